@@ -1,0 +1,35 @@
+.PHONY: run install dev test test-all lint bench
+
+# A machine without uv gets a private copy, so that Python 3.11 and make are all it needs.
+UV := $(shell command -v uv 2>/dev/null || echo .tools/uv/bin/uv)
+
+run: install
+	@.venv/bin/chain init
+	@printf '\nTo use `chain` in any folder:\n  export PATH="%s/.venv/bin:$$PATH"\n\n' "$$PWD"
+	@.venv/bin/chain hub $(ARGS)
+
+install: | $(UV)
+	@$(UV) sync --quiet --frozen --inexact --no-dev
+
+dev: | $(UV)
+	@$(UV) sync --quiet --frozen --all-extras
+	@.venv/bin/python -m compileall -q hub
+
+test: dev
+	.venv/bin/pytest -n auto $(if $(CI),,-m "not slow") $(ARGS)
+
+test-all: dev
+	.venv/bin/pytest -n auto $(ARGS)
+
+lint: dev
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+bench: dev
+	.venv/bin/python -m benchmarks $(ARGS)
+
+.tools/uv/bin/uv:
+	python3 -m venv .tools/uv
+	.tools/uv/bin/pip install --quiet 'uv>=0.9,<1'

@@ -1,0 +1,46 @@
+"""Queue a lesson for later review. It is tagged with the project that you are in.
+
+Examples:
+  chain capture --event correction --summary "Use pnpm, never npm" --command "npm install"
+  chain capture --event success --skill debug --hub-wide --summary "Reproduce it before reading any code"
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from hub.cli.output import say, say_json
+from hub.home.paths import Home
+from hub.home.projects import locate
+from hub.inbox.capture import capture, session_from_environment
+from hub.inbox.fields import EVENTS, LIST_FIELDS, TARGETS
+from hub.inbox.redact import MASK
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--event", required=True, type=str.lower, choices=EVENTS, help="what happened")
+    add("--summary", required=True, help="the lesson, best as a rule")
+    add("--skill", dest="skill_slug", metavar="SLUG", help="the asset that it is about")
+    add("--target", type=str.lower, choices=TARGETS, help="that asset's kind")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--repo", dest="repo_hint", metavar="NAME", help="tag another project")
+    where.add_argument("--hub-wide", action="store_true", help="tag no project: the lesson holds everywhere")
+    add("--details", metavar="TEXT", help="the story behind it")
+    add("--path", dest="paths", action="append", metavar="GLOB", help="files that it applies to (repeatable)")
+    add("--command", dest="commands", action="append", metavar="WORDS", help="a command that it applies to")
+    add("--symbol", dest="symbols", action="append", metavar="NAME", help="a name in the code that it applies to")
+    add("--tag", dest="tags", action="append", metavar="TAG", help="a subject")
+    add("--evidence", action="append", metavar="REF", help="a file, commit, task or address that shows it")
+
+
+def run(home: Home, args: Namespace) -> None:
+    names = ("event", "summary", "skill_slug", "target", "repo_hint", "details", *LIST_FIELDS)
+    given = {name: getattr(args, name) for name in names} | {"session_id": session_from_environment()}
+    record = capture(home, given, None if args.hub_wide else locate(home))
+    if args.json:
+        say_json(record)
+        return
+    about = f" for {record.get('target', 'skill')} '{record['skill_slug']}'" if record["skill_slug"] else ""
+    tagged = f"in project {record['repo_hint']}" if "repo_hint" in record else "hub-wide"
+    say(f"✓ Captured {record['event']}{about}, {tagged} ({record['id']}). Next: chain review")
+    if MASK in record["summary"] + record.get("details", ""):
+        say("  A secret in it was masked.")

@@ -1,0 +1,55 @@
+"""Link the current project, so that its lessons can be written and delivered. Writes only in the home.
+
+Examples:
+  chain memory init
+  chain memory init --name GroceryPal --destination repo --agents-file docs/AGENTS.md
+  chain memory list
+"""
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from hub.cli.output import say, say_json
+from hub.home.paths import Home, with_tilde
+from hub.home.projects import Project, link_folder, link_tag, linked_checkout, list_projects
+
+
+def configure(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True)
+    init = actions.add_parser("init", help="link the current project", description=__doc__)
+    init.add_argument("--name", help="what to call it (default: its folder's name)")
+    init.add_argument("--destination", choices=("memory", "repo"), help="where its lessons go by default")
+    init.add_argument("--agents-file", metavar="PATH", help="its instruction file (default: AGENTS.md)")
+    link = actions.add_parser("link", help="link a project by its tag alone, without a checkout")
+    link.add_argument("name")
+    actions.add_parser("list", help="list the linked projects")
+
+
+def run(home: Home, args: Namespace) -> None:
+    if args.action == "list":
+        _list(home, args)
+        return
+    if args.action == "link":
+        project = link_tag(home, args.name)
+    else:
+        project = link_folder(home, os.getcwd(), args.name, args.destination, args.agents_file)
+    if args.json:
+        say_json(_row(home, project))
+    else:
+        say(f"✓ Linked {project.name}. Its memory is in {with_tilde(project.folder(home))}.")
+
+
+def _list(home: Home, args: Namespace) -> None:
+    rows = [_row(home, project) for project in list_projects(home)]
+    if args.json:
+        say_json(rows)
+    elif rows:
+        from hub.cli.display import say_table
+
+        say_table(("Name", "Id", "Checkout"), ((row["name"], row["id"], row["checkout"]) for row in rows))
+    else:
+        say("No project is linked. Run `chain memory init` in one.")
+
+
+def _row(home: Home, project: Project) -> dict[str, object]:
+    return vars(project) | {"checkout": linked_checkout(home, project)}

@@ -1,0 +1,98 @@
+"""Which repository or folder a path belongs to. It reads git's files, since starting git would double a capture."""
+
+import os
+import re
+
+from hub.home.files import read_bytes
+from hub.home.paths import Home, is_within
+
+
+class Checkout:
+    """One working copy. Worktrees and clones of a project differ in `root` and agree in `key`."""
+
+    def __init__(self, root: str, main_root: str, remote_key: str | None, *, is_git: bool) -> None:
+        self.root, self.main_root, self.remote_key, self.is_git = root, main_root, remote_key, is_git
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.main_root).removesuffix(".git")
+
+    @property
+    def key(self) -> str:
+        return self.remote_key or path_key(self.main_root)
+
+
+def path_key(folder: str) -> str:
+    import hashlib
+
+    return "path:" + hashlib.blake2b(os.fsencode(folder), digest_size=8).hexdigest()
+
+
+def find_checkout(home: Home, folder: str) -> Checkout | None:
+    """The repository around `folder`, else the folder itself; None in the user's home folder, the hub home or `/`."""
+    folder = os.path.realpath(folder)
+    nowhere = (os.path.realpath(os.path.expanduser("~")), os.path.realpath(home.root), os.sep)
+    for root in ancestors(folder):
+        if root in nowhere:  # so a repository of dotfiles does not claim every folder below it
+            break
+        if git_folder := _git_folder(root):
+            return _git_checkout(root, git_folder)
+    if folder in nowhere or is_within(folder, home.root):
+        return None
+    return Checkout(folder, folder, None, is_git=False)
+
+
+def ancestors(folder: str) -> list[str]:
+    """The folder and those above it, nearest first."""
+    found = [folder]
+    while (parent := os.path.dirname(found[-1])) != found[-1]:
+        found.append(parent)
+    return found
+
+
+def remote_key(url: str) -> str | None:
+    """`host/path` in lower case, without scheme, credentials, port or `.git`. None for a remote on this machine."""
+    match = re.match(r"\w[\w+.-]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/(.+)|(?:[^/@]*@)?([^/:]+):(?!//)(.+)", url)
+    if match is None:
+        return None
+    host, path = filter(None, match.groups())
+    return f"{host}/{path.strip('/').lower().removesuffix('.git')}".lower()
+
+
+def _git_folder(root: str) -> str | None:
+    marker = os.path.join(root, ".git")
+    if os.path.isdir(marker):
+        return marker
+    pointer = _text(marker)  # a worktree or a submodule
+    return os.path.join(root, pointer.removeprefix("gitdir:").strip()) if pointer.startswith("gitdir:") else None
+
+
+def _git_checkout(root: str, git_folder: str) -> Checkout:
+    main_root = root
+    if common := _text(os.path.join(git_folder, "commondir")):
+        git_folder = os.path.realpath(os.path.join(git_folder, common))
+        main_root = os.path.dirname(git_folder) if os.path.basename(git_folder).startswith(".") else git_folder
+    url = _remote_url(_text(os.path.join(git_folder, "config")))
+    key = remote_key(url) if url else None
+    if url and key is None:  # a clone of a folder on this machine is that folder's project
+        origin = os.path.realpath(os.path.join(main_root, url.removeprefix("file://")))
+        origin = os.path.dirname(origin) if os.path.basename(origin) == ".git" else origin
+        upstream = _remote_url(_text(os.path.join(origin, ".git", "config")))
+        key = (remote_key(upstream) if upstream else None) or path_key(origin)
+    return Checkout(root, main_root, key, is_git=True)
+
+
+def _remote_url(config: str) -> str | None:
+    urls: dict[str, str] = {}
+    remote = None
+    for line in map(str.strip, config.split("\n")):
+        name, _, value = line.partition("=")
+        if line.startswith("["):
+            remote = line.split('"')[1] if line.lower().startswith('[remote "') else None
+        elif remote and name.strip().lower() == "url":
+            urls.setdefault(remote, value.strip().strip('"'))
+    return urls.get("origin") or next(iter(urls.values()), None)
+
+
+def _text(path: str) -> str:
+    return os.fsdecode(read_bytes(path) or b"").strip()

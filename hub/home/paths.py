@@ -1,0 +1,68 @@
+"""Where things are in the home.
+
+Paths are plain strings here, because `capture` and `hook` have no time to import pathlib.
+"""
+
+import json
+import os
+
+
+class Home:
+    def __init__(self, root: str | os.PathLike[str]) -> None:
+        self.root = os.path.abspath(os.path.expanduser(root))
+        self.queue = self.path("learnings", "queue")
+        self.inbox = self.path("learnings", "queue", "inbox.jsonl")
+        self.archive = self.path("learnings", "archive")
+        self.drafts = self.path("learnings", "drafts")
+        self.notes = self.path("learnings", "notes")
+        self.workspaces = self.path("memory", "workspaces")
+        self.settings = self.path(".chain-hub", "hub-settings.json")
+        self.database = self.path(".chain-hub", "hub.db")
+        self.state = self.path(".chain-hub", "state")
+        self.cache = os.path.abspath(os.environ.get("CHAIN_CACHE_DIR") or self.path(".chain-hub", "cache"))
+
+    def path(self, *parts: str) -> str:
+        return os.path.join(self.root, *parts)
+
+    def __repr__(self) -> str:
+        return f"Home({self.root!r})"
+
+
+def find_home(flag: str | None = None) -> Home:
+    return Home(flag or os.environ.get("CHAIN_HOME") or _configured_home() or "~/chain-hub")
+
+
+def user_config_file() -> str:
+    folder = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    return os.path.join(folder, "chain-hub", "config.json")
+
+
+def _configured_home() -> str | None:
+    try:
+        with open(user_config_file(), encoding="utf-8-sig") as file:
+            value = json.load(file)["chain_home"]
+    except (OSError, ValueError, KeyError, TypeError):
+        return None  # Chain Hub ignores a broken file too; `doctor` reports it
+    return value if isinstance(value, str) else None
+
+
+def repo_notes(checkout_root: str) -> str:
+    return os.path.join(checkout_root, ".chain-hub", "learnings")
+
+
+def bundled(*parts: str) -> str:
+    """A file that ships with Chain: inside the package in a wheel, beside it in a checkout."""
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    inside = os.path.join(package, "_bundled")
+    return os.path.join(inside if os.path.isdir(inside) else os.path.dirname(package), *parts)
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies under it, once links are followed."""
+    folder = os.path.realpath(folder)
+    return os.path.commonpath([os.path.realpath(path), folder]) == folder
+
+
+def with_tilde(path: str) -> str:
+    user = os.path.expanduser("~").rstrip(os.sep)
+    return "~" + path[len(user) :] if user and path.startswith(user + os.sep) else path

@@ -1,0 +1,200 @@
+"""Linked projects (`memory/workspaces/<id>/project.json`), and where this machine keeps their checkouts."""
+
+from __future__ import annotations
+
+import os
+
+from hub.errors import HubError, Invalid, NotFound, Refused
+from hub.home.checkouts import Checkout, ancestors, find_checkout, path_key
+from hub.home.files import Lock, names_in, read_json, write_json
+from hub.home.paths import Home, is_within
+from hub.home.text import name_key, one_line, slugify, storable
+
+
+class Project:
+    def __init__(
+        self, id: str, name: str, keys: list[str], destination: str | None = None, agents_file: str | None = None
+    ) -> None:
+        self.id, self.name, self.keys = id, name, keys
+        self.destination = destination  # None: `repo` if the repository has notes, else `memory`
+        self.agents_file = agents_file
+
+    def folder(self, home: Home) -> str:
+        return os.path.join(home.workspaces, self.id)
+
+    def answers_to(self, name: str) -> bool:
+        return name_key(name) == name_key(self.name) or name == self.id
+
+
+class Place:
+    """Where a command runs: the checkout, if any, and its project, if that is linked."""
+
+    def __init__(self, checkout: Checkout | None, project: Project | None) -> None:
+        self.checkout, self.project = checkout, project
+
+    @property
+    def name(self) -> str | None:
+        return self.project.name if self.project else self.checkout.name if self.checkout else None
+
+
+def list_projects(home: Home) -> list[Project]:
+    """Every linked project. One whose file is broken is left out here, and named by `validate`."""
+    projects = []
+    for project_id in names_in(home.workspaces):
+        try:
+            project = read_project(home, project_id)
+        except HubError:
+            continue
+        if project:
+            projects.append(project)
+    return projects
+
+
+def read_project(home: Home, project_id: str) -> Project | None:
+    file = os.path.join(home.workspaces, project_id, "project.json")
+    record = read_json(file, {})
+    if not record:
+        return None
+    name, keys = record.get("name"), record.get("keys", [])
+    if not isinstance(name, str) or not isinstance(keys, list) or not all(isinstance(key, str) for key in keys):
+        raise Refused("broken_file", f"{file} needs a `name` and a list of `keys`.", "Mend the file.")
+    return Project(project_id, name, keys, record.get("destination"), record.get("agents_file"))
+
+
+def locate(home: Home, folder: str | None = None) -> Place:
+    """The one answer to "which project is this?", shared by capture and delivery so that they always agree."""
+    try:
+        checkout = find_checkout(home, folder or os.getcwd())
+    except FileNotFoundError:  # the current folder was deleted
+        checkout = None
+    if checkout is None:
+        return Place(None, None)
+    by_key = {key: project for project in list_projects(home) for key in project.keys}
+    if not by_key:
+        return Place(checkout, None)
+    if not checkout.is_git:
+        for root in ancestors(checkout.root):
+            if project := by_key.get(path_key(root)):
+                return Place(Checkout(root, root, None, is_git=False), project)
+        return Place(checkout, None)
+    project = by_key.get(checkout.key)
+    if project is None and checkout.remote_key:
+        # Linked before it had a remote. One that has another remote is another repository in a reused folder.
+        earlier = by_key.get(path_key(checkout.main_root))
+        project = earlier if earlier and all(key.startswith("path:") for key in earlier.keys) else None
+    return Place(checkout, project)
+
+
+def matching_projects(projects: list[Project], name: str | None, key: str | None = None) -> list[Project]:
+    """The projects that a capture's tag may mean: by its key if it has one, else by name."""
+    if key and (by_key := [project for project in projects if key in project.keys]):
+        return by_key[:1]
+    return [project for project in projects if name and project.answers_to(name) and not (key and project.keys)]
+
+
+def find_project(home: Home, name: str) -> Project:
+    """The linked project with this name or id."""
+    projects = list_projects(home)
+    found = [project for project in projects if project.id == name] or matching_projects(projects, name)
+    if not found:
+        raise NotFound("unknown_project", f"No linked project is called {name!r}.", "Run `chain memory init` in it.")
+    if len(found) > 1:
+        choices = ", ".join(project.id for project in found)
+        raise Invalid("ambiguous_project", f"{name!r} fits several projects: {choices}.", "Give one of these ids.")
+    return found[0]
+
+
+def link_folder(
+    home: Home, folder: str, name: str | None = None, destination: str | None = None, agents_file: str | None = None
+) -> Project:
+    """Link the project around `folder`, or change how it is linked. Writes only in the home."""
+    with _lock(home):
+        place = locate(home, folder)
+        checkout = place.checkout
+        if checkout is None:
+            raise Refused("no_project", f"{folder} is not a project.", "Run this in the repository to be linked.")
+        project = place.project or _adopt_or_create(home, name or checkout.name, checkout.key)
+        project.name = _checked_name(name) if name else project.name
+        project.keys = list(dict.fromkeys([*project.keys, checkout.key]))
+        project.destination = destination or project.destination
+        if agents_file:
+            project.agents_file = _inside_checkout(checkout.root, agents_file)
+        _save(home, project)
+        # A worktree may go at any time, so the main checkout stands for the project.
+        lasting = checkout.main_root if os.path.exists(os.path.join(checkout.main_root, ".git")) else checkout.root
+        _remember(home, {project.id: lasting})
+    return project
+
+
+def link_tag(home: Home, name: str, key: str | None = None) -> Project:
+    """Link a project known only from its captures, with its checkout if one was seen on this machine."""
+    folder = known_checkouts(home).get(key or "")
+    if folder and os.path.isdir(folder):
+        return link_folder(home, folder)
+    with _lock(home):
+        found = matching_projects(list_projects(home), name, key)
+        project = found[0] if found else _adopt_or_create(home, name, key)
+        project.keys = list(dict.fromkeys([*project.keys, *([key] if key else [])]))
+        _save(home, project)
+    return project
+
+
+def note_visit(home: Home, place: Place) -> None:
+    """Record what a capture has learned: where an unlinked project lies, or that a linked one has a new remote."""
+    checkout, project = place.checkout, place.project
+    if checkout and project and checkout.key not in project.keys:
+        with _lock(home):
+            project.keys.append(checkout.key)
+            _save(home, project)
+    elif checkout and not project and known_checkouts(home).get(checkout.key) != checkout.main_root:
+        with _lock(home):
+            _remember(home, {checkout.key: checkout.main_root})
+
+
+def linked_checkout(home: Home, project: Project) -> str | None:
+    """The folder in which this machine linked the project, if it is still there."""
+    folder = known_checkouts(home).get(project.id)
+    return folder if folder and os.path.isdir(folder) else None
+
+
+def known_checkouts(home: Home) -> dict[str, str]:
+    """Folders by project id, and by key for projects that are not linked yet."""
+    try:
+        return dict(read_json(os.path.join(home.state, "checkouts.json"), {}))
+    except HubError:
+        return {}  # state is disposable: `memory init` writes it again
+
+
+def _adopt_or_create(home: Home, name: str, key: str | None) -> Project:
+    name = _checked_name(name)
+    linked_by_name = matching_projects(list_projects(home), name, key)
+    if len(linked_by_name) == 1:
+        return linked_by_name[0]
+    return Project(f"{slugify(name)[:40] or 'project'}-{os.urandom(3).hex()}", name, [])
+
+
+def _checked_name(name: str) -> str:
+    name = one_line(storable(name))
+    if not 0 < len(name) <= 200:
+        raise Invalid("invalid_project_name", "A project's name has 1 to 200 characters.", "Give another name.")
+    return name
+
+
+def _inside_checkout(root: str, file: str) -> str:
+    path = os.path.join(root, os.path.expanduser(file))
+    if not is_within(path, root) or os.path.isdir(path):
+        raise Invalid("outside_repository", f"{file} is not a file in {root}.", "Give a path such as docs/AGENTS.md.")
+    return os.path.relpath(path, root)
+
+
+def _save(home: Home, project: Project) -> None:
+    file = os.path.join(project.folder(home), "project.json")
+    write_json(file, read_json(file, {}) | {key: value for key, value in vars(project).items() if value is not None})
+
+
+def _remember(home: Home, folders: dict[str, str]) -> None:
+    write_json(os.path.join(home.state, "checkouts.json"), known_checkouts(home) | folders)
+
+
+def _lock(home: Home) -> Lock:
+    return Lock(os.path.join(home.state, "projects.lock"))

@@ -1,0 +1,160 @@
+"""`hub-settings.json`, read afresh at each use so that a change needs no restart."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from hub.errors import HubError, Invalid, Refused
+from hub.home.files import Lock, read_json, write_json
+from hub.home.paths import Home, bundled
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+THINKING_LEVELS = ("minimal", "low", "medium", "high", "xhigh")
+_MODEL_KEYS = {"model": "text", "thinkingLevel": "thinking level", "baseUrl": "text", "apiKeyEnv": "text"}
+
+KINDS = {
+    "advanced.experimentalEngine": "switch",
+    "brainPipeline.autoTriage": "switch",
+    "brainPipeline.reflectEveryMinutes": "number",
+    "brainPipeline.scanTranscripts": "switch",
+    "globalFiles": "list",
+    "maxExcerptChars": "count",
+    "prompt": "text",
+    **{
+        f"modelOverrides.{job}.{key}": kind
+        for job in ("draftRule", "classifyIssue")
+        for key, kind in _MODEL_KEYS.items()
+    },
+    "delivery.maxPerCall": "count",
+    "delivery.maxPerSession": "count",
+    "delivery.sessionStartBytes": "count",
+    "audit.instructionFileBytes": "count",
+    "team.publicUrl": "text",
+    "team.capturesPerMinute": "count",
+}
+
+_WANTED = {
+    "switch": "true or false",
+    "number": "a number from 0 to 1,000,000",
+    "count": "a whole number from 0 to 1,000,000",
+    "list": 'a list of paths, such as ["~/.codex/AGENTS.md"]',
+    "text": "text",
+    "thinking level": f"one of {', '.join(THINKING_LEVELS)}",
+}
+
+
+class Settings:
+    """The user's values over the defaults, by dotted key: `settings["delivery.maxPerCall"]`. Unset is None."""
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        self.values = values
+
+    def __getitem__(self, key: str) -> Any:
+        value: Any = self.values
+        for part in key.split("."):
+            value = value.get(part) if isinstance(value, dict) else None
+        return value
+
+
+def load_settings(home: Home) -> Settings:
+    settings = Settings(_merged(_defaults(), read_json(home.settings, {})))
+    for key in KINDS:
+        try:
+            if settings[key] is not None:
+                _put(settings.values, key, _checked(key, settings[key]))
+        except Invalid as error:
+            raise Refused("broken_file", f"In {home.settings}: {error.cause}", error.remedy) from None
+    return settings
+
+
+def settings_or_defaults(home: Home) -> Settings:
+    """For work that must go on whatever state the file is in: capturing, and hooks."""
+    try:
+        return load_settings(home)
+    except (HubError, OSError):
+        return Settings(_defaults())
+
+
+def change_settings(home: Home, changes: dict[str, Any]) -> Settings:
+    """Set dotted keys, from typed values or their text; None resets one. All else in the file is kept."""
+    checked = {key: _checked(known_key(key), value) for key, value in changes.items()}
+    with Lock(os.path.join(home.state, "settings.lock")):
+        values = read_json(home.settings, {})
+        for key, value in checked.items():
+            _put(values, key, value)
+        write_json(home.settings, values)
+    return settings_or_defaults(home)
+
+
+def known_key(key: str) -> str:
+    if key in KINDS:
+        return key
+    import difflib
+
+    near = difflib.get_close_matches(key, KINDS, n=1, cutoff=0.4)
+    remedy = f"Did you mean {near[0]}?" if near else "`chain config get` lists them."
+    raise Invalid("unknown_setting", f"There is no setting {key!r}.", remedy)
+
+
+def _defaults() -> dict[str, Any]:
+    return dict(read_json(bundled(".chain-hub", "hub-settings.json")))
+
+
+def _merged(defaults: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(defaults)
+    for key, value in own.items():
+        if isinstance(defaults.get(key), dict):
+            if not isinstance(value, dict | None):
+                raise Refused("broken_file", f"In hub-settings.json, {key} must be an object.", "Mend the file.")
+            merged[key] = _merged(defaults[key], value or {})
+        elif value is not None:
+            merged[key] = value
+    return merged
+
+
+def _put(values: dict[str, Any], key: str, value: Any) -> None:
+    *parents, last = key.split(".")
+    for part in parents:
+        if not isinstance(values.get(part), dict):
+            values[part] = {}
+        values = values[part]
+    if value is None:
+        values.pop(last, None)
+    else:
+        values[last] = value
+
+
+def _checked(key: str, given: Any) -> Any:
+    kind = KINDS[key]
+    value = _from_text(kind, given) if isinstance(given, str) else given
+    fits = {
+        "switch": isinstance(value, bool),
+        "number": type(value) in (int, float) and 0 <= value <= 1_000_000,
+        "count": type(value) is int and 0 <= value <= 1_000_000,
+        "list": isinstance(value, list) and all(isinstance(item, str) and item.isprintable() for item in value),
+        "text": isinstance(value, str) and "".join(value.split()).isprintable(),
+        "thinking level": value in THINKING_LEVELS,
+    }
+    if value is not None and not fits[kind]:
+        raise Invalid("invalid_setting", f"{key} cannot be {given!r}.", f"Make it {_WANTED[kind]}.")
+    return value
+
+
+def _from_text(kind: str, text: str) -> Any:
+    word = text.strip().lower()
+    if kind == "text":
+        return text if word else None
+    if kind == "thinking level":
+        return word or None
+    if kind == "switch":
+        return {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}.get(word, text)
+    if kind == "list" and not word.startswith("["):
+        return [item.strip() for item in text.replace("\n", ",").split(",") if item.strip()]
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text

@@ -1,0 +1,46 @@
+"""The few ways in which Chain compares and shows users' text."""
+
+import re
+import unicodedata
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def folded(text: str) -> str:
+    """What two spellings of the same words have in common: NFC, case-folded, spaces collapsed."""
+    return one_line(unicodedata.normalize("NFC", text).casefold())
+
+
+def name_key(name: str) -> str:
+    """A name with letter case and punctuation set aside: `grocery-pal` is `GroceryPal`."""
+    return "".join(filter(str.isalnum, folded(name))) or name
+
+
+def slugify(text: str) -> str:
+    """Lower-case letters and digits joined by dashes: safe as one part of a path. May be empty."""
+    return re.sub(r"[\W_]+", "-", folded(text))[:60].strip("-")
+
+
+def storable(text: str) -> str:
+    """Text without NUL and lone surrogates, which UTF-8 files and PostgreSQL refuse."""
+    if text.isascii() and "\0" not in text:
+        return text
+    return re.sub("[\0\ud800-\udfff]", "\ufffd", text)
+
+
+def printable(text: str) -> str:
+    """Text in which control and direction characters are spelt out, so that they do nothing to a terminal."""
+    if text.replace("\n", "").isprintable():
+        return text
+    acting = "[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]"
+    return re.sub(acting, lambda match: match[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

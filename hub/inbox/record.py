@@ -1,0 +1,26 @@
+"""The shape of a capture. Modules on the path of `chain capture` import it for type checking only."""
+
+from typing import Required, TypedDict
+
+
+class Capture(TypedDict, total=False):
+    id: Required[str]
+    ts: str
+    event: Required[str]
+    skill_slug: Required[str]  # empty if the capture names no asset
+    summary: Required[str]
+    repo_hint: str
+    project_key: str
+    session_id: str
+    target: str  # skill, workflow, agent or rule
+    details: str
+    excerpt: str  # from a transcript; stays in the home
+    paths: list[str]
+    commands: list[str]
+    symbols: list[str]
+    tags: list[str]
+    evidence: list[str]
+    destination: str  # where its author would like it to go; never `global`
+    client: str
+    actor: str
+    restored: bool  # a person took it back from a cleanup, so it is not offered as noise again

@@ -1,0 +1,113 @@
+"""Masks secrets. A pattern is compiled and run only if one of its words occurs, which keeps clean text fast."""
+
+import re
+
+MASK = "[REDACTED]"
+
+_START = r"(?<![A-Za-z0-9])"
+_VALUE = r"""(?P<secret>"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"'`]{1,500})"""
+_NAMES = "password|passwd|pwd|pass|passphrase|secret|token|credentials?|key"
+_ASSIGNING = ("=", ":", " =", " :", '"', '\\"', "'")
+
+# (words, pattern): the group `secret` is masked, else the whole match.
+_SHAPES: list[tuple[tuple[str, ...], str]] = [
+    (
+        ("private key",),
+        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)(?:-----END [A-Z ]{0,60}-----|\Z)",
+    ),
+    (("akia", "asia"), _START + r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
+    (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), _START + r"(?:gh[pousr]_|github_pat_)\w{20,}"),
+    (("sk-", "xai-", "pplx-"), _START + r"(?:sk|xai|pplx)-(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,}"),
+    (("glpat-", "gocspx-", "pypi-"), _START + r"(?:glpat-|GOCSPX-|pypi-Ag)[\w-]{16,}"),
+    (("k_live_", "k_test_", "whsec_"), _START + r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{10,}"),
+    (("xox", "xapp-"), _START + r"(?:xox[a-z]|xapp)-[A-Za-z0-9-]{10,}"),
+    (("aiza", "ya29."), _START + r"(?:AIza[\w-]{30,}|ya29\.[\w.-]{20,})"),
+    (
+        ("npm_", "hf_", "gsk_", "_v1_", "shpat_", "dapi", "lin_api_", "sbp_", "dckr_pat_"),
+        _START + r"(?:npm_|hf_|gsk_|do[por]_v1_|shpat_|dapi|lin_api_|sbp_|dckr_pat_)[A-Za-z0-9]{26,}",
+    ),
+    (("sg.", "hvs."), _START + r"(?:SG\.[\w-]{16,}\.|hvs\.)[\w-]{20,}"),
+    (("chain_",), _START + r"chain_(?=[\w-]{0,60}[A-Z])(?=[\w-]{0,60}[a-z])[\w-]{40,}"),
+    (("eyj",), r"(?<![\w-])eyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]*"),
+    (("hooks",), r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{20,})"),
+    (("://",), r"://[^\s/:@]{0,200}:(?P<secret>[^\s/]{1,200})@"),
+    (("bearer ", "authorization"), r"(?i:bearer|authorization: *(?:basic|token)) +(?P<secret>[\w.~+/=-]{12,})"),
+    (("curl",), r"\bcurl\b[^\n|;]{0,300}? (?:-u|--user) +[\"']?[^\s:]{1,100}:(?P<secret>[^\s\"']+)"),
+    (("mysql",), r"\bmysql\w{0,10} [^\n|;]{0,200}?(?<= )-p(?P<secret>\S{4,})"),
+]
+_NAMED: list[tuple[tuple[str, ...], str]] = [
+    (
+        ("pass", "pwd", "secret", "token", "credential", *(f"key{sign}" for sign in _ASSIGNING)),
+        rf"(?i)(?<![\w.-])(?P<name>[\w.-]{{0,60}}?(?:{_NAMES}))[\"']?"
+        rf" {{0,3}}(?P<sign>:=|=>|[:=])(?![:=]) {{0,3}}{_VALUE}",
+    ),
+    (
+        ("pass", "secret", "token", "-key ", " key "),
+        rf"(?i)(?P<name>(?<![\w-])--[a-z-]{{0,30}}(?:{_NAMES})|\b(?:password|secret|token|api key))"
+        rf"(?P<sign> is| was|) +{_VALUE}",
+    ),
+]
+_ALL_WORDS = tuple({word for words, _ in _SHAPES + _NAMED for word in words})
+
+
+def trigger_words(text: str) -> list[str]:
+    """The words in `text` that a secret would come with. Text that has none needs no redaction."""
+    return list(filter(text.lower().__contains__, _ALL_WORDS))
+
+
+def redact(text: str) -> str:
+    present = set(trigger_words(text))
+    if not present:
+        return text
+    for patterns, mask in ((_SHAPES, _mask_shape), (_NAMED, _mask_named)):
+        for words, pattern in patterns:
+            if not present.isdisjoint(words):
+                text = re.sub(pattern, mask, text)
+    return text
+
+
+def _mask_shape(match: re.Match[str]) -> str:
+    if "secret" not in match.re.groupindex:
+        return MASK
+    secret = match["secret"]
+    prose = match[0].lower().startswith("bearer") and re.fullmatch(r"[A-Za-z][a-z-]*\.?", secret)
+    return match[0] if prose or _is_placeholder(secret) else _with_mask(match, secret)
+
+
+def _mask_named(match: re.Match[str]) -> str:
+    name, sign, written = match["name"].lower(), match["sign"], match["secret"]
+    quoted = written[0] in "\"'"
+    value = written[1:-1] if quoted else written.rstrip(".,;:)]}")
+    if not value or _is_placeholder(value) or not _is_secret(name, sign, value, quoted):
+        # The value may hold an assignment of its own, as in `key=id&token=…`.
+        return match[0][: match.start("secret") - match.start()] + (redact(written) if "=" in written else written)
+    return _with_mask(match, value)
+
+
+def _is_secret(name: str, sign: str, value: str, quoted: bool) -> bool:
+    has_digit = any(map(str.isdigit, value))
+    random_looking = has_digit and any(map(str.isalpha, value)) and " " not in value
+    if sign in ("", " is", " was"):  # prose, or a flag and its value
+        return random_looking and len(value) >= (6 if "pass" in name else 16)
+    if name.endswith("key") and not re.search("(?:api|access|secret|private|account|signing|encryption).?key", name):
+        a_hash_or_uuid = re.fullmatch(r"[0-9a-f]{40}|[0-9a-f-]{36}", value)
+        return random_looking and len(value) >= 20 and not a_hash_or_uuid and value.count("-") + value.count(".") < 3
+    if name.endswith(("pass", "pwd")) and not re.search(r"[_.-](?:pass|pwd)$", name):
+        return name in ("pass", "pwd") and random_looking and "/" not in value
+    if value.isdigit():
+        return "pass" in name or len(value) >= 12
+    if sign == ":" and not quoted:  # "the token: refresh it first" is prose
+        return len(value) >= 6 and (has_digit or not re.fullmatch(r"[^\W\d_]?[a-z_/-]*", value) or len(value) > 19)
+    return len(value) >= 3
+
+
+def _is_placeholder(value: str) -> bool:
+    reference = r"\$\{.*|\$\(.*|\$[A-Z_]+|\$[a-z_]+|[<{%].*|\[REDACTED.*|[*x.…]+|[A-Za-z_.]+[(\[].*"
+    code = r"(?:os|process|self|settings|config|env|secrets|args|request)\.[\w.]+"
+    word = r"(?i:true|false|none|null|nil|str|string|required|optional|include|omit|password|token|secret)"
+    return re.fullmatch(f"{reference}|{code}|{word}", value) is not None
+
+
+def _with_mask(match: re.Match[str], secret: str) -> str:
+    start = match.start("secret") - match.start()
+    return match[0][:start] + match[0][start:].replace(secret, MASK, 1)

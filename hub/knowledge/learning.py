@@ -1,0 +1,56 @@
+"""A learning as the rest of Chain sees it, whichever kind of note it was read from."""
+
+from dataclasses import dataclass
+
+OWN_SOURCE = "chain"
+
+
+@dataclass(frozen=True)
+class Scope:
+    """When a learning applies: a note's `applies_to`. Any one path, command or symbol is a match."""
+
+    paths: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    symbols: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.paths or self.commands or self.symbols)
+
+
+@dataclass(frozen=True)
+class Citation:
+    """One entry of a note's `evidence`."""
+
+    capture: str | None = None
+    event: str | None = None
+    at: str | None = None
+    refs: tuple[str, ...] = ()  # project files, commits, tasks or addresses
+
+
+@dataclass(frozen=True)
+class Learning:
+    id: str
+    title: str
+    summary: str  # `key_insight`: the whole rule, and what is delivered
+    file: str = ""
+    status: str = "active"  # active, superseded or retired; `stale` is computed per checkout
+    scope: str = "universal"  # the note's `scope` word, such as `project`
+    project: str | None = None
+    project_id: str | None = None  # the linked project that it belongs to; from where the note lies, never stored
+    source: str = OWN_SOURCE
+    category: str = "general"
+    confidence: float | None = None
+    tags: tuple[str, ...] = ()
+    body: str = ""
+    created: str | None = None
+    updated: str | None = None
+    destination: str | None = None  # hub, memory, repo or global; None in a source's note
+    asset: str | None = None  # `skill/debug`, `rule/general`
+    line_in: str | None = None
+    lesson_key: str | None = None
+    applies_to: Scope = Scope()
+    enforce: str = "remind"
+    priority: int = 0
+    supersedes: str | None = None
+    superseded_by: str | None = None
+    evidence: tuple[Citation, ...] = ()
