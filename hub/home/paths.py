@@ -24,6 +24,10 @@ class Home:
     def path(self, *parts: str) -> str:
         return os.path.join(self.root, *parts)
 
+    def relative(self, path: str) -> str:
+        """The form to store, which `path()` reverses: relative if inside the home, so that the home can move."""
+        return path.removeprefix(self.root + os.sep)
+
     def __repr__(self) -> str:
         return f"Home({self.root!r})"
 

@@ -40,8 +40,9 @@ def clean_fields(given: dict[str, Any]) -> dict[str, Any]:
     for name in LIST_FIELDS:
         if name in given and (values := clean_list(name, given[name])):
             fields[name] = values
-    if given.get("restored") is True:
-        fields["restored"] = True
+    for name in ("story", "restored"):
+        if given.get(name) is True:
+            fields[name] = True
     if "id" in fields and not re.fullmatch(r"C-[A-Za-z0-9_-]{1,64}", fields["id"]):
         # Another program's numbering may start again at 1, so its id alone does not identify a capture.
         fields["id"] = derived_id("C", f"{fields['id']}\n{fields['summary']}".encode())

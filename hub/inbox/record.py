@@ -23,4 +23,5 @@ class Capture(TypedDict, total=False):
     destination: str  # where its author would like it to go; never `global`
     client: str
     actor: str
+    story: bool  # the summary tells what went wrong, and still has to be worded as a rule
     restored: bool  # a person took it back from a cleanup, so it is not offered as noise again

@@ -1,0 +1,25 @@
+"""Reflect: the inbox becomes a draft and an archive. A file operation, with no database."""
+
+from dataclasses import dataclass
+
+from hub.home.paths import Home
+from hub.home.progress import Progress, silently
+from hub.inbox.batches import Drained, Sorting, drain, read_inbox
+from hub.inbox.lines import BadLine
+from hub.inbox.overview import render_overview
+
+
+@dataclass(frozen=True)
+class Preview:
+    count: int
+    overview: str
+    unreadable: list[BadLine]
+
+
+def reflect(home: Home, progress: Progress = silently) -> Drained:
+    return drain(home, lambda captures: Sorting(distill=captures), progress)
+
+
+def preview_reflect(home: Home) -> Preview:
+    lines = read_inbox(home)
+    return Preview(len(lines.captures), render_overview(lines.captures) if lines.captures else "", lines.bad)

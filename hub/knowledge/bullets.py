@@ -1,0 +1,140 @@
+"""A learning's line in an instruction file. Pure edits that touch their own line and no other byte."""
+
+import re
+from dataclasses import dataclass
+
+from hub.home.text import folded, one_line
+from hub.knowledge.outline import outline
+
+_MARKER = re.compile(r"<!-- (L-[a-z0-9]+) -->[ \t\r]*$")
+_BULLET = re.compile(
+    r"^\ufeff? {0,3}[-*+] +(?P<text>\S[^\n]*?)[ \t]*\r?$(?P<more>(?:\n +[^\s*+-][^\n]*)*)", re.MULTILINE
+)
+_CHAIN_HUB_PREFIX = re.compile(r"^\*\*[^*\n]+\*\*(?: \([^)\n]*\))?(?: _repo:.*?_)?: ")
+
+
+@dataclass(frozen=True)
+class Line:
+    start: int
+    end: int  # before its line end
+    text: str
+
+
+@dataclass(frozen=True)
+class Bullet:
+    """A list item that a person or another tool wrote."""
+
+    number: int
+    line: Line
+    rule: str
+
+
+def bullet_for(summary: str, learning_id: str) -> str:
+    text = re.sub(r"<!--(?!.*-->)", r"\\<!--", one_line(summary))  # an open comment would swallow the rest
+    opens_a_block = re.match(r"#{1,6}(?: |$)|>|`{3,}[^`]*$|~{3,}|<[A-Za-z/!?]", text)
+    return f"- {chr(92) if opens_a_block else ''}{text} <!-- {learning_id} -->"
+
+
+def without_marker(line: str) -> str:
+    return _MARKER.sub("", line).rstrip()
+
+
+def find_line(text: str, learning_id: str) -> Line | None:
+    """The line that carries the id. The same marker in the middle of another learning's rule is only text."""
+    for match in re.finditer(re.escape(f"<!-- {learning_id} -->"), text):
+        line = _line_at(text, match.start())
+        last = _MARKER.search(line.text)
+        if last is None or last[1] == learning_id:
+            return line
+    return None
+
+
+def find_text(text: str, wanted: str) -> Line | None:
+    """The whole line or lines that read exactly `wanted`, outside code and managed blocks."""
+    if wanted not in text:
+        return None
+    layout = outline(text)
+    for match in re.finditer(rf"^\ufeff?({re.escape(wanted)})[ \t]*\r?$", text, re.MULTILINE):
+        if layout.is_open(match.start()):
+            return Line(*match.span(1), wanted)
+    return None
+
+
+def hand_written(text: str, heading: str | None = None) -> list[Bullet]:
+    """The bullets that are not Chain's, in the whole file or under one heading."""
+    layout = outline(text)
+    start, end = (layout.section(heading) or (0, 0)) if heading else (0, len(text))
+    bullets, number, counted_to = [], 1, 0
+    for match in _BULLET.finditer(text, start, end):
+        if _MARKER.search(match["text"]) or not layout.is_open(match.start()):
+            continue
+        number, counted_to = number + text.count("\n", counted_to, match.start()), match.start()
+        written = match[0].removeprefix("\ufeff").rstrip()
+        at = text.index(written, match.start())
+        rule = _CHAIN_HUB_PREFIX.sub("", one_line(match["text"] + match["more"]))
+        bullets.append(Bullet(number, Line(at, at + len(written), written), rule))
+    return bullets
+
+
+def has_rule(text: str, rule: str) -> bool:
+    return folded(rule) in {folded(bullet.rule) for bullet in hand_written(text)}
+
+
+def insertion(text: str, heading: str) -> tuple[int, str]:
+    """Where the section's next bullet goes, and the lead that must come before it (line end, blank line, heading)."""
+    eol = line_end(text)
+    layout = outline(text)
+    section = layout.section(heading)
+    position = layout.end
+    if section:
+        last = _line_at(text, section[0] + len(text[section[0] : section[1]].rstrip()) - 1)
+        position = _after(text, last)
+    above = text[:position].removeprefix("\ufeff")
+    lead = eol if above and not above.endswith("\n") else ""
+    if section:
+        in_list = re.match(r"\s*[-*+] | +\S", last.text)
+        return position, lead if in_list else lead + eol
+    if above.strip() and not above.endswith(("\n\n", "\n\r\n")):
+        lead += eol
+    return position, f"{lead}## {heading}{eol}{eol}"
+
+
+def insert_line(text: str, heading: str, line: str) -> str:
+    position, lead = insertion(text, heading)
+    return f"{text[:position]}{lead}{line}{line_end(text)}{text[position:]}"
+
+
+def replace_line(text: str, line: Line, new: str) -> str:
+    return text[: line.start] + new + text[line.end :]
+
+
+def remove_line(text: str, line: Line, lead: str = "") -> str:
+    """Without the line, and without the `lead` that was added for it unless another bullet now needs that."""
+    above, below = text[: line.start], text[_after(text, line) :]
+    if not lead or not above.endswith(lead) or re.match(r"\s*[-*+] ", below):
+        return above + below
+    above = above.removesuffix(lead)
+    needs_line_end = below and above.removeprefix("\ufeff") and not above.endswith("\n")
+    return above + (line_end(text) if needs_line_end else "") + below
+
+
+def line_end(text: str) -> str:
+    return "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
+
+
+def in_mid_merge(text: str) -> bool:
+    if "<<<<<<< " not in text or not re.search(r"^>>>>>>> ", text, re.MULTILINE):
+        return False
+    layout = outline(text)
+    return any(layout.is_open(match.start()) for match in re.finditer(r"^\ufeff?<<<<<<< ", text, re.MULTILINE))
+
+
+def _line_at(text: str, offset: int) -> Line:
+    start = text.rfind("\n", 0, offset) + 1 or int(text.startswith("\ufeff"))
+    newline = text.find("\n", offset)
+    content = (text[start:] if newline < 0 else text[start:newline]).removesuffix("\r")
+    return Line(start, start + len(content), content)
+
+
+def _after(text: str, line: Line) -> int:
+    return text.find("\n", line.end) + 1 or len(text)

@@ -1,0 +1,84 @@
+"""Votes and reinforcements: an append-only file beside the note, which git merges by union."""
+
+import json
+import os
+from typing import Any
+
+from hub.home.clock import DAY, iso, parse_time
+from hub.home.files import append_lines, read_bytes, replace_atomically
+
+HALF_LIFE_DAYS = 180
+GIT_ATTRIBUTES = "*.events.jsonl merge=union\n"
+
+Event = dict[str, Any]
+
+
+def events_file(note_file: str) -> str:
+    return os.path.splitext(note_file)[0] + ".events.jsonl"
+
+
+def attributes_file(note_file: str) -> str:
+    return os.path.join(os.path.dirname(note_file), ".gitattributes")
+
+
+def read_events(note_file: str) -> list[Event]:
+    """Each vote and reinforcement once, oldest first, however often a merge has repeated its line."""
+    if os.path.basename(note_file) == "learning.yaml":
+        rows = [_orbit_vote(row) for row in _rows(os.path.join(os.path.dirname(note_file), "votes.jsonl"))]
+    else:
+        rows = _rows(events_file(note_file))
+    first: dict[str, Event] = {}
+    for row in sorted(rows, key=_seconds):
+        first.setdefault(_identity(row), row)
+    return list(first.values())
+
+
+def add_vote(note_file: str, task: str, voter: str) -> bool:
+    """Whether the vote is new: a task gives a learning one vote."""
+    vote = {"type": "vote", "at": iso(), "task": task, "voter": voter}
+    if _identity(vote) in map(_identity, read_events(note_file)):
+        return False
+    if not os.path.lexists(attributes_file(note_file)):
+        replace_atomically(attributes_file(note_file), GIT_ATTRIBUTES)
+    append_lines(events_file(note_file), event_line(vote).encode())
+    return True
+
+
+def event_line(event: Event) -> str:
+    return json.dumps(event, ensure_ascii=False, separators=(",", ":")) + "\n"
+
+
+def weight(note_file: str, now: float) -> float:
+    return sum(decayed(_seconds(event), now) for event in read_events(note_file))
+
+
+def decayed(at: float, now: float) -> float:
+    """What one vote cast at `at` is worth now."""
+    return float(2 ** (-max(now - at, 0) / DAY / HALF_LIFE_DAYS))
+
+
+def _rows(file: str) -> list[Event]:
+    rows = []
+    for line in (read_bytes(file) or b"").split(b"\n"):
+        try:
+            row = json.loads(line)
+        except (ValueError, RecursionError):
+            continue  # blank, or torn by a crash or a merge
+        if isinstance(row, dict):
+            rows.append(row)
+    return rows
+
+
+def _orbit_vote(row: Event) -> Event:
+    # Orbit counts one vote for each model and task.
+    voter = row.get("voter_model")
+    return {"type": "vote", "at": row.get("voted_at"), "task": f"{row.get('task_id')} by {voter}", "voter": voter}
+
+
+def _identity(event: Event) -> str:
+    return f"{event.get('type')} {event.get('task') or event.get('capture')}"
+
+
+def _seconds(event: Event) -> float:
+    moment = parse_time(str(event.get("at")))
+    return moment.timestamp() if moment else 0

@@ -1,0 +1,105 @@
+"""Writes a note, and changes one field of its front matter without touching the rest."""
+
+import json
+import re
+from collections.abc import Collection
+from typing import Any
+
+from hub.home.yaml_text import load_mapping, split_front_matter
+from hub.knowledge.bullets import line_end
+from hub.knowledge.learning import Citation, Learning
+
+SCHEMA_VERSION = 1
+_YAML_WORDS = {"true", "false", "yes", "no", "on", "off", "null", "y", "n"}
+
+
+def render_note(learning: Learning) -> str:
+    scope = {name: list(values) for name, values in vars(learning.applies_to).items() if values}
+    fields = {
+        "id": learning.id,
+        "title": learning.title,
+        "key_insight": learning.summary,
+        "category": learning.category,
+        "confidence": learning.confidence,
+        "created": learning.created,
+        "scope": learning.scope,
+        "project": learning.project,
+        "tags": list(learning.tags),
+        "provenance": {"source_tool": "chain"} | ({"project": learning.project} if learning.project else {}),
+        "schema_version": SCHEMA_VERSION,
+        "status": learning.status,
+        "destination": learning.destination,
+        "asset": learning.asset,
+        "line_in": learning.line_in,
+        "lesson_key": learning.lesson_key,
+        "applies_to": scope or None,
+        "enforce": learning.enforce,
+        "priority": learning.priority,
+        "supersedes": learning.supersedes,
+        "superseded_by": learning.superseded_by,
+        "evidence": [citation_row(citation) for citation in learning.evidence],
+    }
+    front_matter = "".join(field_text(key, value) for key, value in fields.items() if value is not None)
+    return f"---\n{front_matter}---\n\n{learning.body.strip()}\n"
+
+
+def citation_row(citation: Citation) -> dict[str, Any]:
+    return {key: list(value) if isinstance(value, tuple) else value for key, value in vars(citation).items() if value}
+
+
+def field_text(key: str, value: object) -> str:
+    if key == "evidence" and isinstance(value, list) and value:
+        return "evidence:\n" + "".join(f"  - {_flow(row)}\n" for row in value)
+    return f"{key}: {_flow(value)}\n"
+
+
+def read_field(note: str, key: str) -> str:
+    """The field's lines as they are written; empty if it has none."""
+    start, end = _span(note, key)
+    return note[start:end]
+
+
+def with_field(note: str, key: str, lines: str) -> str:
+    """The note with these lines in the field's place. Empty lines remove it."""
+    if split_front_matter(note)[0] is None:
+        return note if not lines else f"---\n{lines}---\n".replace("\n", line_end(note)) + note.removeprefix("\ufeff")
+    start, end = _span(note, key)
+    return note[:start] + lines.replace("\r\n", "\n").replace("\n", line_end(note)) + note[end:]
+
+
+def cited_rows(note: str) -> list[Any]:
+    rows = load_mapping(read_field(note, "evidence")).get("evidence") or []
+    return rows if isinstance(rows, list) else [rows]
+
+
+def with_citations(note: str, add: list[dict[str, Any]], remove: Collection[str] = ()) -> str:
+    before = cited_rows(note)
+    rows = [row for row in before if not (isinstance(row, dict) and row.get("capture") in remove)]
+    known = {row.get("capture") for row in rows if isinstance(row, dict)}
+    rows += [row for row in add if row["capture"] not in known]
+    return note if rows == before else with_field(note, "evidence", field_text("evidence", rows))
+
+
+def _span(note: str, key: str) -> tuple[int, int]:
+    front_matter, _ = split_front_matter(note)
+    if front_matter is None:
+        return 0, 0
+    offset = note.index("\n", note.index("---")) + 1
+    match = re.search(rf"^{key} *:.*\n(?:[ \t-].*\n)*", front_matter, re.MULTILINE)
+    start, end = match.span() if match else (len(front_matter), len(front_matter))
+    return offset + start, offset + end
+
+
+def _flow(value: object) -> str:
+    """One line of YAML that every loader reads back as the same value."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_flow(key)}: {_flow(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_flow, value)) + "]"
+    if not isinstance(value, str):
+        return json.dumps(value)
+    if re.fullmatch(r"[A-Za-z][\w./-]*", value, re.ASCII) and value.lower() not in _YAML_WORDS and "---" not in value:
+        return value
+    quoted = json.dumps(value, ensure_ascii=False)
+    quoted = re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", quoted)
+    return re.sub(r"(?<=--)-", r"\\u002d", quoted)  # reflect cuts the front matter at any three dashes

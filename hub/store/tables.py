@@ -1,0 +1,152 @@
+"""The tables. They hold reviews and history; knowledge itself is in files.
+
+A path in them is relative to the home if it lies there. JSON columns are replaced, never changed in place.
+"""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON, Index
+from sqlmodel import Field, SQLModel
+
+from hub.home.clock import now_utc
+
+# Batch migrations on SQLite need every constraint to have a name.
+SQLModel.metadata.naming_convention = {
+    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "pk": "pk_%(table_name)s",
+}
+
+STATUSES = ("draft", "approved", "rejected", "applied", "failed", "undone")
+OPEN = ("draft", "approved", "failed")
+
+
+def _json(default: type) -> Any:
+    return Field(default_factory=default, sa_type=JSON)
+
+
+class Proposal(SQLModel, table=True):
+    __table_args__ = (
+        Index(None, "status", "rank", "number"),
+        Index(None, "status", "project_id", "project_name", "project_key"),
+    )
+
+    id: str = Field(primary_key=True)
+    number: int = Field(default=0, index=True)  # the order in which they were made
+    created_at: datetime = Field(default_factory=now_utc)
+    status: str = "draft"
+    action: str = "add"
+    origin: str = Field(default="capture", index=True)  # or `manual`, `pi:<id>`, `audit:<finding>:<learning>`
+    lesson_key: str = Field(default="", index=True)
+    wording_key: str = Field(default="", index=True)  # the key that its present summary would have
+
+    summary: str
+    own_words: str = ""  # the summary as it was captured
+    details: str = ""
+    rationale: str = ""
+    category: str = "general"
+
+    project_id: str | None = None  # set once a linked project is known; until then the tag below decides
+    project_name: str | None = None
+    project_key: str | None = None
+    destination: str | None = None  # None follows the project's default until approval
+    asset: str = "rule/general"
+    global_file: str | None = None
+    checkout: str | None = None
+
+    paths: list[str] = _json(list)
+    commands: list[str] = _json(list)
+    symbols: list[str] = _json(list)
+    tags: list[str] = _json(list)
+    enforce: str = "remind"
+    priority: int = 0
+
+    learning_id: str = Field(index=True)
+    subject_id: str | None = Field(default=None, index=True)  # the learning that it reinforces, replaces or retires
+    subject_file: str | None = None
+    replaced_text: str | None = None  # or the hand-written bullet that it replaces
+    merged_into: str | None = None
+
+    related: list[dict[str, Any]] = _json(list)
+    noise: str | None = None
+    dangers: list[str] = _json(list)
+    needs_rewording: bool = False
+    reworded_by: str | None = None  # the model, if one wrote the summary
+    drafting: dict[str, Any] = _json(dict)  # what a model suggested, or why it was not used
+    risk_level: str = "low"  # as last assessed, for filters; a view assesses it afresh
+    evidence_count: int = 0
+    rank: int = 0
+
+    approved_digest: str | None = None
+    decided_by: str | None = None
+    decided_at: datetime | None = None
+    reason: str | None = None  # for its rejection, or its failure
+    applied_at: datetime | None = None
+    note_file: str | None = None
+    applied_diff: str = ""
+    undo_steps: list[dict[str, Any]] = _json(list)
+
+
+class Evidence(SQLModel, table=True):
+    __table_args__ = (Index(None, "proposal_id", "at"), Index(None, "draft", "proposal_id"))
+
+    capture_id: str = Field(primary_key=True)
+    proposal_id: str = Field(foreign_key="proposal.id")
+    draft: str
+    at: datetime = Field(index=True)
+    event: str
+    session_id: str | None = None
+    capture: dict[str, Any] = _json(dict)
+
+
+class Draft(SQLModel, table=True):
+    """An archive that generate has been through."""
+
+    name: str = Field(primary_key=True)
+    processed_at: datetime = Field(default_factory=now_utc)
+
+
+class Journal(SQLModel, table=True):
+    """An apply or undo that has begun. Whoever next takes the lock finishes it."""
+
+    proposal_id: str = Field(primary_key=True)
+    outcome: str  # the status that the proposal ends in
+    actor: str
+    steps: list[dict[str, Any]] = _json(list)
+
+
+class Lead(SQLModel, table=True):
+    """What Chain added to a file ahead of its first line there, and takes away with its last."""
+
+    file: str = Field(primary_key=True)
+    text: str
+    opening: str | None = None  # if Chain made the file: what it started with
+
+
+class Run(SQLModel, table=True):
+    run_id: str = Field(primary_key=True)
+    kind: str
+    mode: str = "manual"
+    started_at: datetime = Field(default_factory=now_utc)
+    ended_at: datetime = Field(default_factory=now_utc)
+    proposal_count: int = 0
+    approved_count: int = 0
+    applied_count: int = 0
+    failed_count: int = 0
+    validation_status: str = "ok"
+    notes: str = ""
+    applied_proposals: list[dict[str, Any]] = _json(list)
+
+
+class Activity(SQLModel, table=True):
+    id: int | None = Field(default=None, primary_key=True)
+    at: datetime = Field(default_factory=now_utc, index=True)
+    kind: str
+    actor: str
+    summary: str
+    project: str | None = None
+    project_id: str | None = None
+    proposal_id: str | None = None
+    run_id: str | None = None
