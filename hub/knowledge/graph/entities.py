@@ -1,0 +1,41 @@
+"""What the graph is made of, in the vocabulary of reflect's sidecars."""
+
+import re
+from dataclasses import dataclass
+
+from hub.home.text import folded
+
+RELATES_TO = "relates_to"  # the only type without a direction
+DEFAULT_STRENGTH = 5
+
+
+@dataclass(frozen=True)
+class Entity:
+    name: str
+    type: str = "concept"
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Relationship:
+    source: str
+    target: str
+    type: str = RELATES_TO
+    description: str = ""
+    strength: int = DEFAULT_STRENGTH  # 1 to 10
+
+
+@dataclass(frozen=True)
+class Fragment:
+    """The part of the graph that one file declares."""
+
+    entities: tuple[Entity, ...] = ()
+    relationships: tuple[Relationship, ...] = ()
+
+
+def entity_key(name: str) -> str:
+    """What the spellings of one entity share: `STALE-PLAN` in a graph cache is `stale plan` in a sidecar.
+
+    Other punctuation counts, so that C, C++ and C# stay three entities.
+    """
+    return re.sub(r"[\s_-]+", " ", folded(name)).strip() or name
