@@ -1,0 +1,105 @@
+"""What one agent has been shown in one session, so that nothing is said twice."""
+
+from __future__ import annotations
+
+import binascii
+import fcntl
+import json
+import os
+import time
+
+from hub.delivery.log import open_creating
+from hub.home.clock import DAY, now
+from hub.home.files import names_in, remove
+from hub.home.paths import Home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_PATIENCE = 1.0  # seconds; a parallel hook holds the lock for a millisecond
+_KEPT_DAYS = 30
+
+
+class Session:
+    """Locked while it is entered, so that parallel calls agree. Without an id it remembers nothing.
+
+    `lifetime` is for clients that do not say when they compact: after so many seconds a learning may be shown again.
+    """
+
+    def __init__(
+        self, home: Home, id: str | None, *, agent: str = "", client: str = "", lifetime: float | None = None
+    ) -> None:
+        self.id, self.client, self._lifetime = id, client, lifetime
+        self._file = os.path.join(_folder(home), _file_name(f"{id}.{agent}")) if id else None
+        self._descriptor: int | None = None
+        self._changed = False
+        self.started = False  # whether its start was announced
+        self.shown: dict[str, tuple[float, bool]] = {}  # by learning: when, and whether it counts towards the cap
+
+    def __enter__(self) -> Session:
+        if self._file:
+            self._descriptor = _open_locked(self._file)
+            oldest = now() - self._lifetime if self._lifetime else 0
+            try:
+                started, shown = json.loads(os.read(self._descriptor, os.fstat(self._descriptor).st_size))
+                self.shown = {key: (at, capped) for key, (at, capped) in shown.items() if at > oldest}
+                self.started = bool(started)
+            except (ValueError, TypeError, AttributeError):
+                pass  # new, or damaged: the worst that follows is a repeat
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        if self._descriptor is None:
+            return
+        try:
+            if self._changed and failure is None:
+                content = json.dumps([self.started, self.shown]).encode()
+                os.pwrite(self._descriptor, content, 0)
+                os.ftruncate(self._descriptor, len(content))
+        finally:
+            os.close(self._descriptor)
+            self._descriptor, self._changed = None, False
+
+    @property
+    def used(self) -> int:
+        return sum(bool(capped) for _, capped in self.shown.values())
+
+    def add(self, keys: Iterable[str], *, capped: bool) -> None:
+        for key in keys:
+            self.shown[key], self._changed = (now(), capped), True
+
+    def begin(self, *, afresh: bool) -> None:
+        """`afresh` after compaction, which takes away all that was shown."""
+        self.started = self._changed = True
+        if afresh:
+            self.shown = {}
+
+
+def forget_idle_sessions(home: Home) -> None:
+    for name in names_in(_folder(home)):
+        file = os.path.join(_folder(home), name)
+        if os.stat(file).st_mtime < time.time() - _KEPT_DAYS * DAY:  # the file system's clock, not Chain's
+            remove(file)
+
+
+def _open_locked(file: str) -> int:
+    descriptor = open_creating(file, os.O_RDWR)
+    deadline = time.monotonic() + _PATIENCE
+    while time.monotonic() < deadline:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return descriptor
+        except BlockingIOError:
+            time.sleep(0.002)
+    os.close(descriptor)
+    raise TimeoutError(f"{file} stayed locked")
+
+
+def _file_name(key: str) -> str:
+    plain = "".join(char for char in key[:120] if char.isascii() and char.isalnum())
+    return f"{plain}-{binascii.crc32(key.encode(errors='replace')):08x}"
+
+
+def _folder(home: Home) -> str:
+    return os.path.join(home.state, "sessions")

@@ -1,0 +1,207 @@
+"""Counts of deliveries: by learning, by week and by session.
+
+The spool is rolled up into sums, so a year of use is as quick to read as a day. Only recent sessions keep their detail.
+"""
+
+import fcntl
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+
+from hub.delivery.log import spool_file
+from hub.home.clock import DAY, iso, now
+from hub.home.files import Lock, names_in, remove
+from hub.home.paths import Home
+from hub.home.text import storable
+
+BYTES_PER_TOKEN = 4
+DETAIL_DAYS = 180
+DETAIL_SESSIONS = 10_000
+_COUNTED = ("delivered", "blocked", "opened")
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS learnings (id TEXT PRIMARY KEY, delivered, blocked, opened, first, last) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS days (
+    day, project, delivered, blocked, opened, sessions, bytes, PRIMARY KEY (day, project)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS sessions (id TEXT PRIMARY KEY, client, project, started, delivered, bytes, learnings);
+CREATE INDEX IF NOT EXISTS sessions_by_time ON sessions (started);
+CREATE TABLE IF NOT EXISTS batches (name TEXT PRIMARY KEY);
+"""
+
+
+@dataclass(frozen=True)
+class Tally:
+    delivered: int = 0
+    blocked: int = 0
+    opened: int = 0
+    first_matched: str | None = None  # delivered, blocking, or loaded by a client from an instruction file
+    last_matched: str | None = None
+
+
+@dataclass(frozen=True)
+class Week:
+    monday: str  # a date, in UTC
+    delivered: int
+    blocked: int
+    opened: int
+    sessions: int
+    tokens: int
+
+
+@dataclass(frozen=True)
+class SessionUse:
+    id: str
+    client: str
+    project_id: str | None
+    started: str
+    delivered: int
+    tokens: int
+
+
+class Usage:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def tallies(self) -> dict[str, Tally]:
+        """By learning id; one that was never used is absent."""
+        return {row[0]: _tally(row) for row in self._db.execute("SELECT * FROM learnings")}
+
+    def tally(self, learning_id: str) -> Tally:
+        row = self._db.execute("SELECT * FROM learnings WHERE id = ?", (learning_id,)).fetchone()
+        return _tally(row) if row else Tally()
+
+    def weeks(self, project_id: str | None = None) -> list[Week]:
+        """The weeks with any use, oldest first."""
+        rows = self._db.execute(
+            """SELECT date((day - (day + 3) % 7) * 86400, 'unixepoch') AS monday, sum(delivered), sum(blocked),
+                      sum(opened), sum(sessions), sum(bytes) / :size
+               FROM days WHERE :project IS NULL OR project = :project GROUP BY monday ORDER BY monday""",
+            {"project": project_id, "size": BYTES_PER_TOKEN},
+        )
+        return [Week(*row) for row in rows]
+
+    def sessions(self, project_id: str | None = None, limit: int = 100) -> list[SessionUse]:
+        """The newest sessions first."""
+        rows = self._db.execute(
+            """SELECT id, client, project, started, delivered, bytes FROM sessions
+               WHERE :project IS NULL OR project = :project ORDER BY started DESC LIMIT :limit""",
+            {"project": project_id, "limit": limit},
+        )
+        return [
+            SessionUse(session, client, project or None, iso(started), delivered, size // BYTES_PER_TOKEN)
+            for session, client, project, started, delivered, size in rows
+        ]
+
+    def was_delivered(self, learning_id: str, session: str | None, *, before: float | None = None) -> bool | None:
+        """Whether the agent had the learning in that session. None if no hook saw the session, or it is too old."""
+        row = self._db.execute("SELECT learnings FROM sessions WHERE id = ?", (storable(session or ""),)).fetchone()
+        if row is None:
+            return None
+        at = json.loads(row[0]).get(learning_id)
+        return at is not None and (before is None or at <= before)
+
+    def days_of_use(self, project_id: str | None = None, *, since: float = 0) -> list[int]:
+        """The days, counted from 1970, on which an agent worked in the project; in any, if none is given."""
+        rows = self._db.execute(
+            """SELECT DISTINCT day FROM days WHERE day >= :since AND sessions + delivered + blocked
+               AND (:project IS NULL OR project = :project) ORDER BY day""",
+            {"project": project_id, "since": int(since // DAY)},
+        )
+        return [day for (day,) in rows]
+
+
+@contextmanager
+def open_usage(home: Home) -> Iterator[Usage]:
+    """The counts, including everything logged up to now."""
+    roll_up(home)
+    with closing(sqlite3.connect(_file(home), timeout=60)) as connection:
+        yield Usage(connection)
+
+
+def roll_up(home: Home) -> None:
+    """Move the spool into the sums: exactly once, whatever races or is killed."""
+    with Lock(os.path.join(home.state, "deliveries.lock")):
+        if os.path.exists(spool_file(home)):
+            os.rename(spool_file(home), os.path.join(home.state, f"deliveries.{time.time_ns()}.batch"))
+        try:
+            _add_batches(home)
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise
+            os.replace(_file(home), _file(home) + ".damaged")  # the counts restart
+            _add_batches(home)
+
+
+def _add_batches(home: Home) -> None:
+    with closing(sqlite3.connect(_file(home), timeout=60)) as db:
+        db.executescript(_SCHEMA)
+        for name in names_in(home.state, "deliveries.", ".batch"):
+            with open(os.path.join(home.state, name), "rb") as batch:
+                fcntl.flock(batch, fcntl.LOCK_EX)  # waits for a hook that opened it before the rename
+                with db:
+                    if not db.execute("SELECT 1 FROM batches WHERE name = ?", (name,)).fetchone():
+                        _add_lines(db, batch)
+                        _forget_old_sessions(db)
+                        db.execute("DELETE FROM batches")
+                        db.execute("INSERT INTO batches VALUES (?)", (name,))
+                remove(batch.name)
+
+
+def _add_lines(db: sqlite3.Connection, lines: Iterable[bytes]) -> None:
+    for at, kind, ids, session, client, project, size in _entries(lines):
+        each = [int(kind == counted) for counted in _COUNTED]
+        matched = None if kind == "opened" else at
+        db.executemany(
+            """INSERT INTO learnings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+               delivered = delivered + excluded.delivered, blocked = blocked + excluded.blocked,
+               opened = opened + excluded.opened, first = coalesce(first, excluded.first),
+               last = coalesce(max(last, excluded.last), last, excluded.last)""",
+            [(learning_id, *each, matched, matched) for learning_id in ids],
+        )
+        is_new = False
+        if session and kind != "opened":
+            known = db.execute("SELECT learnings FROM sessions WHERE id = ?", (session,)).fetchone()
+            is_new = known is None
+            had = dict.fromkeys(ids, at) | (json.loads(known[0]) if known else {})
+            db.execute(
+                """INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET learnings =
+                   excluded.learnings, delivered = delivered + excluded.delivered, bytes = bytes + excluded.bytes""",
+                (session, client, project, at, each[0] * len(ids), size, json.dumps(had, separators=(",", ":"))),
+            )
+        db.execute(
+            """INSERT INTO days VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+               delivered = delivered + excluded.delivered, blocked = blocked + excluded.blocked,
+               opened = opened + excluded.opened, sessions = sessions + excluded.sessions,
+               bytes = bytes + excluded.bytes""",
+            (at // DAY, project, *(count * len(ids) for count in each), is_new, size),
+        )
+
+
+def _entries(lines: Iterable[bytes]) -> Iterator[tuple[int, str, list[str], str, str, str, int]]:
+    for line in lines:
+        try:
+            at, kind, ids, session, client, project, size = json.loads(line)
+            if 0 <= at < 2**37 and 0 <= size < 2**31:
+                yield int(at), kind, [*map(storable, ids)], storable(session), storable(client), storable(project), size
+        except (ValueError, TypeError, AttributeError, RecursionError):
+            continue  # blank or torn
+
+
+def _forget_old_sessions(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM sessions WHERE started < ?", (now() - DETAIL_DAYS * DAY,))
+    db.execute(
+        "DELETE FROM sessions WHERE rowid IN (SELECT rowid FROM sessions ORDER BY started DESC LIMIT -1 OFFSET ?)",
+        (DETAIL_SESSIONS,),
+    )
+
+
+def _tally(row: tuple[str, int, int, int, int | None, int | None]) -> Tally:
+    _, delivered, blocked, opened, first, last = row
+    return Tally(delivered, blocked, opened, iso(first) if first else None, iso(last) if last else None)
+
+
+def _file(home: Home) -> str:
+    return os.path.join(home.state, "deliveries.db")
