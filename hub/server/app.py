@@ -1,0 +1,45 @@
+"""The Litestar app. Each module in `api/` and `pages/` has a list `routes`, and is found by being there."""
+
+import importlib
+import pkgutil
+from types import ModuleType
+from typing import Any
+
+from litestar import Litestar, Router
+from litestar.datastructures import CacheControlHeader, State
+from litestar.static_files import create_static_files_router
+
+from hub.home.paths import Home, bundled
+from hub.server import api, pages
+from hub.server.access import admit
+from hub.server.dependencies import DEPENDENCIES
+from hub.server.errors import answer_error
+from hub.server.guard import MAX_BODY_BYTES, add_security_headers, refuse_foreign_requests
+from hub.server.openapi import openapi_config
+
+
+def create_app(home: Home, *, folder: str | None = None) -> Litestar:
+    """The hub for one home. `folder` is where it was started, which the pages call "This project"."""
+    static = create_static_files_router(
+        "/static", [bundled("web", "static")], opt={"role": "public"}, cache_control=CacheControlHeader(no_cache=True)
+    )
+    return Litestar(
+        route_handlers=[
+            *_routes_in(api),
+            Router("/", route_handlers=_routes_in(pages), include_in_schema=False),
+            static,
+        ],
+        state=State({"home": home, "folder": folder or home.root}),
+        dependencies=DEPENDENCIES,
+        guards=[refuse_foreign_requests, admit],
+        before_send=[add_security_headers],
+        exception_handlers={Exception: answer_error},
+        request_max_body_size=MAX_BODY_BYTES,
+        openapi_config=openapi_config(),
+        logging_config=None,
+    )
+
+
+def _routes_in(package: ModuleType) -> list[Any]:
+    names = [f"{package.__name__}.{module.name}" for module in pkgutil.iter_modules(package.__path__)]
+    return [route for name in names for route in getattr(importlib.import_module(name), "routes", ())]

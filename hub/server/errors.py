@@ -1,0 +1,68 @@
+"""The one mapping from an exception to a reply: JSON for the API, a page for a browser."""
+
+import logging
+from http import HTTPStatus
+from typing import Any
+
+import msgspec
+from litestar import Request, Response
+from litestar.exceptions import HTTPException, SerializationException
+
+from hub.errors import HubError, Invalid, NotFound, from_os_error
+from hub.home.text import shorten, storable
+from hub.server.guard import body_too_large, is_api
+from hub.server.rendering import page
+
+logger = logging.getLogger(__name__)
+
+
+def answer_error(request: Request[Any, Any, Any], exception: Exception) -> Response[Any]:
+    error = as_hub_error(exception)
+    if error.code == "internal_error":
+        logger.error("%s %s failed", request.method, request.url.path, exc_info=exception)
+    headers = getattr(exception, "headers", None) or {}
+    if is_api(request):
+        body = {"error": storable(str(error)), "code": error.code, "remedy": storable(error.remedy)}
+        return Response(body, status_code=error.status, headers=headers, media_type="application/json")
+    reply = page(request, "error.html", error=error, heading=HTTPStatus(error.status).phrase, status_code=error.status)
+    reply.headers.update(headers)
+    return reply
+
+
+def as_hub_error(exception: Exception) -> HubError:
+    if isinstance(exception, HubError):
+        return exception
+    if isinstance(exception, OSError):
+        return from_os_error(exception)
+    if _is_unreadable_json(exception):
+        return Invalid("invalid_json", "The body is not valid JSON.", "Send one JSON object, in UTF-8.")
+    if isinstance(exception, HTTPException) and exception.status_code < 500:
+        return _from_framework(exception)
+    return _with_status(500, "internal_error", "Chain failed unexpectedly.", "The hub's log has the details.")
+
+
+def _is_unreadable_json(exception: BaseException) -> bool:
+    while exception.__cause__:
+        exception = exception.__cause__
+    unreadable = msgspec.DecodeError | SerializationException | UnicodeDecodeError
+    return isinstance(exception, unreadable) and not isinstance(exception, msgspec.ValidationError)
+
+
+def _from_framework(exception: HTTPException) -> HubError:
+    see = "The routes are listed at /schema."
+    match exception.status_code:
+        case 404:
+            return NotFound("not_found", "There is nothing at this address.", see)
+        case 405:
+            return _with_status(405, "method_not_allowed", "This address does not take that method.", see)
+        case 413:
+            return body_too_large()
+    faults = exception.extra if isinstance(exception.extra, list) else []
+    cause = "; ".join(f"{fault.get('key', 'body')}: {fault.get('message')}" for fault in faults) or exception.detail
+    return _with_status(exception.status_code, "bad_request", f"{shorten(cause, 300).rstrip('.')}.", see)
+
+
+def _with_status(status: int, code: str, cause: str, remedy: str) -> HubError:
+    error = HubError(code, cause, remedy)
+    error.status = status
+    return error

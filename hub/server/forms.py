@@ -1,0 +1,30 @@
+"""A submitted HTML form."""
+
+from typing import Any
+from urllib.parse import parse_qs
+
+from litestar import Request
+
+from hub.home.text import storable
+
+
+class Form:
+    def __init__(self, fields: dict[str, list[str]]) -> None:
+        self._fields = fields
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._fields
+
+    def all(self, name: str) -> list[str]:
+        return [storable(value).replace("\r\n", "\n").strip() for value in self._fields.get(name, ())]
+
+    def text(self, name: str) -> str:
+        """The field's last value, so that a button or a checkbox overrides a hidden field before it; else empty."""
+        return next(reversed(self.all(name)), "")
+
+    def lines(self, name: str) -> list[str]:
+        return [line.strip() for line in self.text(name).split("\n") if line.strip()]
+
+
+async def read_form(request: Request[Any, Any, Any]) -> Form:
+    return Form(parse_qs((await request.body()).decode(errors="replace"), keep_blank_values=True))

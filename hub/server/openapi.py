@@ -1,0 +1,62 @@
+"""The API's description, and a page for it that needs no script and no network."""
+
+from typing import Any
+
+from litestar.openapi import OpenAPIConfig
+from litestar.openapi.plugins import JsonRenderPlugin, OpenAPIRenderPlugin
+
+from hub import __version__
+from hub.server.rendering import WebRequest, render
+
+_PROBLEM = {
+    "type": "object",
+    "required": ["error", "code"],
+    "properties": {
+        "error": {"type": "string", "description": "The cause and the remedy, for a person."},
+        "code": {"type": "string", "description": "A stable name for scripts, in snake_case."},
+        "remedy": {"type": "string", "description": "The remedy alone."},
+    },
+}
+_FAILURES = {
+    "4XX": "The request is wrong, or is refused as things stand.",
+    "503": "The disk or the database failed; try again later.",
+}
+
+
+def openapi_config() -> OpenAPIConfig:
+    return OpenAPIConfig(
+        title="Chain",
+        version=__version__,
+        use_handler_docstrings=True,
+        operation_id_creator=lambda handler, method, path: handler.handler_name,
+        render_plugins=[_ReferencePage(path="/"), _Document()],
+    )
+
+
+class _Document(JsonRenderPlugin):
+    def render(self, request: WebRequest, openapi_schema: dict[str, Any]) -> bytes:
+        _declare_errors(openapi_schema)
+        return super().render(request, openapi_schema)
+
+
+class _ReferencePage(OpenAPIRenderPlugin):
+    def render(self, request: WebRequest, openapi_schema: dict[str, Any]) -> bytes:
+        _declare_errors(openapi_schema)
+        operations = [
+            {"path": path, "method": method.upper(), "tag": (operation.get("tags") or ["Other"])[0], **operation}
+            for path, item in openapi_schema["paths"].items()
+            for method, operation in item.items()
+        ]
+        schemas = openapi_schema["components"]["schemas"]
+        return render(request, "api.html", operations=operations, schemas=schemas).encode()
+
+
+def _declare_errors(document: dict[str, Any]) -> None:
+    """Every route fails in the same shape, so no route declares its own errors."""
+    document["components"].setdefault("schemas", {})["Problem"] = _PROBLEM
+    content = {"application/json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    for item in document["paths"].values():
+        for operation in item.values():
+            operation["responses"].pop("400", None)
+            for status, meaning in _FAILURES.items():
+                operation["responses"][status] = {"description": meaning, "content": content}

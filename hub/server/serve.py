@@ -1,0 +1,38 @@
+"""Listening. The socket is opened first, so that a busy port is a clear message and port 0 can be reported."""
+
+import errno
+import socket
+
+import uvicorn
+from litestar import Litestar
+
+from hub.errors import Refused
+from hub.server.access import check_address
+
+
+def listen(host: str, port: int) -> socket.socket:
+    check_address(host)
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            remedy = f"If that is your hub, open {_url(host, port)}; else choose another with --port."
+            raise Refused("port_in_use", f"Port {port} is already in use.", remedy) from None
+        cause = f"Cannot listen on {host}, port {port}: {error.strerror}."
+        raise Refused("cannot_listen", cause, "Choose another --host or --port.") from None
+    # asyncio sets this only on sockets that it made itself. Without it, each reply waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def url_of(listener: socket.socket) -> str:
+    return _url(*listener.getsockname()[:2])
+
+
+def make_server(app: Litestar) -> uvicorn.Server:
+    """`run([listener])` serves until SIGINT or SIGTERM, then lets requests and a run that are under way finish."""
+    return uvicorn.Server(uvicorn.Config(app, log_level="warning", server_header=False, ws="none", lifespan="on"))
+
+
+def _url(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -1,0 +1,1 @@
+from tests.support.server import api, browser, page, server  # noqa: F401

@@ -1,0 +1,108 @@
+"""Fixtures for the API and the pages: `api` in process, `server` on a real port, and `page` in Chromium."""
+
+import contextlib
+import shutil
+import threading
+import time
+from importlib.resources import files
+
+import pytest
+from litestar.testing import TestClient
+
+from hub.server.app import create_app
+from hub.server.serve import listen, make_server, url_of
+
+LOOPBACK = "http://127.0.0.1:2342"
+
+
+def api_client(chain, folder=None):
+    """A client for a hub that was started in `folder`. Use it as a context manager."""
+    return TestClient(create_app(chain.home, folder=str(folder or chain.user_home)), base_url=LOOPBACK)
+
+
+@contextlib.contextmanager
+def serving(chain, folder=None, **options):
+    """The address of a hub that runs in a thread of this process."""
+    server = make_server(create_app(chain.home, folder=str(folder or chain.user_home), **options))
+    with listen("127.0.0.1", 0) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            wait_until(lambda: server.started)
+            yield url_of(listener)
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return value
+
+
+@pytest.fixture
+def api(chain):
+    with api_client(chain) as client:
+        yield client
+
+
+@pytest.fixture
+def server(chain):
+    with serving(chain) as url:
+        yield url
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """One Chromium for each test file, and no longer: `asyncio.run` fails in this thread while Playwright is open."""
+    from playwright.sync_api import sync_playwright
+
+    from tests.conftest import need
+
+    need(shutil.which("chromium"), "Chromium is not installed")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=shutil.which("chromium")) as one:
+        yield one
+
+
+@contextlib.contextmanager
+def open_page(browser, url, **options):
+    """A tab whose addresses are relative to `url`. Any console error, which a CSP violation is too, fails the test."""
+    errors = []
+    with browser.new_context(base_url=url, **{"viewport": {"width": 1400, "height": 900}} | options) as context:
+        tab = context.new_page()
+        tab.on("console", lambda message: message.type == "error" and errors.append(message.text))
+        tab.on("pageerror", lambda error: errors.append(str(error)))
+        yield tab
+    assert errors == []
+
+
+@pytest.fixture
+def page(browser, server):
+    with open_page(browser, server) as tab:
+        yield tab
+
+
+def assert_accessible(page):
+    """No serious or critical finding from axe, in light or dark, and no sideways scrolling at 400 px."""
+    page.evaluate(files("axe_playwright_python").joinpath("axe.min.js").read_text("utf-8"))
+    for scheme, rules in (("dark", {"runOnly": ["color-contrast"]}), ("light", {})):
+        page.emulate_media(color_scheme=scheme)
+        found = page.evaluate("rules => axe.run({resultTypes: ['violations'], preload: false, ...rules})", rules)
+        serious = [item for item in found["violations"] if item["impact"] in ("serious", "critical")]
+        assert [(scheme, item["id"], [node["html"] for node in item["nodes"][:3]]) for item in serious] == []
+    size = page.viewport_size
+    page.set_viewport_size({"width": 400, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 400
+    page.set_viewport_size(size)
+
+
+def screenshots(page, stem):
+    """The whole page as `<stem>-{light,dark}-{400,1400}.png`, to look at."""
+    for width in (400, 1400):
+        page.set_viewport_size({"width": width, "height": 900})
+        for scheme in ("dark", "light"):
+            page.emulate_media(color_scheme=scheme)
+            page.screenshot(path=f"{stem}-{scheme}-{width}.png", full_page=True)

@@ -1,0 +1,67 @@
+// What every page gets from scripts. Each page works without them.
+//
+//   data-key="e"       the key (or "g p": two in turn) presses this element, or focuses it if it is a field
+//   data-submit        a field that submits its form when it changes
+//   data-swap          a form that is sent in the background; each element of the reply replaces the one with its id
+
+export function isTyping(event) {
+  const field = "textarea, select, input:not([type=checkbox], [type=radio])";
+  return event.ctrlKey || event.metaKey || event.altKey || event.target.matches(field);
+}
+
+export function press(element) {
+  if (element.matches("textarea, select, input:not([type=checkbox])")) element.focus();
+  else element.click();
+}
+
+export function showFailure(text) {
+  const toast = Object.assign(document.createElement("p"), { id: "toast", className: "toast failed" });
+  toast.textContent = text;
+  document.getElementById("toast").replaceWith(toast);
+}
+
+let afterG = false;
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
+  if (isTyping(event) || event.key === "Shift") return;
+  const keys = afterG ? `g ${event.key}` : event.key;
+  afterG = keys === "g";
+  const element = document.querySelector(`[data-key="${CSS.escape(keys)}"]`);
+  if (element || keys.startsWith("g ")) event.preventDefault();
+  if (element) press(element);
+});
+
+document.addEventListener("change", (event) => {
+  if (event.target.matches("[data-submit]")) event.target.form.requestSubmit();
+});
+
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (!form.hasAttribute("data-swap")) return;
+  event.preventDefault();
+  if (form.ariaBusy === "true") return;
+  form.ariaBusy = "true";
+  try {
+    await swap(form, event.submitter);
+  } catch {
+    showFailure("The hub does not answer. Check that `chain hub` is still running, then try again.");
+  } finally {
+    form.ariaBusy = null;
+  }
+});
+
+async function swap(form, submitter) {
+  const response = await fetch(submitter?.getAttribute("formaction") ?? form.getAttribute("action"), {
+    method: "POST",
+    body: new URLSearchParams(new FormData(form, submitter)),
+    headers: { "Chain-Swap": "1" },
+  });
+  const reply = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (!response.ok) {
+    const words = [...reply.querySelectorAll("#problem h1, #problem h1 + p")].map((part) => part.textContent);
+    return showFailure(words.join(" ") || response.statusText);
+  }
+  const parts = [...reply.body.children];
+  for (const part of parts) document.getElementById(part.id)?.replaceWith(part);
+  document.dispatchEvent(new CustomEvent("swapped", { detail: parts }));
+}
