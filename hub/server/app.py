@@ -16,10 +16,12 @@ from hub.server.dependencies import DEPENDENCIES
 from hub.server.errors import answer_error
 from hub.server.guard import MAX_BODY_BYTES, add_security_headers, refuse_foreign_requests
 from hub.server.openapi import openapi_config
+from hub.store.database import open_store
 
 
 def create_app(home: Home, *, folder: str | None = None) -> Litestar:
     """The hub for one home. `folder` is where it was started, which the pages call "This project"."""
+    store = open_store(home)
     static = create_static_files_router(
         "/static", [bundled("web", "static")], opt={"role": "public"}, cache_control=CacheControlHeader(no_cache=True)
     )
@@ -29,13 +31,14 @@ def create_app(home: Home, *, folder: str | None = None) -> Litestar:
             Router("/", route_handlers=_routes_in(pages), include_in_schema=False),
             static,
         ],
-        state=State({"home": home, "folder": folder or home.root}),
+        state=State({"home": home, "store": store, "folder": folder or home.root}),
         dependencies=DEPENDENCIES,
         guards=[refuse_foreign_requests, admit],
         before_send=[add_security_headers],
         exception_handlers={Exception: answer_error},
         request_max_body_size=MAX_BODY_BYTES,
         openapi_config=openapi_config(),
+        on_shutdown=[store.close],
         logging_config=None,
     )
 

@@ -1,4 +1,4 @@
-"""What a handler gets by naming it: `home`, `place`, `actor` and `form`."""
+"""What a handler gets by naming it: `home`, `store`, `place`, `actor` and `form`."""
 
 from typing import Any
 
@@ -9,11 +9,17 @@ from litestar.di import Provide
 from hub.home.paths import Home
 from hub.home.projects import Place, locate
 from hub.server.forms import read_form
+from hub.store.database import Store
 
 
 def _home(state: State) -> Home:
     home: Home = state.home
     return home
+
+
+def _store(state: State) -> Store:
+    store: Store = state.store
+    return store
 
 
 def _place(state: State) -> Place:
@@ -26,6 +32,7 @@ def _actor(request: Request[Any, Any, Any]) -> str:
 
 DEPENDENCIES = {
     "home": Provide(_home, sync_to_thread=False),
+    "store": Provide(_store, sync_to_thread=False),
     "place": Provide(_place, sync_to_thread=True),
     "actor": Provide(_actor, sync_to_thread=False),
     "form": Provide(read_form),
