@@ -23,7 +23,8 @@ export function showFailure(text) {
 let afterG = false;
 document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
-  if (isTyping(event) || event.key === "Shift") return;
+  if (event.defaultPrevented) afterG = false;
+  if (event.defaultPrevented || isTyping(event) || event.key === "Shift") return;
   const keys = afterG ? `g ${event.key}` : event.key;
   afterG = keys === "g";
   const element = document.querySelector(`[data-key="${CSS.escape(keys)}"]`);
