@@ -1,0 +1,96 @@
+"""The embedding model: where it is, and running it. Nothing here touches the network."""
+
+import functools
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from hub.errors import HubError
+from hub.home.files import read_json
+from hub.home.paths import Home
+from hub.home.text import storable
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Matrix = NDArray[np.float32]
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+# The 8-bit weights are a quarter of the download, and load fast enough for a prompt hook.
+WEIGHTS, TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
+WIDTH = 384
+_MOST_TOKENS = 256
+_MOST_CHARACTERS = 4000
+_FEW_TEXTS = 8
+
+
+class Embedder:
+    def __init__(self, folder: str) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        self._tokenizer = Tokenizer.from_file(os.path.join(folder, TOKENIZER))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MOST_TOKENS)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        self._session = onnxruntime.InferenceSession(os.path.join(folder, WEIGHTS), options, ["CPUExecutionProvider"])
+
+    def embed(self, texts: Sequence[str]) -> "Matrix":
+        """One row of length 1 for each text.
+
+        Texts run one by one: 8-bit scales are set per batch, so in a batch a text's vector would depend on the others.
+        """
+        import numpy as np
+
+        if len(texts) < _FEW_TEXTS:
+            rows = list(map(self._embed_one, texts))
+        else:
+            from concurrent.futures import ThreadPoolExecutor
+
+            with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+                rows = list(pool.map(self._embed_one, texts))
+        return np.array(rows, dtype=np.float32).reshape(-1, WIDTH)
+
+    def _embed_one(self, text: str) -> "Matrix":
+        import numpy as np
+
+        ids = np.array([self._tokenizer.encode(storable(text[:_MOST_CHARACTERS])).ids], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        vector: Matrix = self._session.run(None, inputs)[0][0].mean(axis=0)
+        vector /= np.linalg.norm(vector)
+        return vector
+
+
+def model_record(home: Home) -> str:
+    return os.path.join(home.state, "model.json")
+
+
+def model_folder(home: Home) -> str | None:
+    """Where `model pull` left the model, if it is still there. Cheap: it loads nothing."""
+    try:
+        folder = read_json(model_record(home), {}).get("folder")
+    except (HubError, OSError):
+        return None
+    present = isinstance(folder, str) and all(
+        os.path.isfile(os.path.join(folder, name)) for name in (WEIGHTS, TOKENIZER)
+    )
+    return folder if present else None
+
+
+def load_embedder(home: Home) -> Embedder | None:
+    """The model, loaded once in a process. None if it was never fetched or does not load."""
+    folder = model_folder(home)
+    return embedder_in(folder) if folder else None
+
+
+def embedder_in(folder: str) -> Embedder | None:
+    try:
+        return _loaded(folder)
+    except Exception:  # onnxruntime and tokenizers raise bare Exceptions for a damaged file
+        return None
+
+
+_loaded = functools.lru_cache(maxsize=1)(Embedder)

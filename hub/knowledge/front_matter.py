@@ -1,0 +1,99 @@
+"""Front matter as people and other tools really write it: read what can be read, and say what could not."""
+
+import math
+import re
+from typing import Any
+
+from hub.errors import Invalid
+from hub.home.clock import iso, parse_time
+from hub.home.text import one_line, storable
+from hub.home.yaml_text import load_mapping
+
+_TOP_LEVEL_KEY = re.compile(r"^(?=[A-Za-z_][\w -]*:)", re.MULTILINE)
+_MOST_KEYS_TO_SALVAGE = 200
+_NOTHING = ("", "~", "null", "Null", "NULL")
+
+
+class Fields:
+    """One YAML mapping, whose keys match in any letter case. A value of the wrong shape is noted in `faults`."""
+
+    def __init__(self, values: dict[str, Any], faults: list[str] | None = None) -> None:
+        self.values = {key.strip().lower().replace("-", "_"): value for key, value in values.items()}
+        self.faults = [] if faults is None else faults
+
+    def text(self, *keys: str) -> str | None:
+        """The value of the first of these keys that has one, on one line."""
+        for key in keys:
+            value = self.values.get(key)
+            if isinstance(value, str):
+                if (text := one_line(storable(value))) not in _NOTHING:
+                    return text
+            elif value:
+                self.faults.append(f"`{key}` must be text; quote it")
+        return None
+
+    def texts(self, key: str, *, commas: bool = False) -> tuple[str, ...]:
+        """A list, of which a single value is the short form."""
+        value = self.values.get(key) or []
+        items = value if isinstance(value, list) else value.split(",") if commas and isinstance(value, str) else [value]
+        if not all(isinstance(item, str) for item in items):
+            self.faults.append(f"`{key}` must be a list of texts")
+        texts = (storable(item).strip() for item in items if isinstance(item, str))
+        return tuple(dict.fromkeys(text for text in texts if text not in _NOTHING))
+
+    def mapping(self, key: str) -> "Fields":
+        value = self.values.get(key)
+        if value and not isinstance(value, dict) and value not in _NOTHING:
+            self.faults.append(f"`{key}` must hold `key: value` pairs")
+        return Fields(value if isinstance(value, dict) else {}, self.faults)
+
+    def number(self, key: str) -> float | None:
+        text = self.text(key)
+        number = as_number(text) if text else None
+        if text and number is None:
+            self.faults.append(f"`{key}` is {text!r}, which is not a number")
+        return number
+
+    def time(self, *keys: str) -> str | None:
+        for key in keys:
+            if text := self.text(key):
+                if moment := parse_time(text[:100]):
+                    return iso(moment)
+                self.faults.append(f"`{key}` is {text!r}, which is not a clear date; write it as YYYY-MM-DD")
+        return None
+
+    def prose(self, *keys: str) -> str:
+        """All the text under these keys, whatever its shape."""
+        return "\n".join(text for key in keys if key in self.values for text in _leaves(self.values[key]))
+
+
+def read_fields(yaml_text: str) -> tuple[Fields, bool]:
+    """The fields, and whether the YAML was whole. Of broken YAML, each key that can be read alone is kept."""
+    try:
+        return Fields(load_mapping(yaml_text)), True
+    except Invalid as error:
+        fault = error.cause.removesuffix(".").replace("The YAML", "its YAML", 1)
+    values: dict[str, Any] = {}
+    for entry in _TOP_LEVEL_KEY.split(yaml_text, _MOST_KEYS_TO_SALVAGE):
+        try:
+            values |= load_mapping(entry)
+        except Invalid:
+            key, _, value = entry.partition("\n")[0].partition(":")
+            values[key] = value.strip().strip("\"'[]{}")
+    return Fields(values, [fault]), False
+
+
+def as_number(text: str) -> float | None:
+    try:
+        number = float(text.removesuffix("%").replace(",", "."))
+    except ValueError:
+        return None
+    return (number / 100 if text.endswith("%") else number) if math.isfinite(number) else None
+
+
+def _leaves(value: Any) -> list[str]:
+    if isinstance(value, str):
+        return [storable(value)]
+    if isinstance(value, dict):  # an unquoted `- error: no such file` reads as a mapping
+        return [f"{storable(key)}: {' '.join(_leaves(item))}" for key, item in value.items()]
+    return [text for item in value for text in _leaves(item)]

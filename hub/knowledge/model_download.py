@@ -1,0 +1,70 @@
+"""Fetching the embedding model into the Hugging Face cache: Chain's only download."""
+
+import logging
+import os
+from typing import Any
+
+from hub.errors import Unavailable
+from hub.home.files import write_json
+from hub.home.paths import Home
+from hub.home.progress import Progress, silently
+from hub.home.text import one_line, shorten
+from hub.knowledge.embedding import MODEL, TOKENIZER, WEIGHTS, embedder_in, model_folder, model_record
+
+_REMEDY = "Chain works on words alone until `chain model pull` succeeds."
+
+
+def pull_model(home: Home, progress: Progress = silently) -> str:
+    """The model's folder, fetched if need be. Its path is recorded, so that a hook need not ask the hub's client."""
+    folder = model_folder(home)
+    if folder and embedder_in(folder):
+        return folder
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    folder = _cached_folder() or _download(progress, again=False)
+    if embedder_in(folder) is None:
+        folder = _download(progress, again=True)
+    if embedder_in(folder) is None:
+        raise Unavailable("model_unavailable", f"The embedding model in {folder} does not load.", _REMEDY)
+    write_json(model_record(home), {"model": MODEL, "folder": folder})
+    return folder
+
+
+def _cached_folder() -> str | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    found = [try_to_load_from_cache(MODEL, name, cache_dir=_cache_folder()) for name in (TOKENIZER, WEIGHTS)]
+    return os.path.dirname(str(found[0])) if all(isinstance(path, str) for path in found) else None
+
+
+def _download(progress: Progress, *, again: bool) -> str:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Reporter(tqdm):
+        """Passes the client's byte counts on, and draws nothing itself."""
+
+        def __init__(self, *args: Any, **options: Any) -> None:
+            super().__init__(*args, **options | {"disable": True})  # type: ignore[no-untyped-call]
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            progress(int(self.n), int(self.total or self.n))
+
+    try:
+        paths = [
+            hf_hub_download(MODEL, name, cache_dir=_cache_folder(), force_download=again, tqdm_class=Reporter)
+            for name in (TOKENIZER, WEIGHTS)
+        ]
+    except Exception as error:  # the client passes on those of its HTTP library, its transfer library and the disk
+        cause = shorten(one_line(str(error.__cause__ or error)), 200).rstrip(".")
+        raise Unavailable(
+            "model_unavailable", f"The embedding model could not be fetched: {cause}.", _REMEDY
+        ) from error
+    return os.path.dirname(paths[0])
+
+
+def _cache_folder() -> str | None:
+    """The client reads these variables only when it is first imported, which a long-lived process is past."""
+    root = os.environ.get("HF_HOME")
+    folder = os.environ.get("HF_HUB_CACHE") or (root and os.path.join(root, "hub"))
+    return os.path.abspath(os.path.expanduser(folder)) if folder else None

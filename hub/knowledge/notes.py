@@ -1,0 +1,205 @@
+"""Reading one note: Chain's own, reflect's, Orbit's or any Markdown file. Reading never writes."""
+
+import os
+import re
+from dataclasses import dataclass, field, replace
+
+from hub.errors import TooLarge
+from hub.home import clock
+from hub.home.projects import Project
+from hub.home.text import one_line, shorten, storable
+from hub.home.yaml_text import split_front_matter
+from hub.knowledge.front_matter import Fields, as_number, read_fields
+from hub.knowledge.learning import OWN_SOURCE, Citation, Learning, Scope
+
+MAX_NOTE_BYTES = 1024 * 1024
+SCHEMA_VERSION = 1
+
+_CONFIDENCE_WORDS = {"high": 0.9, "medium": 0.6, "med": 0.6, "low": 0.3}
+_STATUS_WORDS = {"superseded": "superseded", "retired": "retired", "archived": "retired", "deprecated": "retired"}
+# Front matter that says when a note applies, in the words that someone would search for.
+_CUE_KEYS = ("description", "symptoms", "applies_when", "problem", "root_cause", "fix", "rule", "entities", "module")
+_PROVENANCE_KEYS = ("source_tool", "source", "source_path", "session_id", "agent", "created_by", "ingested_at")
+_FENCE_OR_TITLE = re.compile(r"^ {0,3}(```|~~~)|^# +(\S.*)|^(\w.*)\n={3,} *$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Note:
+    """A learning, and what else its file says."""
+
+    learning: Learning
+    cues: str = ""
+    provenance: dict[str, str] = field(default_factory=dict)
+    project_keys: tuple[str, ...] = ()
+    expires: str | None = None
+    faults: tuple[str, ...] = ()
+    broken: bool = False  # whether a fault kept part of the file from being read
+
+
+def read_note(path: str | os.PathLike[str], *, source: str = OWN_SOURCE, project: Project | None = None) -> Learning:
+    """The learning in a file. Odd or broken front matter gives as much as can be read."""
+    learning = load_note(os.fspath(path), source).learning
+    return replace(learning, project=project.name, project_id=project.id) if project else learning
+
+
+def load_note(path: str, source: str = OWN_SOURCE) -> Note:
+    with open(path, "rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        if size > MAX_NOTE_BYTES:
+            raise TooLarge("note_too_large", f"{path} is over the limit of 1 MiB for a note.", "Split or shorten it.")
+        data = file.read()
+    text = data.decode("utf-8-sig", "replace")
+    note = parse_note(text, path, source)
+    if "\ufffd" in text and "\ufffd".encode() not in data:
+        return replace(note, faults=("it is not UTF-8; save it as UTF-8", *note.faults), broken=True)
+    return note
+
+
+def parse_note(text: str, path: str, source: str = OWN_SOURCE) -> Note:
+    text = storable(text)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return _orbit_note(text, path, source) if path.endswith(".yaml") else _markdown_note(text, path, source)
+
+
+def _markdown_note(text: str, path: str, source: str) -> Note:
+    front_matter, body = split_front_matter(text)
+    # The blank first line stands for `---`, so that a fault's line number is the file's.
+    fields, whole = read_fields("\n" + front_matter) if front_matter else (Fields({}), True)
+    if front_matter is None and re.match(r"\s*---[ \t]*\n\w+:", body):
+        fields, whole = read_fields("\n" + body.lstrip().partition("\n")[2].partition("\n\n")[0])[0], False
+        fields.faults[:] = ["its front matter has no closing `---` line"]
+    stem = storable(os.path.splitext(os.path.basename(path))[0])
+    insight = fields.text("key_insight")
+    title = fields.text("title", "name") or _first_heading(body) or (insight and shorten(insight, 100)) or stem
+    origin = fields.mapping("provenance")
+    expires = fields.time("forget_after")
+    successor = fields.text("superseded_by")
+    status = _status(fields, source, successor)
+    project = fields.text("project_id", "project") or origin.text("project")
+    learning = Learning(
+        id=fields.text("id") or stem,
+        title=title,
+        summary=insight or title,
+        file=path,
+        status="retired" if status == "active" and expires and expires <= clock.iso() else status,
+        scope=(fields.text("scope") or ("project" if project else "universal")).lower(),
+        project=project,
+        source=source,
+        category=_category(fields),
+        confidence=_confidence(fields),
+        tags=fields.texts("tags", commas=True),
+        body=body.strip("\n"),
+        created=fields.time("created", "date", "captured_at", "created_at"),
+        updated=fields.time("updated", "last_updated", "last_refreshed", "updated_at"),
+        destination=fields.text("destination") if source == OWN_SOURCE else None,
+        asset=fields.text("asset"),
+        line_in=fields.text("line_in") if source == OWN_SOURCE else None,
+        lesson_key=fields.text("lesson_key"),
+        applies_to=_scope(fields.mapping("applies_to")),
+        enforce=_enforce(fields),
+        priority=_priority(fields),
+        supersedes=next(iter(fields.texts("supersedes")), None),
+        superseded_by=successor,
+        evidence=_evidence(fields),
+    )
+    if source == OWN_SOURCE and (fields.number("schema_version") or 0) > SCHEMA_VERSION:
+        fields.faults.append("a newer Chain wrote it; upgrade Chain")
+    cues = fields.prose(*_CUE_KEYS) if whole else front_matter or ""
+    keys = fields.texts("project_keys")
+    provenance = _provenance(fields) | _provenance(origin)
+    return Note(learning, cues, provenance, keys, expires, tuple(dict.fromkeys(fields.faults)), not whole)
+
+
+def _orbit_note(text: str, path: str, source: str) -> Note:
+    fields, whole = read_fields(text)
+    scope = fields.mapping("scope")
+    note_id = fields.text("id") or storable(os.path.basename(os.path.dirname(path)))
+    summary = fields.text("summary") or note_id
+    successor = fields.text("superseded_by")
+    learning = Learning(
+        id=note_id,
+        title=summary,
+        summary=summary,
+        file=path,
+        status=_status(fields, source, successor),
+        scope="project",
+        source=source,
+        tags=tuple(dict.fromkeys(tag.lower() for tag in scope.texts("tags", commas=True))),
+        body=fields.prose("body").strip("\n"),
+        created=fields.time("created_at"),
+        updated=fields.time("updated_at"),
+        applies_to=_scope(scope),
+        priority=_priority(fields),
+        supersedes=fields.text("supersedes"),
+        superseded_by=successor,
+        evidence=_evidence(fields),
+    )
+    provenance = {"source_tool": "orbit"} | _provenance(fields)
+    return Note(learning, "" if whole else text, provenance, faults=tuple(fields.faults), broken=not whole)
+
+
+def _first_heading(body: str) -> str | None:
+    fence = None
+    for match in _FENCE_OR_TITLE.finditer(body):
+        if match[1]:
+            fence = None if fence == match[1] else fence or match[1]
+        elif fence is None:
+            return one_line(match[2] or match[3])
+    return None
+
+
+def _status(fields: Fields, source: str, successor: str | None) -> str:
+    word = (fields.text("status") or "active").lower()
+    if source == OWN_SOURCE and word != "active" and word not in _STATUS_WORDS:  # other tools have words of their own
+        fields.faults.append(f"`status` is {word!r}; make it active, superseded or retired")
+    return _STATUS_WORDS.get(word, "superseded" if successor else "active")
+
+
+def _category(fields: Fields) -> str:
+    named = fields.texts("category")
+    word = named[0] if named else fields.text("learning_type", "problem_type", "type")
+    # compound-engineering sometimes gives the folder's whole path.
+    word = one_line(word or "").lower().strip("/").removeprefix("docs/solutions/")
+    return "general" if word in ("", "learning") else word
+
+
+def _confidence(fields: Fields) -> float | None:
+    text = fields.text("confidence_num", "confidence")
+    if text is None:
+        return None
+    number = _CONFIDENCE_WORDS.get(text.lower()) or as_number(text)
+    if number is None or not 0 <= number <= 1:
+        fields.faults.append(f"`confidence` is {text!r}; make it high, medium, low or a number from 0 to 1")
+        return None
+    return number
+
+
+def _scope(fields: Fields) -> Scope:
+    return Scope(fields.texts("paths"), fields.texts("commands"), fields.texts("symbols"))
+
+
+def _enforce(fields: Fields) -> str:
+    word = (fields.text("enforce") or "remind").lower()
+    if word in ("remind", "block"):
+        return word
+    fields.faults.append(f"`enforce` is {word!r}; make it remind or block")
+    return "remind"
+
+
+def _priority(fields: Fields) -> int:
+    return int(max(-1e6, min(1e6, fields.number("priority") or 0)))
+
+
+def _evidence(fields: Fields) -> tuple[Citation, ...]:
+    rows = fields.values.get("evidence") or []
+    citations = []
+    for row in rows if isinstance(rows, list) else [rows]:
+        entry = Fields(row if isinstance(row, dict) else {"refs": row}, fields.faults)
+        refs = entry.texts("refs") + entry.texts("reference")
+        citations.append(Citation(entry.text("capture"), entry.text("event", "kind"), entry.time("at"), refs))
+    return tuple(citation for citation in citations if citation != Citation())
+
+
+def _provenance(fields: Fields) -> dict[str, str]:
+    return {key: text for key in _PROVENANCE_KEYS if key in fields.values and (text := one_line(fields.prose(key)))}

@@ -1,0 +1,13 @@
+"""Which of a note's text the model is shown. It reads only 256 tokens, so the choice matters."""
+
+from hub.knowledge.learning import Learning
+
+
+def passage(view: str, learning: Learning, cues: str = "") -> str:
+    """`rule` is the summary alone, for comparing rules; `gist` adds when it applies and how the note opens."""
+    if view == "rule":
+        return learning.summary
+    head = (
+        learning.summary if learning.title.rstrip("…") in learning.summary else f"{learning.title}. {learning.summary}"
+    )
+    return "\n".join(filter(None, (head, " ".join(learning.tags), cues, learning.body[:2000])))

@@ -1,0 +1,191 @@
+"""Other tools' knowledge bases, which Chain reads and never writes.
+
+The list holds this machine's paths, so it is kept with the state, in `sources.json`.
+"""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from hub.errors import Invalid, NotFound, Refused
+from hub.home.files import Lock, names_in, read_json, write_json
+from hub.home.paths import Home, is_within
+from hub.home.projects import list_projects, matching_projects
+from hub.home.text import one_line, slugify, storable
+from hub.knowledge.learning import OWN_SOURCE
+
+TEAM_SOURCE = "team"
+REFLECT_SOURCE = "reflect"
+KINDS = ("reflect", "orbit", "markdown")
+_PLAIN_FOLDER_NAMES = ("learnings", "solutions", "docs", "documents", "orbit-learnings")
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    path: str
+    kind: str  # one of KINDS
+    project: str | None = None
+    project_id: str | None = None  # None while the project is not linked
+    push: bool = False  # whether agents are given its notes
+    built_in: bool = False
+
+
+def list_sources(home: Home) -> list[Source]:
+    """Those that were added, then those that need no adding: reflect's own root and a team hub's notes."""
+    settings = _read(home)
+    sources = [_source(home, row) for row in settings["sources"]]
+    root = _reflect_root()
+    taken = {name for source in sources for name in (source.name, source.path)}
+    if root and root not in settings["ignored"] and root not in taken:
+        name = _free_name(REFLECT_SOURCE, taken)
+        sources.append(Source(name, root, "reflect", built_in=True))
+    if os.path.isdir(team := os.path.join(home.state, "team", "notes")):
+        sources.append(Source(TEAM_SOURCE, team, "markdown", push=True, built_in=True))
+    return sources
+
+
+def find_source(home: Home, name: str) -> Source:
+    sources = list_sources(home)
+    for source in sources:
+        if source.name == slugify(name) or source.path == os.path.realpath(os.path.expanduser(name)):
+            return source
+    remedy = f"There are: {', '.join(source.name for source in sources)}." if sources else "None has been added."
+    raise NotFound("unknown_source", f"No source is called {name!r}.", remedy)
+
+
+def add_source(
+    home: Home, path: str, *, name: str | None = None, project: str | None = None, push: bool = False
+) -> Source:
+    """Add a folder. Adding it again sets its name, project and `push` anew."""
+    folder, kind = recognise(path)
+    if any(is_within(folder, own) for own in (home.notes, home.workspaces, home.state)):
+        raise Invalid("own_notes", f"{folder} holds Chain's own notes.", "They are indexed already.")
+    with _lock(home):
+        settings = _read(home)
+        sources = list_sources(home)
+        taken = {OWN_SOURCE, TEAM_SOURCE, *(source.name for source in sources if source.path != folder)}
+        earlier = next((source.name for source in sources if source.path == folder), None)
+        chosen = earlier or _free_name(_default_name(folder), taken) if name is None else _checked_name(name, taken)
+        row = {"name": chosen, "path": folder, "kind": kind, "push": push, **_project_fields(home, project)}
+        settings["sources"] = [*(other for other in settings["sources"] if other["path"] != folder), row]
+        write_json(_file(home), settings)
+    return _source(home, row)
+
+
+def remove_source(home: Home, name: str) -> Source:
+    """Stop reading a source. Its files stay as they are."""
+    with _lock(home):
+        source = find_source(home, name)
+        if source.name == TEAM_SOURCE:
+            raise Refused("built_in_source", "The team source comes with the team hub.", "See `chain remote --help`.")
+        settings = _read(home)
+        settings["sources"] = [row for row in settings["sources"] if row["path"] != source.path]
+        if source.path == _reflect_root():
+            settings["ignored"] = sorted({*settings["ignored"], source.path})
+        write_json(_file(home), settings)
+    return source
+
+
+def recognise(path: str) -> tuple[str, str]:
+    """The folder to read, and which kind of knowledge base it is."""
+    remedy = "Give a reflect KB, an Orbit `learnings` folder or a folder of Markdown notes."
+    if not path.strip() or storable(path) != path:
+        raise Invalid("invalid_source", f"{path!r} is not a usable path.", remedy)
+    folder = os.path.realpath(os.path.expanduser(path))
+    if not os.path.isdir(folder):
+        cause = f"{path} is a file, not a folder." if os.path.exists(folder) else f"There is no folder {path}."
+        raise Invalid("invalid_source", cause, remedy)
+    if folder in (os.sep, os.path.realpath(os.path.expanduser("~"))):
+        raise Invalid("invalid_source", f"{folder} holds far more than notes.", remedy)
+    for orbit in (folder, os.path.join(folder, "learnings"), os.path.join(folder, ".orbit", "learnings")):
+        if any(os.path.isfile(os.path.join(orbit, name, "learning.yaml")) for name in names_in(orbit)):
+            return orbit, "orbit"
+    if folder.endswith(os.path.join(".orbit", "learnings")):
+        return folder, "orbit"
+    return folder, "reflect" if folder == _reflect_root() or _looks_like_reflect(folder) else "markdown"
+
+
+def _looks_like_reflect(folder: str) -> bool:
+    names = set(names_in(folder))
+    if "nano_graphrag_cache" in names or os.path.isdir(os.path.join(folder, "documents", "learnings")):
+        return True
+    # A folder of notes may well have a `documents` folder among others.
+    others = {name for name in names if not name.startswith(".")} - {"documents", "shards", "archived", "README.md"}
+    has_other_notes = any(name.endswith(".md") or os.path.isdir(os.path.join(folder, name)) for name in others)
+    return bool(names & {"documents", "shards"}) and not has_other_notes
+
+
+def _reflect_root() -> str | None:
+    for root in (os.environ.get("GLOBAL_LEARNINGS_PATH"), "~/.learnings", "~/.claude/global-learnings"):
+        if root and os.path.isdir(os.path.expanduser(root)):
+            return os.path.realpath(os.path.expanduser(root))
+    return None
+
+
+def _default_name(folder: str) -> str:
+    """The nearest folder name that tells sources apart: `shop` for shop/docs/solutions."""
+    parts = [part for part in reversed(folder.split(os.sep)) if slugify(part) and not part.startswith(".")]
+    return slugify(next((part for part in parts if part.lower() not in _PLAIN_FOLDER_NAMES), "notes"))
+
+
+def _free_name(name: str, taken: set[str]) -> str:
+    candidates = (name if number == 1 else f"{name}-{number}" for number in range(1, len(taken) + 2))
+    return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def _checked_name(name: str, taken: set[str]) -> str:
+    slug = slugify(storable(name))
+    if not slug:
+        raise Invalid("invalid_source_name", f"{name!r} cannot name a source.", "Use letters, digits and dashes.")
+    if slug in taken:
+        raise Refused("source_name_taken", f"The name {slug!r} is taken.", "Give another with --name.")
+    return slug
+
+
+def _project_fields(home: Home, name: str | None) -> dict[str, str]:
+    if name is None:
+        return {}
+    name = one_line(storable(name))
+    if not name:
+        raise Invalid("invalid_project_name", "The project's name is empty.", "Give a name, or leave --project out.")
+    found = matching_projects(list_projects(home), name)
+    if len(found) > 1:
+        choices = ", ".join(project.id for project in found)
+        raise Invalid("ambiguous_project", f"{name!r} fits several projects: {choices}.", "Give one of these ids.")
+    return {"project": found[0].name, "project_id": found[0].id} if found else {"project": name}
+
+
+def _source(home: Home, row: dict[str, Any]) -> Source:
+    name, project_id = row.get("project"), None
+    if name:
+        projects = list_projects(home)
+        found = [each for each in projects if each.id == row.get("project_id")] or matching_projects(projects, name)
+        if len(found) == 1:
+            name, project_id = found[0].name, found[0].id
+    return Source(row["name"], row["path"], row["kind"], name, project_id, row.get("push") is True)
+
+
+def _read(home: Home) -> dict[str, Any]:
+    settings: dict[str, Any] = {"sources": [], "ignored": []} | read_json(_file(home), {})
+    rows, ignored = settings["sources"], settings["ignored"]
+    if not (isinstance(rows, list) and isinstance(ignored, list) and all(map(_is_source, rows))):
+        cause = f"In {_file(home)}, each of `sources` needs a `name`, a `path` and a `kind`."
+        raise Refused("broken_file", cause, "Mend the file, or delete it and add the sources again.")
+    return settings
+
+
+def _is_source(row: object) -> bool:
+    return (
+        isinstance(row, dict)
+        and all(isinstance(value, str) for value in (row.get("name"), row.get("path"), row.get("project") or ""))
+        and row.get("kind") in KINDS
+    )
+
+
+def _file(home: Home) -> str:
+    return os.path.join(home.state, "sources.json")
+
+
+def _lock(home: Home) -> Lock:
+    return Lock(os.path.join(home.state, "sources.lock"))

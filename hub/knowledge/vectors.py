@@ -1,0 +1,147 @@
+"""Vectors, computed once for each text, and the matrix of all notes' vectors in a file that maps in at no cost."""
+
+import hashlib
+import io
+import json
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hub.home.files import names_in, remove, replace_atomically
+from hub.home.paths import Home
+from hub.home.progress import Progress, silently
+from hub.knowledge import cache
+from hub.knowledge.embedding import WEIGHTS, WIDTH, load_embedder, model_folder
+from hub.knowledge.index import Index
+from hub.knowledge.passages import passage
+from hub.knowledge.schema import load_learning
+
+Matrix = NDArray[np.float32]
+
+_SCHEMA = "CREATE TABLE vectors (digest BLOB PRIMARY KEY, vector BLOB NOT NULL)"
+_ROW = np.dtype([("number", np.int64), ("vector", np.float32, WIDTH)])
+_TEXTS_A_STEP = 64
+
+
+@dataclass(frozen=True)
+class NoteVectors:
+    """Row i of `matrix` belongs to note `numbers[i]`: active notes of every checkout, in order of number."""
+
+    numbers: NDArray[np.int64]
+    matrix: Matrix
+    missing: int = 0  # how many notes are left for a later call to embed
+
+
+def embed_cached(home: Home, texts: Sequence[str], progress: Progress = silently) -> Matrix | None:
+    """One normalised row for each text. Only texts never seen before reach the model. None without the model."""
+    vectors = _vectors_for(home, texts, None, progress)
+    return None if vectors is None else np.array([vectors[text] for text in texts], np.float32).reshape(-1, WIDTH)
+
+
+def note_vectors(
+    index: Index, *, view: str = "gist", at_most: int | None = None, progress: Progress = silently
+) -> NoteVectors | None:
+    """The vectors of one view (see `passages`) of the active notes, embedding `at_most` new texts. None without the model."""
+    folder = model_folder(index.home)
+    if folder is None:
+        return None
+    prefix = f"matrix-{view}-"
+    name = f"{prefix}{_digest(folder, index.version.partition(':')[0]).hex()}.npy"
+    saved = _read_matrix(os.path.join(index.home.cache, name))
+    (listed,) = index.query("SELECT group_concat(number) FROM notes WHERE status = 'active'")[0]
+    active = np.array(json.loads(f"[{listed or ''}]"), np.int64)
+    kept = np.isin(saved["number"], active)
+    wanted = np.setdiff1d(active, saved["number"], assume_unique=True).tolist()
+    if not wanted and kept.all():
+        return NoteVectors(saved["number"], saved["vector"])
+    sql = "SELECT number, cues, learning FROM records WHERE number IN (SELECT value FROM json_each(?))"
+    texts = {
+        n: passage(view, load_learning(record), cues) for n, cues, record in index.query(sql, [json.dumps(wanted)])
+    }
+    vectors = _vectors_for(index.home, list(texts.values()), at_most, progress)
+    if vectors is None:
+        return None
+    added = np.array([(number, vectors[text]) for number, text in texts.items() if text in vectors], _ROW)
+    rows = np.concatenate([saved[kept], added])
+    rows = rows[np.argsort(rows["number"], kind="stable")]
+    if not index.in_memory and (len(added) or not kept.all()):
+        _write_matrix(index.home, prefix, name, rows)
+    return NoteVectors(rows["number"], rows["vector"], len(texts) - len(added))
+
+
+def _vectors_for(home: Home, texts: Sequence[str], at_most: int | None, progress: Progress) -> dict[str, Matrix] | None:
+    folder = model_folder(home)
+    if folder is None:
+        return None
+    digests = {text: _digest(folder, text) for text in texts}
+    vectors = _recall(home, digests)
+    new = [text for text in digests if text not in vectors][:at_most]
+    for start in range(0, len(new), _TEXTS_A_STEP):
+        embedder = load_embedder(home)
+        if embedder is None:
+            return None
+        step = new[start : start + _TEXTS_A_STEP]
+        vectors.update(zip(step, embedder.embed(step), strict=True))
+        _remember(home, [(digests[text], vectors[text].tobytes()) for text in step])
+        progress(start + len(step), len(new))
+    return vectors
+
+
+def _digest(folder: str, text: str) -> bytes:
+    """The folder's name is the model's revision, so another model never meets this one's vectors."""
+    material = f"{os.path.basename(folder)}/{WEIGHTS}\n{text}"
+    return hashlib.blake2b(material.encode(errors="surrogatepass"), digest_size=16).digest()
+
+
+def _recall(home: Home, digests: dict[str, bytes]) -> dict[str, Matrix]:
+    found: dict[str, Matrix] = {}
+    with _store(home) as connection:
+        for text, digest in digests.items():
+            row = connection.execute("SELECT vector FROM vectors WHERE digest = ?", (digest,)).fetchone()
+            if row and isinstance(row[0], bytes) and len(row[0]) == WIDTH * 4:
+                found[text] = np.frombuffer(row[0], np.float32)
+    return found
+
+
+def _remember(home: Home, rows: list[tuple[bytes, bytes]]) -> None:
+    with _store(home) as connection, cache.transaction(connection):
+        connection.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
+
+
+@contextmanager
+def _store(home: Home) -> Iterator[sqlite3.Connection]:
+    """It only saves time, so trouble with it is never the caller's."""
+    file = os.path.join(home.cache, "vectors.db")
+    try:
+        connection = cache.connect(file, _SCHEMA, 1)
+    except (sqlite3.Error, OSError):
+        connection = cache.connect_in_memory(file, _SCHEMA, 1)
+    try:
+        with closing(connection):
+            yield connection
+    except sqlite3.Error as error:
+        if cache.is_damage(error):
+            with suppress(OSError):
+                cache.discard(file)
+
+
+def _read_matrix(file: str) -> NDArray[np.void]:
+    try:
+        rows: NDArray[np.void] = np.lib.format.open_memmap(file, mode="r")
+    except Exception:  # numpy parses the header as Python, so a damaged one can raise nearly anything
+        return np.empty(0, _ROW)
+    return rows if rows.dtype == _ROW and rows.ndim == 1 else np.empty(0, _ROW)
+
+
+def _write_matrix(home: Home, prefix: str, name: str, rows: NDArray[np.void]) -> None:
+    content = io.BytesIO()
+    np.save(content, rows)
+    with suppress(OSError):
+        replace_atomically(os.path.join(home.cache, name), content.getvalue())
+        for other in set(names_in(home.cache, prefix)) - {name}:
+            remove(os.path.join(home.cache, other))

@@ -1,0 +1,122 @@
+"""Text as the word index holds it, and a query as the terms to look up there.
+
+FTS5 cuts at punctuation only, so it would take a Chinese sentence for one word and `C++` for `C`. Both notes and
+queries are respelt to prevent that, in a way that `restored` undoes for snippets.
+"""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+_GAP = "\x1f"
+_SIGNS = {"++": "\ue0f1", "#": "\ue0f2"}  # private-use characters, which FTS5 counts as letters
+OPEN, CLOSE = "\x02", "\x03"  # around a match in a snippet
+
+# Thai and Lao, kana, Han, Hangul (whose particles join the word), and rare Han.
+_UNSPACED_RANGES = (
+    ("\u0e00", "\u0eff"),
+    ("\u3040", "\u30ff"),
+    ("\u3400", "\u9fff"),
+    ("\uac00", "\ud7af"),
+    ("\U00020000", "\U0003134f"),
+)
+_UNSPACED = "".join(f"{low}-{high}" for low, high in _UNSPACED_RANGES)
+_SIGNED_NAME = r"(?<!\w)([A-Za-z])(\+\+|#(?![A-Za-z]))"
+_CAMEL_CASE = r"\b[A-Za-z][a-z0-9]+(?:[A-Z][a-z0-9]+)+\b"
+_MOST_TERMS = 48
+_MOST_WORDS_IN_PHRASE = 16
+
+STOP_WORDS = frozenset(
+    """a about after again all also am an and any are aren as at be because been before being but by can cannot could
+    couldn d did didn do does doesn doing don for from get gets got had has have having he her here his how i if in
+    into is isn it its just let ll m me more my no nor not of off on once one only or other our out over own please re
+    s same she should so some still such t than that the their them then there these they this those through to too
+    under until up us ve very want was wasn we were what when where which while who whom why will with won would you
+    your""".split()  # noqa: SIM905
+)
+
+
+@dataclass(frozen=True)
+class Query:
+    """FTS5 phrases, each quoted, so that nothing a person types is syntax."""
+
+    words: tuple[str, ...]
+    phrases: tuple[str, ...]  # words that stood together: `foo-bar`, `snake_case`, or in quotation marks
+    exact: bool = False  # the whole query is one such phrase
+
+
+def indexable(text: str) -> str:
+    for mark in (_GAP, OPEN, CLOSE):
+        if mark in text:
+            text = text.replace(mark, " ")
+    if not text.isascii():
+        text = _spaced(unicodedata.normalize("NFKC", text))
+    if "++" in text or re.search(r"#(?<=[A-Za-z]#)", text):
+        text = re.sub(_SIGNED_NAME, lambda match: match[1] + _SIGNS[match[2]] + _GAP, text)
+    return text
+
+
+def restored(text: str) -> str:
+    for sign, letter in _SIGNS.items():
+        text = text.replace(letter, sign)
+    return text.replace(_GAP, "")
+
+
+def name_parts(text: str) -> str:
+    """The words inside camelCase names, which FTS5 takes whole."""
+    if not re.search(r"[A-Z](?<=[a-z0-9][A-Z])[a-z]", text):
+        return ""
+    return " ".join(re.sub(r"(?=[A-Z])", " ", name) for name in dict.fromkeys(re.findall(_CAMEL_CASE, text)))
+
+
+def parse_query(text: str) -> Query:
+    text = unicodedata.normalize("NFKC", text).replace("“", '"').replace("”", '"').strip()
+    chunks = [tokens for chunk in text.split() if (tokens := _tokens(chunk))]
+    quoted = [tokens for inside in re.findall(r'"([^"]+)"', text) if (tokens := _tokens(inside))]
+    words = [word for tokens in chunks for word in _words(tokens)]
+    words = [word for word in words if word not in STOP_WORDS] or words
+    groups = [tokens for tokens in quoted + chunks if len(tokens) > 1]
+    phrases = [" ".join(tokens[:_MOST_WORDS_IN_PHRASE]) for tokens in groups if tokens in quoted or _tells(tokens)]
+    phrases = [phrase for phrase in phrases if phrase not in words]
+    exact = bool(phrases) and (len(chunks) == 1 or re.fullmatch(r'"[^"]+"', text) is not None)
+    return Query(_quoted(words), _quoted(phrases), exact)
+
+
+def _spaced(text: str) -> str:
+    if not any(_is_unspaced(letter) for letter in set(text)):  # spares most notes the cost of compiling the pattern
+        return text
+    return re.sub(f"[{_UNSPACED}]+", lambda run: _GAP + _GAP.join(run[0]) + _GAP, text)
+
+
+def _is_unspaced(letter: str) -> bool:
+    return any(low <= letter <= high for low, high in _UNSPACED_RANGES)
+
+
+def _tokens(text: str) -> list[str]:
+    """Cut where FTS5 cuts, except that a word keeps its combining marks."""
+    kept = (
+        letter if letter.isalnum() or unicodedata.category(letter) in ("Mn", "Mc", "Co") else " "
+        for letter in indexable(text).lower()
+    )
+    return [token for token in "".join(kept).split() if any(map(str.isalnum, token))]
+
+
+def _words(tokens: list[str]) -> list[str]:
+    """In scripts without spaces most words have two characters, so each pair of neighbours is looked up."""
+    words = []
+    for position, token in enumerate(tokens):
+        before, after = tokens[max(0, position - 1) : position], tokens[position + 1 : position + 2]
+        if _is_unspaced(token[0]) and after and _is_unspaced(after[0][0]):
+            words.append(f"{token} {after[0]}")
+        elif not (_is_unspaced(token[0]) and before and _is_unspaced(before[0][0])):
+            words.append(token)
+    return words
+
+
+def _tells(tokens: list[str]) -> bool:
+    """`don't` and `user's` are no phrases worth looking for."""
+    return not STOP_WORDS.issuperset(tokens) and not (len(tokens) == 2 and tokens[1] == "s")
+
+
+def _quoted(terms: list[str]) -> tuple[str, ...]:
+    return tuple(f'"{term}"' for term in list(dict.fromkeys(terms))[:_MOST_TERMS])
