@@ -1,0 +1,296 @@
+// Connects Pi to Chain: its events go to `chain hook pi`, and /learn, /recall and /memory run `chain` for the user.
+// The model cannot call a command, so only a person decides here. Its own tools come from `chain mcp`.
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+
+const CHAIN = { "program": ["chain"], "home": null };
+const HOOK_TIMEOUT_MS = 5000;
+const MOST_CHOICES = 50;
+
+/** Resolves to {ok, stdout, stderr}; never rejects. No shell is involved, so users' text stays text. */
+function chain(ctx, [command, ...args], { input = "", timeout = 0 } = {}) {
+  const [program, ...first] = CHAIN.program;
+  const argv = [...first, command, ...(CHAIN.home ? ["--chain-home", CHAIN.home] : []), ...args];
+  const options = { cwd: ctx.cwd, timeout, killSignal: "SIGKILL", maxBuffer: 256 * 1024 * 1024 };
+  return new Promise((resolve) => {
+    const child = execFile(program, argv, options, (error, stdout, stderr) =>
+      resolve({ ok: !error, stdout, stderr: stderr || (stdout ? "" : (error?.message ?? "")) }),
+    );
+    child.stdin?.on("error", () => {}).end(input);
+  }).catch((error) => ({ ok: false, stdout: "", stderr: error.message }));
+}
+
+// Hooks
+
+/** Any failure means "no opinion": Pi blocks the tool if a handler throws. */
+async function callHook(ctx, name, fields) {
+  try {
+    const input = JSON.stringify({
+      hook_event_name: name,
+      session_id: ctx.sessionManager.getSessionId(),
+      transcript_path: ctx.sessionManager.getSessionFile() ?? null,
+      cwd: ctx.cwd,
+      ...fields,
+    });
+    const reply = JSON.parse((await chain(ctx, ["hook", "pi"], { input, timeout: HOOK_TIMEOUT_MS })).stdout) ?? {};
+    if (reply.notice && ctx.hasUI) ctx.ui.notify(reply.notice, "info");
+    return reply;
+  } catch {
+    return {};
+  }
+}
+
+const asMessage = (content, display = false) => ({ customType: "chain", content, display });
+const toolFields = (event) => ({ tool_name: event.toolName, tool_use_id: event.toolCallId, tool_input: event.input });
+
+function forwardEvents(pi) {
+  for (const name of ["session_start", "session_compact"]) {
+    pi.on(name, async (event, ctx) => {
+      const { context } = await callHook(ctx, name, { reason: event.reason });
+      // Without triggerTurn: false, a message sent after compaction starts an extra model turn.
+      if (context) pi.sendMessage(asMessage(context), { triggerTurn: false });
+    });
+  }
+  pi.on("before_agent_start", async (event, ctx) => {
+    const { context } = await callHook(ctx, "before_agent_start", { prompt: event.prompt });
+    if (context) return { message: asMessage(context) };
+  });
+  pi.on("tool_call", async (event, ctx) => {
+    const { deny, ask } = await callHook(ctx, "tool_call", toolFields(event));
+    if (deny) return { block: true, reason: deny };
+    if (ask && !(ctx.hasUI && (await ctx.ui.confirm("Chain", ask)))) return { block: true, reason: ask };
+  });
+  pi.on("tool_result", async (event, ctx) => {
+    const { context } = await callHook(ctx, "tool_result", { ...toolFields(event), is_error: event.isError });
+    if (context) pi.sendMessage(asMessage(context), { deliverAs: "steer" });
+  });
+}
+
+// What the commands share
+
+/** Control and direction characters are spelt out, so that a summary can do nothing to the terminal. */
+const printable = (text) =>
+  text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, (found) => `\\u{${found.codePointAt(0).toString(16)}}`);
+const oneLine = (text) => text.replace(/\s+/g, " ").trim();
+const shorten = (text, limit) => (text.length > limit ? `${text.slice(0, limit - 1)}…` : text);
+
+function tell(ctx, text, level = "info") {
+  if (ctx.hasUI) ctx.ui.notify(printable(text.trim()), level);
+  else console.log(printable(text.trim()));
+}
+
+/** Runs a command and shows what it says. */
+async function run(ctx, ...args) {
+  const { ok, stdout, stderr } = await chain(ctx, args);
+  tell(ctx, stdout + stderr, ok ? "info" : "warning");
+  return ok;
+}
+
+async function fetchJson(ctx, command, ...args) {
+  const { ok, stdout, stderr } = await chain(ctx, [command, "--json", ...args]);
+  if (!ok) throw new Error(stderr || stdout);
+  return JSON.parse(stdout);
+}
+
+/** Offers the keys of `actions`, and runs the chosen one. Escape gives undefined. */
+async function menu(ctx, title, actions) {
+  return actions[await ctx.ui.select(printable(title), Object.keys(actions))]?.();
+}
+
+/** The row that the user picks. Long lists come a page at a time. */
+async function choose(ctx, title, rows, label, start = 0) {
+  const page = rows.slice(start, start + MOST_CHOICES);
+  const labels = page.map((row, at) => printable(`${start + at + 1}. ${shorten(oneLine(label(row)), 160)}`));
+  const more = rows.length > start + MOST_CHOICES ? ["More…"] : [];
+  const picked = await ctx.ui.select(title, [...labels, ...more]);
+  return picked === "More…" ? choose(ctx, title, rows, label, start + MOST_CHOICES) : page[labels.indexOf(picked)];
+}
+
+// /learn
+
+async function note(ctx, text) {
+  text ||= ctx.hasUI ? await ctx.ui.input("What went wrong?") : "";
+  if (!text?.trim()) return tell(ctx, "Nothing was captured. Use /learn note <what went wrong>.");
+  const proposal = await fetchJson(ctx, "note", "--", text);
+  const kept = () => tell(ctx, `Captured ${proposal.id}: ${proposal.summary}\nReview it with /learn.`);
+  if (!ctx.hasUI) return kept();
+  const choice = await ctx.ui.select(printable(proposal.summary), ["Review now", "Keep pending"]);
+  return choice === "Review now" ? decide(ctx, proposal.id) : kept();
+}
+
+async function pick(ctx) {
+  const session = ctx.sessionManager.getSessionFile();
+  const findings = session && existsSync(session) ? await fetchJson(ctx, "scan", "--dry-run", session) : [];
+  if (!findings.length) return tell(ctx, "No correction or suspicious turn in this session. Try /learn note.");
+  if (!ctx.hasUI) return run(ctx, "scan", "--dry-run", session);
+  const picked = new Set();
+  const done = {};
+  const label = (row) =>
+    row === done ? `Capture the ${picked.size} marked` : `[${picked.has(row) ? "x" : " "}] ${row.text} (${row.reason})`;
+  for (;;) {
+    const row = await choose(ctx, "Mark the turns to learn from", picked.size ? [done, ...findings] : findings, label);
+    if (!row) return;
+    if (row === done) break;
+    if (!picked.delete(row)) picked.add(row);
+  }
+  await fetchJson(ctx, "scan", session, "--pick", ...[...picked].map((row) => row.id));
+  return review(ctx);
+}
+
+async function pending(ctx) {
+  await fetchJson(ctx, "reflect", "--improve");
+  return run(ctx, "proposals");
+}
+
+async function review(ctx) {
+  if (!ctx.hasUI) return pending(ctx);
+  await fetchJson(ctx, "reflect", "--improve");
+  for (;;) {
+    const queue = await fetchJson(ctx, "proposals");
+    if (!queue.length) return tell(ctx, "Nothing waits for review.");
+    const label = (row) => `${row.summary} (${row.project ?? "hub-wide"}, ${row.risk_level} risk)`;
+    const proposal = await choose(ctx, "Waiting for review", queue, label);
+    if (!proposal) return;
+    await decide(ctx, proposal.id);
+  }
+}
+
+function card(proposal) {
+  const reasons = proposal.risk_reasons.length ? ` (${proposal.risk_reasons.join("; ")})` : "";
+  const evidence = proposal.evidence.slice(0, 3).map((row) => row.excerpt ?? row.details ?? row.summary);
+  const scope = Object.entries(proposal.applies_to ?? {}).filter(([, values]) => values.length);
+  return [
+    proposal.summary,
+    "",
+    `${proposal.id} · ${proposal.action} · ${proposal.project ?? "hub-wide"} · ${proposal.destination}`,
+    `Target: ${proposal.target_path}`,
+    ...scope.map(([kind, values]) => `Applies to ${kind}: ${values.join(", ")}`),
+    `Risk: ${proposal.risk_level}${reasons}`,
+    ...(proposal.blocked ? [`Blocked: ${proposal.blocked}`] : []),
+    ...evidence.map((text) => `Evidence: ${shorten(oneLine(text), 300)}`),
+    ...proposal.related.map((rule) => `Similar (${rule.relation}): ${shorten(oneLine(rule.summary), 300)}`),
+  ].join("\n");
+}
+
+/** Shows one proposal until it is decided or left. Each action answers whether that has happened. */
+async function decide(ctx, id) {
+  for (let settled = false; settled === false; ) {
+    const proposal = await fetchJson(ctx, "show", id);
+    settled = await menu(ctx, card(proposal), {
+      "Approve and apply": () => approve(ctx, proposal),
+      "Show the diff": () => (tell(ctx, proposal.diff_preview || "Nothing would change."), false),
+      "Edit the rule": async () => {
+        const rule = await ctx.ui.editor("The rule", proposal.summary);
+        if (rule?.trim()) await run(ctx, "edit", id, `--summary=${rule}`);
+        return false;
+      },
+      "Move it": async () => (await move(ctx, id), false),
+      "Reword it with the model": async () => (await run(ctx, "draft", id), false),
+      Reject: async () => {
+        const reason = await ctx.ui.input("Why? (optional)");
+        return reason !== undefined && run(ctx, "reject", "--", id, ...(reason.trim() ? [reason] : []));
+      },
+      "Keep pending": () => true,
+    });
+  }
+}
+
+async function approve(ctx, proposal) {
+  const flags = ["--apply", "--digest", proposal.digest]; // so that what was shown is what is written
+  if (proposal.related.length) {
+    const keepBoth = { summary: "Keep both" };
+    const label = (rule) => (rule === keepBoth ? rule.summary : `Replace: ${rule.summary}`);
+    const rule = await choose(ctx, "A similar rule exists", [keepBoth, ...proposal.related], label);
+    if (!rule) return false;
+    flags.push(rule === keepBoth ? "--append" : `--update=${rule.id}`);
+  }
+  const isGlobal = proposal.destination === "global";
+  const question = printable(`Every project reads ${proposal.target_path}. Write this rule there?`);
+  if (isGlobal && !(await ctx.ui.confirm("Global rule", question))) return false;
+  return run(ctx, "approve", proposal.id, isGlobal ? "--confirm-global" : "--confirm", ...flags);
+}
+
+async function move(ctx, id) {
+  const to = (destination) => () => run(ctx, "edit", id, "--destination", destination);
+  await menu(ctx, "Where should it go?", {
+    "This repository, for everyone who clones it": to("repo"),
+    "This project, for me only": to("memory"),
+    "All my projects": to("hub"),
+    "A global instruction file": async () => {
+      const file = await ctx.ui.select("Which file?", await fetchJson(ctx, "config", "get", "globalFiles"));
+      if (file) await run(ctx, "edit", id, "--destination", "global", `--global-file=${file}`);
+    },
+  });
+}
+
+async function browse(ctx, query) {
+  const command = query ? ["search", "--", query] : ["learnings"];
+  if (!ctx.hasUI) return run(ctx, ...command);
+  const rows = await fetchJson(ctx, ...command);
+  if (!rows.length) return tell(ctx, query ? "No learning fits that." : "No learnings yet. Try /learn note.");
+  const row = await choose(ctx, "Learnings", rows, (each) => `${each.title} (${each.project ?? "hub-wide"})`);
+  if (row) await run(ctx, "show", "--", row.id);
+}
+
+const words = (text) => text.split(/\s+/).filter(Boolean);
+const firstWord = (text) => text.trim().match(/^(\S*)\s*(.*)$/s).slice(1);
+
+const SUBCOMMANDS = {
+  note,
+  pick,
+  review,
+  pending,
+  browse,
+  show: (ctx, rest) => run(ctx, "show", ...words(rest)),
+  draft: (ctx, rest) => run(ctx, "draft", ...words(rest)),
+  approve: (ctx, rest) => run(ctx, "approve", ...words(rest), "--apply"),
+  reject: (ctx, rest) => run(ctx, "reject", "--", ...firstWord(rest).filter(Boolean)),
+  undo: (ctx, rest) => run(ctx, "undo", ...words(rest)),
+};
+
+const USAGE = `/learn                      pick turns, review, browse or write a note
+/learn note <what went wrong>
+/learn pick | review | pending | browse [words]
+/learn show | draft | undo <id>
+/learn approve <id> --confirm [--update | --append]    or --confirm-global
+/learn reject <id> [reason]`;
+
+async function learn(ctx, text) {
+  const [name, rest] = firstWord(text);
+  if (Object.hasOwn(SUBCOMMANDS, name.toLowerCase())) return SUBCOMMANDS[name.toLowerCase()](ctx, rest);
+  if (name || !ctx.hasUI) return tell(ctx, USAGE);
+  return menu(ctx, "Chain", {
+    "Pick turns of this session": () => pick(ctx),
+    "Review what waits": () => review(ctx),
+    "Browse past learnings": () => browse(ctx, ""),
+    "Write a quick note": () => note(ctx, ""),
+  });
+}
+
+/** Shows the learnings that fit to the user and to the model. */
+async function recall(pi, ctx, query) {
+  if (!query) return browse(ctx, "");
+  const { ok, stdout, stderr } = await chain(ctx, ["recall", `--prompt=${query}`]);
+  if (!ok) throw new Error(stderr);
+  if (!stdout.trim()) return browse(ctx, query);
+  pi.sendMessage(asMessage(stdout.trim(), true), { triggerTurn: false });
+  if (!ctx.hasUI) tell(ctx, stdout);
+}
+
+export default function (pi) {
+  forwardEvents(pi);
+  const register = (name, description, action, options = {}) =>
+    pi.registerCommand(name, {
+      description,
+      handler: (text, ctx) => action(ctx, text.trim()).catch((error) => tell(ctx, error.message, "error")),
+      ...options,
+    });
+  register("learn", "Turn a mistake into a rule, and review what waits", learn, {
+    getArgumentCompletions: (typed) =>
+      Object.keys(SUBCOMMANDS)
+        .filter((name) => name.startsWith(typed))
+        .map((name) => ({ value: name, label: name })),
+  });
+  register("recall", "Bring in what Chain has learned about a subject", (ctx, query) => recall(pi, ctx, query));
+  register("memory", "Browse Chain's learnings", browse);
+}

@@ -1,0 +1,98 @@
+"""The changes to one client's files, gathered before any is made so that a refusal leaves all of them alone."""
+
+import difflib
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hub.errors import Refused
+from hub.home.files import read_verbatim, remove, replace_atomically
+from hub.home.paths import with_tilde
+from hub.inbox.redact import redact
+
+
+@dataclass(frozen=True)
+class Change:
+    path: Path
+    before: str | None  # the text, or a link's target; None if there is no such file
+    after: str | None
+    is_link: bool = False
+
+    @property
+    def action(self) -> str:
+        return "remove" if self.after is None else "link" if self.is_link else "edit" if self.before else "create"
+
+    def diff(self) -> str:
+        name = with_tilde(str(self.path))
+        if self.is_link:
+            sides = (("-", self.before), ("+", self.after))
+            return "".join(f"{sign} {name} -> {with_tilde(target)}\n" for sign, target in sides if target)
+        old, new = ((text or "").splitlines() for text in (self.before, self.after))
+        names = ["/dev/null" if text is None else name for text in (self.before, self.after)]
+        # The lines around ours may hold the user's API keys.
+        return redact("\n".join(difflib.unified_diff(old, new, *names, n=2, lineterm="")) + "\n")
+
+
+@dataclass
+class Plan:
+    """`theirs` names what looks like Chain's but was there first: an empty list or folder, a link, a permission."""
+
+    theirs: set[str]
+    is_first: bool = False  # Chain is not connected yet, so whatever is found now is the user's
+    notes: list[str] = field(default_factory=list)
+    _changes: dict[Path, Change] = field(default_factory=dict)
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for change in self._changes.values() if change.before != change.after]
+
+    def found(self, name: object) -> None:
+        if self.is_first:
+            self.theirs.add(str(name))
+
+    def read(self, path: Path) -> str | None:
+        if path not in self._changes:
+            text = read_verbatim(path)
+            self._changes[path] = Change(path, text, text)
+        return self._changes[path].after
+
+    def write(self, path: Path, text: str | None) -> None:
+        self.read(path)
+        self._changes[path] = Change(path, self._changes[path].before, text)
+
+    def link(self, path: Path, target: str | None) -> None:
+        self._changes[path] = Change(path, os.readlink(path) if path.is_symlink() else None, target, is_link=True)
+
+    def check(self) -> None:
+        for change in self.changes:
+            target = change.path.parent if change.is_link else change.path.resolve()
+            existing = next(path for path in (target, *target.parents) if path.exists())
+            if not os.access(existing, os.W_OK) or not existing.stat().st_mode & 0o222:
+                remedy = "Make it writable, or make by hand the changes that `chain setup --dry-run` shows."
+                raise Refused("read_only", f"{existing} is read-only.", remedy)
+            if not change.is_link and read_verbatim(change.path) != change.before:
+                raise Refused("changed_meanwhile", f"{change.path} has just changed.", "Run `chain setup` again.")
+            if existing.is_dir() and not any(existing.iterdir()):
+                self.found(existing)
+
+    def carry_out(self) -> None:
+        for change in self.changes:
+            if change.after is None:
+                remove(change.path)
+                self._remove_emptied(change.path.parent)
+            elif change.is_link:
+                remove(change.path)
+                change.path.parent.mkdir(parents=True, exist_ok=True)
+                change.path.symlink_to(change.after, target_is_directory=True)
+            else:
+                # The client will keep its keys in a settings file that we create.
+                private = change.before is None and change.path.suffix in (".json", ".toml")
+                replace_atomically(change.path, change.after, mode=0o600 if private else None)
+
+    def _remove_emptied(self, folder: Path) -> None:
+        while folder != Path.home() and str(folder) not in self.theirs:
+            try:
+                folder.rmdir()
+            except OSError:
+                return
+            folder = folder.parent

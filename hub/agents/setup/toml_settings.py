@@ -1,0 +1,77 @@
+"""Chain's MCP server in Codex's `config.toml`."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from hub.agents.clients import Client
+from hub.agents.setup.json_settings import LEFT_ALONE, server_entry
+from hub.agents.setup.launcher import Launcher, launcher_in_mcp
+from hub.agents.setup.plan import Plan
+from hub.errors import Refused
+
+# Our table or one below it, up to its last key: comments after that belong to whatever follows.
+_OUR_TABLE = re.compile(
+    r"(?:^\r?\n)?^\[mcp_servers\.chain[.\]].*\n?(?:(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*[^\s#\[].*\n?)*", re.M
+)
+
+
+def parse_config(path: Path, text: str | None) -> dict[str, Any]:
+    try:
+        config = tomllib.loads((text or "").removeprefix("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        raise Refused("broken_file", f"{path} is not valid TOML: {error}.", LEFT_ALONE) from None
+    if not isinstance(config.setdefault("mcp_servers", {}), dict):
+        raise Refused("broken_file", f"In {path}, `mcp_servers` must be a table.", LEFT_ALONE)
+    return config
+
+
+def plan_server(plan: Plan, client: Client, launcher: Launcher | None) -> None:
+    path = client.mcp_file
+    before = plan.read(path)
+    if before == "":
+        plan.found(path)
+    wanted = parse_config(path, before)
+    current = wanted["mcp_servers"].pop("chain", None)
+    entry = server_entry(client, launcher, current) if launcher else None
+    if entry == current or not (launcher or launcher_in_mcp(current)):
+        return
+    if entry:
+        wanted["mcp_servers"]["chain"] = entry
+    text = (before or "").removeprefix("\ufeff")
+    # Whole lines are added and cut where that is enough, since tomlkit cuts a table with the comments after it.
+    after = _OUR_TABLE.sub("", text) if entry is None else text if current else _appended(text, entry)
+    if not _means(path, after, wanted):
+        after = _edited(text, entry)
+    if not _means(path, after, wanted):
+        raise Refused("broken_file", f"Chain cannot edit `mcp_servers` as {path} spells it.", LEFT_ALONE)
+    after = (before or "").removesuffix(text) + after
+    plan.write(path, after if after or str(path) in plan.theirs or path.is_symlink() else None)
+
+
+def _appended(text: str, entry: dict[str, object]) -> str:
+    gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
+    table = f"{gap}[mcp_servers.chain]\n{tomlkit.dumps(entry)}"
+    return text + (table.replace("\n", "\r\n") if "\r\n" in text else table)
+
+
+def _edited(text: str, entry: dict[str, object] | None) -> str:
+    document = tomlkit.parse(text)
+    servers: Any = document["mcp_servers"]
+    if entry is None:
+        del servers["chain"]
+    elif "chain" in servers:
+        servers["chain"].update({key: value for key, value in entry.items() if servers["chain"].get(key) != value})
+    else:
+        servers["chain"] = entry
+    return document.as_string()
+
+
+def _means(path: Path, text: str, wanted: dict[str, Any]) -> bool:
+    try:
+        return parse_config(path, text) == wanted
+    except Refused:
+        return False
