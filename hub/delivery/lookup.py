@@ -1,0 +1,169 @@
+"""Reads the delivery table. This is all that a tool hook loads of the knowledge side, and it never writes."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sqlite3
+import unicodedata
+
+from hub.delivery import triggers
+from hub.delivery.commands import pattern_words, words_match
+from hub.delivery.globs import clean_path, glob_regex
+from hub.home.paths import Home, repo_notes
+from hub.home.projects import Place, linked_checkout
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+    Match = tuple[str, str]  # a trigger's kind and pattern
+
+VERSION = 1  # of the table; raise it with any change to the schema or to how scopes are filed
+_BUSY_SECONDS = 0.3
+_MOST_PATHS = 200
+_MOST_TEXT = 200_000
+_COLUMNS = "number, key, id, ref, summary, file, audience, rules.priority, rules.standing, has_line"
+
+
+class Rule:
+    """A learning as delivery needs it. `key` names it in sessions and mutes, and `ref` to people."""
+
+    def __init__(self, row: tuple[Any, ...]) -> None:
+        self.number: int = row[0]  # in the index
+        self.key, self.id, self.ref, self.summary, self.file, self.audience = map(os.fsdecode, row[1:7])
+        self.priority: int = row[7]
+        self.standing: float = row[8]
+        self.has_line = bool(row[9])
+        self.stale = False
+
+    @property
+    def order(self) -> tuple[int, float, str]:
+        return -self.priority, -self.standing, self.id
+
+
+class Table:
+    """The learnings that may be pushed at one place."""
+
+    def __init__(self, home: Home, place: Place, connection: sqlite3.Connection) -> None:
+        self.home, self.place, self.connection = home, place, connection
+        self.audiences = [""]
+        self._stand_in = None
+        if project := place.project:
+            own = audience_of(project.id, place.checkout.root) if place.checkout else ""
+            if not self._select("SELECT 1 FROM checkouts WHERE audience = ?", own):
+                # A new worktree is not in the table yet. Its notes are those of the linked checkout that it has too.
+                own = self._stand_in = audience_of(project.id, linked_checkout(home, project) or "?")
+            self.audiences += [project.id, own]
+        self.visible = f"audience IN ({', '.join('?' * len(self.audiences))})"
+
+    def __enter__(self) -> Table:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.connection.close()
+
+    def path_matches(self, paths: Iterable[str]) -> set[Match]:
+        found = set()
+        for path in [clean_path(path) for path in paths][:_MOST_PATHS]:
+            for glob in self._patterns(triggers.PATH, triggers.path_keys(path), path):
+                if (triggers.PATH, glob) not in found and (glob == path or re.match(glob_regex(glob), path)):
+                    found.add((triggers.PATH, glob))
+        return found
+
+    def command_matches(self, commands: Iterable[list[str]]) -> set[Match]:
+        by_key: dict[str, list[list[str]]] = {}
+        for words in commands:
+            for key in triggers.command_keys(words):
+                by_key.setdefault(key, []).append(words)
+        found = set()
+        for pattern in self._patterns(triggers.COMMAND, by_key):
+            wanted = pattern_words(pattern)
+            if any(words_match(wanted, words) for words in by_key.get(triggers.pattern_key(wanted), ())):
+                found.add((triggers.COMMAND, pattern))
+        return found
+
+    def symbol_matches(self, text: str) -> set[Match]:
+        text = unicodedata.normalize("NFC", text[:_MOST_TEXT])
+        symbols = self._patterns(triggers.SYMBOL, set(re.findall(r"\w+", text)))
+        return {(triggers.SYMBOL, symbol) for symbol in symbols if symbol.isidentifier() or _names(text, symbol)}
+
+    def exact_matches(self, kind: str, names: Iterable[str]) -> set[Match]:
+        return {(kind, pattern) for pattern in self._patterns(kind, names)}
+
+    def has(self, kind: str) -> bool:
+        return bool(self._select(f"SELECT 1 FROM triggers WHERE {self.visible} AND kind = ? LIMIT 1", kind, seen=True))
+
+    def triggered(self, match: Match, *, guards: bool = False) -> Iterator[Iterator[Rule]]:
+        """For each audience, the rules with this trigger, best first. They are read only as far as they are used."""
+        for audience in self.audiences:
+            rows = self.connection.execute(
+                f"SELECT {_COLUMNS} FROM triggers {'INDEXED BY guards' if guards else ''}"
+                " CROSS JOIN rules USING (number, audience) WHERE audience = ? AND kind = ? AND pattern = ?"
+                f" {'AND blocks' if guards else ''} ORDER BY triggers.priority DESC, triggers.standing DESC",
+                (audience, *match),
+            )
+            yield map(Rule, rows)
+
+    def at_start(self) -> list[Rule]:
+        rows = self._select(f"SELECT {_COLUMNS} FROM rules WHERE at_start AND {self.visible}", seen=True)
+        return sorted(map(Rule, rows), key=lambda rule: rule.order)
+
+    def numbered(self, numbers: Iterable[int]) -> list[Rule]:
+        sql = f"SELECT {_COLUMNS} FROM rules WHERE +{self.visible} AND number IN (SELECT value FROM json_each(?))"
+        return [Rule(row) for row in self._select(sql, json.dumps(list(numbers)), seen=True)]
+
+    def stands(self, rule: Rule) -> bool:
+        """Whether its note is still there, which a branch switch may have changed, and no other replaces it."""
+        file = rule.file
+        if rule.audience == self._stand_in and self.place.checkout:
+            file = os.path.join(repo_notes(self.place.checkout.root), os.path.basename(file))
+        sql = f"SELECT 1 FROM rules WHERE +{self.visible} AND replaces = ? AND key != replaces"
+        return os.path.exists(file) and not self._select(sql, rule.key, seen=True)
+
+    def _patterns(self, kind: str, keys: Iterable[str], text: str = "") -> list[str]:
+        rows = self._select(
+            "SELECT pattern FROM patterns WHERE kind = ? AND key IN (SELECT value FROM json_each(?))"
+            " AND instr(?, needle)",
+            kind,
+            json.dumps(list(keys)),
+            text.encode(errors="replace").decode(),
+        )
+        return [pattern for (pattern,) in rows]
+
+    def _select(self, sql: str, *parameters: object, seen: bool = False) -> list[Any]:
+        """With `seen`, the statement's first parameters are those of `visible`."""
+        return self.connection.execute(sql, (*self.audiences, *parameters) if seen else parameters).fetchall()
+
+
+def read_table(home: Home, place: Place) -> Table | None:
+    """None while there is no table of this version."""
+    connection = connect_to_read(table_file(home), VERSION)
+    return Table(home, place, connection) if connection else None
+
+
+def connect_to_read(file: str, version: int) -> sqlite3.Connection | None:
+    if not os.path.isfile(file):
+        return None
+    connection = sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None)
+    connection.execute("BEGIN")  # one state of the table for the whole call
+    if connection.execute("PRAGMA user_version").fetchone()[0] == version:
+        return connection
+    connection.close()
+    return None
+
+
+def table_file(home: Home) -> str:
+    return os.path.join(home.cache, "delivery.db")
+
+
+def audience_of(project_id: str | None, checkout: str | None = None) -> str:
+    """Who may be shown a learning: everyone, one project, or one checkout of it."""
+    return f"{project_id} {checkout!a}" if checkout else project_id or ""
+
+
+def _names(text: str, symbol: str) -> bool:
+    """A qualified name, such as `Store.save`, counts only when it is written out."""
+    return re.search(rf"(?<!\w){re.escape(symbol)}(?!\w)", text) is not None

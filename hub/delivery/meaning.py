@@ -1,0 +1,43 @@
+"""The vectors in the delivery table, and how near a prompt is to each. Only this module of delivery loads numpy."""
+
+import sqlite3
+
+import numpy as np
+
+from hub.home.progress import Progress
+from hub.knowledge import cache
+from hub.knowledge.embedding import WIDTH, model_folder
+from hub.knowledge.index import Index
+from hub.knowledge.passages import passage
+from hub.knowledge.schema import load_learning
+from hub.knowledge.vectors import embed_cached
+
+VIEWS = ("rule", "gist")
+_SCALE = 400  # no component of a unit vector of this width gets near 127 / 400, so one byte each is enough
+_NOTES_A_STEP = 256
+
+
+def store_vectors(db: sqlite3.Connection, index: Index, progress: Progress) -> None:
+    """Embed the rules that have no vectors yet, newest first, so that a lesson just approved never waits for the rest."""
+    model = model_folder(index.home)
+    if db.execute("SELECT model FROM progress").fetchone()[0] != model:
+        with cache.transaction(db):
+            db.execute("DELETE FROM vectors")
+            db.execute("UPDATE progress SET model = ?", (model,))
+    missing = db.execute("SELECT number, key FROM rules WHERE number NOT IN (SELECT number FROM vectors)").fetchall()
+    missing.sort(reverse=True)
+    for start in range(0, len(missing), _NOTES_A_STEP):
+        keys = dict(missing[start : start + _NOTES_A_STEP])
+        sql = f"SELECT number, cues, learning FROM records WHERE number IN ({', '.join(map(str, keys))})"
+        records = index.query(sql)
+        texts = [passage(view, load_learning(record), cues) for _, cues, record in records for view in VIEWS]
+        vectors = embed_cached(index.home, texts)
+        if vectors is None:
+            return
+        pairs = np.clip(np.round(vectors * _SCALE), -127, 127).astype(np.int8).reshape(-1, len(VIEWS) * WIDTH)
+        with cache.transaction(db):
+            db.executemany(
+                "INSERT OR REPLACE INTO vectors SELECT number, ? FROM rules WHERE number = ? AND key = ?",
+                [(pair.tobytes(), number, keys[number]) for (number, _, _), pair in zip(records, pairs, strict=True)],
+            )
+        progress(start + len(keys), len(missing))
