@@ -19,9 +19,10 @@ from hub.home.projects import Place
 from hub.home.text import name_key, storable
 from hub.knowledge import cache, following
 from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.knowledge.passages import VIEWS
 from hub.knowledge.rows import learning_row
 from hub.knowledge.schema import SCHEMA, VERSION, load_learning
-from hub.knowledge.shelves import shelves_at
+from hub.knowledge.shelves import Shelf, shelves_at
 from hub.knowledge.sources import TEAM_SOURCE
 
 _Arguments = ParamSpec("_Arguments")
@@ -54,7 +55,7 @@ class Index:
 
     def __init__(self, home: Home, place: Place | None) -> None:
         self.home, self.place = home, place
-        self.file = os.path.join(home.cache, "index.db")
+        self.file = _index_file(home)
         self.shelves = shelves_at(home, place)
         self.in_memory = False  # true when the cache cannot be written
         self.in_use = False
@@ -76,7 +77,7 @@ class Index:
 
     @mending
     def refresh(self, *, vectors: bool = False, sidecars: bool = True, progress: Progress = silently) -> None:
-        """Follow edits, additions and deletions. Leaving out `sidecars`, which only the graph reads, halves the work."""
+        """Follow edits, additions and deletions. Only the graph reads `sidecars`; skipping them halves the work."""
         self.shelves = shelves_at(self.home, self.place)
         with self._lock():
             stored = following.stored_shelves(self.connection)
@@ -95,7 +96,8 @@ class Index:
         if vectors:
             from hub.knowledge.vectors import note_vectors
 
-            note_vectors(self, progress=progress)
+            for view in VIEWS:
+                note_vectors(self, view=view, progress=progress)
 
     @mending
     def update(self, files: Iterable[str | os.PathLike[str]]) -> None:
@@ -103,13 +105,10 @@ class Index:
         with self._lock():
             following.write_named_files(self.connection, files)
 
-    def rebuild(self, progress: Progress = silently) -> None:
-        self._connect(afresh=True)
-        self.refresh(progress=progress)
-
     def recover(self, error: Exception) -> None:
         if cache.is_damage(error) or isinstance(error, json.JSONDecodeError):
-            self.rebuild()
+            self._connect(afresh=True)
+            self.refresh()
         elif cache.is_unwritable(error) and not self.in_memory:
             self.in_memory = True
             self._connect()
@@ -131,11 +130,11 @@ class Index:
     def number_of(self, typed: str) -> int:
         typed = storable(typed).strip()
         source, _, rest = typed.partition(":")
-        for id_sql in ("id = :id", "id >= :id AND id < :id || char(1114111)"):
+        for id_sql in ("id = ?1", "id >= ?1 AND id < ?1 || char(1114111)"):
             found = self._named(id_sql, typed)
             found = found or [row for row in self._named(id_sql, rest) if row[1].source == source]
             if not found and "~" in rest:
-                found = [row for row in self._named("id = :id", rest.rpartition("~")[0]) if _long_ref(row[1]) == typed]
+                found = [row for row in self._named("id = ?1", rest.rpartition("~")[0]) if _long_ref(row[1]) == typed]
             if found and typed:
                 break
         found = _without_team_copies([row for row in found if row[1].id == typed] or found)
@@ -157,11 +156,16 @@ class Index:
         return self._where(f"lesson_key IN (SELECT value FROM json_each(?)) AND {self.visible}", keys)
 
     @mending
-    def successors(self, learning: Learning) -> list[Learning]:
-        """The notes of its source that say that they replace it, or that it names."""
-        found = self._where(f"supersedes = ? AND {self.visible}", learning.id)
-        found += self.with_id(learning.superseded_by or "")
-        return [each for each in dict.fromkeys(found) if each.source == learning.source]
+    def lineage(self, learning: Learning) -> tuple[list[Learning], list[Learning]]:
+        """The notes of its source that it supersedes, and those that supersede it, whichever side says so."""
+        earlier = self._where(f"(id = ? OR superseded_by = ?) AND {self.visible}", learning.supersedes, learning.id)
+        later = self._where(f"(id = ? OR supersedes = ?) AND {self.visible}", learning.superseded_by, learning.id)
+        kin = {each for each in earlier + later if each.source == learning.source and each != learning}
+        return [each for each in earlier if each in kin], [each for each in later if each in kin]
+
+    def sizes(self) -> dict[str, int]:
+        """How many notes each source has, in any status."""
+        return dict(self.query(f"SELECT source, sum(size) FROM facets WHERE {self.visible} GROUP BY source"))
 
     @mending
     def with_id(self, learning_id: str) -> list[Learning]:
@@ -222,41 +226,22 @@ class Index:
             (project, id): str(why) for project, rows in found if isinstance(rows, dict) for id, why in rows.items()
         }
 
-    @mending
-    def problems(self) -> list[Check]:
-        """For `validate`. Only a broken note of Chain's own is an error: a source is not Chain's to mend."""
-        shelves = {self._numbers[shelf.key]: shelf for shelf in self.shelves if shelf.key in self._numbers}
-        checks = [
-            Check(
-                shelf.folder,
-                "warning",
-                "This source's folder is missing.",
-                f"Run `chain source remove {shelf.source}`.",
-            )
-            for shelf in self.shelves
-            if shelf.kind != "own" and not os.path.isdir(shelf.folder)
-        ]
-        for number, name, detail, broken in self.query(f"SELECT * FROM faults WHERE {self.visible}"):
-            shelf = shelves[number]
-            is_error = broken and shelf.kind == "own"
-            remedy = "Mend the file; Chain leaves it as it is."
-            detail = f"{detail[0].upper()}{detail[1:]}."
-            checks.append(Check(shelf.path(name), "error" if is_error else "warning", detail, remedy))
-        doubled = f"SELECT id FROM notes WHERE {self.visible} GROUP BY id, shelf HAVING count(*) > 1"
-        twins = self._where(f"id IN ({doubled}) AND {self.visible}")
-        for learning, ref in zip(twins, self.refs(twins), strict=True):
-            detail = f"Another note has the id {learning.id} too."
-            checks.append(Check(learning.file, "warning", detail, f"Give one another id; until then this is {ref}."))
-        return checks
+    def problems(self, *, unreadable_only: bool = False) -> list[Check]:
+        """What is wrong with the files, for `validate`."""
+        from hub.knowledge.problems import find_problems
+
+        return find_problems(self, unreadable_only=unreadable_only)
+
+    @property
+    def numbered_shelves(self) -> dict[int, Shelf]:
+        return {self._numbers[shelf.key]: shelf for shelf in self.shelves if shelf.key in self._numbers}
 
     def _where(self, condition: str, *parameters: object) -> list[Learning]:
         sql = f"SELECT number FROM notes WHERE {condition} ORDER BY recency DESC, id, name"
         return self.load([number for (number,) in self.query(sql, parameters)])
 
     def _named(self, condition: str, text: str) -> list[tuple[int, Learning]]:
-        sql = (
-            f"SELECT number FROM notes WHERE {condition.replace(':id', '?1')} AND {self.visible} ORDER BY id LIMIT 200"
-        )
+        sql = f"SELECT number FROM notes WHERE {condition} AND {self.visible} ORDER BY id LIMIT 200"
         return list(self.numbered([number for (number,) in self.query(sql, [text])]).items()) if text else []
 
     def _connect(self, *, afresh: bool = False) -> None:
@@ -265,8 +250,7 @@ class Index:
         try:
             if not self.in_memory:
                 if afresh:
-                    with self._lock(), Lock(self.file + ".create.lock"):
-                        cache.discard(self.file)
+                    discard_index(self.home)
                 self.connection: sqlite3.Connection = cache.connect(self.file, SCHEMA, VERSION)
         except (sqlite3.Error, OSError) as error:
             if not cache.is_unwritable(error):
@@ -311,6 +295,17 @@ def open_index(
         ) from error
     finally:
         index.connection.close()
+
+
+def discard_index(home: Home) -> None:
+    """The next use builds it again. A process that has it open keeps its old copy until it is done."""
+    file = _index_file(home)
+    with Lock(file + ".lock"), Lock(file + ".create.lock"):
+        cache.discard(file)
+
+
+def _index_file(home: Home) -> str:
+    return os.path.join(home.cache, "index.db")
 
 
 def _ref(learning: Learning, sources: list[str]) -> str:

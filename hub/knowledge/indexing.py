@@ -69,10 +69,9 @@ def _insert_note(connection: sqlite3.Connection, shelf: int, name: bytes, note: 
     facet = _count_in(connection, shelf, *values, learning.project, learning.project_id)
     recency = learning.updated or learning.created or ""
     expires = note.expires if learning.status == "active" else None
-    number = connection.execute(
-        "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (shelf, name, facet, learning.id, learning.status, recency, learning.lesson_key, learning.supersedes, expires),
-    ).lastrowid
+    links = (learning.lesson_key, learning.supersedes, learning.superseded_by)
+    row = (shelf, name, facet, learning.id, learning.status, recency, *links, expires)
+    number = connection.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
     record = (number, note.cues, json.dumps(note.provenance), dump_learning(learning))
     connection.execute("INSERT INTO records VALUES (?, ?, ?, ?)", record)
     scope = learning.applies_to

@@ -2,6 +2,8 @@
 
 from hub.knowledge.learning import Learning
 
+VIEWS = ("rule", "gist")
+
 
 def passage(view: str, learning: Learning, cues: str = "") -> str:
     """`rule` is the summary alone, for comparing rules; `gist` adds when it applies and how the note opens."""

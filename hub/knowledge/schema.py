@@ -5,7 +5,7 @@ import json
 from hub.knowledge.learning import Citation, Learning, Scope
 
 # Raise it whenever the tables, or the way in which notes are read into them, change. The index is then rebuilt.
-VERSION = 1
+VERSION = 2
 
 SCHEMA = """
 -- `epoch` tells one build from another; `changes` counts the writes to this one.
@@ -34,13 +34,14 @@ CREATE TABLE facets (
 CREATE TABLE notes (
     number INTEGER PRIMARY KEY AUTOINCREMENT, shelf INTEGER NOT NULL, name BLOB NOT NULL, facet INTEGER NOT NULL,
     id TEXT NOT NULL COLLATE NOCASE, status TEXT NOT NULL, recency TEXT NOT NULL, lesson_key TEXT, supersedes TEXT,
-    expires TEXT, UNIQUE (shelf, name)
+    superseded_by TEXT, expires TEXT, UNIQUE (shelf, name)
 );
 CREATE INDEX notes_by_id ON notes (id);
 CREATE INDEX notes_by_facet ON notes (facet, recency DESC, id, name);
 CREATE INDEX notes_by_recency ON notes (recency DESC, id, name, facet);
 CREATE INDEX notes_by_key ON notes (lesson_key) WHERE lesson_key IS NOT NULL;
 CREATE INDEX notes_by_predecessor ON notes (supersedes) WHERE supersedes IS NOT NULL;
+CREATE INDEX notes_by_successor ON notes (superseded_by) WHERE superseded_by IS NOT NULL;
 CREATE INDEX notes_by_expiry ON notes (expires) WHERE expires IS NOT NULL;
 
 CREATE TABLE records (number INTEGER PRIMARY KEY, cues TEXT NOT NULL, provenance TEXT NOT NULL, learning TEXT NOT NULL);

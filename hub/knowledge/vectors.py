@@ -37,16 +37,24 @@ class NoteVectors:
     missing: int = 0  # how many notes are left for a later call to embed
 
 
-def embed_cached(home: Home, texts: Sequence[str], progress: Progress = silently) -> Matrix | None:
-    """One normalised row for each text. Only texts never seen before reach the model. None without the model."""
-    vectors = _vectors_for(home, texts, None, progress)
-    return None if vectors is None else np.array([vectors[text] for text in texts], np.float32).reshape(-1, WIDTH)
+def embed_cached(
+    home: Home, texts: Sequence[str], progress: Progress = silently, *, limit: int | None = None
+) -> Matrix | None:
+    """One normalised row for each text. None without the model.
+
+    Only texts never seen before reach the model: the first `limit` of them, and the rest get rows of zeros.
+    """
+    vectors = _vectors_for(home, texts, limit, progress)
+    if vectors is None:
+        return None
+    zeros = np.zeros(WIDTH, np.float32)
+    return np.array([vectors.get(text, zeros) for text in texts], np.float32).reshape(-1, WIDTH)
 
 
 def note_vectors(
     index: Index, *, view: str = "gist", at_most: int | None = None, progress: Progress = silently
 ) -> NoteVectors | None:
-    """The vectors of one view (see `passages`) of the active notes, embedding `at_most` new texts. None without the model."""
+    """One view (see `passages`) of the active notes, embedding `at_most` new texts. None without the model."""
     folder = model_folder(index.home)
     if folder is None:
         return None

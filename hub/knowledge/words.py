@@ -23,6 +23,7 @@ _UNSPACED_RANGES = (
 _UNSPACED = "".join(f"{low}-{high}" for low, high in _UNSPACED_RANGES)
 _SIGNED_NAME = r"(?<!\w)([A-Za-z])(\+\+|#(?![A-Za-z]))"
 _CAMEL_CASE = r"\b[A-Za-z][a-z0-9]+(?:[A-Z][a-z0-9]+)+\b"
+MAX_QUERY_CHARACTERS = 10_000
 _MOST_TERMS = 48
 _MOST_WORDS_IN_PHRASE = 16
 
@@ -43,6 +44,7 @@ class Query:
     words: tuple[str, ...]
     phrases: tuple[str, ...]  # words that stood together: `foo-bar`, `snake_case`, or in quotation marks
     exact: bool = False  # the whole query is one such phrase
+    quoted: bool = False  # and it is in quotation marks
 
 
 def indexable(text: str) -> str:
@@ -70,7 +72,7 @@ def name_parts(text: str) -> str:
 
 
 def parse_query(text: str) -> Query:
-    text = unicodedata.normalize("NFKC", text).replace("“", '"').replace("”", '"').strip()
+    text = unicodedata.normalize("NFKC", text[:MAX_QUERY_CHARACTERS]).replace("“", '"').replace("”", '"').strip()
     chunks = [tokens for chunk in text.split() if (tokens := _tokens(chunk))]
     quoted = [tokens for inside in re.findall(r'"([^"]+)"', text) if (tokens := _tokens(inside))]
     words = [word for tokens in chunks for word in _words(tokens)]
@@ -78,8 +80,8 @@ def parse_query(text: str) -> Query:
     groups = [tokens for tokens in quoted + chunks if len(tokens) > 1]
     phrases = [" ".join(tokens[:_MOST_WORDS_IN_PHRASE]) for tokens in groups if tokens in quoted or _tells(tokens)]
     phrases = [phrase for phrase in phrases if phrase not in words]
-    exact = bool(phrases) and (len(chunks) == 1 or re.fullmatch(r'"[^"]+"', text) is not None)
-    return Query(_quoted(words), _quoted(phrases), exact)
+    is_quoted = bool(phrases) and re.fullmatch(r'"[^"]+"', text) is not None
+    return Query(_quoted(words), _quoted(phrases), is_quoted or (bool(phrases) and len(chunks) == 1), is_quoted)
 
 
 def _spaced(text: str) -> str:

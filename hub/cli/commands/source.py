@@ -1,0 +1,93 @@
+"""Read another tool's knowledge base: a reflect KB, an Orbit `learnings` folder or any folder of Markdown notes.
+
+Chain never writes there. Its notes can be searched and browsed; agents are given them only with --push.
+
+Examples:
+  chain source add docs/solutions
+  chain source add ~/work/orbit/.orbit/learnings --name orbit --project orbit --push
+  chain source list
+  chain source remove orbit
+"""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from hub.cli.knowledge import index_here
+from hub.cli.output import say, say_json, warn
+from hub.home.paths import Home, with_tilde
+from hub.home.text import counted
+from hub.knowledge.sources import Source, add_source, list_sources, remove_source
+
+_KIND_NAMES = {"reflect": "a reflect KB", "orbit": "Orbit learnings", "markdown": "Markdown notes"}
+
+
+def configure(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True)
+    add = actions.add_parser("add", help="add a folder, or change how it is read", description=__doc__)
+    add.add_argument("path", metavar="PATH")
+    add.add_argument("--name", help="what to call it (default: from its folder)")
+    add.add_argument("--project", metavar="NAME", help="the project that its notes belong to")
+    add.add_argument("--push", action="store_true", help="deliver its notes to agents: in that project, else in all")
+    actions.add_parser("list", help="list the sources")
+    actions.add_parser("remove", help="stop reading one; its files stay").add_argument("name")
+
+
+def run(home: Home, args: Namespace) -> None:
+    {"add": _add, "list": _list, "remove": _remove}[args.action](home, args)
+
+
+def _add(home: Home, args: Namespace) -> None:
+    source = add_source(home, args.path, name=args.name, project=args.project, push=args.push)
+    (row,) = _rows(home, [source])
+    _publish(home)
+    if source.push and source.project and not source.project_id:
+        warn(f"Warning: {source.project} is not linked. Agents get these notes once you run `chain memory init` in it.")
+    if not row["notes"]:
+        warn(f"Warning: there are no notes in {with_tilde(source.path)} yet.")
+    if args.json:
+        say_json(row)
+        return
+    say(f"✓ Added {source.name}: {counted(row['notes'], 'note')}, read as {_KIND_NAMES[source.kind]}.")
+    say(f"  Agents are given them {_reach(source)}." if source.push else "  Agents are given them only with --push.")
+
+
+def _list(home: Home, args: Namespace) -> None:
+    sources = list_sources(home)
+    rows = _rows(home, sources)
+    if args.json:
+        say_json(rows)
+    elif rows:
+        from hub.cli.display import say_table
+
+        cells = (
+            (each.name, each.kind, row["notes"], _reach(each) if each.push else "no", with_tilde(each.path))
+            for each, row in zip(sources, rows, strict=True)
+        )
+        say_table(("Name", "Kind", "Notes", "Pushed", "Folder"), cells)
+    else:
+        say("There are no sources. `chain source add PATH` reads a knowledge base that you already have.")
+
+
+def _remove(home: Home, args: Namespace) -> None:
+    source = remove_source(home, args.name)
+    _publish(home)
+    if args.json:
+        say_json(vars(source))
+    else:
+        say(f"✓ Removed {source.name}. Its files in {with_tilde(source.path)} are as they were.")
+
+
+def _publish(home: Home) -> None:
+    from hub.delivery.table import publish
+
+    publish(home)
+
+
+def _rows(home: Home, sources: list[Source]) -> list[dict[str, Any]]:
+    with index_here(home) as index:
+        sizes = index.sizes()
+    return [vars(source) | {"notes": sizes.get(source.name, 0)} for source in sources]
+
+
+def _reach(source: Source) -> str:
+    return f"in {source.project}" if source.project else "in every project"

@@ -1,0 +1,87 @@
+"""BM25 over the word index, at a cost that stays level as the index grows.
+
+Scoring costs about a microsecond for each note that has a term, so a word in most of 100,000 notes would take over.
+Such common terms say little. They add to the score of every note that a rarer term finds, and find notes themselves
+only when that is not enough: then among the most recently indexed notes that have them all, or else any.
+"""
+
+from collections.abc import Sequence
+
+from hub.knowledge.index import Index
+from hub.knowledge.words import Query
+
+Scores = dict[int, float]  # by note number, higher is better
+
+_BM25 = "bm25(words, 4, 4, 2, 2, 1, 1)"  # title, summary, tags, cues, body, parts
+_SMALL_INDEX = 5000  # up to here, every match is scored
+_MOST_NOTES_TO_SCORE = 2000
+_MOST_COMMON_TERMS = 4
+
+
+def word_scores(index: Index, query: Query, facets: str, limit: int) -> Scores:
+    """The best `limit` notes among those of `facets` (see `Index.facets`)."""
+    scores = _best(index, (*query.words, *query.phrases), facets, limit)
+    if query.exact and (together := _best(index, query.phrases[:1], facets, limit)):
+        # `foo-bar` means those words in a row. Notes that have them apart come after, and not at all if it was quoted.
+        lead = max(scores.values(), default=0)
+        together = {number: lead + scores.get(number, score) for number, score in together.items()}
+        scores = together if query.quoted else scores | together
+    return top(scores, limit)
+
+
+def top(scores: Scores, limit: int) -> Scores:
+    return dict(sorted(scores.items(), key=lambda item: (-item[1], item[0]))[:limit])
+
+
+def _best(index: Index, terms: Sequence[str], facets: str, limit: int) -> Scores:
+    if not terms:
+        return {}
+    size, wanted = index.query(f"SELECT total(size), total(size * (facet IN ({facets}))) FROM facets")[0]
+    if min(size, wanted) <= _SMALL_INDEX:
+        return _scored(index, _any(terms), facets, limit)
+    rare, common = _by_rarity(index, terms)
+    scores = _scored(index, _any(rare), facets, limit) if rare else {}
+    if scores and common:
+        scores |= _scored(index, f"{_any(rare)} AND {_any(common[:_MOST_COMMON_TERMS])}", facets, limit)
+    for expression in dict.fromkeys((f"({' AND '.join(common)})", _any(common[:_MOST_COMMON_TERMS]))):
+        if common and len(scores) < limit:
+            start = _window_start(index, expression, facets)
+            scores = _scored(index, expression, facets, limit, start) | scores
+    return scores
+
+
+def _by_rarity(index: Index, terms: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The rare terms, and the common ones from the least common on."""
+    sql = "SELECT count(*), min(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?)"
+    # Counting stops at the limit; past it, the further back the count had to reach, the rarer the term.
+    counts = {term: index.query(sql, [term, _MOST_NOTES_TO_SCORE + 1])[0] for term in terms}
+    rare: list[str] = []
+    common: list[str] = []
+    to_score = 0
+    for term in sorted((term for term in terms if counts[term][0]), key=counts.__getitem__):
+        to_score += counts[term][0]
+        (rare if to_score <= _MOST_NOTES_TO_SCORE else common).append(term)
+    return rare, common
+
+
+def _window_start(index: Index, expression: str, facets: str) -> int:
+    found = index.query(
+        f"SELECT number FROM words CROSS JOIN notes ON number = words.rowid WHERE words MATCH ?"
+        f" AND +facet IN ({facets}) ORDER BY words.rowid DESC LIMIT 1 OFFSET ?",
+        [expression, _MOST_NOTES_TO_SCORE],
+    )
+    return found[0][0] if found else 0
+
+
+def _scored(index: Index, expression: str, facets: str, limit: int, start: int = 0) -> Scores:
+    return dict(
+        index.query(
+            f"SELECT number, -{_BM25} AS score FROM words CROSS JOIN notes ON number = words.rowid"
+            f" WHERE words MATCH ? AND words.rowid > ? AND +facet IN ({facets}) ORDER BY score DESC, number LIMIT ?",
+            [expression, start, limit],
+        )
+    )
+
+
+def _any(terms: Sequence[str]) -> str:
+    return f"({' OR '.join(terms)})"
