@@ -59,7 +59,8 @@ def _tables() -> tuple[set[str], dict[str, str], dict[str, str], dict[str, str]]
     doubling = set(_DOUBLING.split())
     irregular = {entry.split(":")[0]: entry.split(":")[1:] for entry in _IRREGULAR.split()}
     plain = doubling | set(_REGULAR.split()) | set(irregular)
-    past, third, gerund = {}, {}, {}
+    past: dict[str, str] = {}
+    third, gerund = {}, {}
     for verb in sorted(plain):
         stem = verb + verb[-1] if verb in doubling else verb.removesuffix("e")
         consonant_y = re.search("[^aeiou]y$", verb)

@@ -1,0 +1,63 @@
+"""What happened in a session, in the same words for every client."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from hub.delivery import calls
+
+
+@dataclass(frozen=True)
+class Session:
+    client: str
+    id: str
+    cwd: str | None
+    started: str | None
+    subagent: bool = False  # its prompts come from another agent, not from a person
+
+
+@dataclass(frozen=True)
+class UserTurn:
+    """What a person typed, without anything that a client or a hook added."""
+
+    key: str  # the same in every copy of the turn, also in a forked session
+    text: str
+    at: str | None
+    in_dialog: bool = False  # typed as the reason for refusing a tool call
+
+
+@dataclass(frozen=True)
+class AgentText:
+    key: str
+    text: str
+    at: str | None
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: Mapping[str, object]
+    at: str | None
+
+    def read(self, cwd: str | None) -> calls.ToolCall:
+        """Its commands and paths, exactly as a hook would have seen them."""
+        return calls.read_call(self.name, self.arguments, cwd or "/")
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    call_id: str
+    outcome: str  # `ok`, `failed`, `refused` (by the person) or `blocked` (by a hook or a rule)
+    output: str = ""
+
+
+@dataclass(frozen=True)
+class Delegation:
+    """A subagent's work that the parent's transcript holds or points to."""
+
+    events: Iterable[Event]
+
+
+Event = UserTurn | AgentText | ToolCall | ToolResult | Delegation

@@ -1,0 +1,68 @@
+"""Gemini CLI's chats. A message is written again each time that it changes, and the last copy counts."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from hub.home.checkouts import ancestors
+from hub.home.files import read_bytes
+from hub.transcripts.events import AgentText, Event, Session, ToolResult, UserTurn
+from hub.transcripts.records import Record, label, part, parts, text_of, tool_call, typed_text, word
+
+_UNSETTLED = 8  # how many recent messages may still be written again
+
+
+def folder() -> str:
+    return os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini", "tmp")
+
+
+def session(record: Record, path: str) -> Session | None:
+    if "sessionId" not in record or "type" in record:
+        return None
+    above = ancestors(os.path.dirname(path))[:3]
+    roots = (read_bytes(os.path.join(folder, ".project_root")) for folder in above)
+    cwd = os.fsdecode(next(filter(None, roots), b"")).strip()
+    subagent = record.get("kind") == "subagent" or "chats" in map(os.path.basename, above[1:2])
+    return Session("gemini", label(record["sessionId"]) or "", label(cwd), label(record.get("startTime")), subagent)
+
+
+def events(records: Iterable[Record], session: Session) -> Iterator[Event]:
+    for message in _last_copies(records):
+        at, content = label(message.get("timestamp")), message.get("content")
+        if message["type"] == "user":
+            # `displayContent` is the prompt before files and commands were expanded into it.
+            is_result = any("functionResponse" in block for block in parts(content))
+            if not is_result and (text := typed_text(message.get("displayContent") or content)):
+                # No message id in the key: compaction repeats prompts under new ones.
+                yield UserTurn(session.id, text, at)
+            continue
+        if text := text_of(content):
+            yield AgentText(session.id, text, at)
+        for call in parts(message.get("toolCalls")):
+            yield tool_call(call, "args", at)
+            if call.get("status") in ("success", "error", "cancelled"):
+                yield _result(call)
+
+
+def _last_copies(records: Iterable[Record]) -> Iterator[Record]:
+    recent: dict[str, Record] = {}
+    for number, record in enumerate(records):
+        if record.get("type") in ("user", "gemini"):
+            recent[word(record.get("id")) or str(number)] = record
+            if len(recent) > _UNSETTLED:
+                yield recent.pop(next(iter(recent)))
+    yield from recent.values()
+
+
+def _result(call: Record) -> ToolResult:
+    responses = [part(part(block.get("functionResponse")).get("response")) for block in parts(call.get("result"))]
+    output = "\n".join(word(response.get("output")) or word(response.get("error")) for response in responses)
+    if call["status"] == "cancelled":
+        outcome = "refused"
+    elif output.startswith("Tool execution blocked"):
+        outcome = "blocked"
+    else:  # a command that fails is still a successful call
+        outcome = "failed" if call["status"] == "error" or re.search(r"(?m)^Exit Code: [1-9]", output) else "ok"
+    return ToolResult(
+        word(call.get("id")), outcome, re.sub(r"</?untrusted_context>|Process Group PGID: \d+", "", output)
+    )

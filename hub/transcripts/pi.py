@@ -1,0 +1,66 @@
+"""Pi's sessions, and the work of the subagents that its extensions start."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from hub.transcripts.events import AgentText, Delegation, Event, Session, ToolCall, ToolResult, UserTurn
+from hub.transcripts.records import Lines, Record, label, part, parts, text_of, tool_call, typed_text, word
+
+
+def folder() -> str:
+    return os.path.join(os.environ.get("PI_CODING_AGENT_DIR") or os.path.expanduser("~/.pi/agent"), "sessions")
+
+
+def session(record: Record, path: str) -> Session | None:
+    if record.get("type") != "session":
+        return None
+    # A person's sessions lie directly in their project's folder; extensions keep subagents' further down.
+    subagent = path.startswith(folder() + os.sep) and os.path.relpath(path, folder()).count(os.sep) > 1
+    return Session(
+        "pi", label(record.get("id")) or "", label(record.get("cwd")), label(record.get("timestamp")), subagent
+    )
+
+
+def events(records: Iterable[Record], session: Session) -> Iterator[Event]:
+    for record in records:
+        message, at = part(record.get("message")), label(record.get("timestamp"))
+        role, content = message.get("role"), message.get("content")
+        key = f"{word(record.get('id'))} {at or session.id}"
+        if role == "user" and (text := typed_text(content)):
+            yield UserTurn(key, text, at)
+        elif role == "assistant":
+            if text := text_of(content):
+                yield AgentText(key, text, at)
+            calls = (block for block in parts(content) if block.get("type") == "toolCall")
+            yield from (tool_call(call, "arguments", at) for call in calls)
+        elif role == "toolResult":
+            yield _result(message)
+        elif role == "bashExecution":  # the person ran it, with `!`
+            yield ToolCall(key, "bash", {"command": message.get("command")}, at)
+            yield ToolResult(key, "failed" if message.get("exitCode") else "ok", word(message.get("output")))
+        elif role == "tool" and "exit code" in (output := text_of(content)).lower():  # in a subagent's plain log
+            yield ToolCall(key, "bash", {}, at)
+            yield ToolResult(key, "ok" if "exit code 0" in output.lower() else "failed", output)
+        if not session.subagent:
+            yield from _delegations(part((message or record).get("details")), key, replace(session, subagent=True))
+
+
+def _result(message: Record) -> ToolResult:
+    output = text_of(message.get("content"))
+    outcome = "ok" if not message.get("isError") else "blocked" if _is_block(output) else "failed"
+    return ToolResult(word(message.get("toolCallId")), outcome, output)
+
+
+def _is_block(output: str) -> bool:
+    """Pi reports a call that an extension stopped as an error like any other; only the text tells them apart."""
+    return output.lower().startswith(("[chain]", "blocked")) and "exited with code" not in output
+
+
+def _delegations(details: Record, key: str, child: Session) -> Iterator[Delegation]:
+    for number, result in enumerate([details, *parts(details.get("results"))]):
+        log = word(result.get("sessionFile")) or word(result.get("outputFile"))
+        if os.path.isfile(log) and os.access(log, os.R_OK):
+            yield Delegation(events(Lines(log), child))
+        elif messages := parts(result.get("messages")):
+            yield Delegation(events(({"id": f"{key} {number}", "message": message} for message in messages), child))
