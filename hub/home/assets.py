@@ -38,6 +38,9 @@ class Assets:
     def __init__(self, home: Home) -> None:
         self.files = {asset: file for asset, file in _asset_files(home) if os.path.exists(home.path(file))}
         self.protected = _protected(home)
+        self.protected_paths = {
+            os.path.realpath(home.path(self.files[asset])) for asset in self.protected if asset in self.files
+        }
 
     def named(self, slug: str, kind: str | None = None) -> Asset:
         """The asset that a capture means. Whatever was typed, its slug is safe as one part of a path."""

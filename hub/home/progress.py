@@ -5,5 +5,8 @@ from collections.abc import Callable
 Progress = Callable[[int, int], None]  # done, total
 
 
-def silently(done: int, total: int) -> None:
+def _ignore(done: int, total: int) -> None:
     pass
+
+
+silently: Progress = _ignore

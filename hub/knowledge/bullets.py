@@ -7,9 +7,7 @@ from hub.home.text import folded, one_line
 from hub.knowledge.outline import outline
 
 _MARKER = re.compile(r"<!-- (L-[a-z0-9]+) -->[ \t\r]*$")
-_BULLET = re.compile(
-    r"^\ufeff? {0,3}[-*+] +(?P<text>\S[^\n]*?)[ \t]*\r?$(?P<more>(?:\n +[^\s*+-][^\n]*)*)", re.MULTILINE
-)
+_BULLET = re.compile(r"^\ufeff? {0,3}[-*+] +(?P<text>\S[^\n]*)(?P<more>(?:\n +[^\s*+-][^\n]*)*)", re.MULTILINE)
 _CHAIN_HUB_PREFIX = re.compile(r"^\*\*[^*\n]+\*\*(?: \([^)\n]*\))?(?: _repo:.*?_)?: ")
 
 

@@ -60,9 +60,7 @@ class Store:
         except DBAPIError as error:
             where = "The PostgreSQL database" if self.is_team else f"The database {self._file}"
             cause = f"{where} failed: {str(error.orig).splitlines()[0]}."
-            raise Unavailable(
-                "database_error", cause, "No learning is lost. `chain doctor` says what to do."
-            ) from error
+            raise Unavailable("database_error", cause, "No learning is lost. `chain doctor` says more.") from error
 
     def _identity(self) -> int:
         return os.stat(self._file).st_ino if self._file and os.path.exists(self._file) else 0

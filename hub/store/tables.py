@@ -30,7 +30,7 @@ def _json(default: type) -> Any:
 class Proposal(SQLModel, table=True):
     __table_args__ = (
         Index(None, "status", "rank", "number"),
-        Index(None, "status", "project_id", "project_name", "project_key"),
+        Index("ix_proposal_project", "status", "project_id", "project_name", "project_key"),
     )
 
     id: str = Field(primary_key=True)
@@ -74,6 +74,7 @@ class Proposal(SQLModel, table=True):
     dangers: list[str] = _json(list)
     needs_rewording: bool = False
     reworded_by: str | None = None  # the model, if one wrote the summary
+    archived: bool = False  # left out of the Chain Hub listing, and still remembered
     drafting: dict[str, Any] = _json(dict)  # what a model suggested, or why it was not used
     risk_level: str = "low"  # as last assessed, for filters; a view assesses it afresh
     evidence_count: int = 0

@@ -84,6 +84,7 @@ def upgrade() -> None:
         sa.Column("dangers", sa.JSON(), nullable=False),
         sa.Column("needs_rewording", sa.Boolean(), nullable=False),
         sa.Column("reworded_by", sa.String(), nullable=True),
+        sa.Column("archived", sa.Boolean(), nullable=False),
         sa.Column("drafting", sa.JSON(), nullable=False),
         sa.Column("risk_level", sa.String(), nullable=False),
         sa.Column("evidence_count", sa.Integer(), nullable=False),
@@ -104,9 +105,7 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_proposal_number"), ["number"], unique=False)
         batch_op.create_index(batch_op.f("ix_proposal_origin"), ["origin"], unique=False)
         batch_op.create_index(
-            batch_op.f("ix_proposal_status_project_id_project_name_project_key"),
-            ["status", "project_id", "project_name", "project_key"],
-            unique=False,
+            "ix_proposal_project", ["status", "project_id", "project_name", "project_key"], unique=False
         )
         batch_op.create_index(batch_op.f("ix_proposal_status_rank_number"), ["status", "rank", "number"], unique=False)
         batch_op.create_index(batch_op.f("ix_proposal_subject_id"), ["subject_id"], unique=False)

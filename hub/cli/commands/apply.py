@@ -1,0 +1,34 @@
+"""Write approved proposals to their destinations. It goes on past a failure, and exits 1 if there was one.
+
+Examples:
+  chain apply             all that are approved
+  chain apply P-7k2m
+"""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from hub.cli.display import progress_bar
+from hub.cli.output import say, say_json
+from hub.cli.proposals import say_outcomes
+from hub.home.paths import Home
+from hub.home.projects import locate
+from hub.pipeline.activity import local_actor
+from hub.pipeline.apply import apply
+from hub.store.database import open_store
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("ids", nargs="*", metavar="ID")
+
+
+def run(home: Home, args: Namespace) -> int:
+    with open_store(home) as store, progress_bar("Applying") as progress:
+        result = apply(store, args.ids or None, actor=local_actor(), place=locate(home), progress=progress)
+    say_outcomes(outcome for outcome in result.outcomes if not (args.json and outcome.ok))
+    failed = len(result.outcomes) - result.applied
+    if args.json:
+        say_json(asdict(result) | {"applied": result.applied, "failed": failed})
+    elif not result.outcomes:
+        say("Nothing is approved, so nothing was written. `chain review` shows what waits.")
+    return int(failed > 0)

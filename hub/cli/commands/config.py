@@ -1,0 +1,62 @@
+"""Read or change a setting of hub-settings.json. A change takes effect at once.
+
+Examples:
+  chain config get
+  chain config set brainPipeline.reflectEveryMinutes 10
+  chain config unset modelOverrides.draftRule.model
+  chain config set chain_home ~/dotfiles/chain-hub
+"""
+
+import json
+from argparse import ArgumentParser, Namespace
+
+from hub.cli.output import say, say_json
+from hub.home.files import read_json, write_json
+from hub.home.paths import Home, user_config_file
+from hub.home.settings import KINDS, change_settings, known_key, load_settings
+
+
+def configure(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True)
+    actions.add_parser("get", help="print one setting, or all").add_argument("key", nargs="?", metavar="KEY")
+    change = actions.add_parser("set", help="change a setting")
+    change.add_argument("key", metavar="KEY")
+    change.add_argument("value", metavar="VALUE")
+    actions.add_parser("unset", help="go back to the default").add_argument("key", metavar="KEY")
+
+
+def run(home: Home, args: Namespace) -> None:
+    if args.action == "get" and args.key is None:
+        settings = load_settings(home)
+        if args.json:
+            say_json(settings.values)
+        for key in () if args.json else KINDS:
+            say(f"{key} = {_spelt(settings[key])}")
+        return
+    value = _get(home, args.key) if args.action == "get" else _set(home, args.key, getattr(args, "value", None))
+    if args.json:
+        say_json(value)
+    else:
+        say(_spelt(value) if args.action == "get" else f"✓ {args.key} = {_spelt(value)}")
+
+
+def _get(home: Home, key: str) -> object:
+    if key == "chain_home":
+        return home.root
+    value = load_settings(home)[key]
+    if value is None:
+        known_key(key)
+    return value
+
+
+def _set(home: Home, key: str, value: str | None) -> object:
+    if key != "chain_home":
+        return change_settings(home, {key: value})[key]
+    root = Home(value).root if value else None
+    others = {name: kept for name, kept in read_json(user_config_file(), {}).items() if name != key}
+    write_json(user_config_file(), others | ({key: root} if root else {}))
+    return root
+
+
+def _spelt(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,60 @@
+"""Change a proposal, which sends it back to draft. With no flag, it opens in $EDITOR.
+
+Given a learning's id, it proposes that change to the learning.
+
+Examples:
+  chain edit P-7k2m --summary "Use pnpm, never npm" --command "npm install" --enforce block
+  chain edit P-7k2m --destination repo --path "migrations/**"
+  chain edit P-7k2m --destination hub --skill testing      make it hub-wide
+  chain edit P-7k2m --path ""                              clear its paths
+"""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict, fields
+
+from hub.cli.editor import changes_from_editor
+from hub.cli.output import say, say_json
+from hub.cli.proposals import say_proposal
+from hub.home.assets import KINDS
+from hub.home.paths import Home
+from hub.home.projects import locate
+from hub.pipeline.activity import local_actor
+from hub.pipeline.edit import Changes, edit
+from hub.pipeline.routing import DESTINATIONS
+from hub.pipeline.rules import propose_edit
+from hub.pipeline.views import get_proposal
+from hub.store.database import open_store
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("id", metavar="ID")
+    add("--summary", help="the rule")
+    add("--destination", type=str.lower, choices=DESTINATIONS)
+    add("--skill", metavar="SLUG", help="the asset, for the hub destination")
+    add("--target", type=str.lower, choices=KINDS, help="that asset's kind")
+    add("--repo", metavar="NAME", help="the project")
+    add("--global-file", metavar="PATH", help="a file of the setting globalFiles")
+    add("--path", dest="paths", action="append", metavar="GLOB", help="files that it applies to (repeatable)")
+    add("--command", dest="commands", action="append", metavar="WORDS", help="a command that it applies to")
+    add("--symbol", dest="symbols", action="append", metavar="NAME", help="a name in the code that it applies to")
+    add("--tag", dest="tags", action="append", metavar="TAG", help="a subject")
+    add("--enforce", type=str.lower, choices=("remind", "block"), help="`block` stops a matching command")
+    add("--priority", type=int, help="higher is delivered first")
+
+
+def run(home: Home, args: Namespace) -> None:
+    changes, place = Changes(**{field.name: getattr(args, field.name) for field in fields(Changes)}), locate(home)
+    with open_store(home) as store:
+        proposal_id = propose_edit(store, args.id, place=place) if args.id.upper().startswith("L-") else args.id
+        view = get_proposal(store, proposal_id, place=place)
+        if changes == Changes():
+            changes = changes_from_editor(view)
+        edit(store, view.id, changes, actor=local_actor(), digest=view.digest, place=place)
+        view = get_proposal(store, view.id, place=place)
+    if args.json:
+        say_json(asdict(view))
+        return
+    say_proposal(view)
+    confirm = "--confirm-global" if view.needs_global_confirmation else "--confirm"
+    say(f"\nNothing is written until: chain approve {view.id} {confirm} --apply")

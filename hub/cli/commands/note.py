@@ -1,0 +1,54 @@
+"""Record a mistake and get its proposal at once. It is worded as a rule, for the repository that you are in.
+
+Examples:
+  chain note Claimed the tests passed without running them
+  chain note "Edited the generated client" --path "src/generated/**"
+"""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from hub.cli.display import progress_bar
+from hub.cli.output import interactive, say, say_json
+from hub.cli.proposals import say_proposal
+from hub.home.paths import Home
+from hub.home.projects import locate
+from hub.inbox.capture import session_from_environment
+from hub.pipeline.activity import local_actor
+from hub.pipeline.drafting import draft_if_configured
+from hub.pipeline.note import note
+from hub.store.database import open_store
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("text", nargs="+", metavar="TEXT", help="what went wrong")
+    add("--hub-wide", action="store_true", help="the lesson holds in every project")
+    add("--path", dest="paths", action="append", metavar="GLOB", help="files that it applies to (repeatable)")
+    add("--command", dest="commands", action="append", metavar="WORDS", help="a command that it applies to")
+
+
+def run(home: Home, args: Namespace) -> None:
+    place = locate(home)
+    fields = {"paths": args.paths, "commands": args.commands, "session_id": session_from_environment()}
+    with open_store(home) as store:
+        with progress_bar("Drafting"):
+            view = note(store, " ".join(args.text), None if args.hub_wide else place, **fields)
+            if view.status == "draft" and view.action == "add" and view.evidence_count == 1:
+                view = draft_if_configured(store, view.id, actor=local_actor())
+        if args.json:
+            say_json(asdict(view))
+            return
+        say_proposal(view, diff=False)
+        if view.status == "rejected":
+            say(f"\nThis lesson was rejected before. `chain reopen {view.id}` brings it back.")
+            return
+        if interactive():
+            from hub.cli.review.keys import choose
+            from hub.cli.review.session import Review
+
+            say()
+            if choose({"r": "Review now", "k": "Keep pending"}, enter="k") == "r":
+                Review(store, place).go_through([view.id])
+                return
+        say(f"\n✓ {view.id} is pending. `chain review` shows it.")

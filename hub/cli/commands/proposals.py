@@ -1,0 +1,40 @@
+"""List proposals, most useful first.
+
+Examples:
+  chain proposals
+  chain proposals --status rejected --project shop
+  chain proposals --status all --json
+"""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from hub.cli.output import say, say_json
+from hub.cli.proposals import say_proposals
+from hub.home.paths import Home
+from hub.home.projects import locate
+from hub.home.text import counted
+from hub.pipeline.queue import list_proposals
+from hub.pipeline.risk import LEVELS
+from hub.store.database import open_store
+from hub.store.tables import STATUSES
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--status", type=str.lower, choices=(*STATUSES, "all"), help="default: those that still wait")
+    parser.add_argument("--project", metavar="NAME", help="only this project's, or `hub-wide`")
+    parser.add_argument("--risk", type=str.lower, choices=LEVELS)
+
+
+def run(home: Home, args: Namespace) -> None:
+    with open_store(home) as store:
+        views, total = list_proposals(
+            store, status=args.status, project=args.project, risk=args.risk, place=locate(home)
+        )
+    if args.json:
+        say_json([asdict(view) for view in views])
+    elif views:
+        say_proposals(views)
+        say(f"\n{counted(total, 'proposal')}. `chain show ID` gives the diff; `chain review` goes through them.")
+    else:
+        say("No proposals. `chain reflect --improve` makes them from the inbox.")

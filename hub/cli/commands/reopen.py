@@ -1,0 +1,23 @@
+"""Bring a rejected, undone or approved proposal back to draft.
+
+Example:
+  chain reopen P-7k2m
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from hub.cli.proposals import report
+from hub.home.paths import Home
+from hub.pipeline.activity import local_actor
+from hub.pipeline.review import reopen
+from hub.store.database import open_store
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID")
+
+
+def run(home: Home, args: Namespace) -> None:
+    with open_store(home) as store:
+        proposal_id = reopen(store, args.id, actor=local_actor())
+        report(store, proposal_id, args, f"{proposal_id} waits for review again.")

@@ -1,0 +1,33 @@
+"""Take back what a proposal wrote, and nothing else. It asks before removing what was edited by hand.
+
+Examples:
+  chain undo P-7k2m
+  chain undo L-4f8a --force
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from hub.cli.output import confirm
+from hub.cli.proposals import report
+from hub.errors import Refused
+from hub.home.paths import Home
+from hub.home.projects import locate
+from hub.pipeline.activity import local_actor
+from hub.pipeline.undo import undo
+from hub.store.database import open_store
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="a proposal or a learning")
+    parser.add_argument("--force", "--confirm", action="store_true", help="also if it was edited by hand")
+
+
+def run(home: Home, args: Namespace) -> None:
+    with open_store(home) as store:
+        try:
+            proposal_id = undo(store, args.id, actor=local_actor(), force=args.force, place=locate(home))
+        except Refused as refusal:
+            if refusal.code != "edited_by_hand" or not confirm(f"{refusal.cause}\nRemove it anyway?"):
+                raise
+            proposal_id = undo(store, args.id, actor=local_actor(), force=True, place=locate(home))
+        report(store, proposal_id, args, f"Undid {proposal_id}. `chain reopen {proposal_id}` brings it back to review.")

@@ -1,0 +1,67 @@
+"""Editing a proposal as a small YAML form in the user's editor."""
+
+import os
+import shlex
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from hub.cli.output import interactive
+from hub.errors import Invalid, Refused
+from hub.home.files import read_verbatim
+from hub.home.yaml_text import load_mapping, split_front_matter
+from hub.pipeline.edit import Changes
+from hub.pipeline.views import ProposalView
+
+_LISTS = ("paths", "commands", "symbols", "tags")
+_HINT = "# destination: hub, memory, repo or global. enforce: remind or block. The rule is below the dashes.\n"
+
+
+def changes_from_editor(view: ProposalView) -> Changes:
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("vi" if interactive() else None)
+    if editor is None:
+        raise Invalid("no_editor", "No change was given, and $EDITOR is not set.", "Give a flag such as --summary.")
+    shown = _fields(view)
+    handle, name = tempfile.mkstemp(prefix="chain-edit-", suffix=".md")
+    os.close(handle)
+    form = yaml.safe_dump(shown, sort_keys=False, allow_unicode=True, default_flow_style=None)
+    Path(name).write_text(f"---\n{_HINT}{form}---\n{view.summary}\n", encoding="utf-8")
+    if subprocess.run(f"{editor} {shlex.quote(name)}", shell=True, check=False).returncode:
+        os.remove(name)
+        raise Refused("editor_failed", f"The editor ({editor}) failed.", "Nothing was changed.")
+    try:
+        changes = _read(read_verbatim(name) or "", shown)
+    except Invalid as error:
+        raise Invalid(error.code, error.cause, f"Nothing was changed; what you typed is in {name}.") from None
+    os.remove(name)
+    return changes
+
+
+def _fields(view: ProposalView) -> dict[str, Any]:
+    return {
+        "destination": view.destination,
+        "repo": view.project or "",
+        "skill": view.asset.partition("/")[2],
+        "global_file": view.global_file or "",
+        **{name: list(values) for name, values in vars(view.applies_to).items()},
+        "tags": list(view.tags),
+        "enforce": view.enforce,
+        "priority": view.priority,
+    }
+
+
+def _read(text: str, shown: dict[str, Any]) -> Changes:
+    front_matter, summary = split_front_matter(text)
+    changed: dict[str, Any] = {}
+    for name, value in load_mapping(front_matter or "").items():
+        if name not in shown or not isinstance(value, str | list if name in _LISTS else str):
+            raise Invalid("invalid_field", f"`{name}` is not a field of this form, or has the wrong shape.", "")
+        if name == "priority" and not value.removeprefix("-").isdecimal():
+            raise Invalid("invalid_priority", "The priority is not a whole number.", "")
+        value = int(value) if name == "priority" else [value] if name in _LISTS and isinstance(value, str) else value
+        if value != shown[name]:
+            changed[name] = value
+    return Changes(summary=summary, **changed)

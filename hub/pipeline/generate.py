@@ -1,0 +1,122 @@
+"""Generate: archived captures become proposals and evidence. It writes nothing but pipeline state."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import insert
+from sqlmodel import Session, col, select
+
+from hub.home.clock import now_utc, parse_time
+from hub.home.progress import Progress, silently
+from hub.home.projects import Place
+from hub.inbox.batches import archive_names, read_archive
+from hub.inbox.record import Capture
+from hub.pipeline.assessment import count_evidence, judge_wording
+from hub.pipeline.drafts import archive_decided
+from hub.pipeline.journal import pipeline_lock
+from hub.pipeline.legacy import ChainHubHistory, is_chain_hub_archive
+from hub.pipeline.lessons import Lessons
+from hub.pipeline.records import tell_hooks
+from hub.pipeline.snapshot import Snapshot, snapshot
+from hub.store.database import Store, in_chunks
+from hub.store.tables import Draft, Evidence, Proposal
+
+
+@dataclass
+class Generated:
+    proposal_ids: list[str] = field(default_factory=list)  # the new ones
+    joined: int = 0  # captures that became evidence for a proposal that was there already
+    drafts: int = 0
+
+
+@dataclass
+class _Batch:
+    new: list[Proposal] = field(default_factory=list)
+    changed: dict[str, Proposal] = field(default_factory=dict)
+    evidence: list[dict[str, Any]] = field(default_factory=list)
+    unfinished: set[str] = field(default_factory=set)
+
+
+def generate(
+    store: Store,
+    *,
+    only: str | None = None,
+    max_proposals: int | None = None,
+    place: Place | None = None,
+    progress: Progress = silently,
+) -> Generated:
+    """From every draft not yet processed, or `only` that one. What `max_proposals` leaves is taken next time."""
+    if not unprocessed_drafts(store):
+        return Generated()
+    with pipeline_lock(store), snapshot(store, place) as now:
+        names = [name for name in unprocessed_drafts(store) if only in (None, name)]
+        archived = [(name, capture) for name in names for capture in read_archive(store.home, name).captures]
+        with store.reading() as session, session.no_autoflush:
+            batch = _sort(now, session, _not_yet_evidence(now, session, archived), max_proposals, progress)
+            batch.changed |= {row.id: row for row in judge_wording(now, session, batch.new, progress)}
+            session.expunge_all()
+        with store.writing() as session:
+            session.add_all(batch.changed.values())
+            session.add_all(Draft(name=name) for name in names if name not in batch.unfinished)
+            session.flush()
+            if batch.evidence:
+                session.execute(insert(Evidence), batch.evidence)
+    archive_decided(store, names)
+    tell_hooks(store)
+    return Generated([proposal.id for proposal in batch.new], len(batch.evidence) - len(batch.new), len(names))
+
+
+def unprocessed_drafts(store: Store) -> list[str]:
+    with store.reading() as session:
+        processed = set(session.exec(select(Draft.name)))
+    return [name for name in archive_names(store.home) if name not in processed]
+
+
+def _not_yet_evidence(
+    now: Snapshot, session: Session, archived: list[tuple[str, Capture]]
+) -> list[tuple[str, Capture]]:
+    first = {capture["id"]: (name, capture) for name, capture in reversed(archived)}
+    for ids in in_chunks(list(first)):
+        stored = session.exec(select(Evidence.capture_id).where(col(Evidence.capture_id).in_(ids)))
+        for capture_id in {*stored, *now.index.cited(ids)}:
+            del first[capture_id]
+    return [pair for pair in archived if first.get(pair[1]["id"], (None, None))[1] is pair[1]]
+
+
+def _sort(
+    now: Snapshot, session: Session, archived: Sequence[tuple[str, Capture]], most: int | None, progress: Progress
+) -> _Batch:
+    batch, history = _Batch(), ChainHubHistory(now)
+    lessons = Lessons(now, session, [capture for _, capture in archived])
+    inherited = {name for name in {name for name, _ in archived} if is_chain_hub_archive(name)}
+    for done, (name, capture) in enumerate(archived):
+        progress(done, len(archived))
+        if name in inherited and history.was_applied(capture):
+            continue
+        if (proposal := lessons.existing(capture)) is None:
+            if most is not None and len(batch.new) >= most:
+                batch.unfinished.add(name)
+                continue
+            batch.new.append(proposal := lessons.propose(capture))
+            if name in inherited and history.was_rejected(capture):
+                proposal.status, proposal.reason = "rejected", "It was rejected in Chain Hub."
+        count_evidence(proposal, capture["event"])
+        batch.changed[proposal.id] = proposal
+        batch.evidence.append(
+            {
+                "capture_id": capture["id"],
+                "proposal_id": proposal.id,
+                "draft": name,
+                "at": _time_of(capture),
+                "event": capture["event"],
+                "session_id": capture.get("session_id"),
+                "capture": capture,
+            }
+        )
+    return batch
+
+
+def _time_of(capture: Capture) -> datetime:
+    return (parse_time(capture["ts"]) if "ts" in capture else None) or now_utc()

@@ -1,0 +1,27 @@
+"""How many of a project's files a scope would match."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hub.delivery.scope import glob_regex
+from hub.home.projects import Project
+from hub.pipeline.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Reach:
+    matched: int
+    total: int
+
+    def __str__(self) -> str:
+        return f"matches {self.matched:,} of {self.total:,} files"
+
+
+def reach_of(now: Snapshot, project: Project | None, paths: Sequence[str]) -> Reach | None:
+    """None if there are no paths, or no checkout to count in."""
+    checkout = now.checkout(project) if project and paths else None
+    if checkout is None or (files := now.files_in(checkout)) is None:
+        return None
+    pattern = re.compile("|".join(f"(?:{glob_regex(glob)})" for glob in paths))
+    return Reach(sum(1 for _ in filter(pattern.fullmatch, files)), len(files))

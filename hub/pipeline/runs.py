@@ -1,0 +1,133 @@
+"""Runs: the inbox taken through reflect and generate in one go, and the record of each."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlmodel import Session, func, select
+
+from hub.errors import HubError, NotFound, from_os_error
+from hub.home.clock import iso, now_utc
+from hub.home.files import Lock
+from hub.home.ids import new_id
+from hub.home.progress import Progress, silently
+from hub.home.projects import Place
+from hub.home.text import counted, storable
+from hub.inbox.batches import Drained, Sorting, drain
+from hub.inbox.lines import BadLine
+from hub.inbox.record import Capture
+from hub.pipeline.activity import log, record
+from hub.pipeline.drafts import archive_processed
+from hub.pipeline.generate import Generated, generate
+from hub.pipeline.noise import has_keepers, noise_in
+from hub.store.database import Store
+from hub.store.tables import Run
+
+
+@dataclass(frozen=True)
+class Processed:
+    run_id: str
+    distilled: int = 0
+    deleted: int = 0
+    joined: int = 0
+    draft: str | None = None
+    proposal_ids: list[str] = field(default_factory=list)
+    set_aside: list[BadLine] = field(default_factory=list)
+
+    @property
+    def generated(self) -> int:
+        return len(self.proposal_ids)
+
+
+def process_inbox(store: Store, *, actor: str, place: Place | None = None, progress: Progress = silently) -> Processed:
+    """Distill everything and generate. Nothing is deleted."""
+    return _run(store, "process", actor, place=place, progress=progress)
+
+
+def generate_proposals(store: Store, *, actor: str, max_proposals: int | None = None) -> Processed:
+    """Generate from the drafts that are there, leaving the inbox alone."""
+    return _run(store, "generate", actor, max_proposals=max_proposals)
+
+
+def clean_up(store: Store, *, actor: str, only: list[str] | None = None, progress: Progress = silently) -> Processed:
+    """Back up and remove the noise (with `only`, those of it that were shown), distill, generate and archive."""
+    processed = _run(store, "cleanup", actor, only=only, progress=progress)
+    archive_processed(store)
+    return processed
+
+
+def scheduled_run(store: Store, *, actor: str = "schedule") -> Processed | None:
+    """Leaves noise in the inbox, and no trace if there is nothing to do. None if another run is under way."""
+    try:
+        return _run(store, "schedule", actor)
+    except BlockingIOError:
+        return None
+
+
+def get_run(store: Store, run_id: str) -> dict[str, Any]:
+    with store.reading() as session:
+        run = find_run(session, run_id)
+    return run.model_dump() | {"started_at": iso(run.started_at), "ended_at": iso(run.ended_at)}
+
+
+def last_run_at(store: Store) -> str | None:
+    with store.reading() as session:
+        last = session.exec(select(func.max(Run.started_at)).where(Run.kind != "apply")).one()
+    return iso(last) if last else None
+
+
+def find_run(session: Session, run_id: str) -> Run:
+    if (run := session.get(Run, storable(run_id))) is None:
+        raise NotFound("unknown_run", f"There is no run {run_id!r}.", "Activity lists the runs.")
+    return run
+
+
+def _run(
+    store: Store,
+    kind: str,
+    actor: str,
+    *,
+    only: list[str] | None = None,
+    max_proposals: int | None = None,
+    place: Place | None = None,
+    progress: Progress = silently,
+) -> Processed:
+    def sort(captures: list[Capture]) -> Sorting:
+        noise = {} if kind == "process" else noise_in(store.home, captures)
+        unwanted = noise.keys() if only is None else noise.keys() & only
+        kept = [capture for capture in captures if capture["id"] not in unwanted]
+        return Sorting(kept, [capture for capture in captures if kind == "cleanup" and capture["id"] in unwanted])
+
+    scheduled = kind == "schedule"
+    run = Run(run_id=new_id("R"), kind=kind, mode="scheduled" if scheduled else "manual")
+    with Lock(os.path.join(store.home.state, "run.lock"), wait=not scheduled):
+        try:
+            idle = kind == "generate" or (scheduled and not has_keepers(store.home))
+            drained = Drained() if idle else drain(store.home, sort, progress)
+            generated = generate(store, max_proposals=max_proposals, place=place, progress=progress)
+        except (HubError, OSError) as error:
+            failure = error if isinstance(error, HubError) else from_os_error(error)
+            if failure.code != "database_error":
+                record(store, "failure", actor, f"The run failed. {failure}")
+            raise failure from error
+    did_something = bool(drained.distilled or drained.removed or drained.set_aside or generated.drafts)
+    if did_something or not scheduled:
+        run.ended_at, run.notes = now_utc(), _account(drained, generated)
+        run.proposal_count = len(generated.proposal_ids)
+        with store.writing() as session:
+            session.add(run)
+            if did_something:
+                log(session, "cleanup" if kind == "cleanup" else "run", actor, run.notes, run_id=run.run_id)
+    counts = (len(drained.distilled), len(drained.removed), generated.joined)
+    return Processed(run.run_id, *counts, drained.name, generated.proposal_ids, drained.set_aside)
+
+
+def _account(drained: Drained, generated: Generated) -> str:
+    parts = [
+        *([f"removed {counted(len(drained.removed), 'capture')} as noise"] if drained.removed else []),
+        *([f"distilled {counted(len(drained.distilled), 'capture')}"] if drained.distilled else []),
+        f"generated {counted(len(generated.proposal_ids), 'proposal')}",
+        *(f"set aside line {bad.line} ({bad.cause.rstrip('.')})" for bad in drained.set_aside[:3]),
+    ]
+    sentence = ", ".join(parts)
+    return f"{sentence[0].upper()}{sentence[1:]}."

@@ -1,0 +1,97 @@
+"""The home and the files around it, each read once for one piece of work."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+
+from hub.errors import HubError, Refused
+from hub.home.assets import Assets
+from hub.home.files import read_verbatim
+from hub.home.git import project_files
+from hub.home.paths import Home
+from hub.home.projects import Place, Project, linked_checkout, list_projects
+from hub.home.settings import Settings, settings_or_defaults
+from hub.knowledge.index import Index, open_index
+from hub.knowledge.learning import Learning
+from hub.knowledge.notes import read_note
+from hub.store.database import Store
+
+MAX_FILE_BYTES = 16 * 1024 * 1024
+
+
+class Snapshot:
+    def __init__(self, store: Store, place: Place | None, resources: ExitStack) -> None:
+        self.store, self.home, self.place = store, store.home, place
+        self._resources = resources
+        self._texts: dict[str, str | None] = {}
+        self._notes: dict[str, Learning | None] = {}
+        self._listings: dict[str, list[str] | None] = {}
+        self._checkouts: dict[str, str | None] = {}
+
+    @cached_property
+    def settings(self) -> Settings:
+        return settings_or_defaults(self.home)
+
+    @cached_property
+    def projects(self) -> list[Project]:
+        return list_projects(self.home)
+
+    @cached_property
+    def assets(self) -> Assets:
+        return Assets(self.home)
+
+    @cached_property
+    def index(self) -> Index:
+        return self._resources.enter_context(open_index(self.home, place=self.place))
+
+    def checkout(self, project: Project) -> str | None:
+        """The checkout that the command runs in, if it is this project's; else the linked one."""
+        place = self.place
+        if place and place.checkout and place.project and place.project.id == project.id:
+            return place.checkout.root
+        if project.id not in self._checkouts:
+            self._checkouts[project.id] = linked_checkout(self.home, project)
+        return self._checkouts[project.id]
+
+    def text(self, file: str) -> str | None:
+        if file not in self._texts:
+            self._texts[file] = read_target(self.home, file)
+        return self._texts[file]
+
+    def note(self, file: str) -> Learning | None:
+        if file not in self._notes:
+            try:
+                self._notes[file] = read_note(self.home.path(file)) if os.path.isfile(self.home.path(file)) else None
+            except HubError:
+                self._notes[file] = None
+        return self._notes[file]
+
+    def files_in(self, checkout: str) -> list[str] | None:
+        if checkout not in self._listings:
+            self._listings[checkout] = project_files(checkout)
+        return self._listings[checkout]
+
+    def forget_files(self) -> None:
+        """For whoever is about to write, and must plan against the files as they are now."""
+        self._texts.clear()
+        self._notes.clear()
+        self.__dict__.pop("settings", None)
+
+
+@contextmanager
+def snapshot(store: Store, place: Place | None = None) -> Iterator[Snapshot]:
+    with ExitStack() as resources:
+        yield Snapshot(store, place, resources)
+
+
+def read_target(home: Home, file: str) -> str | None:
+    path = home.path(file)
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise Refused("not_a_file", f"{path} is not a file.", "Move it away, or choose another destination.")
+    if os.path.exists(path) and os.path.getsize(path) > MAX_FILE_BYTES:
+        raise Refused("file_too_large", f"{path} is over 16 MiB.", "Shorten it, or choose another destination.")
+    try:
+        return read_verbatim(path)
+    except PermissionError:
+        raise Refused("unreadable_file", f"{path} cannot be read.", "Mend its permissions and try again.") from None
