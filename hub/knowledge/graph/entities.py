@@ -7,6 +7,7 @@ from hub.home.text import folded
 
 RELATES_TO = "relates_to"  # the only type without a direction
 DEFAULT_STRENGTH = 5
+LEARNING = "learning"  # the type that Chain shows for an entity that stands for one of its learnings
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,10 @@ class Fragment:
 
     entities: tuple[Entity, ...] = ()
     relationships: tuple[Relationship, ...] = ()
+
+
+def is_learning_id(name: str) -> bool:
+    return bool(re.fullmatch(r"L-[a-z0-9]{12}", name))
 
 
 def entity_key(name: str) -> str:

@@ -11,9 +11,9 @@ _TOOL_NAMES = """
     actionlint alembic ansible apt apt-get argparse asyncio awk aws axios babel bazel biome bundler celery chromium
     clang clippy cmake composer conda curl cypress deno django docker docker-compose dotnet elasticsearch esbuild eslint
     fastapi firebase flake8 flask flyway gcc gcloud gh git github gitlab gofmt golangci-lint gradle grafana graphql grep
-    grpc homebrew httpx isort java javascript jest jinja jq junit kafka kotlin kubectl kubernetes laravel litestar lodash
-    maven mocha mongodb mvn mypy mysql nginx nix nox npm npx numpy nvm pandas pathlib php phpunit pip pip3 pipenv pipx
-    playwright pnpm podman polars postgres postgresql pre-commit prisma prometheus psql pydantic pyenv pylint pyright
+    grpc homebrew httpx isort java javascript jest jinja jq junit kafka kotlin kubectl kubernetes laravel litestar
+    lodash maven mocha mongodb mvn mypy mysql nginx nix nox npm npx numpy nvm pandas pathlib php phpunit pip pip3 pipenv
+    pipx playwright pnpm podman polars postgres postgresql pre-commit prisma prometheus psql pydantic pyenv pylint pyright
     pytest python python3 pytorch rabbitmq redis redux rg ripgrep rspec rsync rubocop ruby ruff rustc rustfmt rustup sed
     selenium shellcheck sqlalchemy sqlite ssh storybook sudo supabase svelte systemctl systemd tailwind terraform tmux
     tokio tox tsc typescript unittest uv uvicorn uvx vercel vite vitest vue webpack wget xcode yarn zod zsh
@@ -112,9 +112,10 @@ def _program(text: str, token: _Token, following: list[_Token]) -> Mention | Non
             break
         words.append(after.text)
         end = after.end
-    if name in _WORDLIKE_TOOLS and not _INTRODUCED.search(text[max(0, token.start - 12) : token.start]):
-        if len(words) == 1 or name in ("just", "go", "make"):  # "just run it", "make build errors visible"
-            return None
+    # "just run it" and "make build errors visible" are English, though a subcommand follows.
+    may_be_english = name in ("just", "go", "make") or (name in _WORDLIKE_TOOLS and len(words) == 1)
+    if may_be_english and not _INTRODUCED.search(text[max(0, token.start - 12) : token.start]):
+        return None
     return Mention(" ".join(words), "command" if len(words) > 1 else "tool", token.start, end)
 
 

@@ -1,26 +1,41 @@
 """Reads the entity sidecar beside a note, whoever wrote it."""
 
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from hub.errors import HubError, Invalid, TooLarge
+from hub.errors import HubError, Invalid, TooLarge, from_os_error
 from hub.home.files import read_verbatim
 from hub.home.health import Check
 from hub.home.text import folded, one_line, storable
-from hub.home.yaml_text import load_mapping
-from hub.knowledge.graph.entities import DEFAULT_STRENGTH, RELATES_TO, Entity, Fragment, Relationship
+from hub.home.yaml_text import load_mapping, split_front_matter
+from hub.knowledge.graph.entities import DEFAULT_STRENGTH, RELATES_TO, Entity, Fragment, Relationship, is_learning_id
+from hub.knowledge.graph.extraction import extract
+from hub.knowledge.learning import Learning
 
 _LARGEST_SIDECAR = 1024 * 1024
 
 
-def sidecar_paths(note_file: str) -> tuple[str, str]:
-    """The usual name, and the other one that reflect's indexer takes."""
-    return f"{os.path.splitext(note_file)[0]}.entities.yaml", f"{note_file}.entities.yaml"
+def fragment_of(learning: Learning) -> Fragment:
+    """What a note adds to the graph: its sidecar, else what its front matter lists. Nothing, if that is broken."""
+    try:
+        if sidecar := find_sidecar(learning.file):
+            return read_sidecar(sidecar)
+        if is_learning_id(learning.id):  # a team hub sends notes without their sidecars
+            return extract(learning)
+        front_matter = split_front_matter(read_verbatim(learning.file) or "")[0] or ""
+        if re.search("^(entities|causal_relations) *:", front_matter, re.IGNORECASE | re.MULTILINE):
+            return parse_sidecar(front_matter, edges_under="causal_relations")
+    except (HubError, OSError):
+        pass  # `validate` names the file and the cause
+    return Fragment()
 
 
 def find_sidecar(note_file: str) -> str | None:
-    return next(filter(os.path.isfile, sidecar_paths(note_file)), None)
+    """Under its usual name, or the other one that reflect's indexer takes."""
+    names = (f"{os.path.splitext(note_file)[0]}.entities.yaml", f"{note_file}.entities.yaml")
+    return next(filter(os.path.isfile, names), None)
 
 
 def read_sidecar(path: str) -> Fragment:
@@ -29,7 +44,7 @@ def read_sidecar(path: str) -> Fragment:
     return parse_sidecar(read_verbatim(path) or "")
 
 
-def parse_sidecar(text: str) -> Fragment:
+def parse_sidecar(text: str, edges_under: str = "relationships") -> Fragment:
     document = _lower_keys(load_mapping(text))
     entities = [
         Entity(name, type_word(row.get("type")) or "concept", clean(row.get("description")))
@@ -44,22 +59,24 @@ def parse_sidecar(text: str) -> Fragment:
             clean(row.get("description")),
             strength_of(row.get("strength")),
         )
-        for row in _rows(document, "relationships")
+        for row in _rows(document, edges_under)
         if (source := clean(row.get("source"))) and (target := clean(row.get("target"))) and not _has_ended(row)
     ]
     return Fragment(tuple(entities), tuple(relationships))
 
 
 def sidecar_problems(note_files: Iterable[str]) -> list[Check]:
-    problems = []
-    for path in filter(None, map(find_sidecar, note_files)):
-        try:
-            read_sidecar(path)
-        except HubError as error:
-            problems.append(Check(path, "warning", f"Left out of the graph. {error.cause}", error.remedy))
-        except OSError as error:
-            problems.append(Check(path, "warning", f"Left out of the graph. {error.strerror}.", "Make it readable."))
-    return problems
+    found = (problem_reading(path, read_sidecar) for path in filter(None, map(find_sidecar, note_files)))
+    return list(filter(None, found))
+
+
+def problem_reading(path: str, read: Callable[[str], object]) -> Check | None:
+    try:
+        read(path)
+    except (HubError, OSError) as error:
+        failure = error if isinstance(error, HubError) else from_os_error(error)
+        return Check(path, "warning", f"It is left out of the graph. {failure.cause}", failure.remedy)
+    return None
 
 
 def clean(value: object) -> str:

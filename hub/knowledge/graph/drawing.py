@@ -1,0 +1,89 @@
+"""The lines, edge labels and frame of a laid-out map: all that the SVG template needs."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+from hub.knowledge.graph.ego import Edge, Ego
+from hub.knowledge.graph.entities import RELATES_TO
+from hub.knowledge.graph.layout import BOX_HEIGHT, Box, Placed, fitted, lay_out
+
+Point = tuple[float, float]
+
+_LABEL_CELL, _LABEL_HEIGHT = 6.5, 16
+_LABEL_SPOTS = (0.6, 0.7, 0.5, 0.8, 0.4, 0.3)  # how far along its edge a label may sit, best first
+_MOST_LABELS = 200
+_MARGIN = 24
+
+
+@dataclass(frozen=True)
+class Line:
+    edge: Edge
+    path: str
+    directed: bool
+    within_ring: bool
+    text: str
+    label: Box | None  # None where a label would cover another; the edge's tooltip and the table still have it
+
+
+@dataclass(frozen=True)
+class Drawing:
+    nodes: list[Placed]
+    lines: list[Line]
+    frame: Box
+
+
+def draw(ego: Ego) -> Drawing:
+    nodes = lay_out(ego)
+    places = {at.node: at for at in nodes}
+    taken = [at.box for at in nodes]
+    drawn: Counter[frozenset[str]] = Counter()
+    lines: list[Line] = []
+    # The centre's own edges choose their labels' places first.
+    for edge in sorted(ego.edges, key=lambda edge: ego.centre not in (edge.source, edge.target)):
+        source, target = places[edge.source], places[edge.target]
+        inner, outer = sorted((source, target), key=lambda at: (at.ring, at.x, at.y))
+        pair = frozenset((edge.source.key, edge.target.key))
+        curve = _curve(inner, outer, drawn[pair])
+        drawn[pair] += 1
+        text, cells = fitted(edge.type, 16)
+        label = _free_spot(curve, cells * _LABEL_CELL + 6, taken) if len(lines) < _MOST_LABELS else None
+        if label:
+            taken.append(label)
+        path = "M{:.1f} {:.1f}Q{:.1f} {:.1f} {:.1f} {:.1f}".format(
+            *(value for point in (curve if inner is source else curve[::-1]) for value in point)
+        )
+        lines.append(Line(edge, path, edge.type != RELATES_TO, source.ring == target.ring, text, label))
+    half_width = math.ceil(max(max(-box.left, box.right) for box in taken)) + _MARGIN
+    half_height = max(150, math.ceil(max(max(-box.top, box.bottom) for box in taken)) + _MARGIN)
+    return Drawing(nodes, lines, Box(-half_width, -half_height, 2 * half_width, 2 * half_height))
+
+
+def _curve(inner: Placed, outer: Placed, earlier: int) -> tuple[Point, Point, Point]:
+    """A quadratic curve between two boxes. Each further edge of one pair bows out more, to alternate sides."""
+    end = (outer.x, outer.y)
+    if inner.ring == 0:
+        reach = 1 / max(abs(outer.x) / (inner.box.width / 2 + 3), abs(outer.y) / (BOX_HEIGHT / 2 + 3))
+        start = (outer.x * reach, outer.y * reach)
+    elif inner.ring < outer.ring and inner.x * outer.x > 0:
+        start = (inner.x + math.copysign(inner.box.width, inner.x), inner.y)
+    else:
+        start = (inner.x, inner.y)
+    x, y = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
+    bow = 40 * math.ceil(earlier / 2) * (-1) ** earlier
+    if inner.ring == outer.ring and inner.x * outer.x > 0:
+        x -= math.copysign(min(70, abs(x) / 2), x)
+    elif inner.ring and inner.x * outer.x < 0 and abs(y) < 60:
+        y += math.copysign(120, y)  # around the centre, not through it
+    length = math.dist(start, end)
+    return start, (x - bow * (end[1] - start[1]) / length, y + bow * (end[0] - start[0]) / length), end
+
+
+def _free_spot(curve: tuple[Point, Point, Point], width: float, taken: list[Box]) -> Box | None:
+    for along in _LABEL_SPOTS:
+        weights = ((1 - along) ** 2, 2 * along * (1 - along), along**2)
+        x, y = (sum(weight * point[axis] for weight, point in zip(weights, curve, strict=True)) for axis in (0, 1))
+        box = Box(round(x - width / 2, 1), round(y - _LABEL_HEIGHT / 2, 1), width, _LABEL_HEIGHT)
+        if not any(map(box.touches, taken)):
+            return box
+    return None

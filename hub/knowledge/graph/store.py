@@ -1,0 +1,108 @@
+"""The graph's database in the cache. It catches up with the index when it is read, so search never pays for it."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing, nullcontext
+from typing import TypeVar
+
+from hub.errors import HubError
+from hub.home.files import Lock
+from hub.home.progress import Progress, silently
+from hub.knowledge import cache
+from hub.knowledge.graph.entities import Fragment
+from hub.knowledge.graph.graph_cache import GRAPHML, REPORTS, cache_files, read_graphml
+from hub.knowledge.graph.sidecars import fragment_of
+from hub.knowledge.graph.tables import SCHEMA, VERSION, Origin, drop_file, merge_changes, put_file
+from hub.knowledge.index import Index
+
+_Result = TypeVar("_Result")
+_NOTES_A_BATCH = 1000
+
+
+def read_graph(index: Index, reader: Callable[[sqlite3.Connection], _Result], progress: Progress = silently) -> _Result:
+    """Run `reader` on the graph of the notes that `index` sees. A damaged or unwritable cache costs only time."""
+
+    def attempt(connection: sqlite3.Connection, lock: str | None) -> _Result:
+        with closing(connection) as graph:
+            _follow(graph, index, lock, progress)
+            graph.execute("BEGIN")  # one state for all of the reader's queries
+            with graph:
+                return reader(graph)
+
+    path = os.path.join(index.home.cache, "graph.db")
+    try:
+        return attempt(cache.connect(path, SCHEMA, VERSION), path + ".lock")
+    except (sqlite3.Error, OSError) as error:
+        if cache.is_damage(error):
+            cache.discard(path)
+            return attempt(cache.connect(path, SCHEMA, VERSION), path + ".lock")
+        if cache.is_unwritable(error):
+            return attempt(cache.connect_in_memory(None, SCHEMA, VERSION), None)
+        raise
+
+
+def _follow(graph: sqlite3.Connection, index: Index, lock: str | None, progress: Progress) -> None:
+    caches = _graph_caches(index)
+    epoch, _, changes = index.version.partition(":")
+    wanted = {
+        "epoch": epoch,
+        "caches": json.dumps(caches),
+        "edition": json.dumps([epoch, changes, index.visible, caches]),
+    }
+    if _memo(graph) == wanted:
+        return
+    # Others wait on the lock for as long as a first reading takes; SQLite's own patience would run out.
+    with Lock(lock) if lock else nullcontext(), cache.transaction(graph):
+        held = _memo(graph)
+        if held == wanted:
+            return
+        if held.get("epoch") != epoch:  # the index was rebuilt, and its numbers mean other notes
+            for table in ("files", "mentions", "claims", "nodes", "edges", "links", "memo"):
+                graph.execute(f"DELETE FROM {table}")
+        if _memo(graph).get("caches") != wanted["caches"]:
+            _follow_caches(graph, caches)
+        _follow_notes(graph, index, progress)
+        merge_changes(graph)
+        graph.executemany("INSERT OR REPLACE INTO memo VALUES (?, ?)", wanted.items())
+
+
+def _memo(graph: sqlite3.Connection) -> dict[str, str]:
+    return dict(graph.execute("SELECT name, value FROM memo WHERE name IN ('epoch', 'caches', 'edition')"))
+
+
+def _follow_notes(graph: sqlite3.Connection, index: Index, progress: Progress) -> None:
+    """A note gets a new number whenever it or its sidecar changes, so comparing numbers finds every change."""
+    visible = {number for (number,) in index.query(f"SELECT number FROM notes WHERE {index.visible}")}
+    held = {number for (number,) in graph.execute("SELECT id FROM files WHERE id > 0")}
+    for number in held - visible:
+        drop_file(graph, number)
+    new = sorted(visible - held)
+    for start in range(0, len(new), _NOTES_A_BATCH):
+        for number, note in index.numbered(new[start : start + _NOTES_A_BATCH]).items():
+            origin = Origin(number, note.file, note.source, note.id, note.title, note.status == "active")
+            put_file(graph, origin, fragment_of(note))
+        progress(min(len(new), start + _NOTES_A_BATCH), len(new))
+
+
+def _graph_caches(index: Index) -> list[tuple[str, str, int, int]]:
+    """Source, path, time and size of each source's graph and reports."""
+    found = []
+    for shelf in index.shelves:
+        for name in (GRAPHML, REPORTS) if shelf.kind == "reflect" else ():
+            for path in filter(os.path.isfile, cache_files(shelf.folder, name)):
+                status = os.stat(path)
+                found.append((shelf.source, path, status.st_ctime_ns, status.st_size))
+    return found
+
+
+def _follow_caches(graph: sqlite3.Connection, caches: list[tuple[str, str, int, int]]) -> None:
+    for (file,) in graph.execute("SELECT id FROM files WHERE id < 0").fetchall():
+        drop_file(graph, file)
+    for position, (source, path, *_) in enumerate(caches, 1):
+        try:
+            fragment = read_graphml(path) if path.endswith(GRAPHML) else Fragment()
+        except (HubError, OSError):
+            fragment = Fragment()  # `validate` names the file and the cause
+        put_file(graph, Origin(-position, path, source), fragment)

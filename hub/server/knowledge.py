@@ -1,0 +1,68 @@
+"""What the Knowledge routes and pages share."""
+
+import os
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Annotated
+
+from litestar.params import QueryParameter
+
+from hub.delivery.table import publish
+from hub.errors import Invalid
+from hub.home.paths import Home
+from hub.home.projects import Place
+from hub.home.text import storable
+from hub.knowledge.index import Index, open_index
+from hub.knowledge.learning import Learning
+from hub.knowledge.schema import confidence_word
+from hub.knowledge.sources import Source, add_source, remove_source
+from hub.server.rendering import address
+
+_LARGEST = 2**31 - 1
+
+Count = Annotated[int, QueryParameter(ge=0, le=_LARGEST)]
+Hops = Annotated[int, QueryParameter(ge=1, le=2)]
+
+
+@dataclass(frozen=True)
+class ShownNote:
+    """A learning as a page shows it."""
+
+    learning: Learning
+    address: str
+    status: str  # may be `stale`, which the learning's own never is
+    band: str | None  # high, medium or low
+
+
+def served_index(home: Home, place: Place) -> AbstractContextManager[Index]:
+    """The index as the hub's poll last left it, so that a request's cost does not grow with the number of files."""
+    return open_index(home, place=place, refresh=False)
+
+
+def shown(index: Index, learnings: Sequence[Learning]) -> list[ShownNote]:
+    return [
+        ShownNote(learning, note_address(row["ref"]), row["status"], confidence_word(learning.confidence))
+        for learning, row in zip(learnings, index.rows(learnings), strict=True)
+    ]
+
+
+def note_address(ref: str) -> str:
+    # Browsers and routers tidy a path, so an id with a slash, a percent sign or only dots goes in the query.
+    if set(ref) & set("/\\%") or not ref.strip("."):
+        return address("/knowledge/learnings", id=ref)
+    return address(f"/knowledge/learnings/{ref}")
+
+
+def start_reading(home: Home, place: Place, path: str, name: str | None, project: str | None, push: bool) -> Source:
+    if not os.path.isabs(os.path.expanduser(storable(path))):  # the caller cannot know the hub's current folder
+        raise Invalid("invalid_source", f"{storable(path)!r} is not a full path.", "Start it with / or ~/.")
+    source = add_source(home, path, name=name, project=project, push=push)
+    publish(home, place=place)
+    return source
+
+
+def stop_reading(home: Home, place: Place, name: str) -> Source:
+    source = remove_source(home, name)
+    publish(home, place=place)
+    return source

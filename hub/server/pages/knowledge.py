@@ -1,0 +1,125 @@
+"""Knowledge: Browse, Search and Sources."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from litestar import Response, get, post
+from litestar.di import NamedDependency
+from litestar.response import Redirect
+
+from hub.errors import HubError
+from hub.home.paths import Home
+from hub.home.projects import Place, list_projects
+from hub.knowledge.browse import FACETS, browse
+from hub.knowledge.search import search
+from hub.knowledge.sources import list_sources
+from hub.server.forms import Form
+from hub.server.knowledge import Count, served_index, shown, start_reading, stop_reading
+from hub.server.rendering import Page, WebRequest, page, redirect
+
+_PAGE_SIZE, _HITS = 50, 20
+_MOST_CHOICES = 200
+_CONFIDENCE_ORDER = ("high", "medium", "low")
+
+
+@dataclass(frozen=True)
+class Chip:
+    name: str
+    chosen: str | None
+    counts: list[tuple[str, int]]
+    unset: str = "all"  # what it shows while nothing is chosen
+
+
+@get("/knowledge", sync_to_thread=True)
+def browse_page(
+    request: WebRequest, home: NamedDependency[Home], place: NamedDependency[Place], offset: Count = 0
+) -> Page:
+    filters = {name: request.query_params.get(name) for name in (*FACETS, "status")}
+    with served_index(home, place) as index:
+        found = browse(index, filters, limit=_PAGE_SIZE, offset=offset)
+        notes = shown(index, found.learnings)
+    chips = [Chip(name, found.chosen.get(name), _choices(name, found.counts[name])) for name in FACETS]
+    statuses = [(word, count) for word, count in found.counts["status"] if word != "active"]
+    everything = sum(count for word, count in found.counts["status"] if word != "stale")
+    status = found.chosen["status"]
+    chips.append(Chip("status", None if status == "active" else status, [*statuses, ("all", everything)], "active"))
+    return page(
+        request,
+        "knowledge/browse.html",
+        notes=notes,
+        chips=chips,
+        next_scope=_after(chips[0]),
+        filtered=any(chip.chosen for chip in chips),
+        hidden=everything - found.total,
+        total=found.total,
+        offset=offset,
+        limit=_PAGE_SIZE,
+    )
+
+
+def _choices(name: str, counts: list[tuple[str, int]]) -> list[tuple[str, int]]:
+    if name == "confidence":
+        return sorted(counts, key=lambda choice: (*_CONFIDENCE_ORDER, choice[0]).index(choice[0]))
+    return counts[:_MOST_CHOICES]
+
+
+def _after(chip: Chip) -> str | None:
+    """The chip's next value, and after its last one none."""
+    values = [None, *(value for value, _ in chip.counts), None]
+    return values[values.index(chip.chosen) + 1] if chip.chosen in values else None
+
+
+@get("/knowledge/search", sync_to_thread=True)
+def search_page(request: WebRequest, home: NamedDependency[Home], place: NamedDependency[Place]) -> Page:
+    return page(request, "knowledge/search.html", **_search(request, home, place))
+
+
+@get("/knowledge/search/hits", sync_to_thread=True)
+def search_hits(request: WebRequest, home: NamedDependency[Home], place: NamedDependency[Place]) -> Page:
+    """Just the list, which the page's script asks for once in each mode."""
+    return page(request, "knowledge/hits.html", **_search(request, home, place))
+
+
+def _search(request: WebRequest, home: Home, place: Place) -> dict[str, Any]:
+    query, source, mode = (request.query_params.get(name, "").strip() for name in ("q", "source", "mode"))
+    with served_index(home, place) as index:
+        found = search(index, query, k=_HITS, mode=mode or "bm25", source=source)
+        notes = shown(index, [hit.learning for hit in found.hits])
+        sources = sorted(index.sizes())
+    hits = list(zip(notes, found.hits, strict=True))
+    return {"query": query, "source": source, "sources": sources, "hits": hits, "results": found}
+
+
+@get("/knowledge/sources", sync_to_thread=True)
+def sources_page(request: WebRequest, home: NamedDependency[Home], place: NamedDependency[Place]) -> Page:
+    return _sources(request, home, place)
+
+
+@post("/knowledge/sources", opt={"role": "admin"}, sync_to_thread=True)
+def add_source_form(
+    request: WebRequest, home: NamedDependency[Home], place: NamedDependency[Place], form: NamedDependency[Form]
+) -> Response[Any]:
+    name, project = form.text("name") or None, form.text("project") or None
+    try:
+        source = start_reading(home, place, form.text("path"), name, project, "push" in form)
+    except HubError as error:  # shown beside the form, with what was typed
+        return _sources(request, home, place, error=error, typed=form, status_code=error.status)
+    return redirect("/knowledge/sources", f"Added {source.name}.")
+
+
+@post("/knowledge/sources/remove", opt={"role": "admin"}, sync_to_thread=True)
+def remove_source_form(
+    home: NamedDependency[Home], place: NamedDependency[Place], form: NamedDependency[Form]
+) -> Redirect:
+    source = stop_reading(home, place, form.text("name"))
+    return redirect("/knowledge/sources", f"Removed {source.name}. Its files are as they were.")
+
+
+def _sources(request: WebRequest, home: Home, place: Place, **context: Any) -> Page:
+    with served_index(home, place) as index:
+        sizes, problems = index.sizes(), index.problems(unreadable_only=True)
+    known: dict[str, Any] = {"sources": list_sources(home), "projects": list_projects(home), "typed": Form({})}
+    return page(request, "knowledge/sources.html", sizes=sizes, problems=problems, **known | context)
+
+
+routes = [browse_page, search_page, search_hits, sources_page, add_source_form, remove_source_form]

@@ -1,0 +1,83 @@
+"""Knowledge: one learning."""
+
+import os
+from functools import cache, partial
+from typing import Any
+
+from litestar import get
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery
+
+from hub.home.paths import Home
+from hub.home.projects import Place
+from hub.knowledge.detail import detail
+from hub.knowledge.graph.ego import Edge, Node
+from hub.knowledge.graph.entities import Fragment, entity_key, is_learning_id
+from hub.knowledge.graph.sidecars import fragment_of
+from hub.knowledge.index import Index
+from hub.knowledge.learning import Learning
+from hub.server.knowledge import note_address, served_index, shown
+from hub.server.markdown import render_body
+from hub.server.rendering import Page, WebRequest, page
+
+
+@get("/knowledge/learnings/{ref:str}", sync_to_thread=True)
+def detail_page(
+    request: WebRequest, home: NamedDependency[Home], place: NamedDependency[Place], ref: FromPath[str]
+) -> Page:
+    return page(request, "knowledge/detail.html", **_context(home, place, ref))
+
+
+@get("/knowledge/learnings", sync_to_thread=True)
+def detail_page_by_query(
+    request: WebRequest, home: NamedDependency[Home], place: NamedDependency[Place], id: FromQuery[str]
+) -> Page:
+    """For an id that a path cannot hold."""
+    return page(request, "knowledge/detail.html", **_context(home, place, id))
+
+
+def _context(home: Home, place: Place, ref: str) -> dict[str, Any]:
+    with served_index(home, place) as index:
+        found = detail(index, ref)
+        learning = found.learning
+        entities, edges = _own_graph(index, learning, fragment_of(learning))
+        return {
+            "detail": found,
+            "note": shown(index, [learning])[0],
+            "predecessors": shown(index, found.supersedes),
+            "successors": shown(index, found.superseded_by),
+            "body": render_body(learning.body, learning.title, cache(partial(_neighbour, index, learning))),
+            "entities": entities,
+            "edges": edges,
+        }
+
+
+def _neighbour(index: Index, learning: Learning, relative_path: str) -> str | None:
+    """The page of the note that a link in this one's body points at."""
+    path = os.path.normpath(os.path.join(os.path.dirname(learning.file), relative_path))
+    for number, shelf in index.numbered_shelves.items():
+        if path.startswith(folder := os.path.join(shelf.folder, "")):
+            name = os.fsencode(path.removeprefix(folder))
+            found = index.query("SELECT number FROM notes WHERE shelf = ? AND name = ?", [number, name])
+            for ref in index.refs(index.load([note for (note,) in found])):
+                return note_address(ref)
+    return None
+
+
+def _own_graph(index: Index, learning: Learning, fragment: Fragment) -> tuple[list[Node], list[Edge]]:
+    """What this note alone declares, which needs none of the merged graph."""
+
+    def node(name: str, kind: str = "", description: str = "") -> Node:
+        titles = [each.title for each in index.with_id(name)] if is_learning_id(name) else []
+        label = "This learning" if titles and name == learning.id else next(iter(titles), name)
+        return Node(entity_key(name), name, label, kind, description, degree=0, notes=1)
+
+    entities = [node(*vars(each).values()) for each in fragment.entities if not is_learning_id(each.name)]
+    edges = [
+        Edge(node(each.source), node(each.target), each.type, each.strength, each.description)
+        for each in fragment.relationships
+    ]
+    return entities, edges
+
+
+routes = [detail_page, detail_page_by_query]
