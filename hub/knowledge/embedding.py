@@ -2,8 +2,8 @@
 
 import functools
 import os
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar
 
 from hub.errors import HubError
 from hub.home.files import read_json
@@ -24,6 +24,8 @@ _MOST_TOKENS = 256
 _MOST_CHARACTERS = 4000
 _FEW_TEXTS = 8
 
+_Result = TypeVar("_Result")
+
 
 class Embedder:
     def __init__(self, folder: str) -> None:
@@ -39,29 +41,38 @@ class Embedder:
         self._session = onnxruntime.InferenceSession(os.path.join(folder, WEIGHTS), options, ["CPUExecutionProvider"])
 
     def embed(self, texts: Sequence[str]) -> "Matrix":
-        """One row of length 1 for each text.
-
-        Texts run one by one: 8-bit scales are set per batch, so in a batch a text's vector would depend on the others.
-        """
+        """One row of length 1 for each text."""
         import numpy as np
 
-        if len(texts) < _FEW_TEXTS:
-            rows = list(map(self._embed_one, texts))
-        else:
-            from concurrent.futures import ThreadPoolExecutor
+        means = _each(lambda text: self._run(text)[1].mean(axis=0), texts)
+        return _normalised(np.array(means, dtype=np.float32).reshape(-1, WIDTH))
 
-            with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
-                rows = list(pool.map(self._embed_one, texts))
-        return np.array(rows, dtype=np.float32).reshape(-1, WIDTH)
+    def embed_tokens(self, texts: Sequence[str]) -> list[tuple[list[str], "Matrix"]]:
+        """Each text's tokens and a row of length 1 for each, less the markers at both ends."""
+        return [(tokens[1:-1], _normalised(vectors[1:-1])) for tokens, vectors in _each(self._run, texts)]
 
-    def _embed_one(self, text: str) -> "Matrix":
+    def _run(self, text: str) -> tuple[list[str], "Matrix"]:
+        """One text at a time: 8-bit scales are set per batch, so in a batch its vector would depend on the others."""
         import numpy as np
 
-        ids = np.array([self._tokenizer.encode(storable(text[:_MOST_CHARACTERS])).ids], dtype=np.int64)
+        encoding = self._tokenizer.encode(storable(text[:_MOST_CHARACTERS]))
+        ids = np.array([encoding.ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        vector: Matrix = self._session.run(None, inputs)[0][0].mean(axis=0)
-        vector /= np.linalg.norm(vector)
-        return vector
+        return encoding.tokens, self._session.run(None, inputs)[0][0]
+
+
+def _each(work: Callable[[str], _Result], texts: Sequence[str]) -> list[_Result]:
+    if len(texts) < _FEW_TEXTS:
+        return list(map(work, texts))
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+        return list(pool.map(work, texts))
+
+
+def _normalised(rows: "Matrix") -> "Matrix":
+    rows /= (rows * rows).sum(axis=1, keepdims=True) ** 0.5
+    return rows
 
 
 def model_record(home: Home) -> str:

@@ -1,15 +1,26 @@
-"""Ranking by words and meaning together."""
+"""Ranking by words and meaning together, in two steps.
+
+First each note gets the cosine of its vector plus a share of its BM25 score. Scores are added, not ranks, so that one
+strong match is not outvoted by two weak ones. Then the best few are read again token by token: each token of the query
+meets its nearest in the note (late interaction), which sees a paraphrase that one averaged vector blurs.
+"""
 
 import json
 
 import numpy as np
 
 from hub.home.progress import Progress
-from hub.knowledge.embedding import load_embedder
+from hub.knowledge.embedding import Embedder, load_embedder
 from hub.knowledge.index import Index
-from hub.knowledge.ranking import Scores
-from hub.knowledge.vectors import note_vectors
-from hub.knowledge.words import Query
+from hub.knowledge.ranking import Scores, top
+from hub.knowledge.vectors import NoteVectors, note_passages, note_vectors
+from hub.knowledge.words import STOP_WORDS, Query
+
+_LEAST_COSINE = 0.2  # below it, a note that shares no word with the query is no hit
+_MOST_BY_MEANING = 1000
+_TO_READ_AGAIN = 16
+_SHARE_OF_SECOND_STEP = 0.55
+_WEIGHT_OF_STOP_WORD = 0.1
 
 
 def hybrid_scores(
@@ -19,13 +30,38 @@ def hybrid_scores(
     embedder, vectors = load_embedder(index.home), note_vectors(index, at_most=at_most, progress=progress)
     if embedder is None or vectors is None:
         return by_words, 0
+    cosines = _cosines(index, vectors, embedder, text, facets, by_words)
+    # A note with no vector yet is taken to be as near as the others that share a word with the query.
+    known = [cosines[number] for number in by_words if number in cosines]
+    usual = float(np.median(known)) if known else 0
+    weight = _weight_of_words(query) / max(by_words.values(), default=1)
+    first = {n: max(0, cosines.get(n, usual)) + weight * by_words.get(n, 0) for n in (*by_words, *cosines)}
+    second = _late_interaction(embedder, text, note_passages(index, "gist", list(top(first, _TO_READ_AGAIN))))
+    share = _SHARE_OF_SECOND_STEP
+    return {n: (1 - share) * score + share * second.get(n, 0) for n, score in first.items()}, vectors.missing
+
+
+def _weight_of_words(query: Query) -> float:
+    """Someone who types a name or a few keywords means those very words, and gives the model little to go on."""
+    return 1.5 if query.exact else 0.75 if len(query.words) <= 3 else 0.25
+
+
+def _cosines(index: Index, vectors: NoteVectors, embedder: Embedder, text: str, facets: str, also: Scores) -> Scores:
+    """Of the nearest notes that pass the filters, and of those in `also`."""
     (listed,) = index.query(f"SELECT group_concat(number) FROM notes WHERE facet IN ({facets})")[0]
-    wanted = np.isin(vectors.numbers, json.loads(f"[{listed or ''}]"))
-    cosines = dict(
-        zip(
-            vectors.numbers[wanted].tolist(), (vectors.matrix @ embedder.embed([text])[0])[wanted].tolist(), strict=True
-        )
+    cosines = vectors.matrix @ embedder.embed([text])[0]
+    near = np.flatnonzero((cosines >= _LEAST_COSINE) & np.isin(vectors.numbers, json.loads(f"[{listed or ''}]")))
+    nearest = near[np.argsort(-cosines[near], kind="stable")[:_MOST_BY_MEANING]]
+    rows = np.union1d(nearest, np.flatnonzero(np.isin(vectors.numbers, list(also))))
+    return dict(zip(vectors.numbers[rows].tolist(), cosines[rows].tolist(), strict=True))
+
+
+def _late_interaction(embedder: Embedder, text: str, passages: dict[int, str]) -> Scores:
+    (tokens, asked), *notes = embedder.embed_tokens([text, *passages.values()])
+    weights = np.array(
+        [1 if token[-1].isalnum() and token not in STOP_WORDS else _WEIGHT_OF_STOP_WORD for token in tokens]
     )
-    lead = max(by_words.values(), default=1)
-    found = {*by_words, *(number for number, cosine in cosines.items() if cosine > 0.2)}
-    return {n: cosines.get(n, 0) + 0.35 * by_words.get(n, 0) / lead for n in found}, vectors.missing
+    return {
+        number: float(np.average((asked @ vectors.T).max(axis=1, initial=0), weights=weights)) if tokens else 0
+        for number, (_, vectors) in zip(passages, notes, strict=True)
+    }

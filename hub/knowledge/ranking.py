@@ -12,7 +12,7 @@ from hub.knowledge.words import Query
 
 Scores = dict[int, float]  # by note number, higher is better
 
-_BM25 = "bm25(words, 4, 4, 2, 2, 1, 1)"  # title, summary, tags, cues, body, parts
+_BM25 = "bm25(words, 3, 3, 2, 2, 0.5, 0.5)"  # title, summary, tags, cues, body, parts
 _SMALL_INDEX = 5000  # up to here, every match is scored
 _MOST_NOTES_TO_SCORE = 2000
 _MOST_COMMON_TERMS = 4

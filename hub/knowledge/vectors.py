@@ -67,10 +67,7 @@ def note_vectors(
     wanted = np.setdiff1d(active, saved["number"], assume_unique=True).tolist()
     if not wanted and kept.all():
         return NoteVectors(saved["number"], saved["vector"])
-    sql = "SELECT number, cues, learning FROM records WHERE number IN (SELECT value FROM json_each(?))"
-    texts = {
-        n: passage(view, load_learning(record), cues) for n, cues, record in index.query(sql, [json.dumps(wanted)])
-    }
+    texts = note_passages(index, view, wanted)
     vectors = _vectors_for(index.home, list(texts.values()), at_most, progress)
     if vectors is None:
         return None
@@ -80,6 +77,12 @@ def note_vectors(
     if not index.in_memory and (len(added) or not kept.all()):
         _write_matrix(index.home, prefix, name, rows)
     return NoteVectors(rows["number"], rows["vector"], len(texts) - len(added))
+
+
+def note_passages(index: Index, view: str, numbers: list[int]) -> dict[int, str]:
+    sql = "SELECT number, cues, learning FROM records WHERE number IN (SELECT value FROM json_each(?))"
+    records = index.query(sql, [json.dumps(numbers)])
+    return {number: passage(view, load_learning(record), cues) for number, cues, record in records}
 
 
 def _vectors_for(home: Home, texts: Sequence[str], at_most: int | None, progress: Progress) -> dict[str, Matrix] | None:
