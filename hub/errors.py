@@ -7,7 +7,7 @@ class HubError(Exception):
     status = 400
 
     def __init__(self, code: str, cause: str, remedy: str) -> None:
-        super().__init__(f"{cause} {remedy}")
+        super().__init__(f"{cause} {remedy}".strip())
         self.code, self.cause, self.remedy = code, cause, remedy
 
 

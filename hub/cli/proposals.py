@@ -1,5 +1,6 @@
 """How proposals, and what was done with them, look in the terminal."""
 
+import re
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
@@ -23,7 +24,7 @@ def say_proposals(views: Sequence[ProposalView]) -> None:
     say_table(("Id", "Status", "Risk", "Project", "Rule"), rows)
 
 
-def say_proposal(view: ProposalView, *, diff: bool = True) -> None:
+def say_proposal(view: ProposalView, *, diff: bool = True, whole: bool = False) -> None:
     say(f"{view.id}  {view.status} · {view.action} · {view.risk_level} risk · {view.project or 'hub-wide'}")
     say(f"\n  {view.summary}\n")
     for label, lines in facts(view):
@@ -31,7 +32,7 @@ def say_proposal(view: ProposalView, *, diff: bool = True) -> None:
             say(f"  {'' if position else label:<11}{line}")
     if diff and view.diff_preview:
         say()
-        say_diff(view.diff_preview)
+        say_diff(view.diff_preview if whole else _without_new_notes(view.diff_preview))
 
 
 def facts(view: ProposalView) -> list[tuple[str, list[str]]]:
@@ -77,6 +78,15 @@ def say_outcomes(outcomes: Iterable[Outcome]) -> None:
             say(f"✓ Applied {outcome.id} to {outcome.target_path} ({outcome.learning_id}).")
         else:
             warn(f"✗ {outcome.id}: {outcome.error}")
+
+
+def _without_new_notes(diff: str) -> str:
+    """A new note and its sidecar repeat the facts above at length, so only the rule is left of them."""
+
+    def folded(match: re.Match[str]) -> str:
+        return "\n".join([match[1], *re.findall(r"(?m)^\+key_insight: .*", match[0])[:1], ""])
+
+    return re.sub(r"(?m)^--- /dev/null\n(\+\+\+ b/.*/L-\w+\.(?:md|entities\.yaml))\n@@.*\n(?:\+.*\n)*", folded, diff)
 
 
 def _state(view: ProposalView) -> str:

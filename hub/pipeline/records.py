@@ -67,3 +67,9 @@ def owner_of(project: Project | None, name: str | None, key: str | None) -> str:
     if project:
         return project.keys[-1] if project.keys else name_key(project.name)
     return key or name_key(name or "")
+
+
+def summaries(store: Store, statuses: Sequence[str]) -> Sequence[tuple[str, str]]:
+    """The id and summary of each proposal with one of these statuses."""
+    with store.reading() as session:
+        return session.exec(select(Proposal.id, Proposal.summary).where(col(Proposal.status).in_(statuses))).all()

@@ -45,7 +45,7 @@ def _show_proposal(home: Home, place: Place, args: Namespace) -> None:
     if args.json:
         say_json(asdict(view))
     else:
-        say_proposal(view)
+        say_proposal(view, whole=True)
 
 
 def _show_learning(home: Home, place: Place, args: Namespace) -> None:

@@ -1,0 +1,20 @@
+"""Check that assets and notes are well formed, and that no learning's line was edited by hand. Changes nothing.
+
+Example:
+  chain validate
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from hub.cli.checks import report_checks
+from hub.home.paths import Home
+from hub.home.projects import locate
+from hub.pipeline.validate import validate
+
+
+def configure(parser: ArgumentParser) -> None:
+    pass
+
+
+def run(home: Home, args: Namespace) -> int:
+    return report_checks(validate(home, locate(home)), args, "✓ All assets and notes are well formed.")

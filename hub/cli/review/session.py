@@ -1,0 +1,164 @@
+"""The queue in the terminal: one proposal at a time, one key for each decision."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+
+from rich.console import Console
+
+from hub.cli.display import say_table
+from hub.cli.editor import changes_from_editor
+from hub.cli.output import say, warn
+from hub.cli.proposals import say_outcomes, say_proposal
+from hub.cli.review.keys import ask, choose
+from hub.cli.review.questions import approval_choices, new_place, new_scope
+from hub.errors import HubError, Refused
+from hub.home.projects import Place, link_tag, locate
+from hub.knowledge.index import open_index
+from hub.knowledge.learning import OWN_SOURCE
+from hub.pipeline.activity import local_actor
+from hub.pipeline.apply import apply
+from hub.pipeline.edit import Changes, edit
+from hub.pipeline.merge import merge
+from hub.pipeline.note import note
+from hub.pipeline.review import approve, reject, reopen
+from hub.pipeline.undo import undo
+from hub.pipeline.views import ProposalView, get_proposal
+from hub.store.database import Store
+from hub.store.tables import OPEN
+
+_PAGE = 20
+
+
+class Review:
+    def __init__(self, store: Store, place: Place) -> None:
+        self._store, self._place, self._actor = store, place, local_actor()
+        self._queue: deque[str] = deque()
+        self._decided: list[tuple[str, str]] = []  # the proposal and what became of it, for undo
+
+    def go_through(self, proposal_ids: Sequence[str]) -> None:
+        self._queue.extend(proposal_ids)
+        try:
+            while self._step():
+                pass
+        finally:  # also after Ctrl-C: each decision was saved as it was made
+            if tally := Counter(outcome for _, outcome in self._decided):
+                say("\n" + ", ".join(f"{count} {outcome}" for outcome, count in tally.items()) + ".")
+
+    def _step(self) -> bool:
+        view = self._next()
+        actions = (self._actions_on(view) if view else {}) | self._other_actions()
+        if view:
+            say()
+            Console().rule(f"{len(self._queue):,} to review", align="left", style="dim")
+            say_proposal(view)
+            say()
+        else:
+            say("\nNothing more to review.")
+        while (key := choose({key: label for key, (label, _) in actions.items()} | {"q": "quit"})) != "q":
+            try:
+                actions[key][1]()
+                if key != "p":
+                    return True
+            except HubError as error:
+                warn(str(error))
+                if error.code in ("outdated_digest", "already_decided"):
+                    return True
+        return False
+
+    def _next(self) -> ProposalView | None:
+        while self._queue:
+            view = get_proposal(self._store, self._queue[0], place=self._place)
+            if view.status in OPEN:
+                return view
+            self._queue.popleft()
+        return None
+
+    def _actions_on(self, view: ProposalView) -> dict[str, tuple[str, Callable[[], object]]]:
+        actions: dict[str, tuple[str, Callable[[], object]]] = {"a": ("approve and apply", lambda: self._approve(view))}
+        if view.blocked_code == "project_not_linked":
+            actions["l"] = (f"link {view.project}", lambda: self._link(view))
+        if any(rule.relation != "conflict" and rule.kind in ("learning", "proposal") for rule in view.related):
+            actions["j"] = ("merge as evidence", lambda: self._merge(view))
+        if view.action in ("add", "update"):
+            actions |= {
+                "e": ("edit", lambda: self._edit(view, Changes(summary=ask("Rule", view.summary) or None))),
+                "E": ("in $EDITOR", lambda: self._edit(view, changes_from_editor(view))),
+                "m": ("move", lambda: self._edit(view, new_place(self._store.home, view))),
+                "w": ("when", lambda: self._edit(view, new_scope(view))),
+            }
+        return actions | {
+            "r": ("reject", lambda: self._reject(view, None)),
+            "R": ("with a reason", lambda: self._reject(view, ask("Reason"))),
+            "s": ("skip", self._queue.popleft),
+        }
+
+    def _other_actions(self) -> dict[str, tuple[str, Callable[[], object]]]:
+        undoing = {"u": ("undo", self._undo)} if self._decided else {}
+        return undoing | {"p": ("past learnings", self._show_past), "n": ("note", self._note)}
+
+    def _approve(self, view: ProposalView) -> None:
+        if view.blocked_code == "project_not_linked":
+            say(f"Project {view.project} is not linked yet.")
+            if choose({"l": "link it and go on", "q": "back"}) == "q":
+                return
+            self._link(view)
+            linked = get_proposal(self._store, view.id, place=self._place)
+            if linked.digest != view.digest:
+                return  # linking changed where it goes, so it is shown again
+            view = linked
+        if view.blocked:
+            raise Refused(view.blocked_code or "blocked", view.blocked, "")
+        if view.status == "draft":
+            if (choices := approval_choices(view)) is None:
+                return
+            approve(self._store, view.id, actor=self._actor, digest=view.digest, place=self._place, **choices)
+        result = apply(self._store, [view.id], actor=self._actor, place=self._place)
+        say_outcomes(result.outcomes)
+        if result.applied:
+            self._decided.append((view.id, "applied"))
+
+    def _link(self, view: ProposalView) -> None:
+        key = next((row["project_key"] for row in view.evidence if row.get("project_key")), None)
+        say(f"✓ Linked {link_tag(self._store.home, view.project or '', key).name}.")
+        self._place = locate(self._store.home)
+
+    def _merge(self, view: ProposalView) -> None:
+        holder = merge(self._store, view.id, actor=self._actor, place=self._place)
+        say("✓ Merged as evidence.")
+        if holder == view.id:
+            self._decided.append((view.id, "applied"))
+
+    def _edit(self, view: ProposalView, changes: Changes | None) -> None:
+        if changes:
+            edit(self._store, view.id, changes, actor=self._actor, digest=view.digest, place=self._place)
+
+    def _reject(self, view: ProposalView, reason: str | None) -> None:
+        reject(self._store, view.id, reason, actor=self._actor, digest=view.digest)
+        self._decided.append((view.id, "rejected"))
+        say(f"✓ Rejected {view.id}.")
+
+    def _undo(self) -> None:
+        proposal_id, outcome = self._decided[-1]
+        if outcome == "applied":
+            undo(self._store, proposal_id, actor=self._actor, place=self._place)
+        reopen(self._store, proposal_id, actor=self._actor)
+        self._decided.pop()
+        self._queue.appendleft(proposal_id)
+        say(f"✓ Undid {proposal_id}.")
+
+    def _show_past(self) -> None:
+        with open_index(self._store.home, place=self._place) as index:
+            learnings = index.learnings(status="active", source=OWN_SOURCE)
+        if not learnings:
+            say("There are no learnings yet.")
+        for start in range(0, len(learnings), _PAGE):
+            if start and choose({"p": f"{len(learnings) - start:,} more", "q": "back"}) == "q":
+                return
+            page = learnings[start : start + _PAGE]
+            say_table(("Id", "Project", "Rule"), ((one.id, one.project or "hub-wide", one.summary) for one in page))
+
+    def _note(self) -> None:
+        if text := ask("What went wrong"):
+            view = note(self._store, text, self._place)
+            self._queue.appendleft(view.id)
+            say(f"✓ Noted as {view.id} ({view.status}).")
