@@ -9,6 +9,7 @@ from hub.home.files import names_in
 _CODEX_BYTES = 32_768
 _MOST_BYTES = 1024 * 1024
 _IMPORT_DEPTH = 4
+_CLAUDE_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 
 
 def loaded_text(client: str, root: str | None) -> str:
@@ -33,7 +34,7 @@ def _claude(root: str | None) -> str:
     user = _folder("CLAUDE_CONFIG_DIR", "~/.claude")
     files, rule_folders = [os.path.join(user, "CLAUDE.md")], [os.path.join(user, "rules")]
     if root:
-        own = [file for name in ("CLAUDE.md", "CLAUDE.local.md") if os.path.exists(file := os.path.join(root, name))]
+        own = [file for name in _CLAUDE_FILES if os.path.exists(file := os.path.join(root, name))]
         files += own or [os.path.join(root, "AGENTS.md")]
         rule_folders.append(os.path.join(root, ".claude", "rules"))
     rules = [_read(folder, name) for folder in rule_folders for name in names_in(folder, suffix=".md")]

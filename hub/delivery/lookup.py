@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-    Match = tuple[str, str]  # a trigger's kind and pattern
+Match = tuple[str, str]  # a trigger's kind and pattern
 
-VERSION = 1  # of the table; raise it with any change to the schema or to how scopes are filed
+VERSION = 2  # of the table; raise it with any change to the schema or to how scopes are filed
 _BUSY_SECONDS = 0.3
 _MOST_PATHS = 200
 _MOST_TEXT = 200_000
@@ -49,11 +49,12 @@ class Table:
 
     def __init__(self, home: Home, place: Place, connection: sqlite3.Connection) -> None:
         self.home, self.place, self.connection = home, place, connection
+        self.index: sqlite3.Connection | None = None  # set by a caller that has the index open already
         self.audiences = [""]
         self._stand_in = None
         if project := place.project:
             own = audience_of(project.id, place.checkout.root) if place.checkout else ""
-            if not self._select("SELECT 1 FROM checkouts WHERE audience = ?", own):
+            if not self.select("SELECT 1 FROM checkouts WHERE audience = ?", own):
                 # A new worktree is not in the table yet. Its notes are those of the linked checkout that it has too.
                 own = self._stand_in = audience_of(project.id, linked_checkout(home, project) or "?")
             self.audiences += [project.id, own]
@@ -72,6 +73,15 @@ class Table:
                 if (triggers.PATH, glob) not in found and (glob == path or re.match(glob_regex(glob), path)):
                     found.add((triggers.PATH, glob))
         return found
+
+    def name_matches(self, paths: Iterable[str]) -> set[Match]:
+        """People leave out folders: `models.py` may mean `shop/models.py`."""
+        return {
+            (triggers.PATH, glob)
+            for path in [clean_path(path) for path in paths][:_MOST_PATHS]
+            for glob in self._patterns(triggers.PATH, [triggers.glob_key(path)])
+            if glob.endswith(f"/{path}")
+        }
 
     def command_matches(self, commands: Iterable[list[str]]) -> set[Match]:
         by_key: dict[str, list[list[str]]] = {}
@@ -94,7 +104,7 @@ class Table:
         return {(kind, pattern) for pattern in self._patterns(kind, names)}
 
     def has(self, kind: str) -> bool:
-        return bool(self._select(f"SELECT 1 FROM triggers WHERE {self.visible} AND kind = ? LIMIT 1", kind, seen=True))
+        return bool(self.select(f"SELECT 1 FROM triggers WHERE {self.visible} AND kind = ? LIMIT 1", kind, seen=True))
 
     def triggered(self, match: Match, *, guards: bool = False) -> Iterator[Iterator[Rule]]:
         """For each audience, the rules with this trigger, best first. They are read only as far as they are used."""
@@ -107,13 +117,16 @@ class Table:
             )
             yield map(Rule, rows)
 
+    def triggers_of(self, rule: Rule) -> list[Match]:
+        return self.select("SELECT kind, pattern FROM triggers WHERE number = ?", rule.number)
+
     def at_start(self) -> list[Rule]:
-        rows = self._select(f"SELECT {_COLUMNS} FROM rules WHERE at_start AND {self.visible}", seen=True)
+        rows = self.select(f"SELECT {_COLUMNS} FROM rules WHERE at_start AND {self.visible}", seen=True)
         return sorted(map(Rule, rows), key=lambda rule: rule.order)
 
     def numbered(self, numbers: Iterable[int]) -> list[Rule]:
         sql = f"SELECT {_COLUMNS} FROM rules WHERE +{self.visible} AND number IN (SELECT value FROM json_each(?))"
-        return [Rule(row) for row in self._select(sql, json.dumps(list(numbers)), seen=True)]
+        return [Rule(row) for row in self.select(sql, json.dumps(list(numbers)), seen=True)]
 
     def stands(self, rule: Rule) -> bool:
         """Whether its note is still there, which a branch switch may have changed, and no other replaces it."""
@@ -121,19 +134,19 @@ class Table:
         if rule.audience == self._stand_in and self.place.checkout:
             file = os.path.join(repo_notes(self.place.checkout.root), os.path.basename(file))
         sql = f"SELECT 1 FROM rules WHERE +{self.visible} AND replaces = ? AND key != replaces"
-        return os.path.exists(file) and not self._select(sql, rule.key, seen=True)
+        return os.path.exists(file) and not self.select(sql, rule.key, seen=True)
 
-    def _patterns(self, kind: str, keys: Iterable[str], text: str = "") -> list[str]:
-        rows = self._select(
+    def _patterns(self, kind: str, keys: Iterable[str], path: str = "") -> list[str]:
+        rows = self.select(
             "SELECT pattern FROM patterns WHERE kind = ? AND key IN (SELECT value FROM json_each(?))"
-            " AND instr(?, needle)",
+            " AND (?3 = '' OR instr(?3, needle))",
             kind,
             json.dumps(list(keys)),
-            text.encode(errors="replace").decode(),
+            path.encode(errors="replace").decode(),
         )
         return [pattern for (pattern,) in rows]
 
-    def _select(self, sql: str, *parameters: object, seen: bool = False) -> list[Any]:
+    def select(self, sql: str, *parameters: object, seen: bool = False) -> list[Any]:
         """With `seen`, the statement's first parameters are those of `visible`."""
         return self.connection.execute(sql, (*self.audiences, *parameters) if seen else parameters).fetchall()
 

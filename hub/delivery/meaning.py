@@ -4,9 +4,10 @@ import sqlite3
 
 import numpy as np
 
+from hub.delivery.lookup import Table
 from hub.home.progress import Progress
 from hub.knowledge import cache
-from hub.knowledge.embedding import WIDTH, model_folder
+from hub.knowledge.embedding import WIDTH, Embedder, model_folder
 from hub.knowledge.index import Index
 from hub.knowledge.passages import passage
 from hub.knowledge.schema import load_learning
@@ -15,10 +16,12 @@ from hub.knowledge.vectors import embed_cached
 VIEWS = ("rule", "gist")
 _SCALE = 400  # no component of a unit vector of this width gets near 127 / 400, so one byte each is enough
 _NOTES_A_STEP = 256
+_MOST_EMBEDDED_NOW = 8
+_RULE_HANDICAP = 0.05  # short texts are nearer to everything
 
 
 def store_vectors(db: sqlite3.Connection, index: Index, progress: Progress) -> None:
-    """Embed the rules that have no vectors yet, newest first, so that a lesson just approved never waits for the rest."""
+    """Embed the rules that lack vectors, newest first, so that a lesson just approved never waits for the rest."""
     model = model_folder(index.home)
     if db.execute("SELECT model FROM progress").fetchone()[0] != model:
         with cache.transaction(db):
@@ -41,3 +44,22 @@ def store_vectors(db: sqlite3.Connection, index: Index, progress: Progress) -> N
                 [(pair.tobytes(), number, keys[number]) for (number, _, _), pair in zip(records, pairs, strict=True)],
             )
         progress(start + len(keys), len(missing))
+
+
+def nearness(table: Table, embedder: Embedder, texts: list[str]) -> list[dict[int, float]]:
+    """For each text, its cosine with each visible rule that has vectors, by number."""
+    rows = table.select(
+        f"SELECT number, vector FROM rules LEFT JOIN vectors USING (number) WHERE {table.visible}", seen=True
+    )
+    stored = {number: vector for number, vector in rows if vector and len(vector) == len(VIEWS) * WIDTH}
+    matrix = np.frombuffer(b"".join(stored.values()), np.int8).reshape(-1, WIDTH)
+    asked = embedder.embed(texts)
+    cosines = np.einsum("nw,tw->tn", matrix, asked, dtype=np.float32) / _SCALE
+    rule, gist = cosines[:, 0::2], cosines[:, 1::2]
+    near = [dict(zip(stored, row, strict=True)) for row in np.maximum(gist, rule - _RULE_HANDICAP).tolist()]
+    # A lesson approved a moment ago has no vectors yet, and is the likeliest to matter.
+    fresh = table.numbered(sorted(number for number, _ in rows if number not in stored)[-_MOST_EMBEDDED_NOW:])
+    for each, vector in zip(fresh, embedder.embed([each.summary for each in fresh]), strict=True):
+        for row, cosine in zip(near, (asked @ vector).tolist(), strict=True):
+            row[each.number] = cosine
+    return near

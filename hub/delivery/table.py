@@ -37,9 +37,10 @@ CREATE TABLE checkouts (audience TEXT PRIMARY KEY) WITHOUT ROWID;
 
 CREATE TABLE rules (
     number INTEGER PRIMARY KEY, audience TEXT, key TEXT, id TEXT, ref TEXT, summary TEXT, file TEXT, stem TEXT,
-    priority INTEGER, standing REAL, written REAL, events_stamp TEXT, has_line INTEGER, at_start INTEGER, replaces TEXT
+    priority INTEGER, standing REAL, written REAL, events_stamp TEXT, has_line INTEGER, at_start INTEGER, replaces TEXT,
+    words INTEGER
 );
-CREATE INDEX rules_by_audience ON rules (audience);
+CREATE INDEX rules_by_audience ON rules (audience, words);
 CREATE INDEX rules_by_stem ON rules (stem);
 CREATE INDEX rules_at_start ON rules (audience) WHERE at_start;
 CREATE INDEX rules_by_predecessor ON rules (replaces) WHERE replaces IS NOT NULL;
@@ -87,7 +88,9 @@ def current_table(
         open_index(home, place=place, sidecars=False, progress=progress) as index,
         closing(_followed(index, None, vectors, progress)) as connection,
     ):
-        yield index, Table(home, place, connection)
+        table = Table(home, place, connection)
+        table.index = index.connection
+        yield index, table
 
 
 def rule_key(learning: Learning) -> str:
@@ -180,10 +183,11 @@ def _insert(db: sqlite3.Connection, number: int, learning: Learning, ref: str, a
     replaces = _key(learning.source, learning.supersedes) if learning.supersedes else None
     file = os.fsencode(learning.file)  # a file's name need not be UTF-8
     names = (rule_key(learning), learning.id, ref, one_line(learning.summary), file, _stem(learning.file))
+    words = len(learning.summary.split()) + len(learning.body.split())
     rank = (learning.priority, standing, written, stamp)
     db.execute(
-        "INSERT INTO rules VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (number, audience, *names, *rank, bool(learning.line_in), _is_for_start(learning), replaces),
+        "INSERT INTO rules VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (number, audience, *names, *rank, bool(learning.line_in), _is_for_start(learning), replaces, words),
     )
     for kind, key, pattern, needle in _patterns(learning):
         if pattern and len(pattern) <= _LONGEST_PATTERN:

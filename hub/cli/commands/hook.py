@@ -1,0 +1,62 @@
+"""Answer a client's hook: one JSON payload on stdin, and one JSON reply or nothing on stdout.
+
+`chain setup` registers it. Whatever goes wrong, it exits 0 in silence; `chain doctor` shows the last failure.
+
+Example:
+  echo '{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "npm install"}}' |
+    chain hook claude
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+
+from hub.agents.hook_protocol import MOMENTS, Event, read_payload
+from hub.delivery.log import note_failure
+from hub.errors import Invalid
+from hub.home.paths import Home, find_home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("client", choices=tuple(MOMENTS))
+
+    def refuse_in_silence(message: str) -> NoReturn:
+        if sys.stdin and sys.stdin.isatty():  # a person, trying it out
+            ArgumentParser.error(parser, message)
+        given = ArgumentParser(add_help=False)
+        given.add_argument("--chain-home", nargs="?")
+        home = find_home(given.parse_known_args()[0].chain_home)
+        note_failure(home, "reading its arguments", Invalid("usage", f"{message}.", "Run `chain setup` again."))
+        sys.exit(0)
+
+    # To a client, a usage error's exit status 2 means "block the tool".
+    parser.error = refuse_in_silence  # type: ignore[method-assign]
+
+
+def run(home: Home, args: Namespace) -> None:
+    if os.environ.get("CHAIN_NO_HOOKS", "") not in ("", "0"):
+        return
+    doing = args.client
+    try:
+        from hub.agents.hook import answer
+
+        event = Event(args.client, read_payload(sys.stdin))
+        doing = f"{args.client} {event.name if event.moment else 'event'}"
+        if reply := answer(home, event):
+            _print(reply)
+    except (Exception, KeyboardInterrupt) as error:
+        note_failure(home, doing, error)
+
+
+def _print(reply: dict[str, object]) -> None:
+    # As UTF-8 whatever the locale, since escapes would take a reply in Chinese past the clients' limits.
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    print(json.dumps(reply, ensure_ascii=False), flush=True)

@@ -1,0 +1,45 @@
+"""The text that an agent is given. It always starts with the marker, so that a transcript's reader can skip it."""
+
+from __future__ import annotations
+
+from hub.home.text import printable, shorten, storable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from hub.delivery.lookup import Rule
+
+MARKER = "[chain]"
+MOST_BYTES = 7000  # Claude Code and Codex cut a reply at about 10,000
+HEADING = f"{MARKER} Reviewed lessons that apply here. Follow them; `chain show ID` has the background."
+START_HEADING = f"{MARKER} Reviewed lessons for all work here. Follow them; `chain show ID` has the background."
+_LONGEST_RULE = 2000
+
+
+def line(ref: str, summary: str, *, stale: bool = False, guard: bool = False) -> str:
+    marks = "(guard: do not run this command) " * guard + "(stale: the code that it names may be gone) " * stale
+    text = printable(storable(f"- [{shorten(ref, 200)}] {marks}{shorten(summary, _LONGEST_RULE)}"))
+    return text.encode()[: MOST_BYTES - 1000].decode(errors="ignore")
+
+
+def rule_line(rule: Rule) -> str:
+    return line(rule.ref, rule.summary, stale=rule.stale)
+
+
+def size(text: str) -> int:
+    """What a line takes of a reply, where quotes and backslashes are escaped."""
+    return len(text.encode()) + text.count('"') + text.count("\\") + 2
+
+
+def block(lines: Iterable[str], heading: str = HEADING) -> str:
+    body = "\n".join(lines)
+    return f"{heading}\n{body}" if body else ""
+
+
+def denial(guards: list[Rule]) -> str:
+    refs = " ".join(printable(shorten(rule.ref, 200)) for rule in guards[:5])
+    return (
+        f"{block(map(rule_line, guards), f'{MARKER} This command was stopped before it ran:')}\n"
+        f"Follow the lesson. If it should not hold this time, ask the user to lift it with `chain mute {refs}`."
+    )

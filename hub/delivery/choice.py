@@ -1,0 +1,137 @@
+"""From what matches to what is pushed: rank, then leave out what is muted, was shown already, or does not fit."""
+
+from __future__ import annotations
+
+import os
+
+from hub.delivery import block, triggers
+from hub.delivery.calls import ToolCall, project_paths
+from hub.delivery.log import record
+from hub.delivery.lookup import Rule, Table
+from hub.delivery.mutes import muted
+from hub.delivery.sessions import Session
+from hub.errors import HubError
+from hub.home.files import read_json
+from hub.home.settings import settings_or_defaults
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from hub.delivery.lookup import Match
+
+    Scores = dict[Match, float]
+    Scored = list[tuple[float, Rule]]
+
+_MOST_PATHS = 200
+_MOST_FILES_READ = 3
+_BYTES_READ = 32 * 1024
+_SEEN_IN_PASSING = 0.5  # a symbol somewhere in a file that is read counts for less than one in an edit
+
+
+class Filter:
+    """What the user and the audit have said about rules since the table was written."""
+
+    def __init__(self, table: Table) -> None:
+        self._table, self._muted, self._stale = table, muted(table.home), _stale_ids(table)
+
+    def passes(self, rule: Rule) -> bool:
+        """Also marks the rule if it is stale in this checkout."""
+        rule.stale = rule.id in self._stale
+        return rule.key not in self._muted and self._table.stands(rule)
+
+
+def call_matches(table: Table, call: ToolCall) -> Scores:
+    """The triggers that a tool call sets off, and how specific each is."""
+    paths = call.paths[:_MOST_PATHS]
+    found = table.command_matches(call.commands)
+    if paths and table.place.checkout:
+        found |= table.path_matches(project_paths(paths, table.place.checkout.root))
+    skills = [os.path.basename(os.path.dirname(path)) for path in call.viewed if path.endswith("/SKILL.md")]
+    if skills := skills + ([call.skill] if call.skill else []):
+        found |= table.exact_matches(triggers.SKILL, skills)
+    scores: Scores = {}
+    if table.has(triggers.SYMBOL):
+        found |= table.symbol_matches(call.text)
+        seen = table.symbol_matches("\n".join(map(_opening, call.viewed[:_MOST_FILES_READ])))
+        scores = {match: triggers.specificity(*match) * _SEEN_IN_PASSING for match in seen}
+    return scores | scored(found)
+
+
+def scored(matches: Iterable[Match]) -> Scores:
+    return {match: triggers.specificity(*match) for match in matches}
+
+
+def guards_of(table: Table, matches: Iterable[Match]) -> list[Rule]:
+    """The learnings that forbid the command. No cap or session has a say in this."""
+    commands = [match for match in matches if match[0] == triggers.COMMAND]
+    rules = [rule for match in commands for group in table.triggered(match, guards=True) for rule in group]
+    if not rules:
+        return []
+    rules = list(filter(Filter(table).passes, rules))
+    return fitting(sorted(rules, key=lambda rule: (rule.stale, rule.order)), block.MOST_BYTES)
+
+
+def choose(
+    table: Table, session: Session, matches: Scores, related: Scored | None = None, *, room: int = block.MOST_BYTES
+) -> list[Rule]:
+    """The best few that the session has not had, which it then has. `related` are rules with a score of their own.
+
+    The order: stale ones last, then score, priority, and votes with recency. Call it with the session entered.
+    """
+    settings = settings_or_defaults(table.home)
+    most = settings["delivery.maxPerCall"]
+    if session.id:
+        most = min(most, settings["delivery.maxPerSession"] - session.used)
+    if most <= 0:
+        return []
+    check = Filter(table)
+    ranked = [(score, rule) for score, rule in related or () if rule.key not in session.shown and check.passes(rule)]
+    for match, score in matches.items():
+        for group in table.triggered(match):
+            wanted = most
+            for rule in group:
+                if rule.key not in session.shown and check.passes(rule):
+                    ranked.append((score, rule))
+                    wanted -= not rule.stale
+                    if not wanted:
+                        break
+    ranked.sort(key=lambda pair: (pair[1].stale, -pair[0], pair[1].order))
+    chosen = fitting([rule for _, rule in ranked], room - block.size(block.HEADING))[:most]
+    session.add([rule.key for rule in chosen], capped=True)
+    return chosen
+
+
+def fitting(rules: Iterable[Rule], room: int) -> list[Rule]:
+    """Whole rules, each once and in order, as far as they fit in so many bytes."""
+    kept: dict[str, Rule] = {}
+    for rule in rules:
+        if rule.key not in kept and (needed := block.size(block.rule_line(rule))) <= room:
+            kept[rule.key] = rule
+            room -= needed
+    return list(kept.values())
+
+
+def log_rules(table: Table, session: Session, kind: str, rules: list[Rule], text: str = "") -> None:
+    project = table.place.project
+    where = {"session": session.id, "client": session.client, "project_id": project.id if project else None}
+    record(table.home, kind, [rule.id for rule in rules], **where, bytes=len(text.encode()))
+
+
+def _stale_ids(table: Table) -> dict[str, object]:
+    checkout = table.place.checkout
+    try:
+        ids = read_json(os.path.join(table.home.state, "stale.json"), {}).get(checkout.root if checkout else "")
+    except (HubError, OSError):
+        return {}
+    return ids if isinstance(ids, dict) else {}
+
+
+def _opening(path: str) -> str:
+    try:
+        if not os.path.isfile(path):  # a pipe or a device would keep the agent waiting
+            return ""
+        with open(path, "rb") as file:
+            return file.read(_BYTES_READ).decode(errors="replace")
+    except (OSError, ValueError):
+        return ""

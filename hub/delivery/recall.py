@@ -1,0 +1,79 @@
+"""What would be pushed here, for agents and runners that have no hooks."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from hub.delivery import block as text
+from hub.delivery import triggers
+from hub.delivery.calls import absolute, shell_call
+from hub.delivery.choice import call_matches, choose, guards_of, log_rules, scored
+from hub.delivery.lookup import Rule, Table
+from hub.delivery.prompts import prompt_matches
+from hub.delivery.sessions import Session
+from hub.delivery.start import start_rules
+from hub.delivery.table import current_table
+from hub.home.paths import Home
+from hub.home.progress import Progress, silently
+from hub.home.projects import Place
+from hub.home.text import name_key
+
+
+def recall(
+    home: Home,
+    place: Place,
+    *,
+    prompt: str = "",
+    paths: Sequence[str] = (),
+    command: str = "",
+    tags: Sequence[str] = (),
+    start: bool = False,
+    session: str | None = None,
+    client: str = "",
+    cwd: str | None = None,
+    progress: Progress = silently,
+) -> list[dict[str, Any]]:
+    """Learning rows, best first; `guard` is true in those that forbid the command.
+
+    `start` adds the lessons that open a session. With a `session`, each is given once and logged as delivered.
+    Paths are relative to `cwd`, by default the checkout's root.
+    """
+    cwd = cwd or (place.checkout.root if place.checkout else os.sep)
+    call = shell_call(command or "", cwd)
+    call.viewed += [absolute(path, cwd) for path in paths or ()]
+    with current_table(home, place, vectors=bool(prompt), progress=progress) as (index, table):
+        matches = call_matches(table, call) | scored(table.exact_matches(triggers.TAG, map(name_key, tags or ())))
+        guards = guards_of(table, matches)
+        matches, related = prompt_matches(table, prompt, cwd, matches) if prompt else (matches, [])
+
+        def pick(memory: Session) -> list[Rule]:
+            with memory:
+                memory.add([rule.key for rule in guards], capped=False)
+                opening = start_rules(table, memory) if start else []
+                return [*guards, *opening, *choose(table, memory, matches, related)]
+
+        memory = Session(home, session, client=client)
+        try:
+            rules = pick(memory)
+        except OSError:  # a sandbox that cannot write to the home: better a repeat than nothing
+            rules = pick(Session(home, None))
+        learnings = index.numbered([rule.number for rule in rules])
+        rules = [rule for rule in rules if rule.number in learnings]
+        rows = index.rows([learnings[rule.number] for rule in rules])
+        rows = [row | {"guard": rule in guards} for row, rule in zip(rows, rules, strict=True)]
+        _log(table, memory, rules, block(rows))
+    return rows
+
+
+def block(rows: Iterable[Mapping[str, Any]]) -> str:
+    """The rows as text to put before a prompt; empty for none."""
+    return text.block(
+        text.line(row["ref"], row["summary"], stale=row["status"] == "stale", guard=row.get("guard", False))
+        for row in rows
+    )
+
+
+def _log(table: Table, session: Session, rules: list[Rule], given: str) -> None:
+    # Without a session or a client, it is a person looking at what would happen.
+    if rules and (session.id or session.client):
+        log_rules(table, session, "delivered", rules, given)

@@ -1,0 +1,67 @@
+"""The upkeep that hooks leave to a detached process: `python -m hub.delivery.refresh HOME FOLDER [mend]`."""
+
+import os
+import sys
+
+from hub.delivery.log import note_failure, spool_is_full
+from hub.delivery.lookup import table_file
+from hub.home.files import Lock
+from hub.home.paths import Home
+
+
+def refresh(home: Home, folder: str, *, mend: bool) -> None:
+    from hub.delivery.sessions import forget_idle_sessions
+    from hub.delivery.table import publish
+    from hub.delivery.usage import roll_up
+    from hub.home.projects import locate
+
+    place = locate(home, folder)
+    with Lock(os.path.join(home.state, "refresh", "running.lock")):
+        _give_up_ticket()
+        if mend:
+            _discard_damaged(home)
+        publish(home, place=place)
+        if spool_is_full(home):
+            roll_up(home)
+        forget_idle_sessions(home)
+    # Embedding a new source may take minutes, and must not hold up the next edit.
+    try:
+        with Lock(os.path.join(home.state, "refresh", "embedding.lock"), wait=False):
+            publish(home, [], place=place, vectors=True)
+    except BlockingIOError:
+        pass
+
+
+def _give_up_ticket() -> None:
+    """From here on an edit could be missed, so the next hook has to start another refresh."""
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+
+def _discard_damaged(home: Home) -> None:
+    import sqlite3
+    from contextlib import closing
+
+    from hub.knowledge import cache
+
+    for file in filter(os.path.exists, (table_file(home), os.path.join(home.cache, "index.db"))):
+        try:
+            with closing(sqlite3.connect(file)) as connection:
+                sound = connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
+        except sqlite3.Error as error:
+            sound = not cache.is_damage(error)
+        if not sound:
+            cache.discard(file)
+
+
+def main(root: str, folder: str, *flags: str) -> None:
+    os.nice(10)
+    home = Home(root)
+    try:
+        if os.path.isdir(home.root):
+            refresh(home, folder, mend="mend" in flags)
+    except Exception as error:
+        note_failure(home, "refreshing the delivery table", error)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

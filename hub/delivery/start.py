@@ -1,0 +1,60 @@
+"""The lessons that open a session: the project's unscoped ones and the hub-wide rules, within a budget of bytes."""
+
+from __future__ import annotations
+
+from hub.delivery import block
+from hub.delivery.choice import Filter, fitting, log_rules
+from hub.delivery.instructions import loaded_text
+from hub.delivery.lookup import Rule, Table
+from hub.delivery.sessions import Session
+from hub.home.checkouts import Checkout
+from hub.home.paths import Home
+from hub.home.projects import Place, Project, linked_checkout
+from hub.home.settings import settings_or_defaults
+
+
+class StartPlan:
+    """Each list is in order of rank. A rule has `id`, `ref`, `summary` and `stale`."""
+
+    def __init__(self, budget: int, fits: list[Rule], left_out: list[Rule], loaded: list[Rule]) -> None:
+        self.budget, self.fits = budget, fits
+        self.left_out = left_out  # these reach an agent only on a prompt that is about them
+        self.loaded = loaded  # the client reads these from an instruction file
+        self.used = sum(block.size(block.rule_line(rule)) for rule in fits)
+
+
+def session_start_plan(home: Home, project: Project | None, client: str = "") -> StartPlan:
+    """What a session in the project's linked checkout starts with. Without a client, no file counts as loaded."""
+    from hub.delivery.table import current_table
+
+    root = linked_checkout(home, project) if project else None
+    checkout = Checkout(root, root, None, is_git=True) if root else None
+    with current_table(home, Place(checkout, project)) as (_, table):
+        return _plan(table, client)
+
+
+def start_rules(table: Table, session: Session) -> list[Rule]:
+    """Those of the plan that the session has not had, which it then has. Call it with the session entered."""
+    plan = _plan(table, session.client)
+    new, loaded = ([rule for rule in rules if rule.key not in session.shown] for rules in (plan.fits, plan.loaded))
+    session.add([rule.key for rule in (*new, *loaded)], capped=False)
+    if loaded and session.id:
+        log_rules(table, session, "loaded", loaded)
+    return new
+
+
+def _plan(table: Table, client: str) -> StartPlan:
+    rules = table.at_start()
+    budget = min(settings_or_defaults(table.home)["delivery.sessionStartBytes"], block.MOST_BYTES)
+    if not rules:
+        return StartPlan(budget, [], [], [])
+    rules = list(filter(Filter(table).passes, rules))
+    checkout = table.place.checkout
+    in_files = loaded_text(client, checkout.root if checkout else None) if any(r.has_line for r in rules) else ""
+    loaded = {rule.key: rule for rule in rules if rule.has_line and (rule.id in in_files or rule.summary in in_files)}
+    # The sort is stable: at equal priority, the project's own lessons come before the hub-wide ones.
+    rest = [rule for rule in rules if rule.key not in loaded]
+    rest.sort(key=lambda rule: (rule.stale, -rule.priority, not rule.audience))
+    fits = fitting(rest, budget - block.size(block.START_HEADING))
+    taken = {rule.key for rule in fits}
+    return StartPlan(budget, fits, [rule for rule in rest if rule.key not in taken], list(loaded.values()))
