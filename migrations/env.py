@@ -4,7 +4,8 @@ from alembic import context
 from sqlalchemy import Connection
 from sqlmodel import SQLModel
 
-import hub.store.tables  # noqa: F401
+import hub.store.tables
+import hub.store.team_tables  # noqa: F401
 from hub.home.paths import find_home
 from hub.store.database import open_store
 
