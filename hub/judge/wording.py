@@ -39,10 +39,14 @@ ISSUE_CLASSES = (*_CLASS_CUES, "other")
 _AGENT = (
     r"(?:(?:the|my|our) )?(?:(?:coding |sub-?)?agent|assistant|model|ai|llm|claude(?: code)?|codex|gemini|pi)|you|it|i"
 )
+# "I" is an agent that owns up, unless it is speaking to one.
+_NOT_THE_AGENT = r"(?i)i\b(?:.*\byour?\b|\S*(?: \w+){0,2} (?:asked|said|told|mentioned|read)\b)|did (?:you|it|i|we)\b"
 _ADVERBS = (
     r"(?:(?:just|again|also|then|still|always|often|sometimes|once|has|have|had|(?!apply|reply|rely|supply)\w+ly) )*"
 )
-_LEAD_IN = r"(?:[-*] |(?:no+|nope|wait|actually|again|ugh|hey|wrong|stop|oops|sorry|ok|okay)[,.!:;—–-]+ |please,? )+"
+_LEAD_IN = (
+    r"(?:[-*] |(?:no+|nope|wait|actually|again|ugh|hey|wrong|stop|oops|sorry|ok|okay)[,.!:;—–-]+ |(?:please|also),? )+"
+)
 _OBLIGING = r"\b(?:must(?! have)|should(?!(?:n't| not)? have)|shouldn't(?! have)|mustn't|ha(?:s|ve) to|needs? to)\b"
 _STANDING = r"\b(?:always|never|only|not|before|after|first|every|each|when|whenever|unless|instead)\b"
 _CONDITION = r"(?:when(?:ever)?|before|after|if|in|on|for|while|unless|to|from now on|going forward|next time)\b"
@@ -76,7 +80,7 @@ def _rule(text: str) -> str | None:
     first, *later = re.split(r"(?<=[.!?;])(?<!\be\.g\.)(?<!\bi\.e\.) | [—–-] ", bare)
     if first.endswith("?") and not later:
         return None
-    drafted = _from_mistake(first)
+    drafted = _from_reminder(first) or _from_mistake(first)
     if drafted is None and _is_order(first):
         return text if bare == text else _capitalised(bare)
     if drafted is None:
@@ -117,7 +121,19 @@ def _is_order(sentence: str) -> bool:
     return from_past(verb) != verb or verb.endswith("run") or re.search(_STANDING, lower) is not None
 
 
+def _from_reminder(sentence: str) -> str | None:
+    """The order in "I told you not to touch the schema"."""
+    opening = r"(?i)i(?:['’]ve)? (?:already )?(never |did(?: not|n['’]?t) )?(?:told|tell|asked|ask) (?:you|it) "
+    match = re.match(opening + "(not |never )?to ", sentence)
+    if match is None or not _is_step(order := sentence[match.end() :]):
+        return None
+    return f"Do not {order}" if match[1] or match[2] else _capitalised(order)
+
+
 def _from_mistake(sentence: str) -> str | None:
+    if re.match(_NOT_THE_AGENT, sentence):
+        return None
+    sentence = re.sub(r"(?i)^you['’]re ", "you are ", sentence)
     subject = re.match(rf"(?i)(?:({_AGENT})(?:['’]ve)? )?{_ADVERBS}", sentence)
     assert subject is not None
     told, rest = subject[1] is not None, re.sub(r"(?i),? (?:yet )?again(?=\W*$)", "", sentence[subject.end() :])

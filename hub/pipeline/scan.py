@@ -185,6 +185,7 @@ def _as_capture(home: Home, finding: Finding, place: Place, actor: str | None) -
         "summary": finding.summary,
         "details": finding.reason if finding.kind == "suspicious" else None,
         "excerpt": finding.excerpt,
+        "story": True,  # a raw turn is seldom a rule yet
         "session_id": finding.session_id,
         "client": finding.client,
         "actor": actor,

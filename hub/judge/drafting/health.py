@@ -1,0 +1,25 @@
+"""What `chain doctor` says about the configured models. It asks none of them anything."""
+
+from hub.home.health import Check
+from hub.home.paths import Home
+from hub.inbox.redact import redact
+from hub.judge.drafting.asking import last_failure
+from hub.judge.drafting.models import ClientRoute, Model, ModelFailed, configured_model, route_to
+
+
+def model_checks(home: Home) -> list[Check]:
+    models = (configured_model(home, job) for job in ("draftRule", "classifyIssue"))
+    return [_check(home, model) for model in models if model]
+
+
+def _check(home: Home, model: Model) -> Check:
+    subject = f"{model.job} model"
+    try:
+        route = route_to(model)
+    except ModelFailed as failure:
+        return Check(subject, "warning", failure.cause, failure.remedy)
+    if failed := last_failure(home, model):
+        detail = f"{model.name} failed at {failed.get('at')}. {failed.get('cause')}"
+        return Check(subject, "warning", detail, str(failed.get("remedy")))
+    way = f"`{route.client}`" if isinstance(route, ClientRoute) else redact(route.url)
+    return Check(subject, "ok", f"{model.name}, through {way}")
