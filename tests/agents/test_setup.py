@@ -136,6 +136,7 @@ def test_comments_in_geminis_settings_survive(chain, user_home):
         THEIR_TOML,
         "\ufeff" + THEIR_TOML.replace("\n", "\r\n"),
         THEIR_TOML + "# the end\n",
+        THEIR_TOML.rstrip(),
         'mcp_servers.docs.command = "docs"\n',
         "",
     ],

@@ -52,12 +52,10 @@ def read_registration(client: Client) -> Registration:
 def plan_setup(home: Home, client: Client, *, remove: bool = False) -> Plan:
     registration = read_registration(client)
     earlier = registration.launcher
-    if earlier or remove:
-        plan = Plan(set(_receipts(Home(earlier.home) if earlier and earlier.home else home).get(client.name, ())))
-    else:
-        plan = Plan(set(), is_first=True)
-    if remove and earlier is None and client.name not in _receipts(home):
-        plan.is_first = True  # never connected: links and permissions that look like ours are the user's
+    earlier_home = earlier.home if earlier else None
+    receipt = _receipts(Home(earlier_home) if earlier_home else home).get(client.name)
+    # Entries written by hand name no home, and came with no links or permission of ours.
+    plan = Plan(set(receipt or ()), is_first=receipt is None and earlier_home is None)
     launcher = None if remove else this_launcher(home)
     if client.name == "pi":
         own_files.plan_extension(plan, client, launcher)
@@ -67,7 +65,7 @@ def plan_setup(home: Home, client: Client, *, remove: bool = False) -> Plan:
     if client.name == "claude":
         json_settings.plan_permission(plan, client, wanted=not remove)
     own_files.plan_commands(plan, client, home, wanted=not remove)
-    plan_links(plan, client, home, earlier and earlier.home, wanted=not remove)
+    plan_links(plan, client, home, earlier_home, wanted=not remove)
     if launcher and registration.switched_off_by:
         plan.notes.append(f"Its setting `{registration.switched_off_by}` stops all hooks, Chain's too.")
     if launcher and client.name == "codex" and any(change.path == client.hooks_file for change in plan.changes):

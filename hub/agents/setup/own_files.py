@@ -73,7 +73,7 @@ def plan_commands(plan: Plan, client: Client, home: Home, *, wanted: bool) -> No
 
 def plan_extension(plan: Plan, client: Client, launcher: Launcher | None) -> None:
     if _is_free(client.hooks_file):
-        plan.write(client.hooks_file, launcher and _extension(launcher))
+        plan.write(client.hooks_file, _extension(launcher) if launcher else None)
     elif launcher:
         raise Refused("name_taken", f"{client.hooks_file} is not Chain's.", "Rename it and run `chain setup` again.")
 

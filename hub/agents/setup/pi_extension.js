@@ -158,15 +158,17 @@ async function review(ctx) {
 function card(proposal) {
   const reasons = proposal.risk_reasons.length ? ` (${proposal.risk_reasons.join("; ")})` : "";
   const evidence = proposal.evidence.slice(0, 3).map((row) => row.excerpt ?? row.details ?? row.summary);
-  const scope = Object.entries(proposal.applies_to ?? {}).filter(([, values]) => values.length);
+  const scope = Object.entries(proposal.applies_to).filter(([, values]) => values.length);
   return [
     proposal.summary,
     "",
     `${proposal.id} · ${proposal.action} · ${proposal.project ?? "hub-wide"} · ${proposal.destination}`,
     `Target: ${proposal.target_path}`,
     ...scope.map(([kind, values]) => `Applies to ${kind}: ${values.join(", ")}`),
+    ...(proposal.enforce === "block" ? ["It stops these commands."] : []),
     `Risk: ${proposal.risk_level}${reasons}`,
     ...(proposal.blocked ? [`Blocked: ${proposal.blocked}`] : []),
+    ...proposal.warnings,
     ...evidence.map((text) => `Evidence: ${shorten(oneLine(text), 300)}`),
     ...proposal.related.map((rule) => `Similar (${rule.relation}): ${shorten(oneLine(rule.summary), 300)}`),
   ].join("\n");
@@ -197,14 +199,15 @@ async function decide(ctx, id) {
 
 async function approve(ctx, proposal) {
   const flags = ["--apply", "--digest", proposal.digest]; // so that what was shown is what is written
-  if (proposal.related.length) {
+  const replaceable = proposal.related.filter((rule) => ["learning", "bullet"].includes(rule.kind));
+  if (proposal.needs_choice || (proposal.action === "add" && replaceable.length)) {
     const keepBoth = { summary: "Keep both" };
     const label = (rule) => (rule === keepBoth ? rule.summary : `Replace: ${rule.summary}`);
-    const rule = await choose(ctx, "A similar rule exists", [keepBoth, ...proposal.related], label);
+    const rule = await choose(ctx, "A similar rule exists", [keepBoth, ...replaceable], label);
     if (!rule) return false;
     flags.push(rule === keepBoth ? "--append" : `--update=${rule.id}`);
   }
-  const isGlobal = proposal.destination === "global";
+  const isGlobal = proposal.needs_global_confirmation;
   const question = printable(`Every project reads ${proposal.target_path}. Write this rule there?`);
   if (isGlobal && !(await ctx.ui.confirm("Global rule", question))) return false;
   return run(ctx, "approve", proposal.id, isGlobal ? "--confirm-global" : "--confirm", ...flags);

@@ -28,9 +28,9 @@ class Change:
             sides = (("-", self.before), ("+", self.after))
             return "".join(f"{sign} {name} -> {with_tilde(target)}\n" for sign, target in sides if target)
         old, new = ((text or "").splitlines() for text in (self.before, self.after))
-        names = ["/dev/null" if text is None else name for text in (self.before, self.after)]
+        old_name, new_name = ("/dev/null" if text is None else name for text in (self.before, self.after))
         # The lines around ours may hold the user's API keys.
-        return redact("\n".join(difflib.unified_diff(old, new, *names, n=2, lineterm="")) + "\n")
+        return redact("\n".join(difflib.unified_diff(old, new, old_name, new_name, n=2, lineterm="")) + "\n")
 
 
 @dataclass

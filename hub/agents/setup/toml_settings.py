@@ -43,7 +43,7 @@ def plan_server(plan: Plan, client: Client, launcher: Launcher | None) -> None:
         wanted["mcp_servers"]["chain"] = entry
     text = (before or "").removeprefix("\ufeff")
     # Whole lines are added and cut where that is enough, since tomlkit cuts a table with the comments after it.
-    after = _OUR_TABLE.sub("", text) if entry is None else text if current else _appended(text, entry)
+    after = _cut(text) if entry is None else text if current else _appended(text, entry)
     if not _means(path, after, wanted):
         after = _edited(text, entry)
     if not _means(path, after, wanted):
@@ -53,9 +53,15 @@ def plan_server(plan: Plan, client: Client, launcher: Launcher | None) -> None:
 
 
 def _appended(text: str, entry: dict[str, object]) -> str:
-    gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
-    table = f"{gap}[mcp_servers.chain]\n{tomlkit.dumps(entry)}"
+    table = f"[mcp_servers.chain]\n{tomlkit.dumps(entry)}"
+    if text:
+        table = f"\n{table}" if text.endswith("\n") else f"\n\n{table.rstrip()}"
     return text + (table.replace("\n", "\r\n") if "\r\n" in text else table)
+
+
+def _cut(text: str) -> str:
+    rest = _OUR_TABLE.sub("", text)
+    return rest if text.endswith("\n") else rest.removesuffix("\n").removesuffix("\r")
 
 
 def _edited(text: str, entry: dict[str, object] | None) -> str:

@@ -56,9 +56,7 @@ def run(home: Home, args: Namespace) -> int:
         client for client in all_clients() if client.name in args.clients or (not args.clients and client.installed)
     ]
     if not clients and not args.remove:
-        remedy = (
-            "Install one, or name it: `chain setup claude`. Any other agent can use `chain recall` and `chain mcp`."
-        )
+        remedy = "Install one, or name it: `chain setup claude`. Other agents can use `chain recall` and `chain mcp`."
         raise NotFound("no_clients", "None of Claude Code, Codex, Gemini CLI and Pi was found.", remedy)
     connecting = not (args.remove or args.dry_run)
     if connecting:
@@ -160,8 +158,6 @@ def _offers(home: Home, connected: list[Client]) -> list[Offer]:
         offers.append(Offer(_SCAN, True, question, "--scan"))
     for client in connected:
         if client.on_path and not settings[_DRAFTING]:
-            question = (
-                f"Let {client.title} word rules for your review? It sends captures to its model, on your account."
-            )
+            question = f"Let {client.title} word rules for review? It sends captures to its model, on your account."
             offers.append(Offer(_DRAFTING, client.name, question, f"--drafting-model {client.name}"))
     return offers

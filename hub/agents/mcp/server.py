@@ -1,0 +1,58 @@
+"""Puts the tools on the MCP SDK."""
+
+import functools
+import inspect
+import json
+from collections.abc import Callable
+from typing import Any
+
+from mcp.server import MCPServer
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
+
+from hub import __version__
+from hub.agents.mcp.tools import Reply, Tools
+from hub.errors import HubError, from_os_error
+from hub.home.paths import Home
+
+_INSTRUCTIONS = (
+    "Chain keeps this user's reviewed lessons; those that apply reach you by themselves, marked [chain]. "
+    "Call `capture` whenever the user corrects you or states a lasting preference, and `search` when an error "
+    "surprises you. Only the user approves a lesson."
+)
+
+
+def build_server(home: Home) -> MCPServer:
+    server = MCPServer("chain", version=__version__, instructions=_INSTRUCTIONS, log_level="WARNING")
+    tools = Tools(home)
+    reading: list[Callable[..., Reply]] = [tools.search, tools.show, tools.recall, tools.learning_list]
+    adding: list[Callable[..., Reply]] = [
+        tools.capture,
+        tools.vote,
+        tools.learning_mark_issue,
+        tools.learning_draft_rule,
+    ]
+    for tool in adding + reading:
+        hints = ToolAnnotations(
+            read_only_hint=tool in reading,
+            destructive_hint=False,
+            open_world_hint=tool in (tools.learning_draft_rule, tools.learning_mark_issue),  # a model may be asked
+        )
+        description = " ".join((inspect.getdoc(tool) or "").split())
+        server.add_tool(_answering(tool), description=description, annotations=hints, structured_output=False)
+    return server
+
+
+def _answering(tool: Callable[..., Reply]) -> Callable[..., CallToolResult]:
+    """Clients differ in whether the model is shown the text or the structured part, so each holds everything."""
+
+    @functools.wraps(tool)
+    def call(**arguments: Any) -> CallToolResult:
+        try:
+            reply, failed = tool(**arguments), False
+        except (HubError, OSError) as error:
+            failure = error if isinstance(error, HubError) else from_os_error(error)
+            reply, failed = {"error": str(failure), "code": failure.code}, True
+        text = TextContent(type="text", text=json.dumps(reply, ensure_ascii=False, separators=(",", ":")))
+        return CallToolResult(content=[text], structured_content=reply, is_error=failed)
+
+    return call

@@ -1,0 +1,259 @@
+"""The tools that an agent may call. A docstring here is what the model reads. None approves, applies or edits.
+
+The index and the pipeline are imported by the tools that use them, so that a capture waits for neither.
+"""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from mcp.server.mcpserver import Context
+from pydantic import Field
+
+from hub.delivery.log import record
+from hub.delivery.scope import suggest_scope
+from hub.errors import HubError, Invalid, Refused
+from hub.home.clock import iso
+from hub.home.paths import Home
+from hub.home.projects import Place, locate
+from hub.home.text import one_line, shorten, storable
+from hub.inbox.capture import capture
+from hub.inbox.fields import clean_list
+from hub.knowledge.learning import OWN_SOURCE, Learning
+
+if TYPE_CHECKING:
+    from hub.pipeline.views import ProposalView
+
+Reply = dict[str, Any]
+Call = Context[Any, Any]
+Paths = Annotated[tuple[str, ...], Field(description="Files or globs, from the project's root")]
+Folder = Annotated[str, Field(description="The project's folder, if it is not the session's")]
+
+_CLIENTS = {"claude-code": "claude", "codex-mcp-client": "codex", "gemini-cli-mcp-client": "gemini", "pi": "pi"}
+_MOST_ROWS = 50
+_MOST_BODY_CHARS = 8000
+_WAITS = "It takes effect only once the user approves it with `chain review`."
+
+
+@dataclass(frozen=True)
+class Caller:
+    client: str
+    session: str | None
+    place: Place
+
+
+class Tools:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+
+    def capture(
+        self,
+        call: Call,
+        summary: Annotated[str, Field(description="The lesson as a rule: one specific, imperative sentence")],
+        details: Annotated[str, Field(description="What happened: what you did, what went wrong, what worked")] = "",
+        event: Literal["correction", "failure", "success", "note"] = "correction",
+        paths: Paths = (),
+        commands: Annotated[tuple[str, ...], Field(description='Commands to catch, such as "npm install"')] = (),
+        symbols: tuple[str, ...] = (),
+        tags: tuple[str, ...] = (),
+        hub_wide: Annotated[bool, Field(description="True only if the rule holds in every project")] = False,
+        skill: Annotated[str, Field(description="The shared skill that it is about")] = "",
+        cwd: Folder = "",
+    ) -> Reply:
+        """Record a lesson for the user to review. Call it when the user corrects you or states a lasting preference,
+        or when you find the cause of a failure that the next agent would hit. One lesson a call. Give paths, commands
+        or symbols only if the rule is limited to them."""
+        caller = self._caller(call, cwd)
+        paths = tuple(_from_root(caller.place, path) for path in paths)
+        given = {"event": event, "summary": summary, "details": details, "skill_slug": skill}
+        scope = {"paths": paths, "commands": commands, "symbols": symbols, "tags": tags}
+        origin = {"client": caller.client, "session_id": caller.session}
+        saved = capture(self._home, given | scope | origin, None if hub_wide else caller.place)
+        reply = {"id": saved["id"], "project": saved.get("repo_hint"), "message": f"Saved for review. {_WAITS}"}
+        return reply | self._sidecar(caller, paths)
+
+    def search(
+        self,
+        call: Call,
+        query: Annotated[str, Field(description="A question, an error or keywords; empty lists them all")] = "",
+        limit: Annotated[int, Field(ge=1, le=_MOST_ROWS)] | None = None,
+        all_projects: bool = False,
+        cwd: Folder = "",
+    ) -> Reply:
+        """Find reviewed lessons of this project, hub-wide ones and the user's other knowledge bases. Call it when an
+        error surprises you, or before you choose a tool or convention."""
+        from hub.knowledge.index import open_index
+        from hub.knowledge.search import MAX_HITS, search
+
+        place = self._caller(call, cwd).place
+        ours = (None, place.project.id if place.project else None)
+        with open_index(self._home, place=place, sidecars=False) as index:
+            if not query.strip():
+                found = [each for each in index.learnings(status="active") if all_projects or each.project_id in ours]
+                found.sort(key=lambda each: each.project_id is None)
+                return {"results": list(map(_brief, index.rows(found[: limit or _MOST_ROWS]))), "total": len(found)}
+            limit = limit or 10
+            for depth in (3 * limit, MAX_HITS):  # other projects' lessons may fill the top
+                hits = search(index, storable(query), k=depth).hits
+                found = [hit.learning for hit in hits if all_projects or hit.learning.project_id in ours]
+                if len(found) >= limit or len(hits) < depth:
+                    break
+            return {"results": list(map(_brief, index.rows(found[:limit])))}
+
+    def show(self, call: Call, id: str, cwd: Folder = "") -> Reply:
+        """Read a learning in full, with its reasons and evidence; or a proposal (P-...)."""
+        from hub.knowledge.index import open_index
+
+        caller = self._caller(call, cwd)
+        if id.strip().upper().startswith("P-"):
+            return self._show_proposal(id, caller.place)
+        with open_index(self._home, place=caller.place, sidecars=False) as index:
+            learning = index.get(id)
+            reply = _brief(index.rows([learning])[0])
+            successors = index.refs(index.lineage(learning)[1])
+        if learning.status != "active":  # only what holds now may steer an agent
+            return {"id": reply["id"], "status": learning.status, "superseded_by": successors}
+        self._log("opened", caller, [learning.id])
+        evidence = [ref for citation in learning.evidence for ref in citation.refs]
+        reply |= {"title": learning.title, "body": shorten(learning.body, _MOST_BODY_CHARS), "evidence": evidence}
+        return reply | self._sidecar(caller, learning.applies_to.paths, besides=learning.id)
+
+    def recall(self, call: Call, paths: Paths = (), prompt: str = "", command: str = "", cwd: Folder = "") -> Reply:
+        """Get the lessons that apply to files, a task (prompt) or a shell command, before you act."""
+        from hub.delivery.recall import recall
+
+        caller = self._caller(call, cwd)
+        # No session is given: an agent that asks is answered, even with what it was told before.
+        rows = recall(self._home, caller.place, prompt=prompt, paths=clean_list("paths", paths), command=command)
+        self._log("delivered", caller, [row["id"] for row in rows], sum(len(row["summary"].encode()) for row in rows))
+        return {"learnings": [_brief(row) for row in rows]}
+
+    def vote(
+        self,
+        call: Call,
+        id: str,
+        task: Annotated[str, Field(description="The issue, branch or task; by default this session")] = "",
+        cwd: Folder = "",
+    ) -> Reply:
+        """Say that a learning helped you in this task, so that it ranks higher. One vote a task counts."""
+        from hub.delivery.table import publish
+        from hub.knowledge.events import add_vote
+        from hub.knowledge.index import open_index
+
+        caller = self._caller(call, cwd)
+        with open_index(self._home, place=caller.place, sidecars=False) as index:
+            learning = index.get(id)
+        _check_votable(learning)
+        # Where the client names no session, a day's work stands for one task.
+        tasks = clean_list("task", one_line(task) or caller.session or f"{caller.client} {iso()[:10]}")
+        if counted := add_vote(learning.file, tasks[0], caller.client):
+            publish(self._home, [learning.file], place=caller.place)
+        return {"id": learning.id, "task": tasks[0], "counted": counted}
+
+    def learning_mark_issue(self, call: Call, issue: str, excerpt: str = "", cwd: Folder = "") -> Reply:
+        """Record a mistake in plain words, with an excerpt that shows it, as a pending rule. If you can already state
+        the rule, use capture."""
+        from hub.pipeline.note import note
+        from hub.store.database import open_store
+
+        caller = self._caller(call, cwd)
+        with open_store(self._home) as store:
+            fields = {"excerpt": excerpt, "client": caller.client, "session_id": caller.session}
+            proposal = note(store, issue, caller.place, **fields)
+        return _proposal(proposal) | self._sidecar(caller, suggest_scope(issue).paths)
+
+    def learning_draft_rule(self, call: Call, id: str, cwd: Folder = "") -> Reply:
+        """Reword a pending rule, with the user's drafting model if there is one. It stays pending."""
+        from hub.pipeline.drafting import draft_proposal
+        from hub.pipeline.views import get_proposal
+        from hub.store.database import open_store
+
+        caller = self._caller(call, cwd)
+        with open_store(self._home) as store:
+            proposal = get_proposal(store, id)
+            if proposal.status != "draft":
+                cause = f"{proposal.id} is {proposal.status}: the user has decided on it."
+                raise Refused("not_pending", cause, "Capture a correction if it is wrong.")
+            return _proposal(draft_proposal(store, proposal.id, actor=caller.client, place=caller.place))
+
+    def learning_list(self, call: Call, cwd: Folder = "") -> Reply:
+        """List the rules that wait for the user's review in this project, oldest first."""
+        from hub.pipeline.queue import HUB_WIDE, list_proposals
+        from hub.store.database import open_store
+
+        place = self._caller(call, cwd).place
+        project = place.project.id if place.project else place.name or HUB_WIDE
+        with open_store(self._home) as store:
+            page, total = list_proposals(store, status="draft", project=project, limit=_MOST_ROWS, place=place)
+        return {"records": list(map(_proposal, sorted(page, key=lambda each: each.created_at))), "total": total}
+
+    def _show_proposal(self, id: str, place: Place) -> Reply:
+        from hub.pipeline.views import get_proposal
+        from hub.store.database import open_store
+
+        with open_store(self._home) as store:
+            return _proposal(get_proposal(store, id, place=place))
+
+    def _caller(self, call: Call, cwd: str) -> Caller:
+        greeting = call.session.client_params
+        name = greeting.client_info.name if greeting else "mcp"
+        client = _CLIENTS.get(name) or shorten(one_line(storable(name)), 40) or "mcp"
+        meta: dict[str, Any] = dict(call.request_context.meta or {})
+        # Only Claude Code's own variable counts: any other was inherited from an agent that started this client.
+        session = meta.get("sessionId") or (os.environ.get("CLAUDE_CODE_SESSION_ID") if client == "claude" else None)
+        folder = os.path.expanduser(storable(cwd))
+        if folder and not os.path.isdir(folder):
+            raise Invalid("unknown_folder", f"There is no folder {folder!r}.", "Leave out `cwd`, or correct it.")
+        return Caller(client, session if isinstance(session, str) else None, locate(self._home, folder or None))
+
+    def _sidecar(self, caller: Caller, paths: Sequence[str], besides: str | None = None) -> Reply:
+        """The learnings about these paths that the session has not had yet."""
+        if not paths:
+            return {}
+        from hub.delivery.recall import recall
+
+        try:
+            rows = recall(self._home, caller.place, paths=paths, session=caller.session, client=caller.client)
+        except (HubError, OSError):
+            return {}  # what the tool was asked to do is done, and must not be reported as failed
+        return {"learnings": [_brief(row) for row in rows if row["id"] != besides]}
+
+    def _log(self, kind: str, caller: Caller, ids: list[str], size: int = 0) -> None:
+        if ids:
+            project = caller.place.project.id if caller.place.project else None
+            record(self._home, kind, ids, session=caller.session, client=caller.client, project_id=project, bytes=size)
+
+
+def _from_root(place: Place, path: str) -> str:
+    """Agents mostly hold absolute paths, and a scope must hold in every clone."""
+    if place.checkout and os.path.isabs(path) and "\0" not in path:
+        return os.path.realpath(path).removeprefix(place.checkout.root + os.sep)
+    return path
+
+
+def _check_votable(learning: Learning) -> None:
+    if learning.source != OWN_SOURCE:
+        cause = f"{learning.id} belongs to the source {learning.source}, which Chain only reads."
+        raise Refused("read_only_source", cause, "Capture the lesson if it should be one of Chain's own.")
+    if learning.status != "active":
+        raise Refused("not_active", f"{learning.id} is {learning.status}.", "Vote for the learning that holds now.")
+
+
+def _brief(row: Reply) -> Reply:
+    """A learning's row less what would only cost the agent context."""
+    scope = {kind: values for kind, values in row["applies_to"].items() if values}
+    return {
+        "id": row["ref"],
+        "summary": row["summary"],
+        "project": row["project"],
+        **({"applies_to": scope} if scope else {}),
+        **({"guard": True} if row["enforce"] == "block" else {}),
+        **({"status": row["status"]} if row["status"] != "active" else {}),
+        **({"source": row["source"]} if row["source"] != OWN_SOURCE else {}),
+    }
+
+
+def _proposal(view: "ProposalView") -> Reply:
+    fields = ("id", "status", "summary", "project", "destination", "target_path", "risk_level", "blocked")
+    return {name: getattr(view, name) for name in fields} | ({"message": _WAITS} if view.status == "draft" else {})

@@ -1,0 +1,44 @@
+import json
+import shutil
+import sys
+
+from hub.agents.health import client_checks
+from tests.support.chain import EXECUTABLE, Chain
+
+
+def verdicts(chain):
+    return {check.subject: (check.level, check.detail) for check in client_checks(chain.home)}
+
+
+def test_each_hook_is_called_and_only_a_real_call_counts(chain, project):
+    chain.run("setup", "claude", "codex", "gemini", "pi")
+    start = {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(project), "source": "startup"}
+    chain.spawn("hook", "claude", stdin=json.dumps(start), env={"CHAIN_NOW": "2026-03-02T09:14:00Z"})
+    client_checks(chain.home)
+
+    found = verdicts(chain)
+
+    assert found.pop("Claude Code") == ("ok", "Its hook and MCP server answer. It last called at 2026-03-02 09:14 UTC.")
+    assert list(found.values()) == [("warning", "Its hook and MCP server answer, but it has never called.")] * 3
+
+
+def test_each_fault_is_named(chain, user_home, monkeypatch):
+    assert "was found" in verdicts(chain)["Agent clients"][1]
+    (user_home / ".codex").mkdir()
+    Chain(user_home, user_home / "other").run("setup", "pi")
+    chain.run("setup", "claude")
+    settings = user_home / ".claude/settings.json"
+    settings.write_text(settings.read_text().replace("{", '{"disableAllHooks": true,', 1))
+    program = shutil.copy(EXECUTABLE, user_home / "chain")
+    monkeypatch.setattr(sys, "argv", [str(program)])
+    chain.run("setup", "gemini")
+    program.unlink()
+
+    assert verdicts(chain) == {
+        "Claude Code": ("warning", "Its setting `disableAllHooks` stops all hooks."),
+        "Codex": ("warning", "Installed, and not connected."),
+        "Gemini CLI": ("error", f"Its hook cannot start {program}: No such file or directory."),
+        "Pi": ("warning", "Connected to another home, ~/other."),
+    }
+    settings.write_text("{,}")
+    assert "not valid JSON" in verdicts(chain)["Claude Code"][1]
