@@ -1,11 +1,11 @@
 """Browsing learnings: Chain's own, and those of its sources."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Annotated, Any
 
 from litestar import get
 from litestar.di import NamedDependency
-from litestar.params import FromPath, FromQuery
+from litestar.params import FromPath, FromQuery, QueryParameter
 
 from hub.home.paths import Home
 from hub.home.projects import Place
@@ -26,7 +26,7 @@ class LearningList:
 def list_learnings(
     home: NamedDependency[Home],
     place: NamedDependency[Place],
-    scope: FromQuery[str | None] = None,
+    reach: Annotated[str | None, QueryParameter(name="scope")] = None,  # Litestar reserves the name `scope`
     confidence: FromQuery[str | None] = None,
     category: FromQuery[str | None] = None,
     source: FromQuery[str | None] = None,
@@ -36,7 +36,7 @@ def list_learnings(
     offset: Count = 0,
 ) -> LearningList:
     """Learnings, newest first; by default the active ones. `counts` says what each other filter value would give."""
-    filters = {"scope": scope, "confidence": confidence, "category": category, "source": source, "project": project}
+    filters = {"scope": reach, "confidence": confidence, "category": category, "source": source, "project": project}
     with served_index(home, place) as index:
         found = browse(index, filters | {"status": status}, limit=limit, offset=offset)
         counts = {name: dict(pairs) for name, pairs in found.counts.items()}
