@@ -1,12 +1,11 @@
 """Who is calling, and whether their role reaches the route's: `opt={"role": ...}`, by default `reviewer`."""
 
-import getpass
 from dataclasses import dataclass
-from functools import cache
 
 from litestar.handlers import BaseRouteHandler
 
 from hub.errors import Forbidden, Refused
+from hub.pipeline.activity import local_actor
 from hub.server.guard import Connection, is_loopback
 
 ROLES = ("public", "agent", "reviewer", "admin")  # each may do all that those before it may
@@ -24,7 +23,7 @@ class Caller:
 
 async def identify(connection: Connection) -> Caller:
     """The one place that decides who is calling. On loopback it is the person who started the hub."""
-    return Caller(_local_user(), "admin")
+    return Caller(local_actor(), "admin")
 
 
 async def admit(connection: Connection, handler: BaseRouteHandler) -> None:
@@ -38,11 +37,3 @@ def check_address(host: str) -> None:
     """Refuse to listen where others could reach a hub that asks nobody who they are."""
     if not is_loopback(host):
         raise Refused("needs_tokens", f"Anyone who can reach {host} could approve rules.", "Use --host 127.0.0.1.")
-
-
-@cache
-def _local_user() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
-        return "you"

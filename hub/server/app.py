@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+from collections.abc import Sequence
 from types import ModuleType
 from typing import Any
 
@@ -16,12 +17,15 @@ from hub.server.dependencies import DEPENDENCIES
 from hub.server.errors import answer_error
 from hub.server.guard import MAX_BODY_BYTES, add_security_headers, refuse_foreign_requests
 from hub.server.openapi import openapi_config
+from hub.server.schedule import Job, Schedule
 from hub.store.database import open_store
 
 
-def create_app(home: Home, *, folder: str | None = None) -> Litestar:
+def create_app(home: Home, *, folder: str | None = None, jobs: Sequence[Job] = ()) -> Litestar:
     """The hub for one home. `folder` is where it was started, which the pages call "This project"."""
+    folder = folder or home.root
     store = open_store(home)
+    schedule = Schedule(store, folder, jobs)
     static = create_static_files_router(
         "/static", [bundled("web", "static")], opt={"role": "public"}, cache_control=CacheControlHeader(no_cache=True)
     )
@@ -31,13 +35,14 @@ def create_app(home: Home, *, folder: str | None = None) -> Litestar:
             Router("/", route_handlers=_routes_in(pages), include_in_schema=False),
             static,
         ],
-        state=State({"home": home, "store": store, "folder": folder or home.root}),
+        state=State({"home": home, "store": store, "folder": folder, "schedule": schedule}),
         dependencies=DEPENDENCIES,
         guards=[refuse_foreign_requests, admit],
         before_send=[add_security_headers],
         exception_handlers={Exception: answer_error},
         request_max_body_size=MAX_BODY_BYTES,
         openapi_config=openapi_config(),
+        lifespan=[schedule.running],
         on_shutdown=[store.close],
         logging_config=None,
     )

@@ -11,7 +11,7 @@ from litestar.exceptions import HTTPException, SerializationException
 from hub.errors import HubError, Invalid, NotFound, from_os_error
 from hub.home.text import shorten, storable
 from hub.server.guard import body_too_large, is_api
-from hub.server.rendering import page
+from hub.server.rendering import is_swap, page
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +24,8 @@ def answer_error(request: Request[Any, Any, Any], exception: Exception) -> Respo
     if is_api(request):
         body = {"error": storable(str(error)), "code": error.code, "remedy": storable(error.remedy)}
         return Response(body, status_code=error.status, headers=headers, media_type="application/json")
+    if is_swap(request):  # the form stays as it was typed
+        return page(request, "failed.html", error=error)
     reply = page(request, "error.html", error=error, heading=HTTPStatus(error.status).phrase, status_code=error.status)
     reply.headers.update(headers)
     return reply

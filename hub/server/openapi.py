@@ -28,7 +28,8 @@ def openapi_config() -> OpenAPIConfig:
         title="Chain",
         version=__version__,
         use_handler_docstrings=True,
-        operation_id_creator=lambda handler, method, path: handler.handler_name,
+        # A handler that runs in a thread has been wrapped by now.
+        operation_id_creator=lambda handler, method, path: getattr(handler.fn, "func", handler.fn).__name__,
         render_plugins=[_ReferencePage(path="/"), _Document()],
     )
 

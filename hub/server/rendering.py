@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from typing import Any
-from urllib.parse import quote, unquote, urlencode, urlsplit
+from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlencode, urlsplit
 
 from jinja2 import Environment, FileSystemLoader
 from litestar import MediaType, Request, Response
@@ -60,18 +60,31 @@ def redirect(path: str, notice: str = "") -> Redirect:
 
 def back(request: WebRequest, notice: str = "", *, anchor: str = "") -> Redirect:
     """Answer a form by returning to the page that it was on."""
-    try:
-        came_from = urlsplit(request.headers.get("referer", ""))
-    except ValueError:
-        came_from = urlsplit("")
+    came_from = _referrer(request)
     path = "/" + came_from.path.lstrip("/\\")  # never `//host`
-    return redirect(came_from._replace(scheme="", netloc="", path=path, fragment=anchor).geturl(), notice)
+    return redirect(came_from._replace(scheme="", netloc="", path=path, fragment=quote(anchor)).geturl(), notice)
+
+
+def is_swap(request: WebRequest) -> bool:
+    """Whether a script sent the form, and wants only the parts of the page that changed."""
+    return "chain-swap" in request.headers
+
+
+def referring_query(request: WebRequest) -> dict[str, str]:
+    return dict(parse_qsl(_referrer(request).query))
 
 
 def address(path: str, **query: object) -> str:
     """A path with those of the query's values that are set."""
     pairs = urlencode({name: value for name, value in query.items() if value not in (None, "")}, errors="replace")
     return f"{quote(path)}?{pairs}" if pairs else quote(path)
+
+
+def _referrer(request: WebRequest) -> SplitResult:
+    try:
+        return urlsplit(request.headers.get("referer", ""))
+    except ValueError:
+        return urlsplit("")
 
 
 def _ago(moment: str | datetime | None) -> Markup:
@@ -90,6 +103,11 @@ def _ago(moment: str | datetime | None) -> Markup:
     return Markup('<time datetime="{}" title="{:%Y-%m-%d %H:%M} UTC">{}</time>').format(iso(parsed), parsed, words)
 
 
+def _day(moment: str) -> str:
+    parsed = parse_time(moment)
+    return f"{parsed:%A} {parsed.day} {parsed:%B}" if parsed else moment
+
+
 def _prose(text: str) -> Markup:
     """Text with its `code` set as code and its invisible characters spelt out. Nothing else in it is markup."""
     parts = printable(text).split("`")
@@ -105,6 +123,7 @@ _templates.globals |= {"address": address, "version": __version__}
 _templates.filters |= {
     "ago": _ago,
     "counted": counted,
+    "day": _day,
     "number": "{:,}".format,
     "printable": printable,
     "prose": _prose,

@@ -14,7 +14,7 @@ export function press(element) {
   else element.click();
 }
 
-export function showFailure(text) {
+function showFailure(text) {
   const toast = Object.assign(document.createElement("p"), { id: "toast", className: "toast failed" });
   toast.textContent = text;
   document.getElementById("toast").replaceWith(toast);
@@ -29,7 +29,7 @@ document.addEventListener("keydown", (event) => {
   afterG = keys === "g";
   const element = document.querySelector(`[data-key="${CSS.escape(keys)}"]`);
   if (element || keys.startsWith("g ")) event.preventDefault();
-  if (element) press(element);
+  if (element?.checkVisibility() || element?.matches("[popovertarget]")) press(element);
 });
 
 document.addEventListener("change", (event) => {
@@ -58,10 +58,7 @@ async function swap(form, submitter) {
     headers: { "Chain-Swap": "1" },
   });
   const reply = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (!response.ok) {
-    const words = [...reply.querySelectorAll("#problem h1, #problem h1 + p")].map((part) => part.textContent);
-    return showFailure(words.join(" ") || response.statusText);
-  }
+  if (!response.ok) return showFailure(`The hub answered ${response.status}. Reload the page and try again.`);
   const parts = [...reply.body.children];
   for (const part of parts) document.getElementById(part.id)?.replaceWith(part);
   document.dispatchEvent(new CustomEvent("swapped", { detail: parts }));

@@ -1,0 +1,71 @@
+"""Rules added, changed and retired by hand. Each is a proposal that the same request approves and applies."""
+
+import msgspec
+from litestar import get, patch, post
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery, JSONBody
+
+from hub.home.paths import Home
+from hub.home.projects import Place, find_project
+from hub.pipeline.rules import add_rule, edit_rule, retire
+from hub.pipeline.views import ProposalView, get_proposal
+from hub.server.bodies import Camel, Count, Edit
+from hub.server.memory import Memory, read_memory
+from hub.store.database import Store
+
+
+class RuleEdit(Edit, frozen=True):
+    confirm_global: bool = msgspec.field(default=False, name="confirmGlobal")
+
+
+class Retirement(Camel, frozen=True):
+    confirm_global: bool = False
+
+
+@get("/api/memory", tags=["Memory"], opt={"role": "agent"}, sync_to_thread=True)
+def get_memory(
+    home: NamedDependency[Home],
+    place: NamedDependency[Place],
+    project: FromQuery[str | None] = None,
+    limit: Count = 200,
+    offset: Count = 0,
+) -> Memory:
+    """A linked project's rules, or the hub-wide ones. `at_start` is `fits`, `left out` or null."""
+    return read_memory(home, place, find_project(home, project) if project else None, limit=limit, offset=offset)
+
+
+@post("/api/memory/rules", tags=["Memory"], sync_to_thread=True)
+def create_rule(
+    store: NamedDependency[Store], actor: NamedDependency[str], place: NamedDependency[Place], data: JSONBody[Edit]
+) -> ProposalView:
+    """Add a rule to the project `repo`, or hub-wide."""
+    return get_proposal(store, add_rule(store, data.changes(), actor=actor, place=place), place=place)
+
+
+@patch("/api/memory/rules/{learning_id:str}", tags=["Memory"], sync_to_thread=True)
+def change_rule(
+    store: NamedDependency[Store],
+    actor: NamedDependency[str],
+    place: NamedDependency[Place],
+    learning_id: FromPath[str],
+    data: JSONBody[RuleEdit],
+) -> ProposalView:
+    """Replace a rule. The new one has an id of its own, and the old note stays as superseded."""
+    made = edit_rule(store, learning_id, data.changes(), actor=actor, confirm_global=data.confirm_global, place=place)
+    return get_proposal(store, made, place=place)
+
+
+@post("/api/memory/rules/{learning_id:str}/retire", tags=["Memory"], status_code=200, sync_to_thread=True)
+def retire_rule(
+    store: NamedDependency[Store],
+    actor: NamedDependency[str],
+    place: NamedDependency[Place],
+    learning_id: FromPath[str],
+    data: JSONBody[Retirement | None] = None,
+) -> ProposalView:
+    """Take a rule out of use. Its line goes, and its note stays as retired."""
+    made = retire(store, learning_id, actor=actor, confirm_global=bool(data and data.confirm_global), place=place)
+    return get_proposal(store, made, place=place)
+
+
+routes = [get_memory, create_rule, change_rule, retire_rule]

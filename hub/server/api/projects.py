@@ -1,0 +1,55 @@
+"""Linked projects."""
+
+from dataclasses import dataclass
+
+from litestar import get, post
+from litestar.di import NamedDependency
+from litestar.params import JSONBody
+
+from hub.home.paths import Home
+from hub.home.projects import Place, Project, linked_checkout, list_projects
+from hub.server.linking import link_project
+
+
+@dataclass(frozen=True)
+class ProjectRow:
+    id: str
+    name: str
+    keys: list[str]
+    destination: str | None
+    checkout: str | None
+
+
+@dataclass(frozen=True)
+class ProjectList:
+    projects: list[ProjectRow]
+    total: int
+    current: str | None
+
+
+@dataclass(frozen=True)
+class Link:
+    folder: str | None = None
+    name: str | None = None
+    key: str | None = None
+    destination: str | None = None
+
+
+@get("/api/projects", tags=["Projects"], sync_to_thread=True)
+def get_projects(home: NamedDependency[Home], place: NamedDependency[Place]) -> ProjectList:
+    """The linked projects. `current` names the one that the hub was started in."""
+    rows = [_row(home, project) for project in list_projects(home)]
+    return ProjectList(rows, len(rows), place.name)
+
+
+@post("/api/projects", tags=["Projects"], opt={"role": "admin"}, sync_to_thread=True)
+def link(home: NamedDependency[Home], data: JSONBody[Link]) -> ProjectRow:
+    """Link a project by its `folder`, or by the `name` and `key` that its captures carry. Writes only in the home."""
+    return _row(home, link_project(home, **vars(data)))
+
+
+def _row(home: Home, project: Project) -> ProjectRow:
+    return ProjectRow(project.id, project.name, project.keys, project.destination, linked_checkout(home, project))
+
+
+routes = [get_projects, link]

@@ -1,0 +1,187 @@
+"""Proposals, one at a time: reading, changing and deciding."""
+
+from litestar import get, patch, post
+from litestar.di import NamedDependency
+from litestar.params import FromPath, FromQuery, JSONBody
+
+from hub.home.projects import Place
+from hub.pipeline import review
+from hub.pipeline.drafting import draft_proposal
+from hub.pipeline.edit import edit
+from hub.pipeline.merge import merge
+from hub.pipeline.queue import list_proposals
+from hub.pipeline.undo import undo
+from hub.pipeline.views import ProposalView, get_proposal
+from hub.server.bodies import Camel, Count, Edit
+from hub.store.database import Store
+
+_ONE = "/api/improve/proposals/{proposal_id:str}"
+
+
+class ProposalList(Camel, frozen=True):
+    proposals: list[ProposalView]
+    total: int
+
+
+class ProposalEdit(Edit, frozen=True):
+    digest: str | None = None
+
+
+class Approval(Camel, frozen=True):
+    digest: str | None = None
+    update: bool | str = False
+    append: bool = False
+    confirm_global: bool = False
+
+
+class Rejection(Camel, frozen=True):
+    reason: str | None = None
+    digest: str | None = None
+
+
+class Merge(Camel, frozen=True):
+    into: str | None = None
+
+
+class Undo(Camel, frozen=True):
+    force: bool = False
+
+
+class Decided(Camel, frozen=True):
+    ok: bool
+
+
+@get("/api/improve/proposals", tags=["Proposals"], sync_to_thread=True)
+def get_proposals(
+    store: NamedDependency[Store],
+    place: NamedDependency[Place],
+    status: FromQuery[str] = "all",
+    project: FromQuery[str | None] = None,
+    risk: FromQuery[str | None] = None,
+    archived: FromQuery[bool] = False,
+    limit: Count = 200,
+    offset: Count = 0,
+) -> ProposalList:
+    """Most useful first. `status` takes several, with commas; `project` a name, an id or `hub-wide`."""
+    found = list_proposals(
+        store,
+        status=status,
+        project=project,
+        risk=risk,
+        with_archived=archived,
+        limit=limit,
+        offset=offset,
+        place=place,
+    )
+    return ProposalList(*found)
+
+
+@get(_ONE, tags=["Proposals"], sync_to_thread=True)
+def show_proposal(
+    store: NamedDependency[Store], place: NamedDependency[Place], proposal_id: FromPath[str]
+) -> ProposalView:
+    """One proposal, with the diff that applying it would make now."""
+    return get_proposal(store, proposal_id, place=place)
+
+
+@patch(_ONE, tags=["Proposals"], sync_to_thread=True)
+def edit_proposal(
+    store: NamedDependency[Store],
+    actor: NamedDependency[str],
+    place: NamedDependency[Place],
+    proposal_id: FromPath[str],
+    data: JSONBody[ProposalEdit],
+) -> ProposalView:
+    """Change it, which sends it back to `draft`. `repo` assigns a project; the destination `hub` makes it hub-wide."""
+    edited = edit(store, proposal_id, data.changes(), actor=actor, digest=data.digest, place=place)
+    return get_proposal(store, edited, place=place)
+
+
+@post(f"{_ONE}/approve", tags=["Proposals"], status_code=200, sync_to_thread=True)
+def approve_proposal(
+    store: NamedDependency[Store],
+    actor: NamedDependency[str],
+    place: NamedDependency[Place],
+    proposal_id: FromPath[str],
+    data: JSONBody[Approval | None] = None,
+) -> Decided:
+    """Approve it; nothing is written until it is applied. Answers 409 if `digest` is outdated.
+
+    Beside a rule that says the same or conflicts, give `update` (true, or that rule's id) or `append`.
+    """
+    given = data or Approval()
+    review.approve(
+        store,
+        proposal_id,
+        actor=actor,
+        digest=given.digest,
+        update=given.update,
+        append=given.append,
+        confirm_global=given.confirm_global,
+        place=place,
+    )
+    return Decided(ok=True)
+
+
+@post(f"{_ONE}/reject", tags=["Proposals"], status_code=200, sync_to_thread=True)
+def reject_proposal(
+    store: NamedDependency[Store],
+    actor: NamedDependency[str],
+    proposal_id: FromPath[str],
+    data: JSONBody[Rejection | None] = None,
+) -> Decided:
+    """Reject it. The same lesson does not come back as new."""
+    given = data or Rejection()
+    review.reject(store, proposal_id, given.reason, actor=actor, digest=given.digest)
+    return Decided(ok=True)
+
+
+@post(f"{_ONE}/reopen", tags=["Proposals"], status_code=200, sync_to_thread=True)
+def reopen_proposal(
+    store: NamedDependency[Store],
+    actor: NamedDependency[str],
+    place: NamedDependency[Place],
+    proposal_id: FromPath[str],
+) -> ProposalView:
+    """Make a rejected, approved or undone proposal a draft again."""
+    return get_proposal(store, review.reopen(store, proposal_id, actor=actor), place=place)
+
+
+@post(f"{_ONE}/undo", tags=["Proposals"], status_code=200, sync_to_thread=True)
+def undo_proposal(
+    store: NamedDependency[Store],
+    actor: NamedDependency[str],
+    place: NamedDependency[Place],
+    proposal_id: FromPath[str],
+    data: JSONBody[Undo | None] = None,
+) -> ProposalView:
+    """Take back what it wrote. If that was since edited by hand, it answers 409 unless `force` is given."""
+    undone = undo(store, proposal_id, actor=actor, force=bool(data and data.force), place=place)
+    return get_proposal(store, undone, place=place)
+
+
+@post(f"{_ONE}/merge", tags=["Proposals"], status_code=200, sync_to_thread=True)
+def merge_proposal(
+    store: NamedDependency[Store],
+    actor: NamedDependency[str],
+    place: NamedDependency[Place],
+    proposal_id: FromPath[str],
+    data: JSONBody[Merge | None] = None,
+) -> ProposalView:
+    """Make its captures evidence for a related proposal or learning. Gives the proposal that now holds them."""
+    holder = merge(store, proposal_id, data.into if data else None, actor=actor, place=place)
+    return get_proposal(store, holder, place=place)
+
+
+@post(f"{_ONE}/draft", tags=["Proposals"], status_code=200, sync_to_thread=True)
+def draft_with_model(
+    store: NamedDependency[Store], actor: NamedDependency[str], proposal_id: FromPath[str]
+) -> ProposalView:
+    """Reword it with the configured model. It stays a draft, beside `own_words`."""
+    return draft_proposal(store, proposal_id, actor=actor)
+
+
+routes = [
+    *(get_proposals, show_proposal, edit_proposal, approve_proposal, reject_proposal),
+    *(reopen_proposal, undo_proposal, merge_proposal, draft_with_model),
+]

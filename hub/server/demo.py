@@ -1,0 +1,74 @@
+"""`chain hub --demo`: a sample week, taken through the real pipeline in a folder that is thrown away."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from typing import Any
+
+from hub.home.clock import iso, now
+from hub.home.files import replace_atomically
+from hub.home.paths import Home
+from hub.home.projects import link_folder, locate
+from hub.home.scaffold import init_home
+from hub.home.yaml_text import load_mapping
+from hub.inbox.capture import capture
+from hub.pipeline.apply import apply
+from hub.pipeline.review import approve, reject
+from hub.pipeline.runs import process_inbox
+from hub.store.database import Store, open_store
+
+# Each of these could lead the demo to the user's own files or database.
+_LEADING_ELSEWHERE = ("CHAIN_", "XDG_", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "PI_", "GIT_")
+
+
+@contextmanager
+def demo_home() -> Iterator[tuple[Home, str]]:
+    """The home, and the project folder to start in. Meanwhile the throwaway folder is this process's HOME."""
+    with tempfile.TemporaryDirectory(prefix="chain-demo-") as folder:
+        user = os.path.realpath(folder)
+        with _environment({name: None for name in os.environ if name.startswith(_LEADING_ELSEWHERE)} | {"HOME": user}):
+            home = Home(os.path.join(user, "chain-hub"))
+            _fill(home, user, load_mapping(files("hub.server").joinpath("demo_week.yaml").read_text("utf-8")))
+            yield home, os.path.join(user, "grocery-pal")
+
+
+def _fill(home: Home, user: str, week: dict[str, Any]) -> None:
+    for name, text in week["files"].items():
+        replace_atomically(os.path.join(user, name), text)
+    init_home(home)
+    for name in {entry["project"] for entry in week["captures"] if "project" in entry}:
+        if shutil.which("git"):  # without it the cards only lack a scope's reach
+            subprocess.run(["git", "init", "--quiet", os.path.join(user, name)], capture_output=True, check=False)
+        if name in week["linked"]:
+            link_folder(home, os.path.join(user, name), destination=week["linked"][name])
+    today = now()
+    with open_store(home) as store:
+        for entry in week["captures"]:
+            with _environment({"CHAIN_NOW": iso(today - float(entry["hours"]) * 3600)}):
+                capture(home, entry, locate(home, os.path.join(user, entry.get("project", ""))))
+                if entry.get("then") != "wait":
+                    _follow_up(store, entry.get("then"))
+
+
+def _follow_up(store: Store, decision: str | None) -> None:
+    made = process_inbox(store, actor="schedule").proposal_ids
+    if decision == "reject":
+        reject(store, made[0], "A passing state, not a rule", actor="you")
+    elif decision == "apply":
+        apply(store, [approve(store, made[0], actor="you", append=True)], actor="you").raise_first_failure()
+
+
+@contextmanager
+def _environment(changes: dict[str, str | None]) -> Iterator[None]:
+    before = dict(os.environ)
+    os.environ.clear()
+    os.environ.update({name: value for name, value in (before | changes).items() if value is not None})
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)

@@ -1,0 +1,38 @@
+"""A project's rules as Memory shows them, in the pages and the API."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from hub.delivery.start import session_start_plan
+from hub.home.paths import Home
+from hub.home.projects import Place, Project
+from hub.knowledge.index import open_index
+from hub.knowledge.learning import OWN_SOURCE
+
+
+@dataclass(frozen=True)
+class Memory:
+    rules: list[dict[str, Any]]  # learning rows, with `destination`, `line_in` and `at_start`
+    total: int
+    start_budget: int  # bytes
+    start_used: int
+    left_out: int  # how many rules do not fit
+    counts: dict[str, int]  # of rules, by project id; "" is hub-wide
+
+
+def read_memory(home: Home, place: Place, project: Project | None, *, limit: int, offset: int) -> Memory:
+    """Its active rules, or the hub-wide ones. Those that a session has no room to start with come first."""
+    plan = session_start_plan(home, project)
+    at_start = {rule.id: "fits" for rule in plan.fits} | {rule.id: "left out" for rule in plan.left_out}
+    with open_index(home, place=place, sidecars=False) as index:
+        everything = index.learnings(status="active", source=OWN_SOURCE)
+        own = [learning for learning in everything if learning.project_id == (project.id if project else None)]
+        own.sort(key=lambda learning: at_start.get(learning.id) != "left out")
+        shown = own[offset : offset + limit]
+        rules = [
+            row | {"destination": note.destination, "line_in": note.line_in, "at_start": at_start.get(note.id)}
+            for note, row in zip(shown, index.rows(shown), strict=True)
+        ]
+    counts = Counter(learning.project_id or "" for learning in everything)
+    return Memory(rules, len(own), plan.budget, plan.used, len(plan.left_out), dict(counts))

@@ -1,0 +1,163 @@
+"""Decisions made on cards. With scripts the reply is the cards that changed; without, a redirect or the card's page."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from litestar import Response, get, post
+from litestar.di import NamedDependency
+from litestar.params import FromPath
+
+from hub.errors import HubError, Invalid, Refused
+from hub.home.projects import Place
+from hub.home.text import counted
+from hub.pipeline.apply import Outcome, apply
+from hub.pipeline.bulk import approve_many
+from hub.pipeline.drafting import draft_proposal
+from hub.pipeline.edit import edit
+from hub.pipeline.merge import merge
+from hub.pipeline.queue import list_groups
+from hub.pipeline.review import approve, reject, reopen
+from hub.pipeline.status import pipeline_status
+from hub.pipeline.undo import undo
+from hub.pipeline.views import get_proposal, get_proposals
+from hub.server.batches import reject_many
+from hub.server.cards import card_context, read_changes, read_seen
+from hub.server.forms import Form
+from hub.server.rendering import Page, WebRequest, back, is_swap, page, referring_query
+from hub.store.database import Store
+
+
+@dataclass(frozen=True)
+class _Reviewer:
+    store: Store
+    actor: str
+    place: Place
+
+
+@get("/proposals/{proposal_id:str}", sync_to_thread=True)
+def proposal_page(
+    request: WebRequest, store: NamedDependency[Store], place: NamedDependency[Place], proposal_id: FromPath[str]
+) -> Page:
+    view = get_proposal(store, proposal_id, place=place)
+    return page(request, "pipeline/proposal.html", **card_context(store), view=view)
+
+
+@post("/proposals/{proposal_id:str}", status_code=200, sync_to_thread=True)
+def decide(
+    request: WebRequest,
+    store: NamedDependency[Store],
+    actor: NamedDependency[str],
+    place: NamedDependency[Place],
+    form: NamedDependency[Form],
+    proposal_id: FromPath[str],
+) -> Response[Any]:
+    reviewer = _Reviewer(store, actor, place)
+    try:
+        notice = _act(reviewer, proposal_id, form)
+    except Refused as refusal:
+        if is_swap(request):
+            return _cards(request, reviewer, [proposal_id], {proposal_id: refusal}, typed=form.text("summary"))
+        view = get_proposal(store, proposal_id, place=place)
+        context: dict[str, Any] = {
+            "view": view,
+            "problem": refusal,
+            "typed": form.text("summary"),
+            **card_context(store),
+        }
+        return page(request, "pipeline/proposal.html", status_code=refusal.status, **context)
+    if is_swap(request):
+        return _cards(request, reviewer, [proposal_id], {}, notice=notice)
+    return back(request, notice, anchor=proposal_id)
+
+
+@post("/proposals", status_code=200, sync_to_thread=True)
+def decide_in_bulk(
+    request: WebRequest,
+    store: NamedDependency[Store],
+    actor: NamedDependency[str],
+    place: NamedDependency[Place],
+    form: NamedDependency[Form],
+) -> Response[Any]:
+    reviewer, seen, verb = _Reviewer(store, actor, place), read_seen(form), form.text("do")
+    if not seen:
+        raise Invalid("nothing_selected", "No proposal is selected.", "Tick some cards first.")
+    if verb == "reject":
+        done, outcomes = "Rejected", reject_many(store, seen, form.text("reason"), actor=actor)
+    elif verb in ("approve", "approve-apply"):
+        done, outcomes = "Approved", approve_many(store, seen, actor=actor, place=place)
+        if verb == "approve-apply":
+            done, outcomes = "Applied", _apply_approved(reviewer, outcomes)
+    else:
+        raise _unknown(verb)
+    problems = {row.id: Refused(row.code or "refused", row.error or "", "") for row in outcomes if not row.ok}
+    left = f" {len(problems):,} could not be decided with the rest." if problems else ""
+    notice = f"{done} {counted(len(outcomes) - len(problems), 'proposal')}.{left}"
+    return _cards(request, reviewer, list(seen), problems, notice=notice) if is_swap(request) else back(request, notice)
+
+
+def _act(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
+    """Does what the pressed button says, and returns what to tell the reviewer."""
+    store, actor, place, digest = reviewer.store, reviewer.actor, reviewer.place, form.text("digest")
+    verb, _, rule = form.text("do").partition(":")
+    if verb in ("approve", "approve-apply", "keep-both", "replace"):
+        choices: dict[str, Any] = {"update": rule or False, "append": verb == "keep-both"}
+        confirmed = "confirm_global" in form
+        approve(store, proposal_id, actor=actor, digest=digest, confirm_global=confirmed, place=place, **choices)
+    match verb:
+        case "approve":
+            return "Approved. Nothing is written until you apply it."
+        case "apply" | "approve-apply" | "keep-both" | "replace":
+            applied = apply(store, [proposal_id], actor=actor, place=place)
+            applied.raise_first_failure()
+            return f"Applied to `{applied.outcomes[0].target_path}`."
+        case "reject":
+            reject(store, proposal_id, form.text("reason"), actor=actor, digest=digest)
+            return "Rejected. It will not be proposed again."
+        case "reopen":
+            reopen(store, proposal_id, actor=actor)
+            return "Reopened."
+        case "undo" | "force-undo":
+            undo(store, proposal_id, actor=actor, force=verb == "force-undo", place=place)
+            reopen(store, proposal_id, actor=actor)
+            return "Undone: its lines are gone, and it waits for you again."
+        case "merge":
+            merge(store, proposal_id, rule, actor=actor, place=place)
+            return f"Merged as evidence for {rule}."
+        case "edit":
+            edit(store, proposal_id, read_changes(form), actor=actor, digest=digest, place=place)
+            return "Saved. Nothing is written until you approve it."
+        case "draft":
+            drafted = draft_proposal(store, proposal_id, actor=actor, place=place)
+            return drafted.drafting.get("fallback") or "Drafted. Compare it with your own words."
+    raise _unknown(verb)
+
+
+def _apply_approved(reviewer: _Reviewer, approvals: list[Outcome]) -> list[Outcome]:
+    ids = [outcome.id for outcome in approvals if outcome.ok]
+    applied = apply(reviewer.store, ids, actor=reviewer.actor, place=reviewer.place)
+    return [outcome for outcome in approvals if not outcome.ok] + applied.outcomes
+
+
+def _cards(
+    request: WebRequest, reviewer: _Reviewer, ids: Sequence[str], problems: Mapping[str, HubError], **context: Any
+) -> Page:
+    """The cards as they now are, with the counts on the page around them."""
+    store, status = reviewer.store, referring_query(request).get("status")
+    return page(
+        request,
+        "pipeline/changed.html",
+        **card_context(store),
+        **context,
+        views=get_proposals(store, ids, place=reviewer.place),
+        problems=problems,
+        pipeline=pipeline_status(store),
+        groups=list_groups(store, status=status),
+    )
+
+
+def _unknown(verb: str) -> Invalid:
+    return Invalid("unknown_decision", f"There is no decision {verb!r}.", "Reload the page.")
+
+
+routes = [proposal_page, decide, decide_in_bulk]

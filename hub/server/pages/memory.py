@@ -1,0 +1,73 @@
+"""Brain → Memory: each project's rules, and linking a project so that it can have some."""
+
+from typing import Any
+
+from litestar import get, post
+from litestar.di import NamedDependency
+from litestar.params import FromQuery
+from litestar.response import Redirect
+
+from hub.home.paths import Home
+from hub.home.projects import Place, find_project, list_projects
+from hub.pipeline.queue import HUB_WIDE
+from hub.pipeline.rules import add_rule, edit_rule, retire
+from hub.server.bodies import Count
+from hub.server.cards import read_changes
+from hub.server.forms import Form
+from hub.server.linking import link_project
+from hub.server.memory import read_memory
+from hub.server.rendering import Page, WebRequest, back, page
+from hub.store.database import Store
+
+_ROWS = 50
+
+
+@get("/memory", sync_to_thread=True)
+def memory_page(
+    request: WebRequest,
+    home: NamedDependency[Home],
+    place: NamedDependency[Place],
+    project: FromQuery[str | None] = None,
+    offset: Count = 0,
+) -> Page:
+    projects = list_projects(home)
+    if project:
+        chosen = None if project == HUB_WIDE else find_project(home, project)
+    else:
+        chosen = place.project or next(iter(projects), None)
+    memory = read_memory(home, place, chosen, limit=_ROWS, offset=offset)
+    context: dict[str, Any] = {
+        "projects": projects,
+        "project": chosen,
+        "place": place,
+        "rows_page": (memory.total, offset, _ROWS),
+    }
+    return page(request, "memory.html", memory=memory, **context)
+
+
+@post("/memory", sync_to_thread=True)
+def change_memory(
+    request: WebRequest,
+    store: NamedDependency[Store],
+    actor: NamedDependency[str],
+    place: NamedDependency[Place],
+    form: NamedDependency[Form],
+) -> Redirect:
+    learning_id, confirmed = form.text("learning"), "confirm_global" in form
+    if not learning_id:
+        add_rule(store, read_changes(form), actor=actor, place=place)
+        return back(request, "Added. Agents get it from now on.")
+    if "retire" in form:
+        retire(store, learning_id, actor=actor, confirm_global=confirmed, place=place)
+        return back(request, "Retired. Its entry in Activity can undo that.")
+    edit_rule(store, learning_id, read_changes(form), actor=actor, confirm_global=confirmed, place=place)
+    return back(request, "Saved. The earlier wording is kept as superseded.")
+
+
+@post("/projects/link", opt={"role": "admin"}, sync_to_thread=True)
+def link_from_page(request: WebRequest, home: NamedDependency[Home], form: NamedDependency[Form]) -> Redirect:
+    project = link_project(home, **{name: form.text(name) or None for name in ("folder", "name", "key", "destination")})
+    return back(request, f"{project.name} is linked.", anchor=form.text("return_to"))
+
+
+routes = [memory_page, change_memory, link_from_page]

@@ -1,0 +1,118 @@
+"""Runs jobs while the hub does. Their intervals follow the settings, and a run that was missed comes once at start."""
+
+import asyncio
+import logging
+import os
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from hub.errors import HubError
+from hub.home.clock import now
+from hub.home.projects import Place, locate
+from hub.home.settings import Settings, load_settings
+from hub.store.database import Store
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    run: Callable[[Store, Place], object]
+    seconds: Callable[[Settings], float]  # between runs; 0 is off
+
+
+class Schedule:
+    def __init__(self, store: Store, folder: str, jobs: Sequence[Job]) -> None:
+        self._store, self._folder, self._jobs = store, folder, jobs
+        self._intervals: dict[str, float] = {}
+        self._failures: dict[str, str] = {}
+        self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
+        # It warns whenever a job is still running as its next turn comes, which is in order here.
+        logging.getLogger("apscheduler").setLevel(logging.ERROR)
+
+    @asynccontextmanager
+    async def running(self, _: object) -> AsyncIterator[None]:
+        """The app's lifespan. At its end it waits for the jobs that are under way."""
+        if not self._jobs:
+            yield
+            return
+        self._scheduler.start()
+        follower = asyncio.create_task(self._keep_following_settings())
+        self._follow_settings()
+        try:
+            yield
+        finally:
+            follower.cancel()
+            await asyncio.to_thread(self._scheduler.shutdown)
+
+    def next_run(self, name: str) -> datetime | None:
+        job = self._scheduler.get_job(name)
+        return job.next_run_time if job else None
+
+    async def _keep_following_settings(self) -> None:
+        # Not a job: one that changed the jobs during shutdown would wait for the lock that shutdown holds.
+        while True:
+            await asyncio.sleep(0.5)
+            self._follow_settings()
+
+    def _follow_settings(self) -> None:
+        try:
+            settings = load_settings(self._store.home)
+        except (HubError, OSError) as error:
+            self._report("settings", error)  # the defaults might start what the user has turned off
+            return
+        self._failures.pop("settings", None)
+        for job in self._jobs:
+            if (seconds := job.seconds(settings)) != self._intervals.get(job.name, 0):
+                self._intervals[job.name] = seconds
+                self._plan(job, seconds)
+
+    def _plan(self, job: Job, seconds: float) -> None:
+        if not seconds:
+            self._scheduler.remove_job(job.name)
+            return
+        seconds = max(seconds, 0.1)
+        wait = min(max(self._last_run(job) + seconds - now(), 0), seconds)
+        first = datetime.now(UTC) + timedelta(seconds=wait)
+        self._scheduler.add_job(
+            self._run, "interval", [job], id=job.name, seconds=seconds, next_run_time=first, replace_existing=True
+        )
+
+    def _run(self, job: Job) -> None:
+        try:
+            self._stamp(job)
+            job.run(self._store, locate(self._store.home, self._folder))
+        except (HubError, OSError) as error:
+            self._report(job.name, error)
+        else:
+            self._failures.pop(job.name, None)
+
+    def _report(self, name: str, error: Exception) -> None:
+        if self._failures.get(name) != str(error):
+            logger.warning("The schedule (%s): %s", name, error)
+        self._failures[name] = str(error)
+
+    def _last_run(self, job: Job) -> float:
+        """A job that has never run has missed nothing, so its count starts now."""
+        try:
+            if not self._stamp_file(job).exists():
+                self._stamp(job)
+            return self._stamp_file(job).stat().st_mtime
+        except OSError as error:
+            self._report(job.name, error)
+            return now()
+
+    def _stamp(self, job: Job) -> None:
+        file = self._stamp_file(job)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+        os.utime(file, (now(), now()))
+
+    def _stamp_file(self, job: Job) -> Path:
+        return Path(self._store.home.state, "schedule", job.name)
