@@ -113,7 +113,8 @@ def write_notes(folder: Path, count: int) -> Path:
     for number in range(count):
         words = dice.choices(_WORDS, cum_weights=_ZIPF, k=150)
         (folder / f"note-{number}.md").write_text(
-            f"---\ntitle: {' '.join(words[:7])}\nkey_insight: {' '.join(words[7:25])}\ntags: [{', '.join(words[25:28])}]\n"
+            f"---\ntitle: {' '.join(words[:7])}\nkey_insight: {' '.join(words[7:25])}\n"
+            f"tags: [{', '.join(words[25:28])}]\n"
             f"category: topic-{dice.randrange(12)}\nconfidence: {dice.choice(('high', 'medium', '0.3'))}\n"
             f"scope: {dice.choice(('project', 'universal'))}\nproject: project-{dice.randrange(20)}\n"
             f"created: 2026-{dice.randint(1, 12):02}-{dice.randint(1, 28):02}\n---\n\n"

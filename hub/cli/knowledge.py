@@ -50,6 +50,14 @@ def late_bar(label: str) -> Iterator[Progress]:
         yield report
 
 
+def publish_changes(home: Home, *, vectors: bool = False) -> None:
+    """So that the very next hook sees them; with `vectors`, also by their meaning."""
+    from hub.delivery.table import publish
+
+    with late_bar("Preparing notes for agents") as progress:
+        publish(home, place=locate(home), vectors=vectors, progress=progress)
+
+
 def known_source(home: Home, name: str | None) -> str | None:
     """A mistyped name is an error, not an empty result."""
     return None if name is None else OWN_SOURCE if slugify(name) == OWN_SOURCE else find_source(home, name).name

@@ -10,6 +10,8 @@ from hub.home.files import Lock, remove
 _BUSY_SECONDS = 30
 _CORRUPT, _NOT_A_DATABASE = 11, 26
 _UNWRITABLE = (3, 8, 10, 13, 14)  # no permission, read-only, I/O error, disk full, cannot open
+# Damage that SQLite reports as a plain error.
+_DAMAGE = ("no such ", "malformed", "unsupported file", "vtable constructor", "invalid fts5 file", "Could not decode")
 
 
 def connect(path: str, schema: str, version: int) -> sqlite3.Connection:
@@ -58,8 +60,7 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
 
 def is_damage(error: BaseException) -> bool:
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    lost = ("no such table", "vtable constructor failed", "invalid fts5 file format", "Could not decode")
-    return code in (_CORRUPT, _NOT_A_DATABASE) or (isinstance(error, sqlite3.Error) and str(error).startswith(lost))
+    return code in (_CORRUPT, _NOT_A_DATABASE) or (isinstance(error, sqlite3.Error) and str(error).startswith(_DAMAGE))
 
 
 def is_unwritable(error: BaseException) -> bool:

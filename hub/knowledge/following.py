@@ -14,6 +14,7 @@ from hub.knowledge.cache import transaction
 from hub.knowledge.shelves import SIDECAR, Shelf, checkout_shelf, list_shelf, note_of_sidecar, role_of, stamp_of
 
 Stamps = dict[bytes, int | None]  # None for a file that is gone
+Work = dict[str, Stamps | None]  # by shelf key; None for a shelf to forget
 
 _FILES_A_TRANSACTION = 2000
 _CLOCK_TICK_SECONDS = 0.01
@@ -24,19 +25,25 @@ def stored_shelves(connection: sqlite3.Connection) -> dict[str, tuple[int, bool]
     return {key: (number, bool(done)) for number, key, done in connection.execute("SELECT * FROM shelves")}
 
 
-def obsolete_shelves(connection: sqlite3.Connection, home: Home, shelves: list[Shelf]) -> list[int]:
+def find_work(connection: sqlite3.Connection, home: Home, shelves: list[Shelf], *, sidecars: bool) -> Work:
+    stored = stored_shelves(connection)
+    work: Work = dict.fromkeys(_obsolete_shelves(connection, home, shelves))
+    for shelf in shelves:
+        number, complete = stored.get(shelf.key, (None, False))
+        if (stamps := _differences(connection, number, shelf, sidecars=sidecars)) or not complete:
+            work[shelf.key] = stamps
+    return work
+
+
+def _obsolete_shelves(connection: sqlite3.Connection, home: Home, shelves: list[Shelf]) -> list[str]:
     """Those that no place can see any more. Other checkouts of linked projects are kept, for their next visit."""
-    visible = {shelf.key for shelf in shelves}
-    others = {key: number for key, (number, _) in stored_shelves(connection).items() if key not in visible}
+    others = stored_shelves(connection).keys() - {shelf.key for shelf in shelves}
     projects = list_projects(home) if others else []
-    for key in list(others):
-        root = _shelf_from(key).checkout
-        if root and os.path.isdir(root) and any(checkout_shelf(project, root).key == key for project in projects):
-            del others[key]
-    return list(others.values())
+    roots = {root for key in others if (root := _shelf_from(key).checkout) and os.path.isdir(root)}
+    return sorted(others - {checkout_shelf(project, root).key for project in projects for root in roots})
 
 
-def differences(connection: sqlite3.Connection, number: int | None, shelf: Shelf, *, sidecars: bool) -> Stamps:
+def _differences(connection: sqlite3.Connection, number: int | None, shelf: Shelf, *, sidecars: bool) -> Stamps:
     """The files of a shelf that the index does not hold as they are now."""
     listing = list_shelf(shelf, sidecars=sidecars)
     query = "SELECT name, stamp FROM files WHERE shelf = ? AND is_sidecar <= ?"
@@ -48,31 +55,38 @@ def differences(connection: sqlite3.Connection, number: int | None, shelf: Shelf
     query = "SELECT name FROM notes INDEXED BY notes_by_expiry WHERE expires <= ? AND shelf = ?"
     expired = [name for (name,) in connection.execute(query, (clock.iso(), number))]
     behind_sidecars = [note_of_sidecar(name) for name in changed if role_of(shelf, name) == SIDECAR]
+    if not sidecars:  # those of changed notes are stamped all the same, or the next full look would read both again
+        changed |= {name: stamp_of(shelf, name) for name in _sidecars_of(changed)}
     return changed | {name: listing[name] for name in expired + behind_sidecars if name in listing}
 
 
-def write_differences(connection: sqlite3.Connection, changes: dict[Shelf, Stamps], progress: Progress) -> None:
-    total, done = sum(map(len, changes.values())), 0
+def do_work(connection: sqlite3.Connection, work: Work, progress: Progress) -> None:
+    total, done = sum(len(stamps or ()) for stamps in work.values()), 0
+    tick_ends = time.monotonic() + _CLOCK_TICK_SECONDS
     if total:
-        from hub.knowledge.indexing import write_files
+        from hub.knowledge.indexing import Batch
 
         # File times move in ticks. Once this one is over, an edit that the reading misses has another stamp.
-        time.sleep(_CLOCK_TICK_SECONDS)
-    for shelf, stamps in changes.items():
-        connection.execute("INSERT OR IGNORE INTO shelves VALUES (NULL, ?, 0)", (shelf.key,))
-        (number,) = connection.execute("SELECT shelf FROM shelves WHERE key = ?", (shelf.key,)).fetchone()
+        time.sleep(max(0, tick_ends - time.monotonic()))
+    for key, stamps in work.items():
+        if stamps is None:
+            _drop_shelf(connection, key)
+            continue
+        shelf = _shelf_from(key)
+        connection.execute("INSERT OR IGNORE INTO shelves VALUES (NULL, ?, 0)", (key,))
+        (number,) = connection.execute("SELECT shelf FROM shelves WHERE key = ?", (key,)).fetchone()
         names = sorted(stamps)
         for start in range(0, len(names), _FILES_A_TRANSACTION):
-            batch = {name: stamps[name] for name in names[start : start + _FILES_A_TRANSACTION]}
-            write_files(connection, number, shelf, batch)
-            done += len(batch)
+            step = {name: stamps[name] for name in names[start : start + _FILES_A_TRANSACTION]}
+            Batch(shelf, step).write(connection, number)
+            done += len(step)
             progress(done, total)
         connection.execute("UPDATE shelves SET complete = 1 WHERE shelf = ? AND NOT complete", (number,))
 
 
 def write_named_files(connection: sqlite3.Connection, files: Iterable[str | os.PathLike[str]]) -> None:
     """Read just these files again. Those that lie on no shelf, such as instruction files, are passed over."""
-    from hub.knowledge.indexing import write_files
+    from hub.knowledge.indexing import Batch
 
     paths = [os.path.split(os.path.abspath(file)) for file in files]
     real = {folder: os.path.realpath(folder) for folder in {folder for folder, _ in paths}}
@@ -86,20 +100,23 @@ def write_named_files(connection: sqlite3.Connection, files: Iterable[str | os.P
         ]
         names += [note_of_sidecar(name) for name in names if role_of(shelf, name) == SIDECAR]
         # Chain writes a note and its sidecar together, and a caller may name only the note.
-        names += [name.removesuffix(b".md") + b".entities.yaml" for name in names if name.endswith(b".md")]
+        names += _sidecars_of(names)
         if names:
-            write_files(connection, number, shelf, {name: stamp_of(shelf, name) for name in sorted(names)})
+            Batch(shelf, {name: stamp_of(shelf, name) for name in sorted(names)}).write(connection, number)
 
 
-def drop_shelves(connection: sqlite3.Connection, numbers: list[int]) -> None:
-    for number in numbers:
-        with transaction(connection):
-            connection.execute(
-                "DELETE FROM notes WHERE number IN (SELECT number FROM notes WHERE shelf = ?)", (number,)
-            )
-            for table in ("files", "faults", "citations", "shelves"):
-                connection.execute(f"DELETE FROM {table} WHERE shelf = ?", (number,))
-            connection.execute("UPDATE meta SET changes = changes + 1")
+def _drop_shelf(connection: sqlite3.Connection, key: str) -> None:
+    shelf = "shelf = (SELECT shelf FROM shelves WHERE key = ?)"
+    with transaction(connection):
+        # In order of number, which FTS5 deletes in far faster.
+        connection.execute(f"DELETE FROM notes WHERE number IN (SELECT number FROM notes WHERE {shelf})", (key,))
+        for table in ("files", "faults", "citations", "shelves"):
+            connection.execute(f"DELETE FROM {table} WHERE {shelf}", (key,))
+        connection.execute("UPDATE meta SET changes = changes + 1")
+
+
+def _sidecars_of(names: Iterable[bytes]) -> list[bytes]:
+    return [name.removesuffix(b".md") + b".entities.yaml" for name in names if name.endswith(b".md")]
 
 
 def _shelf_from(key: str) -> Shelf:

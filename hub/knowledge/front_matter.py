@@ -24,8 +24,9 @@ class Fields:
     def text(self, *keys: str) -> str | None:
         """The value of the first of these keys that has one, on one line."""
         for key in keys:
-            value = self.values.get(key)
-            if isinstance(value, str):
+            if key not in self.values:
+                continue
+            if isinstance(value := self.values[key], str):
                 if (text := one_line(storable(value))) not in _NOTHING:
                     return text
             elif value:
@@ -34,7 +35,9 @@ class Fields:
 
     def texts(self, key: str, *, commas: bool = False) -> tuple[str, ...]:
         """A list, of which a single value is the short form."""
-        value = self.values.get(key) or []
+        value = self.values.get(key)
+        if not value:
+            return ()
         items = value if isinstance(value, list) else value.split(",") if commas and isinstance(value, str) else [value]
         if not all(isinstance(item, str) for item in items):
             self.faults.append(f"`{key}` must be a list of texts")

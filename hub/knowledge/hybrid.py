@@ -43,7 +43,7 @@ def hybrid_scores(
 
 def _weight_of_words(query: Query) -> float:
     """Someone who types a name or a few keywords means those very words, and gives the model little to go on."""
-    return 1.5 if query.exact else 0.75 if len(query.words) <= 3 else 0.25
+    return 1.5 if len(query.words) == 1 else 0.75 if len(query.words) <= 3 else 0.25
 
 
 def _cosines(index: Index, vectors: NoteVectors, embedder: Embedder, text: str, facets: str, also: Scores) -> Scores:

@@ -79,20 +79,14 @@ class Index:
     def refresh(self, *, vectors: bool = False, sidecars: bool = True, progress: Progress = silently) -> None:
         """Follow edits, additions and deletions. Only the graph reads `sidecars`; skipping them halves the work."""
         self.shelves = shelves_at(self.home, self.place)
-        with self._lock():
-            stored = following.stored_shelves(self.connection)
-            changes = {
-                shelf: following.differences(
-                    self.connection, stored.get(shelf.key, (None,))[0], shelf, sidecars=sidecars
-                )
-                for shelf in self.shelves
-            }
-            following.drop_shelves(
-                self.connection, following.obsolete_shelves(self.connection, self.home, self.shelves)
-            )
-            pending = {s: files for s, files in changes.items() if files or not stored.get(s.key, (0, False))[1]}
-            following.write_differences(self.connection, pending, progress)
-            self._find_shelves()
+        # Mostly nothing has changed, and finding that out need not wait for a writer or hold one up.
+        version, work = self.version, following.find_work(self.connection, self.home, self.shelves, sidecars=sidecars)
+        if work:
+            with self._lock():
+                if self.version != version:
+                    work = following.find_work(self.connection, self.home, self.shelves, sidecars=sidecars)
+                following.do_work(self.connection, work, progress)
+        self._find_shelves()
         if vectors:
             from hub.knowledge.vectors import note_vectors
 
@@ -163,6 +157,7 @@ class Index:
         kin = {each for each in earlier + later if each.source == learning.source and each != learning}
         return [each for each in earlier if each in kin], [each for each in later if each in kin]
 
+    @mending
     def sizes(self) -> dict[str, int]:
         """How many notes each source has, in any status."""
         return dict(self.query(f"SELECT source, sum(size) FROM facets WHERE {self.visible} GROUP BY source"))
@@ -210,6 +205,7 @@ class Index:
         sources = {id.lower(): [each.source for each in self.with_id(id)] for (id,) in shared}
         return [_ref(learning, sources.get(learning.id.lower(), [])) for learning in learnings]
 
+    @mending
     def rows(self, learnings: Sequence[Learning]) -> list[dict[str, Any]]:
         stale = self.stale()
         pairs = zip(learnings, self.refs(learnings), strict=True)

@@ -3,10 +3,11 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable
+from collections import Counter
 from dataclasses import replace
+from typing import NamedTuple
 
-from hub.errors import HubError
+from hub.errors import TooLarge
 from hub.home.files import read_bytes
 from hub.home.text import storable
 from hub.knowledge.cache import transaction
@@ -16,33 +17,83 @@ from hub.knowledge.shelves import EVENTS, NOTE, SIDECAR, UNLINKED, Shelf, role_o
 from hub.knowledge.sources import TEAM_SOURCE
 from hub.knowledge.words import indexable, name_parts
 
+_NOTE_COLUMNS = "number, shelf, facet, name, id, status, recency, lesson_key, supersedes, superseded_by, expires"
+_FACET_COLUMNS = "shelf, status, scope, confidence, category, source, project, project_id"
 
-def write_files(connection: sqlite3.Connection, number: int, shelf: Shelf, stamps: dict[bytes, int | None]) -> None:
-    """Read these files of a shelf afresh, in one transaction. A stamp of None means that the file is gone."""
-    with transaction(connection):
-        # Removals first: FTS5 writes out its buffer whenever row numbers go backwards.
-        for table in ("notes", "faults", "citations"):
-            names = ((number, name) for name in stamps)
-            connection.executemany(f"DELETE FROM {table} WHERE shelf = ? AND name = ?", names)
-        for name, stamp in stamps.items():
-            role = role_of(shelf, name)
-            key = (number, role == SIDECAR, name)
-            if stamp is None:
-                connection.execute("DELETE FROM files WHERE shelf = ? AND is_sidecar = ? AND name = ?", key)
-                continue
-            connection.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", (*key, stamp))
+
+class _Entry(NamedTuple):
+    """One note's values for each table, less the numbers that the database gives out."""
+
+    facet: tuple[str, ...]
+    note: tuple[object, ...]
+    record: tuple[str, ...]
+    words: tuple[str, ...]
+
+
+class Batch:
+    """Files of one shelf, read afresh and ready to be written. A stamp of None means that the file is gone."""
+
+    def __init__(self, shelf: Shelf, stamps: dict[bytes, int | None]) -> None:
+        self._files = [(role_of(shelf, name), name, stamp) for name, stamp in stamps.items()]
+        self._entries: list[_Entry] = []
+        self._citations: list[tuple[bytes, str]] = []
+        self._faults: list[tuple[bytes, str, bool]] = []
+        for role, name, stamp in self._files:
             try:
-                if role == NOTE:
-                    _insert_note(
-                        connection, number, name, _placed(load_note(shelf.path(name), shelf.source), shelf, name)
-                    )
-                elif role == EVENTS:
-                    _insert_citations(connection, number, name, _reinforcing_captures(shelf.path(name)))
-            except HubError as error:
-                _insert_fault(connection, number, name, error.cause.replace(shelf.path(name), "it").rstrip("."), True)
+                if stamp is not None and role == NOTE:
+                    note = load_note(shelf.path(name), shelf.source, in_project=shelf.project_id is not None)
+                    self._add(name, _placed(note, shelf, name))
+                elif stamp is not None and role == EVENTS:
+                    self._citations += [(name, capture) for capture in _reinforcing_captures(shelf.path(name))]
+            except TooLarge:
+                self._faults.append((name, "it is over the limit of 1 MiB for a note, so it is left out", True))
+            except (FileNotFoundError, NotADirectoryError):
+                continue  # deleted since it was listed
             except OSError as error:
-                _insert_fault(connection, number, name, f"it cannot be read: {error.strerror}", True)
-        connection.execute("UPDATE meta SET changes = changes + 1")
+                self._faults.append((name, f"it cannot be read: {error.strerror}", True))
+
+    def write(self, connection: sqlite3.Connection, shelf: int) -> None:
+        """In one transaction, and table by table: FTS5 writes out its buffer whenever another statement intervenes."""
+        run = connection.executemany
+        with transaction(connection):
+            held = "SELECT 1 FROM files WHERE shelf = ? AND is_sidecar = 0 AND name = ?"
+            replaced = [
+                (shelf, name)
+                for role, name, _ in self._files
+                if role != SIDECAR and connection.execute(held, (shelf, name)).fetchone()
+            ]
+            for table in ("notes", "faults", "citations"):
+                run(f"DELETE FROM {table} WHERE shelf = ? AND name = ?", replaced)
+            files = [(shelf, role == SIDECAR, name, stamp) for role, name, stamp in self._files]
+            gone = [row[:3] for row in files if row[3] is None]
+            run("DELETE FROM files WHERE shelf = ? AND is_sidecar = ? AND name = ?", gone)
+            run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", [row for row in files if row[3] is not None])
+            run(f"INSERT OR IGNORE INTO citations VALUES ({shelf}, ?, ?)", self._citations)
+            run(f"INSERT INTO faults VALUES ({shelf}, ?, ?, ?)", self._faults)
+            facets = _count_in(connection, shelf, Counter(entry.facet for entry in self._entries))
+            (last,) = connection.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'notes'").fetchone()
+            entries = list(enumerate(self._entries, (last or 0) + 1))
+            notes = [(number, shelf, facets[entry.facet], *entry.note) for number, entry in entries]
+            run(f"INSERT INTO notes ({_NOTE_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", notes)
+            run("INSERT INTO records VALUES (?, ?, ?, ?)", [(number, *entry.record) for number, entry in entries])
+            run(
+                "INSERT INTO words (rowid, title, summary, tags, cues, body, parts) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                [(number, *entry.words) for number, entry in entries],
+            )
+            connection.execute("UPDATE meta SET changes = changes + 1")
+
+    def _add(self, name: bytes, note: Note) -> None:
+        learning = note.learning
+        kind = (learning.status, learning.scope, confidence_word(learning.confidence) or "", learning.category)
+        facet = (*kind, learning.source, learning.project or "", learning.project_id or "")
+        links = (learning.lesson_key, learning.supersedes, learning.superseded_by)
+        expires = note.expires if learning.status == "active" else None
+        row = (name, learning.id, learning.status, learning.updated or learning.created or "", *links, expires)
+        record = (note.cues, json.dumps(note.provenance), dump_learning(learning))
+        self._entries.append(_Entry(facet, row, record, _words(note)))
+        self._citations += [(name, row.capture) for row in learning.evidence if row.capture]
+        if note.faults:
+            self._faults.append((name, storable("; ".join(note.faults)), note.broken))
 
 
 def _placed(note: Note, shelf: Shelf, name: bytes) -> Note:
@@ -54,7 +105,7 @@ def _placed(note: Note, shelf: Shelf, name: bytes) -> Note:
         known = (project for key, *project in shelf.known_projects if key in note.project_keys)
         project_id, project = next(known, (UNLINKED + note.project_keys[0], learning.project or note.project_keys[0]))
         learning = replace(learning, project=project, project_id=project_id)
-    if shelf.kind == "reflect":
+    if shelf.kind == "reflect" and b"/" in name:
         folders = storable(os.fsdecode(name)).split("/")[:-1]
         if folders[0] == "shards" and not learning.project:
             learning = replace(learning, project=folders[1])
@@ -63,58 +114,25 @@ def _placed(note: Note, shelf: Shelf, name: bytes) -> Note:
     return note if learning is note.learning else replace(note, learning=learning)
 
 
-def _insert_note(connection: sqlite3.Connection, shelf: int, name: bytes, note: Note) -> None:
-    learning = note.learning
-    values = (learning.status, learning.scope, confidence_word(learning.confidence), learning.category, learning.source)
-    facet = _count_in(connection, shelf, *values, learning.project, learning.project_id)
-    recency = learning.updated or learning.created or ""
-    expires = note.expires if learning.status == "active" else None
-    links = (learning.lesson_key, learning.supersedes, learning.superseded_by)
-    row = (shelf, name, facet, learning.id, learning.status, recency, *links, expires)
-    number = connection.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
-    record = (number, note.cues, json.dumps(note.provenance), dump_learning(learning))
-    connection.execute("INSERT INTO records VALUES (?, ?, ?, ?)", record)
-    scope = learning.applies_to
-    texts = (
-        learning.title,
-        "" if learning.summary == learning.title else learning.summary,
-        " ".join(learning.tags),
-        note.cues,
-        learning.body,
-    )
+def _words(note: Note) -> tuple[str, ...]:
+    learning, scope = note.learning, note.learning.applies_to
+    summary = "" if learning.summary == learning.title else learning.summary
+    texts = (learning.title, summary, " ".join(learning.tags), note.cues, learning.body)
     parts = " ".join((learning.id, *scope.paths, *scope.commands, *scope.symbols))
-    connection.execute(
-        "INSERT INTO words (rowid, title, summary, tags, cues, body, parts) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (number, *map(indexable, texts), indexable(f"{parts} {name_parts(' '.join((*texts, parts)))}")),
+    return tuple(map(indexable, (*texts, f"{parts} {name_parts(' '.join((*texts, parts)))}")))
+
+
+def _count_in(
+    connection: sqlite3.Connection, shelf: int, sizes: Counter[tuple[str, ...]]
+) -> dict[tuple[str, ...], int]:
+    """Adds to each facet's size, and returns its number."""
+    connection.executemany(
+        f"INSERT INTO facets (size, {_FACET_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        f" ON CONFLICT ({_FACET_COLUMNS}) DO UPDATE SET size = size + excluded.size",
+        [(size, shelf, *facet) for facet, size in sizes.items()],
     )
-    if learning.evidence:
-        _insert_citations(connection, shelf, name, (row.capture for row in learning.evidence if row.capture))
-    if note.faults:
-        _insert_fault(connection, shelf, name, "; ".join(note.faults), note.broken)
-
-
-def _count_in(connection: sqlite3.Connection, shelf: int, *values: str | None) -> int:
-    key = (shelf, *(value or "" for value in values))
-    connection.execute(
-        "INSERT INTO facets VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 1) ON CONFLICT"
-        " (shelf, status, scope, confidence, category, source, project, project_id) DO UPDATE SET size = size + 1",
-        key,
-    )
-    found = connection.execute(
-        "SELECT facet FROM facets"
-        " WHERE (shelf, status, scope, confidence, category, source, project, project_id) = (?, ?, ?, ?, ?, ?, ?, ?)",
-        key,
-    )
-    return int(found.fetchone()[0])
-
-
-def _insert_citations(connection: sqlite3.Connection, shelf: int, name: bytes, captures: Iterable[str]) -> None:
-    rows = ((shelf, name, storable(capture)) for capture in captures)
-    connection.executemany("INSERT OR IGNORE INTO citations VALUES (?, ?, ?)", rows)
-
-
-def _insert_fault(connection: sqlite3.Connection, shelf: int, name: bytes, detail: str, broken: bool) -> None:
-    connection.execute("INSERT OR REPLACE INTO faults VALUES (?, ?, ?, ?)", (shelf, name, storable(detail), broken))
+    sql = f"SELECT facet FROM facets WHERE ({_FACET_COLUMNS}) = (?, ?, ?, ?, ?, ?, ?, ?)"
+    return {facet: connection.execute(sql, (shelf, *facet)).fetchone()[0] for facet in sizes}
 
 
 def _reinforcing_captures(path: str) -> list[str]:
@@ -125,5 +143,5 @@ def _reinforcing_captures(path: str) -> list[str]:
         except (ValueError, KeyError, TypeError, RecursionError):
             continue
         if isinstance(capture, str):
-            captures.append(capture)
+            captures.append(storable(capture))
     return captures

@@ -38,31 +38,32 @@ class Note:
 
 def read_note(path: str | os.PathLike[str], *, source: str = OWN_SOURCE, project: Project | None = None) -> Learning:
     """The learning in a file. Odd or broken front matter gives as much as can be read."""
-    learning = load_note(os.fspath(path), source).learning
+    learning = load_note(os.fspath(path), source, in_project=project is not None).learning
     return replace(learning, project=project.name, project_id=project.id) if project else learning
 
 
-def load_note(path: str, source: str = OWN_SOURCE) -> Note:
+def load_note(path: str, source: str = OWN_SOURCE, *, in_project: bool = False) -> Note:
     with open(path, "rb") as file:
         size = os.fstat(file.fileno()).st_size
         if size > MAX_NOTE_BYTES:
             raise TooLarge("note_too_large", f"{path} is over the limit of 1 MiB for a note.", "Split or shorten it.")
         data = file.read()
     text = data.decode("utf-8-sig", "replace")
-    note = parse_note(text, path, source)
+    note = parse_note(text, path, source, in_project=in_project)
     if "\ufffd" in text and "\ufffd".encode() not in data:
         return replace(note, faults=("it is not UTF-8; save it as UTF-8", *note.faults), broken=True)
     return note
 
 
-def parse_note(text: str, path: str, source: str = OWN_SOURCE) -> Note:
+def parse_note(text: str, path: str, source: str = OWN_SOURCE, *, in_project: bool = False) -> Note:
+    """`in_project` says that its folder belongs to a project, which decides the scope of a note that gives none."""
     text = storable(text)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return _orbit_note(text, path, source) if path.endswith(".yaml") else _markdown_note(text, path, source)
+    return _orbit_note(text, path, source) if path.endswith(".yaml") else _markdown_note(text, path, source, in_project)
 
 
-def _markdown_note(text: str, path: str, source: str) -> Note:
+def _markdown_note(text: str, path: str, source: str, in_project: bool) -> Note:
     front_matter, body = split_front_matter(text)
     # The blank first line stands for `---`, so that a fault's line number is the file's.
     fields, whole = read_fields("\n" + front_matter) if front_matter else (Fields({}), True)
@@ -83,7 +84,7 @@ def _markdown_note(text: str, path: str, source: str) -> Note:
         summary=insight or title,
         file=path,
         status="retired" if status == "active" and expires and expires <= clock.iso() else status,
-        scope=(fields.text("scope") or ("project" if project else "universal")).lower(),
+        scope=(fields.text("scope") or ("project" if project or in_project else "universal")).lower(),
         project=project,
         source=source,
         category=_category(fields),

@@ -20,7 +20,7 @@ def find_problems(index: Index, *, unreadable_only: bool = False) -> list[Check]
         is_error = broken and shelves[number].kind == "own"
         detail, remedy = f"{detail[0].upper()}{detail[1:]}.", "Mend the file; Chain leaves it as it is."
         checks.append(Check(shelves[number].path(name), "error" if is_error else "warning", detail, remedy))
-    return checks if unreadable_only else checks + _shared_ids(index) + _sidecar_problems(index)
+    return checks if unreadable_only else checks + _shared_ids(index) + _graph_problems(index)
 
 
 def _folder_fault(folder: str) -> str | None:
@@ -42,9 +42,11 @@ def _shared_ids(index: Index) -> list[Check]:
     ]
 
 
-def _sidecar_problems(index: Index) -> list[Check]:
+def _graph_problems(index: Index) -> list[Check]:
+    from hub.knowledge.graph.graph_cache import cache_problems
     from hub.knowledge.graph.sidecars import sidecar_problems
 
     shelves = index.numbered_shelves
     notes = index.query(f"SELECT shelf, name FROM notes WHERE {index.visible}")
-    return sidecar_problems(shelves[number].path(name) for number, name in notes)
+    sidecars = sidecar_problems(shelves[number].path(name) for number, name in notes)
+    return sidecars + cache_problems([shelf.folder for shelf in index.shelves if shelf.kind == "reflect"])

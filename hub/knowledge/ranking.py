@@ -7,8 +7,9 @@ only when that is not enough: then among the most recently indexed notes that ha
 
 from collections.abc import Sequence
 
+from hub.home.text import storable
 from hub.knowledge.index import Index
-from hub.knowledge.words import Query
+from hub.knowledge.words import Query, indexable
 
 Scores = dict[int, float]  # by note number, higher is better
 
@@ -18,27 +19,39 @@ _MOST_NOTES_TO_SCORE = 2000
 _MOST_COMMON_TERMS = 4
 
 
-def word_scores(index: Index, query: Query, facets: str, limit: int) -> Scores:
-    """The best `limit` notes among those of `facets` (see `Index.facets`)."""
-    scores = _best(index, (*query.words, *query.phrases), facets, limit)
-    if query.exact and (together := _best(index, query.phrases[:1], facets, limit)):
-        # `foo-bar` means those words in a row. Notes that have them apart come after, and not at all if it was quoted.
-        lead = max(scores.values(), default=0)
-        together = {number: lead + scores.get(number, score) for number, score in together.items()}
-        scores = together if query.quoted else scores | together
-    return top(scores, limit)
+def word_scores(index: Index, query: Query, facets: str, limit: int, *, thorough: bool = False) -> Scores:
+    """The best `limit` notes among those of `facets` (see `Index.facets`). If `thorough`, every match is scored."""
+    if not query.words:
+        return {}
+    ((wanted,),) = index.query(f"SELECT total(size) FROM facets WHERE facet IN ({facets})")
+    best = _scored_all if thorough or wanted <= _SMALL_INDEX else _scored_sparingly
+    return top(best(index, (*query.words, *query.phrases), facets, limit), limit)
+
+
+def phrase_scores(index: Index, query: Query, facets: str, limit: int) -> Scores:
+    """If the whole query is one phrase, such as `foo-bar`: the notes that have its words in a row."""
+    return word_scores(index, Query(query.phrases[:1], ()), facets, limit) if query.exact else {}
+
+
+def sign_scores(index: Index, signs: str, facets: str, limit: int) -> Scores:
+    """For a query with no word in it, such as `&&` or `?.`: the notes that hold those very characters."""
+    found = index.query(
+        "SELECT number, 1.0 + (instr(title || summary, ?1) > 0) FROM notes CROSS JOIN words ON words.rowid = number"
+        f" WHERE +facet IN ({facets}) AND (instr(title, ?1) OR instr(summary, ?1) OR instr(body, ?1)) LIMIT ?2",
+        [indexable(storable(signs)), limit],
+    )
+    return dict(found)
 
 
 def top(scores: Scores, limit: int) -> Scores:
     return dict(sorted(scores.items(), key=lambda item: (-item[1], item[0]))[:limit])
 
 
-def _best(index: Index, terms: Sequence[str], facets: str, limit: int) -> Scores:
-    if not terms:
-        return {}
-    size, wanted = index.query(f"SELECT total(size), total(size * (facet IN ({facets}))) FROM facets")[0]
-    if min(size, wanted) <= _SMALL_INDEX:
-        return _scored(index, _any(terms), facets, limit)
+def _scored_all(index: Index, terms: Sequence[str], facets: str, limit: int) -> Scores:
+    return _scored(index, _any(terms), facets, limit)
+
+
+def _scored_sparingly(index: Index, terms: Sequence[str], facets: str, limit: int) -> Scores:
     rare, common = _by_rarity(index, terms)
     scores = _scored(index, _any(rare), facets, limit) if rare else {}
     if scores and common:

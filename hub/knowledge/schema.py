@@ -1,11 +1,12 @@
 """The index's tables, and a learning as it is stored there."""
 
 import json
+import sqlite3
 
 from hub.knowledge.learning import Citation, Learning, Scope
 
 # Raise it whenever the tables, or the way in which notes are read into them, change. The index is then rebuilt.
-VERSION = 2
+VERSION = 3
 
 SCHEMA = """
 -- `epoch` tells one build from another; `changes` counts the writes to this one.
@@ -49,6 +50,7 @@ CREATE TABLE records (number INTEGER PRIMARY KEY, cues TEXT NOT NULL, provenance
 CREATE VIRTUAL TABLE words USING fts5 (
     title, summary, tags, cues, body, parts, tokenize = 'porter unicode61 remove_diacritics 2'
 );
+INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);  -- fewer, larger segments while building
 
 -- With `notes.number`, all that a table derived from the index needs to follow it.
 CREATE TABLE removals (position INTEGER PRIMARY KEY AUTOINCREMENT, number INTEGER NOT NULL);
@@ -63,16 +65,22 @@ END
 """
 
 
+_ENCODER = json.JSONEncoder(default=vars, check_circular=False, separators=(",", ":"))
+
+
 def dump_learning(learning: Learning) -> str:
-    return json.dumps(vars(learning), default=vars)
+    return _ENCODER.encode(vars(learning))
 
 
 def load_learning(text: str) -> Learning:
-    values = json.loads(text)
-    values["tags"] = tuple(values["tags"])
-    values["applies_to"] = Scope(*map(tuple, values["applies_to"].values()))
-    values["evidence"] = tuple(Citation(**row | {"refs": tuple(row["refs"])}) for row in values["evidence"])
-    return Learning(**values)
+    try:
+        values = json.loads(text)
+        values["tags"] = tuple(values["tags"])
+        values["applies_to"] = Scope(*map(tuple, values["applies_to"].values()))
+        values["evidence"] = tuple(Citation(**row | {"refs": tuple(row["refs"])}) for row in values["evidence"])
+        return Learning(**values)
+    except (ValueError, KeyError, TypeError) as error:
+        raise sqlite3.DatabaseError("malformed record in the index") from error
 
 
 def confidence_word(confidence: float | None) -> str | None:

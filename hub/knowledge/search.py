@@ -5,9 +5,11 @@ from typing import Any
 
 from hub.errors import Invalid, TooLarge
 from hub.home.progress import Progress, silently
+from hub.home.text import counted
+from hub.knowledge.embedding import load_embedder
 from hub.knowledge.index import Index, mending
 from hub.knowledge.learning import Learning
-from hub.knowledge.ranking import top, word_scores
+from hub.knowledge.ranking import Scores, phrase_scores, sign_scores, top, word_scores
 from hub.knowledge.snippets import Marked, marked_texts
 from hub.knowledge.words import MAX_QUERY_CHARACTERS, parse_query
 
@@ -48,23 +50,27 @@ def search(
     _check(query, k, mode)
     terms = parse_query(query)
     facets = index.facets(status="active", project=project, source=source)
-    scores = word_scores(index, terms, facets, k if mode == "bm25" else max(k, _CANDIDATES))
     notice = None
-    if mode == "hybrid":
-        from hub.knowledge.embedding import load_embedder
+    if mode == "hybrid" and load_embedder(index.home) is None:
+        mode, notice = "bm25", _NO_MODEL
+    together = phrase_scores(index, terms, facets, k)
+    if not terms.words:
+        scores = sign_scores(index, query.strip(), facets, k) if query.strip() else {}
+    elif together and terms.quoted:
+        scores = together
+    elif mode == "bm25":
+        scores = _led_by(together, word_scores(index, terms, facets, k))
+    else:
+        from hub.knowledge.hybrid import hybrid_scores
 
-        if load_embedder(index.home) is None:
-            mode, notice = "bm25", _NO_MODEL
-        elif terms.words and not (terms.quoted and scores):
-            from hub.knowledge.hybrid import hybrid_scores
-
-            scores, missing = hybrid_scores(index, query, terms, scores, facets, embed_at_most, progress)
-            notice = (
-                f"{missing:,} new notes were searched by words alone; they are not embedded yet." if missing else None
-            )
+        by_words = word_scores(index, terms, facets, max(k, _CANDIDATES), thorough=True)
+        scores, missing = hybrid_scores(index, query, terms, by_words, facets, embed_at_most, progress)
+        scores = _led_by(together, scores)
+        if missing:
+            notice = f"{counted(missing, 'new note')} could be found by words alone, until embedded."
     learnings = index.numbered(list(top(scores, k)))
-    texts = marked_texts(index, terms, learnings)
-    return Results([Hit(each, scores[number], *texts[number]) for number, each in learnings.items()], mode, notice)
+    hits = [Hit(each, scores[number], *marked_texts(index, terms, number, each)) for number, each in learnings.items()]
+    return Results(hits, mode, notice)
 
 
 def hit_rows(index: Index, hits: list[Hit]) -> list[dict[str, Any]]:
@@ -77,6 +83,12 @@ def hit_rows(index: Index, hits: list[Hit]) -> list[dict[str, Any]]:
             text += piece
         row.update(score=float(f"{hit.score:.4g}"), snippet=text, matches=matches)
     return rows
+
+
+def _led_by(together: Scores, scores: Scores) -> Scores:
+    """Notes that have the query's words in a row come before all that have them apart."""
+    lead = max((score for number, score in scores.items() if number not in together), default=0)
+    return scores | {number: lead * 1.01 + scores.get(number, 1e-9) for number in together}
 
 
 def _check(query: str, k: int, mode: str) -> None:

@@ -89,17 +89,19 @@ def list_shelf(shelf: Shelf, *, sidecars: bool = True) -> Listing:
             pending += inner
     if shelf.kind == "reflect":
         _drop_second_copies(shelf, listing)
+    if shelf.kind == "own":
+        listing.pop(b"README.md", None)  # tells people what the folder is; as a note it would be delivered as a rule
     return listing
 
 
 def stamp_of(shelf: Shelf, name: bytes) -> int | None:
     """None unless it is a plain file; in a repository, which others write to, also if it links out of there."""
-    path = shelf.path(name)
+    path = os.fsencode(shelf.folder) + b"/" + name
     try:
         status = os.stat(path)
     except OSError:
         return None
-    if not stat.S_ISREG(status.st_mode) or (shelf.checkout and not is_within(path, shelf.checkout)):
+    if not stat.S_ISREG(status.st_mode) or (shelf.checkout and not is_within(shelf.path(name), shelf.checkout)):
         return None
     return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
 
@@ -134,6 +136,8 @@ def _list_folder(shelf: Shelf, prefix: bytes, endings: tuple[bytes, ...], listin
 
 def _reflect_folders(root: bytes) -> Iterator[bytes]:
     """reflect and ainb each read one folder of a KB, and each shard is a KB of its own."""
+    if not os.path.isdir(root + b"/documents"):
+        yield b""
     bases = [b""]
     for project in _subfolders(root + b"/shards"):
         shard = b"shards/" + project + b"/"

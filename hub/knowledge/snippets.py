@@ -1,63 +1,69 @@
 """Titles and excerpts with their matches marked, as pieces of plain text for each door to escape in its own way."""
 
 import re
-from collections.abc import Sequence
+from bisect import bisect_left
 
-from hub.home.text import one_line, shorten
+from hub.home.text import one_line
 from hub.knowledge.index import Index
 from hub.knowledge.learning import Learning
 from hub.knowledge.words import CLOSE, OPEN, Query, restored
 
 Marked = tuple[tuple[str, bool], ...]  # text, and whether it is a match
 
-_TOKENS = 32
-_MOST_CHARACTERS = 400
-# FTS5 compares every match in a text with every other, so it is asked only about notes of a sane length.
-_LONGEST_BODY = 100_000
-_SUMMARY, _TAGS, _CUES, _BODY = 1, 2, 3, 4
+_WIDTH = 200
+_LEAD_IN = 40
+_MOST_MATCHES_TO_WEIGH = 100
+_COLUMNS = ", ".join(
+    f"highlight(words, {column}, ?1, ?2)" for column in (0, 1, 4, 3, 2)
+)  # the title, then by preference
 
 
-def marked_texts(index: Index, query: Query, learnings: dict[int, Learning]) -> dict[int, tuple[Marked, Marked]]:
-    """Each note's title and snippet. A note found by meaning alone shows how it opens."""
-    found = {}
-    for number, learning in learnings.items():
-        opening = learning.body if learning.summary == learning.title else learning.summary
-        title, excerpts = _matches(index, query, number, learning)
-        best = max(excerpts, key=_variety, default="")
-        snippet = _pieces(best) if OPEN in best else _plain(shorten(_tidy(opening[:1000]), 200))
-        found[number] = (_pieces(title) if OPEN in title else _plain(learning.title), snippet)
-    return found
+def marked_texts(index: Index, query: Query, number: int, learning: Learning) -> tuple[Marked, Marked]:
+    """A note's title and snippet. If only its title matched, or only its meaning, the snippet is how it opens."""
+    # FTS5's own snippet() takes time by the square of the matches, and counts each Chinese character as a word.
+    terms = " OR ".join(query.phrases if query.quoted else (*query.phrases, *query.words))
+    sql = f"SELECT {_COLUMNS} FROM words WHERE words MATCH ?3 AND rowid = ?4"
+    found = index.query(sql, [OPEN, CLOSE, terms, number]) if terms else []
+    title, *texts = [restored(text).replace(CLOSE + OPEN, "") for text in found[0]] if found else [""]
+    places = [(*_best_place(text), text) for text in texts if OPEN in text]
+    opening = learning.body if learning.summary == learning.title else learning.summary
+    opening = _unmarked(opening[:2000]).removeprefix(f"# {learning.title}").lstrip()
+    _, start, text = max(places, key=lambda place: place[0], default=(0, 0, opening))
+    return _pieces(title if OPEN in title else _unmarked(learning.title)), _pieces(_excerpt(text, start))
 
 
-def _matches(index: Index, query: Query, number: int, learning: Learning) -> tuple[str, Sequence[str]]:
-    terms = query.phrases if query.quoted else (*query.phrases, *query.words)
-    columns = [_SUMMARY, *([_BODY] if len(learning.body) <= _LONGEST_BODY else []), _CUES, _TAGS]
-    excerpts = ", ".join(f"snippet(words, {column}, ?1, ?2, '…', {_TOKENS})" for column in columns)
-    sql = f"SELECT highlight(words, 0, ?1, ?2), {excerpts} FROM words WHERE words MATCH ?3 AND rowid = ?4"
-    rows = index.query(sql, [OPEN, CLOSE, " OR ".join(terms), number]) if terms else []
-    return (rows[0][0], [_clipped(_tidy(restored(text))) for text in rows[0][1:]]) if rows else ("", [])
+def _best_place(text: str) -> tuple[int, int]:
+    """The most different matches that fit in one snippet, and where the first of them is."""
+    starts, words = [], []
+    for match in re.finditer(f"{OPEN}([^{CLOSE}]*)", text):
+        starts.append(match.start())
+        words.append(match[1][:5].lower())  # near enough to its stem
+        if len(starts) == _MOST_MATCHES_TO_WEIGH:
+            break
+    ends = (bisect_left(starts, start + _WIDTH - _LEAD_IN) for start in starts)
+    varieties = [len(set(words[first:end])) for first, end in enumerate(ends)]
+    return max(varieties), starts[varieties.index(max(varieties))]
 
 
-def _variety(excerpt: str) -> int:
-    return len({piece.lower() for piece, is_match in _pieces(excerpt) if is_match})
+def _excerpt(text: str, first_match: int) -> str:
+    """Cut between words where there are any, and never so that a mark is left open."""
+    start = 0 if len(text) <= _WIDTH else max(0, first_match - _LEAD_IN)
+    if start:
+        start = max(start, text.rfind(CLOSE, 0, first_match) + 1)
+        start = max(start, text.find(" ", start, first_match))
+    end = start + _WIDTH
+    if end < len(text):
+        space = text.rfind(" ", max(first_match, end - _LEAD_IN), end)
+        end = space if space > 0 else end
+    plain = one_line(re.sub(r"^#{1,6} |^ *```\w*|\*\*", "", text[start:end], flags=re.MULTILINE))
+    closing = CLOSE if plain.rfind(OPEN) > plain.rfind(CLOSE) else ""
+    return f"{'…' if start else ''}{plain}{closing}{'…' if end < len(text) else ''}"
 
 
-def _tidy(markdown: str) -> str:
-    return one_line(re.sub(r"^#{1,6} |^ *```\w*|\*\*", "", markdown, flags=re.MULTILINE))
-
-
-def _clipped(excerpt: str) -> str:
-    """Tokens have no limit on their length, nor have the gaps between them."""
-    if len(excerpt) <= _MOST_CHARACTERS:
-        return excerpt
-    start = max(0, excerpt.find(OPEN) - _MOST_CHARACTERS // 4)
-    return ("…" if start else "") + shorten(excerpt[start:], _MOST_CHARACTERS)
+def _unmarked(text: str) -> str:
+    return text.replace(OPEN, " ").replace(CLOSE, " ")
 
 
 def _pieces(text: str) -> Marked:
-    parts = re.split(f"[{OPEN}{CLOSE}]", restored(text).replace(CLOSE + OPEN, ""))
+    parts = text.replace(CLOSE, OPEN).split(OPEN)
     return tuple((part, position % 2 == 1) for position, part in enumerate(parts) if part)
-
-
-def _plain(text: str) -> Marked:
-    return ((text, False),) if text else ()

@@ -7,6 +7,7 @@ Examples:
 
 from argparse import ArgumentParser, Namespace
 
+from hub.cli.knowledge import publish_changes
 from hub.cli.output import say, say_json, warn
 from hub.errors import Unavailable
 from hub.home.paths import Home, with_tilde
@@ -22,6 +23,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(home: Home, args: Namespace) -> None:
     ready = pull_or_warn(home) if args.action == "pull" else load_embedder(home) is not None
     folder = model_folder(home) if ready else None
+    if ready and args.action == "pull":
+        publish_changes(home, vectors=True)
     if args.json:
         say_json({"model": MODEL, "ready": ready, "folder": folder})
     elif folder:

@@ -9,7 +9,7 @@ Examples:
 
 from argparse import ArgumentParser, Namespace
 
-from hub.cli.knowledge import late_bar
+from hub.cli.knowledge import late_bar, publish_changes
 from hub.cli.output import say, say_json
 from hub.errors import Unavailable
 from hub.home.paths import Home
@@ -35,6 +35,7 @@ def run(home: Home, args: Namespace) -> None:
     if embedded:
         with late_bar("Embedding notes") as progress, open_index(home, place=locate(home), refresh=False) as index:
             index.refresh(vectors=True, progress=progress)
+    publish_changes(home, vectors=embedded)
     if args.json:
         say_json({"notes": notes, "problems": problems, "vectors": embedded})
         return

@@ -12,7 +12,7 @@ Examples:
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from hub.cli.knowledge import index_here
+from hub.cli.knowledge import index_here, publish_changes
 from hub.cli.output import say, say_json, warn
 from hub.home.paths import Home, with_tilde
 from hub.home.text import counted
@@ -39,7 +39,7 @@ def run(home: Home, args: Namespace) -> None:
 def _add(home: Home, args: Namespace) -> None:
     source = add_source(home, args.path, name=args.name, project=args.project, push=args.push)
     (row,) = _rows(home, [source])
-    _publish(home)
+    publish_changes(home, vectors=source.push)
     if source.push and source.project and not source.project_id:
         warn(f"Warning: {source.project} is not linked. Agents get these notes once you run `chain memory init` in it.")
     if not row["notes"]:
@@ -70,17 +70,11 @@ def _list(home: Home, args: Namespace) -> None:
 
 def _remove(home: Home, args: Namespace) -> None:
     source = remove_source(home, args.name)
-    _publish(home)
+    publish_changes(home)
     if args.json:
         say_json(vars(source))
     else:
         say(f"✓ Removed {source.name}. Its files in {with_tilde(source.path)} are as they were.")
-
-
-def _publish(home: Home) -> None:
-    from hub.delivery.table import publish
-
-    publish(home)
 
 
 def _rows(home: Home, sources: list[Source]) -> list[dict[str, Any]]:
