@@ -9,6 +9,8 @@ from hypothesis import settings
 
 from tests.support.chain import Chain, make_repo
 
+pytest_plugins = ["tests.support.postgres"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
 
@@ -35,6 +37,7 @@ def user_home(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("HF_HOME", str(tmp_path / "no-models"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("CHAIN_NO_REFRESH", "1")  # so that a hook leaves no process behind
     monkeypatch.chdir(folder)
     return folder
 

@@ -35,7 +35,7 @@ def complete() -> None:
 
     def ids(prefix: str, action: argparse.Action, parsed_args: argparse.Namespace, **options: object) -> object:
         if action.metavar not in ("ID", "INTO"):
-            return argcomplete.completers.FilesCompleter()(prefix, **options)  # type: ignore[no-untyped-call]
+            return argcomplete.completers.FilesCompleter()(prefix, **options)
         found = _ids(getattr(parsed_args, "chain_home", None), typed or "")
         return {key: printable(shorten(summary, 60)) for key, summary in found}
 

@@ -92,6 +92,13 @@ def matching_projects(projects: list[Project], name: str | None, key: str | None
     return [project for project in projects if name and project.answers_to(name) and not (key and project.keys)]
 
 
+def portable_keys(project: Project) -> tuple[str, ...]:
+    """What other machines know the project by. The last is the best: its newest remote, if it has any."""
+    return tuple(sorted(project.keys, key=lambda key: not key.startswith("path:"))) or (
+        f"name:{name_key(project.name)}",
+    )
+
+
 def find_project(home: Home, name: str) -> Project:
     """The linked project with this name or id."""
     projects = list_projects(home)

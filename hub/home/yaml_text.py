@@ -23,10 +23,8 @@ def split_front_matter(text: str) -> tuple[str | None, str]:
 def load_mapping(text: str) -> dict[str, Any]:
     """A YAML mapping of strings, lists and mappings. Raises Invalid, with the cause and the line."""
     try:
-        if "*" in text or text.count("[") + text.count("{") + text.count("- ") > 200:
-            _refuse_bombs(text)
-        value = yaml.load(text, Loader=_LOADER)
-    except (yaml.YAMLError, RecursionError) as error:
+        value = _build(text)
+    except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         raise _broken(
             f"{getattr(error, 'problem', None) or error}{f' at line {mark.line + 1}' if mark else ''}"
@@ -36,14 +34,31 @@ def load_mapping(text: str) -> dict[str, Any]:
     return value or {}
 
 
-def _refuse_bombs(text: str) -> None:
-    depth = 0
-    for event in yaml.parse(text, Loader=_LOADER):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if isinstance(event, yaml.AliasEvent):
+def _build(text: str) -> Any:
+    """Straight from the parser's events: over twice as fast as `yaml.load`, and it stops a bomb as it meets it."""
+    collections: list[list[Any]] = [[]]
+    for event in iter(_LOADER(text).get_event, None):
+        kind = type(event)
+        if kind is yaml.ScalarEvent:
+            collections[-1].append(event.value)
+        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+            collections.append([])
+            if len(collections) > _MAX_DEPTH + 1:
+                raise _broken(f"it nests more than {_MAX_DEPTH} deep")
+        elif kind is yaml.SequenceEndEvent:
+            items = collections.pop()
+            collections[-1].append(items)
+        elif kind is yaml.MappingEndEvent:
+            items = collections.pop()
+            try:
+                collections[-1].append(dict(zip(items[::2], items[1::2], strict=True)))
+            except TypeError:
+                raise _broken(f"a key at line {event.start_mark.line + 1} is not text; quote it") from None
+        elif kind is yaml.AliasEvent:
             raise _broken(f"the alias *{event.anchor} is not allowed; quote the value or write it out")
-        if depth > _MAX_DEPTH:
-            raise _broken(f"it nests more than {_MAX_DEPTH} deep")
+    if len(collections[0]) > 1:
+        raise _broken("it holds more than one document")
+    return collections[0][0] if collections[0] else None
 
 
 def _broken(problem: str) -> Invalid:

@@ -66,6 +66,20 @@ def read_inbox(home: Home) -> Lines:
     return read_lines(b"".join((read_bytes(_batch_file(home, name)) or b"") + b"\n" for name in unplaced) + inbox, "")
 
 
+def as_listed(batch: list[Capture], listed: list[Capture]) -> list[Capture]:
+    """The captures of a batch that `read_inbox` gave as `listed`. A line with no id and no time has a new id there."""
+    ids = {capture["id"] for capture in listed}
+    undated = [{**capture, "id": ""} for capture in listed if "ts" not in capture]
+    found = []
+    for capture in batch:
+        if capture["id"] in ids:
+            found.append(capture)
+        elif "ts" not in capture and (content := {**capture, "id": ""}) in undated:
+            undated.remove(content)
+            found.append(capture)
+    return found
+
+
 def batch_lock(home: Home) -> Lock:
     """Held by whoever moves captures. It is not the writers' lock, so a capture never waits for a reflect."""
     return Lock(os.path.join(home.queue, "reflect.lock"))

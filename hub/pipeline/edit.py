@@ -12,6 +12,7 @@ from hub.home.text import one_line, storable
 from hub.inbox.fields import clean_list, clean_summary
 from hub.pipeline.assessment import judge_wording, store_risk
 from hub.pipeline.records import lesson_key, owner_of
+from hub.pipeline.relations import current_relations, neighbours_of
 from hub.pipeline.review import back_to_draft, check_digest, deciding
 from hub.pipeline.routing import DESTINATIONS, allowed_global, digest, not_allowed_global, not_on_a_team_hub, route
 from hub.pipeline.snapshot import Snapshot
@@ -66,14 +67,17 @@ def edit(
             remedy = f"`chain {'undo' if proposal.status == 'applied' else 'reopen'} {proposal.id}` comes first."
             raise Refused("already_decided", f"Proposal {proposal.id} is already {proposal.status}.", remedy)
         check_digest(proposal, route(now, proposal), digest)
-        dangers = proposal.dangers
+        related = current_relations(now, proposal, route(now, proposal), neighbours_of(session, [proposal]))
+        conflicts = (rule.id for rule in related if rule.relation == "conflict")
+        dangers = [*proposal.dangers, *(f"As it was first worded, it conflicts with {key}." for key in conflicts)]
         revise(now, session, proposal, changes)
         if drafted:
             proposal.drafting, proposal.needs_rewording = drafted.record, drafted.needs_rewording
             proposal.reworded_by = drafted.model or proposal.reworded_by
             proposal.rationale = drafted.rationale or proposal.rationale
             proposal.category = drafted.category or proposal.category
-            proposal.dangers = list(dict.fromkeys(dangers + proposal.dangers))  # a model cannot lower the risk
+            if drafted.model:  # which cannot lower the risk
+                proposal.dangers = list(dict.fromkeys(dangers + proposal.dangers))
             store_risk(now, session, [proposal])
     return proposal.id
 

@@ -20,6 +20,7 @@ from hub.pipeline.legacy import ChainHubHistory, is_chain_hub_archive
 from hub.pipeline.lessons import Lessons
 from hub.pipeline.records import tell_hooks
 from hub.pipeline.snapshot import Snapshot, snapshot
+from hub.pipeline.teamwork import credit_authors, reviewed_here
 from hub.store.database import Store, in_chunks
 from hub.store.tables import Draft, Evidence, Proposal
 
@@ -53,6 +54,7 @@ def generate(
     with pipeline_lock(store), snapshot(store, place) as now:
         names = [name for name in unprocessed_drafts(store) if only in (None, name)]
         archived = [(name, capture) for name in names for capture in read_archive(store.home, name).captures]
+        archived = reviewed_here(now, archived)
         with store.reading() as session, session.no_autoflush:
             batch = _sort(now, session, _not_yet_evidence(now, session, archived), max_proposals, progress)
             batch.changed |= {row.id: row for row in judge_wording(now, session, batch.new, progress)}
@@ -63,6 +65,7 @@ def generate(
             session.flush()
             if batch.evidence:
                 session.execute(insert(Evidence), batch.evidence)
+                credit_authors(session, batch.evidence, batch.changed)
     archive_decided(store, names)
     tell_hooks(store)
     return Generated([proposal.id for proposal in batch.new], len(batch.evidence) - len(batch.new), len(names))

@@ -9,7 +9,15 @@ from hub.pipeline.apply import apply
 from hub.pipeline.lessons import about_learning
 from hub.pipeline.records import find_proposal
 from hub.pipeline.relations import current_relations, neighbours_of
-from hub.pipeline.review import chosen_rule, deciding, expect_status, mark_approved, own_learning, record_decision
+from hub.pipeline.review import (
+    check_digest,
+    chosen_rule,
+    deciding,
+    expect_status,
+    mark_approved,
+    own_learning,
+    record_decision,
+)
 from hub.pipeline.routing import route
 from hub.store.database import Store
 from hub.store.tables import Evidence, Proposal
@@ -17,7 +25,15 @@ from hub.store.tables import Evidence, Proposal
 _KEPT_BY_A_MERGE = {"id", "number", "created_at", "origin", "lesson_key", "own_words", "evidence_count", "rank"}
 
 
-def merge(store: Store, proposal_id: str, into: str | None = None, *, actor: str, place: Place | None = None) -> str:
+def merge(
+    store: Store,
+    proposal_id: str,
+    into: str | None = None,
+    *,
+    actor: str,
+    digest: str | None = None,
+    place: Place | None = None,
+) -> str:
     """Make a proposal evidence for a related one, or a reinforcement of a related learning.
 
     Returns the proposal that now holds the evidence. The same act approves and applies a reinforcement.
@@ -25,6 +41,7 @@ def merge(store: Store, proposal_id: str, into: str | None = None, *, actor: str
     with deciding(store, proposal_id, place) as (now, session, proposal):
         expect_status(proposal, ("draft",))
         where = route(now, proposal)
+        check_digest(proposal, where, digest)
         related = current_relations(now, proposal, where, neighbours_of(session, [proposal]))
         mergeable = [rule for rule in related if rule.kind in ("learning", "proposal") and rule.relation != "conflict"]
         target = chosen_rule(proposal, mergeable, into or True)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import ColumnElement, and_, false, or_, update
 from sqlmodel import Session, col, func, select
@@ -48,7 +49,9 @@ def list_proposals(
         wanted += [] if with_archived else [col(Proposal.archived).is_(False)]
         total = session.exec(select(func.count()).select_from(Proposal).where(*wanted)).one()
         # Only ids are sorted, so that a long queue's wide rows are never read.
-        order = (col(Proposal.rank).desc(), col(Proposal.number))
+        order: tuple[Any, ...] = (col(Proposal.rank).desc(), col(Proposal.number))
+        if set(_statuses(status)).isdisjoint(OPEN):
+            order = (col(Proposal.decided_at).desc().nulls_last(), col(Proposal.number))
         page = select(Proposal.id).where(*wanted).order_by(*order).offset(offset).limit(limit)
         rows = session.exec(select(Proposal).where(col(Proposal.id).in_(page)).order_by(*order)).all()
         return view_all(now, session, rows, most_evidence), total

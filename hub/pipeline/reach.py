@@ -1,10 +1,9 @@
 """How many of a project's files a scope would match."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from hub.delivery.scope import glob_regex
+from hub.delivery.scope import matching_paths
 from hub.home.projects import Project
 from hub.pipeline.snapshot import Snapshot
 
@@ -23,5 +22,4 @@ def reach_of(now: Snapshot, project: Project | None, paths: Sequence[str]) -> Re
     checkout = now.checkout(project) if project and paths else None
     if checkout is None or (files := now.files_in(checkout)) is None:
         return None
-    pattern = re.compile("|".join(f"(?:{glob_regex(glob)})" for glob in paths))
-    return Reach(sum(1 for _ in filter(pattern.fullmatch, files)), len(files))
+    return Reach(len(matching_paths(paths, files)), len(files))

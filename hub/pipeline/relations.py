@@ -10,6 +10,7 @@ from sqlmodel import Session, col, select
 from hub.errors import HubError
 from hub.home.progress import Progress, silently
 from hub.home.text import name_key
+from hub.judge.drafting.tasks import settle_relation
 from hub.judge.related import Relation, Rule, relate
 from hub.knowledge.bullets import Bullet, find_text, hand_written
 from hub.knowledge.learning import OWN_SOURCE
@@ -19,6 +20,7 @@ from hub.store.database import in_chunks
 from hub.store.tables import OPEN, Proposal
 
 MOST_RELATED = 5
+_MOST_PUT_TO_A_MODEL = 10  # in one generate, since each question may take seconds
 _FIRST = {"conflict": 0, "same": 0, "related": 1}
 
 
@@ -54,6 +56,7 @@ def find_relations(
     found = relate(now.home, now.index, [rules[key] for key in new], known, progress)
 
     entries: dict[str, list[dict[str, Any]]] = {key: [] for key in new}
+    questions = _MOST_PUT_TO_A_MODEL
     for key, proposal in new.items():
         for relation in found.get(key, []):
             entry = _entry(now, relation, routes[key], written, everyone)
@@ -61,6 +64,9 @@ def find_relations(
                 continue
             if relation.project not in (None, rules[key].project):
                 entry["elsewhere"] = relation.project
+            elif relation.relation == "related" and questions:
+                questions -= 1
+                entry["relation"] = settle_relation(now.home, proposal.summary, relation.summary) or "related"
             entries[key].append(entry)
             if relation.id in others and others[relation.id].status in OPEN:
                 back = {"id": key, "summary": proposal.summary, "relation": entry["relation"], "kind": "proposal"}
@@ -154,7 +160,7 @@ def _current(now: Snapshot, entry: dict[str, Any], where: Route, others: dict[st
         return None
     if other.status == "applied":
         return _active(now, other.note_file or "", relation, other.id)
-    if other.status == "rejected" and relation != "same":
+    if other.status == "rejected" and relation == "conflict":
         return None
     return Related(other.id, other.summary, relation, kind, other.status)
 

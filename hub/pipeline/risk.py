@@ -49,6 +49,7 @@ def _changes(now: Snapshot, proposal: Proposal, where: Route) -> list[str]:
 
 
 def _likeness(rule: Related) -> str:
+    likeness = f"It {'says the same as' if rule.relation == 'same' else 'is related to'} {rule.id}"
     if rule.status == "rejected":
-        return f"It says the same as {rule.id}, which was rejected."
-    return f"It {'says the same as' if rule.relation == 'same' else 'is related to'} {rule.id}."
+        return f"{likeness}, which was rejected."
+    return f"{likeness}."

@@ -1,6 +1,5 @@
 """Runs: the inbox taken through reflect and generate in one go, and the record of each."""
 
-import os
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,15 +7,15 @@ from sqlmodel import Session, func, select
 
 from hub.errors import HubError, NotFound, from_os_error
 from hub.home.clock import iso, now_utc
-from hub.home.files import Lock
 from hub.home.ids import new_id
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place
 from hub.home.text import counted, storable
-from hub.inbox.batches import Drained, Sorting, drain
+from hub.inbox.batches import Drained, Sorting, as_listed, drain, read_inbox
 from hub.inbox.lines import BadLine
 from hub.inbox.record import Capture
 from hub.pipeline.activity import log, record
+from hub.pipeline.drafting import draft_stories
 from hub.pipeline.drafts import archive_processed
 from hub.pipeline.generate import Generated, generate
 from hub.pipeline.noise import has_keepers, noise_in
@@ -51,7 +50,7 @@ def generate_proposals(store: Store, *, actor: str, max_proposals: int | None = 
 
 def clean_up(store: Store, *, actor: str, only: list[str] | None = None, progress: Progress = silently) -> Processed:
     """Back up and remove the noise (with `only`, those of it that were shown), distill, generate and archive."""
-    processed = _run(store, "cleanup", actor, only=only, progress=progress)
+    processed = _run(store, "cleanup", actor, only=None if only is None else set(only), progress=progress)
     archive_processed(store)
     return processed
 
@@ -87,20 +86,22 @@ def _run(
     kind: str,
     actor: str,
     *,
-    only: list[str] | None = None,
+    only: set[str] | None = None,
     max_proposals: int | None = None,
     place: Place | None = None,
     progress: Progress = silently,
 ) -> Processed:
+    shown = None if only is None else [row for row in read_inbox(store.home).captures if row["id"] in only]
+
     def sort(captures: list[Capture]) -> Sorting:
         noise = {} if kind == "process" else noise_in(store.home, captures)
-        unwanted = noise.keys() if only is None else noise.keys() & only
+        unwanted = noise.keys() if shown is None else noise.keys() & {row["id"] for row in as_listed(captures, shown)}
         kept = [capture for capture in captures if capture["id"] not in unwanted]
         return Sorting(kept, [capture for capture in captures if kind == "cleanup" and capture["id"] in unwanted])
 
     scheduled = kind == "schedule"
     run = Run(run_id=new_id("R"), kind=kind, mode="scheduled" if scheduled else "manual")
-    with Lock(os.path.join(store.home.state, "run.lock"), wait=not scheduled):
+    with store.lock("run", wait=not scheduled):
         try:
             idle = kind == "generate" or (scheduled and not has_keepers(store.home))
             drained = Drained() if idle else drain(store.home, sort, progress)
@@ -118,6 +119,7 @@ def _run(
             session.add(run)
             if did_something:
                 log(session, "cleanup" if kind == "cleanup" else "run", actor, run.notes, run_id=run.run_id)
+    draft_stories(store, generated.proposal_ids, actor=actor, place=place, progress=progress)
     counts = (len(drained.distilled), len(drained.removed), generated.joined)
     return Processed(run.run_id, *counts, drained.name, generated.proposal_ids, drained.set_aside)
 

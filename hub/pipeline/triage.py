@@ -7,7 +7,7 @@ from hub.home.ids import pick_id
 from hub.home.projects import Place, list_projects, matching_projects
 from hub.home.text import counted, shorten
 from hub.inbox.backups import restore_backup
-from hub.inbox.batches import Sorting, drain, read_inbox
+from hub.inbox.batches import Sorting, as_listed, drain, read_inbox
 from hub.inbox.record import Capture
 from hub.pipeline.activity import record
 from hub.pipeline.apply import apply
@@ -20,8 +20,8 @@ from hub.store.tables import Evidence
 
 def delete_captures(store: Store, capture_ids: Sequence[str], *, actor: str) -> int:
     """They go to a cleanup backup, from which they can be restored."""
-    ids = {_find(store, typed)["id"] for typed in capture_ids}
-    removed = drain(store.home, lambda captures: Sorting(remove=_among(captures, ids))).removed
+    listed = _find(store, capture_ids)
+    removed = drain(store.home, lambda captures: Sorting(remove=as_listed(captures, listed))).removed
     for capture in removed[:20]:
         summary = f"Deleted from the inbox: {shorten(capture['summary'], 200)}"
         record(store, "delete", actor, summary, capture.get("repo_hint"))
@@ -39,17 +39,17 @@ def save_as_memory(
     store: Store, capture_id: str, *, actor: str, project: str | None = None, place: Place | None = None
 ) -> str:
     """Make one capture a learning in its project's memory, or in `project`'s. Returns the proposal's id."""
-    capture = _find(store, capture_id)
+    (capture,) = _find(store, [capture_id])
     tag = (project, None) if project else (capture.get("repo_hint"), capture.get("project_key"))
     if tag[0] is None and place and place.project:
         tag = (project := place.project.id, None)
     if len(matching_projects(list_projects(store.home), *tag)) != 1:
         cause = f"Project {tag[0]} is not linked." if tag[0] else "This capture has no project."
         raise Refused("project_not_linked", cause, "Run `chain memory init` in the project, or name a linked one.")
-    name = drain(store.home, lambda captures: Sorting(distill=_among(captures, {capture["id"]}))).name
-    generate(store, only=name, place=place)
+    drained = drain(store.home, lambda captures: Sorting(distill=as_listed(captures, [capture])))
+    generate(store, only=drained.name, place=place)
     with store.reading() as session:
-        evidence = session.get(Evidence, capture["id"])
+        evidence = session.get(Evidence, (drained.distilled or [capture])[0]["id"])
     if evidence is None:
         raise Refused("already_applied", "A learning already cites this capture.", "There is nothing more to save.")
     with deciding(store, evidence.proposal_id, place) as (now, session, proposal):
@@ -64,10 +64,7 @@ def save_as_memory(
     return proposal.id
 
 
-def _find(store: Store, typed: str) -> Capture:
+def _find(store: Store, typed_ids: Sequence[str]) -> list[Capture]:
     captures = {capture["id"]: capture for capture in read_inbox(store.home).captures}
-    return captures[pick_id("capture", typed, [key for key in captures if key.startswith(typed)])]
-
-
-def _among(captures: list[Capture], ids: set[str]) -> list[Capture]:
-    return [capture for capture in captures if capture["id"] in ids]
+    ids = (pick_id("capture", typed, [key for key in captures if key.startswith(typed)]) for typed in typed_ids)
+    return [captures[key] for key in dict.fromkeys(ids)]

@@ -18,4 +18,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> None:
-    print(shellcode(["chain"], shell=args.shell))  # type: ignore[no-untyped-call]
+    print(shellcode(["chain"], shell=args.shell))

@@ -14,6 +14,7 @@ from hub.delivery.health import delivery_checks
 from hub.errors import HubError, from_os_error
 from hub.home.health import Check
 from hub.home.paths import Home, with_tilde
+from hub.judge.drafting.health import model_checks
 from hub.knowledge.health import knowledge_checks
 from hub.pipeline.generate import generate
 from hub.pipeline.health import database_check, home_checks, project_checks, set_database_aside
@@ -27,6 +28,7 @@ _PARTS = {
     "knowledge": knowledge_checks,
     "delivery": delivery_checks,
     "clients": client_checks,
+    "models": model_checks,
     "team": team_checks,
 }
 

@@ -34,8 +34,7 @@ def run(home: Home, args: Namespace) -> None:
     with open_store(home) as store:
         with progress_bar("Drafting"):
             view = note(store, " ".join(args.text), None if args.hub_wide else place, **fields)
-            if view.status == "draft" and view.action == "add" and view.evidence_count == 1:
-                view = draft_if_configured(store, view.id, actor=local_actor())
+            view = draft_if_configured(store, view.id, actor=local_actor(), place=place)
         if args.json:
             say_json(asdict(view))
             return

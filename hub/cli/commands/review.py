@@ -15,10 +15,10 @@ from hub.cli.output import interactive, say, say_json, warn
 from hub.cli.proposals import say_proposals
 from hub.home.paths import Home
 from hub.home.projects import locate
-from hub.home.settings import load_settings
 from hub.pipeline.activity import local_actor
 from hub.pipeline.queue import list_proposals, proposal_ids
 from hub.pipeline.runs import process_inbox
+from hub.pipeline.scan import scan_linked
 from hub.pipeline.views import ProposalView
 from hub.store.database import open_store
 
@@ -37,10 +37,7 @@ def run(home: Home, args: Namespace) -> None:
     place = locate(home)
     with open_store(home) as store:
         with progress_bar("Processing the inbox") as progress:
-            if load_settings(home)["brainPipeline.scanTranscripts"]:
-                from hub.pipeline.scan import scan_linked
-
-                scan_linked(home)
+            scan_linked(home, progress)
             processed = process_inbox(store, actor=local_actor(), place=place, progress=progress)
         for bad in processed.set_aside[:20]:
             warn(f"Inbox line {bad.line} was set aside. {bad.cause}")

@@ -17,6 +17,7 @@ from hub.knowledge.index import open_index
 from hub.knowledge.learning import OWN_SOURCE
 from hub.pipeline.activity import local_actor
 from hub.pipeline.apply import apply
+from hub.pipeline.drafting import draft_if_configured
 from hub.pipeline.edit import Changes, edit
 from hub.pipeline.merge import merge
 from hub.pipeline.note import note
@@ -123,7 +124,7 @@ class Review:
         self._place = locate(self._store.home)
 
     def _merge(self, view: ProposalView) -> None:
-        holder = merge(self._store, view.id, actor=self._actor, place=self._place)
+        holder = merge(self._store, view.id, actor=self._actor, digest=view.digest, place=self._place)
         say("✓ Merged as evidence.")
         if holder == view.id:
             self._decided.append((view.id, "applied"))
@@ -160,5 +161,6 @@ class Review:
     def _note(self) -> None:
         if text := ask("What went wrong"):
             view = note(self._store, text, self._place)
+            draft_if_configured(self._store, view.id, actor=self._actor, place=self._place)
             self._queue.appendleft(view.id)
             say(f"✓ Noted as {view.id} ({view.status}).")
