@@ -1,6 +1,5 @@
 """Fetching the embedding model into the Hugging Face cache: Chain's only download."""
 
-import logging
 import os
 from typing import Any
 
@@ -19,7 +18,6 @@ def pull_model(home: Home, progress: Progress = silently) -> str:
     folder = model_folder(home)
     if folder and embedder_in(folder):
         return folder
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     folder = _cached_folder() or _download(progress, again=False)
     if embedder_in(folder) is None:
         folder = _download(progress, again=True)
@@ -37,7 +35,7 @@ def _cached_folder() -> str | None:
 
 
 def _download(progress: Progress, *, again: bool) -> str:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url, logging
     from huggingface_hub.utils.tqdm import tqdm
 
     class Reporter(tqdm):
@@ -50,7 +48,10 @@ def _download(progress: Progress, *, again: bool) -> str:
             self.n += n or 0
             progress(int(self.n), int(self.total or self.n))
 
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     try:
+        # One try, so that a machine with no network hears of it at once: the download would retry for half a minute.
+        get_hf_file_metadata(hf_hub_url(MODEL, TOKENIZER), timeout=constants.HF_HUB_ETAG_TIMEOUT)
         paths = [
             hf_hub_download(MODEL, name, cache_dir=_cache_folder(), force_download=again, tqdm_class=Reporter)
             for name in (TOKENIZER, WEIGHTS)

@@ -148,8 +148,8 @@ def test_a_large_index_scores_sparingly_and_finds_the_same_best_notes(chain, mon
             chain.home.notes, f"n{number:03}", f"common {('red', 'blue', 'big')[number % 3]} {number % 4 * 'x '}"
         )
     write_note(chain.home.notes, "a-both", "red blue")
-    write_note(chain.home.notes, "a-rare-too", "walrus red")
-    write_note(chain.home.notes, "a-rare", "walrus pink")
+    write_note(chain.home.notes, "a-warm", "walrus red")
+    write_note(chain.home.notes, "a-cool", "walrus pink")
     queries = ("walrus", "walrus big", "red blue", "red-blue", "pink walrus common")
     exhaustive = [found(chain, query)[0] for query in queries]
 
@@ -157,7 +157,7 @@ def test_a_large_index_scores_sparingly_and_finds_the_same_best_notes(chain, mon
     monkeypatch.setattr("hub.knowledge.ranking._MOST_NOTES_TO_SCORE", 12)
 
     assert [found(chain, query)[0] for query in queries] == exhaustive
-    assert found(chain, "walrus red")[:2] == ["a-rare-too", "a-rare"]
+    assert found(chain, "walrus red")[:2] == ["a-warm", "a-cool"]
     assert len(found(chain, "common")) == len(found(chain, "walrus common")) == 10
 
 
