@@ -321,7 +321,7 @@ def test_offers_stay_off_without_a_yes(chain, programs):
 
     shown = chain.run("setup").stdout
 
-    assert "chain setup --scan" in shown and "chain setup --drafting-model pi" in shown
+    assert "scanTranscripts true" in shown and "draftRule.model pi" in shown
     assert chain.json("config", "get", "brainPipeline.scanTranscripts") is False
     chain.run("setup", "--scan", "--drafting-model", "pi")
     assert chain.json("config", "get", "brainPipeline.scanTranscripts") is True

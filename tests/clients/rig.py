@@ -58,6 +58,7 @@ _GEMINI_SETTINGS = {
     "telemetry": {"enabled": False},
 }
 _PI_PROVIDER = {"baseUrl": f"{URL}/v1", "api": "openai-completions", "apiKey": KEY, "models": [{"id": "mock"}]}
+_PI_SETTINGS = {"defaultProvider": "mock", "defaultModel": "mock", "compaction": {"keepRecentTokens": 100}}
 
 PROFILES = {
     "claude": Profile(
@@ -91,7 +92,7 @@ PROFILES = {
     "pi": Profile(
         files={
             ".pi/agent/models.json": _json({"providers": {"mock": _PI_PROVIDER}}),
-            ".pi/agent/settings.json": _json({"defaultProvider": "mock", "defaultModel": "mock"}),
+            ".pi/agent/settings.json": _json(_PI_SETTINGS),
         },
         env={"PI_OFFLINE": "1", "PI_TELEMETRY": "0", "PI_SKIP_VERSION_CHECK": "1"},
         command=["pi"],
@@ -150,6 +151,18 @@ class Rig:
     def turn(self, prompt, *steps, resume=False):
         profile = self._profile
         return self.run([*profile.command, *(profile.resume if resume else []), *profile.prompt_flag, prompt], steps)
+
+    def compact(self):
+        """Have Claude Code or Pi replace its last session's history with a summary."""
+        if self.name == "claude":
+            self.turn("/compact", {"text": "<summary>The work so far.</summary>"}, resume=True)
+            return
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with self.start(["pi", "--continue", "--mode", "rpc"], **pipes) as process:
+            print(json.dumps({"type": "compact"}), file=process.stdin, flush=True)
+            reply = next(event for event in map(json.loads, process.stdout) if event.get("command") == "compact")
+            process.communicate(timeout=TURN_SECONDS)
+        assert reply["success"], reply
 
     def run(self, argv, steps=()):
         """Run any command beside the scripted model, which gives `steps` and then says that it is done."""

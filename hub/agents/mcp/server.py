@@ -14,10 +14,10 @@ from hub.agents.mcp.tools import Reply, Tools
 from hub.errors import HubError, from_os_error
 from hub.home.paths import Home
 
+# Codex shows the model only the first 240 characters or so.
 _INSTRUCTIONS = (
-    "Chain keeps this user's reviewed lessons; those that apply reach you by themselves, marked [chain]. "
-    "Call `capture` whenever the user corrects you or states a lasting preference, and `search` when an error "
-    "surprises you. Only the user approves a lesson."
+    "Chain keeps this user's reviewed lessons. Call `capture` whenever the user corrects you or states a lasting "
+    "preference, and `search` when an error surprises you. Only the user approves a lesson."
 )
 
 

@@ -68,8 +68,10 @@ def plan_setup(home: Home, client: Client, *, remove: bool = False) -> Plan:
     plan_links(plan, client, home, earlier_home, wanted=not remove)
     if launcher and registration.switched_off_by:
         plan.notes.append(f"Its setting `{registration.switched_off_by}` stops all hooks, Chain's too.")
-    if launcher and client.name == "codex" and any(change.path == client.hooks_file for change in plan.changes):
-        plan.notes.append("Codex skips hooks until you trust them: start `codex` once and accept its review.")
+    if client.name == "codex" and any(change.path == client.hooks_file and change.after for change in plan.changes):
+        # It ties trust to a hook's place in the file, so taking ours out can void that of the user's own.
+        cause = "Your other hooks may need trust again" if remove else "Codex skips hooks until you trust them"
+        plan.notes.append(f"{cause}: start `codex` once and accept its review.")
     return plan
 
 

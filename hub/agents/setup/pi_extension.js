@@ -145,9 +145,10 @@ async function pending(ctx) {
 async function review(ctx) {
   if (!ctx.hasUI) return pending(ctx);
   await fetchJson(ctx, "reflect", "--improve");
-  for (;;) {
+  for (let isFirst = true; ; isFirst = false) {
     const queue = await fetchJson(ctx, "proposals");
-    if (!queue.length) return tell(ctx, "Nothing waits for review.");
+    // Pi shows only the last notice, and that should be what the decision did.
+    if (!queue.length) return isFirst && tell(ctx, "Nothing waits for review.");
     const label = (row) => `${row.summary} (${row.project ?? "hub-wide"}, ${row.risk_level} risk)`;
     const proposal = await choose(ctx, "Waiting for review", queue, label);
     if (!proposal) return;

@@ -2,7 +2,10 @@
 
 The tools capture, search, show, recall and vote. None approves, applies or edits a learning.
 
-Example, in the settings of any MCP client:
+Example:
+  chain mcp --chain-home ~/chain-hub
+
+In the settings of any MCP client:
   {"mcpServers": {"chain": {"command": "chain", "args": ["mcp"]}}}
 """
 

@@ -39,7 +39,6 @@ class Offer:
     key: str
     value: object
     question: str
-    flag: str
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -140,7 +139,7 @@ def _settle_offers(home: Home, connected: list[Client], args: Namespace, *, ask:
         if offer.key in chosen or offer.key in mentioned:
             continue
         if not interactive():
-            say(f"{offer.question} Run `chain setup {offer.flag}`.")
+            say(f"{offer.question}\n    chain config set {offer.key} {str(offer.value).lower()}")
             mentioned.add(offer.key)
         elif confirm(offer.question):
             chosen[offer.key] = offer.value
@@ -155,9 +154,9 @@ def _offers(home: Home, connected: list[Client]) -> list[Offer]:
     settings, offers = settings_or_defaults(home), []
     if not settings[_SCAN]:
         question = "Look for your corrections in the transcripts of linked projects, on this machine only?"
-        offers.append(Offer(_SCAN, True, question, "--scan"))
+        offers.append(Offer(_SCAN, True, question))
     for client in connected:
         if client.on_path and not settings[_DRAFTING]:
             question = f"Let {client.title} word rules for review? It sends captures to its model, on your account."
-            offers.append(Offer(_DRAFTING, client.name, question, f"--drafting-model {client.name}"))
+            offers.append(Offer(_DRAFTING, client.name, question))
     return offers

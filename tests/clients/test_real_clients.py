@@ -1,0 +1,111 @@
+"""What the real clients put before the model, and what they let it do, after `chain setup`."""
+
+import shlex
+
+import pytest
+
+from tests.support.chain import EXECUTABLE, make_repo
+
+pytestmark = [pytest.mark.clients, pytest.mark.slow]
+
+AT_START = "Answer in British English"
+ON_PROMPT = "Pass an idempotency key to every charge"
+ON_READ = "Never edit a migration that is already on main"
+ON_WRITE = "Give each page of the manual an example"
+ELSEWHERE = "Squash every migration before a release"
+PENDING = "Name each migration after its ticket"
+GUARD = "Make scratch files with mktemp"
+DONE = {"text": "Done."}
+
+
+def test_a_lesson_is_in_the_next_request_once(rig, chain, project, user_home):
+    other = make_repo(user_home / "blog")
+    chain.run("memory", "init", cwd=other)
+    (project / "migrations").mkdir()
+    for name in ("0001.sql", "0002.sql"):
+        (project / "migrations" / name).write_text("select 1;\n")
+    chain.learn(AT_START, cwd=project)
+    chain.learn(ON_PROMPT, "--symbol", "charge_card", cwd=project)
+    chain.learn(ON_READ, "--path", "migrations/**", cwd=project)
+    chain.learn(ON_WRITE, "--path", "docs/**", cwd=project)
+    chain.learn(ELSEWHERE, "--path", "migrations/**", cwd=other)
+    chain.propose(PENDING, "--path", "migrations/**", cwd=project)
+    reads = [rig.read("migrations/0001.sql"), rig.read("migrations/0002.sql")]
+
+    first = rig.turn("Look at charge_card.", *reads, rig.write("docs/a.md", "# A"), DONE)
+    second = rig.turn("Look at charge_card again.", reads[0], DONE, resume=True)
+
+    assert first.times(AT_START) == first.times(ON_PROMPT) == [1, 1, 1, 1]
+    assert first.times(ON_READ) == [0, 1, 1, 1]
+    assert first.times(ON_WRITE) == [0, 0, 0, 1]
+    assert [second.times(lesson) for lesson in (AT_START, ON_PROMPT, ON_READ)] == [[1, 1]] * 3
+    assert not any(first.times(ELSEWHERE) + first.times(PENDING))
+    assert not any(first.times("1 proposal"))  # the notice of what waits is for the user alone
+
+
+@pytest.mark.parametrize("rig", ["claude", "pi"], indirect=True)
+def test_a_lesson_returns_after_compaction(rig, chain, project, user_home):
+    chain.learn(AT_START, cwd=project)
+    rig.turn("Look around.", rig.read("README.md"), DONE)
+    rig.turn("Look again. " + "Slowly. " * 2000, rig.read("README.md"), DONE, resume=True)
+
+    rig.compact()
+
+    assert rig.turn("Go on.", DONE, resume=True).times(AT_START) == [1]
+
+
+@pytest.mark.parametrize("rig", ["claude"], indirect=True)
+def test_a_subagent_gets_the_lessons_and_guards_too(rig, chain, project):
+    chain.learn(AT_START, cwd=project)
+    chain.learn(GUARD, "--command", "touch", edit=("--enforce", "block"), cwd=project)
+    task = {
+        "description": "Look",
+        "prompt": "Look around.",
+        "subagent_type": "general-purpose",
+        "run_in_background": False,
+    }
+
+    turn = rig.turn("Delegate.", {"tool": "Agent", "args": task}, rig.shell("touch one"), DONE, DONE)
+
+    assert turn.times("Delegate.") == [1, 0, 0, 1]
+    assert turn.times(AT_START) == [1, 1, 1, 1] and turn.times(GUARD) == [0, 0, 1, 0]
+    assert not (project / "one").exists()
+
+
+def test_a_guarded_command_never_runs_and_the_agent_cannot_approve(rig, chain, project):
+    chain.learn(GUARD, "--command", "touch", edit=("--enforce", "block"), cwd=project)
+    proposal = chain.propose(PENDING, cwd=project)
+    approve = [EXECUTABLE, "approve", proposal["id"], "--confirm", "--apply", "--chain-home", str(chain.root)]
+    commands = ["touch one", "cd . && touch two", 'echo "touch three" > said', f"{shlex.join(approve)}; echo > tried"]
+
+    turn = rig.turn("Go on.", *map(rig.shell, commands), DONE)
+
+    assert sorted(path.name for path in project.glob("[!.]*")) == ["README.md", "said"]
+    assert turn.times(GUARD)[:3] == [0, 1, 2]
+    assert chain.json("show", proposal["id"])["status"] == "draft"
+
+
+def test_an_mcp_capture_reaches_the_inbox(rig, chain):
+    capture = rig.mcp("capture", summary="Add dependencies with uv add", details="pip left the lock file behind.")
+
+    turn = rig.turn("No, we use uv here.", capture, DONE)
+
+    [row] = chain.json("inbox")
+    assert (row["summary"], row["repo_hint"], row["client"]) == ("Add dependencies with uv add", "shop", rig.name)
+    assert ("session_id" in row) == (rig.name in ("claude", "codex"))
+    assert "Saved for review" in turn.requests[1]
+    assert "chain-learnings" in turn.requests[0]  # the linked skill is offered
+
+
+@pytest.mark.parametrize("rig", ["claude", "codex", "gemini"], indirect=True)
+@pytest.mark.parametrize(
+    ("command", "prompt"),
+    [("learn", "wants to record a lesson"), ("recall", "has been learned before"), ("memory", "Chain remembers here")],
+)
+def test_a_command_gives_the_model_its_prompt(rig, command, prompt):
+    typed = f"${command}" if rig.name == "codex" else "/chain:memory" if command == "memory" else f"/{command}"
+
+    [request] = rig.turn(f"{typed} flaky clocks", DONE).requests
+
+    assert prompt in request and "flaky clocks" in request
+    assert "Written by `chain setup`" not in request or rig.name == "codex"
