@@ -11,7 +11,7 @@ from hub.pipeline.apply import Applied, Outcome, apply
 from hub.pipeline.journal import pipeline_lock
 from hub.pipeline.queue import list_proposals
 from hub.pipeline.records import find_proposal
-from hub.pipeline.review import mark_approved
+from hub.pipeline.review import mark_approved, reject
 from hub.pipeline.snapshot import snapshot
 from hub.pipeline.views import ProposalView
 from hub.store.database import Store
@@ -52,6 +52,17 @@ def approve_many(
             except HubError as error:
                 outcomes.append(Outcome(typed, False, error=str(error), code=error.code))
     catch_up(store, [outcome.id for outcome in outcomes if outcome.ok], place=place)
+    return outcomes
+
+
+def reject_many(store: Store, seen: Mapping[str, str | None], reason: str | None, *, actor: str) -> list[Outcome]:
+    """Reject each id, given with the digest that was shown or None, going on past those that are refused."""
+    outcomes = []
+    for typed, digest in seen.items():
+        try:
+            outcomes.append(Outcome(reject(store, typed, reason, actor=actor, digest=digest), True))
+        except HubError as error:
+            outcomes.append(Outcome(typed, False, error=str(error), code=error.code))
     return outcomes
 
 

@@ -43,6 +43,11 @@ def process_inbox(store: Store, *, actor: str, place: Place | None = None, progr
     return _run(store, "process", actor, place=place, progress=progress)
 
 
+def distill(store: Store, *, actor: str) -> Processed:
+    """Reflect alone, as a run that Activity shows."""
+    return _run(store, "reflect", actor)
+
+
 def generate_proposals(store: Store, *, actor: str, max_proposals: int | None = None) -> Processed:
     """Generate from the drafts that are there, leaving the inbox alone."""
     return _run(store, "generate", actor, max_proposals=max_proposals)
@@ -94,7 +99,7 @@ def _run(
     shown = None if only is None else [row for row in read_inbox(store.home).captures if row["id"] in only]
 
     def sort(captures: list[Capture]) -> Sorting:
-        noise = {} if kind == "process" else noise_in(store.home, captures)
+        noise = {} if kind in ("process", "reflect") else noise_in(store.home, captures)
         unwanted = noise.keys() if shown is None else noise.keys() & {row["id"] for row in as_listed(captures, shown)}
         kept = [capture for capture in captures if capture["id"] not in unwanted]
         return Sorting(kept, [capture for capture in captures if kind == "cleanup" and capture["id"] in unwanted])
@@ -105,7 +110,9 @@ def _run(
         try:
             idle = kind == "generate" or (scheduled and not has_keepers(store.home))
             drained = Drained() if idle else drain(store.home, sort, progress)
-            generated = generate(store, max_proposals=max_proposals, place=place, progress=progress)
+            generated = Generated()
+            if kind != "reflect":
+                generated = generate(store, max_proposals=max_proposals, place=place, progress=progress)
         except (HubError, OSError) as error:
             failure = error if isinstance(error, HubError) else from_os_error(error)
             if failure.code != "database_error":

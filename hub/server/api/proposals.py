@@ -41,6 +41,7 @@ class Rejection(Camel, frozen=True):
 
 class Merge(Camel, frozen=True):
     into: str | None = None
+    digest: str | None = None
 
 
 class Undo(Camel, frozen=True):
@@ -169,16 +170,20 @@ def merge_proposal(
     data: JSONBody[Merge | None] = None,
 ) -> ProposalView:
     """Make its captures evidence for a related proposal or learning. Gives the proposal that now holds them."""
-    holder = merge(store, proposal_id, data.into if data else None, actor=actor, place=place)
+    given = data or Merge()
+    holder = merge(store, proposal_id, given.into, actor=actor, digest=given.digest, place=place)
     return get_proposal(store, holder, place=place)
 
 
 @post(f"{_ONE}/draft", tags=["Proposals"], status_code=200, sync_to_thread=True)
 def draft_with_model(
-    store: NamedDependency[Store], actor: NamedDependency[str], proposal_id: FromPath[str]
+    store: NamedDependency[Store],
+    actor: NamedDependency[str],
+    place: NamedDependency[Place],
+    proposal_id: FromPath[str],
 ) -> ProposalView:
     """Reword it with the configured model. It stays a draft, beside `own_words`."""
-    return draft_proposal(store, proposal_id, actor=actor)
+    return draft_proposal(store, proposal_id, actor=actor, place=place)
 
 
 routes = [

@@ -11,7 +11,7 @@ from hub.home.text import counted
 from hub.inbox.batches import draft_file
 from hub.inbox.reflect import preview_reflect
 from hub.pipeline.drafts import DraftBullet, DraftCard, archive_processed, draft_details, list_drafts
-from hub.server.batches import distill
+from hub.pipeline.runs import distill
 from hub.server.bodies import Camel, Count
 from hub.store.database import Store
 
@@ -60,11 +60,11 @@ def preview(home: NamedDependency[Home]) -> ReflectPreview:
 def reflect(store: NamedDependency[Store], actor: NamedDependency[str]) -> Reflected:
     """Distill the inbox into a draft and archive it, without generating proposals."""
     run = distill(store, actor=actor)
-    files = [os.path.basename(draft_file(store.home, run.name))] if run.name else []
-    message = f"Distilled {counted(len(run.distilled), 'capture')} into a draft." if run.distilled else _EMPTY
+    files = [os.path.basename(draft_file(store.home, run.draft))] if run.draft else []
+    message = f"Distilled {counted(run.distilled, 'capture')} into a draft." if run.distilled else _EMPTY
     if run.set_aside:
         message += f" Set aside {counted(len(run.set_aside), 'unreadable line')} in learnings/quarantine/."
-    return Reflected(True, len(run.distilled), files, store.home.drafts, message)
+    return Reflected(True, run.distilled, files, store.home.drafts, message)
 
 
 @get("/api/reflect/drafts", tags=["Reflect"], sync_to_thread=True)

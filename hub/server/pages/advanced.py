@@ -15,10 +15,9 @@ from hub.inbox.reflect import preview_reflect
 from hub.pipeline.activity import list_activity
 from hub.pipeline.drafts import archive_processed, draft_details, list_drafts
 from hub.pipeline.noise import inbox_rows
-from hub.pipeline.runs import Processed, clean_up, generate_proposals, process_inbox
+from hub.pipeline.runs import Processed, clean_up, distill, generate_proposals, process_inbox
 from hub.pipeline.status import pipeline_status
 from hub.pipeline.triage import delete_captures, restore_cleanup, save_as_memory
-from hub.server.batches import distill
 from hub.server.bodies import Count
 from hub.server.engine import require_engine
 from hub.server.forms import Form
@@ -110,7 +109,7 @@ def restore_from_page(
 @post("/pipeline/reflect", sync_to_thread=True)
 def reflect_from_page(store: NamedDependency[Store], actor: NamedDependency[str]) -> Redirect:
     run = distill(store, actor=actor)
-    return redirect("/pipeline/advanced#drafts", f"Distilled {counted(len(run.distilled), 'capture')} into a draft.")
+    return redirect("/pipeline/advanced#drafts", f"Distilled {counted(run.distilled, 'capture')} into a draft.")
 
 
 @post("/pipeline/generate", sync_to_thread=True)

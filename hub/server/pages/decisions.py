@@ -12,7 +12,7 @@ from hub.errors import HubError, Invalid, Refused
 from hub.home.projects import Place
 from hub.home.text import counted
 from hub.pipeline.apply import Outcome, apply
-from hub.pipeline.bulk import approve_many
+from hub.pipeline.bulk import approve_many, reject_many
 from hub.pipeline.drafting import draft_proposal
 from hub.pipeline.edit import edit
 from hub.pipeline.merge import merge
@@ -21,7 +21,6 @@ from hub.pipeline.review import approve, reject, reopen
 from hub.pipeline.status import pipeline_status
 from hub.pipeline.undo import undo
 from hub.pipeline.views import get_proposal, get_proposals
-from hub.server.batches import reject_many
 from hub.server.cards import card_context, read_changes, read_seen
 from hub.server.forms import Form
 from hub.server.rendering import Page, WebRequest, back, is_swap, page, referring_query
@@ -122,7 +121,7 @@ def _act(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
             reopen(store, proposal_id, actor=actor)
             return "Undone: its lines are gone, and it waits for you again."
         case "merge":
-            merge(store, proposal_id, rule, actor=actor, place=place)
+            merge(store, proposal_id, rule, actor=actor, digest=digest, place=place)
             return f"Merged as evidence for {rule}."
         case "edit":
             edit(store, proposal_id, read_changes(form), actor=actor, digest=digest, place=place)
