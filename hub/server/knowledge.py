@@ -17,11 +17,9 @@ from hub.knowledge.index import Index, open_index
 from hub.knowledge.learning import Learning
 from hub.knowledge.schema import confidence_word
 from hub.knowledge.sources import Source, add_source, remove_source
+from hub.server.bodies import Count as Count
 from hub.server.rendering import address
 
-_LARGEST = 2**31 - 1
-
-Count = Annotated[int, QueryParameter(ge=0, le=_LARGEST)]
 Hops = Annotated[int, QueryParameter(ge=1, le=2)]
 
 

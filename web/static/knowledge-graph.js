@@ -1,6 +1,6 @@
 // The graph's keys, and moving between its views without a reload. The server draws; this only swaps and animates.
 
-import { isTyping, showFailure } from "./chain.js";
+import { isTyping } from "./chain.js";
 import { STEPS, moveFocus } from "./knowledge.js";
 
 const MOTION = { duration: 380, easing: "cubic-bezier(0.2, 0.7, 0.2, 1)" };
@@ -19,16 +19,9 @@ async function go(address, remember = "pushState") {
   loading.abort();
   const { signal } = (loading = new AbortController());
   destination = new URL(address, location);
-  let reply;
-  try {
-    const response = await fetch(destination, { signal });
-    reply = new DOMParser().parseFromString(await response.text(), "text/html");
-  } catch {
-    if (signal.aborted) return;
-    destination = new URL(location);
-    return showFailure("The hub does not answer. Check that `chain hub` is still running, then try again.");
-  }
+  const html = await fetch(destination, { signal }).then((response) => response.text()).catch(() => "");
   if (signal.aborted) return;
+  const reply = new DOMParser().parseFromString(html, "text/html");
   if (!reply.getElementById("graph")) return location.assign(destination); // an error page says why
   history[remember](null, "", destination);
   document.title = reply.title;

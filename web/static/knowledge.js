@@ -40,6 +40,8 @@ function onKey(event) {
   } else if (event.key === "g" && !inGraph) {
     pendingGraph = setTimeout(() => location.assign("/knowledge/graph"), SECOND_KEY_MS);
     return;
+  } else if (event.key === "f" && document.getElementById("next-scope")) {
+    document.getElementById("next-scope").click();
   } else if (event.key === "Escape" && openChip) {
     openChip.open = false;
     openChip.querySelector("summary").focus();

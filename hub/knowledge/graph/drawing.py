@@ -30,6 +30,7 @@ class Line:
 class Drawing:
     nodes: list[Placed]
     lines: list[Line]
+    folded_path: str | None  # the line to [+N more]
     frame: Box
 
 
@@ -50,21 +51,26 @@ def draw(ego: Ego) -> Drawing:
         label = _free_spot(curve, cells * _LABEL_CELL + 6, taken) if len(lines) < _MOST_LABELS else None
         if label:
             taken.append(label)
-        path = "M{:.1f} {:.1f}Q{:.1f} {:.1f} {:.1f} {:.1f}".format(
-            *(value for point in (curve if inner is source else curve[::-1]) for value in point)
-        )
+        path = _path(*curve) if inner is source else _path(*reversed(curve))
         lines.append(Line(edge, path, edge.type != RELATES_TO, source.ring == target.ring, text, label))
     half_width = math.ceil(max(max(-box.left, box.right) for box in taken)) + _MARGIN
     half_height = max(150, math.ceil(max(max(-box.top, box.bottom) for box in taken)) + _MARGIN)
-    return Drawing(nodes, lines, Box(-half_width, -half_height, 2 * half_width, 2 * half_height))
+    folded_path = _path(*_curve(nodes[0], places[None], 0)) if None in places else None
+    return Drawing(nodes, lines, folded_path, Box(-half_width, -half_height, 2 * half_width, 2 * half_height))
+
+
+def _path(*points: Point) -> str:
+    return "M{}Q{} {}".format(*(f"{x:.1f} {y:.1f}" for x, y in points))
 
 
 def _curve(inner: Placed, outer: Placed, earlier: int) -> tuple[Point, Point, Point]:
     """A quadratic curve between two boxes. Each further edge of one pair bows out more, to alternate sides."""
     end = (outer.x, outer.y)
     if inner.ring == 0:
-        reach = 1 / max(abs(outer.x) / (inner.box.width / 2 + 3), abs(outer.y) / (BOX_HEIGHT / 2 + 3))
-        start = (outer.x * reach, outer.y * reach)
+        if abs(outer.y) > 3 * abs(outer.x):  # so steep that the box would hide half of the arrowhead
+            end = (outer.x + math.copysign(12, outer.x), outer.y - math.copysign(BOX_HEIGHT / 2, outer.y))
+        reach = 1 / max(abs(end[0]) / (inner.box.width / 2 + 3), abs(end[1]) / (BOX_HEIGHT / 2 + 3))
+        start = (end[0] * reach, end[1] * reach)
     elif inner.ring < outer.ring and inner.x * outer.x > 0:
         start = (inner.x + math.copysign(inner.box.width, inner.x), inner.y)
     else:

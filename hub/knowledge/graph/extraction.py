@@ -32,10 +32,16 @@ def _words(pattern: str) -> re.Pattern[str]:
 _USE = r"(?:use|using|run|running|call|calling|invoke|import|prefer)"
 _NEGATION = _words(r"\b(?:never|not|no|avoid|stop|without|cannot|unless)\b|n['’]t\b|\bdont\b")
 _CLAUSE_BREAK = _words(r"[;:,!?—]|\.\s|\bbut\b")
-_ENDS_IN_USE = _words(rf"\b{_USE}\s+(?:the\s+)?$")
+_SUPPOSITION = _words(r"\b(?:if|whether|when|in case|may|might|could)\b")
+# An instruction or a standing fact, as against a complaint: "you keep using npm" advises nothing.
+_ENDS_IN_ADVICE = _words(
+    r"(?:(?:^|\b(?:always|only|please|must|should|we|and|then|so|instead|remember to|sure to))\s*"
+    r"(?:use|run|call|invoke|import|prefer|(?:install|build|test|format|lint)(?: \w+)? with)"
+    r"|\b(?:repo|repository|project|codebase|team) uses)\s+(?:the\s+)?$"
+)
 _ENDS_IN_BAN = _words(rf"(?:\b(?:never|do not|must not|don['’]?t|stop|avoid)\s+{_USE}|^\s*(?:never|avoid))\s+$")
 _ENDS_CLAUSE = _words(r"\s*(?:[.,;:!—]|$|here\b|because\b|in this\b)")
-_REPLACES = _words(r",? (?:and )?(?:instead of|rather than|in place of|not|never)(?: (?:with|use|using|run))?")
+_REPLACES = _words(r",? (?:and )?(?:instead of|rather than|in place of|not|never)(?: (?:with|use|using|run))?| over")
 # The words between two mentions, the relationship that they state, and whether it runs from the second to the first.
 _LINKS = (
     (_words(r" (?:requires|needs|depends on)"), "requires", False),
@@ -115,7 +121,7 @@ def _stated(lesson: str, rule: str, mentions: list[Mention]) -> Iterator[Relatio
         return _CLAUSE_BREAK.split(rule[: mention.start])[-1]
 
     def is_advised(mention: Mention) -> bool:
-        return bool(_ENDS_IN_USE.search(lead_in(mention))) and not _NEGATION.search(lead_in(mention))
+        return bool(_ENDS_IN_ADVICE.search(lead_in(mention))) and not _NEGATION.search(lead_in(mention))
 
     # "Never run X without Y" and "never run X on Fridays" do not rule X out.
     banned = [m for m in mentions if _ENDS_IN_BAN.search(lead_in(m)) and _ENDS_CLAUSE.match(rule, m.end)]
@@ -130,14 +136,14 @@ def _stated(lesson: str, rule: str, mentions: list[Mention]) -> Iterator[Relatio
             if first in banned and is_advised(second) and re.match(r",? instead\b(?! of)", rule[second.end :]):
                 yield edge(second.name, "supersedes", first.name)
             continue
-        elif _REPLACES.fullmatch(between) or (between == " over" and is_advised(first)):
+        elif _REPLACES.fullmatch(between) and is_advised(first):
             winner = first
         else:
             replacement = None
             if _BEFORE.fullmatch(between) and is_advised(first):
                 yield edge(second.name, "requires", first.name)
             for pattern, kind, backwards in _LINKS:
-                if pattern.fullmatch(between):
+                if pattern.fullmatch(between) and not _SUPPOSITION.search(lead_in(first)):
                     yield edge(second.name, kind, first.name) if backwards else edge(first.name, kind, second.name)
             continue
         replacement = winner

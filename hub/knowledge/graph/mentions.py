@@ -9,14 +9,15 @@ Kind = Literal["tool", "command", "file", "symbol", "error", "term"]
 
 _TOOL_NAMES = """
     actionlint alembic ansible apt apt-get argparse asyncio awk aws axios babel bazel biome bundler celery chromium
-    clang clippy cmake composer conda curl cypress deno django docker docker-compose dotnet elasticsearch esbuild eslint
-    fastapi firebase flake8 flask flyway gcc gcloud gh git github gitlab gofmt golangci-lint gradle grafana graphql grep
-    grpc homebrew httpx isort java javascript jest jinja jq junit kafka kotlin kubectl kubernetes laravel litestar
-    lodash maven mocha mongodb mvn mypy mysql nginx nix nox npm npx numpy nvm pandas pathlib php phpunit pip pip3 pipenv
-    pipx playwright pnpm podman polars postgres postgresql pre-commit prisma prometheus psql pydantic pyenv pylint pyright
-    pytest python python3 pytorch rabbitmq redis redux rg ripgrep rspec rsync rubocop ruby ruff rustc rustfmt rustup sed
-    selenium shellcheck sqlalchemy sqlite ssh storybook sudo supabase svelte systemctl systemd tailwind terraform tmux
-    tokio tox tsc typescript unittest uv uvicorn uvx vercel vite vitest vue webpack wget xcode yarn zod zsh
+    clang clippy cmake composer conda curl cypress deno django docker docker-compose dotnet elasticsearch esbuild
+    eslint fastapi firebase flake8 flask flyway gcc gcloud gh git github gitlab gofmt golangci-lint gradle grafana
+    graphql grep grpc homebrew httpx isort java javascript jest jinja jq junit kafka kotlin kubectl kubernetes laravel
+    litestar lodash maven mocha mongodb mvn mypy mysql nginx nix nox npm npx numpy nvm pandas pathlib php phpunit pip
+    pip3 pipenv pipx playwright pnpm podman polars postgres postgresql pre-commit prisma prometheus psql pydantic
+    pyenv pylint pyright pytest python python3 pytorch rabbitmq redis redux rg ripgrep rspec rsync rubocop ruby ruff
+    rustc rustfmt rustup sed selenium shellcheck sqlalchemy sqlite ssh storybook sudo supabase svelte systemctl
+    systemd tailwind terraform tmux tokio tox tsc typescript unittest uv uvicorn uvx vercel vite vitest vue webpack
+    wget xcode yarn zod zsh
 """
 _TOOLS = frozenset(_TOOL_NAMES.split())
 # Also English words: tools only in backticks, after "run" or "use", or before one of their subcommands.
@@ -46,7 +47,7 @@ _SYMBOL = re.compile(
 )
 _TOKEN = re.compile(r"`([^`\n]{1,120})`|\w+://\S+|[A-Za-z0-9À-ɏ_@~./*+#:'’-]+(?:\(\))?")
 _FLAG = re.compile(r"--?[A-Za-z][\w-]*")
-_INTRODUCED = re.compile(r"\b(?:run|running|use|using|with|via)\s+$", re.IGNORECASE)
+_INTRODUCED = re.compile(r"\b(?:run|running|uses?|using|with|via|instead of|rather than)\s+$", re.IGNORECASE)
 _LONGEST_NAME = 120
 
 

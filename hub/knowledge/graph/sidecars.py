@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -85,7 +86,7 @@ def clean(value: object) -> str:
 
 def type_word(value: object) -> str:
     """`Caused By` and `caused-by` are `caused_by`."""
-    return folded(clean(value)).replace(" ", "_").replace("-", "_")
+    return "_".join(re.findall(r"\w+", folded(unicodedata.normalize("NFKC", clean(value)))))
 
 
 def strength_of(value: object) -> int:

@@ -13,7 +13,8 @@ from hub.knowledge.graph.communities import Community, list_communities
 from hub.knowledge.graph.ego import Node, count_nodes, ego_graph, list_nodes
 from hub.knowledge.graph.map_value import EgoMap, map_value
 from hub.knowledge.graph.store import read_graph
-from hub.server.knowledge import Count, Hops, served_index
+from hub.server.bodies import Count
+from hub.server.knowledge import Hops, served_index
 
 
 @dataclass(frozen=True)

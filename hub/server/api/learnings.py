@@ -12,7 +12,8 @@ from hub.home.projects import Place
 from hub.knowledge.browse import browse
 from hub.knowledge.detail import detail
 from hub.knowledge.graph.sidecars import fragment_of
-from hub.server.knowledge import Count, served_index
+from hub.server.bodies import Count
+from hub.server.knowledge import served_index
 
 
 @dataclass(frozen=True)

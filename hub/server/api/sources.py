@@ -10,7 +10,8 @@ from litestar.params import FromPath, JSONBody
 from hub.home.paths import Home
 from hub.home.projects import Place
 from hub.knowledge.sources import Source, list_sources
-from hub.server.knowledge import Count, served_index, start_reading, stop_reading
+from hub.server.bodies import Count
+from hub.server.knowledge import served_index, start_reading, stop_reading
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,9 @@ from hub.home.projects import Place, list_projects
 from hub.knowledge.browse import FACETS, browse
 from hub.knowledge.search import search
 from hub.knowledge.sources import list_sources
+from hub.server.bodies import Count
 from hub.server.forms import Form
-from hub.server.knowledge import Count, served_index, shown, start_reading, stop_reading
+from hub.server.knowledge import served_index, shown, start_reading, stop_reading
 from hub.server.rendering import Page, WebRequest, page, redirect
 
 _PAGE_SIZE, _HITS = 50, 20

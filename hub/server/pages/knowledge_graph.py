@@ -14,7 +14,8 @@ from hub.knowledge.graph.drawing import draw
 from hub.knowledge.graph.ego import Node, count_nodes, ego_graph, find_node, list_nodes, neighbourhood, notes_behind
 from hub.knowledge.graph.layout import PADDING
 from hub.knowledge.graph.store import read_graph
-from hub.server.knowledge import Count, Hops, served_index, shown
+from hub.server.bodies import Count
+from hub.server.knowledge import Hops, served_index, shown
 from hub.server.rendering import Page, WebRequest, page, redirect
 
 _PAGE_SIZE = 50

@@ -1,0 +1,122 @@
+"""The Knowledge routes and the pages' HTML, in process."""
+
+import html
+import re
+
+import pytest
+
+from tests.support.chain import snapshot
+from tests.support.graphs import write_note
+
+
+def ids(reply):
+    return sorted(row["id"] for row in reply.json()["learnings"])
+
+
+def links(reply, after=""):
+    return [html.unescape(address) for address in re.findall(f'href="([^"]+)"{after}', reply.text)]
+
+
+def test_filters_combine_and_count(kb, api):
+    assert ids(api.get("/api/learnings?scope=project")) == ["pool", "spokes"]
+    assert ids(api.get("/api/learnings?confidence=medium&source=kb")) == ["breaker"]
+    reply = api.get("/api/learnings?scope=project&category=infrastructure")
+    assert ids(reply) == ids(api.get("/api/learnings?project=shop")) == ["pool"]
+    assert reply.json()["counts"]["category"] == {"infrastructure": 1, "testing": 1}
+    paged = api.get("/api/learnings?limit=2&offset=2").json()
+    assert (len(paged["learnings"]), paged["total"]) == (1, 3)
+
+
+def test_one_learning_comes_with_its_graph_and_provenance(kb, api):
+    row = api.get("/api/learnings/kb:pool").json()
+
+    assert (row["summary"], row["provenance"]["source_tool"]) == ("The default pool of ten runs dry.", "claude")
+    assert "Requests hang" in row["body"] and len(row["entities"]) == 4
+    assert row["relationships"][0]["type"] == "caused_by"
+
+
+def test_search_says_which_mode_really_ran(kb, api):
+    reply = api.get("/api/search", params={"q": "why do the tests hang on CI?", "k": 1, "mode": "hybrid"}).json()
+
+    assert ([row["id"] for row in reply["results"]], reply["mode"]) == (["spokes"], "bm25")
+    assert "chain model pull" in reply["notice"]
+
+
+def test_the_map_is_the_value_that_the_command_prints(chain, kb, api):
+    assert api.get("/api/graph/map?entity=redis&hops=2").json() == chain.json("graph", "redis", "--hops", "2")
+    assert api.get("/api/graph/map?entity=hub&expand=1").json() == chain.json("graph", "hub", "--expand")
+    assert api.get("/api/graph/communities").json()["communities"] == chain.json("graph", "--communities")
+    assert api.get("/api/graph/entities?q=spoke&limit=2").json()["total"] == 18
+
+
+def test_bad_requests_get_a_cause(kb, api):
+    expected = {
+        "/api/learnings/nothing": 404,
+        "/api/learnings?status=odd": 400,
+        "/api/learnings?limit=-1": 400,
+        f"/api/graph/entities?offset={10**30}": 400,
+        "/api/search?q=x&mode=odd": 400,
+        "/api/search?q=x&k=0": 400,
+        "/api/graph/map": 400,
+        "/api/graph/map?entity=nothing": 404,
+        "/api/graph/map?entity=redis&hops=3": 400,
+    }
+    replies = {address: api.get(address) for address in expected}
+
+    assert {address: reply.status_code for address, reply in replies.items()} == expected
+    assert all(reply.json()["error"] and reply.json()["code"] for reply in replies.values())
+
+
+def test_sources_are_added_and_removed_and_never_written(api, user_home):
+    root = user_home / "more"
+    write_note(root, "one", ("a", "uses", "b", 5))
+    before = snapshot(root)
+
+    assert api.post("/api/sources", json={"path": "more"}).status_code == 400
+    assert api.post("/api/sources", json={"path": "~/more"}).status_code == 201
+    assert [(row["name"], row["notes"]) for row in api.get("/api/sources").json()["sources"]] == [("more", 1)]
+    assert api.get("/api/graph/map?entity=a").status_code == api.delete("/api/sources/more").status_code == 200
+    assert api.get("/api/graph/map?entity=a").status_code == api.delete("/api/sources/more").status_code == 404
+    assert snapshot(root) == before
+
+
+def test_every_listed_note_opens_whatever_its_id(chain, kb, api):
+    for number, odd in enumerate(["twin", "twin", "a/b", "..", "50%25 off?", "#1 <b>", "提交", "pool-2", "a+b c"]):
+        write_note(kb, f"odd{number}", id=odd, title=f"Odd number {number}")
+    chain.run("learnings")
+
+    pages = [api.get(address) for address in links(api.get("/knowledge"), " data-row")]
+
+    titles = {re.search("<title>(.*) ·", page.text)[1] for page in pages if page.status_code == 200}
+    assert len(titles) == 12
+
+
+def test_supersession_shows_on_both_notes_though_one_states_it(chain, kb, api):
+    write_note(kb, "old", superseded_by="pool", title="Open a connection for each request")
+    write_note(kb, "orphan", superseded_by="lost")
+    chain.run("learnings")
+
+    assert re.search('Superseded</strong> by <a href="[^"]*/pool">Size', api.get("/knowledge/learnings/old").text)
+    assert re.search('Supersedes</strong> <a href="[^"]*/old">Open', api.get("/knowledge/learnings/pool").text)
+    assert "not in the knowledge base" in api.get("/knowledge/learnings/orphan").text
+    assert api.get("/api/learnings/pool").json()["supersedes"] == "old"
+    assert ids(api.get("/api/learnings?status=superseded")) == ["old", "orphan"]
+
+
+def test_a_body_links_only_to_the_web_and_to_other_notes(chain, kb, api):
+    targets = ["https://example.com/a", "pool.md#top", "../../x.md", "/api/settings", "//example.com", "tel:1", "%00"]
+    write_note(kb, "linking", body="# About linking\n\n#### Deep\n\n" + " ".join(f"[to]({each})" for each in targets))
+    chain.run("learnings")
+
+    reply = api.get("/knowledge/learnings/linking")
+
+    assert links(reply, ' rel="noreferrer') == ["https://example.com/a", "/knowledge/learnings/pool"]
+    assert "<h2>Deep</h2>" in reply.text and reply.text.count("<h1") == 1
+
+
+@pytest.mark.parametrize(
+    ("address", "advice"),
+    [("", "Nothing has been learned"), ("/graph?view=map", "graph is empty"), ("/search?q=x", "Nothing matches")],
+)
+def test_an_empty_hub_says_what_to_do(api, address, advice):
+    assert advice in api.get(f"/knowledge{address}").text
