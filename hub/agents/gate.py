@@ -7,12 +7,13 @@ import os
 import re
 
 from hub.delivery.calls import ToolCall
-from hub.delivery.commands import program
+from hub.delivery.commands import option_name, program
 from hub.home.paths import Home, user_config_file
 
 # What an agent may run. A command that is not listed, such as a new one, needs the user.
 _OPEN = """audit backup capture completion doctor draft graph help hook inbox init learnings mcp model note proposals
     recall reflect reindex scan search show stats status sync validate vote"""
+_DECIDING_FLAGS = {"inbox": ("--delete", "--clean-up", "--restore"), "doctor": ("--fix",), "scan": ("--dismiss",)}
 _OPEN_ACTIONS = ("config get", "memory list", "source list", "remote show", "remote status")
 _RUNNERS = frozenset(("uv", "uvx", "pipx", "poetry", "pdm", "hatch", "pixi", "conda", "mise", "watch", "script"))
 _WEB_CLIENTS = frozenset(("curl", "wget", "http", "https", "xh", "httpx", "curlie"))
@@ -21,7 +22,10 @@ _DECIDING_ROUTE = (
     r"/api/improve/(?:apply|proposals/approve-all-low-risk|proposals/\S{1,80}/(?:approve|reject|reopen|undo|merge)"
     r"|runs/\S{1,80}/rollback)\b"
 )
-_HUB_ADDRESS = r"(?:localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|(?<!\S)):2342\b(?!/api/captures\b)|/api/improve/"
+_HUB_ADDRESS = (
+    r"(?:localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|(?<!\S)):2342\b(?!/api/(?:captures|reflect/preview|reflect/run)\b)"
+    r"|/api/(?:improve/|memory/rules|pipeline/(?:cleanup-and-continue|restore-last-cleanup))"
+)
 _SENDS = (
     r"(?<!\S)(?:-[a-zA-Z]{0,8}[dFT]|--(?:data|json|form|post-|body-|upload))"
     r"|(?i:(?:\b|(?<=-X))(?:post|put|patch|delete)\b)"
@@ -55,8 +59,12 @@ def _deciding_command(words: list[str]) -> str | None:
         for before, word in zip(["", *arguments], arguments, strict=False)
         if not word.startswith("-") and not (len(before) > 2 and "--chain-home".startswith(before))
     ]
-    if not plain or "--help" in options or "-h" in options or plain[0] in _OPEN.split():
+    if not plain or "--help" in options or "-h" in options:
         return None
+    if plain[0] in _OPEN.split():
+        given = [option_name(word) for word in options if word.startswith("--")]  # argparse takes any prefix
+        deciding = (flag for flag in _DECIDING_FLAGS.get(plain[0], ()) if any(map(flag.startswith, given)))
+        return next((f"chain {plain[0]} {flag}" for flag in deciding), None)
     if " ".join(plain[:2]) in _OPEN_ACTIONS or (plain[0] == "setup" and "--dry-run" in options):
         return None
     return f"chain {plain[0][:40]}"
@@ -82,7 +90,7 @@ def _calls_deciding_route(words: list[str], line: str) -> bool:
         text = line if any("$" in word for word in words) else " ".join(words)
     elif name.startswith(_INTERPRETERS) or name in _RUNNERS:
         text = line  # the script may be a here-document
-        if ":2342" not in text and ("/api/improve/" not in text or "://" not in text):
+        if "://" not in text:
             return False
     else:
         return False

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 
 from hub.agents.gate import decision_in
 from hub.agents.hook_protocol import BEFORE_TOOL, COMPACTING, PROMPT, START, Event, context_reply, stop_reply
@@ -11,7 +10,7 @@ from hub.delivery import block
 from hub.delivery.calls import ToolCall, read_call
 from hub.delivery.choice import call_matches, choose, guards_of, log_rules
 from hub.delivery.log import note_call, note_failure, record, spool_is_full
-from hub.delivery.lookup import Table, read_table
+from hub.delivery.lookup import Rule, Table, TableError, read_table
 from hub.delivery.sessions import Session
 from hub.home.paths import Home
 from hub.home.projects import Place, locate
@@ -42,7 +41,7 @@ def answer(home: Home, event: Event) -> Reply:
     try:
         table = read_table(home, place)
         reply = _deliver(home, place, table, event, call)
-    except sqlite3.Error as error:
+    except TableError as error:
         note_failure(home, f"{event.client} {event.name}, reading the cache", error)
         damaged = "locked" not in str(error)
     finally:
@@ -69,28 +68,28 @@ def _deliver(home: Home, place: Place, table: Table | None, event: Event, call: 
 
 def _on_start(home: Home, place: Place, table: Table | None, event: Event, session: Session) -> Reply:
     from hub.delivery.notices import due_notice
+    from hub.delivery.start import start_rules
 
+    notice = "" if event.name == "SubagentStart" else due_notice(home, place)
     with session:
         session.begin(afresh=event.context_was_cleared)
-        text = _opening(table, session) if table and event.takes_context else ""
+        rules = start_rules(table, session) if table and event.takes_context else []
     # Even with nothing to say: the record tells "not delivered" from "no hook saw that session".
     project_id = place.project.id if place.project else None
     record(home, "started", [], session=event.session, client=event.client, project_id=project_id)
-    return context_reply(event, text, "" if event.name == "SubagentStart" else due_notice(home, place))
+    return context_reply(event, _delivered(table, session, rules) if table else "", notice)
 
 
 def _on_prompt(table: Table, event: Event, session: Session) -> Reply:
     from hub.delivery.prompts import prompt_matches
+    from hub.delivery.start import start_rules
 
     matches, related = prompt_matches(table, event.prompt, event.cwd)
     with session:
         # Gemini's opening, a lesson approved since the start, or all of them if the table was missing then.
-        opening = _opening(table, session) if session.started else ""
-        rules = choose(table, session, matches, related, room=block.MOST_BYTES - block.size(opening))
-    text = block.block(map(block.rule_line, rules))
-    if rules:
-        log_rules(table, session, "delivered", rules, text)
-    return context_reply(event, f"{opening}\n{text}".strip())
+        opening = start_rules(table, session) if session.started else []
+        rules = choose(table, session, matches, related, room=block.MOST_BYTES - block.size_of(opening))
+    return context_reply(event, _delivered(table, session, opening + rules))
 
 
 def _on_tool(table: Table, event: Event, session: Session, call: ToolCall) -> Reply:
@@ -102,17 +101,11 @@ def _on_tool(table: Table, event: Event, session: Session, call: ToolCall) -> Re
         return {}
     with session:
         rules = choose(table, session, matches)
+    return context_reply(event, _delivered(table, session, rules))
+
+
+def _delivered(table: Table, session: Session, rules: list[Rule]) -> str:
     text = block.block(map(block.rule_line, rules))
-    if rules:
-        log_rules(table, session, "delivered", rules, text)
-    return context_reply(event, text)
-
-
-def _opening(table: Table, session: Session) -> str:
-    from hub.delivery.start import start_rules
-
-    rules = start_rules(table, session)
-    text = block.block(map(block.rule_line, rules), block.START_HEADING)
     if rules:
         log_rules(table, session, "delivered", rules, text)
     return text

@@ -37,4 +37,5 @@ def _detach(module_line: list[str], stdin: int | None = None) -> None:
         streams[0] = (os.POSIX_SPAWN_DUP2, stdin, 0)
     # Without -P, a package named `hub` in the agent's repository would be run in place of ours.
     line = [sys.executable, "-P", "-m", *module_line]
-    os.posix_spawn(sys.executable, line, os.environ, file_actions=streams, setpgroup=0)
+    child = os.posix_spawn(sys.executable, line, os.environ, file_actions=streams, setpgroup=0)
+    os.setpriority(os.PRIO_PROCESS, child, min(os.getpriority(os.PRIO_PROCESS, 0) + 5, 19))

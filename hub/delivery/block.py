@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 MARKER = "[chain]"
 MOST_BYTES = 7000  # Claude Code and Codex cut a reply at about 10,000
 HEADING = f"{MARKER} Reviewed lessons that apply here. Follow them; `chain show ID` has the background."
-START_HEADING = f"{MARKER} Reviewed lessons for all work here. Follow them; `chain show ID` has the background."
 _LONGEST_RULE = 2000
 
 
@@ -30,6 +29,10 @@ def rule_line(rule: Rule) -> str:
 def size(text: str) -> int:
     """What a line takes of a reply, where quotes and backslashes are escaped."""
     return len(text.encode()) + text.count('"') + text.count("\\") + 2
+
+
+def size_of(rules: Iterable[Rule]) -> int:
+    return sum(size(rule_line(rule)) for rule in rules)
 
 
 def block(lines: Iterable[str], heading: str = HEADING) -> str:

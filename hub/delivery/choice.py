@@ -16,7 +16,7 @@ from hub.home.settings import settings_or_defaults
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
     from hub.delivery.lookup import Match
 
@@ -86,16 +86,14 @@ def choose(
     if most <= 0:
         return []
     check = Filter(table)
-    ranked = [(score, rule) for score, rule in related or () if rule.key not in session.shown and check.passes(rule)]
+
+    def is_due(rule: Rule) -> bool:
+        return rule.key not in session.shown and check.passes(rule)
+
+    ranked = [(score, rule) for score, rule in related or () if is_due(rule)]
     for match, score in matches.items():
         for group in table.triggered(match):
-            wanted = most
-            for rule in group:
-                if rule.key not in session.shown and check.passes(rule):
-                    ranked.append((score, rule))
-                    wanted -= not rule.stale
-                    if not wanted:
-                        break
+            ranked += [(score, rule) for rule in _leading(filter(is_due, group), most)]
     ranked.sort(key=lambda pair: (pair[1].stale, -pair[0], pair[1].order))
     chosen = fitting([rule for _, rule in ranked], room - block.size(block.HEADING))[:most]
     session.add([rule.key for rule in chosen], capped=True)
@@ -116,6 +114,14 @@ def log_rules(table: Table, session: Session, kind: str, rules: list[Rule], text
     project = table.place.project
     where = {"session": session.id, "client": session.client, "project_id": project.id if project else None}
     record(table.home, kind, [rule.id for rule in rules], **where, bytes=len(text.encode()))
+
+
+def _leading(rules: Iterable[Rule], count: int) -> Iterator[Rule]:
+    """The first rules, as far as the `count`th that is not stale."""
+    for rule in rules:
+        yield rule
+        if not (count := count - (not rule.stale)):
+            return
 
 
 def _stale_ids(table: Table) -> dict[str, object]:

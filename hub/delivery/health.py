@@ -1,6 +1,5 @@
 """What `doctor` says about delivery. Hooks fail in silence, so this is where their failures show."""
 
-import os
 import sqlite3
 
 from hub.delivery.log import failure_file
@@ -50,5 +49,5 @@ def _failure(home: Home) -> list[Check]:
 
 
 def _mutes(home: Home) -> list[Check]:
-    keys = muted(home) if os.path.isdir(home.state) else {}
+    keys = muted(home)
     return [Check("Mutes", "ok", f"{counted(len(keys), 'learning')} muted; `chain mute` lists them.")] if keys else []

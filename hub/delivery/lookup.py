@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import _sqlite3 as sqlite3  # the package around it imports datetime, a twentieth of a tool hook's time
 import json
 import os
 import re
-import sqlite3
 import unicodedata
 
 from hub.delivery import triggers
@@ -17,9 +17,11 @@ from hub.home.projects import Place, linked_checkout
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
+    from sqlite3 import Connection
     from typing import Any
 
 Match = tuple[str, str]  # a trigger's kind and pattern
+TableError = sqlite3.Error
 
 VERSION = 2  # of the table; raise it with any change to the schema or to how scopes are filed
 _BUSY_SECONDS = 0.3
@@ -47,9 +49,9 @@ class Rule:
 class Table:
     """The learnings that may be pushed at one place."""
 
-    def __init__(self, home: Home, place: Place, connection: sqlite3.Connection) -> None:
+    def __init__(self, home: Home, place: Place, connection: Connection) -> None:
         self.home, self.place, self.connection = home, place, connection
-        self.index: sqlite3.Connection | None = None  # set by a caller that has the index open already
+        self.index: Connection | None = None  # set by a caller that has the index open already
         self.audiences = [""]
         self._stand_in = None
         if project := place.project:
@@ -120,9 +122,11 @@ class Table:
     def triggers_of(self, rule: Rule) -> list[Match]:
         return self.select("SELECT kind, pattern FROM triggers WHERE number = ?", rule.number)
 
-    def at_start(self) -> list[Rule]:
-        rows = self.select(f"SELECT {_COLUMNS} FROM rules WHERE at_start AND {self.visible}", seen=True)
-        return sorted(map(Rule, rows), key=lambda rule: rule.order)
+    def at_start(self, limit: int = -1) -> list[Rule]:
+        """Best first. At equal priority, the project's own lessons come before the hub-wide ones."""
+        order = "priority DESC, audience = '', standing DESC, id"
+        sql = f"SELECT {_COLUMNS} FROM rules WHERE at_start AND {self.visible} ORDER BY {order} LIMIT ?"
+        return [Rule(row) for row in self.select(sql, limit, seen=True)]
 
     def numbered(self, numbers: Iterable[int]) -> list[Rule]:
         sql = f"SELECT {_COLUMNS} FROM rules WHERE +{self.visible} AND number IN (SELECT value FROM json_each(?))"
@@ -157,7 +161,7 @@ def read_table(home: Home, place: Place) -> Table | None:
     return Table(home, place, connection) if connection else None
 
 
-def connect_to_read(file: str, version: int) -> sqlite3.Connection | None:
+def connect_to_read(file: str, version: int) -> Connection | None:
     if not os.path.isfile(file):
         return None
     connection = sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None)

@@ -16,7 +16,7 @@ def muted(home: Home) -> dict[str, float]:
     """When each mute ends, by `<source>:<id>`."""
     try:
         ends = read_json(_file(home), {})
-    except HubError:
+    except (HubError, OSError):
         return {}
     return {key: end for key, end in ends.items() if isinstance(end, int | float) and now() < end < 2**37}
 

@@ -15,6 +15,7 @@ from hub.knowledge.events import HALF_LIFE_DAYS
 
 _MOST_CHARACTERS = 20_000
 _MOST_BEHIND_BEST = 5  # in log odds: beside a sure match, a doubtful one is noise
+_COMPANY_DISCOUNT = 1.5  # the runner-up is often the right one, and costs little once Chain speaks at all
 _FEW_LEARNINGS = 30
 _MOST_FOR_A_TAG = 50
 _SPECIFICITY_WORTH = 0.5  # in log odds
@@ -25,7 +26,7 @@ def prompt_matches(
 ) -> tuple[dict[Match, float], list[tuple[float, Rule]]]:
     """The two arguments of `choose`, on one scale. `given` are triggers that the caller knows of besides."""
     text = prompt[:_MOST_CHARACTERS]
-    words = re.findall(r"[\w./@:+-]*\w", text)
+    words = re.findall(r"[./@-]{0,3}\w(?:[\w./@:+-]*\w)?", text)
     names = {name_key(name) for name in (*words, *map("".join, pairwise(words)))}
     named = _paths(table, text, cwd) | table.symbol_matches(text) | _commands(table, words)
     named |= table.exact_matches(triggers.SKILL, re.findall(r"(?<!\S)[/$](?:skill:)?([\w-]+)", text))
@@ -33,13 +34,14 @@ def prompt_matches(
     matches = {match: score * _SPECIFICITY_WORTH for match, score in (scored(named) | (given or {})).items()}
     scores = relevant(table, prompt)
     best = max(scores.values(), default=0)
+    least = max(-_COMPANY_DISCOUNT, best - _MOST_BEHIND_BEST) if best > 0 else 0
     related = []
     for rule in table.numbered(scores):
         score = scores[rule.number]
         bonus = max((matches[match] for match in table.triggers_of(rule) if match in matches), default=None)
         if bonus is not None:
             related.append((max(score, 0) + bonus + _merit(rule), rule))
-        elif score > max(0, best - _MOST_BEHIND_BEST):
+        elif score > least:
             related.append((score + _merit(rule), rule))
     return matches, related + _tagged(table, tags)
 

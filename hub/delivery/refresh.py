@@ -1,35 +1,38 @@
 """The upkeep that hooks leave to a detached process: `python -m hub.delivery.refresh HOME FOLDER [mend]`."""
 
 import os
+import sqlite3
 import sys
+from contextlib import ExitStack, closing
 
 from hub.delivery.log import note_failure, spool_is_full
 from hub.delivery.lookup import table_file
+from hub.delivery.sessions import forget_idle_sessions
+from hub.delivery.table import publish
+from hub.delivery.usage import roll_up
 from hub.home.files import Lock
 from hub.home.paths import Home
+from hub.home.projects import locate
+from hub.knowledge import cache
 
 
 def refresh(home: Home, folder: str, *, mend: bool) -> None:
-    from hub.delivery.sessions import forget_idle_sessions
-    from hub.delivery.table import publish
-    from hub.delivery.usage import roll_up
-    from hub.home.projects import locate
-
     place = locate(home, folder)
-    with Lock(os.path.join(home.state, "refresh", "running.lock")):
-        _give_up_ticket()
-        if mend:
-            _discard_damaged(home)
-        publish(home, place=place)
-        if spool_is_full(home):
-            roll_up(home)
-        forget_idle_sessions(home)
-    # Embedding a new source may take minutes, and must not hold up the next edit.
-    try:
-        with Lock(os.path.join(home.state, "refresh", "embedding.lock"), wait=False):
-            publish(home, [], place=place, vectors=True)
-    except BlockingIOError:
-        pass
+    with ExitStack() as embedding:
+        with Lock(os.path.join(home.state, "refresh", "running.lock")):
+            _give_up_ticket()
+            if spool_is_full(home):
+                roll_up(home)
+            if mend:
+                _discard_damaged(home)
+            publish(home, place=place)
+            forget_idle_sessions(home)
+            try:
+                embedding.enter_context(Lock(os.path.join(home.state, "refresh", "embedding.lock"), wait=False))
+            except BlockingIOError:
+                return
+        # Embedding a new source may take minutes, so it runs outside the turn and holds up no edit.
+        publish(home, [], place=place, vectors=True)
 
 
 def _give_up_ticket() -> None:
@@ -38,11 +41,6 @@ def _give_up_ticket() -> None:
 
 
 def _discard_damaged(home: Home) -> None:
-    import sqlite3
-    from contextlib import closing
-
-    from hub.knowledge import cache
-
     for file in filter(os.path.exists, (table_file(home), os.path.join(home.cache, "index.db"))):
         try:
             with closing(sqlite3.connect(file)) as connection:
@@ -54,7 +52,6 @@ def _discard_damaged(home: Home) -> None:
 
 
 def main(root: str, folder: str, *flags: str) -> None:
-    os.nice(10)
     home = Home(root)
     try:
         if os.path.isdir(home.root):

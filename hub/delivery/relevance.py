@@ -16,23 +16,27 @@ from contextlib import closing
 from hub.delivery.lookup import Table, connect_to_read
 from hub.knowledge import schema
 from hub.knowledge.embedding import load_embedder
-from hub.knowledge.words import parse_query
+from hub.knowledge.words import STOP_WORDS, parse_query
 
 Features = tuple[float, ...]
 
 FEATURES = ("cosine", "in_note", "in_head", "found", "missed", "length", "crowd", "richness", "one")
-WITH_MODEL = (20.0, 4.0, 3.0, 1.2, -1.2, -0.77, -0.49, 0.5, -0.5)
-WORDS_ALONE = (0.0, 2.6, 10.0, 5.0, -0.74, -1.33, -0.46, 1.0, 1.5)
+WITH_MODEL = (18.43, 5.76, 2.32, 0.75, -1.54, -0.77, -0.66, 0.90, 0.33)
+WORDS_ALONE = (0.00, -1.34, 10.06, 9.63, -2.72, -1.54, -0.57, 3.06, 3.53)
 
 _CANDIDATES = 40
 _MOST_CHARACTERS = 8000
 _LONG_PROMPT_WORDS = 25
 _SENTENCE_COST = 1.5  # each further reading of a prompt is a further chance of a false match
 _HEAD = "{title summary tags cues}"
+_NOTE = "{title summary tags cues body}"  # not the scope, which is matched exactly
 # Words that any request to an agent may have. With a handful of notes, counting cannot tell that they are common.
-_EVERYDAY = """add added adding adds always change changes check code create file files find fix function give go good
-    help implement instead keep like look looks make need needs never new now ok okay put run set show sure tell thank
-    thanks thing things think try two update use used uses using way work works write yes"""
+_EVERYDAY_WORDS = """add added adding adds ahead alright always back change changes check code continue create done file
+    files find fine first fix function give go going good great hello help hi implement instead js keep last like look
+    looks make md need needs never new next nice now ok okay perfect put py right rs run second set show sounds stop
+    sure tell thank thanks thing things think try ts two update use used uses using wait way work works write wrong
+    yes"""
+_EVERYDAY = frozenset(f'"{word}"' for word in (*_EVERYDAY_WORDS.split(), *STOP_WORDS))
 
 
 def relevant(table: Table, prompt: str) -> dict[int, float]:
@@ -48,7 +52,10 @@ def relevant(table: Table, prompt: str) -> dict[int, float]:
 def describe(table: Table, prompt: str, *, use_model: bool = True) -> list[dict[int, Features]]:
     """The candidates' features, for the whole prompt and then for the sentences of a long one."""
     lengths: dict[int, int] = dict(table.select(f"SELECT number, words FROM rules WHERE {table.visible}", seen=True))
-    texts = _readings(prompt)
+    terms = {text: parse_query(text).words for text in _readings(prompt)}
+    texts = [
+        text for text, words in terms.items() if not _EVERYDAY.issuperset(words)
+    ]  # "ok, go ahead" is about nothing
     if not lengths or not texts:
         return []
     near: list[dict[int, float]] = [{} for _ in texts]
@@ -56,11 +63,10 @@ def describe(table: Table, prompt: str, *, use_model: bool = True) -> list[dict[
         from hub.delivery.meaning import nearness
 
         near = nearness(table, embedder, texts)
-    terms = [_terms(text) for text in texts]
-    holders = _holders(table, {term for each in terms for term in each}, set(lengths))
+    holders = _holders(table, {term for text in texts for term in terms[text]}, set(lengths))
     return [
-        _features({term: holders[term] for term in each}, cosines, lengths)
-        for each, cosines in zip(terms, near, strict=True)
+        _features({term: holders[term] for term in terms[text]}, cosines, lengths)
+        for text, cosines in zip(texts, near, strict=True)
     ]
 
 
@@ -74,13 +80,9 @@ def _readings(prompt: str) -> list[str]:
     half = _MOST_CHARACTERS // 2
     prompt = (prompt if len(prompt) <= _MOST_CHARACTERS else f"{prompt[:half]}\n{prompt[-half:]}").strip()
     if len(prompt.split()) <= _LONG_PROMPT_WORDS:
-        return [prompt] if any(map(str.isalnum, prompt)) else []
+        return [prompt]
     sentences = [part[:400] for part in re.split(r"(?<=[.!?])\s+|\n", prompt) if len(part.split()) >= 4]
     return list(dict.fromkeys([prompt, *sentences[:2], *sentences[-2:]]))
-
-
-def _terms(text: str) -> tuple[str, ...]:
-    return parse_query(text).words
 
 
 def _holders(table: Table, terms: set[str], visible: set[int]) -> dict[str, tuple[set[int], set[int]]]:
@@ -90,32 +92,39 @@ def _holders(table: Table, terms: set[str], visible: set[int]) -> dict[str, tupl
         (numbers,) = index.execute("SELECT group_concat(rowid) FROM words WHERE words MATCH ?", (match,)).fetchone()
         return visible.intersection(json.loads(f"[{numbers or ''}]"))
 
+    def looked_up(index: sqlite3.Connection) -> dict[str, tuple[set[int], set[int]]]:
+        return {term: (having(index, f"{_NOTE}: {term}"), having(index, f"{_HEAD}: {term}")) for term in terms}
+
     if table.index:
-        return {term: (having(table.index, term), having(table.index, f"{_HEAD}: {term}")) for term in terms}
+        return looked_up(table.index)
     (basis,) = table.select("SELECT basis FROM progress")[0]
     if index := connect_to_read(f"{table.home.cache}/index.db", schema.VERSION):
         with closing(index):
             if index.execute("SELECT epoch FROM meta").fetchone()[0] in basis:  # else its numbers mean other notes
-                return {term: (having(index, term), having(index, f"{_HEAD}: {term}")) for term in terms}
+                return looked_up(index)
     return {term: (set(), set()) for term in terms}
 
 
 def _features(
     holders: dict[str, tuple[set[int], set[int]]], cosines: dict[int, float], lengths: dict[int, int]
 ) -> dict[int, Features]:
-    count, everyday = len(lengths), _EVERYDAY.split()
+    count = len(lengths)
     in_note: dict[int, float] = defaultdict(float)
     worths = {}
     for term, (anywhere, _) in holders.items():
         # From 0 to 1, as if there were twenty more notes without the word, so that it also works with one note.
         rarity = math.log((count + 20) / (len(anywhere) + 0.5)) / math.log((count + 20) / 0.5)
-        worths[term] = worth = rarity * (0.3 if term.strip('"') in everyday else 1)
+        worths[term] = worth = rarity * (0.3 if term in _EVERYDAY else 1)
         for number in anywhere:
             in_note[number] += worth
     total = sum(worths.values())
     all_words = sum(lengths.values())
     corpus = (math.log(count), all_words / (all_words + 5000), 1.0)
-    candidates = {n for by in (in_note, cosines) for n in heapq.nlargest(_CANDIDATES, by, key=by.__getitem__)}
+    telling = set().union(*(anywhere for term, (anywhere, _) in holders.items() if term not in _EVERYDAY))
+    candidates = {
+        *heapq.nlargest(_CANDIDATES, telling, key=in_note.__getitem__),
+        *heapq.nlargest(_CANDIDATES, cosines, key=cosines.__getitem__),
+    }
     described: dict[int, Features] = {}
     for number in candidates:
         found = in_note.get(number, 0)

@@ -42,7 +42,7 @@ _CLAUSE = re.compile(
     r"(?P<against>\b(?:never|not|don['’]?t|avoid|stop|no|instead\s+of|rather\s+than|over|without)\b)"
     r"|(?P<turn>[;:.!?](?=\s|$)|\s[-–—]+\s|\b(?:but|always|prefer|because|since|unless)\b"
     r"|(?:,|\band|\bthen)\s+(?:use|run)\b)"
-    r"|`(?P<code>[^`\n]{1,200})`|(?P<word>[\w.-]*\w)",
+    r"|`(?P<code>[^`\n]{1,200})`|(?P<word>[.-]{0,2}\w(?:[\w.-]*\w)?)",
     re.IGNORECASE,
 )
 _SYMBOL = re.compile(r"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*")

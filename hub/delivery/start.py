@@ -12,6 +12,8 @@ from hub.home.paths import Home
 from hub.home.projects import Place, Project, linked_checkout
 from hub.home.settings import settings_or_defaults
 
+_MOST_CONSIDERED = 1000  # by a hook: far more than the budget and an instruction file hold together
+
 
 class StartPlan:
     """Each list is in order of rank. A rule has `id`, `ref`, `summary` and `stale`."""
@@ -20,7 +22,7 @@ class StartPlan:
         self.budget, self.fits = budget, fits
         self.left_out = left_out  # these reach an agent only on a prompt that is about them
         self.loaded = loaded  # the client reads these from an instruction file
-        self.used = sum(block.size(block.rule_line(rule)) for rule in fits)
+        self.used = block.size(block.HEADING) * bool(fits) + block.size_of(fits)
 
 
 def session_start_plan(home: Home, project: Project | None, client: str = "") -> StartPlan:
@@ -30,12 +32,12 @@ def session_start_plan(home: Home, project: Project | None, client: str = "") ->
     root = linked_checkout(home, project) if project else None
     checkout = Checkout(root, root, None, is_git=True) if root else None
     with current_table(home, Place(checkout, project)) as (_, table):
-        return _plan(table, client)
+        return _plan(table, table.at_start(), client)
 
 
 def start_rules(table: Table, session: Session) -> list[Rule]:
     """Those of the plan that the session has not had, which it then has. Call it with the session entered."""
-    plan = _plan(table, session.client)
+    plan = _plan(table, table.at_start(_MOST_CONSIDERED), session.client)
     new, loaded = ([rule for rule in rules if rule.key not in session.shown] for rules in (plan.fits, plan.loaded))
     session.add([rule.key for rule in (*new, *loaded)], capped=False)
     if loaded and session.id:
@@ -43,8 +45,7 @@ def start_rules(table: Table, session: Session) -> list[Rule]:
     return new
 
 
-def _plan(table: Table, client: str) -> StartPlan:
-    rules = table.at_start()
+def _plan(table: Table, rules: list[Rule], client: str) -> StartPlan:
     budget = min(settings_or_defaults(table.home)["delivery.sessionStartBytes"], block.MOST_BYTES)
     if not rules:
         return StartPlan(budget, [], [], [])
@@ -52,9 +53,7 @@ def _plan(table: Table, client: str) -> StartPlan:
     checkout = table.place.checkout
     in_files = loaded_text(client, checkout.root if checkout else None) if any(r.has_line for r in rules) else ""
     loaded = {rule.key: rule for rule in rules if rule.has_line and (rule.id in in_files or rule.summary in in_files)}
-    # The sort is stable: at equal priority, the project's own lessons come before the hub-wide ones.
-    rest = [rule for rule in rules if rule.key not in loaded]
-    rest.sort(key=lambda rule: (rule.stale, -rule.priority, not rule.audience))
-    fits = fitting(rest, budget - block.size(block.START_HEADING))
+    rest = sorted((rule for rule in rules if rule.key not in loaded), key=lambda rule: rule.stale)
+    fits = fitting(rest, budget - block.size(block.HEADING))
     taken = {rule.key for rule in fits}
     return StartPlan(budget, fits, [rule for rule in rest if rule.key not in taken], list(loaded.values()))

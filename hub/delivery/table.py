@@ -128,7 +128,7 @@ def _followed(index: Index, files: list[str] | None, vectors: bool, progress: Pr
             return brought_up_to_date(cache.connect(file, _SCHEMA, VERSION))
         if not cache.is_unwritable(error):
             raise
-    return brought_up_to_date(cache.connect_in_memory(file, _SCHEMA, VERSION))
+    return brought_up_to_date(cache.connect_in_memory(None if index.in_memory else file, _SCHEMA, VERSION))
 
 
 def _follow(db: sqlite3.Connection, index: Index, files: list[str] | None) -> None:

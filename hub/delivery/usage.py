@@ -103,6 +103,10 @@ class Usage:
         at = json.loads(row[0]).get(learning_id)
         return at is not None and (before is None or at <= before)
 
+    def days(self) -> list[tuple[int, str, int, int, int, int, int]]:
+        """Day, project id, delivered, blocked, opened, sessions and bytes: what a team hub adds up."""
+        return self._db.execute("SELECT day, project, delivered, blocked, opened, sessions, bytes FROM days").fetchall()
+
     def days_of_use(self, project_id: str | None = None, *, since: float = 0) -> list[int]:
         """The days, counted from 1970, on which an agent worked in the project; in any, if none is given."""
         rows = self._db.execute(

@@ -1,0 +1,139 @@
+"""What hooks cost the agent, as multiples of `python -c pass`.
+
+The learnings are one-line rules in a linked repository's memory: four in ten scoped to a folder or file, two to a
+command, one to a symbol, one to all Python files and two unscoped. Each timed call is a new session's and delivers,
+so it pays for the session's file and the log as well. The prompt hook has the embedding model, and starts its
+background refresh, which ends before the next timing. Two homes are compared call by call, in turns.
+
+The million deliveries are a year of log lines, rolled up as hooks have that done; the spool is then left nearly full.
+"""
+
+import json
+import os
+import random
+import statistics
+import subprocess
+import uuid
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from benchmarks.measure import Figure, fresh_chain, interpreter_starts, seconds
+from hub.delivery.log import ROLL_UP_BYTES, spool_file
+from hub.delivery.table import publish
+from hub.delivery.usage import open_usage, roll_up
+from hub.home.clock import DAY, now
+from tests.support.chain import EXECUTABLE, Chain, make_repo
+from tests.support.delivery import Agent, ids_in, memory_of, wait_for_refresh, write_note
+
+MANY = int(os.environ.get("CHAIN_BENCH_LEARNINGS", "10000"))
+_SUBJECTS = "invoice cache queue token migration session report upload webhook schema search export coupon audit"
+_RULES = (
+    "Validate the {} before the {} is saved",
+    "Never retry a {} without checking its {}",
+    "Log every change to the {} together with the {}",
+    "Write a test for the {} whenever the {} changes",
+)
+_COMMAND = "cd services/s1 && git status --short | head -5 && tool4 deploy --fast && sed -n 1,40p main.py"
+_PROMPT = "Add a retry when the webhook for an invoice fails"
+
+
+def run(data: Path | None) -> Iterator[Figure]:
+    with fresh_chain() as few_chain:
+        few, _ = _furnished(few_chain, 100)
+        with fresh_chain(model=True) as chain:
+            many, ids = _furnished(chain, MANY)
+            for name, payload in (("an edit", _edit), ("a command", _command)):
+                assert ids_in(_reply(many, payload(many))["hookSpecificOutput"]["additionalContext"])
+                yield Figure(f"tool hook on {name}, {MANY:,} learnings", _starts(many, payload), at_most=3)
+                yield Figure("  against its time with 100", _ratio(many, few, payload), at_most=1.1)
+            yield Figure("tool hook on a command that nothing matches", _starts(many, _idle), at_most=3)
+            yield Figure("session-start hook", _starts(many, lambda agent: _fresh(agent, "start"), runs=11))
+            assert ids_in(_reply(many, _prompt(many))["hookSpecificOutput"]["additionalContext"])
+            yield Figure(f"prompt hook, {MANY:,} learnings", _starts(many, _prompt, runs=11), at_most=40)
+        with fresh_chain() as chain:
+            busy, ids = _furnished(chain, 100)
+            _log_a_year(chain, ids)
+            size = sum(file.stat().st_size for file in Path(chain.home.state).glob("deliveries*"))
+            yield Figure("delivery log after a million deliveries", size / 1e6, unit="MB")
+            yield Figure("tool hook after a million deliveries, against none", _ratio(busy, few, _edit), at_most=1.5)
+            yield Figure("prompt hook after them, against none", _ratio(busy, few, _prompt, 11), at_most=1.5)
+            with open_usage(chain.home) as usage:
+                assert sum(tally.delivered for tally in usage.tallies().values()) >= 1_000_000
+
+
+def _furnished(chain: Chain, count: int) -> tuple[Agent, list[str]]:
+    code = "".join(f"def step_{n}(order):\n    return order.total + {n}\n\n" for n in range(100))
+    repo = make_repo(chain.user_home / "shop", {"services/s1/main.py": code}, "https://example.com/shop.git")
+    chain.run("memory", "init", cwd=repo)
+    chance, folder, ids = random.Random(1), memory_of(chain), []
+    for n in range(count):
+        scopes: list[dict[str, list[str]]] = [
+            *({"paths": [glob]} for glob in (f"services/s{n}/*.py", f"services/s{n}/**", f"**/file_{n}.py")),
+            {"paths": [f"services/**/test_{n}_*.py"]},
+            *({"commands": [pattern]} for pattern in (f"tool{n} deploy", f"git alias{n}")),
+            {"symbols": [f"charge_{n}"]},
+            {"paths": ["**/*.py"]},
+            *({}, {}),
+        ]
+        summary = f"{chance.choice(_RULES).format(*chance.sample(_SUBJECTS.split(), 2))} in service {n}"
+        ids.append(write_note(folder, summary, **scopes[n % 10]))
+    publish(chain.home, vectors=True)
+    return Agent(chain, repo), ids
+
+
+def _log_a_year(chain: Chain, ids: list[str]) -> None:
+    chance, started = random.Random(1), now() - 365 * DAY
+
+    def lines(first: int, last: int) -> str:
+        rows = (
+            [int(started + n * 365 * DAY / 335_000), "delivered", chance.sample(ids, 3), f"{n // 7:036}", "pi", "", 400]
+            for n in range(first, last)
+        )
+        return "".join(f"\n{json.dumps(row)}" for row in rows)
+
+    for first in range(0, 334_000, 2000):
+        Path(spool_file(chain.home)).write_text(lines(first, first + 2000))
+        roll_up(chain.home)
+    Path(spool_file(chain.home)).write_text(lines(334_000, 336_000)[: ROLL_UP_BYTES * 3 // 4])
+
+
+def _fresh(agent: Agent, sample: str, **changes: object) -> str:
+    return str(agent.payload(sample, session_id=str(uuid.uuid4()), **changes))
+
+
+def _edit(agent: Agent) -> str:
+    edit = {"file_path": f"{agent.cwd}/services/s1/main.py", "old_string": "pay(x)", "new_string": "charge_6(x)"}
+    return _fresh(agent, "PreToolUse.Edit", tool_input=edit)
+
+
+def _command(agent: Agent) -> str:
+    return _fresh(agent, "before", tool_input={"command": _COMMAND})
+
+
+def _idle(agent: Agent) -> str:
+    return _fresh(agent, "before", tool_input={"command": "git status"})
+
+
+def _prompt(agent: Agent) -> str:
+    return _fresh(agent, "prompt", prompt=_PROMPT)
+
+
+def _reply(agent: Agent, payload: str) -> dict:
+    environment = os.environ | agent.chain.env
+    done = subprocess.run([EXECUTABLE, "hook", "claude"], input=payload, text=True, env=environment, stdout=-1)
+    return dict(json.loads(done.stdout or "{}"))
+
+
+def _starts(agent: Agent, payload: Callable[[Agent], str], runs: int = 61) -> float:
+    options = {"stdin": lambda: payload(agent), "before": lambda: wait_for_refresh(agent.chain)}
+    return interpreter_starts(agent.chain, ["hook", "claude"], runs=runs, **options)
+
+
+def _ratio(one: Agent, other: Agent, payload: Callable[[Agent], str], runs: int = 61) -> float:
+    def timed(agent: Agent) -> float:
+        text = payload(agent)
+        taken = seconds(lambda: _reply(agent, text))
+        wait_for_refresh(agent.chain)
+        return taken
+
+    return statistics.median(timed(one) / timed(other) for _ in range(runs))

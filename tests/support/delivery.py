@@ -1,0 +1,107 @@
+"""Notes written straight to disk, and the real clients' payloads aimed at a test's project."""
+
+import json
+import shutil
+import uuid
+from pathlib import Path
+
+from hub.delivery.table import publish
+from hub.home.files import Lock
+from hub.home.ids import new_id
+from hub.knowledge.learning import Learning, Scope
+from hub.knowledge.note_text import render_note
+
+PAYLOADS = Path(__file__).parents[1] / "samples" / "hooks"
+CLIENTS = ("claude", "codex", "gemini", "pi")
+_SAMPLES = {
+    "start": ("SessionStart.startup", "SessionStart.startup", "SessionStart.startup", "session_start"),
+    "compacted": ("SessionStart.compact", "SessionStart.compact", None, "session_compact"),
+    "prompt": ("UserPromptSubmit", "UserPromptSubmit", "BeforeAgent", "before_agent_start"),
+    "before": ("PreToolUse.Bash", "PreToolUse.Bash", "BeforeTool.run_shell_command", "tool_call.bash"),
+    "after": ("PostToolUse.Bash", "PostToolUse.Bash", "AfterTool.run_shell_command", "tool_result.bash"),
+}
+
+
+def write_note(folder, summary, *, paths=(), commands=(), symbols=(), **fields):
+    """A note as apply writes it. Returns its id."""
+    defaults = {"id": new_id("L"), "title": summary[:100], "body": summary, "created": "2026-03-02T09:00:00Z"}
+    scope = Scope(tuple(paths), tuple(commands), tuple(symbols))
+    learning = Learning(summary=summary, applies_to=scope, **defaults | fields)
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    Path(folder, f"{learning.id}.md").write_text(render_note(learning), encoding="utf-8")
+    return learning.id
+
+
+def add_note(chain, summary, *, folder=None, **fields):
+    """A published note, hub-wide unless a folder is given."""
+    learning_id = write_note(folder or chain.home.notes, summary, **fields)
+    publish(chain.home)
+    return learning_id
+
+
+def replace_rules(chain, summaries):
+    shutil.rmtree(chain.home.notes, ignore_errors=True)
+    return [write_note(chain.home.notes, summary) for summary in summaries]
+
+
+def memory_of(chain, name="shop"):
+    return next(Path(chain.home.workspaces).glob(f"{name}-*"))
+
+
+def wait_for_refresh(chain):
+    """A refresh holds its ticket until it has the turn, and the turn until the table is written."""
+    folder = Path(chain.home.state, "refresh")
+    for lock in [*folder.glob("waiting-*"), folder / "running.lock", folder / "embedding.lock"]:
+        with Lock(str(lock)):
+            pass
+
+
+class Agent:
+    """One session of a client, sending the payloads that the real one sent."""
+
+    def __init__(self, chain, cwd, client="claude", *, refresh=False):
+        self.chain, self.cwd, self.client, self.session = chain, cwd, client, str(uuid.uuid4())
+        self.env = {"CHAIN_NO_REFRESH": "" if refresh else "1"}
+
+    def payload(self, sample, **changes):
+        name = _SAMPLES[sample][CLIENTS.index(self.client)] if sample in _SAMPLES else sample
+        text = (PAYLOADS / self.client / f"{name}.json").read_text().replace("/home/dev/project", str(self.cwd))
+        return json.dumps(json.loads(text) | {"session_id": self.session} | changes)
+
+    def send(self, sample, **changes):
+        result = self.chain.run("hook", self.client, stdin=self.payload(sample, **changes), env=self.env)
+        assert not result.stderr
+        return json.loads(result.stdout or "{}")
+
+    def start(self):
+        return context_of(self.send("start"))
+
+    def prompt(self, text):
+        return context_of(self.send("prompt", prompt=text))
+
+    def shell(self, line, **changes):
+        """The context that a command which is let through brings, before or after it runs."""
+        replies = [self.send(moment, tool_input={"command": line}, **changes) for moment in ("before", "after")]
+        assert stop_of(replies[0]) is None
+        return "".join(map(context_of, replies))
+
+    def attempt(self, line, **changes):
+        """The decision and the reason, if the command is stopped."""
+        return stop_of(self.send("before", tool_input={"command": line}, **changes))
+
+
+def context_of(reply):
+    return reply.get("context") or reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+def stop_of(reply):
+    output = reply.get("hookSpecificOutput", {})
+    if "permissionDecision" in output:
+        return output["permissionDecision"], output["permissionDecisionReason"]
+    if "decision" in reply:
+        return reply["decision"], reply["reason"]
+    return next(((key, reply[key]) for key in ("deny", "ask") if key in reply), None)
+
+
+def ids_in(text):
+    return [line[3 : line.index("]")] for line in text.split("\n") if line.startswith("- [")]
