@@ -14,7 +14,7 @@ def new_id(kind: str) -> str:
 
 def derived_id(kind: str, material: bytes) -> str:
     """The same id for the same material, on any machine."""
-    import hashlib
+    import hashlib  # it loads OpenSSL, which `capture` can mostly do without
 
     return _spell(kind, hashlib.blake2b(material, digest_size=9).digest())
 

@@ -1,21 +1,27 @@
 """Reads inbox lines, which any program may have written, into clean captures."""
 
+import codecs
 import json
-from collections import Counter
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, cast
+
+import msgspec
 
 from hub.errors import HubError, Invalid, TooLarge
 from hub.home.ids import derived_id
 from hub.home.progress import Progress, silently
 from hub.inbox.capture import encode_captures
-from hub.inbox.fields import MAX_FIELD_CHARS, MAX_SUMMARY_CHARS, clean_fields
+from hub.inbox.fields import clean_fields
 from hub.inbox.record import Capture
 from hub.inbox.redact import redact, trigger_words
 
 MAX_LINE_BYTES = 1024 * 1024
-_PLAIN_FIELDS = frozenset(("id", "ts", "event", "skill_slug", "summary", "repo_hint", "project_key", "session_id"))
-_PLAIN_EVENTS = frozenset(("success", "failure", "correction", "note"))
+_IS_TIME = re.compile(r"\d[\dTZ:.+-]{0,34}").fullmatch
+_IS_ID = re.compile(r"C-[a-z0-9]{12}").fullmatch
+_decode = msgspec.json.Decoder(dict[str, str]).decode
 _BLOCK = 500
 
 
@@ -39,59 +45,82 @@ class Lines:
 def read_lines(data: bytes, batch: str, progress: Progress = silently) -> Lines:
     """Every capture once, with an id, and every unreadable line with its cause. Both are redacted."""
     found = Lines()
-    copies: Counter[str] = Counter()
-    lines = data.decode(errors="surrogateescape").split("\n")  # splitlines() would also cut at U+2028
+    copies: dict[str, int] = {}
+    lines = data.split(b"\n")  # splitlines() would also cut at a lone CR
     for start in range(0, len(lines), _BLOCK):
         progress(start, len(lines))
-        block = lines[start : start + _BLOCK]
-        # One look at many lines leaves few words, often none, to look for in each.
-        words = trigger_words("\n".join(block).replace('"project_key"', ""))
-        for number, raw in enumerate(block, start + 1):
-            if not (line := raw.strip().lstrip("\ufeff")):
-                continue
-            try:
-                record, line = _read_line(line, words)
-            except HubError as error:
-                text = line.encode(errors="surrogateescape").decode(errors="backslashreplace")
-                found.bad.append(BadLine(number, error.cause, redact(text)))
-                continue
-            if "id" not in record:
+        for record, line in _read_block(lines[start : start + _BLOCK], start + 1, found.bad):
+            if (capture_id := record.get("id")) is None:
                 copies[line] = ordinal = copies.get(line, 0) + 1
-                record["id"] = derived_id("C", f"{line}\n{ordinal}\n{'' if 'ts' in record else batch}".encode())
-                line = f'{{"id":"{record["id"]}",{line[1:]}'
-            if record["id"] not in found.encoded:
-                found.encoded[record["id"]] = line
-                found.captures.append(cast(Capture, record))
+                material = f"{line}\n{ordinal}\n{'' if 'ts' in record else batch}"
+                record["id"] = capture_id = derived_id("C", material.encode())
+                line = f'{{"id":"{capture_id}",{line[1:]}'
+            if capture_id not in found.encoded:
+                found.encoded[capture_id] = line
+                found.captures.append(record)
     return found
 
 
-def _read_line(line: str, words: list[str]) -> tuple[dict[str, Any], str]:
+def _read_block(block: list[bytes], first: int, bad: list[BadLine]) -> Iterator[tuple[Any, str]]:
+    """Most lines can be copied as they are, and that is what makes a large reflect quick."""
+    plain = [_plain(raw) for raw in block]
+    # One look at many summaries leaves few words, often none, to look for in each.
+    words = trigger_words("\n".join([read[0]["summary"] for read in plain if read]))
+    for number, (raw, read) in enumerate(zip(block, plain, strict=True), first):
+        if read and not (words and _holds_secret(read[0]["summary"], words)):
+            yield read
+        elif line := raw.removeprefix(codecs.BOM_UTF8).strip():
+            try:
+                yield _cleaned(line)
+            except HubError as error:
+                bad.append(BadLine(number, error.cause, redact(line.decode(errors="backslashreplace"))))
+
+
+def _plain(raw: bytes) -> tuple[dict[str, str], str] | None:
+    """The record and text of a line whose fields, but for secrets in its summary, are surely clean."""
+    try:
+        record = _decode(raw := raw.removeprefix(codecs.BOM_UTF8))
+        line = raw.decode().strip()
+    except (msgspec.DecodeError, ValueError):
+        return None  # `_cleaned` says what is wrong
+    labels = record.copy()
+    summary, time, capture_id = labels.pop("summary", ""), labels.pop("ts", "0"), labels.pop("id", None)
+    if (
+        0 < len(summary.strip()) == len(summary) <= MAX_SUMMARY_CHARS
+        and "\0" not in summary
+        and line.count('":') == len(record)  # no key twice, which could hide a secret
+        and _are_clean(tuple(labels.items()))
+        and _IS_TIME(time)
+        and (capture_id is None or _IS_ID(capture_id))
+    ):
+        return record, line
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _are_clean(labels: tuple[tuple[str, str], ...]) -> bool:
+    """Event, slug, project and session take few distinct values, however many lines there are."""
+    given = dict(labels, summary="-")
+    try:
+        return clean_fields(given) == given
+    except HubError:
+        return False
+
+
+def _holds_secret(summary: str, words: list[str]) -> bool:
+    return any(map(summary.lower().__contains__, words)) and redact(summary) != summary
+
+
+def _cleaned(line: bytes) -> tuple[Any, str]:
     if len(line) > MAX_LINE_BYTES:
         raise TooLarge("line_too_long", "The line is over 1 MiB.", "")
     try:
-        if not line.isascii():
-            line.encode()
-        record = json.loads(line)
-    except UnicodeEncodeError:
+        record = json.loads(line.decode())
+    except UnicodeDecodeError:
         raise Invalid("not_utf8", "The line is not UTF-8.", "") from None
     except (ValueError, RecursionError) as error:
         raise Invalid("invalid_json", f"The line is not JSON: {getattr(error, 'msg', 'it is too deep')}.", "") from None
     if not isinstance(record, dict):
         raise Invalid("invalid_json", "The line is not a JSON object.", "")
-    if _is_clean(record, line, words):
-        return record, line
-    fields = clean_fields({key.lower(): value for key, value in record.items()})
-    return fields, encode_captures([cast(Capture, fields)]).decode()[:-1]
-
-
-def _is_clean(record: dict[str, Any], line: str, words: list[str]) -> bool:
-    """Whether the line can be copied as it is. Most can, and that is what makes a large reflect quick."""
-    if "\\u" in line or len(line) > min(MAX_FIELD_CHARS, MAX_SUMMARY_CHARS) or not _PLAIN_FIELDS.issuperset(record):
-        return False
-    if set(map(type, record.values())) != {str} or record.get("event") not in _PLAIN_EVENTS:
-        return False
-    if "skill_slug" not in record or not record.get("summary", "").strip():
-        return False
-    if "id" in record and not (record["id"][:2] == "C-" and len(record["id"]) == 14 and record["id"][2:].isalnum()):
-        return False
-    return not words or not any(map(line.replace('"project_key"', "").lower().__contains__, words))
+    fields = cast(Capture, clean_fields({key.lower(): value for key, value in record.items()}))
+    return fields, encode_captures([fields]).decode()[:-1]

@@ -13,7 +13,8 @@ def render_overview(captures: list[Capture]) -> str:
         slug, project = capture["skill_slug"], capture.get("repo_hint", "")
         when = f" ({capture['ts']})" if "ts" in capture else ""
         tag = f" _repo:{project}_" if project else ""
-        bullet = one_line(f"- **{capture['event']}**{when}{tag}: {capture['summary']}")
+        bullet = f"- **{capture['event']}**{when}{tag}: {capture['summary']}"
+        bullet = one_line(bullet) if "\n" in bullet or "\r" in bullet else bullet
         groups[slug or "general", capture.get("target", "skill" if slug else "rule"), project].append(bullet)
     totals: defaultdict[tuple[str, str], int] = defaultdict(int)
     for (slug, target, _), bullets in groups.items():

@@ -7,7 +7,7 @@ MASK = "[REDACTED]"
 _START = r"(?<![A-Za-z0-9])"
 _VALUE = r"""(?P<secret>"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"'`]{1,500})"""
 _NAMES = "password|passwd|pwd|pass|passphrase|secret|token|credentials?|key"
-_ASSIGNING = ("=", ":", " =", " :", '"', '\\"', "'")
+_ASSIGNED = tuple(name + sign for name in ("key", "pass") for sign in ("=", ":", " =", " :", "  ", '"', "'"))
 
 # (words, pattern): the group `secret` is masked, else the whole match.
 _SHAPES: list[tuple[tuple[str, ...], str]] = [
@@ -15,6 +15,13 @@ _SHAPES: list[tuple[tuple[str, ...], str]] = [
         ("private key",),
         r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)(?:-----END [A-Z ]{0,60}-----|\Z)",
     ),
+    (("://",), r"://[^\s/:@]{0,200}:(?P<secret>[^\s/]{1,200})@"),
+    (("bearer ", "authorization"), r"(?i:bearer|authorization: *(?:basic|token)) +(?P<secret>[\w.~+/=-]{12,})"),
+    (("curl",), r"\bcurl\b[^\n|;]{0,300}? (?:-u|--user) +[\"']?[^\s:]{1,100}:(?P<secret>[^\s\"']+)"),
+    (("mysql",), r"\bmysql\w{0,10} [^\n|;]{0,200}?(?<= )-p(?P<secret>\S{4,})"),
+]
+# These are all one long word, so only long words need be searched for them.
+_TOKENS: list[tuple[tuple[str, ...], str]] = [
     (("akia", "asia"), _START + r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
     (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), _START + r"(?:gh[pousr]_|github_pat_)\w{20,}"),
     (("sk-", "xai-", "pplx-"), _START + r"(?:sk|xai|pplx)-(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,}"),
@@ -30,36 +37,35 @@ _SHAPES: list[tuple[tuple[str, ...], str]] = [
     (("chain_",), _START + r"chain_(?=[\w-]{0,60}[A-Z])(?=[\w-]{0,60}[a-z])[\w-]{40,}"),
     (("eyj",), r"(?<![\w-])eyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]*"),
     (("hooks",), r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{20,})"),
-    (("://",), r"://[^\s/:@]{0,200}:(?P<secret>[^\s/]{1,200})@"),
-    (("bearer ", "authorization"), r"(?i:bearer|authorization: *(?:basic|token)) +(?P<secret>[\w.~+/=-]{12,})"),
-    (("curl",), r"\bcurl\b[^\n|;]{0,300}? (?:-u|--user) +[\"']?[^\s:]{1,100}:(?P<secret>[^\s\"']+)"),
-    (("mysql",), r"\bmysql\w{0,10} [^\n|;]{0,200}?(?<= )-p(?P<secret>\S{4,})"),
 ]
 _NAMED: list[tuple[tuple[str, ...], str]] = [
     (
-        ("pass", "pwd", "secret", "token", "credential", *(f"key{sign}" for sign in _ASSIGNING)),
+        ("passw", "passph", "pwd", "secret", "token", "credential", *_ASSIGNED),
         rf"(?i)(?<![\w.-])(?P<name>[\w.-]{{0,60}}?(?:{_NAMES}))[\"']?"
         rf" {{0,3}}(?P<sign>:=|=>|[:=])(?![:=]) {{0,3}}{_VALUE}",
     ),
     (
-        ("pass", "secret", "token", "-key ", " key "),
+        ("passw", "passph", "-pass ", "pwd", "secret", "token", "credential", "-key ", " key "),
         rf"(?i)(?P<name>(?<![\w-])--[a-z-]{{0,30}}(?:{_NAMES})|\b(?:password|secret|token|api key))"
         rf"(?P<sign> is| was|) +{_VALUE}",
     ),
 ]
-_ALL_WORDS = tuple({word for words, _ in _SHAPES + _NAMED for word in words})
+_WORDS = tuple({word for words, _ in _SHAPES + _NAMED for word in words})
+_TOKEN_WORDS = tuple({word for words, _ in _TOKENS for word in words})
 
 
 def trigger_words(text: str) -> list[str]:
     """The words in `text` that a secret would come with. Text that has none needs no redaction."""
-    return list(filter(text.lower().__contains__, _ALL_WORDS))
+    lowered = text.lower()
+    long_words = " ".join([word for word in set(lowered.split()) if len(word) > 13])
+    return [*filter(lowered.__contains__, _WORDS), *filter(long_words.__contains__, _TOKEN_WORDS)]
 
 
 def redact(text: str) -> str:
     present = set(trigger_words(text))
     if not present:
         return text
-    for patterns, mask in ((_SHAPES, _mask_shape), (_NAMED, _mask_named)):
+    for patterns, mask in ((_SHAPES + _TOKENS, _mask_shape), (_NAMED, _mask_named)):
         for words, pattern in patterns:
             if not present.isdisjoint(words):
                 text = re.sub(pattern, mask, text)
