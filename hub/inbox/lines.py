@@ -14,7 +14,7 @@ from hub.errors import HubError, Invalid, TooLarge
 from hub.home.ids import derived_id
 from hub.home.progress import Progress, silently
 from hub.inbox.capture import encode_captures
-from hub.inbox.fields import clean_fields
+from hub.inbox.fields import MAX_SUMMARY_CHARS, clean_fields
 from hub.inbox.record import Capture
 from hub.inbox.redact import redact, trigger_words
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from hub.errors import HubError
 from hub.home.clock import parse_time
 from hub.home.ids import derived_id
-from hub.home.projects import Place, link_folder, locate
+from hub.home.projects import Place, locate
 from hub.home.text import slugify
 from hub.inbox.batches import archive_at_once
 from hub.inbox.capture import make_capture
@@ -15,6 +15,7 @@ from hub.knowledge.bullets import bullet_for, find_text, without_marker
 from hub.pipeline.apply import apply
 from hub.pipeline.edit import Changes, revise
 from hub.pipeline.generate import generate
+from hub.pipeline.linking import link_checkout
 from hub.pipeline.pi_records import STATUSES, PiRecord, read_records
 from hub.pipeline.review import deciding, mark_approved, record_decision
 from hub.pipeline.routing import route
@@ -36,7 +37,7 @@ def import_pi(store: Store, folder: str, *, actor: str) -> Imported:
     records, problems = read_records(folder)
     imported = Imported(problems=problems)
     if locate(store.home, folder).project is None:
-        link_folder(store.home, folder, destination="repo")
+        link_checkout(store.home, folder, destination="repo")
     place = locate(store.home, folder)
     for status in STATUSES:  # learnings first, so that a pending duplicate is shown beside its rule
         captures = {}

@@ -11,7 +11,8 @@ from argparse import ArgumentParser, Namespace
 
 from hub.cli.output import say, say_json
 from hub.home.paths import Home, with_tilde
-from hub.home.projects import Project, link_folder, link_tag, linked_checkout, list_projects
+from hub.home.projects import Project, linked_checkout, list_projects
+from hub.pipeline.linking import link_by_tag, link_checkout
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,9 +31,9 @@ def run(home: Home, args: Namespace) -> None:
         _list(home, args)
         return
     if args.action == "link":
-        project = link_tag(home, args.name)
+        project = link_by_tag(home, args.name)
     else:
-        project = link_folder(home, os.getcwd(), args.name, args.destination, args.agents_file)
+        project = link_checkout(home, os.getcwd(), args.name, args.destination, args.agents_file)
     if args.json:
         say_json(_row(home, project))
     else:

@@ -12,13 +12,14 @@ from hub.cli.proposals import say_outcomes, say_proposal
 from hub.cli.review.keys import ask, choose
 from hub.cli.review.questions import approval_choices, new_place, new_scope
 from hub.errors import HubError, Refused
-from hub.home.projects import Place, link_tag, locate
+from hub.home.projects import Place, locate
 from hub.knowledge.index import open_index
 from hub.knowledge.learning import OWN_SOURCE
 from hub.pipeline.activity import local_actor
 from hub.pipeline.apply import apply
 from hub.pipeline.drafting import draft_if_configured
 from hub.pipeline.edit import Changes, edit
+from hub.pipeline.linking import link_by_tag
 from hub.pipeline.merge import merge
 from hub.pipeline.note import note
 from hub.pipeline.review import approve, reject, reopen
@@ -120,7 +121,7 @@ class Review:
 
     def _link(self, view: ProposalView) -> None:
         key = next((row["project_key"] for row in view.evidence if row.get("project_key")), None)
-        say(f"✓ Linked {link_tag(self._store.home, view.project or '', key).name}.")
+        say(f"✓ Linked {link_by_tag(self._store.home, view.project or '', key).name}.")
         self._place = locate(self._store.home)
 
     def _merge(self, view: ProposalView) -> None:
