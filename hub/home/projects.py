@@ -94,9 +94,12 @@ def matching_projects(projects: list[Project], name: str | None, key: str | None
 
 def portable_keys(project: Project) -> tuple[str, ...]:
     """What other machines know the project by. The last is the best: its newest remote, if it has any."""
-    return tuple(sorted(project.keys, key=lambda key: not key.startswith("path:"))) or (
-        f"name:{name_key(project.name)}",
-    )
+    return tuple(sorted(project.keys, key=lambda key: not key.startswith("path:"))) or (key_by_name(project),)
+
+
+def key_by_name(project: Project) -> str:
+    """Stands in for the key of a project that a team hub knows by its name alone."""
+    return f"name:{name_key(project.name)}"
 
 
 def find_project(home: Home, name: str) -> Project:

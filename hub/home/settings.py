@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 
 from hub.errors import HubError, Invalid, Refused
 from hub.home.files import Lock, read_json, write_json
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 THINKING_LEVELS = ("minimal", "low", "medium", "high", "xhigh")
+_ADDRESS = r"https?://[a-z0-9][a-z0-9._-]*(?::[0-9]{1,5})?/?"
 _MODEL_KEYS = {"model": "text", "thinkingLevel": "thinking level", "baseUrl": "text", "apiKeyEnv": "text"}
 
 KINDS = {
@@ -33,7 +35,7 @@ KINDS = {
     "delivery.maxPerSession": "count",
     "delivery.sessionStartBytes": "count",
     "audit.instructionFileBytes": "count",
-    "team.publicUrl": "text",
+    "team.publicUrl": "address",
     "team.capturesPerMinute": "count",
 }
 
@@ -43,6 +45,7 @@ _WANTED = {
     "count": "a whole number from 0 to 1,000,000",
     "list": 'a list of paths, such as ["~/.codex/AGENTS.md"]',
     "text": "text",
+    "address": "an address with no path, such as https://chain.example.com",
     "thinking level": f"one of {', '.join(THINKING_LEVELS)}",
 }
 
@@ -137,6 +140,7 @@ def _checked(key: str, given: Any) -> Any:
         "count": type(value) is int and 0 <= value <= 1_000_000,
         "list": isinstance(value, list) and all(isinstance(item, str) and item.isprintable() for item in value),
         "text": isinstance(value, str) and "".join(value.split()).isprintable(),
+        "address": kind == "address" and isinstance(value, str) and re.fullmatch(_ADDRESS, value) is not None,
         "thinking level": value in THINKING_LEVELS,
     }
     if value is not None and not fits[kind]:
@@ -148,7 +152,7 @@ def _from_text(kind: str, text: str) -> Any:
     word = text.strip().lower()
     if kind == "text":
         return text if word else None
-    if kind == "thinking level":
+    if kind in ("thinking level", "address"):
         return word or None
     if kind == "switch":
         return {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}.get(word, text)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from hub.home.paths import Home, is_within, repo_notes
-from hub.home.projects import Place, Project, linked_checkout, list_projects
+from hub.home.projects import Place, Project, key_by_name, linked_checkout, list_projects
 from hub.knowledge.learning import OWN_SOURCE
 from hub.knowledge.sources import TEAM_SOURCE, list_sources
 
@@ -51,7 +51,8 @@ def shelves_at(home: Home, place: Place | None) -> list[Shelf]:
             shelves.append(checkout_shelf(project, root))
     for source in list_sources(home):
         project_id = source.project_id or (source.project and UNLINKED + source.project)
-        known = [(key, each.id, each.name) for each in projects for key in each.keys if source.name == TEAM_SOURCE]
+        teams = projects if source.name == TEAM_SOURCE else []
+        known = [(key, each.id, each.name) for each in teams for key in (*each.keys, key_by_name(each))]
         shelves.append(Shelf(source.path, source.kind, source.name, source.project, project_id, None, tuple(known)))
     return shelves
 

@@ -1,39 +1,35 @@
-"""Who is calling, and whether their role reaches the route's: `opt={"role": ...}`, by default `reviewer`."""
-
-from dataclasses import dataclass
+"""Whether the caller's role reaches the route's: `opt={"role": ...}`, by default `reviewer`."""
 
 from litestar.handlers import BaseRouteHandler
 
 from hub.errors import Forbidden, Refused
-from hub.pipeline.activity import local_actor
-from hub.server.guard import Connection, is_loopback
-
-ROLES = ("public", "agent", "reviewer", "admin")  # each may do all that those before it may
-
-
-@dataclass(frozen=True)
-class Caller:
-    name: str  # what Activity shows
-    role: str
-    csrf_token: str = ""  # forms send it back; a caller without a session cookie needs none
-
-    def may(self, role: str) -> bool:
-        return ROLES.index(self.role) >= ROLES.index(role)
-
-
-async def identify(connection: Connection) -> Caller:
-    """The one place that decides who is calling. On loopback it is the person who started the hub."""
-    return Caller(local_actor(), "admin")
+from hub.home.paths import Home
+from hub.server.auth import NOBODY, check_host, identify, public_origin
+from hub.server.guard import Connection, check_input, check_origin, is_loopback
+from hub.store.database import open_store
+from hub.team.tokens import has_tokens
 
 
 async def admit(connection: Connection, handler: BaseRouteHandler) -> None:
-    caller = connection.state.caller = await identify(connection)
+    """Every request passes here."""
+    await check_host(connection)
+    check_origin(connection, public_origin(connection.app.state.home))
+    check_input(connection)
     needed = handler.opt.get("role", "reviewer")
+    # A public route asks the database nothing, so that health still answers when that is down.
+    caller = connection.state.caller = NOBODY if needed == "public" else await identify(connection)
     if not caller.may(needed):
-        raise Forbidden("role_too_low", f"This needs the role {needed}.", "Ask an admin of this hub.")
+        cause = f"This needs the role {needed}, and {caller.name} has the role {caller.role}."
+        raise Forbidden("role_too_low", cause, "Ask an admin of this hub.")
 
 
-def check_address(host: str) -> None:
+def needs_tokens(home: Home) -> bool:
+    with open_store(home) as store:
+        return has_tokens(store)
+
+
+def check_address(host: str, *, with_tokens: bool) -> None:
     """Refuse to listen where others could reach a hub that asks nobody who they are."""
-    if not is_loopback(host):
-        raise Refused("needs_tokens", f"Anyone who can reach {host} could approve rules.", "Use --host 127.0.0.1.")
+    if not with_tokens and not is_loopback(host):
+        cause = f"This hub has no token, so anyone who can reach {host} could approve rules."
+        raise Refused("needs_tokens", cause, "Run `chain token create NAME --role admin`, or use --host 127.0.0.1.")

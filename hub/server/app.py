@@ -13,9 +13,10 @@ from litestar.static_files import create_static_files_router
 from hub.home.paths import Home, bundled
 from hub.server import api, pages
 from hub.server.access import admit
+from hub.server.bodies import JsonRequest
 from hub.server.dependencies import DEPENDENCIES
 from hub.server.errors import answer_error
-from hub.server.guard import MAX_BODY_BYTES, add_security_headers, refuse_foreign_requests
+from hub.server.guard import MAX_BODY_BYTES, add_security_headers
 from hub.server.openapi import openapi_config
 from hub.server.schedule import Job, Schedule
 from hub.store.database import open_store
@@ -31,15 +32,17 @@ def create_app(home: Home, *, folder: str | None = None, jobs: Sequence[Job] = (
     )
     return Litestar(
         route_handlers=[
-            *_routes_in(api),
+            # A router is copied when it is registered; a bare handler would be shared with the next app.
+            Router("/", route_handlers=_routes_in(api)),
             Router("/", route_handlers=_routes_in(pages), include_in_schema=False),
             static,
         ],
         state=State({"home": home, "store": store, "folder": folder, "schedule": schedule}),
         dependencies=DEPENDENCIES,
-        guards=[refuse_foreign_requests, admit],
+        guards=[admit],
         before_send=[add_security_headers],
         exception_handlers={Exception: answer_error},
+        request_class=JsonRequest,
         request_max_body_size=MAX_BODY_BYTES,
         openapi_config=openapi_config(),
         lifespan=[schedule.running],

@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 
 from litestar.connection import ASGIConnection
 from litestar.datastructures import MutableScopeHeaders
-from litestar.handlers import BaseRouteHandler
 from litestar.types import Message, Scope
 
 from hub.errors import Forbidden, Invalid, TooLarge
@@ -27,12 +26,6 @@ _SECURITY_HEADERS = {
     "x-content-type-options": "nosniff",
     "cache-control": "no-store",
 }
-
-
-async def refuse_foreign_requests(connection: Connection, _: BaseRouteHandler) -> None:
-    _check_host(connection)
-    _check_origin(connection)
-    _check_input(connection)
 
 
 async def add_security_headers(message: Message, _: Scope) -> None:
@@ -57,27 +50,25 @@ def body_too_large() -> TooLarge:
     return TooLarge("body_too_large", "The request body is over 1 MiB.", "Send less at a time.")
 
 
-def _check_host(connection: Connection) -> None:
-    """Stops DNS rebinding, by which a foreign name comes to resolve to this machine."""
+def host_name(connection: Connection) -> str:
     try:
-        name = urlsplit("//" + connection.headers.get("host", "")).hostname or ""
+        return urlsplit("//" + connection.headers.get("host", "")).hostname or ""
     except ValueError:
-        name = ""
-    if not is_loopback(name):
-        raise Forbidden("foreign_host", "This hub does not answer to that host name.", "Use 127.0.0.1 or localhost.")
+        return ""
 
 
-def _check_origin(connection: Connection) -> None:
+def check_origin(connection: Connection, public: str | None) -> None:
+    """`public` is the hub's origin behind a proxy, which may not pass `Host` on."""
     headers = connection.headers
     origin = headers.get("origin")
-    own = origin is None or origin.lower().partition("://")[2] == headers["host"].lower()
+    own = origin is None or origin.lower() == public or origin.lower().partition("://")[2] == headers["host"].lower()
     # A link from elsewhere may open a page: the other site cannot read it, and no GET changes anything.
     follows_link = connection.scope.get("method") in SAFE_METHODS and headers.get("sec-fetch-dest") == "document"
     if not own or not (follows_link or headers.get("sec-fetch-site", "none") in ("same-origin", "none")):
         raise Forbidden("foreign_origin", "The request came from another site's page.", "Use the hub's own pages.")
 
 
-def _check_input(connection: Connection) -> None:
+def check_input(connection: Connection) -> None:
     headers = connection.headers
     length = headers.get("content-length", "0")
     if not length.isdecimal() or len(length) > 12 or int(length) > MAX_BODY_BYTES:

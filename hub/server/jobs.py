@@ -1,8 +1,11 @@
 """What the hub does by itself. No job approves or deletes anything."""
 
+from contextlib import suppress
+
 from hub.delivery.table import publish
 from hub.errors import HubError
 from hub.home.projects import Place
+from hub.home.remote import read_remote
 from hub.home.settings import Settings
 from hub.knowledge.index import open_index
 from hub.pipeline.activity import record
@@ -12,8 +15,10 @@ from hub.pipeline.scan import scan_linked
 from hub.server.engine import ENGINE
 from hub.server.schedule import Job
 from hub.store.database import Store
+from hub.team.sync import sync
 
 _POLL_SECONDS = 3
+_SYNC_SECONDS = 300
 
 
 def _reflect_interval(settings: Settings) -> float:
@@ -36,5 +41,15 @@ def _follow_notes(store: Store, place: Place) -> None:
     publish(store.home, [], place=place, vectors=True)
 
 
+def _sync(store: Store, _: Place) -> None:
+    if read_remote(store.home):
+        with suppress(BlockingIOError):  # a session's start has begun one
+            sync(store.home, wait=False)
+
+
 REFLECT = Job("reflect", _reflect, _reflect_interval)
-JOBS = [REFLECT, Job("notes", _follow_notes, lambda _: _POLL_SECONDS)]
+JOBS = [
+    REFLECT,
+    Job("notes", _follow_notes, lambda _: _POLL_SECONDS, on_each_replica=True),
+    Job("sync", _sync, lambda _: _SYNC_SECONDS),
+]

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -25,6 +25,7 @@ class Job:
     name: str
     run: Callable[[Store, Place], object]
     seconds: Callable[[Settings], float]  # between runs; 0 is off
+    on_each_replica: bool = False  # else a turn is taken by one of the hubs that share the home
 
 
 class Schedule:
@@ -32,6 +33,7 @@ class Schedule:
         self._store, self._folder, self._jobs = store, folder, jobs
         self._intervals: dict[str, float] = {}
         self._failures: dict[str, str] = {}
+        self._stamps: dict[str, float] = {}  # as each job's last turn here left them
         self._scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
         # It warns whenever a job is still running as its next turn comes, which is in order here.
         logging.getLogger("apscheduler").setLevel(logging.ERROR)
@@ -86,12 +88,22 @@ class Schedule:
 
     def _run(self, job: Job) -> None:
         try:
-            self._stamp(job)
-            job.run(self._store, locate(self._store.home, self._folder))
+            with suppress(BlockingIOError), nullcontext() if job.on_each_replica else self._lock(job):
+                if job.on_each_replica or not self._ran_elsewhere(job):
+                    self._stamp(job)
+                    job.run(self._store, locate(self._store.home, self._folder))
         except (HubError, OSError) as error:
             self._report(job.name, error)
         else:
             self._failures.pop(job.name, None)
+
+    def _lock(self, job: Job) -> AbstractContextManager[None]:
+        return self._store.lock(f"job-{job.name}", wait=False)
+
+    def _ran_elsewhere(self, job: Job) -> bool:
+        """Whether another replica has run it since its last turn here. So one keeps running it, until that one goes."""
+        known = self._stamps.get(job.name)
+        return self._stamp_file(job).exists() and self._last_run(job) != known
 
     def _report(self, name: str, error: Exception) -> None:
         if self._failures.get(name) != str(error):
@@ -103,7 +115,8 @@ class Schedule:
         try:
             if not self._stamp_file(job).exists():
                 self._stamp(job)
-            return self._stamp_file(job).stat().st_mtime
+            self._stamps[job.name] = self._stamp_file(job).stat().st_mtime
+            return self._stamps[job.name]
         except OSError as error:
             self._report(job.name, error)
             return now()
@@ -113,6 +126,7 @@ class Schedule:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.touch()
         os.utime(file, (now(), now()))
+        self._stamps[job.name] = file.stat().st_mtime
 
     def _stamp_file(self, job: Job) -> Path:
         return Path(self._store.home.state, "schedule", job.name)

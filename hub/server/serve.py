@@ -2,16 +2,18 @@
 
 import errno
 import socket
+from typing import Any
 
 import uvicorn
 from litestar import Litestar
 
 from hub.errors import Refused
 from hub.server.access import check_address
+from hub.server.logs import log_as_json, logging_requests
 
 
-def listen(host: str, port: int) -> socket.socket:
-    check_address(host)
+def listen(host: str, port: int, *, with_tokens: bool = False) -> socket.socket:
+    check_address(host, with_tokens=with_tokens)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -29,9 +31,13 @@ def url_of(listener: socket.socket) -> str:
     return _url(*listener.getsockname()[:2])
 
 
-def make_server(app: Litestar) -> uvicorn.Server:
+def make_server(app: Litestar, *, json_logs: bool = False) -> uvicorn.Server:
     """`run([listener])` serves until SIGINT or SIGTERM, then lets requests and a run that are under way finish."""
-    return uvicorn.Server(uvicorn.Config(app, log_level="warning", server_header=False, ws="none", lifespan="on"))
+    options: dict[str, Any] = {"log_level": "warning", "server_header": False, "ws": "none", "lifespan": "on"}
+    if json_logs:
+        log_as_json()
+        return uvicorn.Server(uvicorn.Config(logging_requests(app), log_config=None, **options))
+    return uvicorn.Server(uvicorn.Config(app, **options))
 
 
 def _url(host: str, port: int) -> str:

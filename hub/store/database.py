@@ -1,17 +1,20 @@
 """The database: SQLite in the home, or PostgreSQL at `CHAIN_DATABASE_URL`."""
 
 import os
+import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlmodel import Session
 
 from hub.errors import Invalid, Refused, Unavailable
+from hub.home.files import Lock
 from hub.home.paths import Home
-from hub.store.migrate import migrate
+from hub.store.migrate import LOCK_SPACE, migrate
 
 T = TypeVar("T")
 
@@ -23,6 +26,7 @@ class Store:
         self.home = home
         self.is_team = url.get_backend_name() == "postgresql"
         self.engine = _postgres_engine(url) if self.is_team else _sqlite_engine(url)
+        self._writer = self.engine.execution_options(writer=True)
         self._file = None if self.is_team else url.database
         self._migrated: object = None
 
@@ -34,9 +38,27 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator[Session]:
         """One transaction, committed unless the block raises."""
-        engine = self.engine.execution_options(writer=True)
-        with self._explained(), Session(engine, expire_on_commit=False) as session, session.begin():
+        with self._explained(), Session(self._writer, expire_on_commit=False) as session, session.begin():
             yield session
+
+    @contextmanager
+    def lock(self, name: str, *, wait: bool = True) -> Iterator[None]:
+        """Held by one process of the whole hub. With `wait=False`, entering raises BlockingIOError if it is taken.
+
+        PostgreSQL drops its advisory locks when it restarts, without telling the holder, so the `flock` is kept too.
+        """
+        with (
+            Lock(os.path.join(self.home.state, f"{name}.lock"), wait=wait),
+            self._advisory_lock(name, wait) if self.is_team else nullcontext(),
+        ):
+            yield
+
+    @property
+    def name(self) -> str:
+        """For a message. A password may also stand in the query, so that is left out."""
+        url = self.engine.url
+        where = url.host or url.query.get("host") or "this machine"
+        return f"PostgreSQL database {url.database} on {where}" if self.is_team else f"database {self._file}"
 
     def close(self) -> None:
         self.engine.dispose()
@@ -46,6 +68,24 @@ class Store:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @contextmanager
+    def _advisory_lock(self, name: str, wait: bool) -> Iterator[None]:
+        key = (LOCK_SPACE, zlib.crc32(name.encode()) >> 1)
+        with self._explained():
+            connection = self.engine.connect()
+        try:
+            with self._explained():
+                # A transaction's lock, since a session's would stay held when its connection returned to the pool.
+                if wait:
+                    connection.execute(select(func.pg_advisory_xact_lock(*key)))
+                elif not connection.scalar(select(func.pg_try_advisory_xact_lock(*key))):
+                    raise BlockingIOError(f"Another replica holds the lock {name}")
+            yield
+        finally:
+            with suppress(DBAPIError):  # the server has gone, and the lock with it
+                connection.rollback()
+            connection.close()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -58,9 +98,11 @@ class Store:
         except IntegrityError as error:
             raise Refused("conflict", "Someone else changed the same thing just now.", "Try again.") from error
         except DBAPIError as error:
-            where = "The PostgreSQL database" if self.is_team else f"The database {self._file}"
-            cause = f"{where} failed: {str(error.orig).splitlines()[0]}."
+            first_line = str(error.orig).partition("\n")[0]
+            cause = f"The {self.name} failed: {first_line.rstrip('.')}."
             raise Unavailable("database_error", cause, "No learning is lost. `chain doctor` says more.") from error
+        except PoolTimeout as error:
+            raise Unavailable("database_error", f"The {self.name} is too busy.", "Try again.") from error
 
     def _identity(self) -> int:
         return os.stat(self._file).st_ino if self._file and os.path.exists(self._file) else 0
@@ -92,14 +134,18 @@ def in_chunks(values: Sequence[T], size: int = 5000) -> Iterator[Sequence[T]]:
 
 def _postgres_engine(url: URL) -> Engine:
     try:
-        return create_engine(url, pool_pre_ping=True, max_overflow=40, connect_args={"connect_timeout": 5})
+        # Three replicas at their busiest stay within PostgreSQL's default of 100 connections.
+        pool = {"pool_pre_ping": True, "pool_size": 15, "max_overflow": 15}
+        defaults = {"connect_timeout": 5, "application_name": "chain", "client_encoding": "utf8"}
+        settings = {name: value for name, value in defaults.items() if name not in url.query}
+        return create_engine(url, hide_parameters=True, connect_args=settings, **pool)
     except ImportError:
         remedy = "Install `chain-learnings[postgres]`; in a checkout, run `make dev`."
         raise Unavailable("no_postgres_driver", "The PostgreSQL driver is not installed.", remedy) from None
 
 
 def _sqlite_engine(url: URL) -> Engine:
-    engine = create_engine(url, max_overflow=-1, connect_args={"timeout": 60})
+    engine = create_engine(url, hide_parameters=True, pool_size=15, max_overflow=-1, connect_args={"timeout": 60})
 
     @event.listens_for(engine, "connect")
     def leave_transactions_to_us(connection: Any, _: object) -> None:

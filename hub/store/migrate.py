@@ -3,29 +3,39 @@
 import os
 from contextlib import closing
 
-from sqlalchemy import Connection, Engine, inspect, text
+from sqlalchemy import Connection, Engine, func, inspect, select, text
 
 from hub.errors import Refused
 from hub.home.files import Lock, names_in
 from hub.home.paths import Home, bundled
 
-_ADVISORY_KEY = 0x636861696E  # "chain"
+LOCK_SPACE = 0x6368616E  # the first half of each advisory lock's key, which keeps them apart from other programs'
 
 
 def known_revisions() -> list[str]:
     return [name.partition("_")[0] for name in names_in(bundled("migrations", "versions"), suffix=".py")]
 
 
+def moved_file(home: Home) -> str:
+    """What `chain database move` leaves of the SQLite database."""
+    return home.database + ".moved"
+
+
 def migrate(home: Home, engine: Engine) -> None:
     if engine.name == "sqlite":
+        # A new, empty database would have no tokens, and would propose every archived capture again.
+        if os.path.exists(moved_file(home)) and not os.path.exists(engine.url.database or ""):
+            remedy = f"Set CHAIN_DATABASE_URL; or, to go back to how it was then, rename {moved_file(home)} to hub.db."
+            raise Refused("database_moved", "This hub's database was moved to PostgreSQL.", remedy)
         os.makedirs(os.path.dirname(engine.url.database or home.database), exist_ok=True)
     with engine.connect() as connection:
-        if _is_current(connection):
+        if is_current(connection):
             return
     if engine.name != "sqlite":
         with engine.begin() as connection:
-            connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _ADVISORY_KEY})
-            _upgrade(connection)
+            connection.execute(select(func.pg_advisory_xact_lock(LOCK_SPACE, 0)))
+            if not is_current(connection):  # else another replica was first
+                _upgrade(connection)
         return
     with Lock(os.path.join(home.state, "migrate.lock")), engine.execution_options(writer=True).connect() as connection:
         with closing(connection.connection.cursor()) as cursor:  # neither pragma works inside a transaction
@@ -36,7 +46,7 @@ def migrate(home: Home, engine: Engine) -> None:
         connection.invalidate()
 
 
-def _is_current(connection: Connection) -> bool:
+def is_current(connection: Connection) -> bool:
     if not inspect(connection).has_table("alembic_version"):
         return False
     revision = connection.scalar(text("SELECT version_num FROM alembic_version"))

@@ -21,10 +21,12 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=_port, default=2342, help="default: 2342; 0 takes any free one")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)")
     parser.add_argument("--no-open", action="store_true", help="do not open a browser")
+    parser.add_argument("--log", choices=("text", "json"), help="default: json if the hub has tokens, else text")
     parser.add_argument("--demo", action="store_true", help="use a throwaway home with sample data")
 
 
 def run(home: Home, args: Namespace) -> None:
+    from hub.server.access import needs_tokens
     from hub.server.app import create_app
     from hub.server.demo import demo_home
     from hub.server.jobs import JOBS
@@ -32,12 +34,14 @@ def run(home: Home, args: Namespace) -> None:
 
     # uvicorn raises the signal again once it has shut down; by default that would kill us before we tidy up.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with listen(args.host, args.port) as listener, suppress(KeyboardInterrupt):
+    with_tokens = not args.demo and needs_tokens(home)
+    json_logs = args.log == "json" if args.log else with_tokens
+    with listen(args.host, args.port, with_tokens=with_tokens) as listener, suppress(KeyboardInterrupt):
         url = url_of(listener)
         if not args.no_open and interactive() and _has_display():
             webbrowser.open(url)  # before the demo changes HOME; its request waits on the socket
         with demo_home() if args.demo else nullcontext((home, os.getcwd())) as (served, folder):
-            server = make_server(create_app(served, folder=folder, jobs=JOBS))
+            server = make_server(create_app(served, folder=folder, jobs=JOBS), json_logs=json_logs)
             if args.json:
                 say_json({"url": url, "home": served.root})
             else:

@@ -1,14 +1,17 @@
 """Capturing over HTTP."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from litestar import post
 from litestar.di import NamedDependency
 from litestar.params import JSONBody
 
-from hub.home.paths import Home
-from hub.inbox.capture import capture
+from hub.inbox.capture import append_captures, make_capture
 from hub.inbox.record import Capture
+from hub.server.api.team import allowance
+from hub.server.rendering import WebRequest
+from hub.store.database import Store
+from hub.team.intake import link_projects
 
 
 @dataclass(frozen=True)
@@ -34,9 +37,15 @@ class InboxLine:
 
 
 @post("/api/captures", tags=["Inbox"], opt={"role": "agent"}, sync_to_thread=True)
-def create_capture(home: NamedDependency[Home], actor: NamedDependency[str], data: JSONBody[InboxLine]) -> Capture:
+def create_capture(request: WebRequest, store: NamedDependency[Store], data: JSONBody[InboxLine]) -> Capture:
     """Queue a capture, with its secrets masked. Without `repo_hint` it is hub-wide. The same `id` twice counts once."""
-    return capture(home, asdict(data) | {"actor": actor})
+    caller = request.state.caller
+    record = make_capture(store.home, vars(data) | {"actor": caller.name})
+    allowance(store, caller, 1)
+    if caller.token_id:
+        link_projects(store.home, [record])
+    append_captures(store.home, [record])
+    return record
 
 
 routes = [create_capture]

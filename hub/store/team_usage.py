@@ -1,0 +1,88 @@
+"""Delivery counts for a whole team: this machine's own, plus the totals that laptops have sent."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, timedelta
+from typing import Any
+
+from sqlalchemy import func, select
+from sqlmodel import col
+
+from hub.delivery.usage import BYTES_PER_TOKEN, Tally, Usage, Week, open_usage
+from hub.home.clock import DAY
+from hub.store.database import Store
+from hub.store.team_tables import LaptopDay, LaptopTally
+
+_TALLIES = select(
+    col(LaptopTally.learning_id),
+    *(func.sum(column) for column in (LaptopTally.delivered, LaptopTally.blocked, LaptopTally.opened)),
+    func.min(LaptopTally.first_matched),
+    func.max(LaptopTally.last_matched),
+).group_by(LaptopTally.learning_id)
+_DAY_COUNTS = (LaptopDay.delivered, LaptopDay.blocked, LaptopDay.opened, LaptopDay.sessions, LaptopDay.bytes)
+_DAYS = select(col(LaptopDay.day), *map(func.sum, _DAY_COUNTS)).group_by(col(LaptopDay.day))
+
+
+class TeamUsage(Usage):
+    """Read as `Usage` is. Single sessions stay on the laptops, so `sessions` and `was_delivered` know only this one's."""
+
+    def __init__(self, own: Usage, store: Store) -> None:
+        super().__init__(own._db)
+        self._store = store
+
+    def laptops(self) -> int:
+        """How many have sent counts: 0 unless this is a team's hub."""
+        both = select(col(LaptopTally.laptop)).union(select(col(LaptopDay.laptop))).subquery()
+        return int(self._rows(select(func.count()).select_from(both))[0][0])
+
+    def tallies(self) -> dict[str, Tally]:
+        tallies = super().tallies()
+        for learning_id, *counts in self._rows(_TALLIES):
+            tallies[learning_id] = _added(tallies.get(learning_id, Tally()), Tally(*counts))
+        return tallies
+
+    def tally(self, learning_id: str) -> Tally:
+        own, rows = super().tally(learning_id), self._rows(_TALLIES.where(col(LaptopTally.learning_id) == learning_id))
+        return _added(own, Tally(*rows[0][1:])) if rows else own
+
+    def weeks(self, project_id: str | None = None) -> list[Week]:
+        own = [(day, *counts) for day, project, *counts in self.days() if project_id in (None, project)]
+        sums: defaultdict[int, list[int]] = defaultdict(lambda: [0] * 5)
+        for day, *counts in own + self._days(project_id):
+            monday = day - (day + 3) % 7
+            sums[monday] = [total + int(count) for total, count in zip(sums[monday], counts, strict=True)]
+        return [
+            Week(
+                str(date(1970, 1, 1) + timedelta(monday)), delivered, blocked, opened, sessions, size // BYTES_PER_TOKEN
+            )
+            for monday, (delivered, blocked, opened, sessions, size) in sorted(sums.items())
+        ]
+
+    def days_of_use(self, project_id: str | None = None, *, since: float = 0) -> list[int]:
+        rows = self._days(project_id)
+        worked = {day for day, delivered, blocked, _, sessions, _ in rows if delivered + blocked + sessions}
+        return sorted({*super().days_of_use(project_id, since=since), *(day for day in worked if day >= since // DAY)})
+
+    def _days(self, project_id: str | None) -> list[tuple[Any, ...]]:
+        return self._rows(_DAYS if project_id is None else _DAYS.where(col(LaptopDay.project_id) == project_id))
+
+    def _rows(self, query: Any) -> list[tuple[Any, ...]]:
+        with self._store.reading() as session:
+            return list(map(tuple, session.connection().execute(query)))
+
+
+@contextmanager
+def open_team_usage(store: Store) -> Iterator[TeamUsage]:
+    with open_usage(store.home) as own:
+        yield TeamUsage(own, store)
+
+
+def _added(one: Tally, other: Tally) -> Tally:
+    return Tally(
+        one.delivered + other.delivered,
+        one.blocked + other.blocked,
+        one.opened + other.opened,
+        min(filter(None, (one.first_matched, other.first_matched)), default=None),
+        max(filter(None, (one.last_matched, other.last_matched)), default=None),
+    )

@@ -1,0 +1,67 @@
+"""What comes down in a sync: the `team` source is made to match the hub's learnings.
+
+The files themselves are compared, so whatever an interrupted sync or a hand edit left is mended by the next one.
+"""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hub.home.files import names_in, remove
+from hub.home.paths import Home
+from hub.home.progress import Progress
+from hub.home.remote import team_folder
+from hub.team import wire
+from hub.team.client import HubClient
+
+
+@dataclass
+class Fetched:
+    written: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+
+
+def notes_folder(home: Home) -> str:
+    return team_folder(home, "notes")
+
+
+def held_names(home: Home) -> list[str]:
+    root = notes_folder(home)
+    names = (f"{folder}/{name}" for folder in names_in(root) for name in names_in(os.path.join(root, folder)))
+    return list(filter(wire.is_shared_name, names))
+
+
+def fetch_learnings(home: Home, hub: HubClient, fetched: Fetched, progress: Progress) -> None:
+    root = Path(notes_folder(home))
+    held = {name: wire.file_digest((root / name).read_bytes()) for name in held_names(home)}
+    listing = hub.ask(f"/api/team/learnings?have={wire.manifest_digest(held)}", wire.Listing)
+    if listing.unchanged:
+        return
+    if not all(map(wire.is_shared_name, listing.files)):
+        raise hub.not_a_hub()
+    wanted = [name for name, digest in listing.files.items() if held.get(name) != digest]
+    total = len(wanted)
+    while wanted:
+        progress(total - len(wanted), total)
+        asked = wanted[: wire.MOST_FILES]
+        files = hub.ask("/api/team/files", wire.Files, wire.FileRequest(asked)).files
+        if not files or not files.keys() <= set(asked):
+            raise hub.not_a_hub()
+        for name, text in files.items():
+            if text is not None:
+                _write(home, root / name, text)
+                fetched.written.append(name)
+        wanted[: len(asked)] = [name for name in asked if name not in files]
+    for name in held.keys() - listing.files.keys():
+        remove(root / name)
+        fetched.removed.append(name)
+
+
+def _write(home: Home, file: Path, text: str) -> None:
+    """In one step, but not flushed to disk: that would slow a first sync, and a torn file is fetched again."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    arriving = Path(team_folder(home, "arriving"))
+    arriving.unlink(missing_ok=True)
+    arriving.write_bytes(text.encode())
+    arriving.chmod(0o444)
+    arriving.replace(file)

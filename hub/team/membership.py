@@ -1,0 +1,131 @@
+"""Joining a team hub, choosing what to share with it, and leaving it."""
+
+import os
+import shutil
+from dataclasses import dataclass, replace
+
+from hub.delivery.table import publish
+from hub.errors import Invalid, NotFound, Unavailable
+from hub.home.files import remove, replace_atomically
+from hub.home.paths import Home
+from hub.home.projects import Place, Project, find_project, link_folder, portable_keys
+from hub.home.remote import Remote, read_remote, remote_file, team_folder, token_file, write_remote
+from hub.home.text import name_key
+from hub.inbox.outbox import Shares, open_outbox
+from hub.team.client import HubClient, clean_url
+from hub.team.fetching import held_names, notes_folder
+from hub.team.sending import unsent
+from hub.team.sync import last_sync, looks_like_a_token, required_remote, sync_lock
+from hub.team.wire import Identity
+
+
+@dataclass(frozen=True)
+class Membership:
+    url: str
+    projects: list[str]  # the names of the shared ones
+    hub_wide: bool
+    unsent: int
+    learnings: int
+    synced_at: str | None
+    error: str | None
+
+
+def membership(home: Home) -> Membership | None:
+    if (remote := read_remote(home)) is None:
+        return None
+    shares, last = Shares(home, remote), last_sync(home)
+    with open_outbox(home) as outbox:
+        waiting = len(unsent(home, outbox, shares).captures)
+    names = [project.name for project in shares.projects]
+    learnings = sum(name.endswith(".md") for name in held_names(home))
+    return Membership(remote.url, names, remote.hub_wide, waiting, learnings, last.succeeded_at, last.error)
+
+
+def join(home: Home, url: str, token: str) -> Identity | Unavailable:
+    """Returns who the hub takes the token for, or why it could not be asked. A token that it refuses is not kept.
+
+    Another hub inherits no shares: they were given to the old one.
+    """
+    url, token = clean_url(url), token.strip()
+    if not looks_like_a_token(token):
+        raise Invalid("invalid_token", "That is not a token.", "An admin makes one with `chain token create`.")
+    try:
+        with HubClient(url, token, patient=False) as hub:
+            answer: Identity | Unavailable = hub.ask("/api/team/me", Identity)
+    except Unavailable as error:
+        answer = error
+    with sync_lock(home):
+        before = read_remote(home)
+        if before and before.url != url:
+            _leave(home, before)
+        replace_atomically(token_file(home), token + "\n", mode=0o600)
+        write_remote(home, before if before and before.url == url else Remote(url))
+    return answer
+
+
+def leave(home: Home) -> Remote:
+    with sync_lock(home):
+        remote = required_remote(home)
+        _leave(home, remote)
+    return remote
+
+
+def set_share(home: Home, place: Place, name: str | None, *, shared: bool) -> Project | None:
+    """Of the project with this name, or with None of hub-wide captures. `.` is the project at `place`."""
+    required_remote(home)
+    with sync_lock(home):
+        remote = required_remote(home)
+        project = None if name is None else _project(home, place, name, link=shared)
+        if project:
+            others = [project_id for project_id in remote.projects if project_id != project.id]
+            changed = replace(remote, projects=[*others, project.id] if shared else others)
+        else:
+            changed = replace(remote, hub_wide=shared)
+        if shared:
+            write_remote(home, changed)
+        else:
+            _narrow(home, remote, changed)
+    return project
+
+
+def has_remote_key(project: Project) -> bool:
+    return not portable_keys(project)[-1].startswith(("path:", "name:"))
+
+
+def _project(home: Home, place: Place, name: str, *, link: bool) -> Project:
+    is_here = name == "." or name_key(name) == name_key(place.name or "")
+    if is_here and place.project:
+        return place.project
+    if is_here and place.checkout and link:  # the team's lessons are delivered only in a linked project
+        return link_folder(home, place.checkout.root)
+    if name == ".":
+        raise NotFound("unknown_project", "This folder is in no linked project.", "Give a project's name.")
+    return find_project(home, name)
+
+
+def _narrow(home: Home, before: Remote, after: Remote) -> None:
+    """Captures that were left for the team and have not gone will now be reviewed here."""
+    with open_outbox(home) as outbox:
+        stranded = {capture["id"] for capture in unsent(home, outbox, Shares(home, before)).captures}
+    if not stranded:
+        write_remote(home, after)
+        return
+    from hub.pipeline.journal import pipeline_lock
+    from hub.pipeline.teamwork import review_here_again
+    from hub.store.database import open_store
+
+    with open_store(home) as store, pipeline_lock(store):
+        review_here_again(store, stranded)
+        write_remote(home, after)
+
+
+def _leave(home: Home, remote: Remote) -> None:
+    _narrow(home, remote, Remote(remote.url))
+    with open_outbox(home) as outbox:
+        outbox.start_again()
+        outbox.drop_votes(outbox.votes())
+    if os.path.isdir(notes_folder(home)):
+        shutil.rmtree(notes_folder(home))
+        publish(home)
+    for file in (team_folder(home, "last-sync.json"), token_file(home), remote_file(home)):
+        remove(file)

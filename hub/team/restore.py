@@ -1,0 +1,132 @@
+"""Brings a backup back. All of it is unpacked and checked before the home is touched, and nothing is deleted."""
+
+import gzip
+import json
+import os
+import shutil
+import sqlite3
+import tarfile
+import tempfile
+import zlib
+from contextlib import closing
+from dataclasses import dataclass
+
+from hub.errors import Invalid, NotFound, Refused
+from hub.home.clock import iso
+from hub.home.files import Lock, names_in
+from hub.home.paths import Home, is_within
+from hub.home.progress import Progress, silently
+from hub.inbox.batches import batch_lock
+from hub.inbox.capture import inbox_lock
+from hub.store.migrate import known_revisions
+from hub.team.backup import FORMAT, LABEL, SCRATCH_PREFIXES, refuse_postgres
+
+
+@dataclass(frozen=True)
+class Restored:
+    home: str
+    made_at: str
+    files: int
+    replaced: str | None  # the folder that holds what was in the home
+
+
+def restore(home: Home, file: str, *, replace: bool = False, progress: Progress = silently) -> Restored:
+    refuse_postgres(home)
+    file = os.path.expanduser(file)
+    if not os.path.isfile(file):
+        raise NotFound("unknown_backup", f"There is no file {file}.", "Give one that `chain backup` made.")
+    if _entries(home) and not replace:
+        remedy = "Add --replace, which keeps what is there now in a folder inside it; or give another --chain-home."
+        raise Refused("home_not_empty", f"{home.root} is not empty, so nothing was restored.", remedy)
+    os.makedirs(home.root, exist_ok=True)
+    # Inside the home, which may be a volume of its own: a rename does not cross from another.
+    with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIXES[1], dir=home.root) as unpacked:
+        try:
+            made_at, count = _unpack(file, unpacked, progress)
+            _check_database(Home(unpacked))
+        except (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile, ValueError, sqlite3.DatabaseError) as error:
+            cause = f"{file} is damaged, or is no backup of Chain: {error}."
+            raise Invalid("broken_backup", cause, "The home is as it was. Try another backup.") from None
+        os.sync()
+        replaced = _set_aside(home) if _entries(home) else None
+        for name in os.listdir(unpacked):
+            if os.path.lexists(home.path(name)):  # a running hub or a capture has made it since
+                os.rename(home.path(name), os.path.join(tempfile.mkdtemp(dir=replaced or _aside_folder(home)), name))
+            os.rename(os.path.join(unpacked, name), home.path(name))
+    return Restored(home.root, made_at, count, replaced)
+
+
+def _unpack(file: str, folder: str, progress: Progress) -> tuple[str, int]:
+    links, count = [], 0
+    with open(file, "rb") as raw, gzip.open(raw) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
+        made_at = _read_label(archive)
+        for member in iter(archive.next, None):
+            progress(raw.tell(), os.path.getsize(file))
+            path = _target(folder, member.name)
+            count += not member.isdir()
+            if member.isdir():
+                os.makedirs(path, exist_ok=True)
+            elif member.issym():
+                links.append((member.linkname, path))  # made last, so that nothing is written through one
+            elif member.isfile() and (content := archive.extractfile(member)):
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+                with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as out:
+                    shutil.copyfileobj(content, out)
+                os.chmod(path, member.mode & 0o777)
+                os.utime(path, (member.mtime, member.mtime))
+            else:
+                raise ValueError(f"{member.name} is not a file, a folder or a link")
+        while stream.read(1 << 20):  # the checksum is at the very end
+            pass
+    for target, path in links:
+        if not is_within(os.path.dirname(path), folder):
+            raise ValueError("a link lies outside the home")
+        os.symlink(target, path)
+    return made_at, count
+
+
+def _read_label(archive: tarfile.TarFile) -> str:
+    first = archive.next()
+    content = archive.extractfile(first) if first and first.name == LABEL and first.isfile() else None
+    label = json.loads(content.read(10_000)) if content else None
+    if not isinstance(label, dict):
+        raise ValueError(f"it does not start with {LABEL}")
+    if label.get("format") != FORMAT or label.get("schema") not in known_revisions():
+        cause = f"The backup was made by a newer release of Chain ({label.get('version')})."
+        raise Refused("newer_backup", cause, "Upgrade Chain to restore it.")
+    return str(label.get("at"))
+
+
+def _target(folder: str, name: str) -> str:
+    top, *parts = name.split("/")
+    if top != "home" or not parts or {"", ".", ".."} & set(parts):
+        raise ValueError(f"{name} lies outside the home")
+    return os.path.join(folder, *parts)
+
+
+def _check_database(home: Home) -> None:
+    if not os.path.isfile(home.database):
+        raise ValueError("it has no database")
+    with closing(sqlite3.connect(home.database)) as database:
+        if (verdict := database.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
+            raise ValueError(verdict)
+
+
+def _set_aside(home: Home) -> str:
+    aside = _aside_folder(home)
+    with Lock(os.path.join(home.state, "pipeline.lock")), batch_lock(home), inbox_lock(home):
+        for name in _entries(home):
+            os.rename(home.path(name), os.path.join(aside, name))
+    return aside
+
+
+def _aside_folder(home: Home) -> str:
+    outer = tempfile.mkdtemp(prefix=f"{SCRATCH_PREFIXES[0]}{iso()[:10]}-", dir=home.root)
+    with open(os.path.join(outer, ".gitignore"), "w") as ignore:
+        ignore.write("*\n")
+    os.mkdir(aside := os.path.join(outer, "home"))
+    return aside
+
+
+def _entries(home: Home) -> list[str]:
+    return [name for name in names_in(home.root) if not name.startswith(SCRATCH_PREFIXES) and name != "lost+found"]

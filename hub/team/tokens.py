@@ -1,0 +1,176 @@
+"""Access tokens and browser sessions. Both are long random secrets, so a plain digest is enough to store them by."""
+
+import hashlib
+import math
+import secrets
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import bindparam, delete, update
+from sqlmodel import col, select
+
+from hub.errors import HubError, Invalid, NotFound, Refused
+from hub.home.clock import iso, now, now_utc
+from hub.home.ids import new_id
+from hub.home.text import folded, one_line, storable
+from hub.pipeline.activity import log
+from hub.store.database import Store
+from hub.store.team_tables import SignIn, Token
+
+ROLES = ("agent", "reviewer", "admin")
+SESSION_DAYS = 14
+_USE_NOTED_EVERY = timedelta(minutes=5)
+
+# Every request runs one of these, so they are built once.
+_ANY = select(Token.id).limit(1)
+_LIVE = select(Token.id, Token.name, Token.role, Token.used_at).where(col(Token.revoked_at).is_(None))
+_BY_SECRET = _LIVE.where(Token.digest == bindparam("digest"))
+_BY_SESSION = _LIVE.join(SignIn).where(SignIn.digest == bindparam("digest"), col(SignIn.expires_at) > bindparam("now"))
+_SPENT = select(Token.spent, Token.spent_at).where(Token.id == bindparam("token")).with_for_update()
+_SPEND = update(Token).where(col(Token.id) == bindparam("token"))
+
+
+@dataclass(frozen=True)
+class TokenRow:
+    id: str
+    name: str
+    role: str
+    created_at: str
+    used_at: str | None
+    revoked_at: str | None
+
+
+@dataclass(frozen=True)
+class NewToken(TokenRow):
+    token: str  # shown this once
+
+
+@dataclass(frozen=True)
+class Holder:
+    token_id: str
+    name: str
+    role: str
+
+
+class RateLimited(HubError):
+    status = 429
+
+    def __init__(self, per_minute: int, seconds: int) -> None:
+        cause = f"A token may send {per_minute:,} captures a minute (team.capturesPerMinute)."
+        super().__init__("rate_limited", cause, f"Try again in {seconds} s.")
+        self.headers = {"retry-after": str(seconds)}
+
+
+def create_token(store: Store, name: str, role: str, *, actor: str) -> NewToken:
+    name, role = one_line(name), role.strip().lower()
+    if role not in ROLES:
+        raise Invalid("invalid_role", f"There is no role {role!r}.", f"Use {', '.join(ROLES)}.")
+    if not 0 < len(name) <= 80 or not name.isprintable() or folded(name) == "schedule":
+        cause = "A token's name has 1 to 80 printable characters, and is not `schedule`."
+        raise Invalid("invalid_token_name", cause, "Name the person or the job: Activity shows it.")
+    secret = f"chain_{secrets.token_urlsafe(32)}"
+    token = Token(id=new_id("T"), name=name, role=role, digest=_digest(secret))
+    with store.lock("tokens"), store.writing() as session:
+        if any(folded(other.name) == folded(name) for other in session.connection().execute(_LIVE)):
+            raise Refused("token_name_taken", f"{name} has a token already.", "Revoke it, or choose another name.")
+        session.add(token)
+        log(session, "token", actor, f"Created a token for {name} ({role}).")
+    return NewToken(**vars(_row(token)), token=secret)
+
+
+def list_tokens(store: Store) -> list[TokenRow]:
+    """Those in use first."""
+    with store.reading() as session:
+        tokens = session.exec(select(Token)).all()
+    return sorted(map(_row, tokens), key=lambda row: (row.revoked_at is not None, folded(row.name), row.created_at))
+
+
+def revoke_token(store: Store, name_or_id: str, *, actor: str) -> TokenRow:
+    """It stops working at once, on every replica, and so do the browser sessions that began with it."""
+    wanted = folded(storable(name_or_id))
+    with store.lock("tokens"), store.writing() as session:
+        live = session.exec(select(Token).where(col(Token.revoked_at).is_(None))).all()
+        found = [token for token in live if folded(token.id) == wanted] or [t for t in live if folded(t.name) == wanted]
+        if not found:
+            raise NotFound("unknown_token", "No token in use has that name or id.", "`chain token list` shows them.")
+        token = found[0]
+        token.revoked_at = now_utc()
+        session.execute(delete(SignIn).where(col(SignIn.token_id) == token.id))
+        log(session, "token", actor, f"Revoked the token of {token.name}.")
+    return _row(token)
+
+
+def clear_tokens(store: Store, *, actor: str) -> int:
+    """Forget them all, so that the hub again asks for none on loopback."""
+    with store.lock("tokens"), store.writing() as session:
+        session.execute(delete(SignIn))
+        if cleared := session.exec(delete(Token)).rowcount:
+            log(session, "token", actor, "Removed every token.")
+    return cleared
+
+
+def has_tokens(store: Store) -> bool:
+    with store.reading() as session:
+        return session.connection().scalar(_ANY) is not None
+
+
+def holder_of(store: Store, secret: str, *, is_session: bool = False) -> Holder | None:
+    moment = now_utc()
+    with store.reading() as session:
+        query = _BY_SESSION if is_session else _BY_SECRET
+        row = session.connection().execute(query, {"digest": _digest(secret), "now": moment}).first()
+    if row is None:
+        return None
+    if row.used_at is None or moment - row.used_at > _USE_NOTED_EVERY:
+        with store.writing() as session:
+            session.connection().execute(_SPEND, {"token": row.id, "used_at": moment})
+    return Holder(row.id, row.name, row.role)
+
+
+def start_session(store: Store, holder: Holder) -> str:
+    """Returns the cookie's value. The token itself never stays in the browser."""
+    secret, expires_at = secrets.token_urlsafe(32), now_utc() + timedelta(days=SESSION_DAYS)
+    with store.writing() as session:
+        session.execute(delete(SignIn).where(col(SignIn.expires_at) < now_utc()))
+        session.add(SignIn(digest=_digest(secret), token_id=holder.token_id, expires_at=expires_at))
+    return secret
+
+
+def end_session(store: Store, secret: str) -> None:
+    with store.writing() as session:
+        session.execute(delete(SignIn).where(col(SignIn.digest) == _digest(secret)))
+
+
+def csrf_token(session_secret: str) -> str:
+    """Only who has the cookie can derive it, and it does not give the cookie away."""
+    return _digest(f"csrf {session_secret}")
+
+
+def allow_captures(store: Store, token_id: str, wanted: int, per_minute: int) -> tuple[int, int]:
+    """How many may be taken now, and the seconds until as many as are left may follow. Raises if none may.
+
+    The allowance holds a minute's worth and refills evenly. It is in the database, so replicas share it.
+    """
+    if not per_minute or not wanted:
+        return wanted, 0
+    with store.writing() as session:
+        connection = session.connection()
+        spent, spent_at = connection.execute(_SPENT, {"token": token_id}).first() or (0, 0)
+        moment = now()
+        spent = min(per_minute, max(0, spent - max(0, moment - spent_at) * per_minute / 60))
+        if taken := min(wanted, int(per_minute - spent)):
+            connection.execute(_SPEND, {"token": token_id, "spent": spent + taken, "spent_at": moment})
+    lacking = min(wanted - taken, per_minute) - (per_minute - spent - taken)
+    seconds = max(1, math.ceil(lacking * 60 / per_minute)) if taken < wanted else 0
+    if not taken:
+        raise RateLimited(per_minute, seconds)
+    return taken, seconds
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def _row(token: Token) -> TokenRow:
+    used_at, revoked_at = (iso(moment) if moment else None for moment in (token.used_at, token.revoked_at))
+    return TokenRow(token.id, token.name, token.role, iso(token.created_at), used_at, revoked_at)
