@@ -1,6 +1,6 @@
 """Fits the two scorers that find corrections: `python -m training.corrections`.
 
-The threshold is the one with the best cross-validated F1 when a quarter of all turns are corrections, since they are
+The threshold is chosen by cross-validated F1 as if a quarter of all turns were corrections, since they are
 rarer in use than in the training data.
 """
 
@@ -19,6 +19,13 @@ def f1(scores: np.ndarray, labels: np.ndarray, threshold: float) -> float:
     return float(2 * found / (found + false_alarms + SHARE_OF_CORRECTIONS))
 
 
+def best_threshold(scores: np.ndarray, labels: np.ndarray) -> float:
+    """The middle of the best range: F1 is flat there, and its very peak moves with each added example."""
+    candidates = np.arange(0.2, 0.8, 0.01)
+    results = np.array([f1(scores, labels, candidate) for candidate in candidates])
+    return float(candidates[results >= results.max() - 0.015].mean())
+
+
 def main() -> None:
     corrections, others = read_lines(DATA / "turns-correction.txt"), read_lines(DATA / "turns-other.txt")
     lines, labels = corrections + others, np.array([True] * len(corrections) + [False] * len(others))
@@ -26,7 +33,7 @@ def main() -> None:
     cues = [turn_cues(text, answers_question=text != line) for text, line in zip(texts, lines, strict=True)]
     for name, vectors in (("corrections-words", None), ("corrections", embed(texts))):
         scores = cross_validate(cues, labels, vectors, c=C)
-        threshold = max(np.arange(0.3, 0.7, 0.05), key=lambda candidate: f1(scores, labels, candidate))
+        threshold = best_threshold(scores, labels)
         save(name, fit(cues, labels, vectors, c=C), threshold)
         print(f"{name}: threshold {threshold:.2f}, cross-validated F1 {f1(scores, labels, threshold):.3f}")
 

@@ -13,8 +13,9 @@ from hub.knowledge.embedding import load_embedder
 _WHOLE_UP_TO = 300  # characters; a longer turn is judged by its sentences
 _MOST_SENTENCES = 12
 _HOPELESS = 0.03  # by words alone, so the embedding is not worth its time
-# A refusal is evidence in itself. A first prompt has nothing to correct, and its "don't" is often for one task.
+# A refusal is evidence in itself. A first prompt has nothing to correct, so only a clear preference counts.
 _THRESHOLD_SHIFT = {"dialog": -0.4, "refusal": -0.2, "opening": 0.2}
+_LASTING = ("standing", "custom", "we do", "this place")
 _REASONS = {
     "told": "Repeats an earlier instruction",
     "you did": "Objects to what the agent did",
@@ -81,5 +82,7 @@ def _verdict(scores: dict[str, float], setting: str, threshold: float) -> Correc
         return None
     text = " ".join(part for part in scores if part in chosen)
     cues = turn_cues(text)
+    if setting == "opening" and "new work" in cues and cues.keys().isdisjoint(_LASTING):
+        return None  # "Fix the test and don't change the API" holds for one task
     reason = next((reason for cue, reason in _REASONS.items() if cue in cues), "Reads as a correction")
     return Correction(text, "Typed when refusing a tool call" if setting == "dialog" else reason, scores[chosen[-1]])

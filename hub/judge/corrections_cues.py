@@ -1,5 +1,6 @@
 """What the wording of a user's turn says about whether it is a correction. The weights give each cue its worth."""
 
+import functools
 import re
 from itertools import pairwise
 
@@ -7,6 +8,7 @@ from hub.judge.wording_verbs import from_gerund, from_past, from_third_person, i
 
 _TOKEN = re.compile(r"[\u3040-\u9fff]|\w+(?:'\w+)?|[?!,:;.]")
 _QUOTATION = re.compile(r'"[^"]{1,200}"|“[^”]{1,200}”')
+_MARKUP = re.compile(r"</?\w[^<>]{0,200}>|&#?\w{1,8};")
 _SPELLINGS = {
     **{word.replace("'", ""): word for word in ("don't", "didn't", "doesn't", "isn't", "can't", "won't", "shouldn't")},
     **{word.replace("'", ""): word for word in ("that's", "what's", "i'm", "you're", "there's", "let's")},
@@ -62,12 +64,18 @@ _PATTERNS = {
     "question mark": r"\?\W*$",
     "no words": r"^\W*$",
 }
+# A clause that opens with one of these and a verb is an order; "the spinner never stops" is not.
+_ORDER = re.compile(
+    r"(?:^|[,.;:!] |\b(?:and|also|but|please|so|oh|ok|just|we|should|must) )(always|never|don't|do not)"
+    r"(?: ever| just)? (?!worry|mind|know|think|forget|see|care|bother)([\w-]+)"
+)
+_STRENGTH = {"always": "standing", "never": "standing"}
 _COMPILED = {name: re.compile(pattern) for name, pattern in _PATTERNS.items()}
 
 
 def turn_cues(text: str, *, answers_question: bool = False) -> dict[str, float]:
     # What stands in quotation marks is someone else's words, or text for a page.
-    plain = _QUOTATION.sub(" quotation ", text.lower().replace("’", "'"))
+    plain = _QUOTATION.sub(" quotation ", _MARKUP.sub(" ", text).lower().replace("’", "'"))
     plain = re.sub(r"\b[a-z]+\b(?!')", lambda word: _SPELLINGS.get(word[0], word[0]), plain).strip().rstrip(".! ")
     words = _TOKEN.findall(plain)
     kinds = [_kind(word) for word in words]
@@ -76,12 +84,15 @@ def turn_cues(text: str, *, answers_question: bool = False) -> dict[str, float]:
     cues |= {f"outline {a} {b}": 0.3 for a, b in pairwise(["^", *kinds, "$"])}
     cues |= {f"opens {' '.join(kinds[:length])}": 0.4 for length in (2, 3)}
     cues |= {name: 1.0 for name, pattern in _COMPILED.items() if pattern.search(plain)}
+    orders = _ORDER.findall(plain)
+    cues |= {f"order {_STRENGTH.get(word, 'negative')}": 1.5 for word, verb in orders if is_plain(verb)}
     cues[f"length {min(len(words).bit_length(), 5)}"] = 1.0
     if answers_question:
         cues |= {"answer": 1.0, f"answer {words[0] if words else ''}": 1.0}
     return cues
 
 
+@functools.lru_cache(maxsize=4096)
 def _kind(word: str) -> str:
     if _GRAMMAR_WORDS.fullmatch(word):
         return word
