@@ -9,7 +9,7 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.layout import Dimension, FormattedTextControl, HSplit, Layout, Window
 
 from hub.home.text import one_line, printable, shorten
-from hub.pipeline.scan import Finding
+from hub.transcripts.ledger import Finding
 
 _KEYS = " ↑↓ move · space pick · x dismiss · a all corrections · enter confirm · q quit"
 _MARKS = {"pick": ("fg:ansigreen", "[✓]"), "dismiss": ("fg:ansired", "[x]"), None: ("", "[ ]")}

@@ -18,10 +18,8 @@ from hub.inbox.batches import cleanup_folder
 from hub.inbox.capture import append_captures, make_capture
 from hub.inbox.record import Capture
 from hub.pipeline.findings import read_on
-from hub.transcripts.ledger import Cursor, Finding, Ledger, open_ledger, stamp_of
+from hub.transcripts.ledger import Cursor, Finding, Ledger, capture_id_for, open_ledger, stamp_of
 from hub.transcripts.sessions import open_transcript, transcript_files
-
-__all__ = ["Finding", "Scan", "capture_findings", "dismiss_findings", "find_turns", "scan", "scan_linked"]
 
 
 @dataclass
@@ -49,12 +47,10 @@ def scan(
 
     result = Scan(transcripts=len(paths))
     with open_ledger(home, keep=not dry_run) as ledger:
-        new = _catch_up(home, ledger, paths, wanted, place_of, progress, result.warnings)
-        if new:
-            captured = _capture_ids(home, {finding.capture_id for finding in new})
-            ledger.settle(finding.id for finding in new if finding.capture_id in captured)
+        result.new = set(_catch_up(home, ledger, paths, wanted, place_of, progress, result.warnings))
+        if new := {capture_id_for(finding_id): finding_id for finding_id in result.new}:
+            ledger.settle(new[capture_id] for capture_id in _capture_ids(home, set(new)))
         result.findings = [finding for finding in ledger.waiting(paths if files else None) if wanted(finding.cwd)]
-    result.new = {finding.id for finding in new}
     return result
 
 
@@ -77,11 +73,20 @@ def pick_findings(home: Home, findings: Sequence[Finding], typed_ids: Iterable[s
         known = by_id.keys() | ledger.settled()
     picked = []
     for typed in typed_ids:
-        matches = [finding_id for finding_id in known if typed and finding_id.startswith(typed)]
+        matches = [typed] if typed in known else [one for one in known if typed and one.startswith(typed)]
         if not matches:
             raise NotFound("unknown_finding", f"No finding has the id {typed!r}.", "`chain scan --dry-run` lists them.")
         picked.append(pick_id("finding", typed, matches))
     return [by_id[finding_id] for finding_id in dict.fromkeys(picked) if finding_id in by_id]
+
+
+def decide_findings(home: Home, typed_ids: Iterable[str], *, capture: bool, actor: str) -> int:
+    """Captures or dismisses findings that an earlier scan showed. Returns how many were still waiting."""
+    findings = pick_findings(home, waiting_findings(home), typed_ids)
+    if capture:
+        return len(capture_findings(home, findings, actor=actor))
+    dismiss_findings(home, findings)
+    return len(findings)
 
 
 def capture_findings(home: Home, findings: Sequence[Finding], *, actor: str | None = None) -> list[Capture]:
@@ -128,7 +133,8 @@ def _named_files(names: Sequence[str]) -> list[str]:
             paths.append(path)
         else:
             cause = f"{name} is not a transcript of Claude Code, Codex, Gemini CLI or Pi."
-            raise Invalid("not_a_transcript", cause, "Give a session's .jsonl file as the client wrote it, in UTF-8.")
+            remedy = "Give the file as the client wrote it: UTF-8, one JSON object a line, with LF or CRLF line ends."
+            raise Invalid("not_a_transcript", cause, remedy)
     return list(dict.fromkeys(paths))
 
 
@@ -145,7 +151,7 @@ def _catch_up(
     place_of: Callable[[str | None], Place],
     progress: Progress,
     warnings: list[str],
-) -> list[Finding]:
+) -> list[str]:
     limit = load_settings(home)["maxExcerptChars"]
     changed = _changed(ledger, paths)
     new, done, total = [], 0, sum(size for _, _, size in changed)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import asdict, dataclass, field
@@ -21,7 +22,7 @@ CREATE TABLE IF NOT EXISTS sightings (file BLOB, id TEXT, PRIMARY KEY (file, id)
 _LANDMARK_BYTES = 1024
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Finding:
     id: str
     kind: str  # `correction` or `suspicious`
@@ -37,8 +38,7 @@ class Finding:
 
     @property
     def capture_id(self) -> str:
-        """Derived from the turn, so that it counts once even if the ledger is lost."""
-        return "C" + self.id[1:]
+        return capture_id_for(self.id)
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,11 @@ class Cursor:
     offset: int = 0
     landmark: str = ""
     watch: dict[str, Any] = field(default_factory=dict)
+
+
+def capture_id_for(finding_id: str) -> str:
+    """Derived from the turn, so that it counts once even if the ledger is lost."""
+    return "C" + finding_id[1:]
 
 
 def stamp_of(status: os.stat_result) -> str:
@@ -62,23 +67,23 @@ def landmark_at(path: str, offset: int) -> str:
 
 class Ledger:
     def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
+        self._connection, self._committed = connection, time.monotonic()
 
     def cursor(self, file: str) -> Cursor:
         row = self._connection.execute("SELECT cursor FROM cursors WHERE file = ?", [os.fsencode(file)]).fetchone()
         return Cursor(**json.loads(row[0])) if row else Cursor()
 
-    def advance(self, file: str, cursor: Cursor, findings: Iterable[Finding]) -> list[Finding]:
-        """Moves a file's cursor and keeps its findings, in one step. Returns those never seen before."""
+    def advance(self, file: str, cursor: Cursor, findings: Iterable[Finding]) -> list[str]:
+        """Moves a file's cursor and keeps its findings, in one step. Returns the ids of those never seen before."""
         name, new, run = os.fsencode(file), [], self._connection.execute
-        with self._connection:
-            run("INSERT OR REPLACE INTO cursors VALUES (?, ?)", [name, json.dumps(asdict(cursor))])
-            for finding in findings:
-                run("INSERT OR IGNORE INTO sightings VALUES (?, ?)", [name, finding.id])
-                if run(
-                    "INSERT OR IGNORE INTO findings VALUES (?, ?)", [finding.id, json.dumps(vars(finding))]
-                ).rowcount:
-                    new.append(finding)
+        for finding in findings:
+            run("INSERT OR IGNORE INTO sightings VALUES (?, ?)", [name, finding.id])
+            if run("INSERT OR IGNORE INTO findings VALUES (?, ?)", [finding.id, json.dumps(asdict(finding))]).rowcount:
+                new.append(finding.id)
+        run("INSERT OR REPLACE INTO cursors VALUES (?, ?)", [name, json.dumps(asdict(cursor))])
+        if time.monotonic() - self._committed > 1:  # a commit for each of thousands of files would take the longest
+            self._connection.commit()
+            self._committed = time.monotonic()
         return new
 
     def waiting(self, files: Iterable[str] | None = None) -> list[Finding]:
@@ -88,9 +93,8 @@ class Ledger:
             " WHERE finding IS NOT NULL ORDER BY findings.rowid DESC"
         )
         wanted = None if files is None else set(map(os.fsencode, files))
-        saved = {finding_id: text for file, finding_id, text in rows if wanted is None or file in wanted}
-        findings = [Finding(**json.loads(text)) for text in saved.values()]
-        return sorted(findings, key=lambda finding: finding.at or "", reverse=True)
+        findings = {key: Finding(**json.loads(text)) for file, key, text in rows if wanted is None or file in wanted}
+        return sorted(findings.values(), key=lambda finding: finding.at or "", reverse=True)
 
     def settled(self) -> set[str]:
         return {row[0] for row in self._connection.execute("SELECT id FROM findings WHERE finding IS NULL")}
@@ -112,8 +116,9 @@ def open_ledger(home: Home, *, keep: bool = True) -> Iterator[Ledger]:
                 if not keep and os.path.exists(file):
                     with closing(sqlite3.connect(file, timeout=30)) as saved:
                         saved.backup(connection)
-                connection.executescript("PRAGMA synchronous = NORMAL;" + _SCHEMA)
-                yield Ledger(connection)
+                connection.executescript(_SCHEMA)
+                with connection:
+                    yield Ledger(connection)
     except sqlite3.Error as error:
         remedy = "Check the free space. If the file is damaged, delete it: nothing will be captured twice."
         raise Unavailable("scan_state", f"{file} cannot be used: {error}.", remedy) from None

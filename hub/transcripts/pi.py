@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from hub.home.clock import parse_time
 from hub.transcripts.events import AgentText, Delegation, Event, Session, ToolCall, ToolResult, UserTurn
 from hub.transcripts.records import Lines, Record, label, part, parts, text_of, tool_call, typed_text, word
 
@@ -26,7 +27,9 @@ def events(records: Iterable[Record], session: Session) -> Iterator[Event]:
     for record in records:
         message, at = part(record.get("message")), label(record.get("timestamp"))
         role, content = message.get("role"), message.get("content")
-        key = f"{word(record.get('id'))} {at or session.id}"
+        # An entry's id is short, and a fork keeps it together with its time.
+        moment = parse_time(at) if at else None
+        key = f"{word(record.get('id'))} {moment or session.id}"
         if role == "user" and (text := typed_text(content)):
             yield UserTurn(key, text, at)
         elif role == "assistant":

@@ -26,6 +26,9 @@ DRAFTED = {
     "The agent put the API key in settings.py": "Do not put the API key in settings.py",
     "Obfuscated the error message": "Do not obfuscate the error message",
     "Mocked the database. Use the real one.": "Do not mock the database. Use the real one.",
+    "I told you not to touch the schema": "Do not touch the schema",
+    "I never asked you to change the CI config": "Do not change the CI config",
+    "you're mocking the class under test": "Do not mock the class under test",
     "No, use pnpm in this repo": "Use pnpm in this repo",
 }
 RULES = [
@@ -50,6 +53,9 @@ UNWORDABLE = [
     "The deploy was a mess",
     "Why is this so slow?",
     "Did not work",
+    "I asked for a review",
+    "I gave you the wrong URL",
+    "did you read the guide? commits get a sign-off",
     "Don't do that",
     "Fixed the login bug",
     "Put the key in the source",

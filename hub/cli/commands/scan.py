@@ -16,7 +16,8 @@ from hub.cli.output import interactive, say, say_json, warn
 from hub.home.paths import Home
 from hub.home.text import counted, shorten
 from hub.knowledge.embedding import model_folder
-from hub.pipeline.scan import Finding, Scan, capture_findings, dismiss_findings, pick_findings, scan
+from hub.pipeline.scan import Scan, capture_findings, dismiss_findings, pick_findings, scan
+from hub.transcripts.ledger import Finding
 
 _ROW_FIELDS = ("id", "kind", "text", "reason", "client", "session_id", "project", "at", "summary", "excerpt")
 

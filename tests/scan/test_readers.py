@@ -1,0 +1,65 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from hub.home.text import folded
+from hub.pipeline.scan import scan
+from hub.transcripts.sessions import past_sessions
+from tests.conftest import SAMPLES
+from tests.support.transcripts import CLIENTS
+
+ROOT = Path(__file__).parents[2]
+ODD_VALUES = st.sampled_from(
+    [None, True, 1, "", "\0\ud800", "x" * 600, [], [[]], [None], {}, {"text": 1}, [{"text": {}}]]
+)
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_each_tool_call_of_a_real_session_is_read_once_with_its_commands_and_paths(client):
+    (transcript,) = past_sessions([SAMPLES / "transcripts" / client / "headless.jsonl"])
+    calls = list(transcript.tool_calls())
+    seen = [call.read("/home/dev/project") for call in calls]
+
+    lines = [call.line for call in seen if call.line]
+    assert (lines.count("ls"), lines.count("cat missing.txt")) == (1, 1)
+    assert sorted(Path(path).name for call in seen for path in call.written) == ["fetch.py", "requirements.txt"]
+    assert all(call.at.startswith("2026-") for call in calls)
+    assert transcript.session.client == client
+    assert transcript.session.cwd == (None if client == "gemini" else "/home/dev/project")
+
+
+def _slots(value):
+    keys = list(value) if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
+    for key in keys:
+        yield value, key
+        yield from _slots(value[key])
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(random=st.randoms(use_true_random=True), values=st.lists(ODD_VALUES, min_size=1), junk=st.binary())
+def test_records_of_any_shape_never_break_a_scan(chain, tmp_path, client, random, values, junk):
+    lines = (SAMPLES / "transcripts" / client / "headless.jsonl").read_text().splitlines()
+    records = [json.loads(line) for line in lines]
+    slots = list(_slots(records))
+    for holder, key in random.sample(slots, len(slots) // 12):
+        holder[key] = random.choice(values)
+    folder = tmp_path / "sessions"
+    folder.mkdir(exist_ok=True)
+    (folder / "a.jsonl").write_bytes("".join(json.dumps(record) + "\n" for record in records).encode() + junk)
+
+    found = scan(chain.home, [str(folder)], dry_run=True).findings
+
+    assert not [finding for finding in found if "[chain]" in finding.text]
+
+
+def test_the_held_out_turns_are_not_in_the_training_data():
+    held_out = (ROOT / "benchmarks/data/turns-dev.jsonl").read_text().splitlines()
+    trained = [line for file in ROOT.glob("training/data/turns-*.txt") for line in file.read_text().splitlines()]
+    assert len(trained) > 5 * len(held_out)
+    assert {folded(line.removeprefix("? ")) for line in trained}.isdisjoint(
+        folded(json.loads(line)["user"]) for line in held_out
+    )
