@@ -12,6 +12,7 @@ from hub.home.clock import iso
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place
+from hub.home.text import folded
 from hub.judge.drafting.asking import is_resting
 from hub.judge.drafting.models import Model, ModelFailed, configured_model
 from hub.judge.drafting.tasks import ask_class, draft_rule
@@ -96,12 +97,14 @@ def _draft(store: Store, view: ProposalView, actor: str, place: Place | None, *,
         "fallback_code": failure and failure.code,
     }
     category = issue_class if view.asset == str(GENERAL) else None  # a named asset is the better category
+    summary = _worded_locally(view)
+    still_raw = view.needs_rewording and summary == view.summary
     if writer and drafted:
         outcome |= {"model": writer.name} | {name: list(items) for name, items in asdict(drafted.scope).items()}
-        summary, draft = drafted.rule, ModelDraft(outcome, writer.name, drafted.rationale, category)
+        echoed = folded(drafted.rule).rstrip(".") == folded(view.own_words).rstrip(".")  # as small models do
+        summary = summary if echoed else drafted.rule
+        draft = ModelDraft(outcome, writer.name, drafted.rationale, category, still_raw and echoed)
     else:
-        summary = _worded_locally(view)
-        still_raw = view.needs_rewording and summary == view.summary
         draft = ModelDraft(view.drafting | outcome, category=category, needs_rewording=still_raw)
     edit(store, view.id, Changes(summary=summary), actor=actor, digest=view.digest, drafted=draft, place=place)
     if drafted:

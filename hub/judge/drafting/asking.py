@@ -80,7 +80,8 @@ def _checked(text: str, schema: dict[str, Any]) -> dict[str, Any]:
     answer = next(filter(None, (_object_at(text, brace.start()) for brace in list(re.finditer("{", text))[:20])), None)
     if answer is None:
         raise ModelFailed("bad_json", "The answer is not valid JSON", remedy)
-    answer = {name: value for name, value in answer.items() if name in schema["properties"] and value is not None}
+    known = ((name, answer[name]) for name in schema["properties"] if answer.get(name) is not None)
+    answer = {name: value.strip() if isinstance(value, str) else value for name, value in known}
     lenient = schema | {"required": schema["required"][:1]}
     if error := next(jsonschema.Draft202012Validator(lenient).iter_errors(answer), None):
         problem = error.message if error.validator == "required" else f"{error.json_path} breaks `{error.validator}`"
