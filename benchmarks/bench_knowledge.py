@@ -45,6 +45,7 @@ _REQUESTS = {
     "BM25 query, a sentence": f"/api/search?mode=bm25&q={_SENTENCE}",
     "BM25 query, three words each in a tenth of the notes": f"/api/search?mode=bm25&q={' '.join(_WORDS[120:123])}",
     "BM25 query, a word in every note": f"/api/search?mode=bm25&q={_WORDS[0]}",
+    "BM25 query, eight words in most notes": f"/api/search?mode=bm25&q={' '.join(_WORDS[:8])}",
     "Map of the busiest entity": f"/api/graph/map?entity={_WORDS[0]}",
     "Map of the busiest entity, 2 hops": f"/api/graph/map?entity={_WORDS[0]}&hops=2",
 }

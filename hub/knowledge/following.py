@@ -4,7 +4,10 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
+from contextlib import closing
+from functools import partial
+from typing import TYPE_CHECKING
 
 from hub.home import clock
 from hub.home.paths import Home
@@ -13,10 +16,14 @@ from hub.home.projects import list_projects
 from hub.knowledge.cache import transaction
 from hub.knowledge.shelves import SIDECAR, Shelf, checkout_shelf, list_shelf, note_of_sidecar, role_of, stamp_of
 
+if TYPE_CHECKING:
+    from hub.knowledge.indexing import Batch
+
 Stamps = dict[bytes, int | None]  # None for a file that is gone
 Work = dict[str, Stamps | None]  # by shelf key; None for a shelf to forget
 
-_FILES_A_TRANSACTION = 2000
+_FILES_A_TRANSACTION = 1000
+_STEPS_WORTH_WORKERS = 3
 _CLOCK_TICK_SECONDS = 0.01
 
 
@@ -48,10 +55,8 @@ def _differences(connection: sqlite3.Connection, number: int | None, shelf: Shel
     listing = list_shelf(shelf, sidecars=sidecars)
     query = "SELECT name, stamp FROM files WHERE shelf = ? AND is_sidecar <= ?"
     held = dict(connection.execute(query, (number, sidecars)))
-    changed: Stamps = {}
-    if listing != held:
-        changed = {name: stamp for name, stamp in listing.items() if held.get(name) != stamp}
-        changed |= dict.fromkeys(held.keys() - listing.keys())
+    changed: Stamps = {name: stamp for name, stamp in listing.items() if held.pop(name, None) != stamp}
+    changed |= dict.fromkeys(held)
     query = "SELECT name FROM notes INDEXED BY notes_by_expiry WHERE expires <= ? AND shelf = ?"
     expired = [name for (name,) in connection.execute(query, (clock.iso(), number))]
     behind_sidecars = [note_of_sidecar(name) for name in changed if role_of(shelf, name) == SIDECAR]
@@ -62,26 +67,36 @@ def _differences(connection: sqlite3.Connection, number: int | None, shelf: Shel
 
 def do_work(connection: sqlite3.Connection, work: Work, progress: Progress) -> None:
     total, done = sum(len(stamps or ()) for stamps in work.values()), 0
-    tick_ends = time.monotonic() + _CLOCK_TICK_SECONDS
-    if total:
-        from hub.knowledge.indexing import Batch
-
-        # File times move in ticks. Once this one is over, an edit that the reading misses has another stamp.
-        time.sleep(max(0, tick_ends - time.monotonic()))
     for key, stamps in work.items():
         if stamps is None:
             _drop_shelf(connection, key)
             continue
-        shelf = _shelf_from(key)
         connection.execute("INSERT OR IGNORE INTO shelves VALUES (NULL, ?, 0)", (key,))
         (number,) = connection.execute("SELECT shelf FROM shelves WHERE key = ?", (key,)).fetchone()
-        names = sorted(stamps)
-        for start in range(0, len(names), _FILES_A_TRANSACTION):
-            step = {name: stamps[name] for name in names[start : start + _FILES_A_TRANSACTION]}
-            Batch(shelf, step).write(connection, number)
-            done += len(step)
-            progress(done, total)
+        with closing(_batches(_shelf_from(key), stamps)) as batches:
+            for batch in batches:
+                batch.write(connection, number)
+                done += len(batch)
+                progress(done, total)
         connection.execute("UPDATE shelves SET complete = 1 WHERE shelf = ? AND NOT complete", (number,))
+
+
+def _batches(shelf: Shelf, stamps: Stamps) -> Generator["Batch", None, None]:
+    if not stamps:
+        return
+    tick_ends = time.monotonic() + _CLOCK_TICK_SECONDS
+    from hub.knowledge.indexing import Batch
+
+    # File times move in ticks. Once this one is over, an edit that the reading misses has another stamp.
+    time.sleep(max(0, tick_ends - time.monotonic()))
+    files = sorted(stamps.items())
+    steps = [dict(files[start : start + _FILES_A_TRANSACTION]) for start in range(0, len(files), _FILES_A_TRANSACTION)]
+    if len(steps) < _STEPS_WORTH_WORKERS:
+        yield from map(partial(Batch, shelf), steps)
+    else:
+        from hub.knowledge.workers import map_in_workers
+
+        yield from map_in_workers(partial(Batch, shelf), steps)
 
 
 def write_named_files(connection: sqlite3.Connection, files: Iterable[str | os.PathLike[str]]) -> None:

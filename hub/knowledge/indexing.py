@@ -52,6 +52,9 @@ class Batch:
             except OSError as error:
                 self._faults.append((name, f"it cannot be read: {error.strerror}", True))
 
+    def __len__(self) -> int:
+        return len(self._files)
+
     def write(self, connection: sqlite3.Connection, shelf: int) -> None:
         """In one transaction, and table by table: FTS5 writes out its buffer whenever another statement intervenes."""
         run = connection.executemany

@@ -1,7 +1,6 @@
 """Search over the active learnings: by words (BM25), or by words and meaning together."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from hub.errors import Invalid, TooLarge
 from hub.home.progress import Progress, silently
@@ -19,16 +18,14 @@ _CANDIDATES = 100
 _NO_MODEL = "Searched by words alone: `chain model pull` fetches the model that also finds by meaning."
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(NamedTuple):  # not a dataclass, each of which takes a millisecond to define
     learning: Learning
     score: float
     title: Marked
     snippet: Marked
 
 
-@dataclass(frozen=True)
-class Results:
+class Results(NamedTuple):
     hits: list[Hit]
     mode: str  # the one that really ran
     notice: str | None = None  # why it is less than was asked for

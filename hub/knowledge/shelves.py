@@ -4,7 +4,9 @@ import json
 import os
 import stat
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from operator import attrgetter
 
 from hub.home.paths import Home, is_within, repo_notes
 from hub.home.projects import Place, Project, key_by_name, linked_checkout, list_projects
@@ -17,6 +19,8 @@ UNLINKED = "unlinked:"  # leads the project id of a note whose project is not li
 # A file's stamp by its path within the shelf. Paths are bytes, since a name need not be UTF-8.
 Listing = dict[bytes, int]
 
+_STAMPED = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
+_DOT = ord(".")
 _SKIPPED_FOLDERS = (b"node_modules", b"__pycache__")
 _NOTE_ENDINGS = (b".md", b".MD", b".Md", b".markdown")
 
@@ -104,35 +108,39 @@ def stamp_of(shelf: Shelf, name: bytes) -> int | None:
         return None
     if not stat.S_ISREG(status.st_mode) or (shelf.checkout and not is_within(shelf.path(name), shelf.checkout)):
         return None
-    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+    return hash(_STAMPED(status))
 
 
 def _list_folder(shelf: Shelf, prefix: bytes, endings: tuple[bytes, ...], listing: Listing) -> list[bytes]:
     """Adds the folder's files to `listing`, and returns its subfolders."""
     folder = os.path.join(os.fsencode(shelf.folder), prefix)
     inner = []
-    try:
-        entries = os.scandir(folder)
-    except OSError:
-        return []
-    with entries:
+    with suppress(OSError), os.scandir(folder) as entries, _opened(folder) as descriptor:
         for entry in entries:
             name = entry.name
-            if name[0] == 46:  # a dot: hidden
+            if name[0] == _DOT:
                 continue
-            if entry.is_dir(follow_symlinks=False):
-                if name not in _SKIPPED_FOLDERS:
-                    inner.append(prefix + name + b"/")
-            elif name.endswith(endings):
-                if entry.is_file(follow_symlinks=False):
-                    try:
-                        s = entry.stat()
-                    except OSError:
-                        continue
-                    listing[prefix + name] = hash((s.st_mtime_ns, s.st_ctime_ns, s.st_size, s.st_ino))
-                elif (stamp := stamp_of(shelf, prefix + name)) is not None:
+            if not entry.is_file(follow_symlinks=False):
+                if entry.is_dir(follow_symlinks=False):
+                    inner += [] if name in _SKIPPED_FOLDERS else [prefix + name + b"/"]
+                elif name.endswith(endings) and (stamp := stamp_of(shelf, prefix + name)) is not None:
                     listing[prefix + name] = stamp
+            elif name.endswith(endings):
+                try:
+                    listing[prefix + name] = hash(_STAMPED(os.stat(name, dir_fd=descriptor)))
+                except OSError:
+                    continue
     return inner
+
+
+@contextmanager
+def _opened(folder: bytes) -> Iterator[int]:
+    """Names looked up from here spare the kernel the walk down the whole path."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
 
 
 def _reflect_folders(root: bytes) -> Iterator[bytes]:

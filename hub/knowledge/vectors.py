@@ -26,6 +26,7 @@ Matrix = NDArray[np.float32]
 _SCHEMA = "CREATE TABLE vectors (digest BLOB PRIMARY KEY, vector BLOB NOT NULL)"
 _ROW = np.dtype([("number", np.int64), ("vector", np.float32, WIDTH)])
 _TEXTS_A_STEP = 64
+_MOST_TO_LOOK_UP = 10_000  # for a caller that will not wait for a whole backlog
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def note_vectors(
     wanted = np.setdiff1d(active, saved["number"], assume_unique=True).tolist()
     if not wanted and kept.all():
         return NoteVectors(saved["number"], saved["vector"])
-    texts = note_passages(index, view, wanted)
+    texts = note_passages(index, view, wanted if at_most is None else wanted[-_MOST_TO_LOOK_UP:])
     vectors = _vectors_for(index.home, list(texts.values()), at_most, progress)
     if vectors is None:
         return None
@@ -76,7 +77,7 @@ def note_vectors(
     rows = rows[np.argsort(rows["number"], kind="stable")]
     if not index.in_memory and (len(added) or not kept.all()):
         _write_matrix(index.home, prefix, name, rows)
-    return NoteVectors(rows["number"], rows["vector"], len(texts) - len(added))
+    return NoteVectors(rows["number"], rows["vector"], len(wanted) - len(added))
 
 
 def note_passages(index: Index, view: str, numbers: list[int]) -> dict[int, str]:

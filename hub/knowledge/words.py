@@ -6,7 +6,7 @@ queries are respelt to prevent that, in a way that `restored` undoes for snippet
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from typing import NamedTuple
 
 _GAP = "\x1f"
 _SIGNS = {"++": "\ue0f1", "#": "\ue0f2"}  # private-use characters, which FTS5 counts as letters
@@ -37,8 +37,7 @@ STOP_WORDS = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(NamedTuple):
     """FTS5 phrases, each quoted, so that nothing a person types is syntax."""
 
     words: tuple[str, ...]

@@ -3,6 +3,8 @@ import os
 import random
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -201,3 +203,25 @@ def test_a_file_name_need_not_be_utf8(chain):
         pytest.skip("this file system takes only UTF-8 names")
 
     assert found(chain, "walrus") == ["caf\ufffd"]
+
+
+@pytest.mark.parametrize("workers_die", [False, True])
+def test_a_large_build_is_whole_whatever_becomes_of_its_workers(chain, workers_die):
+    for number in range(40):
+        write_note(chain.home.notes, f"note-{number}", "walrus")
+    script = f"""
+import os
+from hub.cli.main import main
+from hub.knowledge import following, indexing
+following._FILES_A_TRANSACTION, parent, load = 4, os.getpid(), indexing.load_note
+def load_or_die(path, *args, **options):
+    if {workers_die} and os.getpid() != parent and path.endswith("note-20.md"):
+        os._exit(1)
+    return load(path, *args, **options)
+indexing.load_note = load_or_die
+main(["learnings", "--json"])
+"""
+
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+
+    assert (len(json.loads(done.stdout)), done.stderr) == (40, "")
