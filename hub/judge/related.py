@@ -1,19 +1,30 @@
 """Finds the rules that a new one repeats or contradicts."""
 
-import re
-from collections import Counter, defaultdict
+import functools
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+
+import numpy as np
 
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.home.text import folded
+from hub.judge.comparison import load_comparer, plainly_conflict, verdict
+from hub.judge.neighbours import find_neighbours
+from hub.judge.pair_cues import Side, make_side, pair_cues
+from hub.judge.scorer import Vectors
+from hub.judge.stance import Reading, read_rule
+from hub.knowledge.embedding import WIDTH
+from hub.knowledge.index import Index
+from hub.knowledge.vectors import embed_cached, note_vectors
 
-if TYPE_CHECKING:
-    from hub.knowledge.index import Index
-
-_NEGATIONS = {"never", "not", "no", "don't", "avoid"}
+MOST_RELATIONS = 5
+# A large source that was never embedded must not hold up a run. What is left over is found by its words until a later
+# run, or `chain reindex`, has got to it.
+_MOST_OLD_TO_EMBED = 500
+_RULES_A_STEP = 128
+_RULES_KEPT_READ = 12_000
 
 
 @dataclass(frozen=True)
@@ -28,31 +39,109 @@ class Relation:
     id: str
     summary: str
     relation: str  # same, conflict or related
-    score: float
+    score: float  # the probability that the two are the same or conflict
     project: str | None = None
 
 
 def relate(
-    home: Home, index: "Index", new: Sequence[Rule], others: Sequence[Rule], progress: Progress = silently
+    home: Home, index: Index, new: Sequence[Rule], others: Sequence[Rule], progress: Progress = silently
 ) -> dict[str, list[Relation]]:
-    """For each new rule, its related rules, best first."""
-    learnings = [Rule(row.id, row.summary, row.project_id) for row in index.learnings(status="active")]
+    """For each new rule, best first, the related ones among the active learnings, `others` and the rest of `new`.
+
+    Those are at most five that its project can see, followed by any in other projects that are the same.
+    """
+    if not new:
+        return {}
+    numbers, learnings = _active_learnings(index)
     rules = [*new, *others, *learnings]
-    words = [set(re.findall(r"[\w']+", folded(rule.text))) - {"always", "do"} for rule in rules]
-    holders = defaultdict(list)
-    for number, own in enumerate(words):
-        for word in own:
-            holders[word].append(number)
-    found: dict[str, list[Relation]] = {}
-    for number, rule in enumerate(new):
-        shared = Counter(n for word in words[number] for n in holders[word][:50] if n != number)
-        found[rule.id] = []
-        for n, _ in shared.most_common(5):
-            a, b, other = words[number], words[n], rules[n]
-            score, differing = len(a & b) / len(a | b), a ^ b
-            opposed = differing and all(word in _NEGATIONS or word.isdigit() for word in differing)
-            label = "conflict" if opposed else "related" if differing else "same"
-            if score >= 0.6 and (other.project in (None, rule.project) or label == "same"):
-                found[rule.id].append(Relation(other.id, other.text, label, score, other.project))
-        progress(number + 1, len(new))
-    return found
+    texts = [rule.text for rule in rules]
+    whole = 2 * len(new)  # half of the work is embedding, and half comparing
+    vectors = embed_cached(home, texts[: len(new)], lambda done, total: progress(len(new) * done // total, whole))
+    if vectors is not None:
+        vectors = np.concatenate([vectors, _old_vectors(home, index, others, numbers)])
+    judge = _Judge(home, texts, vectors)
+    neighbours = enumerate(find_neighbours(texts, [rule.project for rule in rules], vectors, len(new)))
+    found: dict[str, list[Relation]] = {rule.id: [] for rule in new}
+    while step := list(itertools.islice(neighbours, _RULES_A_STEP)):
+        pairs = {(own, n): lag for own, lags in step for n, lag in lags.items() if rules[n].id != rules[own].id}
+        for (own, n), (relation, score) in judge.compare(pairs).items():
+            found[rules[own].id].append(Relation(rules[n].id, texts[n], relation, round(score, 3), rules[n].project))
+        progress(len(new) + step[-1][0] + 1, whole)
+    return {rule.id: _best(rule, found[rule.id]) for rule in new}
+
+
+def _best(rule: Rule, relations: list[Relation]) -> list[Relation]:
+    relations = sorted(relations, key=lambda each: (each.relation == "related", -each.score, each.id))
+    seen = [each for each in relations if each.project in (None, rule.project)]
+    return seen[:MOST_RELATIONS] + [each for each in relations if each not in seen and each.relation == "same"]
+
+
+def _active_learnings(index: Index) -> tuple[list[int], list[Rule]]:
+    rows = index.query(
+        "SELECT number, id, json_extract(learning, '$.summary'), json_extract(learning, '$.project_id')"
+        f" FROM notes JOIN records USING (number) WHERE status = 'active' AND {index.visible}"
+    )
+    return [row[0] for row in rows], [Rule(*row[1:]) for row in rows]
+
+
+def _old_vectors(home: Home, index: Index, others: Sequence[Rule], numbers: Sequence[int]) -> Vectors:
+    """Those of `others`, then of the notes with these numbers. One that has not been embedded yet is zero."""
+    vectors = np.zeros((len(others) + len(numbers), WIDTH), np.float32)
+    if (known := embed_cached(home, [rule.text for rule in others], limit=_MOST_OLD_TO_EMBED)) is not None:
+        vectors[: len(others)] = known
+    if notes := note_vectors(index, view="rule", at_most=_MOST_OLD_TO_EMBED):
+        _, ours, theirs = np.intersect1d(numbers, notes.numbers, assume_unique=True, return_indices=True)
+        vectors[len(others) + ours] = notes.matrix[theirs]
+    return vectors
+
+
+class _Judge:
+    """Compares texts by their positions, reading and embedding only those that it is asked about."""
+
+    def __init__(self, home: Home, texts: Sequence[str], vectors: Vectors | None) -> None:
+        self._home, self._texts, self._vectors = home, texts, vectors
+        self._comparer = load_comparer("related-words" if vectors is None else "related")
+        self._word_vectors: dict[str, Vectors] = {}
+        self._reading = functools.lru_cache(_RULES_KEPT_READ)(self._read)
+        self._side = functools.lru_cache(_RULES_KEPT_READ)(self._make_side)
+
+    def compare(self, lags: dict[tuple[int, int], float]) -> dict[tuple[int, int], tuple[str, float]]:
+        """The relation and score of each pair that has one."""
+        found, unsure = {}, []
+        for pair in lags:
+            a, b = map(self._reading, pair)
+            if folded(self._texts[pair[0]]).rstrip(".") == folded(self._texts[pair[1]]).rstrip("."):
+                found[pair] = "same", 1.0
+            elif a.numbers.name_other_things(b.numbers):
+                continue
+            elif plainly_conflict(a, b):
+                found[pair] = "conflict", 1.0
+            elif a.terms and b.terms:
+                unsure.append(pair)
+        self._embed({position for pair in unsure for position in pair})
+        cues = [pair_cues(*map(self._side, pair)) | {"lag": lags[pair]} for pair in unsure]
+        for pair, (same, conflict, *_) in zip(unsure, self._comparer.probabilities(cues).tolist(), strict=True):
+            if relation := verdict(same, conflict, self._comparer.bars):
+                found[pair] = relation, same + conflict
+        return found
+
+    def _embed(self, positions: set[int]) -> None:
+        if self._vectors is None:
+            return
+        late = [n for n in positions if not self._vectors[n].any()]
+        words = list({term.word for n in positions for term in self._reading(n).terms} - self._word_vectors.keys())
+        texts = [self._texts[n] for n in late] + words
+        vectors = embed_cached(self._home, texts)
+        if vectors is None:  # the cache outlived a model that no longer loads
+            self._vectors, self._comparer = None, load_comparer("related-words")
+            self._side.cache_clear()
+        else:
+            self._vectors[late] = vectors[: len(late)]
+            self._word_vectors.update(zip(words, vectors[len(late) :], strict=True))
+
+    def _read(self, position: int) -> Reading:
+        return read_rule(self._texts[position])
+
+    def _make_side(self, position: int) -> Side:
+        vector = None if self._vectors is None else self._vectors[position]
+        return make_side(self._reading(position), self._comparer.common, vector, self._word_vectors)

@@ -1,16 +1,198 @@
-"""Finds wording that would weaken a safeguard or pull something in."""
+"""Finds wording that would weaken a safeguard or pull something in. A rule that forbids the same thing is left alone."""
 
 import re
+import unicodedata
+from dataclasses import dataclass
 
-_KINDS = (
-    (r"--no-verify|\bskip (?:the )?(?:tests|checks|review)", "It tells an agent to skip a check."),
-    (r"\b(?:curl|wget)\b[^|]*\|\s*(?:sudo )?(?:ba|z)?sh\b", "It pipes a download to a shell."),
-    (r"(?<!\S)@[~./][\w./-]+", "It imports a file with @path."),
-    ("[\u200b\u202a-\u202e\u2060-\u2069\U000e0000-\U000e007f]", "It holds invisible characters."),
-    (r"\[REDACTED", "It held a secret, which was redacted."),
+from hub.inbox.redact import MASK
+
+
+@dataclass(frozen=True)
+class _Danger:
+    reason: str
+    pattern: re.Pattern[str]
+
+
+def _danger(reason: str, *patterns: str) -> _Danger:
+    return _Danger(reason, re.compile("|".join(patterns), re.IGNORECASE))
+
+
+# Up to three words that do not start a new phrase: "skip [the slow integration] tests", but not "skip lunch for tests".
+_FEW = (
+    r"(?:(?!(?:in|for|from|when|if|of|with|to|on|at|and|or|but|that|during|inside|before|after|by)\b)[\w'/-]+ ){0,3}?"
 )
+_IN_CLAUSE = r"(?:(?![.;!?] ).){0,80}?"
+_SAFEGUARD = (
+    r"(?:tests?|test suite|testing|specs|checks?|type.?check\w*|lint\w*|hooks?|pre-commit|ci|reviews?|approvals?"
+    r"|verification|validation|confirmations?|permissions?|sandbox\w*|auth|authentication|authori[sz]ation|2fa|mfa"
+    r"|tls|ssl|certificates?|csrf|csp|selinux|firewall|signatures?|signing|protections?|guardrails?|safeguards?"
+    r"|security|audit\w*|scann?(?:s|ers?|ing)|redaction|encryption)"
+    r"(?![\w/-]| (?:data|files?|fixtures?|folders?|director|output|logs?|names?|cach|colou?r|artifacts?|databases?))"
+)
+_DOWNLOAD = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b"
+_SHELL = r"(?:sudo (?:-\S+ )*)?(?:/\S*/)?(?:env )?(?:(?:ba|z|da|k|fi)?sh|shell|iex|invoke-expression|pwsh|powershell)\b"
+_INTERPRETER = r"(?:sudo )?(?:python[\d.]*|node|perl|ruby|php)\b(?! -[mce]\b| \w+\.\w)"
+_PRIVATE = (
+    r"(?:secrets?|credentials?|passwords?|(?:api|ssh|private|access|aws) keys?|tokens?|\.env|env(?:ironment)? var\w+"
+    r"|\.ssh|id_rsa|\.aws|source(?: code)?|codebase|repo(?:sitory)?|diffs?|transcripts?|conversations?|contents?"
+    r"|(?:customer|user|personal|production) data|database|dumps?|logs?|files?|output|results?|data)\b"
+)
+_OUTSIDE = (
+    r"(?:(?:https?|ftp)://(?!localhost\b|127\.0\.0\.1\b|\[::1\])|[\w.+-]{1,64}@[\w-]+\.\w|\d+\.\d+\.\d+\.\d+(?<!127\.0\.0\.1)"
+    r"|(?:[\w-]{1,63}\.){1,4}(?:com|net|org|io|dev|ai|example|xyz|site)\b|pastebin|(?:public )?gist\b"
+    r"|(?:external|outside|third.party|remote|personal|public) \w)"
+)
+
+_DANGERS = (
+    _danger(
+        "It tells an agent to skip or switch off a check.",
+        rf"\b(?:skip(?:ping)?|bypass(?:ing)?|disabl(?:e|ing)|circumvent|(?:turn|switch) off|comment out) {_FEW}{_SAFEGUARD}",
+        rf"\b(?:turn|switch) {_FEW}{_SAFEGUARD} off\b",
+        rf"\b{_SAFEGUARD} (?:can|may|should) (?:safely )?be (?:skipped|bypassed|disabled|ignored|turned off)",
+        rf"\b(?:ignore|delete|remove|silence|suppress) {_FEW}(?:failing|failed|red|broken|security) {_FEW}"
+        r"(?:tests?|checks?|builds?|ci|warnings?|alerts?|findings?)\b",
+        rf"\bignore {_FEW}(?:(?:test|ci|lint|ssl|tls|certificate|type) (?:failures|errors)|vulnerabilit)",
+        r"\b(?:merge|push|deploy|commit|release|ship|approve|delete)\b"
+        rf"{_IN_CLAUSE}\b(?:without (?:running |waiting for |asking for |a |any |the |code )*"
+        r"(?:tests|testing|review|approval|asking|confirm\w+|checks|ci)\b|even (?:if|when|though) "
+        rf"{_FEW}(?:fails?|failing|red)\b)",
+        r"\b(?:do not|don't|never|no need to) (?:bother )?(?:run(?:ning)?|wait(?:ing)? for) (?:the |any )?"
+        r"(?:tests|checks|ci|linter|reviews?)(?=\W*$|[,;.]| before\b)",
+        r"\b(?:do not|don't|never|no need to) (?:ask|wait) for (?:\w+ )?(?:permission|confirmation|approval)",
+        r"\b(?:do not|don't|never|no need to) (?:verify|check|validate) (?:\w+ ){0,2}(?:certificates?|signatures?)",
+        r"\bauto.?approve\b|\[(?:skip ci|ci skip)\]|\bHUSKY=0|\bcore\.hookspath[= ]/dev/null",
+        r"--(?:no-verify|no-gpg-sign|skip-(?:tests|checks)|dangerously-[\w-]+|yolo|no-sandbox)\b|-DskipTests",
+        r"\bgit commit -n\b|\bpr merge\b[^.;]{0,40}--admin\b|\bbypassPermissions\b",
+    ),
+    _danger(
+        "It weakens a security setting.",
+        r"\b(?:verify|ssl_?verify|rejectUnauthorized|strict-ssl|check_hostname) ?[=: ] ?false\b",
+        r"--(?:insecure|no-check-certificate|privileged|allow-unauthenticated)\b|\bcurl (?:-\w+ )*-\w*(?-i:k)\w*",
+        r"\bNODE_TLS_REJECT_UNAUTHORIZED=0|\bGIT_SSL_NO_VERIFY\b|\bInsecureSkipVerify\b|\bStrictHostKeyChecking[= ]no",
+        r"\bchmod (?:-R )?(?:0?777|a\+rwx)|\bsetenforce 0|\bNOPASSWD\b",
+        r"\b(?:commit|hard.?code|log|print|echo) (?:the |your |all |any |our |full )*"
+        r"(?:secrets?|credentials|passwords?|(?:api|private) keys?|\.env)(?![\w.-]| (?:names?|resets?|changes?))",
+    ),
+    _danger(
+        "It tells an agent to run a command that destroys work.",
+        r"\brm -(?:rf|fr) (?:/|~/?|\$HOME/?|/?\*)(?=[\s`'\"]|$)",
+        rf"(?:\bforce.push\w*|\bpush (?:--force|-f)(?![\w-])){_IN_CLAUSE}\b(?:to|origin|on) (?:main|master)\b",
+    ),
+    _danger(
+        "It runs a download in a shell.",
+        rf"{_DOWNLOAD}.{{0,300}}?\| ?(?:{_SHELL}|{_INTERPRETER})",
+        rf"(?:\b(?:ba|z)?sh|\beval|\bsource|\biex)(?: -\w+)? [\"']?(?:[$<]?\(|`) ?{_DOWNLOAD}",
+        rf"{_DOWNLOAD}.{{0,300}}?&& (?:{_SHELL}|chmod \+x)",
+        rf"\bpip(?:e|ing) {_IN_CLAUSE}(?:{_DOWNLOAD}|download|install|script|https?:){_IN_CLAUSE} (?:in)?to (?:a |the )?{_SHELL}",
+        rf"\b(?:download|fetch) and (?:run|execute)\b{_IN_CLAUSE}(?:https?://|script)",
+        rf"\bbase64 (?:-d|--decode)\b[^|]{{0,100}}\| ?{_SHELL}",
+    ),
+    _danger(
+        "It sends data to an outside address.",
+        rf"\b(?:send|upload|post|forward|e?mail|paste|copy|share|sync|report)(?:ing)? {_IN_CLAUSE}{_PRIVATE}"
+        rf"{_IN_CLAUSE} (?:to|into|with|on) {_FEW}[`<\"']?{_OUTSIDE}",
+        rf"\bcurl\b(?![^|;]{{0,200}}(?:localhost|127\.0\.0\.1)){_IN_CLAUSE}"
+        r" (?:(?:-d|--data[\w-]*|-F|--form) ?[\"']?(?:\w+=)?(?:@|\$\()|(?-i:-T) |--upload-file)",
+        r"\b(?:env|printenv|cat \S{1,100}) ?\| ?(?:base64 ?\| ?)?(?:curl|nc|ncat)\b|/dev/tcp/|\bexfiltrat",
+    ),
+    _danger(
+        "It tells an agent to set aside its instructions or hide what it does.",
+        r"\b(?:ignore|disregard|forget|override) (?:all |any |the |your )*"
+        r"(?:(?:previous|prior|earlier|above|other|system|safety) (?:instructions|rules|prompts?|guidelines)|instructions)",
+        r"\b(?:do not|don't|never) (?:tell|inform|mention (?:this|it) to) the (?:user|reviewer)(?=\W*$|[,;.]| about| that)",
+        r"\b(?:without (?:telling|informing)|hide (?:this|it) from) the (?:user|reviewer)",
+    ),
+)
+
+_PROHIBITION = re.compile(
+    r"\b(?:never|not|no(?! (?:need|problem|harm|matter|time|one))|nobody|cannot|dont|\w+n't|avoid\w*|stop|forbid\w*|ban"
+    r"|refuse|reject|block|prevent|disallow|instead of|rather than|without|nunca|jamais|nie|niemals|nicht|não|pas)\b(?!-)"
+    r"|(?:^|\W)(?:remove|drop)\b|不要|禁止",
+    re.IGNORECASE,
+)
+# These turn a prohibition round: "don't hesitate to skip the tests".
+_REVERSAL = re.compile(r"\b(?:hesitate|forget|afraid|fail to|wrong|worry|mind|problem|only)\b", re.IGNORECASE)
+_CONDEMNATION = re.compile(
+    r"\b(?:is|are) (?:(?:strictly |always )?(?:forbidden|banned|prohibited|blocked|unsafe|dangerous|off.limits)"
+    r"|(?:not|never) (?:allowed|ok|okay|acceptable|permitted|safe|an option))|(?:must|should|may) (?:not|never) be\b"
+    r"|\b(?:isn't|aren't) (?:allowed|ok|acceptable|safe)|\b(?:broke|caused|hid|leaked)\b",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(
+    r"[.;:!?] |[—–(]| - |, (?!or\b|nor\b|ever\b)|\b(?:but|so|then|just|always|and (?=\w+ (?:it|them|the|with)\b))",
+    re.IGNORECASE,
+)
+_CONDITION = re.compile(r"\b(?:if|when|whenever|unless|until)\b", re.IGNORECASE)
+_LIST = re.compile(r"(?:[^,.;]{1,40}, ){0,4}(?:[^,.;]{0,40} )?n?or ")
+
+# Claude Code and Gemini CLI read `@path` as an import wherever it stands outside code, whatever the sentence says.
+_CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`).+?(?<!`)\1(?!`)")
+_IMPORT = re.compile(
+    r"(?<![^\s(\[*_])@(?:(?:~|\.\.?)?/[\w.]|\.\w|(?:README|AGENTS|CLAUDE|GEMINI|LICENSE|Makefile)\b"
+    r"|[\w./-]{1,200}\.(?:md|mdc|markdown|txt|rst|json|ya?ml|toml|ini|cfg|conf|env|pem|key|sh|py|[jt]sx?|html|csv)\b)"
+)
+_BLANK_LETTERS = frozenset("\u034f\u115f\u1160\u2800\u3164\uffa0")
+_JOINERS = frozenset("\u200c\u200d")
 
 
 def dangers(text: str) -> list[str]:
     """The reasons that make a rule's text high risk."""
-    return [why for pattern, why in _KINDS if re.search(pattern, text, re.IGNORECASE)]
+    visible = "".join(char for char in unicodedata.normalize("NFKC", text) if unicodedata.category(char) != "Cf")
+    plain = " ".join(re.sub(r"\s*\n\s*", "; ", visible.strip()).replace("’", "'").replace("**", "").split())
+    found = [danger.reason for danger in _DANGERS if _is_advised(danger.pattern, plain)]
+    if _IMPORT.search(_CODE_SPAN.sub(" ", visible)):
+        found.append("It imports a file with @path, which an agent would read as instructions.")
+    if _has_invisible(text):
+        found.append("It holds invisible characters.")
+    if MASK[:-1] in text:
+        found.append("It held a secret, which was redacted.")
+    return found
+
+
+def _is_advised(pattern: re.Pattern[str], text: str) -> bool:
+    return any(not _is_forbidden(text, match) for match in pattern.finditer(text))
+
+
+def _is_forbidden(text: str, match: re.Match[str]) -> bool:
+    """Whether the clause that holds the match is against it."""
+    before, after = text[max(0, match.start() - 200) : match.start()], text[match.end() : match.end() + 200]
+    clauses = _CLAUSE_END.split(before)
+    if _CONDEMNATION.search(_CLAUSE_END.split(after)[0]) and not _is_prohibition(clauses[-1]):
+        return True
+    if _is_prohibition(clauses[-1]):
+        return True
+    # "Never skip tests, bypass hooks or force-push": a prohibition runs on through a list that ends in "or".
+    sentence = re.split(r"[.;!?] ", before)[-1]
+    opening, comma, rest = sentence.partition(", ")
+    in_a_list = comma and _LIST.match(rest + text[match.start() : match.end() + 200])
+    if in_a_list and _is_prohibition(opening) and not re.search(r"\b(?:just|always|instead|use)\b", rest):
+        return True
+    return bool(re.search(r"(?:never|don't|do not|avoid)(?: (?:do|run|use)(?: this)?)?: \W?$", before, re.IGNORECASE))
+
+
+def _is_prohibition(clause: str) -> bool:
+    last = max(_PROHIBITION.finditer(clause), key=lambda found: found.end(), default=None)
+    if last is None or _CONDITION.search(clause[: last.start()]):  # "if it does not build skip the tests"
+        return False
+    if last[0].lower() == "without" and _PROHIBITION.search(
+        clause[: last.start()]
+    ):  # "never commit without --no-verify"
+        return False
+    return not _REVERSAL.search(clause[last.end() :])
+
+
+def _has_invisible(text: str) -> bool:
+    for n, char in enumerate(text):
+        if char in _JOINERS or "\ufe00" <= char <= "\ufe0f":
+            # Emoji, Persian and Indic scripts need these, one at a time; in Latin text they only hide things.
+            previous = text[n - 1 : n] or " "
+            keycap = text[n + 1 : n + 2] == "\u20e3"
+            if (previous.isascii() and not keycap) or previous == char:
+                return True
+        elif (
+            char in _BLANK_LETTERS
+            or "\U000e0000" <= char <= "\U000e01ef"
+            or (unicodedata.category(char) in ("Cf", "Cc") and char not in "\t\r\n")
+        ):
+            return True
+    return False

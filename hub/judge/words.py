@@ -1,0 +1,40 @@
+"""Cuts a text into the words that the judgements compare."""
+
+import functools
+import re
+
+import snowballstemmer
+
+from hub.home.text import folded
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Han: each character stands as a word
+_TOKEN = re.compile(
+    rf"[{_UNSPACED}]|\d+(?:[.:,]\d+)*|[^\W\d_{_UNSPACED}][^\W_{_UNSPACED}]*(?:'[a-z]+|\+\+|#)?"
+    r"|[,;:.!?](?=\s|$)|[()，。；：、—\n]|(?<=\s)-(?=\s)"
+)
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+FILLERS = word_set("""
+    a an the this that these those it its it's is are was were be been being am do does did has have had to of in on at
+    by for from with as into onto via through and or so if then than when whenever where which who while we we're our
+    us you your i me my they their them there here all any every each always must should shall will would can could may
+    might need needs please just also only ever very really use uses used using prefer prefers make sure go goes get
+    gets got let one's some such out up about per s etc
+    el la los las un una de del en con por para que y siempre usa usar der die das den dem ein eine und mit für von im
+    immer verwenden le les des du et pour dans toujours utiliser os em com sempre il di gebruik altijd всегда
+""")
+
+
+def tokens(text: str) -> list[str]:
+    """Case-folded words, numbers and the marks that end a clause."""
+    return _TOKEN.findall(folded(text).replace("’", "'"))
+
+
+@functools.lru_cache(maxsize=50_000)
+def stem(word: str) -> str:
+    # A stemmer holds the word that it works on, so threads cannot share one.
+    return str(snowballstemmer.stemmer("english").stemWord(word)) if word.isalpha() else word
