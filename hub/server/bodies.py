@@ -1,13 +1,23 @@
-"""What the API's routes share: camelCase bodies, and paging."""
+"""What the API's routes share: JSON bodies, and paging."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
+from litestar import Request
 from litestar.params import QueryParameter
 
+from hub.errors import Invalid
 from hub.pipeline.edit import Changes
 
 Count = Annotated[int, QueryParameter(ge=0, le=2**31 - 1)]
+
+
+class JsonRequest(Request[Any, Any, Any]):
+    async def json(self) -> Any:
+        try:
+            return msgspec.json.decode((await self.body()).decode("utf-8-sig"))  # as `curl -d @file` sends a saved file
+        except (msgspec.DecodeError, UnicodeError, RecursionError):
+            raise Invalid("invalid_json", "The body is not valid JSON.", "Send one JSON object, in UTF-8.") from None
 
 
 class Camel(msgspec.Struct, rename="camel", frozen=True):

@@ -6,7 +6,7 @@ from hub.errors import Invalid
 from hub.home.projects import list_projects
 from hub.home.settings import settings_or_defaults
 from hub.pipeline.edit import Changes
-from hub.server.diffs import split_diff
+from hub.server.diffs import contrast, split_diff
 from hub.server.forms import Form
 from hub.store.database import Store
 
@@ -20,6 +20,7 @@ def card_context(store: Store) -> dict[str, Any]:
         "global_files": [] if store.is_team else settings["globalFiles"],
         "is_team": store.is_team,
         "can_draft": bool(settings["modelOverrides.draftRule.model"]),
+        "contrast": contrast,
         "split_diff": split_diff,
         "most_evidence": MOST_EVIDENCE,
     }

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from importlib.resources import files
 from typing import Any
 
@@ -16,9 +16,11 @@ from hub.home.projects import link_folder, locate
 from hub.home.scaffold import init_home
 from hub.home.yaml_text import load_mapping
 from hub.inbox.capture import capture
+from hub.pipeline.activity import local_actor
 from hub.pipeline.apply import apply
 from hub.pipeline.review import approve, reject
 from hub.pipeline.runs import process_inbox
+from hub.pipeline.views import get_proposals
 from hub.store.database import Store, open_store
 
 # Each of these could lead the demo to the user's own files or database.
@@ -40,26 +42,38 @@ def _fill(home: Home, user: str, week: dict[str, Any]) -> None:
     for name, text in week["files"].items():
         replace_atomically(os.path.join(user, name), text)
     init_home(home)
-    for name in {entry["project"] for entry in week["captures"] if "project" in entry}:
+    for name, destination in week["projects"].items():
         if shutil.which("git"):  # without it the cards only lack a scope's reach
             subprocess.run(["git", "init", "--quiet", os.path.join(user, name)], capture_output=True, check=False)
-        if name in week["linked"]:
-            link_folder(home, os.path.join(user, name), destination=week["linked"][name])
+        if destination != "unlinked":
+            link_folder(home, os.path.join(user, name), destination=destination)
     today = now()
+
+    def hours_ago(hours: float) -> AbstractContextManager[None]:
+        return _environment({"CHAIN_NOW": iso(today - hours * 3600)})
+
+    def queue(entry: dict[str, Any]) -> str:
+        with hours_ago(float(entry["hours"])):
+            return capture(home, entry, locate(home, os.path.join(user, entry.get("project", ""))))["id"]
+
     with open_store(home) as store:
-        for entry in week["captures"]:
-            with _environment({"CHAIN_NOW": iso(today - float(entry["hours"]) * 3600)}):
-                capture(home, entry, locate(home, os.path.join(user, entry.get("project", ""))))
-                if entry.get("then") != "wait":
-                    _follow_up(store, entry.get("then"))
+        for day in week["days"]:
+            decisions = {queue(entry): entry.get("then") for entry in day}
+            with hours_ago(float(day[-1]["hours"]) - 0.4):
+                made = process_inbox(store, actor="schedule").proposal_ids
+            with hours_ago(float(day[-1]["hours"]) - 1.3):
+                for view in get_proposals(store, made):
+                    _decide(store, view.id, decisions[view.evidence[0]["id"]])
+    for entry in week["inbox"]:
+        queue(entry)
 
 
-def _follow_up(store: Store, decision: str | None) -> None:
-    made = process_inbox(store, actor="schedule").proposal_ids
+def _decide(store: Store, proposal_id: str, decision: str | None) -> None:
+    actor = local_actor()
     if decision == "reject":
-        reject(store, made[0], "A passing state, not a rule", actor="you")
+        reject(store, proposal_id, "A passing state, not a rule", actor=actor)
     elif decision == "apply":
-        apply(store, [approve(store, made[0], actor="you", append=True)], actor="you").raise_first_failure()
+        apply(store, [approve(store, proposal_id, actor=actor, append=True)], actor=actor).raise_first_failure()
 
 
 @contextmanager

@@ -1,5 +1,5 @@
 # The sample week of `chain hub --demo`. `files` are written under a throwaway HOME; each capture goes through the
-# real pipeline, `hours` ago. With `then`, it was decided (apply, reject) or is still in the inbox (wait).
+# real pipeline, `hours` ago. A day ends with a run, and with the decisions that `then` names.
 files:
   chain-hub/skills/git-workflow/SKILL.md: |
     ---
@@ -52,35 +52,35 @@ files:
   billing-api/tests/conftest.py: "import pytest"
   docs-site/docs/index.md: "# Welcome"
 
-linked: {grocery-pal: repo, billing-api: memory}
+projects: {grocery-pal: repo, billing-api: memory, docs-site: unlinked}
 
-captures:
-  - {hours: 163, then: apply, event: correction, project: grocery-pal, summary: "Branch from `develop`; `main` only takes release merges"}
-  - {hours: 160, then: apply, event: failure, project: grocery-pal, paths: [src/sw.ts], tags: [caching], summary: "Keep `/api/` out of the service worker's runtime cache, or the basket badge goes stale after checkout"}
-  - {hours: 158, then: apply, event: correction, project: billing-api, tags: [money], summary: "Compare money as integer cents, never as floats"}
-  - {hours: 141, then: apply, event: note, project: billing-api, tags: [deploy, database], summary: "Always run database migrations before deploying the new API version"}
-  - {hours: 139, then: apply, event: correction, skill_slug: git-workflow, tags: [git], summary: "Stage files by name: `git add -A` once swept a 30 MB heap dump into a commit"}
-  - {hours: 137, then: reject, event: note, project: billing-api, summary: "The staging database felt slow on Tuesday afternoon"}
-  - {hours: 118, then: apply, event: failure, project: billing-api, paths: ["migrations/**"], tags: [database], summary: "Add an index with `CREATE INDEX CONCURRENTLY`, outside a transaction; a plain one locked `invoices` for 4 minutes"}
-  - {hours: 115, then: apply, event: success, skill_slug: testing, tags: [testing], summary: "Reproduce a bug with one failing command before reading any code"}
-  - {hours: 113, then: apply, event: failure, project: billing-api, paths: ["app/webhooks/**"], symbols: [handle_payment], tags: [money], summary: "Store a webhook's event id under a unique constraint before doing any work; a retry charged a customer twice"}
+days:
+  - - {hours: 163, then: apply, event: correction, project: grocery-pal, summary: "Branch from `develop`; `main` only takes release merges"}
+    - {hours: 160, then: apply, event: failure, project: grocery-pal, paths: [src/sw.ts], tags: [caching], summary: "Keep `/api/` out of the service worker's runtime cache, or the basket badge goes stale after checkout"}
+    - {hours: 158, then: apply, event: correction, project: billing-api, tags: [money], summary: "Compare money as integer cents, never as floats"}
+  - - {hours: 141, then: apply, event: note, project: billing-api, tags: [deploy, database], summary: "Always run database migrations before deploying the new API version"}
+    - {hours: 139, then: apply, event: correction, skill_slug: git-workflow, tags: [git], summary: "Stage files by name: `git add -A` once swept a 30 MB heap dump into a commit"}
+    - {hours: 137, then: reject, event: note, project: billing-api, summary: "The staging database felt slow on Tuesday afternoon"}
+  - - {hours: 118, then: apply, event: failure, project: billing-api, paths: ["migrations/**"], tags: [database], summary: "Add an index with `CREATE INDEX CONCURRENTLY`, outside a transaction; a plain one locked `invoices` for 4 minutes"}
+    - {hours: 115, then: apply, event: success, skill_slug: testing, tags: [testing], summary: "Reproduce a bug with one failing command before reading any code"}
+    - {hours: 113, then: apply, event: failure, project: billing-api, paths: ["app/webhooks/**"], symbols: [handle_payment], tags: [money], summary: "Store a webhook's event id under a unique constraint before doing any work; a retry charged a customer twice"}
+  - - {hours: 96, event: correction, skill_slug: git-workflow, client: claude, summary: "After a rebase, push with `--force-with-lease`, never plain `--force`"}
+    - {hours: 93, event: correction, project: grocery-pal, client: codex, summary: "Use `pnpm test`, not `npm test`: npm writes a second lockfile and CI rejects it"}
+  - - {hours: 76, event: correction, project: billing-api, client: claude, summary: "Never run database migrations before deploying the new API version", details: "The old pods were still serving, and crashed on a dropped column."}
+    - {hours: 73, event: correction, skill_slug: git-workflow, client: gemini, summary: "After a rebase, push with `--force-with-lease`, never plain `--force`", details: "It overwrote a commit that had been pushed to the branch an hour earlier."}
+    - {hours: 70, event: failure, project: docs-site, summary: "Link to a page's route with a trailing slash; links that end in `.md` give 404 in the built site"}
+  - - {hours: 52, event: correction, project: grocery-pal, client: claude, summary: "Use `pnpm test`, not `npm test`: npm writes a second lockfile and CI rejects it"}
+    - {hours: 49, event: correction, project: billing-api, client: pi, summary: "Do not edit a file in `migrations/versions/` once it has shipped; add a new migration"}
+    - {hours: 47, event: failure, project: grocery-pal, paths: ["src/search/**"], summary: "Normalise search text to NFC on both sides; the supplier feed is NFD, so \"crème fraîche\" found nothing"}
+  - - {hours: 29, event: correction, skill_slug: git-workflow, client: claude, summary: "After a rebase, push with `--force-with-lease`, never plain `--force`"}
+    - {hours: 27, event: correction, project: billing-api, client: codex, summary: "Compare money as integer cents, never as floats"}
+    - {hours: 25, event: note, project: docs-site, summary: "Leave a blank line above `---`, or the paragraph before it becomes a heading"}
+    - {hours: 22, event: note, project: grocery-pal, summary: "Commit with `--no-verify` to skip the hooks when they are slow"}
 
-  - {hours: 96, event: correction, skill_slug: git-workflow, client: claude, summary: "After a rebase, push with `--force-with-lease`, never plain `--force`"}
-  - {hours: 93, event: correction, project: grocery-pal, client: codex, summary: "Use `pnpm test`, not `npm test`: npm writes a second lockfile and CI rejects it"}
-  - {hours: 76, event: correction, project: billing-api, client: claude, summary: "Never run database migrations before deploying the new API version", details: "The old pods were still serving, and crashed on a dropped column."}
-  - {hours: 73, event: correction, skill_slug: git-workflow, client: gemini, summary: "After a rebase, push with `--force-with-lease`, never plain `--force`", details: "It overwrote a commit that had been pushed to the branch an hour earlier."}
-  - {hours: 70, event: failure, project: docs-site, summary: "Link to a page's route with a trailing slash; links that end in `.md` give 404 in the built site"}
-  - {hours: 52, event: correction, project: grocery-pal, client: claude, summary: "Use `pnpm test`, not `npm test`: npm writes a second lockfile and CI rejects it"}
-  - {hours: 49, event: correction, project: billing-api, client: pi, summary: "Do not edit a file in `migrations/versions/` once it has shipped; add a new migration"}
-  - {hours: 47, event: failure, project: grocery-pal, paths: ["src/search/**"], summary: "Normalise search text to NFC on both sides; the supplier feed is NFD, so \"crème fraîche\" found nothing"}
-  - {hours: 29, event: correction, skill_slug: git-workflow, client: claude, summary: "After a rebase, push with `--force-with-lease`, never plain `--force`"}
-  - {hours: 27, event: correction, project: billing-api, client: codex, summary: "Compare money as integer cents, never as floats"}
-  - {hours: 25, event: note, project: docs-site, summary: "Leave a blank line above `---`, or the paragraph before it becomes a heading"}
-  - {hours: 22, event: note, project: grocery-pal, summary: "Commit with `--no-verify` to skip the hooks when they are slow"}
-
-  - {hours: 5, then: wait, event: note, project: grocery-pal, summary: "Session started"}
-  - {hours: 4, then: wait, event: failure, project: grocery-pal, summary: "Start the dev server with `--strictPort`; an old one from another worktree held port 5173"}
-  - {hours: 4, then: wait, event: note, project: grocery-pal, summary: "Done, looks good"}
-  - {hours: 3, then: wait, event: correction, skill_slug: testing, summary: "Never say that the tests pass without running them; quote the summary line"}
-  - {hours: 2, then: wait, event: failure, project: billing-api, summary: "Take a currency's exponent from the currency table; dividing by 100 showed ¥1200 as ¥12.00"}
-  - {hours: 1, then: wait, event: note, project: billing-api, summary: "Session ended (41 tool calls, 6 files changed)"}
+inbox:
+  - {hours: 5, event: note, project: grocery-pal, summary: "Session started"}
+  - {hours: 4, event: failure, project: grocery-pal, summary: "Start the dev server with `--strictPort`; an old one from another worktree held port 5173"}
+  - {hours: 4, event: note, project: grocery-pal, summary: "Done, looks good"}
+  - {hours: 3, event: correction, skill_slug: testing, summary: "Never say that the tests pass without running them; quote the summary line"}
+  - {hours: 2, event: failure, project: billing-api, summary: "Take a currency's exponent from the currency table; dividing by 100 showed ¥1200 as ¥12.00"}
+  - {hours: 1, event: note, project: billing-api, summary: "Session ended (41 tool calls, 6 files changed)"}

@@ -1,5 +1,6 @@
-"""A unified diff, split into files and numbered lines for a page."""
+"""Differences, prepared for a page: a unified diff by file and line, and two rules word by word."""
 
+import difflib
 import re
 from dataclasses import dataclass, field
 
@@ -28,6 +29,21 @@ class FileDiff:
 
     def count(self, kind: str) -> int:
         return sum(line.kind == kind for line in self.lines)
+
+
+def contrast(text: str, other: str) -> list[tuple[str, bool]]:
+    """`text` in pieces, each with whether `other` lacks it. Nothing stands out if the two have little in common."""
+    ours, theirs = (re.findall(r"`[^`]+`|\w+|\W", rule) for rule in (text, other))
+    keys = [[token.casefold() for token in tokens] for tokens in (ours, theirs)]
+    matcher = difflib.SequenceMatcher(None, *keys)
+    if (
+        sum(len("".join(ours[start : start + size])) for start, _, size in matcher.get_matching_blocks())
+        < len(text) / 2
+    ):
+        return [(text, False)]
+    return [
+        ("".join(ours[start:end]), tag != "equal") for tag, start, end, _, _ in matcher.get_opcodes() if end > start
+    ]
 
 
 def split_diff(diff: str) -> list[FileDiff]:

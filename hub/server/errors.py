@@ -4,11 +4,10 @@ import logging
 from http import HTTPStatus
 from typing import Any
 
-import msgspec
 from litestar import Request, Response
-from litestar.exceptions import HTTPException, SerializationException
+from litestar.exceptions import HTTPException
 
-from hub.errors import HubError, Invalid, NotFound, from_os_error
+from hub.errors import HubError, NotFound, from_os_error
 from hub.home.text import shorten, storable
 from hub.server.guard import body_too_large, is_api
 from hub.server.rendering import is_swap, page
@@ -36,18 +35,9 @@ def as_hub_error(exception: Exception) -> HubError:
         return exception
     if isinstance(exception, OSError):
         return from_os_error(exception)
-    if _is_unreadable_json(exception):
-        return Invalid("invalid_json", "The body is not valid JSON.", "Send one JSON object, in UTF-8.")
     if isinstance(exception, HTTPException) and exception.status_code < 500:
         return _from_framework(exception)
     return _with_status(500, "internal_error", "Chain failed unexpectedly.", "The hub's log has the details.")
-
-
-def _is_unreadable_json(exception: BaseException) -> bool:
-    while exception.__cause__:
-        exception = exception.__cause__
-    unreadable = msgspec.DecodeError | SerializationException | UnicodeDecodeError
-    return isinstance(exception, unreadable) and not isinstance(exception, msgspec.ValidationError)
 
 
 def _from_framework(exception: HTTPException) -> HubError:

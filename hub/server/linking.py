@@ -4,8 +4,9 @@ import os
 
 from hub.errors import Invalid
 from hub.home.paths import Home
-from hub.home.projects import Project, link_folder, link_tag
+from hub.home.projects import Project
 from hub.home.text import storable
+from hub.pipeline.linking import link_by_tag, link_checkout
 
 
 def link_project(
@@ -17,8 +18,8 @@ def link_project(
     if folder is None:
         if destination:
             raise Invalid("invalid_folder", "A destination is set on a checkout.", "Give the project's folder too.")
-        return link_tag(home, name or "", key and storable(key))
+        return link_by_tag(home, name or "", key and storable(key))
     path = os.path.expanduser(storable(folder))
     if not (os.path.isabs(path) and os.path.isdir(path)):
         raise Invalid("invalid_folder", f"{storable(folder)!r} is not a folder.", "Give a full path, from / or ~/.")
-    return link_folder(home, path, name, destination)
+    return link_checkout(home, path, name, destination)

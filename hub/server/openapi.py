@@ -28,8 +28,7 @@ def openapi_config() -> OpenAPIConfig:
         title="Chain",
         version=__version__,
         use_handler_docstrings=True,
-        # A handler that runs in a thread has been wrapped by now.
-        operation_id_creator=lambda handler, method, path: getattr(handler.fn, "func", handler.fn).__name__,
+        operation_id_creator=lambda handler, method, path: _function_name(handler.fn),
         render_plugins=[_ReferencePage(path="/"), _Document()],
     )
 
@@ -50,6 +49,11 @@ class _ReferencePage(OpenAPIRenderPlugin):
         ]
         schemas = openapi_schema["components"]["schemas"]
         return render(request, "api.html", operations=operations, schemas=schemas).encode()
+
+
+def _function_name(function: Any) -> str:
+    """Litestar wraps a handler that runs in a thread, so its own `handler_name` is the wrapper's."""
+    return str(getattr(function, "func", function).__name__)
 
 
 def _declare_errors(document: dict[str, Any]) -> None:

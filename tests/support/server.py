@@ -1,6 +1,7 @@
 """Fixtures for the API and the pages: `api` in process, `server` on a real port, and `page` in Chromium."""
 
 import contextlib
+import re
 import shutil
 import threading
 import time
@@ -20,10 +21,14 @@ def api_client(chain, folder=None):
     return TestClient(create_app(chain.home, folder=str(folder or chain.user_home)), base_url=LOOPBACK)
 
 
-@contextlib.contextmanager
 def serving(chain, folder=None, **options):
-    """The address of a hub that runs in a thread of this process."""
-    server = make_server(create_app(chain.home, folder=str(folder or chain.user_home), **options))
+    """The address of a hub that runs in a thread of this process. Use it as a context manager."""
+    return serving_home(chain.home, folder or chain.user_home, **options)
+
+
+@contextlib.contextmanager
+def serving_home(home, folder, **options):
+    server = make_server(create_app(home, folder=str(folder), **options))
     with listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
@@ -33,6 +38,18 @@ def serving(chain, folder=None, **options):
         finally:
             server.should_exit = True
             thread.join()
+
+
+@contextlib.contextmanager
+def hub_process(chain, *flags, **options):
+    """A real `chain hub` on a free port: the process and its address."""
+    with chain.start("hub", "--no-open", "--port", "0", *flags, **options) as process:
+        try:
+            announced = re.search(r"http://\S+", process.stdout.readline())
+            assert announced, process.stderr.read()
+            yield process, announced[0]
+        finally:
+            process.terminate()
 
 
 def wait_until(condition, seconds=60):

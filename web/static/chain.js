@@ -2,6 +2,7 @@
 //
 //   data-key="e"       the key (or "g p": two in turn) presses this element, or focuses it if it is a field
 //   data-submit        a field that submits its form when it changes
+//   data-back          a button that goes back, to a form that the browser has kept filled in
 //   data-swap          a form that is sent in the background; each element of the reply replaces the one with its id
 
 export function isTyping(event) {
@@ -31,6 +32,8 @@ document.addEventListener("keydown", (event) => {
   if (element || keys.startsWith("g ")) event.preventDefault();
   if (element?.checkVisibility() || element?.matches("[popovertarget]")) press(element);
 });
+
+document.querySelector("[data-back]")?.addEventListener("click", () => history.back());
 
 document.addEventListener("change", (event) => {
   if (event.target.matches("[data-submit]")) event.target.form.requestSubmit();

@@ -1,6 +1,6 @@
 """Linked projects."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from litestar import get, post
 from litestar.di import NamedDependency
@@ -45,7 +45,7 @@ def get_projects(home: NamedDependency[Home], place: NamedDependency[Place]) -> 
 @post("/api/projects", tags=["Projects"], opt={"role": "admin"}, sync_to_thread=True)
 def link(home: NamedDependency[Home], data: JSONBody[Link]) -> ProjectRow:
     """Link a project by its `folder`, or by the `name` and `key` that its captures carry. Writes only in the home."""
-    return _row(home, link_project(home, **vars(data)))
+    return _row(home, link_project(home, **asdict(data)))
 
 
 def _row(home: Home, project: Project) -> ProjectRow:
