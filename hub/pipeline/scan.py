@@ -19,7 +19,7 @@ from hub.inbox.capture import append_captures, make_capture
 from hub.inbox.record import Capture
 from hub.pipeline.findings import read_on
 from hub.transcripts.ledger import Cursor, Finding, Ledger, capture_id_for, open_ledger, stamp_of
-from hub.transcripts.sessions import open_transcript, transcript_files
+from hub.transcripts.sessions import is_unstarted, open_transcript, transcript_files
 
 
 @dataclass
@@ -129,18 +129,13 @@ def _named_files(names: Sequence[str]) -> list[str]:
             raise NotFound("unknown_file", f"There is no file {name}.", "Leave it out to scan every client's sessions.")
         elif not os.path.isfile(path):
             raise Refused("not_a_file", f"{name} is a pipe or a device.", "Save the transcript to a file first.")
-        elif open_transcript(path) or not _holds_text(path):
+        elif open_transcript(path) or is_unstarted(path):
             paths.append(path)
         else:
             cause = f"{name} is not a transcript of Claude Code, Codex, Gemini CLI or Pi."
             remedy = "Give the file as the client wrote it: UTF-8, one JSON object a line, with LF or CRLF line ends."
             raise Invalid("not_a_transcript", cause, remedy)
     return list(dict.fromkeys(paths))
-
-
-def _holds_text(path: str) -> bool:
-    with open(path, "rb") as file:
-        return bool(file.read(4096).removeprefix(b"\xef\xbb\xbf").strip())
 
 
 def _catch_up(

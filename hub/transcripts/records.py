@@ -13,8 +13,8 @@ Record = dict[str, Any]
 MAX_LINE_BYTES = 16 * 1024 * 1024
 # Text that a client, a hook or an editor puts into a prompt.
 _INJECTED_TAGS = (
-    "hook_context|session_context|hook_prompt|system-reminder|user-prompt-submit-hook|environment_context|skill"
-    "|ide_selection|ide_opened_file|ide_diagnostics|task-notification|teammate-message|file"
+    "hook_context|session_context|hook_prompt|system-reminder|user-prompt-submit-hook|environment_context"
+    "|ide_selection|ide_opened_file|ide_diagnostics|task-notification|teammate-message|(?:skill|file)(?= name=)"
     "|local-command-[a-z]+|bash-(?:input|stdout|stderr)"
 )
 _INJECTED = re.compile(rf"<({_INJECTED_TAGS})(?:\s[^<>]{{0,2000}})?>.*?(?:</\1>|\Z)", re.DOTALL)

@@ -52,6 +52,14 @@ def open_transcript(path: str) -> Transcript | None:
     return None
 
 
+def is_unstarted(path: str) -> bool:
+    """Whether a file is blank, or holds only the bookkeeping that Claude Code writes before the first message."""
+    with open(path, "rb") as file:
+        start = file.read(4096).removeprefix(b"\xef\xbb\xbf").strip()
+    first = next(iter(Lines(path)), {}) if start.startswith(b"{") else {}
+    return not start or not first.keys().isdisjoint(("sessionId", "leafUuid", "messageId"))
+
+
 def transcript_files(folders: Iterable[str] | None = None) -> list[str]:
     """The JSON Lines files under the folders; by default, where the clients keep their sessions."""
     tops = [reader.folder() for reader in _READERS.values()] if folders is None else folders

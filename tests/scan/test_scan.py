@@ -260,6 +260,11 @@ def test_a_wrong_file_is_refused_by_name(chain, user_home):
     assert "Found no transcript" in chain.run("scan").stdout
 
 
+def test_a_session_with_no_message_yet_does_not_stop_the_others(chain, session):
+    rule = "never hardcode the <file> argument, we always take it from the caller"
+    assert texts(chain, session().path, session().add(*OPENING, ("user", rule)).path) == [rule]
+
+
 def test_a_damaged_ledger_says_what_to_do(chain):
     Path(chain.home.state).mkdir(exist_ok=True)
     Path(chain.home.state, "scan.db").write_text("not a database" * 100)

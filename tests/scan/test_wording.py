@@ -100,6 +100,11 @@ def test_classes_go_by_whole_words(text, issue_class):
     assert word_rule(text).issue_class == issue_class
 
 
+@pytest.mark.parametrize("piece", ["a: ", "we ", "in, ", "no, ", "only ", "used x instead of "])
+def test_the_longest_summary_of_one_repeated_piece_is_worded(piece):
+    assert word_rule((piece * 2000)[:2000]).rule
+
+
 _WORDS = " ".join([*DRAFTED, *RULES, *UNWORDABLE]).split()
 
 
