@@ -41,7 +41,7 @@ def run(data: Path | None) -> Iterator[Figure]:
     with fresh_chain() as few_chain:
         few, _ = _furnished(few_chain, 100)
         with fresh_chain(model=True) as chain:
-            many, ids = _furnished(chain, MANY)
+            many, _ = _furnished(chain, MANY)
             for name, payload in (("an edit", _edit), ("a command", _command)):
                 assert ids_in(_reply(many, payload(many))["hookSpecificOutput"]["additionalContext"])
                 yield Figure(f"tool hook on {name}, {MANY:,} learnings", _starts(many, payload), at_most=3)
@@ -120,13 +120,17 @@ def _prompt(agent: Agent) -> str:
 
 def _reply(agent: Agent, payload: str) -> dict:
     environment = os.environ | agent.chain.env
-    done = subprocess.run([EXECUTABLE, "hook", "claude"], input=payload, text=True, env=environment, stdout=-1)
+    done = subprocess.run(
+        [EXECUTABLE, "hook", "claude"], input=payload, text=True, env=environment, stdout=subprocess.PIPE
+    )
     return dict(json.loads(done.stdout or "{}"))
 
 
 def _starts(agent: Agent, payload: Callable[[Agent], str], runs: int = 61) -> float:
     options = {"stdin": lambda: payload(agent), "before": lambda: wait_for_refresh(agent.chain)}
-    return interpreter_starts(agent.chain, ["hook", "claude"], runs=runs, **options)
+    starts = interpreter_starts(agent.chain, ["hook", "claude"], runs=runs, **options)
+    wait_for_refresh(agent.chain)
+    return starts
 
 
 def _ratio(one: Agent, other: Agent, payload: Callable[[Agent], str], runs: int = 61) -> float:

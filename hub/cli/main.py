@@ -6,6 +6,7 @@ A module in `hub.cli.commands` has a docstring (its help, with examples), `confi
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import sys
 
@@ -33,6 +34,19 @@ class Parser(argparse.ArgumentParser):
 
 
 def main(argv: list[str] | None = None) -> int:
+    if argv is not None:
+        return _run(argv)
+    # A process of its own. Most live for milliseconds, a tenth of which went on looking for cycles among modules.
+    gc.set_threshold(100_000)
+    # Python ships no translations of argparse's messages, and searching for them imports `locale`.
+    argparse._ = str  # type: ignore[attr-defined]
+    try:
+        return _run(sys.argv[1:])
+    finally:
+        gc.freeze()  # spares the collections at exit
+
+
+def _run(argv: list[str]) -> int:
     if "_ARGCOMPLETE" in os.environ:
         from hub.cli.completion import complete
 
@@ -41,7 +55,7 @@ def main(argv: list[str] | None = None) -> int:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
     try:
-        status = _dispatch(sys.argv[1:] if argv is None else argv)
+        status = _dispatch(argv)
         sys.stdout.flush()
     except BrokenPipeError:  # piped into `head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

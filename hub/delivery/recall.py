@@ -11,6 +11,7 @@ from hub.delivery.choice import call_matches, choose, guards_of, log_rules, scor
 from hub.delivery.lookup import Rule, Table
 from hub.delivery.prompts import prompt_matches
 from hub.delivery.sessions import Session
+from hub.delivery.stale_marks import follow_git
 from hub.delivery.start import start_rules
 from hub.delivery.table import current_table
 from hub.home.paths import Home
@@ -42,6 +43,7 @@ def recall(
     call = shell_call(command or "", cwd)
     call.viewed += [absolute(path, cwd) for path in paths or ()]
     with current_table(home, place, vectors=bool(prompt), progress=progress) as (index, table):
+        follow_git(index)
         matches = call_matches(table, call) | scored(table.exact_matches(triggers.TAG, map(name_key, tags or ())))
         guards = guards_of(table, matches)
         matches, related = prompt_matches(table, prompt, cwd, matches) if prompt else (matches, [])

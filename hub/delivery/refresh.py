@@ -8,12 +8,14 @@ from contextlib import ExitStack, closing
 from hub.delivery.log import note_failure, spool_is_full
 from hub.delivery.lookup import table_file
 from hub.delivery.sessions import forget_idle_sessions
+from hub.delivery.stale_marks import mark_stale
 from hub.delivery.table import publish
 from hub.delivery.usage import roll_up
 from hub.home.files import Lock
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.knowledge import cache
+from hub.knowledge.index import open_index
 
 
 def refresh(home: Home, folder: str, *, mend: bool) -> None:
@@ -26,6 +28,9 @@ def refresh(home: Home, folder: str, *, mend: bool) -> None:
             if mend:
                 _discard_damaged(home)
             publish(home, place=place)
+            if place.project:
+                with open_index(home, place=place, refresh=False) as index:
+                    mark_stale(index, project_id=place.project.id, patience=2)
             forget_idle_sessions(home)
             try:
                 embedding.enter_context(Lock(os.path.join(home.state, "refresh", "embedding.lock"), wait=False))

@@ -11,6 +11,7 @@ from hub.knowledge.learning import Scope
 __all__ = ["command_matches", "glob_regex", "matching_paths", "path_matches", "suggest_scope"]
 
 _MOST_OF_A_KIND = 5
+_MOST_CHARACTERS = 8000
 # Outside backticks only a known program starts a command, and only its known subcommands and options continue it.
 _PACKAGES = "install i ci add remove uninstall update upgrade run test build publish exec audit link init"
 _SUBCOMMANDS = {
@@ -56,6 +57,7 @@ def matching_paths(globs: Iterable[str], paths: Iterable[str]) -> list[str]:
 
 def suggest_scope(text: str) -> Scope:
     """The paths, commands and symbols that a lesson names. For "use X, not Y" the command is Y, the one to catch."""
+    text = text[:_MOST_CHARACTERS]
     paths = [_as_glob(path) for path in named_paths(text) if not path.startswith(("/", "~", ".."))]
     mentioned = list(_commands(text))
     commands = [command for command, unwanted in mentioned if unwanted]
@@ -67,6 +69,11 @@ def suggest_scope(text: str) -> Scope:
     # A pattern that also fits the remedy would stop the agent from following the lesson.
     commands = [command for command in commands if not any(command_matches(command, other) for other in wanted)]
     return Scope(_few(paths), _few(commands), _few(_symbols(text)))
+
+
+def advised_commands(text: str) -> list[str]:
+    """The commands that a lesson names without speaking against them."""
+    return [command for command, unwanted in _commands(text) if not unwanted]
 
 
 def _commands(text: str) -> Iterator[tuple[str, bool]]:

@@ -23,9 +23,9 @@ class Checkout:
 
 
 def path_key(folder: str) -> str:
-    import hashlib
+    from _blake2 import blake2b  # hashlib's own, without loading OpenSSL in every hook
 
-    return "path:" + hashlib.blake2b(os.fsencode(folder), digest_size=8).hexdigest()
+    return "path:" + blake2b(os.fsencode(folder), digest_size=8).hexdigest()
 
 
 def find_checkout(home: Home, folder: str) -> Checkout | None:

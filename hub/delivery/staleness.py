@@ -1,0 +1,135 @@
+"""Whether the code that a learning is about is gone from a checkout."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from hub.delivery.globs import clean_glob, clean_path
+from hub.delivery.mentions import named_paths
+from hub.delivery.tree import Tree
+from hub.home.text import shorten
+from hub.knowledge.learning import Learning
+
+_IT = "\0"  # stands for the file or symbol in a lesson's words
+_NEGATION = r"\b(?:never|not|no|don['’]?t|mustn['’]?t|shouldn['’]?t|avoid|stop|instead of|rather than)\b"
+_MAKE = r"(?:re-?)?(?:creat|add|commit|check(?:ing)? in|introduc|restor|generat|bring(?:ing)? back)\w*"
+_ARTICLES = r"(?: (?:a|an|the|any|new|old|separate|root|top-level|(?:files?|anything) (?:in|under|to)))*"
+_MUST_NOT_EXIST = rf"(?:must|should|may) ?(?:not|never|n['’]t) (?:exist|come back|be {_MAKE})"
+_FORBIDS_IT = re.compile(
+    rf"{_NEGATION}(?: ever)?(?: (?:\w+ or )?{_MAKE}(?: or \w+)?){_ARTICLES} (?:\S+,? (?:or|and) )?{_IT}"
+    rf"|{_IT}(?: \w+)? {_MUST_NOT_EXIST}|(?:^|\b(?:is|be|has|have) )no {_IT}"
+)
+_FORBIDS_A_FILE = re.compile(rf"{_NEGATION}(?: ever)? {_MAKE}|{_MUST_NOT_EXIST}")
+_SPEAKS_AGAINST_IT = re.compile(rf"{_NEGATION}[^;]*{_IT}")
+CONDITION = re.compile(r"\b(?:without|unless|before|until|after|except|twice|directly|by hand)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Gone:
+    paths: tuple[str, ...] = ()  # all of its globs, or none
+    symbols: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()  # of its evidence
+
+    def __bool__(self) -> bool:
+        return bool(self.paths or self.symbols or self.files)
+
+    def __str__(self) -> str:
+        sentences = (
+            ("No file matches {}.", self.paths),
+            ("The code no longer has {}.", self.symbols),
+            ("Its evidence cites {}, which the project no longer has.", self.files),
+        )
+        return " ".join(sentence.format(listed(names)) for sentence, names in sentences if names)
+
+
+def find_gone(tree: Tree, learnings: Sequence[Learning], witnesses: dict[str, str]) -> list[Gone]:
+    """What each learning has lost. `witnesses`, a file for each word of a symbol, is brought up to date."""
+    cited = [tuple(dict.fromkeys(cited_paths(each, tree.root))) for each in learnings]
+    globs = {glob for each in learnings for glob in each.applies_to.paths}
+    dead = tree.dead(globs | {f"{path}/**" for paths in cited for path in paths})
+    words = {word for each in learnings for symbol in each.applies_to.symbols for word in symbol_words(symbol)}
+    missing: set[str] = set()
+    if (found := tree.find_words(words, witnesses)) is not None:
+        missing = words - found.keys()
+        witnesses.clear()
+        witnesses.update(found)
+    return [_gone(tree, each, paths, dead, missing) for each, paths in zip(learnings, cited, strict=True)]
+
+
+def symbol_words(symbol: str) -> list[str]:
+    """`Store.save` is seldom written out where it is defined, so each of its words is looked for by itself."""
+    return re.findall(r"\w+", unicodedata.normalize("NFC", symbol[:500]))
+
+
+def cited_paths(learning: Learning, root: str) -> Iterator[str]:
+    """The references of its evidence that could be paths in the project, less any line number or test name."""
+    for ref in (ref for citation in learning.evidence for ref in citation.refs):
+        path = re.sub(r"(?::\d[\d:-]*|#.*|::.*)$", "", ref.strip()[:500]).removeprefix(f"{root}/")
+        if re.fullmatch(r"[^/~$:*?\0][^:*?\0]*", path) and re.search(r"[./]|file$", path) and ".." not in path:
+            yield clean_path(path)
+
+
+def is_negative(learning: Learning) -> bool:
+    return re.search(_NEGATION, learning.summary.lower()) is not None
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(f"`{shorten(name, 200)}`" for name in names[:most]) + more
+
+
+def _gone(tree: Tree, learning: Learning, cited: tuple[str, ...], dead: set[str], missing: set[str]) -> Gone:
+    paths = learning.applies_to.paths
+    if not dead.issuperset(paths) or any(_must_not_exist(tree, learning, glob) for glob in paths):
+        paths = ()
+    symbols = [
+        symbol
+        for symbol in learning.applies_to.symbols
+        if (lost := [word for word in symbol_words(symbol) if word in missing])
+        and not _must_not_be_used(tree, learning, lost[-1])
+    ]
+    files = [
+        path
+        for path in cited
+        if f"{path}/**" in dead and _was_a_project_file(tree, path) and not _must_not_exist(tree, learning, path)
+    ]
+    return Gone(paths, tuple(symbols), tuple(path for path in files if path not in paths))
+
+
+def _was_a_project_file(tree: Tree, path: str) -> bool:
+    """Not a branch, an address without its scheme, or a file that was named from a subfolder."""
+    if tree.lost.has(f"{path}/**"):
+        return True
+    folder, _, name = path.partition("/")
+    is_address = name and "." in folder.lstrip(".")
+    return named_paths(path) == [path] and "." in path and not is_address and not tree.files.has(f"**/{path}")
+
+
+def _must_not_exist(tree: Tree, learning: Learning, glob: str) -> bool:
+    """A lesson that forbids a file is being obeyed when the file is absent."""
+    glob = clean_glob(glob)
+    name = next((part for part in reversed(glob.split("/")) if part.strip("*?.")), "").strip("*?")
+    clauses = _clauses(learning, name)
+    if any(map(_FORBIDS_IT.search, clauses)):
+        return True
+    forbids_some_file = not glob.endswith("*") and any(map(_FORBIDS_A_FILE.search, clauses))
+    return (forbids_some_file or any(map(_SPEAKS_AGAINST_IT.search, clauses))) and not tree.lost.has(glob)
+
+
+def _must_not_be_used(tree: Tree, learning: Learning, word: str) -> bool:
+    clauses = _clauses(learning, word)
+    if any(map(_FORBIDS_IT.search, clauses)):
+        return True
+    return any(map(_SPEAKS_AGAINST_IT.search, clauses)) and not tree.once_said(word)
+
+
+def _clauses(learning: Learning, name: str) -> list[str]:
+    """Those of the rule that hold without a condition, with `_IT` for each word that has the name in it."""
+    clauses = re.split(r"[.;:!?](?:\s|$)| but | [-–—]+ ", learning.summary[:2000].lower())
+    is_it = re.compile(rf"(?<![^\W_]){re.escape(name.lower())}" if name[:1].isalnum() else re.escape(name.lower()))
+    return [
+        " ".join(_IT if name and is_it.search(word) else word for word in clause.split())
+        for clause in clauses
+        if not CONDITION.search(clause)
+    ]

@@ -1,0 +1,167 @@
+"""What git knows of a checkout: which files and words it has, and which files it has lost."""
+
+import os
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from hub.delivery.globs import clean_glob, clean_path, glob_regex
+from hub.delivery.triggers import glob_needle
+from hub.home.git import ask_git
+
+_COMMITS_READ = 1000
+_WORDS_A_SEARCH = 400
+_MOST_WITNESS_BYTES = 4 * 1024 * 1024
+# These speak of the code, and would keep a symbol alive by naming it.
+_NOT_CODE = (".chain-hub/**", ".orbit/learnings/**", "**/AGENTS.md", "**/CLAUDE.md", "**/GEMINI.md", "**/CHANGELOG*")
+
+
+class Paths:
+    """File names, arranged so that a glob is tried only on those that have its plain part."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = sorted(name if name.isascii() else unicodedata.normalize("NFC", name) for name in names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    def __contains__(self, name: str) -> bool:
+        at = bisect_left(self._names, name)
+        return self._names[at : at + 1] == [name]
+
+    def has(self, glob: str) -> bool:
+        return any(self.matching(glob))
+
+    def matching(self, glob: str) -> Iterator[str]:
+        glob = clean_glob(glob)
+        start = _plain_start(glob)
+        names = self._names
+        candidates = map(names.__getitem__, self._starting(start)) if start else self._holding(glob_needle(glob))
+        return filter(re.compile(glob_regex(glob)).match, candidates)
+
+    def at_most(self, glob: str) -> int:
+        """A quick upper bound on how many match."""
+        glob = clean_glob(glob)
+        start = _plain_start(glob)
+        return len(self._starting(start)) if start else self._text.count(glob_needle(glob) or "\0")
+
+    def _starting(self, start: str) -> range:
+        return range(bisect_left(self._names, start), bisect_left(self._names, start + "\U0010ffff"))
+
+    def _holding(self, needle: str) -> Iterator[str]:
+        text, end = self._text, 0
+        while 0 <= (at := text.find(needle, end)) < len(text):
+            end = text.index("\0", at) + 1
+            yield text[text.rfind("\0", 0, at) + 1 : end - 1]
+
+    @cached_property
+    def _text(self) -> str:
+        return "\0".join([*self._names, ""])
+
+
+class Tree:
+    """One checkout as it is now. Get it from `read_tree`."""
+
+    def __init__(self, root: str, entries: list[str], note_folders: Iterable[str]) -> None:
+        self.root = root
+        self._deleted = {entry[2:] for entry in entries if entry[0] == "R"}
+        self._is_sparse = any(entry[0] == "S" for entry in entries)
+        names = (entry[2:] for entry in entries)
+        self.files = Paths(name.removesuffix("/") for name in names if name not in self._deleted)
+        inside = (folder[len(root) + 1 :] for folder in note_folders if folder.startswith(root + os.sep))
+        self._code = [f":(exclude,glob){glob}" for glob in (*_NOT_CODE, *(f"{folder}/**/*.md" for folder in inside))]
+
+    def ask(self, *args: str, stdin: str = "") -> str | None:
+        """None if git failed. A partial clone fetches nothing for our sake."""
+        return ask_git(self.root, "-c", "protocol.allow=never", *args, stdin=stdin, or_nothing=True)
+
+    def dead(self, globs: Iterable[str]) -> set[str]:
+        """Those that match nothing, leaving out what git cannot see: ignored files, submodules and linked folders."""
+        dead = [glob for glob in set(globs) if not self.files.has(glob) and not self._is_out_of_sight(glob)]
+        samples = {glob: "./" + re.sub(r"[*?]+", "x", clean_glob(glob)) for glob in dead}
+        asked = "".join(f"{sample}\0" for sample in samples.values())
+        ignored = (self.ask("check-ignore", "--no-index", "-z", "--stdin", stdin=asked) or "") if dead else ""
+        return {glob for glob in dead if f"\0{samples[glob]}\0" not in f"\0{ignored}"}
+
+    def find_words(self, words: Iterable[str], witnesses: dict[str, str]) -> dict[str, str] | None:
+        """For each word that the code has, a file with it; None if git failed. `witnesses` is an earlier answer."""
+        words = sorted(set(words))
+        found = {word: witnesses[word] for word in words if word in witnesses and self._says(witnesses[word], word)}
+        for where in (["--untracked"], ["--cached", "--recurse-submodules"]):
+            if "--cached" in where and not (self._is_sparse or ".gitmodules" in self.files):
+                break
+            if (more := self.search([word for word in words if word not in found], where)) is None:
+                return None
+            found |= more
+        return found
+
+    def search(self, words: Sequence[str], where: Sequence[str]) -> dict[str, str] | None:
+        """`where` is options of `git grep`, or a commit."""
+        found: dict[str, str] = {}
+        for start in range(0, len(words), _WORDS_A_SEARCH):
+            some, rest = words[start : start + _WORDS_A_SEARCH], ("-f", "-", *where, "--", *self._code)
+            grep = ("grep", "-I", "-o", "-z", "--no-color", "--no-line-number", "--no-column")
+            # Git tries fixed strings one by one, so one expression is far quicker where it was built with PCRE.
+            answer = self.ask(*grep, "-P", *rest, stdin=rf"(?<!\w)(?:{'|'.join(some)})(?!\w)")
+            if answer is None and (answer := self.ask(*grep, "-F", "-w", *rest, stdin="\n".join(some))) is None:
+                return None
+            found |= {word: file for file, word in re.findall("([^\0]*)\0(.*)\n", answer)}
+        return found
+
+    def once_said(self, word: str) -> bool:
+        """Whether the recent history of this branch had the word."""
+        oldest = (self.ask("rev-list", "-1", f"--skip={_COMMITS_READ}", "HEAD") or "").split()
+        span = ("HEAD", *(f"^{commit}" for commit in oldest))
+        return bool(self.ask("log", "-1", "--format=%h", "--no-textconv", f"-S{word}", *span, "--", *self._code))
+
+    @cached_property
+    def lost(self) -> Paths:
+        """The files that this branch has deleted or renamed."""
+        return Paths({*self._deleted, *self._changes("--no-renames", "--name-only", "--diff-filter=D")})
+
+    @cached_property
+    def moved(self) -> dict[str, str]:
+        """The present name of each file that was renamed, however often, by its old one."""
+        fields = self._changes("-M", "--name-status", "--diff-filter=R")
+        moved: dict[str, str] = {}
+        for old, new in zip(map(clean_path, fields[1::3]), map(clean_path, fields[2::3]), strict=False):
+            moved.setdefault(old, new if new in self.files else moved.get(new, new))
+        return {old: new for old, new in moved.items() if new in self.files and old not in self.files}
+
+    def _changes(self, *options: str) -> list[str]:
+        """Newest first, starting with what is not committed."""
+        log = ("log", f"-{_COMMITS_READ}", "--format=", "--no-show-signature")
+        answers = (self.ask(*command, "-z", *options, "HEAD", "--") or "" for command in (("diff-index",), log))
+        return [field for answer in answers for field in answer.split("\0") if field]
+
+    def _is_out_of_sight(self, glob: str) -> bool:
+        segments = clean_glob(glob).split("/")
+        if glob.startswith("~") or ".." in segments or (os.path.isabs(glob) and os.path.exists(_plain_start(glob))):
+            return True
+        folders = ("/".join(segments[:length]) for length in range(1, len(segments)))
+        return any(folder in self.files and os.path.isdir(os.path.join(self.root, folder)) for folder in folders)
+
+    def _says(self, file: str, word: str) -> bool:
+        path = os.path.join(self.root, file)
+        try:
+            if file not in self.files or not os.path.isfile(path):
+                return False
+            with open(path, "rb") as opened:
+                text = opened.read(_MOST_WITNESS_BYTES)
+        except OSError:
+            return False
+        return re.search(rb"%b(?<!\w%b)(?!\w)" % ((re.escape(word.encode()),) * 2), text) is not None
+
+
+def read_tree(root: str, note_folders: Iterable[str] = ()) -> Tree | None:
+    """None if the folder is gone, or is not the top of a repository."""
+    if not os.path.exists(os.path.join(root, ".git")):
+        return None
+    listed = ask_git(root, "ls-files", "-z", "-t", "--cached", "--deleted", "--others", "--exclude-standard")
+    return None if listed is None else Tree(root, listed.split("\0")[:-1], note_folders)
+
+
+def _plain_start(glob: str) -> str:
+    return re.split(r"/\*\*|[*?]", glob, maxsplit=1)[0]
