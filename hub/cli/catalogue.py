@@ -27,6 +27,7 @@ GROUPS = {
         "show": "Show a proposal or a learning",
         "edit": "Change a proposal",
         "draft": "Reword a proposal with the configured model",
+        "replay": "Try a scope on your past sessions",
         "merge": "Make a proposal evidence for a related one",
         "approve": "Approve proposals",
         "reject": "Reject a proposal",

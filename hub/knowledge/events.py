@@ -28,7 +28,7 @@ def read_events(note_file: str) -> list[Event]:
     else:
         rows = _rows(events_file(note_file))
     first: dict[str, Event] = {}
-    for row in sorted(rows, key=_seconds):
+    for row in sorted(rows, key=event_time):
         first.setdefault(_identity(row), row)
     return list(first.values())
 
@@ -49,7 +49,7 @@ def event_line(event: Event) -> str:
 
 
 def weight(note_file: str, now: float) -> float:
-    return sum(decayed(_seconds(event), now) for event in read_events(note_file))
+    return sum(decayed(event_time(event), now) for event in read_events(note_file))
 
 
 def decayed(at: float, now: float) -> float:
@@ -79,6 +79,6 @@ def _identity(event: Event) -> str:
     return f"{event.get('type')} {event.get('task') or event.get('capture')}"
 
 
-def _seconds(event: Event) -> float:
+def event_time(event: Event) -> float:
     moment = parse_time(str(event.get("at")))
     return moment.timestamp() if moment else 0

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from hub.delivery.stale_marks import mark_stale
 from hub.delivery.table import publish
 from hub.errors import HubError
 from hub.home.projects import Place
@@ -9,6 +10,7 @@ from hub.home.remote import read_remote
 from hub.home.settings import Settings
 from hub.knowledge.index import open_index
 from hub.pipeline.activity import record
+from hub.pipeline.curation.audit import audit
 from hub.pipeline.journal import finish_interrupted
 from hub.pipeline.runs import scheduled_run
 from hub.pipeline.scan import scan_linked
@@ -41,6 +43,15 @@ def _follow_notes(store: Store, place: Place) -> None:
     publish(store.home, [], place=place, vectors=True)
 
 
+def _follow_code(store: Store, place: Place) -> None:
+    with open_index(store.home, place=place, refresh=False) as index:
+        mark_stale(index, patience=0.25)
+
+
+def _audit(store: Store, place: Place) -> None:
+    audit(store, actor="schedule", place=place)
+
+
 def _sync(store: Store, _: Place) -> None:
     if read_remote(store.home):
         with suppress(BlockingIOError):  # a session's start has begun one
@@ -50,6 +61,8 @@ def _sync(store: Store, _: Place) -> None:
 REFLECT = Job("reflect", _reflect, _reflect_interval)
 JOBS = [
     REFLECT,
+    Job("audit", _audit, _reflect_interval),
+    Job("staleness", _follow_code, lambda _: _POLL_SECONDS, on_each_replica=True),
     Job("notes", _follow_notes, lambda _: _POLL_SECONDS, on_each_replica=True),
     Job("sync", _sync, lambda _: _SYNC_SECONDS),
 ]

@@ -14,13 +14,12 @@ from pydantic import Field
 from hub.delivery.log import record
 from hub.delivery.scope import suggest_scope
 from hub.errors import HubError, Invalid, Refused
-from hub.home.clock import iso
 from hub.home.paths import Home
 from hub.home.projects import Place, locate
 from hub.home.text import one_line, shorten, storable
 from hub.inbox.capture import capture
 from hub.inbox.fields import clean_list
-from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.knowledge.learning import OWN_SOURCE
 
 if TYPE_CHECKING:
     from hub.pipeline.views import ProposalView
@@ -137,19 +136,11 @@ class Tools:
         cwd: Folder = "",
     ) -> Reply:
         """Say that a learning helped you in this task, so that it ranks higher. One vote a task counts."""
-        from hub.delivery.table import publish
-        from hub.knowledge.events import add_vote
-        from hub.knowledge.index import open_index
+        from hub.pipeline.curation.votes import vote
 
         caller = self._caller(call, cwd)
-        with open_index(self._home, place=caller.place, sidecars=False) as index:
-            learning = index.get(id)
-        _check_votable(learning)
-        # Where the client names no session, a day's work stands for one task.
-        tasks = clean_list("task", one_line(task) or caller.session or f"{caller.client} {iso()[:10]}")
-        if counted := add_vote(learning.file, tasks[0], caller.client):
-            publish(self._home, [learning.file], place=caller.place)
-        return {"id": learning.id, "task": tasks[0], "counted": counted}
+        cast = vote(self._home, id, voter=caller.client, task=task, session=caller.session, place=caller.place)
+        return {"id": cast.id, "task": cast.task, "counted": cast.counted}
 
     def learning_mark_issue(self, call: Call, issue: str, excerpt: str = "", cwd: Folder = "") -> Reply:
         """Record a mistake in plain words, with an excerpt that shows it, as a pending rule. If you can already state
@@ -230,14 +221,6 @@ def _from_root(place: Place, path: str) -> str:
     if place.checkout and os.path.isabs(path) and "\0" not in path:
         return os.path.realpath(path).removeprefix(place.checkout.root + os.sep)
     return path
-
-
-def _check_votable(learning: Learning) -> None:
-    if learning.source != OWN_SOURCE:
-        cause = f"{learning.id} belongs to the source {learning.source}, which Chain only reads."
-        raise Refused("read_only_source", cause, "Capture the lesson if it should be one of Chain's own.")
-    if learning.status != "active":
-        raise Refused("not_active", f"{learning.id} is {learning.status}.", "Vote for the learning that holds now.")
 
 
 def _brief(row: Reply) -> Reply:

@@ -10,6 +10,7 @@ from argparse import ArgumentParser, Namespace
 
 from hub.cli.knowledge import check_project, index_here, known_source
 from hub.cli.output import say, say_json
+from hub.delivery.stale_marks import mark_stale
 from hub.home.paths import Home
 from hub.knowledge.browse import FACETS, STATUSES, UNRATED, browse
 
@@ -27,6 +28,7 @@ def run(home: Home, args: Namespace) -> None:
     filters = {name: getattr(args, name) for name in (*FACETS, "status")} | {"source": known_source(home, args.source)}
     with index_here(home) as index:
         check_project(index, args.project)
+        mark_stale(index)
         rows = index.rows(browse(index, filters, limit=None).learnings)
         is_empty = not index.sizes()
     if args.json:

@@ -10,6 +10,7 @@ from dataclasses import asdict
 
 from hub.cli.output import say, say_json
 from hub.delivery.log import record
+from hub.delivery.stale_marks import mark_stale
 from hub.errors import NotFound
 from hub.home.paths import Home, with_tilde
 from hub.home.projects import Place, locate
@@ -37,6 +38,7 @@ def run(home: Home, args: Namespace) -> None:
 
 def _show_proposal(home: Home, place: Place, args: Namespace) -> None:
     from hub.cli.proposals import say_proposal
+    from hub.cli.replays import say_quick_replay
     from hub.pipeline.views import get_proposal
     from hub.store.database import open_store
 
@@ -46,12 +48,17 @@ def _show_proposal(home: Home, place: Place, args: Namespace) -> None:
         say_json(asdict(view))
     else:
         say_proposal(view, whole=True)
+        say_quick_replay(home, view)
 
 
 def _show_learning(home: Home, place: Place, args: Namespace) -> None:
     with open_index(home, place=place) as index:
         learning = index.get(args.id)
-        row = asdict(learning) | dict(index.rows([learning])[0])
+        if learning.project_id:
+            mark_stale(index, project_id=learning.project_id)
+        earlier, later = (next(iter(index.refs(kin)), None) for kin in index.lineage(learning))
+        lineage = {"supersedes": earlier or learning.supersedes, "superseded_by": later or learning.superseded_by}
+        row = asdict(learning) | dict(index.rows([learning])[0]) | lineage
     record(home, "opened", [learning.id], session=session_from_environment(), project_id=learning.project_id)
     if args.json:
         say_json(row)
@@ -63,8 +70,9 @@ def _show_learning(home: Home, place: Place, args: Namespace) -> None:
         "Guard": "stops the command" if learning.enforce == "block" else None,
         "Tags": ", ".join(learning.tags),
         "Line in": learning.line_in,
-        "Replaces": learning.supersedes,
-        "Replaced by": learning.superseded_by,
+        "Stale": row["stale_reason"],
+        "Replaces": row["supersedes"],
+        "Replaced by": row["superseded_by"],
         "Evidence": ", ".join(filter(None, (cited.capture for cited in learning.evidence))),
         "Note": with_tilde(learning.file),
     }

@@ -8,7 +8,7 @@ from litestar import get
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 
-from hub.home.paths import Home
+from hub.errors import Unavailable
 from hub.home.projects import Place
 from hub.knowledge.detail import detail
 from hub.knowledge.graph.ego import Edge, Node
@@ -16,28 +16,30 @@ from hub.knowledge.graph.entities import Fragment, entity_key, is_learning_id
 from hub.knowledge.graph.sidecars import fragment_of
 from hub.knowledge.index import Index
 from hub.knowledge.learning import Learning
+from hub.pipeline.curation.record import Record, read_records
 from hub.server.knowledge import note_address, served_index, shown
 from hub.server.markdown import render_body
 from hub.server.rendering import Page, WebRequest, page
+from hub.store.database import Store
 
 
 @get("/knowledge/learnings/{ref:str}", sync_to_thread=True)
 def detail_page(
-    request: WebRequest, home: NamedDependency[Home], place: NamedDependency[Place], ref: FromPath[str]
+    request: WebRequest, store: NamedDependency[Store], place: NamedDependency[Place], ref: FromPath[str]
 ) -> Page:
-    return page(request, "knowledge/detail.html", **_context(home, place, ref))
+    return page(request, "knowledge/detail.html", **_context(store, place, ref))
 
 
 @get("/knowledge/learnings", sync_to_thread=True)
 def detail_page_by_query(
-    request: WebRequest, home: NamedDependency[Home], place: NamedDependency[Place], id: FromQuery[str]
+    request: WebRequest, store: NamedDependency[Store], place: NamedDependency[Place], id: FromQuery[str]
 ) -> Page:
     """For an id that a path cannot hold."""
-    return page(request, "knowledge/detail.html", **_context(home, place, id))
+    return page(request, "knowledge/detail.html", **_context(store, place, id))
 
 
-def _context(home: Home, place: Place, ref: str) -> dict[str, Any]:
-    with served_index(home, place) as index:
+def _context(store: Store, place: Place, ref: str) -> dict[str, Any]:
+    with served_index(store.home, place) as index:
         found = detail(index, ref)
         learning = found.learning
         entities, edges = _own_graph(index, learning, fragment_of(learning))
@@ -47,9 +49,18 @@ def _context(home: Home, place: Place, ref: str) -> dict[str, Any]:
             "predecessors": shown(index, found.supersedes),
             "successors": shown(index, found.superseded_by),
             "body": render_body(learning.body, learning.title, cache(partial(_neighbour, index, learning))),
+            "records": _records(store, index, ref),
+            "can_replay": not store.is_team,
             "entities": entities,
             "edges": edges,
         }
+
+
+def _records(store: Store, index: Index, ref: str) -> list[Record]:
+    try:
+        return read_records(store, index, ref)
+    except (Unavailable, OSError):
+        return []  # the note is in a file, and can be read while the database is down
 
 
 def _neighbour(index: Index, learning: Learning, relative_path: str) -> str | None:

@@ -1,0 +1,33 @@
+"""How a replay looks in the terminal."""
+
+from hub.cli.output import say
+from hub.home.paths import Home
+from hub.home.text import counted
+from hub.pipeline.curation.replay import Replay, replay, subject_of
+from hub.pipeline.views import ProposalView
+
+_QUICK_BYTES = 8 * 1024 * 1024
+
+
+def say_replay(result: Replay) -> None:
+    say(result.headline)
+    for example in result.examples:
+        say(f"  {(example.at or '')[:10]:<10}  {example.client:<6}  {example.text}")
+    if result.before and result.since and result.sessions:
+        say(f"\nRuns of {', '.join(result.applies_to.commands)}; approved on {(result.approved_at or '')[:10]}")
+        for label, period in (("Before", result.before), ("Since", result.since)):
+            rate = f"{period.per_session:g} a session: {period.runs:,} in " if period.sessions else ""
+            stopped = f", and {period.stopped:,} stopped" if period.stopped else ""
+            say(f"  {label:<8}{rate}{counted(period.sessions, 'session')}{stopped}")
+
+
+def say_quick_replay(home: Home, view: ProposalView) -> None:
+    """For a scoped proposal that waits: on as many of the newest sessions as can be read without a pause."""
+    if not view.applies_to or view.status not in ("draft", "approved") or view.action not in ("add", "update"):
+        return
+    result = replay(home, subject_of(view), most_bytes=_QUICK_BYTES)
+    if result.sessions:
+        say()
+        say_replay(result)
+    if result.unread:
+        say(f"\n`chain replay {view.id}` tries it on all your past sessions.")

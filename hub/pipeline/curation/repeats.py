@@ -1,0 +1,82 @@
+"""Repeats: captures of a mistake that came after the learning about it was approved."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import String, cast
+from sqlmodel import Session, col, select
+
+from hub.delivery.usage import Usage
+from hub.home.clock import parse_time
+from hub.knowledge.learning import Learning
+from hub.store.database import Store, in_chunks
+from hub.store.tables import Evidence, Proposal
+
+
+@dataclass(frozen=True)
+class Repeat:
+    at: float
+    delivered: bool | None  # whether the session had the learning by then; None if no hook saw the session
+    capture: dict[str, Any]
+    proposal_id: str
+
+
+class History:
+    """What the database knows of learnings: when each was approved, and which captures say the same."""
+
+    def __init__(self, store: Store, usage: Usage) -> None:
+        self._usage = usage
+        self._echoes: defaultdict[str, list[Evidence]] = defaultdict(list)
+        written = select(Proposal.id, Proposal.learning_id, Proposal.applied_at).where(
+            Proposal.status == "applied", col(Proposal.action).in_(("add", "update"))
+        )
+        with store.reading() as session:
+            rows = session.exec(written).all()
+            self._approved = {learning_id: at.timestamp() for _, learning_id, at in rows if at}
+            subjects: defaultdict[str, set[str]] = defaultdict(set)
+            for proposal_id, learning_id in _echoing(session, {row[0]: row[1] for row in rows}):
+                subjects[proposal_id].add(learning_id)
+            mistakes = select(Evidence).where(Evidence.event != "success")
+            for ids in in_chunks(list(subjects)):
+                for evidence in session.exec(mistakes.where(col(Evidence.proposal_id).in_(ids))):
+                    for learning_id in subjects[evidence.proposal_id]:
+                        self._echoes[learning_id].append(evidence)
+
+    @property
+    def echoed(self) -> set[str]:
+        """The ids of the learnings that may have repeats."""
+        return set(self._echoes)
+
+    def approved_at(self, learning: Learning) -> float:
+        """For one that was approved elsewhere, the date in its note."""
+        if learning.id in self._approved:
+            return self._approved[learning.id]
+        created = parse_time(learning.created) if learning.created else None
+        return created.timestamp() if created else 0
+
+    def repeats(self, learning: Learning) -> list[Repeat]:
+        """Oldest first."""
+        if learning.id not in self._echoes:
+            return []
+        since, had = self.approved_at(learning), self._usage.was_delivered
+        return [
+            Repeat(at, had(learning.id, row.session_id, before=at), row.capture, row.proposal_id)
+            for row in sorted(self._echoes[learning.id], key=lambda row: row.at)
+            if (at := row.at.timestamp()) > since - 0.001  # a capture's time is rounded to the millisecond
+        ]
+
+
+def _echoing(session: Session, written_by: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """Each proposal whose evidence says what a learning says, with that learning. A rejected duplicate counts too."""
+    reinforcing = select(Proposal.id, Proposal.learning_id).where(Proposal.action == "reinforce")
+    yield from session.exec(reinforcing)
+    alike = select(Proposal.id, Proposal.related).where(cast(Proposal.related, String).like('%"same"%'))
+    for proposal_id, related in session.exec(alike.where(Proposal.evidence_count > 0)).all():
+        for entry in related:
+            if entry["relation"] == "same" and "elsewhere" not in entry:
+                if entry["kind"] in ("learning", "source"):
+                    yield proposal_id, entry["id"]
+                elif entry["id"] in written_by:
+                    yield proposal_id, written_by[entry["id"]]
