@@ -7,7 +7,7 @@ from sqlmodel import SQLModel
 import hub.store.tables
 import hub.store.team_tables  # noqa: F401
 from hub.home.paths import find_home
-from hub.store.database import open_store
+from hub.store.database import Store, database_url
 
 
 def run(connection: Connection) -> None:
@@ -19,5 +19,6 @@ def run(connection: Connection) -> None:
 if "connection" in context.config.attributes:
     run(context.config.attributes["connection"])
 else:
-    with open_store(find_home()) as store, store.engine.begin() as own:
+    home = find_home()
+    with Store(home, database_url(home)) as store, store.engine.begin() as own:
         run(own)

@@ -62,6 +62,8 @@ def find_relations(
             entry = _entry(now, relation, routes[key], written, everyone)
             if entry is None or relation.id in (proposal.subject_id, proposal.learning_id):
                 continue
+            if proposal.noise and relation.id in everyone and everyone[relation.id].noise:
+                continue  # "Session started" does not contradict "Session ended"
             if relation.project not in (None, rules[key].project):
                 entry["elsewhere"] = relation.project
             elif relation.relation == "related" and questions:
