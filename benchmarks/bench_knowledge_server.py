@@ -10,7 +10,7 @@ import random
 import statistics
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from itertools import accumulate
+from itertools import accumulate, product
 from pathlib import Path
 
 from litestar.testing import TestClient
@@ -20,12 +20,8 @@ from hub.server.rendering import address
 from tests.support.server import api_client
 
 SMALL, LARGE = 1_000, 100_000
-_WORDS = [
-    f"{a}{b}{c}"
-    for a in ("ka", "lo", "mi", "nu", "pa", "ro", "tu", "vi")
-    for b in range(50)
-    for c in "bcdfghjklmnpqrtvwxz"
-]
+_SYLLABLES = [consonant + vowel for consonant in "bdkmp" for vowel in "aiou"]
+_WORDS = ["".join(syllables) for syllables in product(_SYLLABLES, repeat=3)]
 _TYPES = ("solves", "caused_by", "requires", "relates_to", "uses")
 _RUNS = 21
 

@@ -17,7 +17,6 @@ from hub.knowledge.index import Index, open_index
 from hub.knowledge.learning import Learning
 from hub.knowledge.schema import confidence_word
 from hub.knowledge.sources import Source, add_source, remove_source
-from hub.server.bodies import Count as Count
 from hub.server.rendering import address
 
 Hops = Annotated[int, QueryParameter(ge=1, le=2)]

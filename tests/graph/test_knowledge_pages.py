@@ -190,9 +190,8 @@ def test_the_map_has_the_references_colours_and_arrowheads(kb, page):
 
 
 def test_rendered_labels_never_overlap(chain, kb, page):
-    names = [
-        f"{stem} {number}" for number in range(9) for stem in ("W" * 60, "提交前运行测试" * 3, "i", "🙂🙂", "שלום")
-    ]
+    stems = ("W" * 60, "提交前运行测试" * 3, "i", "🙂🙂", "שלום")
+    names = [f"{stem} {number}" for number in range(9) for stem in stems]
     pairs = [("centre", name) for name in names[:25]] + list(zip(names, names[25:], strict=False))
     write_note(kb, "crowd", *((source, "relates_to", target, 5) for source, target in pairs))
     chain.run("reindex")

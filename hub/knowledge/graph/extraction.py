@@ -23,6 +23,7 @@ _TYPES: dict[Kind, tuple[str, str]] = {
     "term": ("concept", "Term"),
 }
 _STATED, _SCOPED, _NAMED, _FILED = 8, 7, 5, 3  # strengths
+_LONGEST_RULE = 2000  # a summary's limit; a note that was edited by hand may pass it
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -67,7 +68,7 @@ _CHOICE = _words(
 
 
 def extract(learning: Learning) -> Fragment:
-    rule, lesson = one_line(learning.summary), learning.id
+    rule, lesson = one_line(learning.summary)[:_LONGEST_RULE], learning.id
     mentions = _mentions(rule)
     scope = learning.applies_to
     scoped: list[tuple[str, Kind]] = [
