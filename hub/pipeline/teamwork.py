@@ -1,4 +1,4 @@
-"""What generate does otherwise in a team: a laptop leaves shared captures to the hub, and the hub names their authors."""
+"""Generate in a team: a laptop leaves shared captures to the hub, and the hub names their authors."""
 
 from collections import defaultdict
 from functools import cache

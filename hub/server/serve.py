@@ -2,14 +2,19 @@
 
 import errno
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import uvicorn
 from litestar import Litestar
+from litestar.concurrency import set_asyncio_executor
 
 from hub.errors import Refused
 from hub.server.access import check_address
 from hub.server.logs import log_as_json, logging_requests
+
+# The default on two cores is six, and as many reviewers waiting for a long run would hold up every capture.
+_THREADS = ThreadPoolExecutor(24, "request")
 
 
 def listen(host: str, port: int, *, with_tokens: bool = False) -> socket.socket:
@@ -33,6 +38,7 @@ def url_of(listener: socket.socket) -> str:
 
 def make_server(app: Litestar, *, json_logs: bool = False) -> uvicorn.Server:
     """`run([listener])` serves until SIGINT or SIGTERM, then lets requests and a run that are under way finish."""
+    set_asyncio_executor(_THREADS)
     options: dict[str, Any] = {"log_level": "warning", "server_header": False, "ws": "none", "lifespan": "on"}
     if json_logs:
         log_as_json()

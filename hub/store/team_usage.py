@@ -25,7 +25,7 @@ _DAYS = select(col(LaptopDay.day), *map(func.sum, _DAY_COUNTS)).group_by(col(Lap
 
 
 class TeamUsage(Usage):
-    """Read as `Usage` is. Single sessions stay on the laptops, so `sessions` and `was_delivered` know only this one's."""
+    """Read as `Usage` is. Single sessions stay on the laptops: `sessions` and `was_delivered` do not know them."""
 
     def __init__(self, own: Usage, store: Store) -> None:
         super().__init__(own._db)

@@ -82,6 +82,9 @@ def balancer(ports, tls=None):
     """The port of a TCP proxy that takes these in turn and passes over any that is down. `tls` is an SSLContext."""
     turns = itertools.count()
 
+    def secured(connection):
+        return tls.wrap_socket(connection, server_side=True) if tls else connection
+
     class Relay(socketserver.BaseRequestHandler):
         def handle(self):
             first = next(turns)
@@ -90,9 +93,8 @@ def balancer(ports, tls=None):
                     inner = socket.create_connection(("127.0.0.1", ports[(first + step) % len(ports)]))
                 except OSError:
                     continue
-                with inner, contextlib.suppress(OSError):
-                    with tls.wrap_socket(self.request, server_side=True) if tls else self.request as outer:
-                        _relay(outer, inner)
+                with inner, contextlib.suppress(OSError), secured(self.request) as outer:
+                    _relay(outer, inner)
                 return
 
     class Server(socketserver.ThreadingTCPServer):

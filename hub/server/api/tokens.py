@@ -7,7 +7,7 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath, JSONBody
 
 from hub.errors import Refused
-from hub.server.knowledge import Count
+from hub.server.bodies import Count
 from hub.store.database import Store
 from hub.team import tokens
 
