@@ -12,7 +12,7 @@ from hub.home.ids import pick_id
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place, locate
-from hub.home.settings import load_settings
+from hub.home.settings import settings_or_defaults
 from hub.home.text import counted
 from hub.inbox.batches import cleanup_folder
 from hub.inbox.capture import append_captures, make_capture
@@ -113,7 +113,7 @@ def dismiss_findings(home: Home, findings: Sequence[Finding]) -> None:
 
 def scan_linked(home: Home, progress: Progress = silently) -> int:
     """If the user has turned it on, captures the corrections in linked projects' sessions. Returns how many."""
-    if not load_settings(home)["brainPipeline.scanTranscripts"]:
+    if not settings_or_defaults(home)["brainPipeline.scanTranscripts"]:
         return 0
     findings = find_turns(home, linked_only=True, progress=progress)
     return len(capture_findings(home, [finding for finding in findings if finding.kind == "correction"]))
@@ -147,7 +147,7 @@ def _catch_up(
     progress: Progress,
     warnings: list[str],
 ) -> list[str]:
-    limit = load_settings(home)["maxExcerptChars"]
+    limit = settings_or_defaults(home)["maxExcerptChars"]
     changed = _changed(ledger, paths)
     new, done, total = [], 0, sum(size for _, _, size in changed)
     for path, cursor, size in changed:

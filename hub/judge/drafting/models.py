@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from hub.errors import Unavailable
 from hub.home.paths import Home
-from hub.home.settings import load_settings
+from hub.home.settings import settings_or_defaults
 from hub.home.text import one_line, shorten, storable
 from hub.inbox.redact import redact
 
@@ -75,7 +75,7 @@ class EndpointRoute:
 
 def configured_model(home: Home, job: str) -> Model | None:
     """The model for `draftRule` or `classifyIssue`, if the user has named one."""
-    settings = load_settings(home)
+    settings = settings_or_defaults(home)
     spec, level, url, variable = (
         (settings[f"modelOverrides.{job}.{key}"] or "").strip() or None
         for key in ("model", "thinkingLevel", "baseUrl", "apiKeyEnv")

@@ -7,7 +7,7 @@ from typing import Any
 
 from hub.errors import HubError
 from hub.home.paths import Home
-from hub.home.settings import load_settings
+from hub.home.settings import settings_or_defaults
 from hub.home.text import one_line, storable
 from hub.inbox.redact import redact
 from hub.judge.drafting.asking import ask, is_resting
@@ -66,7 +66,7 @@ class Drafted:
 
 def draft_rule(home: Home, model: Model, material: dict[str, str]) -> Drafted:
     """Raises ModelFailed. The user's `prompt` replaces the instructions, and never the shape of the answer."""
-    instructions = _with_shape(load_settings(home)["prompt"] or _DRAFTING, _DRAFT_FIELDS)
+    instructions = _with_shape(settings_or_defaults(home)["prompt"] or _DRAFTING, _DRAFT_FIELDS)
     answer = ask(home, model, instructions, material, _DRAFT_SCHEMA)
     source = " ".join([*material.values(), answer["proposedText"]]).lower()
     paths, commands, symbols = (
