@@ -12,7 +12,6 @@ import json
 import os
 import random
 import statistics
-import subprocess
 import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -22,7 +21,7 @@ from hub.delivery.log import ROLL_UP_BYTES, spool_file
 from hub.delivery.table import publish
 from hub.delivery.usage import open_usage, roll_up
 from hub.home.clock import DAY, now
-from tests.support.chain import EXECUTABLE, Chain, make_repo
+from tests.support.chain import Chain, make_repo
 from tests.support.delivery import Agent, ids_in, memory_of, wait_for_refresh, write_note
 
 MANY = int(os.environ.get("CHAIN_BENCH_LEARNINGS", "10000"))
@@ -119,11 +118,7 @@ def _prompt(agent: Agent) -> str:
 
 
 def _reply(agent: Agent, payload: str) -> dict:
-    environment = os.environ | agent.chain.env
-    done = subprocess.run(
-        [EXECUTABLE, "hook", "claude"], input=payload, text=True, env=environment, stdout=subprocess.PIPE
-    )
-    return dict(json.loads(done.stdout or "{}"))
+    return dict(json.loads(agent.chain.spawn("hook", "claude", stdin=payload).stdout or "{}"))
 
 
 def _starts(agent: Agent, payload: Callable[[Agent], str], runs: int = 61) -> float:

@@ -5,8 +5,13 @@ A module in `hub.cli.commands` has a docstring (its help, with examples), `confi
 
 from __future__ import annotations
 
-import argparse
 import gc
+
+# Before any other import: a hook lives for milliseconds, a tenth of which would go on looking for cycles among modules.
+gc.set_threshold(100_000)
+
+# ruff: noqa: E402
+import argparse
 import os
 import sys
 
@@ -36,8 +41,6 @@ class Parser(argparse.ArgumentParser):
 def main(argv: list[str] | None = None) -> int:
     if argv is not None:
         return _run(argv)
-    # A process of its own. Most live for milliseconds, a tenth of which went on looking for cycles among modules.
-    gc.set_threshold(100_000)
     # Python ships no translations of argparse's messages, and searching for them imports `locale`.
     argparse._ = str  # type: ignore[attr-defined]
     try:

@@ -10,7 +10,26 @@ import unicodedata
 
 def path_matches(glob: str, path: str) -> bool:
     """Whether a path, relative to the project's root, fits the glob."""
-    return re.match(glob_regex(glob), clean_path(path)) is not None
+    return clean_match(clean_glob(glob), clean_path(path))
+
+
+def clean_match(glob: str, path: str) -> bool:
+    """The same for a clean glob and path. Compiling is the dearest step of a hook, so the usual shapes go without."""
+    runs = plain_runs(glob)
+    if runs == [glob] or not all(run.strip("/") in path for run in runs):
+        return glob == path
+    if glob == f"{runs[0]}**" and runs[0].endswith("/"):
+        return f"{path}/".startswith(runs[0])
+    if glob == f"**{runs[-1]}" and runs[-1].startswith("/"):
+        return f"/{path}".endswith(runs[-1])
+    if glob == f"**/*{runs[-1]}" and "/" not in runs[-1]:
+        return path.endswith(runs[-1])
+    return re.match(glob_regex(glob), path) is not None
+
+
+def plain_runs(glob: str) -> list[str]:
+    """What stands between the wildcards."""
+    return glob.replace("?", "*").split("*")
 
 
 def glob_regex(glob: str) -> str:

@@ -10,7 +10,7 @@ import unicodedata
 
 from hub.delivery import triggers
 from hub.delivery.commands import pattern_words, words_match
-from hub.delivery.globs import clean_path, glob_regex
+from hub.delivery.globs import clean_match, clean_path
 from hub.home.paths import Home, repo_notes
 from hub.home.projects import Place, linked_checkout
 
@@ -72,7 +72,7 @@ class Table:
         found = set()
         for path in [clean_path(path) for path in paths][:_MOST_PATHS]:
             for glob in self._patterns(triggers.PATH, triggers.path_keys(path), path):
-                if (triggers.PATH, glob) not in found and (glob == path or re.match(glob_regex(glob), path)):
+                if (triggers.PATH, glob) not in found and clean_match(glob, path):
                     found.add((triggers.PATH, glob))
         return found
 

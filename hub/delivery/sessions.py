@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import binascii
 import fcntl
 import json
 import os
@@ -98,7 +97,7 @@ def _open_locked(file: str) -> int:
 
 def _file_name(key: str) -> str:
     plain = "".join(char for char in key[:120] if char.isascii() and char.isalnum())
-    return f"{plain}-{binascii.crc32(key.encode(errors='replace')):08x}"
+    return f"{plain}-{int.from_bytes(key.encode(errors='replace')) % (2**61 - 1):x}"  # a hash that needs no import
 
 
 def _folder(home: Home) -> str:

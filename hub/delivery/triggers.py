@@ -4,6 +4,7 @@ Each pattern is filed under one key that every match of it must have. A path or 
 """
 
 from hub.delivery.commands import option_name, program
+from hub.delivery.globs import plain_runs
 
 PATH, COMMAND, SYMBOL, TAG, SKILL = "path", "command", "symbol", "tag", "skill"
 _MOST_SEGMENTS = 40
@@ -22,8 +23,9 @@ def glob_key(glob: str) -> str:
 
 
 def glob_needle(glob: str) -> str:
-    """The longest run of plain characters: a path without it cannot match."""
-    return max((run.strip("/") for run in glob.replace("?", "*").split("*")), key=len)
+    """The longest run of plain characters besides the key: a path without it cannot match."""
+    key = glob_key(glob).strip("/")
+    return max((run.strip("/") for run in plain_runs(glob) if run.strip("/") != key), key=len, default="")
 
 
 def path_keys(path: str) -> list[str]:

@@ -78,6 +78,7 @@ def test_geminis_echo_of_injected_text_is_no_prompt(chain, project):
 
 def test_recall_reads_the_files_as_they_are_now(chain, project):
     (project / "web").mkdir()
+    (project / "web" / "a.ts").touch()
     by_path = write_note(memory_of(chain), "Mind the web", paths=["web/*.ts"])
     by_tag = write_note(memory_of(chain), "Mind the tag", tags=("Billing",))
     guard = write_note(chain.home.notes, "Use pnpm", commands=["npm install"], enforce="block")

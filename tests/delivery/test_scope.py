@@ -64,7 +64,7 @@ def _by_the_definition(glob, path):
 )
 def test_globs_agree_with_the_definition_and_are_filed_where_a_match_looks(glob, paths):
     for path in paths:
-        assert path_matches(glob, path) == _by_the_definition(glob, path)
+        assert path_matches(glob, path) == bool(matching_paths([glob], [path])) == _by_the_definition(glob, path)
         if path_matches(glob, path):
             assert triggers.glob_key(glob) in triggers.path_keys(path)
             assert triggers.glob_needle(glob) in path
@@ -74,7 +74,7 @@ def test_globs_agree_with_the_definition_and_are_filed_where_a_match_looks(glob,
     ("glob", "path"), [("*a" * 60 + "b", "a" * 900), ("**a" * 60 + "b", "a/" * 450), ("**/*/" * 60 + "b", "a/" * 450)]
 )
 def test_globs_that_would_backtrack_for_years(glob, path):
-    assert not path_matches(glob, path)
+    assert not path_matches(glob, f"b{path}")
 
 
 @pytest.mark.parametrize(
