@@ -30,6 +30,7 @@ class Generated:
     proposal_ids: list[str] = field(default_factory=list)  # the new ones
     joined: int = 0  # captures that became evidence for a proposal that was there already
     drafts: int = 0
+    for_team: int = 0  # captures that the team hub reviews instead
 
 
 @dataclass
@@ -54,7 +55,7 @@ def generate(
     with pipeline_lock(store), snapshot(store, place) as now:
         names = [name for name in unprocessed_drafts(store) if only in (None, name)]
         archived = [(name, capture) for name in names for capture in read_archive(store.home, name).captures]
-        archived = reviewed_here(now, archived)
+        read, archived = len(archived), reviewed_here(now, archived)
         with store.reading() as session, session.no_autoflush:
             batch = _sort(now, session, _not_yet_evidence(now, session, archived), max_proposals, progress)
             batch.changed |= {row.id: row for row in judge_wording(now, session, batch.new, progress)}
@@ -68,7 +69,8 @@ def generate(
                 credit_authors(session, batch.evidence, batch.changed)
     archive_decided(store, names)
     tell_hooks(store)
-    return Generated([proposal.id for proposal in batch.new], len(batch.evidence) - len(batch.new), len(names))
+    new_ids = [proposal.id for proposal in batch.new]
+    return Generated(new_ids, len(batch.evidence) - len(new_ids), len(names), read - len(archived))
 
 
 def unprocessed_drafts(store: Store) -> list[str]:

@@ -19,6 +19,7 @@ from hub.pipeline.generate import unprocessed_drafts
 from hub.pipeline.journal import finish_interrupted
 from hub.pipeline.readers import unread_warnings
 from hub.pipeline.routing import agents_file
+from hub.pipeline.teamwork import serves_a_team
 from hub.pipeline.validate import json_checks
 from hub.store.database import open_store
 
@@ -72,10 +73,14 @@ def set_database_aside(home: Home) -> str | None:
 
 
 def project_checks(home: Home) -> Iterator[Check]:
+    needs_checkouts = not serves_a_team(home)
     for project in list_projects(home):
         subject, checkout = f"project {project.name}", linked_checkout(home, project)
         if checkout is None:
-            yield Check(subject, "warning", "No checkout is known on this machine.", "Run `chain memory init` in one.")
+            if needs_checkouts:
+                yield Check(
+                    subject, "warning", "No checkout is known on this machine.", "Run `chain memory init` in one."
+                )
             continue
         name = agents_file(project, checkout)
         file = os.path.join(checkout, name)

@@ -32,6 +32,7 @@ class Processed:
     draft: str | None = None
     proposal_ids: list[str] = field(default_factory=list)
     set_aside: list[BadLine] = field(default_factory=list)
+    for_team: int = 0
 
     @property
     def generated(self) -> int:
@@ -128,7 +129,7 @@ def _run(
                 log(session, "cleanup" if kind == "cleanup" else "run", actor, run.notes, run_id=run.run_id)
     draft_stories(store, generated.proposal_ids, actor=actor, place=place, progress=progress)
     counts = (len(drained.distilled), len(drained.removed), generated.joined)
-    return Processed(run.run_id, *counts, drained.name, generated.proposal_ids, drained.set_aside)
+    return Processed(run.run_id, *counts, drained.name, generated.proposal_ids, drained.set_aside, generated.for_team)
 
 
 def _account(drained: Drained, generated: Generated) -> str:
@@ -136,6 +137,7 @@ def _account(drained: Drained, generated: Generated) -> str:
         *([f"removed {counted(len(drained.removed), 'capture')} as noise"] if drained.removed else []),
         *([f"distilled {counted(len(drained.distilled), 'capture')}"] if drained.distilled else []),
         f"generated {counted(len(generated.proposal_ids), 'proposal')}",
+        *([f"left {counted(generated.for_team, 'capture')} to the team hub"] if generated.for_team else []),
         *(f"set aside line {bad.line} ({bad.cause.rstrip('.')})" for bad in drained.set_aside[:3]),
     ]
     sentence = ", ".join(parts)

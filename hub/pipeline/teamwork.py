@@ -1,5 +1,6 @@
 """Generate in a team: a laptop leaves shared captures to the hub, and the hub names their authors."""
 
+import os
 from collections import defaultdict
 from functools import cache
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
+from hub.errors import HubError
+from hub.home.paths import Home
 from hub.home.text import shorten
 from hub.inbox.batches import archive_names, read_archive
 from hub.inbox.outbox import bound_for_team, tag_of
@@ -14,9 +17,20 @@ from hub.inbox.record import Capture
 from hub.pipeline.activity import log
 from hub.pipeline.routing import route
 from hub.pipeline.snapshot import Snapshot
-from hub.store.database import Store, in_chunks
+from hub.store.database import Store, in_chunks, open_store
 from hub.store.tables import Draft, Proposal
 from hub.store.team_tables import Token
+
+
+def serves_a_team(home: Home) -> bool:
+    """Whether it is on PostgreSQL or has tokens. It makes no database, and leaves a broken one for others to report."""
+    if os.environ.get("CHAIN_DATABASE_URL") or not os.path.exists(home.database):
+        return bool(os.environ.get("CHAIN_DATABASE_URL"))
+    try:
+        with open_store(home) as store, store.reading() as session:
+            return _has_tokens(session)
+    except HubError:
+        return False
 
 
 def reviewed_here(now: Snapshot, archived: list[tuple[str, Capture]]) -> list[tuple[str, Capture]]:
@@ -48,7 +62,7 @@ def review_here_again(store: Store, were_bound: set[str]) -> None:
 
 def credit_authors(session: Session, evidence: list[dict[str, Any]], proposals: dict[str, Proposal]) -> None:
     """One line of Activity for each person and project. A hub with no tokens has one author, and needs none."""
-    if session.exec(select(Token.id).limit(1)).first() is None:
+    if not _has_tokens(session):
         return
     by_author: defaultdict[tuple[str, str | None], list[Proposal]] = defaultdict(list)
     for row in evidence:
@@ -58,3 +72,7 @@ def credit_authors(session: Session, evidence: list[dict[str, Any]], proposals: 
     for (actor, _), (first, *rest) in by_author.items():
         summary = f"{shorten(first.summary, 200)} (and {len(rest):,} more)" if rest else first.summary
         log(session, "capture", actor, summary, first)
+
+
+def _has_tokens(session: Session) -> bool:
+    return session.exec(select(Token.id).limit(1)).first() is not None

@@ -54,7 +54,10 @@ def logging_requests(app: ASGIApp) -> ASGIApp:
             route, caller = scope.get("path_template"), scope.get("state", {}).get("caller")
             if status >= 400 or not (route or "").startswith(_ROUTINE):
                 fields = {"method": scope.get("method"), "route": route or None, "status": status}
-                fields |= {"ms": round((time.perf_counter() - started) * 1000, 1), "actor": caller and caller.name}
+                fields |= {
+                    "ms": round((time.perf_counter() - started) * 1000, 1),
+                    "actor": (caller and caller.name) or None,
+                }
                 logger.log(logging.ERROR if status >= 500 else logging.INFO, "request", extra={"fields": fields})
 
     return logged

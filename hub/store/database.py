@@ -18,6 +18,13 @@ from hub.store.migrate import LOCK_SPACE, migrate
 
 T = TypeVar("T")
 
+# The holder may sit idle through a long run. If its machine goes silent, though, the lock must not stay for hours.
+_WHILE_HOLDING_A_LOCK = select(
+    func.set_config("idle_in_transaction_session_timeout", "0", True),
+    func.set_config("tcp_keepalives_idle", "30", True),
+    func.set_config("tcp_keepalives_interval", "5", True),
+)
+
 
 class Store:
     """Safe to share between threads. Each piece of work opens its own session."""
@@ -76,6 +83,7 @@ class Store:
             connection = self.engine.connect()
         try:
             with self._explained():
+                connection.execute(_WHILE_HOLDING_A_LOCK)
                 # A transaction's lock, since a session's would stay held when its connection returned to the pool.
                 if wait:
                     connection.execute(select(func.pg_advisory_xact_lock(*key)))
@@ -137,6 +145,7 @@ def _postgres_engine(url: URL) -> Engine:
         # Three replicas at their busiest stay within PostgreSQL's default of 100 connections.
         pool = {"pool_pre_ping": True, "pool_size": 15, "max_overflow": 15}
         defaults = {"connect_timeout": 5, "application_name": "chain", "client_encoding": "utf8"}
+        defaults |= {"keepalives_idle": 30, "keepalives_interval": 5, "tcp_user_timeout": 60_000}  # for a failover
         settings = {name: value for name, value in defaults.items() if name not in url.query}
         return create_engine(url, hide_parameters=True, connect_args=settings, **pool)
     except ImportError:

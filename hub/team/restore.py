@@ -47,12 +47,12 @@ def restore(home: Home, file: str, *, replace: bool = False, progress: Progress 
         except (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile, ValueError, sqlite3.DatabaseError) as error:
             cause = f"{file} is damaged, or is no backup of Chain: {error}."
             raise Invalid("broken_backup", cause, "The home is as it was. Try another backup.") from None
-        os.sync()
         replaced = _set_aside(home) if _entries(home) else None
         for name in os.listdir(unpacked):
             if os.path.lexists(home.path(name)):  # a running hub or a capture has made it since
                 os.rename(home.path(name), os.path.join(tempfile.mkdtemp(dir=replaced or _aside_folder(home)), name))
             os.rename(os.path.join(unpacked, name), home.path(name))
+    os.sync()  # one flush for all, since one for each file would take minutes
     return Restored(home.root, made_at, count, replaced)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
-from hub.errors import HubError, Refused
+from hub.errors import HubError, Refused, from_os_error
 from hub.home.clock import iso
 from hub.home.files import Lock, read_bytes, read_json, write_json
 from hub.home.paths import Home
@@ -34,7 +34,6 @@ class Synced:
 class LastSync:
     succeeded_at: str | None = None
     error: str | None = None  # of the latest try
-    code: str | None = None
 
 
 def sync(
@@ -46,8 +45,9 @@ def sync(
         remote = required_remote(home)  # as it is now that no `chain remote` can change it
         try:
             synced = _exchange(home, remote, again, stage)
-        except HubError as error:
-            write_json(_last_file(home), vars(LastSync(last_sync(home).succeeded_at, str(error), error.code)))
+        except (HubError, OSError) as error:
+            failure = error if isinstance(error, HubError) else from_os_error(error)
+            write_json(_last_file(home), vars(LastSync(last_sync(home).succeeded_at, str(failure))))
             raise
         write_json(_last_file(home), vars(LastSync(iso())))
     return synced
@@ -116,7 +116,8 @@ def _fetch(home: Home, hub: HubClient, synced: Synced, progress: Progress) -> No
             changed = [os.path.join(notes_folder(home), name) for name in fetched.written + fetched.removed]
             publish(home, None if interrupted else changed, progress=progress)
         os.remove(unpublished)
-    synced.fetched, synced.removed = (sum(n.endswith(".md") for n in names) for names in vars(fetched).values())
+    synced.fetched = sum(name.endswith(".md") for name in fetched.written)
+    synced.removed = sum(name.endswith(".md") for name in fetched.removed)
 
 
 def _last_file(home: Home) -> str:

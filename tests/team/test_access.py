@@ -235,7 +235,7 @@ def test_logs_are_json_and_hold_no_secret(chain, tokens, tmp_path):
         ("/api/captures", 201, "agent"),
         ("/api/learnings/{learning_id}", 401, None),
         (None, 404, None),
-        ("/sign-in", 303, ""),
+        ("/sign-in", 303, None),
     ]
     assert not any(secret in text for secret in (key, session, "chain_wrong", *tokens.values()))
 

@@ -9,6 +9,7 @@ from hub.pipeline.journal import pipeline_lock
 from hub.server.jobs import JOBS
 from hub.server.schedule import Job
 from hub.store.database import open_store
+from hub.team.sync import last_sync
 from tests.support.server import serving, wait_until
 
 
@@ -42,8 +43,8 @@ def test_a_session_start_syncs_in_the_background(chain, team):
     laptop = team.laptop("one", share=["shop"])
     laptop.capture("Use pnpm", cwd=laptop.repo)
     start = {"hook_event_name": "SessionStart", "source": "startup", "session_id": "s", "cwd": str(laptop.repo)}
-    laptop.spawn("hook", "claude", stdin=json.dumps(start), cwd=laptop.repo)
-    wait_until(lambda: laptop.json("remote")["synced_at"])
+    laptop.spawn("hook", "claude", stdin=json.dumps(start), cwd=laptop.repo, env={"CHAIN_NO_REFRESH": ""})
+    wait_until(lambda: last_sync(laptop.home).succeeded_at)
     assert [row["summary"] for row in chain.json("inbox")] == ["Use pnpm"]
 
 

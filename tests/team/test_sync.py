@@ -72,6 +72,7 @@ def test_one_correction_reaches_another_laptop_and_only_its_project(chain, team)
 
     assert (proposal["project"], proposal["destination"], proposal["evidence"][0]["actor"]) == ("shop", "memory", "one")
     assert (recalled(two), recalled(two, namesake), recalled(two, two.user_home)) == ([RULE], [], [])
+    assert "No checkout" not in chain.run("doctor", status=None).stdout
     (row,) = two.json("learnings")
     assert (row["source"], row["project"], os.stat(row["file"]).st_mode & 0o222) == ("team", "storefront", 0)
     assert "never writes" in two.run("retire", row["id"], status=1).stderr
@@ -79,7 +80,7 @@ def test_one_correction_reaches_another_laptop_and_only_its_project(chain, team)
 
 def test_hooks_deliver_the_teams_learnings_with_no_hub(taught):
     laptop, _ = taught
-    Path(laptop.home.state, "remote.json").write_text('{"url": "http://127.0.0.1:0"}')
+    Path(laptop.home.state, "remote-token").unlink()  # so that nothing could come from the hub
     call = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(laptop.repo), "tool_name": "Edit"}
     call["tool_input"] = {"file_path": str(laptop.repo / "migrations/1.py")}
     assert RULE in laptop.spawn("hook", "claude", stdin=json.dumps(call), cwd=laptop.repo).stdout
@@ -136,7 +137,7 @@ def test_a_shared_capture_is_proposed_here_only_for_the_repository(chain, team):
     laptop.capture("For the team", cwd=laptop.repo)
     laptop.capture("For me")
     noted = laptop.json("note", "Run the tests before you say that they pass", cwd=laptop.repo)
-    laptop.run("reflect", "--improve")
+    assert "Left 1 capture to the team hub" in laptop.run("reflect", "--improve").stdout
     assert summaries(laptop.json("proposals")) == ["For me", noted["summary"]]
 
     laptop.run("memory", "init", "--destination", "repo", cwd=laptop.repo)

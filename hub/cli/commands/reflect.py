@@ -57,6 +57,8 @@ def run(home: Home, args: Namespace) -> None:
     )
     if generated is not None:
         say(f"✓ Generated {generated} proposal(s).")
+        if done.for_team:
+            say(f"  Left {counted(done.for_team, 'capture')} to the team hub, which gets them by `chain sync`.")
     if draft or generated:
         say("  Next: `chain review` in the terminal, or `chain hub` in the browser.")
 
