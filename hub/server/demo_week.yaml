@@ -65,12 +65,13 @@ days:
     - {hours: 115, then: apply, event: success, skill_slug: testing, tags: [testing], summary: "Reproduce a bug with one failing command before reading any code"}
     - {hours: 113, then: apply, event: failure, project: billing-api, paths: ["app/webhooks/**"], symbols: [handle_payment], tags: [money], summary: "Store a webhook's event id under a unique constraint before doing any work; a retry charged a customer twice"}
   - - {hours: 96, event: correction, skill_slug: git-workflow, client: claude, summary: "After a rebase, push with `--force-with-lease`, never plain `--force`"}
-    - {hours: 93, event: correction, project: grocery-pal, client: codex, summary: "Use `pnpm test`, not `npm test`: npm writes a second lockfile and CI rejects it"}
-  - - {hours: 76, event: correction, project: billing-api, client: claude, summary: "Never run database migrations before deploying the new API version", details: "The old pods were still serving, and crashed on a dropped column."}
+    - {hours: 93, event: failure, project: grocery-pal, client: codex, summary: "Use `pnpm test`, not `npm test`: npm writes a second lockfile and CI rejects it"}
+  - - {hours: 77, event: correction, project: billing-api, client: codex, summary: "Never run database migrations before deploying the new API version"}
+    - {hours: 76, event: correction, project: billing-api, client: claude, summary: "Never run database migrations before deploying the new API version", details: "The old pods were still serving, and crashed on a dropped column."}
     - {hours: 73, event: correction, skill_slug: git-workflow, client: gemini, summary: "After a rebase, push with `--force-with-lease`, never plain `--force`", details: "It overwrote a commit that had been pushed to the branch an hour earlier."}
     - {hours: 70, event: failure, project: docs-site, summary: "Link to a page's route with a trailing slash; links that end in `.md` give 404 in the built site"}
   - - {hours: 52, event: correction, project: grocery-pal, client: claude, summary: "Use `pnpm test`, not `npm test`: npm writes a second lockfile and CI rejects it"}
-    - {hours: 49, event: correction, project: billing-api, client: pi, summary: "Do not edit a file in `migrations/versions/` once it has shipped; add a new migration"}
+    - {hours: 49, event: correction, project: billing-api, client: pi, summary: "Take the date from the clock in `app/invoices.py`, so that tests can freeze it"}
     - {hours: 47, event: failure, project: grocery-pal, paths: ["src/search/**"], summary: "Normalise search text to NFC on both sides; the supplier feed is NFD, so \"crème fraîche\" found nothing"}
   - - {hours: 29, event: correction, skill_slug: git-workflow, client: claude, summary: "After a rebase, push with `--force-with-lease`, never plain `--force`"}
     - {hours: 27, event: correction, project: billing-api, client: codex, summary: "Compare money as integer cents, never as floats"}

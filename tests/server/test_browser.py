@@ -187,7 +187,7 @@ def test_the_card_offers_a_scope_with_its_reach_and_warns_of_an_unread_file(chai
     chain.propose("Do not edit a file in migrations/ once it has shipped", cwd=root)
     page.goto("/")
     expect(page.locator(".card .callout")).to_contain_text("CLAUDE.md")
-    expect(page.locator(".suggestion")).to_contain_text("matches 1 of 3 files")
+    expect(page.locator(".suggestion", has_text="Deliver it only")).to_contain_text("matches 1 of 3 files")
     click(page, "Use this scope")
     expect(page.locator(".card .callout")).to_have_count(0)
     assert chain.json("proposals")[0]["applies_to"]["paths"] == ["migrations/**"]

@@ -93,7 +93,7 @@ def open_page(browser, url, **options):
         tab.on("console", lambda message: message.type == "error" and errors.append(message.text))
         tab.on("pageerror", lambda error: errors.append(str(error)))
         yield tab
-    assert errors == []
+    assert not errors, errors
 
 
 @pytest.fixture
@@ -109,10 +109,10 @@ def assert_accessible(page):
         page.emulate_media(color_scheme=scheme)
         found = page.evaluate("rules => axe.run({resultTypes: ['violations'], preload: false, ...rules})", rules)
         serious = [item for item in found["violations"] if item["impact"] in ("serious", "critical")]
-        assert [(scheme, item["id"], [node["html"] for node in item["nodes"][:3]]) for item in serious] == []
+        assert not serious, (page.url, scheme, [(item["id"], item["nodes"][0]["html"]) for item in serious])
     size = page.viewport_size
     page.set_viewport_size({"width": 400, "height": 800})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 400
+    assert page.evaluate("document.documentElement.scrollWidth") <= 400, f"{page.url} scrolls sideways"
     page.set_viewport_size(size)
 
 

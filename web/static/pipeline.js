@@ -40,7 +40,9 @@ function closeDrawers(card) {
 function pressInCard(key) {
   const find = (card) => card?.querySelector(`[data-card-key="${CSS.escape(key)}"]`);
   let element = find(current());
-  if (key === "u") element ??= decided.map((id) => find(document.getElementById(id))).findLast(Boolean);
+  if (key === "u" && !current()?.matches(".decided")) {
+    element = find(decided.map((id) => document.getElementById(id)).findLast((card) => card.matches(".decided"))) ?? element;
+  }
   if (element?.hasAttribute("data-asks")) element.focus();
   else if (element) press(element);
   return Boolean(element);
