@@ -80,7 +80,7 @@ def check_checkout(index: Index, root: str, learnings: Sequence[Learning]) -> tu
     # The marks are a by-product: a command still answers where the home cannot be written.
     with suppress(OSError), Lock(os.path.join(index.home.state, "stale.lock")):
         _put(index.home, "stale.json", root, marks)
-        _put(index.home, "stale-checks.json", root, check | ({"at": time.time()} if took > _QUICK_SECONDS else {}))
+        _put(index.home, "stale-checks.json", root, check | ({"at": time.time()} if took > 0.1 else {}))
     return tree, gone
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from hub.delivery.globs import clean_glob, clean_path
 from hub.delivery.mentions import named_paths
 from hub.delivery.tree import Tree
-from hub.home.text import shorten
+from hub.home.text import one_line, shorten
 from hub.knowledge.learning import Learning
 
 _IT = "\0"  # stands for the file or symbol in a lesson's words
@@ -21,7 +21,7 @@ _FORBIDS_IT = re.compile(
     rf"|{_IT}(?: \w+)? {_MUST_NOT_EXIST}|(?:^|\b(?:is|be|has|have) )no {_IT}"
 )
 _FORBIDS_A_FILE = re.compile(rf"{_NEGATION}(?: ever)? {_MAKE}|{_MUST_NOT_EXIST}")
-_SPEAKS_AGAINST_IT = re.compile(rf"{_NEGATION}[^;]*{_IT}")
+_SPEAKS_AGAINST_IT = re.compile(rf"{_NEGATION}(?: (?:in|us(?:e|ing)|call(?:ing)?|import(?:ing)?))?{_ARTICLES} {_IT}")
 CONDITION = re.compile(r"\b(?:without|unless|before|until|after|except|twice|directly|by hand)\b", re.IGNORECASE)
 
 
@@ -110,7 +110,9 @@ def _must_not_exist(tree: Tree, learning: Learning, glob: str) -> bool:
     """A lesson that forbids a file is being obeyed when the file is absent."""
     glob = clean_glob(glob)
     name = next((part for part in reversed(glob.split("/")) if part.strip("*?.")), "").strip("*?")
-    clauses = _clauses(learning, name)
+    # A folder's name is often an ordinary word: "never add a migration" does not forbid `migration/`.
+    as_folder = rf"{re.escape(name)}(?:[/`]| (?:folder|directory|dir)\b)"
+    clauses = _clauses(learning, as_folder if glob.endswith("*") and name.isalpha() else re.escape(name))
     if any(map(_FORBIDS_IT.search, clauses)):
         return True
     forbids_some_file = not glob.endswith("*") and any(map(_FORBIDS_A_FILE.search, clauses))
@@ -118,18 +120,17 @@ def _must_not_exist(tree: Tree, learning: Learning, glob: str) -> bool:
 
 
 def _must_not_be_used(tree: Tree, learning: Learning, word: str) -> bool:
-    clauses = _clauses(learning, word)
+    clauses = _clauses(learning, re.escape(word))
     if any(map(_FORBIDS_IT.search, clauses)):
         return True
     return any(map(_SPEAKS_AGAINST_IT.search, clauses)) and not tree.once_said(word)
 
 
 def _clauses(learning: Learning, name: str) -> list[str]:
-    """Those of the rule that hold without a condition, with `_IT` for each word that has the name in it."""
-    clauses = re.split(r"[.;:!?](?:\s|$)| but | [-–—]+ ", learning.summary[:2000].lower())
-    is_it = re.compile(rf"(?<![^\W_]){re.escape(name.lower())}" if name[:1].isalnum() else re.escape(name.lower()))
-    return [
-        " ".join(_IT if name and is_it.search(word) else word for word in clause.split())
-        for clause in clauses
-        if not CONDITION.search(clause)
-    ]
+    """Those of the rule that hold without a condition, with `_IT` for each word that the expression `name` fits."""
+    rule = learning.summary[:2000].lower()
+    if name:
+        before = r"(?<![^\W_])" if name[0].isalnum() else ""
+        rule = re.sub(rf"(?<!\S)\S*?{before}{name}\S*?(?=[.;:!?]?(?:\s|$))", _IT, rule, flags=re.IGNORECASE)
+    clauses = re.split(r"[.;:!?](?:\s|$)| but | [-–—]+ ", one_line(rule))
+    return [clause for clause in clauses if not CONDITION.search(clause)]

@@ -63,7 +63,7 @@ def plan_apply(now: Snapshot, proposal: Proposal, where: Route, evidence: Sequen
     if where.blocked:
         raise where.blocked
     plan = Plan(now, where.checkout)
-    evidence = evidence[:MAX_CITATIONS]
+    evidence, subject = evidence[:MAX_CITATIONS], None
     if proposal.action == "add":
         _plan_line(plan, proposal, where)
     elif proposal.subject_id is None:
@@ -82,7 +82,7 @@ def plan_apply(now: Snapshot, proposal: Proposal, where: Route, evidence: Sequen
             _plan_field(plan, file, "status", "superseded")
             _plan_field(plan, file, "superseded_by", proposal.learning_id)
     if proposal.action in ("add", "update"):
-        _plan_note(plan, learning_for(proposal, where, evidence), where)
+        _plan_note(plan, learning_for(proposal, where, evidence, subject), where)
     return plan
 
 

@@ -11,10 +11,19 @@ from hub.pipeline.routing import Route, scope_of
 from hub.store.tables import Evidence, Proposal
 
 
-def learning_for(proposal: Proposal, where: Route, evidence: Sequence[Evidence]) -> Learning:
+def learning_for(
+    proposal: Proposal, where: Route, evidence: Sequence[Evidence], old: Learning | None = None
+) -> Learning:
+    """`old` is the learning that it replaces."""
     # A repository's note is read by every clone, and details may be a pasted transcript.
     details = "" if where.destination == "repo" else proposal.details
     sections = (("Why", proposal.rationale), ("Context", details))
+    parts = [f"## {title}\n\n{text}" for title, text in sections if text]
+    if old and not evidence:
+        # A new scope or wording keeps what the note explained. An audit's rationale is for the reviewer only.
+        was_private = where.destination == "repo" and old.destination not in ("repo", None)
+        kept = "" if was_private else old.body.strip().removeprefix(old.summary).strip()
+        parts = [kept] if kept else [] if proposal.origin.startswith("audit:") else parts
     return Learning(
         id=proposal.learning_id,
         title=title_of(proposal.summary),
@@ -25,7 +34,7 @@ def learning_for(proposal: Proposal, where: Route, evidence: Sequence[Evidence])
         category=proposal.category,
         confidence=confidence(proposal),
         tags=tuple(proposal.tags),
-        body="\n\n".join([proposal.summary, *(f"## {title}\n\n{text}" for title, text in sections if text)]),
+        body="\n\n".join([proposal.summary, *parts]),
         created=iso(proposal.created_at),
         destination=where.destination,
         asset=proposal.asset,

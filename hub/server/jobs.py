@@ -45,7 +45,7 @@ def _follow_notes(store: Store, place: Place) -> None:
 
 def _follow_code(store: Store, place: Place) -> None:
     with open_index(store.home, place=place, refresh=False) as index:
-        mark_stale(index, patience=0.25)
+        mark_stale(index, patience=0.1)
 
 
 def _audit(store: Store, place: Place) -> None:

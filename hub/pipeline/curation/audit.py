@@ -185,9 +185,13 @@ def _about(finding: Finding, changed: Learning) -> str:
 def _withdraw(store: Store, findings: Sequence[Finding]) -> int:
     """Drop the audit's own undecided proposals whose cause has passed, as when the code is back."""
     standing = {finding.origin(fix) for finding in findings for fix in finding.fixes}
+    # One more repeat may change the advice, but the reviewer may have begun to edit what was proposed.
+    repeated = tuple(origin.rpartition(":")[0] + ":" for origin in standing if origin.startswith("audit:repeated:"))
     with pipeline_lock(store), store.writing() as session:
         drafts = select(Proposal).where(_IS_FROM_AUDIT, Proposal.status == "draft", Proposal.evidence_count == 0)
-        passed = [proposal for proposal in session.exec(drafts) if proposal.origin not in standing]
+        passed = [
+            row for row in session.exec(drafts) if not (row.origin in standing or row.origin.startswith(repeated))
+        ]
         for proposal in passed:
             session.delete(proposal)
     if passed:

@@ -40,7 +40,7 @@ def _fix(tree: Tree, learning: Learning, gone: Gone) -> Fix:
         return Fix(learning, "move", f"Git shows a rename: move its scope to {listed(moved)}.", changes)
     # A rule that names its symbol is about that symbol, whichever file it was delivered for.
     about_it = any(symbol_words(symbol)[-1] in learning.summary for symbol in gone.symbols)
-    if (gone.paths or gone.symbols) and (symbols or (not about_it and (paths or scope.commands))):
+    if (gone.paths or gone.symbols) and (symbols or (paths and not about_it)):
         return Fix(learning, "rescope", "Keep the part of its scope that is still there.", changes)
     if not (gone.paths or gone.symbols) and (paths or symbols or all(file in tree.moved for file in gone.files)):
         return Fix(learning, "confirm", "Confirm that it still holds without that evidence.")
