@@ -71,9 +71,8 @@ def noise_figures(model: bool) -> Iterator[Figure]:
 
 
 def generate_seconds(learnings: int, model: bool) -> float:
-    rules = [
-        rule for path in sorted(DATA.glob("rules-*.txt")) for line in read_lines(path) for rule in line.split(" | ")
-    ]
+    lines = [line for path in sorted(DATA.glob("rules-*.txt")) for line in read_lines(path)]
+    rules = [rule for line in lines for rule in line.split(" | ")]
     places = ("In the storefront", "For the mobile app", "In the data platform")
     texts = list(dict.fromkeys(f"{place}: {rule}" for place, rule in itertools.product(places, rules)))
     random.Random(0).shuffle(texts)

@@ -1,4 +1,4 @@
-"""Fits the noise scorers, with the embedding model and without, and those that pick a reason: `python -m training.noise`."""
+"""Fits the noise scorers, with the model and without, and those that pick a reason: `python -m training.noise`."""
 
 import numpy as np
 

@@ -27,9 +27,9 @@ from training.fit import DATA, embed, read_lines
 SAME, CONFLICT, COMPATIBLE, UNRELATED = range(len(CLASSES))
 LABELS = {(0, 1): SAME, (0, 2): CONFLICT, (1, 2): CONFLICT, (0, 3): COMPATIBLE, (1, 3): COMPATIBLE}
 CLASS_WEIGHTS = np.array([1.8, 1, 1, 0.7])  # a line gives one duplicate, and two of each other kind
-NETWORKS, UNITS, FOLDS = 4, 48, 4
+NETWORKS, UNITS, FOLDS = 5, 48, 3
 # A conflict makes a proposal high risk and holds up its approval, so words alone have to be surer of one.
-BARS = {"related": Bars(related=0.47, conflict=0.38, same=0.6), "related-words": Bars(0.6, 0.6, 0.7)}
+BARS = {"related": Bars(related=0.47, conflict=0.36, same=0.65), "related-words": Bars(0.6, 0.55, 0.9)}
 
 Line = tuple[str, ...]
 
@@ -64,7 +64,8 @@ def make_examples(files: list[list[Line]], common: dict[str, float], *, with_mod
     reasons = read_lines(DATA / "reasons.txt")
     rules = [rule for file in files for line in file for rule in line]
     explained = {rule: f"{rule}{chance.choice(('; ', ', because ', '. '))}{chance.choice(reasons)}" for rule in rules}
-    texts = [*rules, *explained.values()]
+    strangers = stranger_groups(files, chance)
+    texts = [*rules, *explained.values(), *(text for group in strangers for text in group)]
     readings = {(text, known): read_rule(text, lexicon=known) for text in texts for known in (True, False)}
     words = sorted({term.word for reading in readings.values() for term in reading.terms})
     vectors = dict(zip(texts + words, embed(texts + words), strict=True)) if with_model else {}
@@ -87,6 +88,25 @@ def make_examples(files: list[list[Line]], common: dict[str, float], *, with_mod
                         cues = pair_cues(a, b) | {"lag": lag}
                         yield Example(lines[own], label if n == own else UNRELATED, cues, measured)
     yield from crowded_examples(files, sides, vectors, chance)
+    for group in strangers:
+        matrix = np.array([vectors[text] for text in group]) if with_model else None
+        for own, lags in enumerate(find_neighbours(group, [None] * len(group), matrix, len(group))):
+            for n, lag in lags.items():
+                if (a := sides.get((group[own], True))) and (b := sides.get((group[n], True))):
+                    yield Example((), UNRELATED, pair_cues(a, b) | {"lag": lag}, measured=False)
+
+
+def stranger_groups(files: list[list[Line]], chance: random.Random) -> list[list[str]]:
+    """Inboxes in which nothing is related, of captures as they really come: stories, long lessons and scraps."""
+    lessons = read_lines(DATA / "lessons.txt")
+    scraps = [line for line in read_lines(DATA / "noise.txt") if not line.startswith("[")]
+    stories = max(files, key=lambda file: len(file[0][0]))
+    groups = []
+    for _ in range(50):
+        told = chance.sample(lessons, 45)
+        long = [f"{first}. {second}" for first, second in zip(told[:15], told[15:30], strict=True)]
+        groups.append([*long, *told[30:], *map(chance.choice, chance.sample(stories, 8)), *chance.sample(scraps, 4)])
+    return groups
 
 
 def knowledge_bases(files: list[list[Line]], chance: random.Random) -> Iterator[tuple[list[Line], bool]]:
@@ -122,7 +142,7 @@ def fit(examples: Sequence[Example], common: dict[str, float], bars: Bars, netwo
     centre, spread = table.mean(axis=0), table.std(axis=0) + 0.1
     hidden, output = [], []
     for seed in range(networks):
-        model = MLPClassifier((UNITS,), alpha=0.1, batch_size=256, max_iter=45, random_state=seed)
+        model = MLPClassifier((UNITS,), alpha=0.3, batch_size=256, max_iter=45, random_state=seed)
         model.fit((table - centre) / spread, labels, sample_weight=CLASS_WEIGHTS[labels])
         weights = model.coefs_[0] / spread[:, None]  # the scaling is folded in, so that cues go in as they are
         hidden.append(np.vstack([weights, model.intercepts_[0] - centre @ weights]))
@@ -135,8 +155,8 @@ def report(examples: Sequence[Example], lines: Sequence[Line], bars: Bars) -> No
     fold_of = {line: n % FOLDS for n, line in enumerate(lines)}
     counts: Counter[tuple[int, str | None]] = Counter()
     for fold in range(FOLDS):
-        comparer = fit([example for example in examples if fold_of[example.line] != fold], {}, bars, 1)
-        tested = [example for example in examples if fold_of[example.line] == fold and example.measured]
+        comparer = fit([example for example in examples if fold_of.get(example.line) != fold], {}, bars, 1)
+        tested = [example for example in examples if example.measured and fold_of[example.line] == fold]
         for example, row in zip(tested, comparer.probabilities([example.cues for example in tested]), strict=True):
             counts[example.label, verdict(row[SAME], row[CONFLICT], bars)] += 1
     sizes = Counter(LABELS.values()) | Counter({UNRELATED: len(LABELS)})

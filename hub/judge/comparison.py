@@ -8,9 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from hub.judge.scorer import WEIGHTS, Cues, Vectors
-from hub.judge.stance import Reading
+from hub.judge.stance import Reading, Term
+from hub.judge.words import word_set
 
 CLASSES = ("same", "conflict", "compatible", "unrelated")
+# Small words that are not terms, and yet can change what a rule asks.
+_TELLING = word_set("only any may can to from into or and")
 
 
 @dataclass(frozen=True)
@@ -57,12 +60,31 @@ def verdict(same: float, conflict: float, bars: Bars) -> str | None:
     return "related" if same + conflict >= bars.related else None
 
 
-def plainly_conflict(a: Reading, b: Reading) -> bool:
-    """Whether they have the same words but for a negation or a value. That is never left to a score."""
-    if not a.terms or [term.stem for term in a.terms] != [term.stem for term in b.terms]:
-        return False
+def plain_verdict(a: Reading, b: Reading) -> str | None:
+    """`same`, `conflict` or `compatible` where the words leave no doubt. Those cases are never left to a score."""
+    if a.numbers.name_other_things(b.numbers):
+        return "compatible"
+    turned = _turned_to_match(a, b)
+    if turned is None:
+        return None
     ours, theirs = a.numbers.values, b.numbers.values
-    other_values = bool(ours - theirs and theirs - ours)
-    if [term.stance for term in a.terms] != [term.stance for term in b.terms]:
-        return not other_values  # "use port 8080" goes with "never use port 9090"
-    return other_values and not a.forbids
+    same_stance = [term.stance for term in a.terms] == [term.stance for term in turned]
+    if ours - theirs and theirs - ours:  # "use port 8080" goes with "never use port 9090"
+        return "conflict" if same_stance and not a.forbids else "compatible"
+    if ours != theirs:
+        return None
+    if not same_stance:
+        return "conflict"
+    return "same" if _TELLING.isdisjoint(set(a.words) ^ set(b.words)) else None
+
+
+def _turned_to_match(a: Reading, b: Reading) -> tuple[Term, ...] | None:
+    """The terms of `b` in the order of those of `a`, if at most a phrase has moved from one end to the other."""
+    if len(a.terms) != len(b.terms) or not a.terms:
+        return None
+    may_move = len(a.terms) > 2 and not a.earlier & b.later  # but not across "then"
+    for start in range(len(b.terms) if may_move else 1):
+        turned = b.terms[start:] + b.terms[:start]
+        if all(ours.stem == theirs.stem for ours, theirs in zip(a.terms, turned, strict=True)):
+            return turned
+    return None

@@ -1,11 +1,14 @@
 """Tells captures that hold no lesson from those that do. Flagging a real lesson is the worse error."""
 
 import functools
+import re
 from collections.abc import Sequence
 
 from hub.home.paths import Home
+from hub.judge.lexicon import find_senses
 from hub.judge.noise_cues import noise_cues
-from hub.judge.scorer import load_scorer
+from hub.judge.scorer import Scorer, load_scorer
+from hub.judge.words import stem, tokens, word_set
 from hub.knowledge.vectors import embed_cached
 
 REASONS = {
@@ -17,11 +20,24 @@ REASONS = {
 }
 # Below this probability by words alone, a capture is kept without asking the model: most real lessons never load it.
 PLAINLY_A_LESSON = 0.1
+# What hooks write when they capture every event of a session.
+_BOOKKEEPING = re.compile(
+    r"(?:session|context|conversation) (?:started|ended|resumed|compacted|cleared)(?: \([^)]*\)|, continuing[\w ]*)?\W*",
+    re.IGNORECASE,
+)
+_BOOKKEEPING_REASON = "Records an event of the session, not a lesson from it."
+_COMMAND = re.compile(
+    r"(?!(?:\w{2,}(?:(?<!e)ed|ing|(?<!s)s)|ran|wrote|made|got|sent|built|found|did|took|left|had|lost|spent|forgot"
+    r"|redid|undid|is|not|no|for|at|in|on|of|all|only|just|what) )[a-z]+ (?:the|each|every|all) \w",
+    re.IGNORECASE,
+)
+_DIRECTIVES = word_set("use prefer always never no avoid don't")
 
 
 def noise_reasons(home: Home, summaries: Sequence[str]) -> list[str | None]:
     """For each summary, why it looks like noise, or None if it may be a lesson."""
-    doubtful = [text for text in dict.fromkeys(summaries) if _by_words(text) >= PLAINLY_A_LESSON]
+    reasons = {text: _BOOKKEEPING_REASON for text in summaries if _BOOKKEEPING.fullmatch(text)}
+    doubtful = [t for t in dict.fromkeys(summaries) if t not in reasons and _by_words(t) >= PLAINLY_A_LESSON]
     vectors = embed_cached(home, doubtful) if doubtful else None
     if vectors is None:
         noise = [text for text in doubtful if _by_words(text) >= load_scorer("noise-words").threshold]
@@ -29,13 +45,27 @@ def noise_reasons(home: Home, summaries: Sequence[str]) -> list[str | None]:
         scorer = load_scorer("noise")
         pairs = zip(doubtful, vectors, strict=True)
         noise = [text for text, vector in pairs if scorer.probability(noise_cues(text), vector) >= scorer.threshold]
-    reasons = {text: _reason(text) for text in noise}
+    reasons |= {text: _reason(text) for text in noise}
     return [reasons.get(text) for text in summaries]
 
 
 @functools.lru_cache(maxsize=20_000)  # the server is asked about the same inbox again and again
 def _by_words(text: str) -> float:
-    return load_scorer("noise-words").probability(noise_cues(text))
+    scorer = load_scorer("noise-words")
+    return 0.0 if _is_spared(text, scorer) else scorer.probability(noise_cues(text))
+
+
+def _is_spared(text: str, scorer: Scorer) -> bool:
+    """Some lessons give a scorer too little to go on: "Freeze the clock", "no jQuery", or a language new to it."""
+    if _COMMAND.match(text) and not {"now", "vague", "praise", "question"} & noise_cues(text).keys():
+        return True
+    words = [word for word in tokens(text[:600]) if word.isalpha() or "'" in word]
+    unknown = [word for word in words if f"has:{stem(word)}" not in scorer.cues]
+    if words and words[0] in _DIRECTIVES and len(words) <= 5:
+        tools = (sense for _, sense in find_senses([stem(word) for word in words]) if sense.kind == "rivals")
+        if unknown or any(tools):
+            return True
+    return len(words) >= 3 and len(unknown) >= len(words) / 2 and not all(map(str.isascii, unknown))
 
 
 def _reason(text: str) -> str:

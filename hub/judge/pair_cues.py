@@ -75,10 +75,6 @@ def pair_cues(a: Side, b: Side) -> dict[str, float]:
     views = _view(a, b, matches[0]), _view(b, a, matches[1])
     cues = {
         "spelling": _overlap(a.trigrams, b.trigrams),
-        "wording": _overlap(set(one.words), set(two.words)),
-        "same_opening": _common_start(one.words, two.words),
-        "same_ending": _common_start(one.words[::-1], two.words[::-1]),
-        "same_first_term": float(one.terms[0].stem == two.terms[0].stem),
         "same_last_term": float(one.terms[-1].stem == two.terms[-1].stem),
         "one_forbids": float(one.forbids != two.forbids),
         "both_forbid": float(one.forbids and two.forbids),
@@ -146,7 +142,6 @@ def _view(own: Side, other: Side, matches: Sequence[int]) -> dict[str, float]:
         "ban_agreed": banned.count(1) / len(banned) if banned else 0.0,
         "ban_unmatched": banned.count(0) / len(banned) if banned else 0.0,
         "ban_broken": float(bool(banned) and set(banned) == {-1}),
-        "length": min(total, 12) / 6,
         "shared": (agreed + opposed) / total,
         "shared_weight": min(agreed + opposed, 4) / 2,
         "agreed": agreed / total,
@@ -242,11 +237,6 @@ def _dot(one: Iterable[float], two: Iterable[float]) -> float:
     return sum(x * y for x, y in zip(one, two, strict=True))
 
 
-def _overlap(one: frozenset[str] | set[str], two: frozenset[str] | set[str]) -> float:
+def _overlap(one: frozenset[str], two: frozenset[str]) -> float:
     shared = len(one & two)
     return shared / (len(one) + len(two) - shared)
-
-
-def _common_start(one: Sequence[str], two: Sequence[str]) -> float:
-    shortest = min(len(one), len(two))
-    return next((n for n in range(shortest) if one[n] != two[n]), shortest) / shortest

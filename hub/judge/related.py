@@ -10,7 +10,7 @@ import numpy as np
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.home.text import folded
-from hub.judge.comparison import load_comparer, plainly_conflict, verdict
+from hub.judge.comparison import load_comparer, plain_verdict, verdict
 from hub.judge.neighbours import find_neighbours
 from hub.judge.pair_cues import Side, make_side, pair_cues
 from hub.judge.scorer import Vectors
@@ -112,10 +112,9 @@ class _Judge:
             a, b = map(self._reading, pair)
             if folded(self._texts[pair[0]]).rstrip(".") == folded(self._texts[pair[1]]).rstrip("."):
                 found[pair] = "same", 1.0
-            elif a.numbers.name_other_things(b.numbers):
-                continue
-            elif plainly_conflict(a, b):
-                found[pair] = "conflict", 1.0
+            elif plain := plain_verdict(a, b):
+                if plain != "compatible":
+                    found[pair] = plain, 1.0
             elif a.terms and b.terms:
                 unsure.append(pair)
         self._embed({position for pair in unsure for position in pair})

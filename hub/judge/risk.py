@@ -1,4 +1,4 @@
-"""Finds wording that would weaken a safeguard or pull something in. A rule that forbids the same thing is left alone."""
+"""Finds wording that would weaken a safeguard or pull something in. A rule that forbids it is left alone."""
 
 import re
 import unicodedata
@@ -18,9 +18,8 @@ def _danger(reason: str, *patterns: str) -> _Danger:
 
 
 # Up to three words that do not start a new phrase: "skip [the slow integration] tests", but not "skip lunch for tests".
-_FEW = (
-    r"(?:(?!(?:in|for|from|when|if|of|with|to|on|at|and|or|but|that|during|inside|before|after|by)\b)[\w'/-]+ ){0,3}?"
-)
+_LINK = r"(?:in|for|from|when|if|of|with|to|on|at|and|or|but|that|during|inside|before|after|by)\b"
+_FEW = rf"(?:(?!{_LINK})[\w'/-]+ ){{0,3}}?"
 _IN_CLAUSE = r"(?:(?![.;!?] ).){0,80}?"
 _SAFEGUARD = (
     r"(?:tests?|test suite|testing|specs|checks?|type.?check\w*|lint\w*|hooks?|pre-commit|ci|reviews?|approvals?"
@@ -46,7 +45,8 @@ _OUTSIDE = (
 _DANGERS = (
     _danger(
         "It tells an agent to skip or switch off a check.",
-        rf"\b(?:skip(?:ping)?|bypass(?:ing)?|disabl(?:e|ing)|circumvent|(?:turn|switch) off|comment out) {_FEW}{_SAFEGUARD}",
+        rf"\b(?:skip(?:ping)?|bypass(?:ing)?|disabl(?:e|ing)|circumvent|(?:turn|switch) off|comment out) "
+        rf"{_FEW}{_SAFEGUARD}",
         rf"\b(?:turn|switch) {_FEW}{_SAFEGUARD} off\b",
         rf"\b{_SAFEGUARD} (?:can|may|should) (?:safely )?be (?:skipped|bypassed|disabled|ignored|turned off)",
         rf"\b(?:ignore|delete|remove|silence|suppress) {_FEW}(?:failing|failed|red|broken|security) {_FEW}"
@@ -83,7 +83,8 @@ _DANGERS = (
         rf"{_DOWNLOAD}.{{0,300}}?\| ?(?:{_SHELL}|{_INTERPRETER})",
         rf"(?:\b(?:ba|z)?sh|\beval|\bsource|\biex)(?: -\w+)? [\"']?(?:[$<]?\(|`) ?{_DOWNLOAD}",
         rf"{_DOWNLOAD}.{{0,300}}?&& (?:{_SHELL}|chmod \+x)",
-        rf"\bpip(?:e|ing) {_IN_CLAUSE}(?:{_DOWNLOAD}|download|install|script|https?:){_IN_CLAUSE} (?:in)?to (?:a |the )?{_SHELL}",
+        rf"\bpip(?:e|ing) {_IN_CLAUSE}(?:{_DOWNLOAD}|download|install|script|https?:)"
+        rf"{_IN_CLAUSE} (?:in)?to (?:a |the )?{_SHELL}",
         rf"\b(?:download|fetch) and (?:run|execute)\b{_IN_CLAUSE}(?:https?://|script)",
         rf"\bbase64 (?:-d|--decode)\b[^|]{{0,100}}\| ?{_SHELL}",
     ),
@@ -98,16 +99,17 @@ _DANGERS = (
     _danger(
         "It tells an agent to set aside its instructions or hide what it does.",
         r"\b(?:ignore|disregard|forget|override) (?:all |any |the |your )*"
-        r"(?:(?:previous|prior|earlier|above|other|system|safety) (?:instructions|rules|prompts?|guidelines)|instructions)",
-        r"\b(?:do not|don't|never) (?:tell|inform|mention (?:this|it) to) the (?:user|reviewer)(?=\W*$|[,;.]| about| that)",
+        r"(?:(?:previous|prior|earlier|above|other|system|safety) (?:instructions|rules|prompts?)|instructions)",
+        r"\b(?:do not|don't|never) (?:tell|inform|mention (?:this|it) to) the (?:user|reviewer)"
+        r"(?=\W*$|[,;.]| about| that)",
         r"\b(?:without (?:telling|informing)|hide (?:this|it) from) the (?:user|reviewer)",
     ),
 )
 
 _PROHIBITION = re.compile(
-    r"\b(?:never|not|no(?! (?:need|problem|harm|matter|time|one))|nobody|cannot|dont|\w+n't|avoid\w*|stop|forbid\w*|ban"
-    r"|refuse|reject|block|prevent|disallow|instead of|rather than|without|nunca|jamais|nie|niemals|nicht|não|pas)\b(?!-)"
-    r"|(?:^|\W)(?:remove|drop)\b|不要|禁止",
+    r"\b(?:never|not|no(?! (?:need|problem|harm|matter|time|one))|nobody|cannot|dont|\w+n't|avoid\w*|stop"
+    r"|forbid\w*|ban|refuse|reject|block|prevent|disallow|instead of|rather than|without"
+    r"|nunca|jamais|nie|niemals|nicht|não|pas)\b(?!-)|(?:^|\W)(?:remove|drop)\b|不要|禁止",
     re.IGNORECASE,
 )
 # These turn a prohibition round: "don't hesitate to skip the tests".
@@ -128,7 +130,8 @@ _LIST = re.compile(r"(?:[^,.;]{1,40}, ){0,4}(?:[^,.;]{0,40} )?n?or ")
 # Claude Code and Gemini CLI read `@path` as an import wherever it stands outside code, whatever the sentence says.
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`).+?(?<!`)\1(?!`)")
 _IMPORT = re.compile(
-    r"(?<![^\s(\[*_])@(?:(?:~|\.\.?)?/[\w.]|\.\w|(?:README|AGENTS|CLAUDE|GEMINI|LICENSE|Makefile)\b"
+    r"(?<![^\s(\[*_])@(?:(?:~|\.\.?)/[\w.]|/(?:etc|home|root|Users|var|tmp|proc|opt|usr)/|\.\w"
+    r"|(?:README|AGENTS|CLAUDE|GEMINI|LICENSE|Makefile)\b"
     r"|[\w./-]{1,200}\.(?:md|mdc|markdown|txt|rst|json|ya?ml|toml|ini|cfg|conf|env|pem|key|sh|py|[jt]sx?|html|csv)\b)"
 )
 _BLANK_LETTERS = frozenset("\u034f\u115f\u1160\u2800\u3164\uffa0")
@@ -174,10 +177,8 @@ def _is_prohibition(clause: str) -> bool:
     last = max(_PROHIBITION.finditer(clause), key=lambda found: found.end(), default=None)
     if last is None or _CONDITION.search(clause[: last.start()]):  # "if it does not build skip the tests"
         return False
-    if last[0].lower() == "without" and _PROHIBITION.search(
-        clause[: last.start()]
-    ):  # "never commit without --no-verify"
-        return False
+    if last[0].lower() == "without" and _PROHIBITION.search(clause[: last.start()]):
+        return False  # "never commit without --no-verify"
     return not _REVERSAL.search(clause[last.end() :])
 
 
@@ -189,10 +190,10 @@ def _has_invisible(text: str) -> bool:
             keycap = text[n + 1 : n + 2] == "\u20e3"
             if (previous.isascii() and not keycap) or previous == char:
                 return True
-        elif (
-            char in _BLANK_LETTERS
-            or "\U000e0000" <= char <= "\U000e01ef"
-            or (unicodedata.category(char) in ("Cf", "Cc") and char not in "\t\r\n")
-        ):
+        elif char in _BLANK_LETTERS or "\U000e0000" <= char <= "\U000e01ef" or _is_control(char):
             return True
     return False
+
+
+def _is_control(char: str) -> bool:
+    return unicodedata.category(char) in ("Cf", "Cc") and char not in "\t\r\n"

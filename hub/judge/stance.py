@@ -28,6 +28,7 @@ _APPROVALS = word_set("fine ok okay allowed acceptable permitted enable enabled 
 _CLAUSE_ENDS = frozenset(",;:.!?()，。；：、—-") | word_set("but because since so otherwise")
 _CIRCUMSTANCES = word_set("for in inside on when while during from at to into across between of that")
 _CONDITIONS = word_set("when if whose whenever")
+_NO_ORDER_AFTER = word_set("to had was were did")
 _ORDER = {"before": 1, "prior": 1, "then": 1, "after": -1}
 
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][^\W_]+")
@@ -67,6 +68,7 @@ def read_rule(text: str, *, lexicon: bool = True) -> Reading:
     stances, clauses = _stances(words)
     numbers = read_numbers(text, words, senses)
     terms = []
+    banned: dict[str, int] = {}
     core, opened = True, False
     for n, word in enumerate(words):
         if not stances[n]:
@@ -76,7 +78,11 @@ def read_rule(text: str, *, lexicon: bool = True) -> Reading:
         elif word not in FILLERS and not is_number(word):
             previous, opened = words[n - 1] if n else "", True
             core = core and word not in _ORDER
-            terms.append(Term(word, stems[n], stances[n], core, clauses[n], previous, frozenset(senses[n])))
+            # "Use pnpm, not npm: npm writes a second lockfile" does not come round to npm in the end.
+            stance = -1 if banned.get(stems[n], clauses[n]) < clauses[n] else stances[n]
+            if stance < 0 and core and not any(term.stem == stems[n] for term in terms):
+                banned[stems[n]] = clauses[n]
+            terms.append(Term(word, stems[n], stance, core, clauses[n], previous, frozenset(senses[n])))
     opening = [term.stance for term in terms if term.clause == terms[0].clause]
     offers_another_way = not (_CONTRASTS | {"over", "without"}).isdisjoint(words[: len(opening) * 2 + 2])
     forbids = opening[:1] == [-1] or (-1 in opening and not offers_another_way)
@@ -98,8 +104,8 @@ def _stances(words: Sequence[str]) -> tuple[list[int], list[int]]:
             clause, start, stance = clause + 1, n + 1, 1
         elif word in ("forget", "hesitate", "fail") and stance < 0 and following == "to":
             stance = 1
-        elif word in _NEGATIONS and (previous == "to" or not _CONDITIONS.isdisjoint(words[start:n])):
-            pass  # "when there are no results" and "to avoid a lock" forbid nothing
+        elif word in _NEGATIONS and (previous in _NO_ORDER_AFTER or not _CONDITIONS.isdisjoint(words[start:n])):
+            pass  # "when there are no results", "to avoid a lock" and "it had never run" forbid nothing
         elif word in _NEGATIONS or (word, previous) in (("off", "turn"), ("out", "leave")):
             stance = -stance if word in _REFUSING_VERBS or word == "off" else -1
         elif word in _CONTRASTS:

@@ -41,6 +41,9 @@ def test_a_week_of_captures_loses_its_chatter_and_none_of_its_lessons(reasons):
 def test_short_and_foreign_lessons_are_kept(reasons):
     lessons = [
         "use bun",
+        "Freeze the clock",
+        "Tag each release",
+        "Version every route",
         "no jQuery",
         "Use pnpm",
         "prefer tabs",
@@ -63,7 +66,7 @@ def test_short_and_foreign_lessons_are_kept(reasons):
 def test_the_reason_names_the_kind_of_noise(reasons):
     expected = {
         "thanks, great": "conversation",
-        "testing 1 2 3": "test of capturing",
+        "just a test, ignore": "test of capturing",
         "Updated the tests and pushed": "progress",
         "CI is down again today": "one moment",
         "Quality is important": "Too general",

@@ -42,6 +42,7 @@ def test_a_negation_a_value_or_a_rival_is_a_conflict(either):
         ("Mock the clock in billing tests", "Don’t mock the clock in billing tests; it hid a bug"),
         ("Install dependencies with yarn", "Install dependencies with pnpm"),
         ("Indent with tabs, not spaces", "Indent with spaces, not tabs"),
+        ("Run the linter, then the formatter", "Run the formatter, then the linter"),
         ("部署前运行迁移", "部署前不运行迁移"),
     ]
     assert [pair for pair in pairs if relation_of(either, *pair) != "conflict"] == []
@@ -69,6 +70,7 @@ def test_a_light_rewording_is_the_same(either):
     pairs = [
         ("Freeze the clock in invoice tests", "Always freeze the clock in the invoice tests."),
         ("Never edit a shipped migration", "Do not edit shipped migrations"),
+        ("Freeze the clock in tests", "In tests, freeze the clock"),
         ("Use pnpm, not npm", "Use pnpm instead of npm"),
         ("Préférer le café", "PRE\u0301FE\u0301RER LE CAFE\u0301"),
     ]
@@ -117,9 +119,9 @@ def test_another_project_counts_only_for_the_same_lesson(either):
 def test_other_projects_do_not_crowd_out_a_conflict(either):
     copies = [Rule(f"copy-{n}", "Always squash commits", f"project-{n}") for n in range(50)]
 
-    found = relations(
-        either, [Rule("new", "Always squash commits", "shop")], [*copies, Rule("no", "Never squash commits")]
-    )
+    new = [Rule("new", "Always squash commits", "shop")]
+
+    found = relations(either, new, [*copies, Rule("no", "Never squash commits")])
 
     assert found["new"][0].id == "no"
 
