@@ -1,12 +1,14 @@
 """The database: SQLite in the home, or PostgreSQL at `CHAIN_DATABASE_URL`."""
 
 import os
+import threading
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from functools import cache
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, Executable, Row, Update, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlmodel import Session
@@ -34,6 +36,9 @@ class Store:
         self.is_team = url.get_backend_name() == "postgresql"
         self.engine = _postgres_engine(url) if self.is_team else _sqlite_engine(url)
         self._writer = self.engine.execution_options(writer=True)
+        alone: dict[str, Any] = {"isolation_level": "AUTOCOMMIT"} if self.is_team else {"alone": True}
+        self._alone = self.engine.execution_options(**alone)
+        self._jotting = threading.Lock()
         self._file = None if self.is_team else url.database
         self._migrated: object = None
 
@@ -47,6 +52,23 @@ class Store:
         """One transaction, committed unless the block raises."""
         with self._explained(), Session(self._writer, expire_on_commit=False) as session, session.begin():
             yield session
+
+    def first_row(self, query: Executable, **values: object) -> Row[Any] | None:
+        """One statement with no session or transaction around it, for what every request runs."""
+        with self._explained(), self._alone.connect() as connection:
+            return connection.execute(query, values).first()
+
+    def jot(self, update: Update, **values: object) -> bool:
+        """One update that a power cut may lose, since it does not wait for the disk. Whether it changed a row."""
+        with self._explained(), self._alone.connect() as connection:
+            if self.is_team:
+                return connection.execute(_without_waiting(update), values).first() is not None
+            with self._jotting:  # SQLite's own waiting is by ever longer sleeps
+                connection.exec_driver_sql("PRAGMA synchronous = NORMAL")
+                try:
+                    return connection.execute(update, values).rowcount > 0
+                finally:
+                    connection.exec_driver_sql("PRAGMA synchronous = FULL")
 
     @contextmanager
     def lock(self, name: str, *, wait: bool = True) -> Iterator[None]:
@@ -140,6 +162,11 @@ def in_chunks(values: Sequence[T], size: int = 5000) -> Iterator[Sequence[T]]:
     return (values[start : start + size] for start in range(0, len(values), size))
 
 
+@cache
+def _without_waiting(update: Update) -> Executable:
+    return update.returning(func.set_config("synchronous_commit", "off", True))  # for this statement's commit alone
+
+
 def _postgres_engine(url: URL) -> Engine:
     try:
         # Three replicas at their busiest stay within PostgreSQL's default of 100 connections.
@@ -163,7 +190,9 @@ def _sqlite_engine(url: URL) -> Engine:
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:
-        # A writer that starts as a reader fails at once when another has written meanwhile.
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writer") else "BEGIN")
+        options = connection.get_execution_options()
+        if not options.get("alone"):
+            # A writer that starts as a reader fails at once when another has written meanwhile.
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if options.get("writer") else "BEGIN")
 
     return engine

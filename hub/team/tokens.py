@@ -5,8 +5,9 @@ import math
 import secrets
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
-from sqlalchemy import bindparam, delete, update
+from sqlalchemy import Float, bindparam, case, delete, func, update
 from sqlmodel import col, select
 
 from hub.errors import HubError, Invalid, NotFound, Refused
@@ -26,8 +27,23 @@ _ANY = select(Token.id).limit(1)
 _LIVE = select(Token.id, Token.name, Token.role, Token.used_at).where(col(Token.revoked_at).is_(None))
 _BY_SECRET = _LIVE.where(Token.digest == bindparam("digest"))
 _BY_SESSION = _LIVE.join(SignIn).where(SignIn.digest == bindparam("digest"), col(SignIn.expires_at) > bindparam("now"))
-_SPENT = select(Token.spent, Token.spent_at).where(Token.id == bindparam("token")).with_for_update()
-_SPEND = update(Token).where(col(Token.id) == bindparam("token"))
+_UPDATE = update(Token).where(col(Token.id) == bindparam("token"))
+
+
+def _at_least(value: Any, floor: Any) -> Any:
+    return case((value > floor, value), else_=floor)
+
+
+_LIMIT = bindparam("limit", type_=Float)
+_NOW = bindparam("now", type_=Float)
+# Racing requests and replicas' clocks differ a little. A time far ahead is a clock that was wrong, and is dropped.
+_LATEST = case((col(Token.spent_at).between(_NOW, _NOW + 5), col(Token.spent_at)), else_=_NOW)
+_HELD = case((col(Token.spent) > _LIMIT, _LIMIT), else_=col(Token.spent))  # the limit may have been lowered
+_SPENT = _at_least(_HELD - func.abs(_LATEST - col(Token.spent_at)) * _LIMIT / 60, 0)
+_LEFT = select(_LIMIT - _SPENT).where(Token.id == bindparam("token"))
+_SPEND = _UPDATE.where(_SPENT + bindparam("wanted") <= _LIMIT).values(
+    spent=_SPENT + bindparam("wanted"), spent_at=_LATEST
+)
 
 
 @dataclass(frozen=True)
@@ -110,20 +126,16 @@ def clear_tokens(store: Store, *, actor: str) -> int:
 
 
 def has_tokens(store: Store) -> bool:
-    with store.reading() as session:
-        return session.connection().scalar(_ANY) is not None
+    return store.first_row(_ANY) is not None
 
 
 def holder_of(store: Store, secret: str, *, is_session: bool = False) -> Holder | None:
     moment = now_utc()
-    with store.reading() as session:
-        query = _BY_SESSION if is_session else _BY_SECRET
-        row = session.connection().execute(query, {"digest": _digest(secret), "now": moment}).first()
+    row = store.first_row(_BY_SESSION if is_session else _BY_SECRET, digest=_digest(secret), now=moment)
     if row is None:
         return None
     if row.used_at is None or moment - row.used_at > _USE_NOTED_EVERY:
-        with store.writing() as session:
-            session.connection().execute(_SPEND, {"token": row.id, "used_at": moment})
+        store.jot(_UPDATE, token=row.id, used_at=moment)
     return Holder(row.id, row.name, row.role)
 
 
@@ -151,17 +163,14 @@ def allow_captures(store: Store, token_id: str, wanted: int, per_minute: int) ->
 
     The allowance holds a minute's worth and refills evenly. It is in the database, so replicas share it.
     """
-    if not per_minute or not wanted:
+    values = {"token": token_id, "limit": per_minute, "now": now()}
+    if not per_minute or not wanted or store.jot(_SPEND, wanted=wanted, **values):
         return wanted, 0
-    with store.writing() as session:
-        connection = session.connection()
-        spent, spent_at = connection.execute(_SPENT, {"token": token_id}).first() or (0, 0)
-        moment = now()
-        spent = min(per_minute, max(0, spent - max(0, moment - spent_at) * per_minute / 60))
-        if taken := min(wanted, int(per_minute - spent)):
-            connection.execute(_SPEND, {"token": token_id, "spent": spent + taken, "spent_at": moment})
-    lacking = min(wanted - taken, per_minute) - (per_minute - spent - taken)
-    seconds = max(1, math.ceil(lacking * 60 / per_minute)) if taken < wanted else 0
+    (left,) = store.first_row(_LEFT, **values) or (0,)
+    taken = min(int(left), wanted)
+    if taken and not store.jot(_SPEND, wanted=taken, **values):  # another request was quicker
+        taken = left = 0
+    seconds = max(1, math.ceil((min(wanted - taken, per_minute) - (left - taken)) * 60 / per_minute))
     if not taken:
         raise RateLimited(per_minute, seconds)
     return taken, seconds

@@ -195,6 +195,8 @@ def test_each_token_has_its_own_allowance_of_captures(chain, api, tokens, monkey
     receipt = api.post("/api/team/captures", json=batch, headers=bearer(tokens["agent"])).json()
     assert receipt == {"taken": 1, "refused": [], "retryAfter": 40}
     assert len(chain.json("inbox")) == 5
+    monkeypatch.delenv("CHAIN_NOW")  # a clock that was years ahead is put right
+    assert send("agent").status_code == 201
 
 
 @pytest.mark.both_databases

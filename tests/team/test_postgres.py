@@ -6,11 +6,13 @@ import httpx
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from sqlalchemy import text
 from sqlmodel import SQLModel
 
 from hub.home.paths import Home
 from hub.store.database import open_store
 from hub.team.health import team_checks
+from hub.team.tokens import allow_captures
 from tests.support.server import api_client, serving
 from tests.support.team import bearer, make_token
 
@@ -45,6 +47,19 @@ def test_two_reviewers_deciding_at_once_get_one_success_and_one_409(chain):
         ):
             proposal = chain.propose(lesson)
             assert sorted(pool.map(decide, (a, b), reviewers, [proposal] * 2, verbs)) == [200, 409]
+
+
+@pytest.mark.both_databases
+def test_counting_captures_leaves_other_writes_durable_and_atomic(chain, database):
+    token = chain.json("token", "create", "ci", "--role", "agent")
+    with open_store(chain.home) as store:
+        assert allow_captures(store, token["id"], 1, 10) == (1, 0)
+        with pytest.raises(KeyboardInterrupt), store.writing() as session:
+            asked = "PRAGMA synchronous" if database == "sqlite" else "SHOW synchronous_commit"
+            assert session.scalar(text(asked)) in (2, "on")
+            session.execute(text("DELETE FROM token"))
+            raise KeyboardInterrupt
+    assert len(chain.json("token", "list")) == 1
 
 
 @pytest.mark.postgres
