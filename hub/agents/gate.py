@@ -10,11 +10,13 @@ from hub.delivery.calls import ToolCall
 from hub.delivery.commands import option_name, program
 from hub.home.paths import Home, user_config_file
 
-# What an agent may run. A command that is not listed, such as a new one, needs the user.
-_OPEN = """audit backup capture completion doctor draft graph help hook inbox init learnings mcp model note proposals
-    recall reflect reindex scan search show stats status sync validate vote"""
+# Any other word is a command that reads or captures, a slip, or meant for another program that is called `chain`.
+_DECIDING = """apply approve config database edit hub import memory merge mute reject remote reopen restore retire
+    review setup source token undo"""
 _DECIDING_FLAGS = {"inbox": ("--delete", "--clean-up", "--restore"), "doctor": ("--fix",), "scan": ("--dismiss",)}
-_OPEN_ACTIONS = ("config get", "memory list", "source list", "remote show", "remote status")
+_OPEN_ACTIONS = ("config get", "memory list", "source list", "remote show", "token list")
+_ONLY_LIST = ("config", "memory", "mute", "remote", "source", "token")  # with no further word
+_RUNNER_OPTIONS = ("--from", "--spec", "--with", "--project", "--directory", "-n", "--name")
 _RUNNERS = frozenset(("uv", "uvx", "pipx", "poetry", "pdm", "hatch", "pixi", "conda", "mise", "watch", "script"))
 _WEB_CLIENTS = frozenset(("curl", "wget", "http", "https", "xh", "httpx", "curlie"))
 _INTERPRETERS = ("python", "node", "deno", "bun", "ruby", "perl", "php")
@@ -28,7 +30,7 @@ _HUB_ADDRESS = (
 )
 _SENDS = (
     r"(?<!\S)(?:-[a-zA-Z]{0,8}[dFT]|--(?:data|json|form|post-|body-|upload))"
-    r"|(?i:(?:\b|(?<=-X))(?:post|put|patch|delete)\b)"
+    r"|(?i:(?:\b|(?<=-X))(?<![/+&])(?<!q=)(?:post|put|patch|delete)\b)"
 )
 _MOST_PATHS = 2000
 
@@ -49,7 +51,7 @@ def _deciding_command(words: list[str]) -> str | None:
     name = program(words[0])
     if name == "pi":  # its `/learn approve` also applies
         slash = (word.split() for word in words if word.startswith("/learn "))
-        return next((f"/learn {line[1]}" for line in slash if line[1:2] in (["approve"], ["reject"])), None)
+        return next((f"/learn {line[1]}" for line in slash if line[1:2] in (["approve"], ["reject"], ["undo"])), None)
     arguments = _chain_arguments(name, words)
     if arguments is None:
         return None
@@ -61,25 +63,30 @@ def _deciding_command(words: list[str]) -> str | None:
     ]
     if not plain or "--help" in options or "-h" in options:
         return None
-    if plain[0] in _OPEN.split():
+    if plain[0] not in _DECIDING.split() and "$" not in plain[0]:
         given = [option_name(word) for word in options if word.startswith("--")]  # argparse takes any prefix
         deciding = (flag for flag in _DECIDING_FLAGS.get(plain[0], ()) if any(map(flag.startswith, given)))
         return next((f"chain {plain[0]} {flag}" for flag in deciding), None)
     if " ".join(plain[:2]) in _OPEN_ACTIONS or (plain[0] == "setup" and "--dry-run" in options):
         return None
-    return f"chain {plain[0][:40]}"
+    return None if len(plain) == 1 and plain[0] in _ONLY_LIST else f"chain {plain[0][:40]}"
 
 
 def _chain_arguments(name: str, words: list[str]) -> list[str] | None:
     if name == "chain":
         return words[1:]
-    if name in _RUNNERS or name.startswith("python"):
-        for at, word in enumerate(words[1:], 1):
-            is_value = words[at - 1] in ("--from", "--spec", "--with", "--project", "--directory", "-n", "--name")
-            if (word == "hub" and words[at - 1] == "-m") or (program(word) == "chain" and not is_value):
-                # In `uv add chain x` and `python build.py chain x` it is only an argument.
-                runs = word == "hub" or at == 1 or name == "watch" or {"run", "exec"} & set(words[1:at])
-                return words[at + 1 :] if runs else None
+    if name not in _RUNNERS and not name.startswith("python"):
+        return None
+    for at, word in enumerate(words[1:], 1):
+        before = words[at - 1]
+        if word == "hub" and before == "-m":
+            return words[at + 1 :]
+        if program(word) == "chain" and before not in _RUNNER_OPTIONS:
+            # In `uv add chain x`, `uv run mypy chain hub` and `python build.py chain x` it is only an argument.
+            runs = at == 1 or name == "watch" or before in ("run", "exec")
+            follows_options = before.startswith("-") or words[at - 2].startswith("-")
+            if runs or (follows_options and (name == "uvx" or {"run", "exec"} & set(words[1:at]))):
+                return words[at + 1 :]
     return None
 
 
@@ -89,7 +96,9 @@ def _calls_deciding_route(words: list[str], line: str) -> bool:
         # The whole line, since a variable set earlier on it may hold the address.
         text = line if any("$" in word for word in words) else " ".join(words)
     elif name.startswith(_INTERPRETERS) or name in _RUNNERS:
-        text = line  # the script may be a here-document
+        # The script may be a here-document, or come through a pipe.
+        is_inline = "<<" in line or len(words) == 1 or words[-1] == "-" or any("$" in word for word in words)
+        text = line if is_inline else " ".join(words)
         if "://" not in text:
             return False
     else:

@@ -10,7 +10,7 @@ from hub.delivery import block
 from hub.delivery.calls import ToolCall, read_call
 from hub.delivery.choice import call_matches, choose, guards_of, log_rules
 from hub.delivery.log import note_call, note_failure, record, spool_is_full
-from hub.delivery.lookup import Rule, Table, TableError, read_table
+from hub.delivery.lookup import Rule, Table, TableError, read_table, spare_file
 from hub.delivery.sessions import Session
 from hub.home.paths import Home
 from hub.home.projects import Place, locate
@@ -37,18 +37,22 @@ def answer(home: Home, event: Event) -> Reply:
     if not has_home or event.moment is None:
         return {}
     place = locate(home, event.cwd)
-    table, damaged, reply = None, False, {}
+    reply, is_served, damaged = {}, False, False
     try:
-        table = read_table(home, place)
-        reply = _deliver(home, place, table, event, call)
+        if table := read_table(home, place):
+            with table:
+                reply, is_served = _deliver(home, place, table, event, call), True
+        else:
+            reply = _deliver(home, place, None, event, call)
     except TableError as error:
         note_failure(home, f"{event.client} {event.name}, reading the cache", error)
         damaged = "locked" not in str(error)
     finally:
-        if table:
-            table.connection.close()
-    if event.moment in (START, PROMPT) or table is None or damaged or spool_is_full(home):
-        _start_upkeep(home, place, event, mend=damaged)
+        if event.moment in (START, PROMPT) or not is_served or spool_is_full(home):
+            _start_upkeep(home, place, event, mend=damaged)
+    if not is_served and event.moment == BEFORE_TOOL and (spare := read_table(home, place, spare_file(home))):
+        with spare:
+            return _guard_reply(spare, event, call)
     return reply
 
 
@@ -93,15 +97,21 @@ def _on_prompt(table: Table, event: Event, session: Session) -> Reply:
 
 
 def _on_tool(table: Table, event: Event, session: Session, call: ToolCall) -> Reply:
-    if event.moment == BEFORE_TOOL and (guards := guards_of(table, table.command_matches(call.commands))):
-        reason = block.denial(guards)
-        log_rules(table, session, "blocked", guards, reason)
-        return stop_reply(event, "deny", reason)
+    if event.moment == BEFORE_TOOL and (denial := _guard_reply(table, event, call)):
+        return denial
     if not event.takes_context or not (matches := call_matches(table, call)):
         return {}
     with session:
         rules = choose(table, session, matches)
     return context_reply(event, _delivered(table, session, rules))
+
+
+def _guard_reply(table: Table, event: Event, call: ToolCall) -> Reply:
+    if not (guards := guards_of(table, table.command_matches(call.commands))):
+        return {}
+    reason = block.denial(guards)
+    log_rules(table, Session(table.home, event.session, client=event.client), "blocked", guards, reason)
+    return stop_reply(event, "deny", reason)
 
 
 def _delivered(table: Table, session: Session, rules: list[Rule]) -> str:

@@ -21,7 +21,7 @@ _PATCH_HEADS = ("*** Add File: ", "*** Update File: ", "*** Move to: ", "*** Del
 
 _PRINTERS = frozenset(("echo", "printf", "export", "which", "chain"))
 _VIEWERS = frozenset(("cat", "head", "tail", "less", "more", "nl", "bat", "sed", "awk"))
-_SCRIPT_FIRST = frozenset(("grep", "egrep", "rg", "ag", "sed", "awk", "jq"))  # the first operand is not a file
+_SCRIPT_FIRST = frozenset(("grep", "egrep", "rg", "ag", "sed", "awk", "jq", "chmod"))  # the first operand is not a file
 _WRITE_ALL = frozenset(("rm", "rmdir", "unlink", "shred", "mv", "tee", "touch", "truncate", "chmod", "sqlite3"))
 _WRITE_LAST = frozenset(("cp", "ln", "install", "rsync"))
 _LONGEST_PATH = 1024
@@ -70,12 +70,19 @@ def read_call(tool: str, arguments: Mapping[str, object], cwd: str) -> ToolCall:
 def shell_call(line: str, cwd: str) -> ToolCall:
     call = ToolCall()
     call.line = call.text = line
+    folders: dict[tuple[int, ...], tuple[str, str]] = {(): (cwd, cwd)}  # by subshell: the present one, and the last
     for command in commands_run(line):
         name = program(command.words[0]) if command.words else ""
         if name:
             call.commands.append(command.words)
-        if name in ("cd", "pushd"):
-            cwd = absolute(command.words[-1] if len(command.words) > 1 else "~", cwd)[:_LONGEST_PATH]
+        shell = command.subshells
+        while shell not in folders:
+            shell = shell[:-1]
+        cwd, last = folders[shell]
+        if name in ("cd", "pushd", "popd"):
+            target = command.words[-1] if len(command.words) > 1 else "~"
+            folder = last if name == "popd" or target == "-" else absolute(target, cwd)[:_LONGEST_PATH]
+            folders[command.subshells] = folder, cwd
         elif name in ("apply_patch", "applypatch"):
             call.written = call.written or patch_paths(line, cwd)
         else:

@@ -4,7 +4,8 @@ from hub.delivery.shell import Command, Quoted, split_commands
 
 _KEYWORDS = frozenset(("!", "{", "if", "then", "elif", "else", "while", "until", "do"))
 _SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "fish"))
-_MESSAGE_OPTIONS = frozenset(("-m", "-am", "--message", "--grep", "--title", "--body"))
+# After these comes a message, or text to look for.
+_BEFORE_TEXT = frozenset(("-m", "-am", "-qm", "-sm", "--message", "--title", "--body", "grep", "--grep", "-S", "-G"))
 _MOST_WRAPPERS = 8
 # Programs that run the rest of their line, with those of their options that take a value.
 _WRAPPERS = {
@@ -44,7 +45,7 @@ def words_match(wanted: list[str], words: list[str]) -> bool:
         if found == len(wanted):
             break
         word, before = words[number], words[number - 1]
-        if isinstance(word, Quoted) and before in _MESSAGE_OPTIONS and wanted[found - 1] != before:
+        if isinstance(word, Quoted) and before in _BEFORE_TEXT and wanted[found - 1] != before:
             continue  # `git commit -m "push"` is no push
         found += wanted[found] in (word, option_name(word))
     return found == len(wanted)
@@ -67,15 +68,19 @@ def commands_run(line: str, depth: int = 0) -> list[Command]:
         for _ in range(_MOST_WRAPPERS):
             if not (inner := _wrapped(command.words)):
                 break
-            command = Command()
-            command.words = inner
+            wrapper, command = command, Command()
+            command.words, command.subshells = inner, wrapper.subshells
             found.append(command)
         if depth < 3 and (script := _script(command.words)):
-            found += commands_run(script, depth + 1)
+            shell = (*command.subshells, -len(found))
+            for each in commands_run(script, depth + 1):
+                each.subshells = shell + each.subshells
+                found.append(each)
     return found
 
 
 def _without_preamble(words: list[str]) -> list[str]:
+    words = words[2:] if words[:1] == ["function"] else words
     for number, word in enumerate(words):
         name, assigns, _ = word.partition("=")
         if word not in _KEYWORDS and not (assigns and name.removesuffix("+").isidentifier()):
@@ -91,7 +96,10 @@ def _wrapped(words: list[str]) -> list[str]:
         return []
     at = 1
     while at < len(words) and words[at].startswith("-"):
-        at += 2 if words[at] in _WRAPPERS[name] else 1
+        option = words[at]
+        if name == "sudo" and set(option[1:-1]) <= set("EHinS"):  # the `-u` of `-iu deploy`
+            option = f"-{option[-1]}"
+        at += 2 if option in _WRAPPERS[name] else 1
     return _without_preamble(words[at + (name == "timeout") :])
 
 

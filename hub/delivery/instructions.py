@@ -1,15 +1,16 @@
 """The instruction files that a client loads by itself. What stands in them need not be sent again."""
 
-import json
 import os
 import re
 
 from hub.home.files import names_in
 
-_CODEX_BYTES = 32_768
+CODEX_BYTES = 32_768
 _MOST_BYTES = 1024 * 1024
 _IMPORT_DEPTH = 4
-_CLAUDE_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
+_MOST_IMPORTS = 50  # of one file
+_NO_IMPORTS = r"(?s)```.*?```|`[^`\n]*`|<!--.*?(?:-->|\Z)"
+CLAUDE_FILES = ("CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md")
 
 
 def loaded_text(client: str, root: str | None) -> str:
@@ -19,10 +20,7 @@ def loaded_text(client: str, root: str | None) -> str:
     if client == "gemini":
         return _gemini(root)
     if client == "codex":
-        user = _read(_folder("CODEX_HOME", "~/.codex"), "AGENTS.md")
-        return user + (
-            _read(root, "AGENTS.override.md", limit=_CODEX_BYTES) or _read(root, "AGENTS.md", limit=_CODEX_BYTES)
-        )
+        return _codex(_folder("CODEX_HOME", "~/.codex"), _MOST_BYTES) + _codex(root, CODEX_BYTES)
     if client == "pi":
         folder = _folder("PI_CODING_AGENT_DIR", "~/.pi/agent")
         user = _read(folder, "AGENTS.md") + _read(folder, "APPEND_SYSTEM.md")
@@ -34,37 +32,48 @@ def _claude(root: str | None) -> str:
     user = _folder("CLAUDE_CONFIG_DIR", "~/.claude")
     files, rule_folders = [os.path.join(user, "CLAUDE.md")], [os.path.join(user, "rules")]
     if root:
-        own = [file for name in _CLAUDE_FILES if os.path.exists(file := os.path.join(root, name))]
+        own = [file for name in CLAUDE_FILES if os.path.exists(file := os.path.join(root, name))]
         files += own or [os.path.join(root, "AGENTS.md")]
         rule_folders.append(os.path.join(root, ".claude", "rules"))
     rules = [_read(folder, name) for folder in rule_folders for name in names_in(folder, suffix=".md")]
     always = [text for text in rules if not (text.startswith("---") and "\npaths:" in text.split("\n---")[0])]
-    return _with_imports(files) + "".join(always)
+    return "".join([*with_imports(files).values(), *always])
+
+
+def _codex(folder: str | None, limit: int) -> str:
+    return _read(folder, "AGENTS.override.md", limit=limit).strip() or _read(folder, "AGENTS.md", limit=limit)
 
 
 def _gemini(root: str | None) -> str:
-    user = os.path.expanduser("~/.gemini")
-    names = ["GEMINI.md"]
-    for settings in (_read(user, "settings.json"), _read(root, ".gemini/settings.json")):
-        try:
-            chosen = json.loads(settings)["context"]["fileName"]
-            names = [chosen] if isinstance(chosen, str) else [str(name) for name in chosen]
-        except (ValueError, LookupError, TypeError):
-            continue
-    return _with_imports([os.path.join(folder, name) for folder in (user, root) if folder for name in names])
+    files = [os.path.join(folder, name) for folder in (_gemini_folder(), root) if folder for name in gemini_names(root)]
+    return "".join(with_imports(files).values())
 
 
-def _with_imports(files: list[str]) -> str:
+def gemini_names(root: str | None) -> list[str]:
+    """What Gemini CLI's instruction files are called. Its settings may hold comments, so they are not parsed whole."""
+    for settings in (_read(root, ".gemini/settings.json"), _read(_gemini_folder(), "settings.json")):
+        plain = re.sub(r"(?m)^\s*//.*", "", settings)
+        if chosen := re.search(r'"fileName"\s*:\s*("[^"]*"|\[[^\]]*\])', plain):
+            return re.findall(r'"([^"]*)"', chosen[1])
+    return ["GEMINI.md"]
+
+
+def with_imports(files: list[str]) -> dict[str, str]:
+    """The texts of these files and of those that they import with `@path`, by real path."""
     texts: dict[str, str] = {}
     for _ in range(_IMPORT_DEPTH + 1):
-        new = {file: _read(*os.path.split(file)) for file in files if file not in texts}
-        texts |= new
+        new = {file: _read(*os.path.split(file)) for file in files if os.path.realpath(file) not in texts}
+        texts |= {os.path.realpath(file): text for file, text in new.items()}
         files = [
             os.path.normpath(os.path.join(os.path.dirname(file), os.path.expanduser(name)))
             for file, text in new.items()
-            for name in re.findall(r"(?<!\S)@([\w~./-]+\.md)\b", re.sub(r"(?s)```.*?```", "", text))
+            for name in re.findall(r"(?<!\S)@([\w~./-]+\.\w+)", re.sub(_NO_IMPORTS, "", text))[:_MOST_IMPORTS]
         ]
-    return "".join(texts.values())
+    return texts
+
+
+def _gemini_folder() -> str:
+    return os.path.join(_folder("GEMINI_CLI_HOME", "~"), ".gemini")
 
 
 def _folder(variable: str, default: str) -> str:

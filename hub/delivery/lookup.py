@@ -155,10 +155,14 @@ class Table:
         return self.connection.execute(sql, (*self.audiences, *parameters) if seen else parameters).fetchall()
 
 
-def read_table(home: Home, place: Place) -> Table | None:
-    """None while there is no table of this version."""
-    connection = connect_to_read(table_file(home), VERSION)
-    return Table(home, place, connection) if connection else None
+def read_table(home: Home, place: Place, file: str | None = None) -> Table | None:
+    """None while there is no table of this version, or its first filling has not ended."""
+    connection = connect_to_read(file or table_file(home), VERSION)
+    if connection and connection.execute("SELECT 1 FROM progress WHERE basis != ''").fetchone():
+        return Table(home, place, connection)
+    if connection:
+        connection.close()
+    return None
 
 
 def connect_to_read(file: str, version: int) -> Connection | None:
@@ -174,6 +178,11 @@ def connect_to_read(file: str, version: int) -> Connection | None:
 
 def table_file(home: Home) -> str:
     return os.path.join(home.cache, "delivery.db")
+
+
+def spare_file(home: Home) -> str:
+    """A table of the guards alone, outside the cache, so that they hold while that is being rebuilt."""
+    return os.path.join(home.state, "guards.db")
 
 
 def audience_of(project_id: str | None, checkout: str | None = None) -> str:

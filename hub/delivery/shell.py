@@ -21,6 +21,7 @@ class Command:
         self.words: list[str] = []
         self.reads: list[str] = []  # `< file`
         self.writes: list[str] = []  # `> file`
+        self.subshells: tuple[int, ...] = ()  # those around it, outermost first; a `cd` ends with its own
 
 
 def split_commands(line: str) -> list[Command]:
@@ -35,14 +36,15 @@ class _Reader:
         self.text, self.at = text, 0
         self.commands: list[Command] = []
         self.documents: list[tuple[str, bool]] = []  # here-documents that start at the next line: end word, `<<-`
+        self.subshells: list[int] = []  # where each open one starts
 
     def read_list(self, closer: str, depth: int) -> None:
-        text, command, open_groups = self.text, Command(), 0
+        text, command, outer = self.text, Command(), len(self.subshells)
         while self.at < len(text):
             char = text[self.at]
             if char in _BLANKS or text.startswith("\\\n", self.at):
                 self.at += 2 if char == "\\" else 1
-            elif char == closer and (char == "`" or not open_groups):
+            elif char == closer and (char == "`" or len(self.subshells) == outer):
                 self.at += 1
                 break
             elif char == "#":
@@ -55,9 +57,12 @@ class _Reader:
                 continue
             elif char in ";&|()\n":
                 self.at += 1
-                open_groups = max(0, open_groups + (char == "(") - (char == ")"))
                 command = self._finish(command)
-                if char == "\n":
+                if char == "(":
+                    self.subshells.append(self.at)
+                elif char == ")" and len(self.subshells) > outer:
+                    self.subshells.pop()
+                elif char == "\n":
                     self._skip_documents()
             else:
                 word = self._read_word(closer, depth)
@@ -67,6 +72,7 @@ class _Reader:
 
     def _finish(self, command: Command) -> Command:
         if command.words or command.writes or command.reads:
+            command.subshells = tuple(self.subshells[:_DEEPEST])
             self.commands.append(command)
             return Command()
         return command
@@ -131,7 +137,10 @@ class _Reader:
     def _substitute(self, opener_length: int, closer: str, depth: int) -> str:
         self.at += opener_length
         if depth < _DEEPEST:
+            outer = len(self.subshells)
+            self.subshells.append(self.at)
             self.read_list(closer, depth + 1)
+            del self.subshells[outer:]
         return "$()"
 
     def _skip_arithmetic(self) -> bool:

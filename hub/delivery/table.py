@@ -7,14 +7,14 @@ import re
 import sqlite3
 import unicodedata
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 from hub.delivery import triggers
 from hub.delivery.commands import pattern_words
 from hub.delivery.globs import clean_glob
-from hub.delivery.lookup import VERSION, Table, audience_of, table_file
+from hub.delivery.lookup import VERSION, Table, audience_of, spare_file, table_file
 from hub.home.clock import DAY, now, parse_time
-from hub.home.files import Lock
+from hub.home.files import Lock, read_bytes, remove, replace_atomically
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place
@@ -159,6 +159,32 @@ def _follow(db: sqlite3.Connection, index: Index, files: list[str] | None) -> No
         reached = (basis, new[-1][0] if new else number, removed[-1][0] if removed else removal)
         if reached != known:
             db.execute("UPDATE progress SET basis = ?, number = ?, removal = ?", reached)
+        if reached != known or files is None:
+            with suppress(OSError):  # a sandbox that cannot write to the home
+                _keep_spare(db, spare_file(index.home))
+
+
+def _keep_spare(db: sqlite3.Connection, file: str) -> None:
+    guards = db.execute("SELECT * FROM triggers INDEXED BY guards WHERE blocks").fetchall()
+    if not guards:
+        remove(file)
+        return
+    guarding = "FROM rules WHERE number IN (SELECT number FROM triggers INDEXED BY guards WHERE blocks)"
+    patterns = sorted({pattern for _, _, pattern, *_ in guards})
+    tables = {
+        "progress": [("guards", 0, 0, "")],
+        "checkouts": db.execute("SELECT * FROM checkouts"),
+        "rules": db.execute(f"SELECT * {guarding} UNION SELECT * FROM rules WHERE replaces IN (SELECT key {guarding})"),
+        "patterns": [(triggers.COMMAND, triggers.pattern_key(pattern_words(each)), each, "") for each in patterns],
+        "triggers": guards,
+    }
+    with closing(cache.connect_in_memory(None, _SCHEMA, VERSION)) as spare:
+        for name, rows in tables.items():
+            for row in rows:
+                spare.execute(f"INSERT INTO {name} VALUES ({', '.join('?' * len(row))})", row)
+        content = spare.serialize()
+    if content != read_bytes(file):
+        replace_atomically(file, content)
 
 
 @contextmanager

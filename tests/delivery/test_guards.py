@@ -2,6 +2,7 @@
 
 import pytest
 
+from hub.cli.catalogue import COMMANDS
 from hub.home.clock import iso, now
 from hub.home.paths import repo_notes
 from tests.support.delivery import Agent, add_note, ids_in, stop_of
@@ -77,6 +78,9 @@ DECIDING = [
     "chain proposals --json | jq -r '.[].id' | xargs chain approve --confirm",
     "uv run --with chain chain approve P-1",
     "uvx chain approve P-1",
+    "uvx --from chain-hub chain approve P-1",
+    "uv run --python 3.12 chain approve P-1",
+    'pi -p "/learn undo P-1"',
     "python3 -m hub approve P-1",
     "chain $VERB P-1",
     "chain reject P-1 -- --help",
@@ -103,6 +107,10 @@ HARMLESS = [
     "chain config get prompt; chain source list; chain setup --dry-run; chain approve --help; chain --version",
     'echo "chain approve P-1"; grep -r "chain apply" docs; git commit -m "chain undo"',
     "toolchain approve; uv add chain approve; python build.py chain apply",
+    "chain mute; chain token list; chain config; ./chain build; uv run mypy chain hub",
+    "(cd .chain-hub/learnings && ls); echo x > a.txt",
+    "python fetch.py https://example.com; git commit -m 'Mend /api/improve/apply'",
+    "curl 'localhost:2342/api/search?q=delete+or+put'",
     "grep -rn /api/improve/apply hub",
     "curl localhost:2342/api/improve/proposals",
     "curl -X POST localhost:2342/api/captures -d '{}'",
@@ -116,6 +124,14 @@ def test_what_the_gate_stops_and_what_it_lets_by(chain, project):
     agent = Agent(chain, project, "codex")
     assert [line for line in DECIDING if not agent.attempt(line)] == []
     assert [line for line in HARMLESS if agent.attempt(line)] == []
+
+
+def test_the_gate_knows_every_command(chain, project):
+    """A new command has to be named here or in the gate."""
+    left_to_agents = """audit backup capture completion doctor draft graph hook inbox init learnings mcp model note
+        proposals recall reflect reindex replay scan search show stats status sync validate vote"""
+    agent = Agent(chain, project, "codex")
+    assert sorted(name for name in COMMANDS if not agent.attempt(f"chain {name} x")) == left_to_agents.split()
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from hub.delivery.health import delivery_checks
 from hub.delivery.log import last_calls
 from hub.delivery.lookup import table_file
 from hub.delivery.sessions import Session
-from tests.support.delivery import CLIENTS, PAYLOADS, Agent, add_note, context_of, ids_in, wait_for_refresh
+from tests.support.delivery import CLIENTS, PAYLOADS, Agent, add_note, context_of, ids_in, memory_of, wait_for_refresh
 
 
 @pytest.fixture
@@ -101,19 +101,41 @@ def test_a_damaged_table_is_reported_and_mended_in_the_background(chain, project
     table = Path(table_file(chain.home))
     table.write_bytes(table.read_bytes()[:kept].ljust(table.stat().st_size, b"?"))
 
-    assert Agent(chain, project, refresh=True).attempt("npm install") is None
+    assert Agent(chain, project, refresh=True).attempt("npm install")
     wait_for_refresh(chain)
 
     assert "reading the cache" in failures(chain)[0]
-    assert Agent(chain, project).attempt("npm install")
+    assert ids_in(Agent(chain, project).shell("cat a.py")) == [learning]
 
 
-def test_a_table_that_is_being_written_is_read_and_a_locked_one_given_up(chain, agent, learning):
+def test_a_tool_hook_has_a_table_finished_whose_first_filling_was_killed(chain, project, learning):
+    with closing(sqlite3.connect(table_file(chain.home))) as table:
+        table.executescript("DELETE FROM triggers; DELETE FROM rules; UPDATE progress SET basis = ''")
+
+    assert Agent(chain, project, refresh=True).attempt("npm install")
+    wait_for_refresh(chain)
+
+    assert ids_in(Agent(chain, project).shell("cat a.py")) == [learning]
+
+
+def test_without_a_cache_the_same_guards_hold(chain, project, agent):
+    lines = ("own", "muted", "replaced", "lifted", "reminder")
+    ids = {line: add_note(chain, line, folder=memory_of(chain), commands=[line], enforce="block") for line in lines[:4]}
+    chain.run("mute", ids["muted"])
+    add_note(chain, "reminder", folder=memory_of(chain), commands=["reminder"], supersedes=ids["replaced"])
+    add_note(chain, "lifted", folder=memory_of(chain), commands=["lifted"], id=ids["lifted"])
+    shutil.rmtree(chain.home.cache)
+
+    assert [line for line in lines if agent.attempt(line)] == ["own"]
+    assert Agent(chain, chain.user_home).attempt("own") is None
+
+
+def test_a_table_that_is_being_written_is_read_and_a_locked_one_still_guards(chain, agent, learning):
     with closing(sqlite3.connect(table_file(chain.home), isolation_level=None)) as writer:
         writer.execute("BEGIN EXCLUSIVE")
         assert agent.attempt("npm install")
         writer.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; DELETE FROM patterns")
-        assert agent.attempt("npm install") is None
+        assert agent.attempt("npm install")
     assert "locked" in failures(chain)[0]
 
 

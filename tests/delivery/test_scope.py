@@ -88,6 +88,8 @@ def test_globs_that_would_backtrack_for_years(glob, path):
         "(cd web; npm install)",
         "{ npm install; }",
         "sudo -u deploy env CI=1 npm install",
+        "sudo -iu deploy npm install",
+        "function set_up { npm install; }; set_up",
         "CI=1 A='x y' npm install",
         "/usr/bin/npm install",
         "time timeout -s KILL 60 npm install",
@@ -149,6 +151,7 @@ def test_the_words_of_a_pattern():
     assert not command_matches("git push --force", "git push --force-with-lease")
     assert not command_matches("git push --force", "git --force push")
     assert not command_matches("git push", 'git commit -m "push"')
+    assert not command_matches("git push", 'git grep "push"; git log -S "push"; git commit -qm "push"')
     assert command_matches("pip install --index-url", "pip install --index-url=x y")
     assert command_matches("sudo rm", "sudo rm x")
     assert not command_matches("sudo rm", "rm x")
@@ -185,6 +188,10 @@ def test_quoted_words_come_back_whole_and_hide_no_later_command(words):
     [
         ("cat a.txt | head -n 5", ["a.txt"], [], []),
         ("cd web && sed -n 1,9p src/a.ts", ["web/src/a.ts"], [], []),
+        ("(cd web && (cat a) && cat b); cat c; (cat d)", ["web/a", "web/b", "c", "d"], [], []),
+        ("x=$(cd web; cat a); bash -c 'cd api; cat b'; cat c", ["web/a", "api/b", "c"], [], []),
+        ("cd web; cd -; cat a; pushd api; sudo cat b; popd; cat c", ["a", "api/b", "c"], [], []),
+        ("chmod 644 a.py", [], ["a.py"], []),
         ("sed -i s/a/b/ a.py", [], ["a.py"], []),
         ("echo a.py >> notes.md", [], ["notes.md"], []),
         ("rg old.name migrations", [], [], ["migrations"]),
