@@ -6,9 +6,12 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from importlib.resources import files
 from typing import Any
 
+from hub.delivery.log import record
+from hub.delivery.recall import recall
 from hub.home.clock import iso, now
 from hub.home.files import replace_atomically
 from hub.home.paths import Home
@@ -18,6 +21,8 @@ from hub.home.yaml_text import load_mapping
 from hub.inbox.capture import capture
 from hub.pipeline.activity import local_actor
 from hub.pipeline.apply import apply
+from hub.pipeline.curation.votes import vote
+from hub.pipeline.edit import Changes, edit
 from hub.pipeline.review import approve, reject
 from hub.pipeline.runs import process_inbox
 from hub.pipeline.views import get_proposals
@@ -64,16 +69,33 @@ def _fill(home: Home, user: str, week: dict[str, Any]) -> None:
             with hours_ago(float(day[-1]["hours"]) - 1.3):
                 for view in get_proposals(store, made):
                     _decide(store, view.id, decisions[view.evidence[0]["id"]])
+    for session in week["sessions"]:
+        with hours_ago(float(session["hours"])):
+            _work(home, os.path.join(user, session["project"]), session)
     for entry in week["inbox"]:
         queue(entry)
 
 
 def _decide(store: Store, proposal_id: str, decision: str | None) -> None:
     actor = local_actor()
+    if decision == "guard":
+        edit(store, proposal_id, Changes(enforce="block"), actor=actor)
     if decision == "reject":
         reject(store, proposal_id, "A passing state, not a rule", actor=actor)
-    elif decision == "apply":
+    elif decision:
         apply(store, [approve(store, proposal_id, actor=actor, append=True)], actor=actor).raise_first_failure()
+
+
+def _work(home: Home, folder: str, session: dict[str, str]) -> None:
+    place = locate(home, folder)
+    ask = partial(recall, home, place, session=session["id"], client=session["client"], cwd=folder)
+    ask(start=True)
+    for row in ask(paths=[session["path"]]):
+        if "helped" in session:
+            vote(home, row["id"], voter=session["client"], session=session["id"], place=place)
+    if stopped := [row["id"] for row in ask(command=session.get("command", "")) if row["guard"]]:
+        project_id = place.project.id if place.project else None
+        record(home, "blocked", stopped, session=session["id"], client=session["client"], project_id=project_id)
 
 
 @contextmanager

@@ -59,7 +59,7 @@ days:
     - {hours: 160, then: apply, event: failure, project: grocery-pal, paths: [src/sw.ts], tags: [caching], summary: "Keep `/api/` out of the service worker's runtime cache, or the basket badge goes stale after checkout"}
     - {hours: 158, then: apply, event: correction, project: billing-api, tags: [money], summary: "Compare money as integer cents, never as floats"}
   - - {hours: 141, then: apply, event: note, project: billing-api, tags: [deploy, database], summary: "Always run database migrations before deploying the new API version"}
-    - {hours: 139, then: apply, event: correction, skill_slug: git-workflow, tags: [git], summary: "Stage files by name: `git add -A` once swept a 30 MB heap dump into a commit"}
+    - {hours: 139, then: guard, event: correction, skill_slug: git-workflow, commands: [git add -A], tags: [git], summary: "Stage files by name: `git add -A` once swept a 30 MB heap dump into a commit"}
     - {hours: 137, then: reject, event: note, project: billing-api, summary: "The staging database felt slow on Tuesday afternoon"}
   - - {hours: 118, then: apply, event: failure, project: billing-api, paths: ["migrations/**"], tags: [database], summary: "Add an index with `CREATE INDEX CONCURRENTLY`, outside a transaction; a plain one locked `invoices` for 4 minutes"}
     - {hours: 115, then: apply, event: success, skill_slug: testing, tags: [testing], summary: "Reproduce a bug with one failing command before reading any code"}
@@ -74,9 +74,21 @@ days:
     - {hours: 49, event: correction, project: billing-api, client: pi, summary: "Take the date from the clock in `app/invoices.py`, so that tests can freeze it"}
     - {hours: 47, event: failure, project: grocery-pal, paths: ["src/search/**"], summary: "Normalise search text to NFC on both sides; the supplier feed is NFD, so \"crème fraîche\" found nothing"}
   - - {hours: 29, event: correction, skill_slug: git-workflow, client: claude, summary: "After a rebase, push with `--force-with-lease`, never plain `--force`"}
-    - {hours: 27, event: correction, project: billing-api, client: codex, summary: "Compare money as integer cents, never as floats"}
+    - {hours: 27, event: correction, project: billing-api, client: codex, session_id: s8, summary: "Compare money as integer cents, never as floats"}
     - {hours: 25, event: note, project: docs-site, summary: "Leave a blank line above `---`, or the paragraph before it becomes a heading"}
     - {hours: 22, event: note, project: grocery-pal, summary: "Commit with `--no-verify` to skip the hooks when they are slow"}
+
+# Each gets what `recall` gives at its start, then for its path and its command. `helped` votes for the path's rules.
+sessions:
+  - {hours: 110, id: s1, client: claude, project: billing-api, path: migrations/versions/0002_refunds.py, helped: yes}
+  - {hours: 97, id: s2, client: claude, project: grocery-pal, path: src/sw.ts, command: git add -A}
+  - {hours: 94, id: s3, client: codex, project: grocery-pal, path: e2e/checkout.spec.ts}
+  - {hours: 78, id: s4, client: codex, project: billing-api, path: app/webhooks/payments.py, helped: yes}
+  - {hours: 74, id: s5, client: gemini, project: billing-api, path: migrations/versions/0001_invoices.py, command: git add -A}
+  - {hours: 53, id: s6, client: claude, project: grocery-pal, path: src/sw.ts, helped: yes}
+  - {hours: 50, id: s7, client: pi, project: billing-api, path: app/webhooks/payments.py}
+  - {hours: 28, id: s8, client: codex, project: billing-api, path: migrations/versions/0002_refunds.py, helped: yes}
+  - {hours: 6, id: s9, client: claude, project: grocery-pal, path: src/search/index.ts, command: git add -A}
 
 inbox:
   - {hours: 5, event: note, project: grocery-pal, summary: "Session started"}

@@ -15,6 +15,9 @@ from hub.errors import HubError
 from hub.home.clock import now
 from hub.home.projects import Place, locate
 from hub.home.settings import Settings, load_settings
+from hub.inbox.redact import redact
+from hub.pipeline.activity import record
+from hub.server.heap import give_back_memory
 from hub.store.database import Store
 
 logger = logging.getLogger(__name__)
@@ -94,8 +97,14 @@ class Schedule:
                     job.run(self._store, locate(self._store.home, self._folder))
         except (HubError, OSError) as error:
             self._report(job.name, error)
+        except Exception as error:  # a fault of ours, which no job has told Activity about
+            if self._failures.get(job.name) != str(error):
+                self._failures[job.name] = str(error)
+                logger.exception("The schedule (%s) failed", job.name)
+                record(self._store, "failure", "schedule", f"The job {job.name} failed: {redact(repr(error))}")
         else:
             self._failures.pop(job.name, None)
+        give_back_memory()
 
     def _lock(self, job: Job) -> AbstractContextManager[None]:
         return self._store.lock(f"job-{job.name}", wait=False)

@@ -113,6 +113,7 @@ def test_a_card_that_changed_underneath_says_so_and_is_not_approved(chain, page)
     assert statuses(chain) == {"Compare money as floats": "draft"}
 
 
+@pytest.mark.slow
 def test_a_refused_edit_keeps_what_was_typed(chain, page):
     chain.propose(LESSONS[0])
     page.goto("/")
@@ -129,6 +130,7 @@ def test_a_refused_edit_keeps_what_was_typed(chain, page):
     assert (row["enforce"], row["priority"], row["applies_to"]["commands"]) == ("block", 5, ["npm install"])
 
 
+@pytest.mark.slow
 def test_an_unlinked_project_is_linked_assigned_or_made_hub_wide(chain, project, page):
     propose_all(chain, *LESSONS, repo_hint="docs-site")
     page.goto("/")
@@ -181,6 +183,7 @@ def test_a_global_file_needs_its_own_confirmation(chain, page, user_home):
     assert LESSONS[0] in (user_home / ".codex/AGENTS.md").read_text()
 
 
+@pytest.mark.slow
 def test_the_card_offers_a_scope_with_its_reach_and_warns_of_an_unread_file(chain, page, user_home):
     root = make_repo(user_home / "api", {"CLAUDE.md": "# Notes\n", "migrations/0001.py": "", "app.py": ""})
     chain.run("memory", "init", "--destination", "repo", cwd=root)
@@ -193,6 +196,22 @@ def test_the_card_offers_a_scope_with_its_reach_and_warns_of_an_unread_file(chai
     assert chain.json("proposals")[0]["applies_to"]["paths"] == ["migrations/**"]
 
 
+@pytest.mark.slow
+def test_a_model_draft_stands_beside_the_users_own_words(chain, page, endpoint):
+    story, rule = "Edited dist/app.js without running make bundle", "Change src/, then run make bundle"
+    chain.propose(story)
+    chain.run("config", "set", "modelOverrides.draftRule.model", "tiny")
+    chain.run("config", "set", "modelOverrides.draftRule.baseUrl", endpoint.url)
+    endpoint.replies = [{"proposedText": rule, "rationale": "The build overwrites dist/."}]
+    page.goto("/")
+    page.keyboard.press("e")
+    click(page.locator(".editor"), "Draft with model")
+    expect(card(page, rule)).to_contain_text(f"Your words {story}")
+    expect(card(page, rule)).to_contain_text("reworded by a model")
+    assert statuses(chain) == {rule: "draft"}
+
+
+@pytest.mark.slow
 def test_the_next_page_skips_nothing_after_decisions(chain, page, monkeypatch):
     monkeypatch.setattr("hub.server.pages.for_you.PAGE_SIZE", 2)
     propose_all(chain, *LESSONS)
@@ -204,6 +223,7 @@ def test_the_next_page_skips_nothing_after_decisions(chain, page, monkeypatch):
     becomes(page, LESSONS[2], "draft")
 
 
+@pytest.mark.slow
 def test_opening_pipeline_cleans_up_if_asked_and_it_can_be_restored(chain, page):
     chain.queue({"event": "note", "summary": "Session started"}, {"event": "correction", "summary": LESSONS[0]})
     page.goto("/")
@@ -221,6 +241,7 @@ def test_opening_pipeline_cleans_up_if_asked_and_it_can_be_restored(chain, page)
     expect(page.get_by_text("1 capture in the inbox")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_memory_by_hand_and_what_does_not_fit(chain, project, page):
     chain.run("config", "set", "delivery.sessionStartBytes", "10")
     page.goto("/memory")
@@ -237,6 +258,7 @@ def test_memory_by_hand_and_what_does_not_fit(chain, project, page):
     expect(page.get_by_text("No rules here yet")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_the_loop_works_without_scripts(chain, project, browser):
     chain.capture(LESSONS[0], cwd=project)
     chain.capture(LESSONS[1])

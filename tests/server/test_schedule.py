@@ -1,4 +1,3 @@
-import json
 import os
 import signal
 import socket
@@ -9,6 +8,7 @@ import httpx
 import pytest
 
 from hub.server.jobs import JOBS
+from hub.server.schedule import Job
 from tests.support.chain import snapshot
 from tests.support.server import hub_process, serving, wait_until
 
@@ -78,6 +78,18 @@ def test_a_failed_run_is_in_activity_and_the_next_still_comes(chain):
         wait_until(lambda: status(url)["pendingProposals"] == 1)
 
 
+def test_an_unexpected_fault_is_in_activity_once_and_the_job_goes_on(chain):
+    turns = []
+
+    def faulty(store, place):
+        turns.append(place)
+        raise KeyError("colour")
+
+    with serving(chain, jobs=[Job("paint", faulty, lambda settings: 0.1)]) as url:
+        wait_until(lambda: len(turns) >= 3)
+        assert [row["summary"] for row in activity(url)] == ["The job paint failed: KeyError('colour')"]
+
+
 def test_two_hubs_and_the_command_make_each_capture_evidence_once(chain):
     every(chain, OFTEN)
     with serving(chain, jobs=JOBS) as first, serving(chain, jobs=JOBS) as second:
@@ -91,6 +103,7 @@ def test_two_hubs_and_the_command_make_each_capture_evidence_once(chain):
     assert sorted(item["id"] for row in chain.json("proposals") for item in row["evidence"]) == sorted(sent)
 
 
+@pytest.mark.slow
 def test_a_note_edited_by_hand_reaches_the_api(chain):
     learned = chain.learn("Name every constraint")
     note = Path(chain.home.notes, f"{learned['learning_id']}.md")
@@ -118,7 +131,7 @@ def test_a_busy_port_is_a_clear_message(chain):
 
 
 def test_another_address_is_refused_without_tokens(chain):
-    assert "token" in chain.run("hub", "--no-open", "--host", "0.0.0.0", status=1).stderr.lower()
+    assert "token" in chain.run("hub", "--no-open", "--port", "0", "--host", "0.0.0.0", status=1).stderr.lower()
 
 
 @pytest.mark.slow
@@ -133,5 +146,5 @@ def test_the_demo_touches_nothing_of_the_user_and_leaves_nothing(chain, user_hom
         one = f"{url}/api/improve/proposals/{waiting[0]['id']}"
         httpx.patch(one, json=moved, timeout=60)
         httpx.post(f"{one}/approve", json={"confirmGlobal": True}, timeout=60)
-        assert json.loads(httpx.post(f"{url}/api/improve/apply", timeout=60).text)["applied"] == 1
+        assert httpx.post(f"{url}/api/improve/apply", timeout=60).json()["applied"] == 1
     assert (snapshot(user_home), list(scratch.iterdir())) == (before, [])

@@ -29,9 +29,11 @@ def run(home: Home, args: Namespace) -> None:
     from hub.server.access import needs_tokens
     from hub.server.app import create_app
     from hub.server.demo import demo_home
+    from hub.server.heap import share_one_heap
     from hub.server.jobs import JOBS
     from hub.server.serve import listen, make_server, url_of
 
+    share_one_heap()
     # uvicorn raises the signal again once it has shut down; by default that would kill us before we tidy up.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with_tokens = not args.demo and needs_tokens(home)
