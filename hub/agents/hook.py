@@ -107,7 +107,7 @@ def _on_tool(table: Table, event: Event, session: Session, call: ToolCall) -> Re
 
 
 def _guard_reply(table: Table, event: Event, call: ToolCall) -> Reply:
-    if not (guards := guards_of(table, table.command_matches(call.commands))):
+    if not (guards := guards_of(table, call)):
         return {}
     reason = block.denial(guards)
     log_rules(table, Session(table.home, event.session, client=event.client), "blocked", guards, reason)

@@ -33,6 +33,7 @@ class ToolCall:
     def __init__(self) -> None:
         self.line = ""  # the shell line, if it is one
         self.commands: list[list[str]] = []  # the words of each command that the line runs
+        self.folders: list[str] = []  # where each of them runs
         self.viewed: list[str] = []  # files whose content the agent is about to see
         self.written: list[str] = []
         self.named: list[str] = []  # other words that may be paths
@@ -73,12 +74,13 @@ def shell_call(line: str, cwd: str) -> ToolCall:
     folders: dict[tuple[int, ...], tuple[str, str]] = {(): (cwd, cwd)}  # by subshell: the present one, and the last
     for command in commands_run(line):
         name = program(command.words[0]) if command.words else ""
-        if name:
-            call.commands.append(command.words)
         shell = command.subshells
         while shell not in folders:
             shell = shell[:-1]
         cwd, last = folders[shell]
+        if name:
+            call.commands.append(command.words)
+            call.folders.append(cwd)
         if name in ("cd", "pushd", "popd"):
             target = command.words[-1] if len(command.words) > 1 else "~"
             folder = last if name == "popd" or target == "-" else absolute(target, cwd)[:_LONGEST_PATH]
@@ -126,6 +128,8 @@ def _add_paths(call: ToolCall, name: str, command: Command, cwd: str) -> None:
         call.written += resolved(operands)
     elif name == "git" and operands[:1] in (["rm"], ["mv"]):
         call.written += resolved(operands[1:])
+    elif name == "git" and operands[:1] == ["show"] and any(":" in word for word in operands):
+        call.named += resolved([word.partition(":")[2] for word in operands])
     elif name in _WRITE_LAST:
         call.written += resolved(operands[-1:])
         call.named += resolved(operands[:-1])

@@ -12,6 +12,7 @@ from hub.delivery.mutes import muted
 from hub.delivery.sessions import Session
 from hub.errors import HubError
 from hub.home.files import read_json
+from hub.home.projects import locate
 from hub.home.settings import settings_or_defaults
 
 TYPE_CHECKING = False
@@ -62,14 +63,26 @@ def scored(matches: Iterable[Match]) -> Scores:
     return {match: triggers.specificity(*match) for match in matches}
 
 
-def guards_of(table: Table, matches: Iterable[Match]) -> list[Rule]:
-    """The learnings that forbid the command. No cap or session has a say in this."""
-    commands = [match for match in matches if match[0] == triggers.COMMAND]
-    rules = [rule for match in commands for group in table.triggered(match, guards=True) for rule in group]
-    if not rules:
+def guards_of(table: Table, call: ToolCall) -> list[Rule]:
+    """The learnings that forbid one of the call's commands. No cap or session has a say in this."""
+    if not table.command_matches(call.commands):
         return []
-    rules = list(filter(Filter(table).passes, rules))
+    by_folder: dict[str, list[list[str]]] = {}
+    for folder, words in zip(call.folders, call.commands, strict=True):
+        by_folder.setdefault(folder, []).append(words)
+    rules: list[Rule] = []
+    for folder, commands in by_folder.items():
+        if matches := table.command_matches(commands):
+            there = table if folder == call.folders[0] else _table_at(table, folder)
+            found = [rule for match in matches for group in there.triggered(match, guards=True) for rule in group]
+            rules += filter(Filter(there).passes, found) if found else ()
     return fitting(sorted(rules, key=lambda rule: (rule.stale, rule.order)), block.MOST_BYTES)
+
+
+def _table_at(table: Table, folder: str) -> Table:
+    """A `cd` into another linked project brings that project's guards. Anywhere else, the session's go along."""
+    place = locate(table.home, folder) if os.path.isdir(folder) else table.place
+    return Table(table.home, place, table.connection) if place.project else table
 
 
 def choose(

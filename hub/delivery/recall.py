@@ -45,7 +45,7 @@ def recall(
     with current_table(home, place, vectors=bool(prompt), progress=progress) as (index, table):
         follow_git(index)
         matches = call_matches(table, call) | scored(table.exact_matches(triggers.TAG, map(name_key, tags or ())))
-        guards = guards_of(table, matches)
+        guards = guards_of(table, call)
         matches, related = prompt_matches(table, prompt, cwd, matches) if prompt else (matches, [])
 
         def pick(memory: Session) -> list[Rule]:

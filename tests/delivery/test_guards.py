@@ -5,7 +5,8 @@ import pytest
 from hub.cli.catalogue import COMMANDS
 from hub.home.clock import iso, now
 from hub.home.paths import repo_notes
-from tests.support.delivery import Agent, add_note, ids_in, stop_of
+from tests.support.chain import make_repo
+from tests.support.delivery import Agent, add_note, ids_in, memory_of, stop_of
 
 
 @pytest.fixture
@@ -26,6 +27,17 @@ def test_the_reviewer_makes_a_guard(chain, project, agent):
     chain.learn("Never force a push", "--command", "git push --force", edit=["--enforce", "block"], cwd=project)
     assert agent.attempt("git push origin --force")[0] == "deny"
     assert Agent(chain, chain.user_home).attempt("git push origin --force") is None
+
+
+def test_a_guard_goes_by_the_project_in_which_the_command_runs(chain, project, agent, user_home):
+    add_note(chain, "Use pnpm", folder=memory_of(chain), commands=["npm install"], enforce="block")
+    blog = make_repo(user_home / "blog")
+    chain.run("memory", "init", cwd=blog)
+
+    assert not agent.attempt(f"cd {blog} && npm install")
+    assert agent.attempt(f"(cd {blog} && npm ci); npm install")
+    assert agent.attempt("cd / && npm install")
+    assert Agent(chain, user_home).attempt(f"cd {project} && npm install")
 
 
 def test_a_guards_path_only_reminds(agent, guard):

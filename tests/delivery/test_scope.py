@@ -191,6 +191,7 @@ def test_quoted_words_come_back_whole_and_hide_no_later_command(words):
         ("(cd web && (cat a) && cat b); cat c; (cat d)", ["web/a", "web/b", "c", "d"], [], []),
         ("x=$(cd web; cat a); bash -c 'cd api; cat b'; cat c", ["web/a", "api/b", "c"], [], []),
         ("cd web; cd -; cat a; pushd api; sudo cat b; popd; cat c", ["a", "api/b", "c"], [], []),
+        ("git show HEAD~1:src/a.py", [], [], ["src/a.py"]),
         ("chmod 644 a.py", [], ["a.py"], []),
         ("sed -i s/a/b/ a.py", [], ["a.py"], []),
         ("echo a.py >> notes.md", [], ["notes.md"], []),
