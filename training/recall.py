@@ -26,9 +26,11 @@ from training.fit import DATA, read_lines
 Case = tuple[str, list[Features], list[bool]]  # its group, the candidates, and which of them are right
 
 # By the number of learnings, and whether there is an answer. The fewer the learnings, the rarer that is.
+# `near` prompts have none, though they share a note's subject.
 GROUP_WEIGHTS = {
     "149 yes": 3,
     "149 no": 2,
+    "149 near": 1,
     "40 yes": 0.5,
     "40 no": 0.8,
     "10 yes": 0.4,
@@ -38,6 +40,7 @@ GROUP_WEIGHTS = {
     "1 yes": 0.3,
     "1 no": 3,
 }
+NEAR_MISSES = DATA / "recall-near-misses.txt"
 HOMES = {40: 1, 10: 8, 3: 14, 1: 40}
 # Pushing starts below even odds: one needless line costs less than a repeated mistake.
 PUSH_FROM_LOG_ODDS = -0.9
@@ -70,19 +73,22 @@ def _homes(chain: Chain, data: Path) -> Iterator[list[tuple[str, set[str]]]]:
     lines = (line.partition(" | ") for line in read_lines(DATA / "recall-notes.txt"))
     rows = map(json.loads, read_lines(data / "eval" / "recall-dev.jsonl"))
     development = [(row["query"], set(row["relevant"])) for row in rows]
-    yield [(prompt, set(ids.split(","))) for ids, _, prompt in lines] + development + unanswered
+    near = [(prompt, set[str]()) for prompt in read_lines(NEAR_MISSES)]
+    yield [(prompt, set(ids.split(","))) for ids, _, prompt in lines] + development + unanswered + near
     for folder in ("orbit/learnings", "compound"):
         chain.run("source", "remove", data / "corpora" / folder)
 
 
 def _cases(chain: Chain, prompts: list[tuple[str, set[str]]], use_model: bool) -> Iterator[Case]:
+    near_misses = set(read_lines(NEAR_MISSES))
     with current_table(chain.home, Place(None, None), vectors=True) as (_, table):
         ids = dict(table.select("SELECT number, id FROM rules"))
         for prompt, right in prompts:
             candidates = next(iter(describe(table, prompt, use_model=use_model)), {})
             labels = [ids[number] in right for number in candidates]
             if any(labels) or not right:
-                yield f"{len(ids)} {'yes' if right else 'no'}", list(candidates.values()), labels
+                kind = "yes" if right else "near" if prompt in near_misses else "no"
+                yield f"{len(ids)} {kind}", list(candidates.values()), labels
 
 
 def _fit(cases: list[Case]) -> np.ndarray:

@@ -2,7 +2,8 @@
 
 A threshold on the cosine alone transfers badly: a long note shares a few words with any prompt, and among a thousand
 notes one is always near. So the score is the log odds of "this learning" against "none", from nearness, shared words,
-the note's length and how many notes there are. `training/recall.py` fits the weights.
+the note's length, how many notes there are, and whether several are near, as they are to a prompt from their field.
+`training/recall.py` fits the weights.
 """
 
 import heapq
@@ -20,11 +21,12 @@ from hub.knowledge.words import STOP_WORDS, parse_query
 
 Features = tuple[float, ...]
 
-FEATURES = ("cosine", "in_note", "in_head", "found", "missed", "length", "crowd", "richness", "one")
-WITH_MODEL = (18.43, 5.76, 2.32, 0.75, -1.54, -0.77, -0.66, 0.90, 0.33)
-WORDS_ALONE = (0.00, -1.34, 10.06, 9.63, -2.72, -1.54, -0.57, 3.06, 3.53)
+FEATURES = ("cosine", "in_note", "in_head", "found", "missed", "length", "crowd", "richness", "company", "one")
+WITH_MODEL = (17.17, 5.57, 1.37, 1.28, -1.11, -0.73, -0.59, -2.06, 8.03, -0.28)
+WORDS_ALONE = (0.00, -2.09, 8.80, 10.57, -2.42, -1.42, -0.51, 1.82, 0.00, 2.54)
 
 _CANDIDATES = 40
+_COMPANY = 10
 _MOST_CHARACTERS = 8000
 _LONG_PROMPT_WORDS = 25
 _SENTENCE_COST = 1.5  # each further reading of a prompt is a further chance of a false match
@@ -119,7 +121,9 @@ def _features(
             in_note[number] += worth
     total = sum(worths.values())
     all_words = sum(lengths.values())
-    corpus = (math.log(count), all_words / (all_words + 5000), 1.0)
+    richness = all_words / (all_words + 5000)
+    nearest = heapq.nlargest(_COMPANY, cosines.values()) or [0]
+    corpus = (math.log(count), richness, richness * sum(nearest) / len(nearest), 1.0)
     telling = set().union(*(anywhere for term, (anywhere, _) in holders.items() if term not in _EVERYDAY))
     candidates = {
         *heapq.nlargest(_CANDIDATES, telling, key=in_note.__getitem__),
