@@ -7,7 +7,7 @@ import re
 from hub.errors import Invalid, TooLarge
 from hub.home.ids import derived_id
 from hub.home.text import storable
-from hub.inbox.redact import redact
+from hub.inbox.redact import MASK, redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def clean_fields(given: dict[str, Any]) -> dict[str, Any]:
             fields[name] = value.lower() if name in ("event", "target", "destination") else value
     for name in ("details", "excerpt"):
         if name in given and (value := _text(name, given[name])):
-            if len(value.encode()) > MAX_DETAILS_BYTES:
+            if len(_measured(value).encode()) > MAX_DETAILS_BYTES:
                 raise TooLarge("details_too_long", f"`{name}` is over 64 KiB.", "Keep the part that shows the lesson.")
             fields[name] = redact(value)
     for name in LIST_FIELDS:
@@ -53,7 +53,7 @@ def clean_summary(value: object) -> str:
     summary = _text("summary", value)
     if not summary:
         raise Invalid("empty_summary", "The summary is empty.", "Say the lesson in a sentence.")
-    if len(summary) > MAX_SUMMARY_CHARS:
+    if len(_measured(summary)) > MAX_SUMMARY_CHARS:
         cause = f"The summary has {len(summary):,} characters; the limit is {MAX_SUMMARY_CHARS:,}."
         raise TooLarge("summary_too_long", cause, "State the rule briefly and put the rest in the details.")
     return redact(summary)
@@ -68,9 +68,14 @@ def clean_list(name: str, value: object) -> list[str]:
 
 def _short(name: str, value: object) -> str:
     text = _text(name, value)
-    if len(text) > MAX_FIELD_CHARS:
+    if len(_measured(text)) > MAX_FIELD_CHARS:
         raise TooLarge("field_too_long", f"`{name}` is over {MAX_FIELD_CHARS} characters.", "Shorten it.")
     return text if name == "ts" and text[:4].isdigit() and len(text) < 36 else redact(text)
+
+
+def _measured(text: str) -> str:
+    """A mask may be longer than its secret, and what was taken once must not be refused when it is read again."""
+    return text.replace(MASK, "*")
 
 
 def _text(name: str, value: object) -> str:

@@ -73,7 +73,11 @@ def _read_block(block: list[bytes], first: int, bad: list[BadLine]) -> Iterator[
             try:
                 yield _cleaned(line)
             except HubError as error:
-                bad.append(BadLine(number, error.cause, redact(line.decode(errors="backslashreplace"))))
+                bad.append(BadLine(number, error.cause, _masked(line)))
+
+
+def _masked(line: bytes) -> str:
+    return redact(line.replace(b"\0", b"").decode(errors="backslashreplace"))  # UTF-16's NULs would hide a secret
 
 
 def _plain(raw: bytes) -> tuple[dict[str, str], str] | None:

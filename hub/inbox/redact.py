@@ -4,8 +4,10 @@ import re
 
 MASK = "[REDACTED]"
 
-_START = r"(?<![A-Za-z0-9])"
-_VALUE = r"""(?P<secret>"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"'`]{1,500})"""
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%3D|%20)|(?<=\dm))"  # also after an escape or a colour code
+_QUOTED = r"""\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'|`[^\s`]{1,500}`"""
+_VALUE = rf"""(?P<secret>{_QUOTED}|(?:\\?["'](?=\w))?[^\s"'`]{{1,500}})"""  # a torn line leaves a quote open
+_AFTER_NAME = r"""(?:\\?["'`]\]?|\*\*|: str(?= =))?"""  # as in JSON, a subscript, Markdown or an annotation
 _NAMES = "password|passwd|pwd|pass|passphrase|secret|token|credentials?|key"
 _ASSIGNED = tuple(name + sign for name in ("key", "pass") for sign in ("=", ":", " =", " :", "  ", '"', "'"))
 
@@ -15,7 +17,11 @@ _SHAPES: list[tuple[tuple[str, ...], str]] = [
         ("private key",),
         r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)(?:-----END [A-Z ]{0,60}-----|\Z)",
     ),
-    (("://",), r"://[^\s/:@]{0,200}:(?P<secret>[^\s/]{1,200})@"),
+    (("://",), r"://[^\s/:@]{0,200}:(?!\d{1,5}[/?#,])(?P<secret>[^\s/]{1,200}|\w[^\s@]{1,200}(?<!/))@(?!sha256:)"),
+    (("://",), r"://(?P<secret>[A-Za-z0-9]{32,200})@"),
+    (("://",), r"[?&](?:sig|X-Amz-Signature|X-Goog-Signature)=(?P<secret>[\w%+/=-]{20,})"),
+    (("passw",), r"<[Pp]assword>(?P<secret>[^<\n]{1,200})</"),
+    (("sshpass",), r"\bsshpass +-p *[\"']?(?P<secret>[^\s\"']+)"),
     (("bearer ", "authorization"), r"(?i:bearer|authorization: *(?:basic|token)) +(?P<secret>[\w.~+/=-]{12,})"),
     (("curl",), r"\bcurl\b[^\n|;]{0,300}? (?:-u|--user) +[\"']?[^\s:]{1,100}:(?P<secret>[^\s\"']+)"),
     (("mysql",), r"\bmysql\w{0,10} [^\n|;]{0,200}?(?<= )-p(?P<secret>\S{4,})"),
@@ -24,7 +30,10 @@ _SHAPES: list[tuple[tuple[str, ...], str]] = [
 _TOKENS: list[tuple[tuple[str, ...], str]] = [
     (("akia", "asia"), _START + r"(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
     (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), _START + r"(?:gh[pousr]_|github_pat_)\w{20,}"),
-    (("sk-", "xai-", "pplx-"), _START + r"(?:sk|xai|pplx)-(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,}"),
+    (
+        ("sk-", "xai-", "pplx-"),
+        _START + r"(?:sk|xai|pplx)(?!(?:-[a-z]+|-v?\d\d?){1,12}(?![\w-]))-(?=[\w-]{0,200}[0-9A-Z])[\w-]{20,}",
+    ),
     (("glpat-", "gocspx-", "pypi-"), _START + r"(?:glpat-|GOCSPX-|pypi-Ag)[\w-]{16,}"),
     (("k_live_", "k_test_", "whsec_"), _START + r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{10,}"),
     (("xox", "xapp-"), _START + r"(?:xox[a-z]|xapp)-[A-Za-z0-9-]{10,}"),
@@ -40,13 +49,13 @@ _TOKENS: list[tuple[tuple[str, ...], str]] = [
 ]
 _NAMED: list[tuple[tuple[str, ...], str]] = [
     (
-        ("passw", "passph", "pwd", "secret", "token", "credential", *_ASSIGNED),
-        rf"(?i)(?<![\w.-])(?P<name>[\w.-]{{0,60}}?(?:{_NAMES}))[\"']?"
-        rf" {{0,3}}(?P<sign>:=|=>|[:=])(?![:=]) {{0,3}}{_VALUE}",
+        ("passw", "passph", "pwd", "secret", "token", "credential", "_key", *_ASSIGNED),
+        rf"(?i)(?<![\w.-])(?P<name>[\w.-]{{0,60}}(?:{_NAMES}))(?P<suffix>_\w{{1,20}})?{_AFTER_NAME}"
+        rf"[ \t]{{0,30}}(?P<sign>:=|=>|[:=])(?![:=])(?:\*\* )?[ \t]{{0,30}}{_VALUE}",
     ),
     (
-        ("passw", "passph", "-pass ", "pwd", "secret", "token", "credential", "-key ", " key "),
-        rf"(?i)(?P<name>(?<![\w-])--[a-z-]{{0,30}}(?:{_NAMES})|\b(?:password|secret|token|api key))"
+        ("passw", "passph", "-pass ", "pwd", "secret", "token", "credential", "-key ", " key ", "_key"),
+        rf"(?i)(?P<name>(?<![\w-])--[a-z-]{{0,30}}(?:{_NAMES})|\b(?:password|secret|token|api[ _]key)|_access_key)"
         rf"(?P<sign> is| was|) +{_VALUE}",
     ),
 ]
@@ -76,18 +85,33 @@ def _mask_shape(match: re.Match[str]) -> str:
     if "secret" not in match.re.groupindex:
         return MASK
     secret = match["secret"]
-    prose = match[0].lower().startswith("bearer") and re.fullmatch(r"[A-Za-z][a-z-]*\.?", secret)
+    prose = match[0].lower().startswith("bearer") and re.fullmatch(r"[A-Za-z][a-z/-]*\.?", secret)
     return match[0] if prose or _is_placeholder(secret) else _with_mask(match, secret)
 
 
 def _mask_named(match: re.Match[str]) -> str:
     name, sign, written = match["name"].lower(), match["sign"], match["secret"]
-    quoted = written[0] in "\"'"
-    value = written[1:-1] if quoted else written.rstrip(".,;:)]}")
-    if not value or _is_placeholder(value) or not _is_secret(name, sign, value, quoted):
+    quoted = written.removeprefix("\\")[0:1] in ('"', "'")
+    value = written.strip("\\\"'") if quoted else written.strip("`").rstrip(".,;:)]}")
+    # Prose goes on after "password: rotate"; a setting does not.
+    stands_alone = "pass" in name and match.string[match.end() : match.end() + 1] in ("", "\r", "\n")
+    literal = quoted or (stands_alone and written == value and len(value) >= 6)
+    if not value or _is_placeholder(value) or _is_code(match, value) or not _is_secret(name, sign, value, literal):
         # The value may hold an assignment of its own, as in `key=id&token=…`.
         return match[0][: match.start("secret") - match.start()] + (redact(written) if "=" in written else written)
     return _with_mask(match, value)
+
+
+def _is_code(match: re.Match[str], value: str) -> bool:
+    """Whether the name or the value shows that this only handles a secret, or is about another kind of token."""
+    name = match["name"]
+    if suffix := match.groupdict().get("suffix"):  # DB_PASSWORD_PROD is a secret; PASSWORD_FILE and TOKEN_TTL are not
+        about = re.search(r"(?i)_(?:file|path|dir|name|id|url|uri|env|header|type|algorithm|prefix|version)$", suffix)
+        return about is not None or not re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[^\s./_-]{8,}", value)
+    if re.search(r"(?i)(?<![a-z])(?:pad|[be]os|unk|sep|cls|mask)_token$", name):
+        return True
+    an_attribute = "pass" not in name.lower() and re.fullmatch(r"[a-z_]+(?:\.[a-z_]+)+", value)
+    return match["secret"][0] not in "\\\"'" and (value == name or bool(an_attribute))
 
 
 def _is_secret(name: str, sign: str, value: str, quoted: bool) -> bool:
@@ -97,7 +121,7 @@ def _is_secret(name: str, sign: str, value: str, quoted: bool) -> bool:
         return random_looking and len(value) >= (6 if "pass" in name else 16)
     if name.endswith("key") and not re.search("(?:api|access|secret|private|account|signing|encryption).?key", name):
         a_hash_or_uuid = re.fullmatch(r"[0-9a-f]{40}|[0-9a-f-]{36}", value)
-        return random_looking and len(value) >= 20 and not a_hash_or_uuid and value.count("-") + value.count(".") < 3
+        return random_looking and len(value) >= 20 and not a_hash_or_uuid and sum(map(value.count, "-._")) < 3
     if name.endswith(("pass", "pwd")) and not re.search(r"[_.-](?:pass|pwd)$", name):
         return name in ("pass", "pwd") and random_looking and "/" not in value
     if value.isdigit():
@@ -110,7 +134,7 @@ def _is_secret(name: str, sign: str, value: str, quoted: bool) -> bool:
 def _is_placeholder(value: str) -> bool:
     reference = r"\$\{.*|\$\(.*|\$[A-Z_]+|\$[a-z_]+|[<{%].*|\[REDACTED.*|[*x.…]+|[A-Za-z_.]+[(\[].*"
     code = r"(?:os|process|self|settings|config|env|secrets|args|request)\.[\w.]+"
-    word = r"(?i:true|false|none|null|nil|str|string|required|optional|include|omit|password|token|secret)"
+    word = r"(?i:true|false|none|null|nil|str|string|required|optional|include|omit|same-origin|password|token|secret)"
     return re.fullmatch(f"{reference}|{code}|{word}", value) is not None
 
 

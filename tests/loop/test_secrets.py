@@ -32,6 +32,17 @@ SECRETS = [
     ("curl -u admin:{} localhost", "letmein"),
     ("mysql -u root -p{} shop", "letmein"),
     ("STRIPE_KEY={}", BODY),
+    *((f"{name}={{}}", BODY) for name in ("SECRET_KEY_BASE", "DB_PASSWORD_PROD", "API_KEY_2")),
+    *((before + "{}", "ghp_" + BODY) for before in ("log\\n", "token%3D", "\x1b[32m")),
+    *((text, "hunter22") for text in ("password=`{}`", "the password is `{}`", "**Password:** {} for now")),
+    *((text, "hunter22") for text in ('{{\\"password\\":\\"{}\\"}}', 'password="{}', "PASSWORD      = '{}'")),
+    *((text, "hunter22") for text in ('password: str = "{}"', "<password>{}</password>", "sshpass -p {} ssh db")),
+    ('os.environ["API_KEY"] = "{}"', "abcd1234"),
+    ("user: app\npassword: {}\nport: 5432", "correcthorse"),
+    ("postgres://app:{}@db/shop", "ab/cd12+x"),
+    ("git clone https://{}@example.com/team/api", BODY),
+    ("https://files.example.com/c?sv=2020&sig={}", BODY),
+    ("aws configure set aws_secret_access_key {}", BODY),
 ]
 ORDINARY = [
     "Revert 9fceb02d0ae598e95dc970b74767f19372d61af8 first",
@@ -44,6 +55,12 @@ ORDINARY = [
     "Bearer authentication is used at https://example.com:8443/a@b",
     "If the tests pass: merge. Set bypass=cache2 and PWD=/srv/app1",
     "Never log the token is what we say",
+    "Open http://localhost:3000?email=a@example.com and pull docker://node:22@sha256:9fceb02d",
+    "Use sk-learn-compatible-estimators-v2 with pad_token=tokenizer.eos_token or pad_token='[PAD]'",
+    "Pass api_key=api_key, csrf_token=form.token and credentials: 'same-origin'",
+    "Use bearer tokens/credentials from the vault, with cache_key=user_profile_v2_settings_2024",
+    "Set PASSWORD_FILE=/run/secrets/db1, PASSWORD_MIN_LENGTH=12, TOKEN_TTL=3600s and SECRET_NAME=proddb2024",
+    "Write `password=` in `app.env`, and map `token`: `refresh_token`",
 ]
 
 
