@@ -84,12 +84,13 @@ class Assets:
 
 def with_skill(registry: str, slug: str) -> str:
     """The skills registry with `slug` among the personal skills. The rest of the text is left as it is."""
-    eol = "\r\n" if "\r\n" in registry else "\n"
     if re.search(rf"[\s\[,]{re.escape(slug)}(?=[\s\],]|\Z)", registry):
         return registry
     if empty := re.search(r"^personal: \[\](?=\r?$)", registry, re.MULTILINE):
+        eol = "\r\n" if registry.startswith("\r", empty.end()) else "\n"
         return f"{registry[: empty.start()]}personal:{eol}  - {slug}{registry[empty.end() :]}"
     if block := re.search(r"^personal:[ \t]*\r?\n(?:( *)- .*\n)+", registry, re.MULTILINE):
+        eol = "\r\n" if block[0].endswith("\r\n") else "\n"
         return f"{registry[: block.end()]}{block[1]}- {slug}{eol}{registry[block.end() :]}"
     return registry  # another layout is the user's to extend; `validate` points out the unlisted skill
 

@@ -67,6 +67,11 @@ def is_within(path: str, folder: str) -> bool:
     return os.path.commonpath([os.path.realpath(path), folder]) == folder
 
 
+def from_root(globs: list[str], root: str | None) -> list[str]:
+    """Globs as a note keeps them: from the project's root, wherever that lies on this machine."""
+    return [(glob.removeprefix(root + os.sep) if root else glob).removeprefix("./") for glob in globs]
+
+
 def with_tilde(path: str) -> str:
     user = os.path.expanduser("~").rstrip(os.sep)
     return "~" + path[len(user) :] if user and path.startswith(user + os.sep) else path

@@ -58,6 +58,8 @@ def read_project(home: Home, project_id: str) -> Project | None:
     name, keys = record.get("name"), record.get("keys", [])
     if not isinstance(name, str) or not isinstance(keys, list) or not all(isinstance(key, str) for key in keys):
         raise Refused("broken_file", f"{file} needs a `name` and a list of `keys`.", "Mend the file.")
+    if not isinstance(record.get("agents_file"), str | None):
+        raise Refused("broken_file", f"In {file}, `agents_file` must be a path.", "Mend the file.")
     return Project(project_id, name, keys, record.get("destination"), record.get("agents_file"))
 
 
@@ -125,7 +127,7 @@ def link_folder(
             raise Refused("no_project", f"{folder} is not a project.", "Run this in the repository to be linked.")
         project = place.project or _adopt_or_create(home, name or checkout.name, checkout.key)
         project.name = _checked_name(name) if name else project.name
-        project.keys = list(dict.fromkeys([*project.keys, checkout.key]))
+        project.keys = list(dict.fromkeys([*_earlier_keys(home, checkout), *project.keys, checkout.key]))
         project.destination = destination or project.destination
         if agents_file:
             project.agents_file = _inside_checkout(checkout.root, agents_file)
@@ -175,8 +177,17 @@ def known_checkouts(home: Home) -> dict[str, str]:
         return {}  # state is disposable: `memory init` writes it again
 
 
+def _earlier_keys(home: Home, checkout: Checkout) -> list[str]:
+    """What its captures were tagged with before it had a remote, unless that has become another project's."""
+    key = path_key(checkout.main_root)
+    taken = any(key in project.keys for project in list_projects(home))
+    return [key] if key in known_checkouts(home) and not taken else []
+
+
 def _adopt_or_create(home: Home, name: str, key: str | None) -> Project:
     name = _checked_name(name)
+    for project_id in names_in(home.workspaces):
+        read_project(home, project_id)  # a broken file may be this very project's, which must not get a twin
     linked_by_name = matching_projects(list_projects(home), name, key)
     if len(linked_by_name) == 1:
         return linked_by_name[0]

@@ -75,11 +75,11 @@ def load_settings(home: Home) -> Settings:
 
 
 def settings_or_defaults(home: Home) -> Settings:
-    """For work that must go on whatever state the file is in: capturing, and hooks."""
+    """For work that must go on whatever state the file is in: capturing, and hooks. It allows no global file."""
     try:
         return load_settings(home)
     except (HubError, OSError):
-        return Settings(_defaults())
+        return Settings(_defaults() | {"globalFiles": []})
 
 
 def change_settings(home: Home, changes: dict[str, Any]) -> Settings:

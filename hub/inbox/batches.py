@@ -118,7 +118,7 @@ def archive_at_once(home: Home, captures: list[Capture]) -> str:
 
 
 def _place(home: Home, name: str, lines: Lines, sorting: Sorting) -> None:
-    _quarantine(home, name, lines.bad)
+    quarantine(home, name, lines.bad)
     if len(sorting.distill) < len(lines.captures):
         placed = {capture["id"] for capture in sorting.distill + sorting.remove}
         _queue_again(home, lines, placed)
@@ -137,7 +137,7 @@ def _finish_left_over(home: Home, name: str, queued_again: set[str] | None = Non
     placed = set(archived.encoded) | (queued_again or set())
     for backup in names_in(cleanup_folder(home), "cleanup-", f"{name}.jsonl"):
         placed.update(read_lines(read_bytes(os.path.join(cleanup_folder(home), backup)) or b"", name).encoded)
-    _quarantine(home, name, lines.bad)
+    quarantine(home, name, lines.bad)
     _queue_again(home, lines, placed)
     if archived.captures and not os.path.exists(draft_file(home, name)):
         replace_atomically(draft_file(home, name), render_overview(archived.captures))
@@ -150,7 +150,7 @@ def _queue_again(home: Home, lines: Lines, placed: set[str]) -> None:
             append_lines(home.inbox, rest)
 
 
-def _quarantine(home: Home, name: str, bad: list[BadLine]) -> None:
+def quarantine(home: Home, name: str, bad: list[BadLine]) -> None:
     if bad:
         rows = "".join(json.dumps(asdict(line), ensure_ascii=False) + "\n" for line in bad)
         replace_atomically(os.path.join(quarantine_folder(home), f"unreadable-{name}.jsonl"), rows)

@@ -9,7 +9,7 @@ from hub.errors import Invalid
 from hub.home.clock import iso, parse_time
 from hub.home.files import Lock, append_lines
 from hub.home.ids import new_id
-from hub.home.paths import Home
+from hub.home.paths import Home, from_root
 from hub.home.projects import Place, note_visit
 from hub.home.text import name_key, shorten
 from hub.inbox.fields import EVENTS, TARGETS, clean_fields
@@ -42,6 +42,8 @@ def make_capture(home: Home, given: dict[str, Any], place: Place | None = None) 
         # Redacted before the cut, which could leave half of a secret unrecognisable.
         given["excerpt"] = shorten(redact(given["excerpt"][: limit + 4000]), limit) if limit else None
     fields = clean_fields(given)
+    if "paths" in fields and place and place.checkout:
+        fields["paths"] = from_root(fields["paths"], place.checkout.root)
     for name, choices in (("event", EVENTS), ("target", TARGETS), ("destination", ("hub", "memory", "repo"))):
         if fields.get(name, choices[0]) not in choices:
             raise Invalid(f"invalid_{name}", f"The {name} cannot be {fields[name]!r}.", f"Use {', '.join(choices)}.")

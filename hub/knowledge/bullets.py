@@ -109,7 +109,8 @@ def replace_line(text: str, line: Line, new: str) -> str:
 def remove_line(text: str, line: Line, lead: str = "") -> str:
     """Without the line, and without the `lead` that was added for it unless another bullet now needs that."""
     above, below = text[: line.start], text[_after(text, line) :]
-    if not lead or not above.endswith(lead) or re.match(r"\s*[-*+] ", below):
+    follows_ours = lead in ("\n", "\r\n") and above.endswith(" -->" + lead) and _MARKER.search(above.rstrip()[-100:])
+    if not lead or not above.endswith(lead) or follows_ours or re.match(r"\s*[-*+] ", below):
         return above + below
     above = above.removesuffix(lead)
     needs_line_end = below and above.removeprefix("\ufeff") and not above.endswith("\n")
@@ -123,8 +124,9 @@ def line_end(text: str) -> str:
 def in_mid_merge(text: str) -> bool:
     if "<<<<<<< " not in text or not re.search(r"^>>>>>>> ", text, re.MULTILINE):
         return False
-    layout = outline(text)
-    return any(layout.is_open(match.start()) for match in re.finditer(r"^\ufeff?<<<<<<< ", text, re.MULTILINE))
+    code = outline(text).code  # there it is an example
+    markers = (match.start() for match in re.finditer(r"^\ufeff?<<<<<<< ", text, re.MULTILINE))
+    return any(not any(start <= at < end for start, end in code) for at in markers)
 
 
 def _line_at(text: str, offset: int) -> Line:

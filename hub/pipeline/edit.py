@@ -7,6 +7,7 @@ from sqlmodel import Session
 
 from hub.errors import Invalid, Refused
 from hub.home.assets import KINDS
+from hub.home.paths import from_root
 from hub.home.projects import Place, matching_projects
 from hub.home.text import one_line, storable
 from hub.inbox.fields import clean_list, clean_summary
@@ -118,6 +119,9 @@ def change_fields(now: Snapshot, proposal: Proposal, changes: Changes) -> None:
             raise Invalid("invalid_priority", "The priority is out of range.", f"Keep it within ±{MAX_PRIORITY}.")
         proposal.priority = changes.priority
     _move(now, proposal, changes)
+    if changes.paths:
+        project = route(now, proposal).project
+        proposal.paths = from_root(proposal.paths, now.checkout(project) if project else None)
 
 
 def _move(now: Snapshot, proposal: Proposal, changes: Changes) -> None:

@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select
 from hub.home.clock import now_utc, parse_time
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place
-from hub.inbox.batches import archive_names, read_archive
+from hub.inbox.batches import archive_names, quarantine, read_archive
 from hub.inbox.record import Capture
 from hub.pipeline.assessment import count_evidence, judge_wording
 from hub.pipeline.drafts import archive_decided
@@ -54,7 +54,7 @@ def generate(
         return Generated()
     with pipeline_lock(store), snapshot(store, place) as now:
         names = [name for name in unprocessed_drafts(store) if only in (None, name)]
-        archived = [(name, capture) for name in names for capture in read_archive(store.home, name).captures]
+        archived = [(name, capture) for name in names for capture in _read(now, name)]
         read, archived = len(archived), reviewed_here(now, archived)
         with store.reading() as session, session.no_autoflush:
             batch = _sort(now, session, _not_yet_evidence(now, session, archived), max_proposals, progress)
@@ -77,6 +77,13 @@ def unprocessed_drafts(store: Store) -> list[str]:
     with store.reading() as session:
         processed = set(session.exec(select(Draft.name)))
     return [name for name in archive_names(store.home) if name not in processed]
+
+
+def _read(now: Snapshot, name: str) -> list[Capture]:
+    """An archive that Chain Hub wrote was never checked, so it may hold lines that have to be set aside."""
+    lines = read_archive(now.home, name)
+    quarantine(now.home, f"archive-{name}", lines.bad)
+    return lines.captures
 
 
 def _not_yet_evidence(

@@ -8,6 +8,7 @@ from sqlmodel import Session, col, select
 
 from hub.home.assets import GENERAL
 from hub.home.ids import new_id
+from hub.home.paths import from_root
 from hub.home.projects import Project, known_checkouts, matching_projects
 from hub.home.text import name_key, one_line
 from hub.inbox.record import Capture
@@ -84,12 +85,12 @@ class Lessons:
             category=wording.issue_class if wording and asset == GENERAL else asset.slug,
             needs_rewording=bool(wording and wording.needs_rewording),
             project_id=tagged.project.id if tagged.project else None,
-            project_name=capture.get("repo_hint") or (tagged.project.name if tagged.project else None),
+            project_name=capture.get("repo_hint") or (tagged.project.name if tagged.project else _name_in_key(capture)),
             project_key=capture.get("project_key"),
             # A capture may ask for a place in its project, never for a way out of it.
             destination=destination if destination in ("memory", "repo") and "repo_hint" in capture else None,
             asset=str(asset),
-            paths=[path.removeprefix(f"{root}/").removeprefix("./") for path in capture.get("paths", [])],
+            paths=from_root(capture.get("paths", []), root),
             commands=capture.get("commands", []),
             symbols=capture.get("symbols", []),
             tags=capture.get("tags", []),
@@ -153,6 +154,12 @@ def about_learning(now: Snapshot, learning: Learning, action: str) -> Proposal:
         enforce=learning.enforce,
         priority=max(-1000, min(learning.priority, 1000)),
     )
+
+
+def _name_in_key(capture: Capture) -> str | None:
+    """A line with a project's key and no name is that project's all the same."""
+    key = capture.get("project_key", "")
+    return key.rpartition("/")[2] or key or None
 
 
 def _read_tags(

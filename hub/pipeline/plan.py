@@ -71,6 +71,8 @@ def plan_apply(now: Snapshot, proposal: Proposal, where: Route, evidence: Sequen
     else:
         file, subject = subject_of(now, proposal, where)
         plan.note_file = file
+        if proposal.action != "reinforce" and proposal.status in ("approved", "failed"):
+            _refuse_unseen_edit(proposal, edited_line(now, file, subject))
         if proposal.action == "reinforce":
             _plan_reinforce(plan, file, where, evidence)
         elif proposal.action == "retire":
@@ -99,6 +101,19 @@ def subject_of(now: Snapshot, proposal: Proposal, where: Route) -> tuple[str, Le
     return file, subject
 
 
+def edited_line(now: Snapshot, note_file: str, learning: Learning) -> str | None:
+    """The learning's line, if a person has changed its words."""
+    file = line_file_of(now, note_file, learning)
+    found = bullets.find_line(now.text(file) or "", learning.id) if file else None
+    return found.text if found and found.text.strip() != bullets.bullet_for(learning.summary, learning.id) else None
+
+
+def _refuse_unseen_edit(proposal: Proposal, edited: str | None) -> None:
+    if edited not in (None, proposal.replaced_text):
+        cause = f"Since this was approved, the line of {proposal.subject_id} was edited by hand. It now reads: {edited}"
+        raise Refused("rule_changed", cause, f"Run `chain reopen {proposal.id}` and review it again.")
+
+
 def line_file_of(now: Snapshot, note_file: str, learning: Learning) -> str | None:
     """The file with the learning's line. A note can come from anyone's commit, so what it says is checked."""
     if learning.line_in is None:
@@ -114,15 +129,16 @@ def line_file_of(now: Snapshot, note_file: str, learning: Learning) -> str | Non
 
 
 def checkout_of(note_file: str) -> str | None:
-    root, found, _ = note_file.rpartition(os.path.join(os.sep, ".chain-hub", "learnings", ""))
-    return root if found else None
+    root, found, name = note_file.rpartition(os.path.join(os.sep, ".chain-hub", "learnings", ""))
+    return root if found and not name.startswith("notes/") else None  # the home itself may be called .chain-hub
 
 
 def _plan_note(plan: Plan, learning: Learning, where: Route) -> None:
     stem = os.path.join(where.folder or "", learning.id)
     plan.note_file, note = f"{stem}.md", render_note(learning)
     plan.add(s.Create(plan.note_file, note), s.Delete(plan.note_file, note))
-    plan.add(s.Create(f"{stem}.entities.yaml", render_sidecar(learning)), s.Delete(f"{stem}.entities.yaml"))
+    sidecar_file, sidecar = f"{stem}.entities.yaml", render_sidecar(learning)
+    plan.add(s.Create(sidecar_file, sidecar), s.Delete(sidecar_file, sidecar))
 
 
 def _plan_line(plan: Plan, proposal: Proposal, where: Route) -> None:

@@ -1,7 +1,7 @@
 """A person's decisions: approve, reject and reopen. None of them writes a file."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from sqlmodel import Session
 
@@ -14,6 +14,7 @@ from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.pipeline.activity import log
 from hub.pipeline.aftermath import catch_up
 from hub.pipeline.journal import pipeline_lock
+from hub.pipeline.plan import edited_line, subject_of
 from hub.pipeline.records import find_proposal
 from hub.pipeline.relations import Related, current_relations, neighbours_of
 from hub.pipeline.routing import Route, digest, route
@@ -76,6 +77,9 @@ def mark_approved(
         raise Refused("global_not_confirmed", cause, "Approve it by itself, with --confirm-global.")
     proposal.destination, proposal.checkout = where.destination, where.checkout
     proposal.project_id = where.project.id if where.project else proposal.project_id
+    if proposal.subject_id and proposal.action != "reinforce":
+        with suppress(Refused):  # apply says what is wrong
+            proposal.replaced_text = edited_line(now, *subject_of(now, proposal, where))
     proposal.approved_digest = digest(proposal, where)
     record_decision(session, proposal, "approved", actor)
 
@@ -145,7 +149,13 @@ def _make_update(now: Snapshot, proposal: Proposal, where: Route, related: list[
         return
     if proposal.action != "add":
         raise Refused("not_an_addition", f"A proposal to {proposal.action} replaces nothing.", "Approve it as it is.")
-    target = chosen_rule(proposal, [rule for rule in related if rule.kind in ("learning", "bullet")], choice)
+    replaceable = [rule for rule in related if rule.kind in ("learning", "bullet")]
+    if choice is True and (contested := [rule for rule in related if rule.needs_choice]):
+        # Never a rule that is merely related, in place of the one that the choice is about.
+        replaceable = [rule for rule in contested if rule in replaceable]
+        if not replaceable:
+            raise _cannot_replace(contested[0])
+    target = chosen_rule(proposal, replaceable, choice)
     if bullet := next((entry for entry in proposal.related if entry["id"] == target and "text" in entry), None):
         proposal.action, proposal.replaced_text = "update", bullet["text"]
         return
@@ -154,6 +164,14 @@ def _make_update(now: Snapshot, proposal: Proposal, where: Route, related: list[
         cause = f"{old.id} is {'in another project' if old.project_id else 'hub-wide'}, and this proposal is not."
         raise Refused("other_project", cause, "Keep both with --append, or move the proposal there first.")
     proposal.action, proposal.subject_id, proposal.subject_file = "update", old.id, now.home.relative(old.file)
+
+
+def _cannot_replace(rule: Related) -> Refused:
+    if rule.kind == "source":
+        cause = f"{rule.id} belongs to a source, which Chain never writes."
+        return Refused("read_only_source", cause, "Keep both with --append, and lift that one with `chain mute`.")
+    remedy = f"Run `chain reject {rule.id}` to drop it, or `chain apply {rule.id}` first."
+    return Refused("not_applied", f"{rule.id} is approved but not written yet, so it cannot be replaced.", remedy)
 
 
 def own_learning(now: Snapshot, learning_id: str) -> Learning:

@@ -10,6 +10,7 @@ from hub.home.assets import Asset
 from hub.home.files import names_in, read_json
 from hub.home.paths import is_within, repo_notes, with_tilde
 from hub.home.projects import Project, matching_projects
+from hub.home.settings import load_settings
 from hub.home.text import name_key
 from hub.knowledge.learning import Scope
 from hub.pipeline.snapshot import Snapshot
@@ -71,7 +72,8 @@ def digest(proposal: Proposal, where: Route) -> str:
         *(proposal.summary, proposal.action, name_key(proposal.project_name or ""), proposal.project_key),
         *(where.destination, where.line_in if proposal.action in ("add", "update") else None),
         *(proposal.paths, proposal.commands, proposal.symbols, proposal.tags, proposal.enforce, proposal.priority),
-        *(proposal.subject_id, proposal.replaced_text),
+        proposal.subject_id,
+        None if proposal.subject_id else proposal.replaced_text,
     ]
     return hashlib.sha256(json.dumps(reviewed).encode()).hexdigest()[:16]
 
@@ -147,6 +149,10 @@ def _repo_route(now: Snapshot, proposal: Proposal, project: Project, has_line: b
 
 
 def not_allowed_global(now: Snapshot, file: str | None) -> Refused:
+    try:
+        load_settings(now.home)
+    except Refused as broken:
+        return broken
     cause = f"{file} is not in the setting globalFiles." if file else "The global destination needs a file."
     allowed = ", ".join(now.settings["globalFiles"]) or "those listed there"
     return Refused("global_file_not_allowed", cause, f"Give --global-file one of: {allowed}.")

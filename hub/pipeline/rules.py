@@ -1,8 +1,11 @@
 """Adding, editing and retiring learnings by hand: proposals that the same act approves and applies."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from sqlmodel import Session, select
 
-from hub.errors import Refused
+from hub.errors import HubError, Refused
 from hub.home.ids import new_id
 from hub.home.projects import Place, find_project
 from hub.pipeline.aftermath import catch_up
@@ -62,13 +65,22 @@ def retire(
     return _apply(store, proposal, actor, place)
 
 
-def propose_edit(store: Store, learning_id: str, *, place: Place | None = None) -> str:
-    """The draft that updates this learning: the one that waits already, else a new one that changes nothing yet."""
+@contextmanager
+def drafting_edit(store: Store, learning_id: str, *, place: Place | None = None) -> Iterator[str]:
+    """The draft that updates this learning: the one that waits already, else a new one that goes on failure."""
     with pipeline_lock(store), snapshot(store, place) as now, store.writing() as session:
         learning = own_learning(now, learning_id)
         updating = select(Proposal.id).where(Proposal.subject_id == learning.id, Proposal.action == "update")
         waiting = session.exec(updating.where(Proposal.status == "draft")).first()
-        return waiting or _change(now, session, learning.id, "update", Changes(), "edit").id
+        proposal_id = waiting or _change(now, session, learning.id, "update", Changes(), "edit").id
+    try:
+        yield proposal_id
+    except (HubError, KeyboardInterrupt):
+        with pipeline_lock(store), store.writing() as session:
+            made = session.get_one(Proposal, proposal_id)
+            if not waiting and made.status == "draft" and not made.evidence_count:
+                session.delete(made)
+        raise
 
 
 def propose_change(

@@ -93,5 +93,6 @@ def read_target(home: Home, file: str) -> str | None:
         raise Refused("file_too_large", f"{path} is over 16 MiB.", "Shorten it, or choose another destination.")
     try:
         return read_verbatim(path)
-    except PermissionError:
-        raise Refused("unreadable_file", f"{path} cannot be read.", "Mend its permissions and try again.") from None
+    except OSError as error:
+        cause = f"{path} cannot be read: {error.strerror}."
+        raise Refused("unreadable_file", cause, "Mend it or its permissions, and try again.") from None

@@ -9,6 +9,7 @@ from hub.errors import HubError, Refused
 from hub.home.assets import SKILLS_REGISTRY
 from hub.home.clock import iso
 from hub.home.files import names_in
+from hub.home.git import ask_git
 from hub.home.ids import pick_id
 from hub.home.projects import Place
 from hub.knowledge import bullets
@@ -87,6 +88,9 @@ def _plan_undo(now: Snapshot, session: Session, proposal: Proposal, force: bool)
     if proposal.checkout and not os.path.isdir(proposal.checkout):
         cause = f"The checkout {proposal.checkout}, where {proposal.id} was applied, is gone."
         raise Refused("checkout_gone", cause, f"If its note was committed, run `chain retire {proposal.learning_id}`.")
+    if _is_on_another_branch(proposal):
+        cause = f"The note of {proposal.id} is committed on another branch, so there is nothing to undo here."
+        raise Refused("other_branch", cause, f"Switch to that branch in {proposal.checkout}, and undo it there.")
     learning = now.note(proposal.note_file) if proposal.note_file else None
     if learning and learning.status != "active" and proposal.action in ("add", "update"):
         remedy = f"Undo that first, with `chain undo {learning.superseded_by or learning.id}`."
@@ -101,6 +105,16 @@ def _plan_undo(now: Snapshot, session: Session, proposal: Proposal, force: bool)
     return plan
 
 
+def _is_on_another_branch(proposal: Proposal) -> bool:
+    checkout, note = proposal.checkout, proposal.note_file
+    if not checkout or not note or os.path.exists(note):
+        return False
+    here, anywhere = (
+        ask_git(checkout, "log", commits, "-1", "--format=%h", "--", note) for commits in ("HEAD", "--all")
+    )
+    return bool(anywhere and not here)
+
+
 def _checked(plan: Plan, step: s.Step, force: bool) -> s.Step:
     """The step for the file as it is now, unless that would lose a person's edit unasked."""
     text, edited = plan.text(step.file) or "", None
@@ -112,7 +126,7 @@ def _checked(plan: Plan, step: s.Step, force: bool) -> s.Step:
             edited = f"Its line in {plan.label(step.file)} has lost its id."
             step = replace(step, line=bare.text, learning_id=None)
     elif isinstance(step, s.Delete) and step.written and text and _essence(text) != _essence(step.written):
-        edited = f"Its note {plan.label(step.file)} has been changed."
+        edited = f"{plan.label(step.file)} has been changed."
     if edited and not force:
         raise Refused("edited_by_hand", f"This was edited by hand. {edited}", "Undo with --force to remove it anyway.")
     return step

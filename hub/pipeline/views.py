@@ -156,7 +156,7 @@ def _view(
         needs_choice=proposal.action == "add" and any(rule.needs_choice for rule in related),
         needs_global_confirmation=touches_global(now, proposal, where),
         also_in=also_in(now, proposal),
-        warnings=_warnings(plan, where),
+        warnings=_warnings(plan, where) + _local_path_warning(proposal, where),
         own_words=proposal.own_words,
         needs_rewording=proposal.needs_rewording,
         drafting=proposal.drafting,
@@ -195,6 +195,15 @@ def _rationale(proposal: Proposal) -> str:
         return "Written by hand."
     again = " since the learning was approved" if proposal.action == "reinforce" else ""
     return f"Captured {counted(proposal.evidence_count, 'time')}{again}."
+
+
+def _local_path_warning(proposal: Proposal, where: Route) -> list[str]:
+    if not where.checkout or proposal.status not in OPEN or proposal.action not in ("add", "update"):
+        return []
+    words = " ".join([proposal.summary, *proposal.paths, *proposal.commands])
+    if where.checkout not in words and os.path.expanduser("~") + os.sep not in words:
+        return []
+    return ["It names a path on this machine, which other clones lack. Give it from the repository's root."]
 
 
 def _warnings(plan: Plan | None, where: Route) -> list[str]:

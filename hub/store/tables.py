@@ -66,7 +66,7 @@ class Proposal(SQLModel, table=True):
     learning_id: str = Field(index=True)
     subject_id: str | None = Field(default=None, index=True)  # the learning that it reinforces, replaces or retires
     subject_file: str | None = None
-    replaced_text: str | None = None  # or the hand-written bullet that it replaces
+    replaced_text: str | None = None  # or the hand-written bullet; or that learning's line, if edited by hand
     merged_into: str | None = None
 
     related: list[dict[str, Any]] = _json(list)

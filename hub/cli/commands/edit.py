@@ -10,6 +10,7 @@ Examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
 from dataclasses import asdict, fields
 
 from hub.cli.editor import changes_from_editor
@@ -21,7 +22,7 @@ from hub.home.projects import locate
 from hub.pipeline.activity import local_actor
 from hub.pipeline.edit import Changes, edit
 from hub.pipeline.routing import DESTINATIONS
-from hub.pipeline.rules import propose_edit
+from hub.pipeline.rules import drafting_edit
 from hub.pipeline.views import get_proposal
 from hub.store.database import open_store
 
@@ -45,8 +46,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(home: Home, args: Namespace) -> None:
     changes, place = Changes(**{field.name: getattr(args, field.name) for field in fields(Changes)}), locate(home)
-    with open_store(home) as store:
-        proposal_id = propose_edit(store, args.id, place=place) if args.id.upper().startswith("L-") else args.id
+    is_learning = args.id.upper().startswith("L-")
+    with (
+        open_store(home) as store,
+        drafting_edit(store, args.id, place=place) if is_learning else nullcontext(args.id) as proposal_id,
+    ):
         view = get_proposal(store, proposal_id, place=place)
         if changes == Changes():
             changes = changes_from_editor(view)

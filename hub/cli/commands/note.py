@@ -39,8 +39,11 @@ def run(home: Home, args: Namespace) -> None:
             say_json(asdict(view))
             return
         say_proposal(view, diff=False)
-        if view.status == "rejected":
-            say(f"\nThis lesson was rejected before. `chain reopen {view.id}` brings it back.")
+        if view.status in ("rejected", "undone"):
+            say(f"\nThis lesson was {view.status} before. `chain reopen {view.id}` brings it back.")
+            return
+        if view.status == "applied":
+            say(f"\nThis lesson was written before and is no longer in force: see `chain show {view.learning_id}`.")
             return
         if interactive():
             from hub.cli.review.keys import choose

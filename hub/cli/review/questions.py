@@ -44,7 +44,9 @@ def new_place(home: Home, view: ProposalView) -> Changes | None:
         return Changes(global_file=file) if file else None
     destination = {"m": "memory", "r": "repo"}.get(key)
     if key == "p" or (destination and view.project is None):
-        projects = {project.name: project.id for project in list_projects(home)}
+        linked = list_projects(home)
+        names = [project.name for project in linked]
+        projects = {one.name if names.count(one.name) == 1 else one.id: one.id for one in linked}
         name = _pick(list(projects))
         return Changes(destination=destination, repo=projects[name]) if name else None
     return Changes(destination=destination) if destination else None

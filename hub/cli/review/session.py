@@ -120,7 +120,9 @@ class Review:
             self._decided.append((view.id, "applied"))
 
     def _link(self, view: ProposalView) -> None:
-        key = next((row["project_key"] for row in view.evidence if row.get("project_key")), None)
+        # Once it has been assigned to another project, its captures' key is no longer its own.
+        own = (row for row in view.evidence if row.get("repo_hint", view.project) == view.project)
+        key = next((row["project_key"] for row in own if row.get("project_key")), None)
         say(f"✓ Linked {link_by_tag(self._store.home, view.project or '', key).name}.")
         self._place = locate(self._store.home)
 
