@@ -107,14 +107,14 @@ def test_a_repository_cannot_link_files_from_outside_into_the_index(chain, proje
 
 def test_stale_is_per_checkout_and_still_active(chain, project, user_home):
     (memory,) = Path(chain.home.workspaces).iterdir()
-    write_note(memory, "rotten", "walrus")
+    write_note(memory, "rotten", "walrus", applies_to={"paths": ["old.py"]})
     write_note(memory, "fresh", "badger")
     git(project, "worktree", "add", user_home / "other")
-    Path(chain.home.state, "stale.json").write_text(json.dumps({str(project): {"rotten": "src/old.py is gone"}}))
+    (user_home / "other/old.py").touch()
 
     (row,) = chain.json("learnings", "--status", "stale")
 
-    assert (row["id"], row["status"], row["stale_reason"]) == ("rotten", "stale", "src/old.py is gone")
+    assert (row["id"], row["status"], row["stale_reason"]) == ("rotten", "stale", "No file matches `old.py`.")
     assert (row["project"], row["scope"]) == ("shop", "project")
     assert (listed(chain), found(chain, "walrus")) == (["fresh", "rotten"], ["rotten"])
     assert listed(chain, "--status", "stale", cwd=user_home / "other") == []
