@@ -203,7 +203,7 @@ def _checked_name(name: str) -> str:
 
 def _inside_checkout(root: str, file: str) -> str:
     path = os.path.join(root, os.path.expanduser(file))
-    if not is_within(path, root) or os.path.isdir(path):
+    if not is_within(path, root) or is_within(path, os.path.join(root, ".git")) or os.path.isdir(path):
         raise Invalid("outside_repository", f"{file} is not a file in {root}.", "Give a path such as docs/AGENTS.md.")
     return os.path.relpath(path, root)
 

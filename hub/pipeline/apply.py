@@ -88,7 +88,11 @@ def apply(
 
 def has_vanished(store: Store, proposal: Proposal) -> bool:
     """Whether its note was written in a checkout, and is no longer there."""
-    in_checkout = proposal.status == "applied" and proposal.action == "add" and proposal.checkout
+    # An update that replaced a note in the home has left its mark there, and cannot simply be done again.
+    all_there = proposal.action in ("add", "update") and (
+        not proposal.subject_file or checkout_of(proposal.subject_file)
+    )
+    in_checkout = proposal.status == "applied" and all_there and proposal.checkout
     return bool(in_checkout and proposal.note_file and not os.path.exists(store.home.path(proposal.note_file)))
 
 

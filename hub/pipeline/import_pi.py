@@ -1,12 +1,12 @@
 """Takes over pi-learnings records, copying the decisions that a person made there. It never adds a line."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hub.errors import HubError
 from hub.home.clock import parse_time
 from hub.home.ids import derived_id
 from hub.home.projects import Place, locate
-from hub.home.text import slugify
+from hub.home.text import folded, slugify
 from hub.inbox.batches import archive_at_once
 from hub.inbox.capture import make_capture
 from hub.inbox.record import Capture
@@ -35,7 +35,7 @@ class Imported:
 
 def import_pi(store: Store, folder: str, *, actor: str) -> Imported:
     records, problems = read_records(folder)
-    imported = Imported(problems=problems)
+    records, imported = _told_apart(records), Imported(problems=problems)
     if locate(store.home, folder).project is None:
         link_checkout(store.home, folder, destination="repo")
     place = locate(store.home, folder)
@@ -54,6 +54,17 @@ def import_pi(store: Store, folder: str, *, actor: str) -> Imported:
             except HubError as error:
                 problems.append(f"{record.file}: {error}")
     return imported
+
+
+def _told_apart(records: list[PiRecord]) -> list[PiRecord]:
+    """A lesson is known by its issue, so a second rule drawn from the same issue goes by its own words."""
+    first_rules: dict[str, str] = {}
+    found = []
+    for record in records:
+        first = first_rules.setdefault(folded(record.issue), folded(record.rule))
+        same_lesson = not record.rule or folded(record.rule) == first
+        found.append(record if same_lesson else replace(record, issue=record.rule, excerpt=record.issue))
+    return found
 
 
 def _capture(store: Store, record: PiRecord, place: Place) -> Capture:

@@ -183,3 +183,32 @@ def test_a_home_called_dot_chain_hub_is_not_taken_for_a_repository(user_home):
     chain.run("init", "--no-model")
     chain.learn("Version every route")
     assert "missing" not in chain.run("validate").stdout
+
+
+def test_an_update_that_went_with_its_worktree_can_be_applied_again(chain, repo, user_home):
+    learned = chain.learn("Version every route", cwd=repo)
+    git(repo, "add", "-A")
+    git(repo, "commit", "-m", "Learn")
+    git(repo, "worktree", "add", worktree := user_home / "api-fix")
+    update = chain.json("edit", learned["learning_id"], "--summary", "Version public routes", cwd=worktree)
+    chain.run("approve", update["id"], "--confirm", "--apply", cwd=worktree)
+    git(repo, "worktree", "remove", "--force", worktree)
+
+    assert chain.json("status")["vanished"] == [update["id"]]
+    chain.run("apply", update["id"], cwd=repo)
+    assert bullets(repo / "AGENTS.md") == [f"- Version public routes <!-- {update['learning_id']} -->"]
+
+
+def test_two_rules_that_pi_drew_from_one_issue_are_both_imported(chain, repo):
+    (pending := repo / ".pi/learnings/pending").mkdir(parents=True)
+    rules = {"Freeze the clock in tests", "Run the suite twice"}
+    for number, rule in enumerate(rules):
+        record = {"issue": {"description": "The tests were flaky"}, "draft": {"proposedText": f"- {rule}"}}
+        (pending / f"learn_{number}_a1b2c3.json").write_text(json.dumps(record))
+
+    assert [chain.json("import", "pi", cwd=repo)["pending"] for _ in range(2)] == [2, 0]
+    assert {row["summary"] for row in chain.json("proposals")} == rules
+
+
+def test_gits_own_files_are_no_instruction_file(chain, repo):
+    assert "docs/AGENTS.md" in chain.run("memory", "init", "--agents-file", ".git/config", cwd=repo, status=1).stderr
