@@ -132,7 +132,7 @@ def _is_secret(name: str, sign: str, value: str, quoted: bool) -> bool:
 
 
 def _is_placeholder(value: str) -> bool:
-    reference = r"\$\{.*|\$\(.*|\$[A-Z_]+|\$[a-z_]+|[<{%].*|\[REDACTED.*|[*x.…]+|[A-Za-z_.]+[(\[].*"
+    reference = r"\$\{.*|\$\(.*|\$[A-Z_]+|\$[a-z_]+|[<{%].*|\[REDACTED.*|[*x.…]+|[A-Za-z_.]+[(\[](?!\d{2}).*"
     code = r"(?:os|process|self|settings|config|env|secrets|args|request)\.[\w.]+"
     word = r"(?i:true|false|none|null|nil|str|string|required|optional|include|omit|same-origin|password|token|secret)"
     return re.fullmatch(f"{reference}|{code}|{word}", value) is not None

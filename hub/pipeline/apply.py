@@ -12,6 +12,7 @@ from hub.home.ids import new_id
 from hub.home.paths import with_tilde
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place
+from hub.home.text import storable
 from hub.pipeline.aftermath import catch_up
 from hub.pipeline.journal import not_approved, pipeline_lock, write
 from hub.pipeline.plan import MAX_CITATIONS, checkout_of, plan_apply
@@ -66,10 +67,10 @@ def apply(
     place: Place | None = None,
     progress: Progress = silently,
 ) -> Applied:
-    """With no ids, all that are approved or have failed. An unknown id is refused before anything is written."""
-    with pipeline_lock(store), store.reading() as session:
-        ids = _due(session) if proposal_ids is None else [find_proposal(session, typed).id for typed in proposal_ids]
+    """With no ids, all that are approved or have failed. An unknown id is a failure, or an error if all are."""
     result, notes = Applied(new_id("R")), list[str]()
+    with pipeline_lock(store), store.reading() as session:
+        ids = _due(session) if proposal_ids is None else _known(session, proposal_ids, result)
     run = Run(run_id=result.run_id, kind="apply")
     try:
         with snapshot(store, place) as now:
@@ -99,6 +100,18 @@ def has_vanished(store: Store, proposal: Proposal) -> bool:
 def _due(session: Session) -> list[str]:
     due = select(Proposal.id).where(col(Proposal.status).in_(("approved", "failed")))
     return list(session.exec(due.order_by(col(Proposal.number))))
+
+
+def _known(session: Session, typed_ids: Sequence[str], result: Applied) -> list[str]:
+    ids = []
+    for typed in typed_ids:
+        try:
+            ids.append(find_proposal(session, typed).id)
+        except HubError as error:
+            result.outcomes.append(Outcome(storable(typed), False, error=str(error), code=error.code))
+            if len(result.outcomes) == len(typed_ids):
+                raise
+    return ids
 
 
 def _apply_one(now: Snapshot, proposal_id: str, actor: str, notes: list[str]) -> Outcome:

@@ -80,6 +80,13 @@ def test_an_edit_voids_the_approval(chain, skill, change):
     assert skill.read_text() == SKILL
 
 
+def test_apply_goes_on_past_an_unknown_id(chain, skill):
+    proposal = chain.propose("Freeze the clock", "--skill", "testing")
+    chain.run("approve", proposal["id"], "--confirm")
+    assert "P-nosuch" in chain.run("apply", "P-nosuch", proposal["id"], status=1).stderr
+    assert len(bullets(skill)) == 1
+
+
 def test_more_evidence_does_not_void_the_approval(chain, skill):
     first = chain.propose("Écris  le test", "--skill", "testing")
     chain.run("approve", first["id"], "--confirm")

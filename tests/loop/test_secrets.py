@@ -22,6 +22,7 @@ SECRETS = [
     ("redis://:{}@localhost", "hunter"),
     ("export DB_PASSWORD={} first", "hunter"),
     ("password: {}", "Tr0ub4dor"),
+    ("password={})", "Summer(2024"),
     ('set "password": "{}" there', "correct horse"),
     ("api_key = '{}'", "abcdefgh"),
     ("aws_secret_access_key={}", "wJalr/K7MDENG+bPxRfiCY9"),
