@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from hub.delivery.globs import clean_glob, clean_path, glob_regex
-from hub.delivery.triggers import glob_needle
 from hub.home.git import ask_git
 
 _COMMITS_READ = 1000
@@ -38,14 +37,14 @@ class Paths:
         glob = clean_glob(glob)
         start = _plain_start(glob)
         names = self._names
-        candidates = map(names.__getitem__, self._starting(start)) if start else self._holding(glob_needle(glob))
+        candidates = map(names.__getitem__, self._starting(start)) if start else self._holding(_needle(glob))
         return filter(re.compile(glob_regex(glob)).match, candidates)
 
     def at_most(self, glob: str) -> int:
         """A quick upper bound on how many match."""
         glob = clean_glob(glob)
         start = _plain_start(glob)
-        return len(self._starting(start)) if start else self._text.count(glob_needle(glob) or "\0")
+        return len(self._starting(start)) if start else self._text.count(_needle(glob) or "\0")
 
     def _starting(self, start: str) -> range:
         return range(bisect_left(self._names, start), bisect_left(self._names, start + "\U0010ffff"))
@@ -165,3 +164,8 @@ def read_tree(root: str, note_folders: Iterable[str] = ()) -> Tree | None:
 
 def _plain_start(glob: str) -> str:
     return re.split(r"/\*\*|[*?]", glob, maxsplit=1)[0]
+
+
+def _needle(glob: str) -> str:
+    """The longest run of plain characters: a name without it cannot match."""
+    return max((run.strip("/") for run in re.split("[*?]", glob)), key=len)

@@ -208,3 +208,8 @@ def test_the_quick_search_finds_what_trying_every_path_would(names, glob):
     paths = Paths(names)
     expected = sorted(name for name in names if path_matches(glob, name))
     assert list(paths.matching(glob)) == expected and paths.at_most(glob) >= len(expected)
+
+
+def test_a_glob_is_tried_only_on_the_names_that_have_its_plain_part():
+    paths = Paths(f"pkg{n % 10}/mod{n}.py" for n in range(100))
+    assert [paths.at_most(glob) for glob in ("**/mod42.py", "pkg3/**", "*/mod7?.*", "**/*.rs")] == [1, 10, 11, 0]
