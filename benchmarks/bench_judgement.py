@@ -7,7 +7,8 @@ they are reported apart: the stricter precision takes every one that is shown fo
 
 Noise: every line is put in the inbox, and `chain inbox` says which it flags.
 
-Speed: `chain reflect --improve` on 100 new captures, against an indexed source of 1,000 or 10,000 notes. Median of 3.
+Speed: `chain reflect --improve` on 100 new captures, against an indexed source of 1,000 or 10,000 notes. The two
+homes take turns, so that load hits both alike; the figure is the median of three ratios.
 """
 
 import itertools
@@ -29,7 +30,7 @@ def run(data: Path | None) -> Iterator[Figure]:
         for figure in (*pair_figures(model), *noise_figures(model)):
             yield figure if model else Figure(f"words alone: {figure.name}", figure.value, unit="")
     for model in (True, False):
-        ratio = generate_seconds(10_000, model) / generate_seconds(1_000, model)
+        ratio = generate_ratio(10_000, 1_000, model)
         yield Figure(f"{'' if model else 'words alone: '}100 proposals, 10,000 learnings / 1,000", ratio, at_most=3)
 
 
@@ -70,20 +71,25 @@ def noise_figures(model: bool) -> Iterator[Figure]:
     yield Figure("real lessons flagged as noise", statistics.mean(lessons), at_most=0.05, unit="")
 
 
-def generate_seconds(learnings: int, model: bool) -> float:
+def generate_ratio(many: int, few: int, model: bool) -> float:
     lines = [line for path in sorted(DATA.glob("rules-*.txt")) for line in read_lines(path)]
     rules = [rule for line in lines for rule in line.split(" | ")]
     places = ("In the storefront", "For the mobile app", "In the data platform")
     texts = list(dict.fromkeys(f"{place}: {rule}" for place, rule in itertools.product(places, rules)))
     random.Random(0).shuffle(texts)
-    with fresh_chain(model=model) as chain:
-        add_source(chain, texts[300 : 300 + learnings])
-        times = []
-        for start in (0, 100, 200):
-            chain.queue(*map(capture, texts[start : start + 100]))
-            times.append(seconds(lambda: chain.spawn("reflect", "--improve")))
-        assert len(json.loads(chain.spawn("proposals", "--json").stdout)) == 300
-    return statistics.median(times)
+    with fresh_chain(model=model) as large, fresh_chain(model=model) as small:
+        add_source(large, texts[300 : 300 + many])
+        add_source(small, texts[300 : 300 + few])
+        batches = (texts[start : start + 100] for start in (0, 100, 200))
+        return statistics.median(generate_seconds(large, batch) / generate_seconds(small, batch) for batch in batches)
+
+
+def generate_seconds(chain: Chain, lessons: Sequence[str]) -> float:
+    waiting = len(chain.json("proposals"))
+    chain.queue(*map(capture, lessons))
+    taken = seconds(lambda: chain.spawn("reflect", "--improve"))
+    assert len(chain.json("proposals")) == waiting + len(lessons)
+    return taken
 
 
 def add_source(chain: Chain, rules: Sequence[str]) -> None:

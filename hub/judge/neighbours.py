@@ -15,7 +15,7 @@ from hub.judge.words import FILLERS, stem, tokens
 _BY_MEANING, _BY_WORDS, _BY_WORDS_ALONE, _ELSEWHERE = 4, 2, 5, 3
 _LEAST_MEANING, _LEAST_WORDS = 0.3, 0.15
 _LEAST_ELSEWHERE = 0.6  # in other projects only a duplicate matters
-_MOST_HOLDERS = 2000  # a rule's commoner words are not looked up once its rarer ones have led to this many
+_MOST_HOLDERS = 2000  # a rule's commoner words are not looked up if that would lead to more rules than this
 _ROWS_A_STEP = 256
 
 Positions = NDArray[np.intp]
@@ -82,7 +82,7 @@ class _WordIndex:
         """The texts that are like this one, in order of position, and their scores."""
         keys, reached = [], 0
         for key in sorted(self._keys[own], key=self._weights.__getitem__, reverse=True):
-            if reached < _MOST_HOLDERS:
+            if not keys or reached + len(self._holders[key]) <= _MOST_HOLDERS:
                 keys.append(key)
                 reached += len(self._holders[key])
         if not keys:

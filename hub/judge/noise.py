@@ -22,7 +22,8 @@ REASONS = {
 PLAINLY_A_LESSON = 0.1
 # What hooks write when they capture every event of a session.
 _BOOKKEEPING = re.compile(
-    r"(?:session|context|conversation) (?:started|ended|resumed|compacted|cleared)(?: \([^)]*\)|, continuing[\w ]*)?\W*",
+    r"(?:session|context|conversation) (?:started|ended|resumed|compacted|cleared)"
+    r"(?: \([^)]*\)|, continuing[\w ]*)?\W*",
     re.IGNORECASE,
 )
 _BOOKKEEPING_REASON = "Records an event of the session, not a lesson from it."

@@ -22,6 +22,8 @@ _SIGNS = {
         "vague": r"\b(?:something|somehow|things?|stuff|maybe|not sure|no idea|seems?|weird|a bit|some|everything)\b",
         "praise": r"\b(?:good|great|nice|best|better|important|careful|clean|quality|properly|well|fine)\b",
         "finished": r"\b(?:done|finished|completed?|successfully|succeeded|passed|passing|green|works|ready)\b",
+        "trial": r"\b(?:(?:just|only|is|another) (?:a )?test(?:ing)?|ignore|delete (?:me|this))(?:\W*$|,)|^test\w*\W*\w*$"
+        r"|\b(?:dummy|placeholder|hello|foo|lorem|captures?)\b",
         "speaker": r"\b(?:i|i'm|i'll|me|my|let's)\b",
         "past_opening": r"^\W*(?:\w+ed|ran|wrote|made|got|sent|built|read|found|did)\b",
         "ongoing_opening": r"^\W*\w+ing\b",

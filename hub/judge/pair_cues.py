@@ -41,6 +41,7 @@ class Side:
     positions: Mapping[object, list[int]]  # of the terms with each stem or sense
     choices: Mapping[tuple[str, int], tuple[set[int], set[int]]]  # by family, the options that it is for and against
     trigrams: frozenset[str]
+    undone: frozenset[str]  # the stems that a prefix negates: "compress" in "uncompressed"
     meaning: Meaning | None
 
 
@@ -59,13 +60,15 @@ def make_side(
             choices.setdefault((sense.kind, sense.family), (set(), set()))[term.stance < 0].add(sense.option)
     spelt = f" {' '.join(term.word for term in terms)} "
     trigrams = frozenset(spelt[n : n + 3] for n in range(len(spelt) - 2))
+    bare = (term.stem.removeprefix(prefix) for term in terms for prefix in ("un", "in", "im", "dis", "a"))
+    undone = frozenset(stem for stem in bare if len(stem) > 3 and stem not in positions)
     meaning = None
     if vector is not None:
         each = [word_vectors[term.word] for term in terms]
         shares = [[t.stance > 0 for t in terms], [(t.stance < 0) * (1 if t.core else 0.4) for t in terms]]
         wish, ban = _unit((np.array(shares) * weights).astype(np.float32) @ np.array(each))
         meaning = Meaning(vector, each, wish, ban)
-    return Side(reading, weights, dict(positions), choices, trigrams, meaning)
+    return Side(reading, weights, dict(positions), choices, trigrams, undone, meaning)
 
 
 def pair_cues(a: Side, b: Side) -> dict[str, float]:
@@ -86,7 +89,7 @@ def pair_cues(a: Side, b: Side) -> dict[str, float]:
         "other_order": float(bool(one.earlier & two.later and one.later & two.earlier)),
         "same_units": float(bool(one.numbers.units & two.numbers.units)),
         "swapped": _swapped(a, b),
-        "undone": float(_undoes(a, b) or _undoes(b, a)),
+        "undone": float(not (a.undone.isdisjoint(b.positions) and b.undone.isdisjoint(a.positions))),
         **{f"one_{name}": float(words.isdisjoint(one.words) != words.isdisjoint(two.words)) for name, words in _TONES},
         **_choice_cues(a, b),
     }
@@ -167,12 +170,6 @@ def _swapped(a: Side, b: Side) -> float:
     order = [b.positions[term.stem][0] for term in a.reading.terms if len(b.positions.get(term.stem, ())) == 1]
     order = order[:8]
     return float(any(x > y > z for x, y, z in itertools.combinations(order, 3)))
-
-
-def _undoes(own: Side, other: Side) -> bool:
-    """Whether one has a word of the other's with a negating prefix: "uncompressed", "compress"."""
-    bare = (term.stem.removeprefix(prefix) for term in own.reading.terms for prefix in ("un", "in", "im", "dis", "a"))
-    return any(len(stem) > 3 and stem in other.positions and stem not in own.positions for stem in bare)
 
 
 def _choice_cues(a: Side, b: Side) -> dict[str, float]:

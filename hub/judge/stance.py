@@ -29,6 +29,7 @@ _CLAUSE_ENDS = frozenset(",;:.!?()，。；：、—-") | word_set("but because 
 _CIRCUMSTANCES = word_set("for in inside on when while during from at to into across between of that")
 _CONDITIONS = word_set("when if whose whenever")
 _NO_ORDER_AFTER = word_set("to had was were did")
+_PAST = word_set("cut put ran wrote rewrote made kept left took built broke set did")
 _ORDER = {"before": 1, "prior": 1, "then": 1, "after": -1}
 
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][^\W_]+")
@@ -102,6 +103,8 @@ def _stances(words: Sequence[str]) -> tuple[list[int], list[int]]:
         own = 0
         if word in _CLAUSE_ENDS:
             clause, start, stance = clause + 1, n + 1, 1
+        elif _tells_of_a_mistake(words, n):
+            stance = -1
         elif word in ("forget", "hesitate", "fail") and stance < 0 and following == "to":
             stance = 1
         elif word in _NEGATIONS and (previous in _NO_ORDER_AFTER or not _CONDITIONS.isdisjoint(words[start:n])):
@@ -127,6 +130,11 @@ def _stances(words: Sequence[str]) -> tuple[list[int], list[int]]:
         stances.append(own)
         clauses.append(clause)
     return stances, clauses
+
+
+def _tells_of_a_mistake(words: Sequence[str], n: int) -> bool:
+    """A sentence like "the agent tagged trunk again" is no wish for trunk."""
+    return n > 1 and words[n - 2 : n] == ["the", "agent"] and (words[n].endswith("ed") or words[n] in _PAST)
 
 
 def _rejects_what_precedes(word: str, previous: str, following: str, stance: int) -> bool:
