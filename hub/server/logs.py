@@ -53,7 +53,7 @@ def logging_requests(app: ASGIApp) -> ASGIApp:
         finally:
             route, caller = scope.get("path_template"), scope.get("state", {}).get("caller")
             if status >= 400 or not (route or "").startswith(_ROUTINE):
-                fields = {"method": scope.get("method"), "route": route or None, "status": status}
+                fields: dict[str, object] = {"method": scope.get("method"), "route": route or None, "status": status}
                 fields |= {
                     "ms": round((time.perf_counter() - started) * 1000, 1),
                     "actor": (caller and caller.name) or None,

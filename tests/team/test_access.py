@@ -208,6 +208,18 @@ def test_the_allowance_holds_when_requests_race(chain, team, monkeypatch):
     assert sorted(reply.status_code for reply in replies) == [201] * 10 + [429] * 14
 
 
+def test_captures_that_race_are_each_stored_once_or_each_refused(chain, team):
+    def send(number):
+        return team.http.post("/api/captures", json={"summary": f"Lesson {number}"})
+
+    with ThreadPoolExecutor(12) as pool:
+        Path(chain.home.inbox).mkdir()  # so that no write can succeed
+        assert {reply.status_code for reply in pool.map(send, range(24))} == {503}
+        Path(chain.home.inbox).rmdir()
+        ids = [reply.json()["id"] for reply in pool.map(send, range(60))]
+    assert sorted(json.loads(line)["id"] for line in Path(chain.home.inbox).read_text().splitlines()) == sorted(ids)
+
+
 @pytest.mark.both_databases
 def test_activity_names_who_captured_and_who_approved(chain, api, tokens):
     line = {"summary": "Run the linter first", "repo_hint": "shop", "project_key": SHOP_KEY, "actor": "admin"}

@@ -6,8 +6,9 @@ from litestar import post
 from litestar.di import NamedDependency
 from litestar.params import JSONBody
 
-from hub.inbox.capture import append_captures, make_capture
+from hub.inbox.capture import make_capture
 from hub.inbox.record import Capture
+from hub.inbox.together import append_together
 from hub.server.api.team import allowance
 from hub.server.rendering import WebRequest
 from hub.store.database import Store
@@ -44,7 +45,7 @@ def create_capture(request: WebRequest, store: NamedDependency[Store], data: JSO
     allowance(store, caller, 1)
     if caller.token_id:
         link_projects(store.home, [record])
-    append_captures(store.home, [record])
+    append_together(store.home, record)
     return record
 
 

@@ -1,0 +1,35 @@
+"""Captures that reach a server at the same moment share one write, so that the disk does not set their pace."""
+
+import threading
+from collections import deque
+from concurrent.futures import Future
+from functools import lru_cache
+
+from hub.home.paths import Home
+from hub.inbox.capture import append_captures
+from hub.inbox.record import Capture
+
+_writing = threading.Lock()
+
+
+def append_together(home: Home, capture: Capture) -> None:
+    """Returns once the capture is on disk. Whoever's turn it is writes for all who wait."""
+    waiting, written = _waiting(home.root), Future[None]()
+    waiting.append((capture, written))
+    with _writing:
+        if not written.done():
+            batch = [waiting.popleft() for _ in range(len(waiting))]
+            try:
+                append_captures(home, [record for record, _ in batch])
+            except BaseException as error:
+                for _, outcome in batch:
+                    outcome.set_exception(error)
+            else:
+                for _, outcome in batch:
+                    outcome.set_result(None)
+    written.result()
+
+
+@lru_cache(maxsize=16)
+def _waiting(_root: str) -> deque[tuple[Capture, Future[None]]]:
+    return deque()
