@@ -34,8 +34,7 @@ class FileDiff:
 def contrast(text: str, other: str) -> list[tuple[str, bool]]:
     """`text` in pieces, each with whether `other` lacks it. Nothing stands out if the two have little in common."""
     ours, theirs = (re.findall(r"`[^`]+`|\w+|\W", rule) for rule in (text, other))
-    keys = [[token.casefold() for token in tokens] for tokens in (ours, theirs)]
-    matcher = difflib.SequenceMatcher(None, *keys)
+    matcher = difflib.SequenceMatcher(None, list(map(str.casefold, ours)), list(map(str.casefold, theirs)))
     if (
         sum(len("".join(ours[start : start + size])) for start, _, size in matcher.get_matching_blocks())
         < len(text) / 2

@@ -85,6 +85,7 @@ def test_the_queue_is_cleared_from_the_keyboard_without_a_reload(chain, page):
     keys.press("e")
     keys.type(", never as floats")
     assert_accessible(page)
+    expect(card(page, LESSONS[0]).get_by_role("button", name="Approve and apply")).to_have_count(0)
     keys.press("Enter")
     expect(card(page, "never as floats")).to_be_focused()
     expect(page.locator("#waiting")).to_have_text("1")

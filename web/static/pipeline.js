@@ -38,6 +38,7 @@ function closeDrawers(card) {
 }
 
 function pressInCard(key) {
+  if (current()?.querySelector(".drawer.open")) return false;
   const find = (card) => card?.querySelector(`[data-card-key="${CSS.escape(key)}"]`);
   let element = find(current());
   if (key === "u" && !current()?.matches(".decided")) {
