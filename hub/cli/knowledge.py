@@ -50,12 +50,12 @@ def late_bar(label: str) -> Iterator[Progress]:
         yield report
 
 
-def publish_changes(home: Home, *, vectors: bool = False) -> None:
+def publish_changes(home: Home, files: list[str] | None = None, *, vectors: bool = False) -> None:
     """So that the very next hook sees them; with `vectors`, also by their meaning."""
     from hub.delivery.table import publish
 
     with late_bar("Preparing notes for agents") as progress:
-        publish(home, place=locate(home), vectors=vectors, progress=progress)
+        publish(home, files, place=locate(home), vectors=vectors, progress=progress)
 
 
 def known_source(home: Home, name: str | None) -> str | None:

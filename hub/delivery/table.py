@@ -8,12 +8,14 @@ import sqlite3
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from datetime import datetime
+from functools import lru_cache
 
 from hub.delivery import triggers
 from hub.delivery.commands import pattern_words
 from hub.delivery.globs import clean_glob
 from hub.delivery.lookup import VERSION, Table, audience_of, spare_file, table_file
-from hub.home.clock import DAY, now, parse_time
+from hub.home.clock import DAY, now
 from hub.home.files import Lock, read_bytes, remove, replace_atomically
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
@@ -28,6 +30,7 @@ from hub.knowledge.sources import TEAM_SOURCE, list_sources
 
 _LONGEST_PATTERN = 500
 _NOTES_A_STEP = 2000
+_tag_key = lru_cache(4096)(name_key)
 _SCHEMA = """
 -- How far the index has been followed. With another `basis`, everything is read again.
 CREATE TABLE progress (basis TEXT, number INTEGER, removal INTEGER, model TEXT);
@@ -49,14 +52,13 @@ CREATE INDEX rules_by_predecessor ON rules (replaces) WHERE replaces IS NOT NULL
 CREATE TABLE patterns (kind TEXT, key TEXT, pattern TEXT, needle TEXT, PRIMARY KEY (kind, key, pattern)) WITHOUT ROWID;
 
 CREATE TABLE triggers (
-    audience TEXT, kind TEXT, pattern TEXT, priority INTEGER, standing REAL,
-    number INTEGER REFERENCES rules ON DELETE CASCADE, blocks INTEGER,
+    audience TEXT, kind TEXT, pattern TEXT, priority INTEGER, standing REAL, number INTEGER, blocks INTEGER,
     PRIMARY KEY (audience, kind, pattern, priority DESC, standing DESC, number)
 ) WITHOUT ROWID;
 CREATE INDEX triggers_by_rule ON triggers (number);
 CREATE INDEX guards ON triggers (audience, kind, pattern) WHERE blocks;
 
-CREATE TABLE vectors (number INTEGER PRIMARY KEY REFERENCES rules ON DELETE CASCADE, vector BLOB)
+CREATE TABLE vectors (number INTEGER PRIMARY KEY, vector BLOB)
 """
 
 
@@ -145,23 +147,30 @@ def _follow(db: sqlite3.Connection, index: Index, files: list[str] | None) -> No
         stored = following.stored_shelves(index.connection)
         shelves = {shelf: Shelf(*json.loads(key)) for key, (shelf, _) in stored.items()}
         _list_checkouts(db, [shelves[shelf] for shelf, complete in stored.values() if complete])
-        removed = index.query("SELECT position, number FROM removals WHERE position > ? ORDER BY position", [removal])
-        db.executemany("DELETE FROM rules WHERE number = ?", [(gone,) for _, gone in removed])
+        removal = _drop_removed(db, index, removal)
         _reweigh(db, files)
         new = index.query("SELECT number, shelf, status FROM notes WHERE number > ? ORDER BY number", [number])
         wanted = [(n, shelves[shelf]) for n, shelf, status in new if status == "active"]
         wanted = [(n, shelf) for n, shelf in wanted if shelf.source in pushed]
         for start in range(0, len(wanted), _NOTES_A_STEP):
-            step = dict(wanted[start : start + _NOTES_A_STEP])
-            learnings = index.numbered(list(step))
-            for (n, learning), ref in zip(learnings.items(), index.refs(list(learnings.values())), strict=True):
-                _insert(db, n, learning, ref, audience_of(learning.project_id, step[n].checkout))
-        reached = (basis, new[-1][0] if new else number, removed[-1][0] if removed else removal)
+            _insert(db, index, dict(wanted[start : start + _NOTES_A_STEP]))
+        reached = (basis, new[-1][0] if new else number, removal)
         if reached != known:
             db.execute("UPDATE progress SET basis = ?, number = ?, removal = ?", reached)
         if reached != known or files is None:
             with suppress(OSError):  # a sandbox that cannot write to the home
                 _keep_spare(db, spare_file(index.home))
+
+
+def _drop_removed(db: sqlite3.Connection, index: Index, position: int) -> int:
+    """Follows the index's log of removals from `position`, and returns its end."""
+    log = index.query("SELECT position, number FROM removals WHERE position > ? ORDER BY position", [position])
+    gone = {(number,) for _, number in log}
+    if log and log[0][0] > position + 1:  # the log keeps only its tail
+        gone = set(db.execute("SELECT number FROM rules")) - set(index.query("SELECT number FROM notes"))
+    for table in ("triggers", "vectors", "rules"):  # foreign keys would make a rebuild delete row by row
+        db.executemany(f"DELETE FROM {table} WHERE number = ?", sorted(gone))
+    return log[-1][0] if log else position
 
 
 def _keep_spare(db: sqlite3.Connection, file: str) -> None:
@@ -201,26 +210,33 @@ def _list_checkouts(db: sqlite3.Connection, shelves: list[Shelf]) -> None:
         db.executemany("INSERT INTO checkouts VALUES (?)", audiences)
 
 
-def _insert(db: sqlite3.Connection, number: int, learning: Learning, ref: str, audience: str) -> None:
-    moment = parse_time(learning.updated or learning.created or "1970-01-01")
-    written = moment.timestamp() if moment else 0
-    stamp = _events_stamp(learning.file)
-    standing = _standing(learning.file if stamp else None, written)
-    replaces = _key(learning.source, learning.supersedes) if learning.supersedes else None
-    file = os.fsencode(learning.file)  # a file's name need not be UTF-8
-    names = (rule_key(learning), learning.id, ref, one_line(learning.summary), file, _stem(learning.file))
-    words = len(learning.summary.split()) + len(learning.body.split())
-    rank = (learning.priority, standing, written, stamp)
-    db.execute(
-        "INSERT INTO rules VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (number, audience, *names, *rank, bool(learning.line_in), _is_for_start(learning), replaces, words),
-    )
-    for kind, key, pattern, needle in _patterns(learning):
-        if pattern and len(pattern) <= _LONGEST_PATTERN:
-            db.execute("INSERT OR IGNORE INTO patterns VALUES (?, ?, ?, ?)", (kind, key, pattern, needle))
-            blocks = kind == triggers.COMMAND and learning.enforce == "block"
-            row = (audience, kind, pattern, learning.priority, standing, number, blocks)
-            db.execute("INSERT OR IGNORE INTO triggers VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+def _insert(db: sqlite3.Connection, index: Index, shelves: dict[int, Shelf]) -> None:
+    """The notes with these numbers, table by table."""
+    learnings = index.numbered(list(shelves))
+    rules, patterns, rule_triggers = [], set(), []
+    at = now()
+    for (number, learning), ref in zip(learnings.items(), index.refs(list(learnings.values())), strict=True):
+        audience = audience_of(learning.project_id, shelves[number].checkout)
+        written = datetime.fromisoformat(learning.updated or learning.created or "1970-01-01T00:00Z").timestamp()
+        stamp = _events_stamp(learning.file)
+        standing = _standing(learning.file if stamp else None, written, at)
+        replaces = _key(learning.source, learning.supersedes) if learning.supersedes else None
+        file = os.fsencode(learning.file)  # a file's name need not be UTF-8
+        names = (rule_key(learning), learning.id, ref, one_line(learning.summary), file, _stem(learning.file))
+        words = len(learning.summary.split()) + len(learning.body.split())
+        rank = (learning.priority, standing, written, stamp)
+        # Flags as numbers: sqlite3 looks for an adapter for each bool.
+        flags = (int(bool(learning.line_in)), int(_is_for_start(learning)))
+        rules.append((number, audience, *names, *rank, *flags, replaces, words))
+        for row in _patterns(learning):
+            kind, _, pattern, _ = row
+            if 0 < len(pattern) <= _LONGEST_PATTERN:
+                patterns.add(row)
+                blocks = int(kind == triggers.COMMAND and learning.enforce == "block")
+                rule_triggers.append((audience, kind, pattern, learning.priority, standing, number, blocks))
+    db.executemany("INSERT INTO rules VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rules)
+    db.executemany("INSERT OR IGNORE INTO patterns VALUES (?, ?, ?, ?)", patterns)
+    db.executemany("INSERT OR IGNORE INTO triggers VALUES (?, ?, ?, ?, ?, ?, ?)", rule_triggers)
 
 
 def _patterns(learning: Learning) -> Iterator[tuple[str, str, str, str]]:
@@ -233,7 +249,7 @@ def _patterns(learning: Learning) -> Iterator[tuple[str, str, str, str]]:
         symbol = unicodedata.normalize("NFC", symbol).strip().removesuffix("()")
         if words := re.findall(r"\w+", symbol):
             yield triggers.SYMBOL, words[-1], symbol, ""
-    for tag in map(name_key, learning.tags):
+    for tag in map(_tag_key, learning.tags):
         yield triggers.TAG, tag, tag, ""
     # An overlay is no part of its skill's file, so its lessons come along when the skill is loaded.
     if (learning.line_in or "").endswith("/OVERLAY.md") and learning.asset:
@@ -257,23 +273,22 @@ def _reweigh(db: sqlite3.Connection, files: list[str] | None) -> None:
         rows = [row for stem in set(map(_stem, files)) for row in db.execute(f"{sql} WHERE stem = ?", (stem,))]
     for number, file, written, known in rows:
         if (stamp := _events_stamp(os.fsdecode(file))) != known:
-            standing = _standing(os.fsdecode(file), written)
+            standing = _standing(os.fsdecode(file), written, now())
             db.execute("UPDATE rules SET standing = ?, events_stamp = ? WHERE number = ?", (standing, stamp, number))
             db.execute("UPDATE triggers SET standing = ? WHERE number = ?", (standing, number))
 
 
-def _standing(note_file: str | None, written: float) -> float:
+def _standing(note_file: str | None, written: float, at: float) -> float:
     """Votes, reinforcements and recency as one number, in which being written is worth half a vote.
 
     All three decay at one rate, so on a logarithmic scale that starts in 1970 the number never needs renewing.
     """
-    at = now()
     worth = events.decayed(written, at) / 2 + (events.weight(note_file, at) if note_file else 0)
     return round(math.log2(max(worth, 1e-300)) + at / DAY / events.HALF_LIFE_DAYS, 11)
 
 
 def _events_stamp(note_file: str) -> str:
-    folder, name = os.path.split(note_file)
+    folder, _, name = note_file.rpartition("/")
     try:
         status = os.stat(f"{folder}/votes.jsonl" if name == "learning.yaml" else events.events_file(note_file))
     except OSError:
@@ -282,4 +297,4 @@ def _events_stamp(note_file: str) -> str:
 
 
 def _stem(file: str) -> str:
-    return storable(os.path.basename(file).partition(".")[0])
+    return storable(file.rpartition("/")[2].partition(".")[0])

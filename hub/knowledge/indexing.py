@@ -67,7 +67,7 @@ class Batch:
             ]
             for table in ("notes", "faults", "citations"):
                 run(f"DELETE FROM {table} WHERE shelf = ? AND name = ?", replaced)
-            files = [(shelf, role == SIDECAR, name, stamp) for role, name, stamp in self._files]
+            files = [(shelf, int(role == SIDECAR), name, stamp) for role, name, stamp in self._files]
             gone = [row[:3] for row in files if row[3] is None]
             run("DELETE FROM files WHERE shelf = ? AND is_sidecar = ? AND name = ?", gone)
             run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", [row for row in files if row[3] is not None])
@@ -92,7 +92,7 @@ class Batch:
         links = (learning.lesson_key, learning.supersedes, learning.superseded_by)
         expires = note.expires if learning.status == "active" else None
         row = (name, learning.id, learning.status, learning.updated or learning.created or "", *links, expires)
-        record = (note.cues, json.dumps(note.provenance), dump_learning(learning))
+        record = (note.cues, json.dumps(note.provenance) if note.provenance else "{}", dump_learning(learning))
         self._entries.append(_Entry(facet, row, record, _words(note)))
         self._citations += [(name, row.capture) for row in learning.evidence if row.capture]
         if note.faults:

@@ -6,7 +6,7 @@ import sqlite3
 from hub.knowledge.learning import Citation, Learning, Scope
 
 # Raise it whenever the tables, or the way in which notes are read into them, change. The index is then rebuilt.
-VERSION = 3
+VERSION = 4
 
 SCHEMA = """
 -- `epoch` tells one build from another; `changes` counts the writes to this one.
@@ -52,7 +52,7 @@ CREATE VIRTUAL TABLE words USING fts5 (
 );
 INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);  -- fewer, larger segments while building
 
--- With `notes.number`, all that a table derived from the index needs to follow it.
+-- With `notes.number`, all that a table derived from the index needs to follow it. Only the last 1,000 are kept.
 CREATE TABLE removals (position INTEGER PRIMARY KEY AUTOINCREMENT, number INTEGER NOT NULL);
 
 CREATE TRIGGER note_removed AFTER DELETE ON notes BEGIN
@@ -61,6 +61,7 @@ CREATE TRIGGER note_removed AFTER DELETE ON notes BEGIN
     DELETE FROM records WHERE number = old.number;
     DELETE FROM words WHERE rowid = old.number;
     INSERT INTO removals (number) VALUES (old.number);
+    DELETE FROM removals WHERE position <= last_insert_rowid() - 1000;
 END
 """
 

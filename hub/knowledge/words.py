@@ -52,7 +52,7 @@ def indexable(text: str) -> str:
             text = text.replace(mark, " ")
     if not text.isascii():
         text = _spaced(unicodedata.normalize("NFKC", text))
-    if "++" in text or re.search(r"#(?<=[A-Za-z]#)", text):
+    if "++" in text or ("#" in text and re.search(r"#(?<=[A-Za-z]#)", text)):
         text = re.sub(_SIGNED_NAME, lambda match: match[1] + _SIGNS[match[2]] + _GAP, text)
     return text
 
