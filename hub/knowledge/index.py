@@ -19,7 +19,6 @@ from hub.home.projects import Place
 from hub.home.text import name_key, storable
 from hub.knowledge import cache, following
 from hub.knowledge.learning import OWN_SOURCE, Learning
-from hub.knowledge.passages import VIEWS
 from hub.knowledge.rows import learning_row
 from hub.knowledge.schema import SCHEMA, VERSION, load_learning
 from hub.knowledge.shelves import Shelf, shelves_at
@@ -76,7 +75,7 @@ class Index:
         return self.connection.execute(sql, parameters).fetchall()
 
     @mending
-    def refresh(self, *, vectors: bool = False, sidecars: bool = True, progress: Progress = silently) -> None:
+    def refresh(self, *, sidecars: bool = True, progress: Progress = silently) -> None:
         """Follow edits, additions and deletions. Only the graph reads `sidecars`; skipping them halves the work."""
         self.shelves = shelves_at(self.home, self.place)
         # Mostly nothing has changed, and finding that out need not wait for a writer or hold one up.
@@ -87,11 +86,6 @@ class Index:
                     work = following.find_work(self.connection, self.home, self.shelves, sidecars=sidecars)
                 following.do_work(self.connection, work, progress)
         self._find_shelves()
-        if vectors:
-            from hub.knowledge.vectors import note_vectors
-
-            for view in VIEWS:
-                note_vectors(self, view=view, progress=progress)
 
     @mending
     def update(self, files: Iterable[str | os.PathLike[str]]) -> None:

@@ -18,7 +18,7 @@ from hub.home.progress import Progress, silently
 from hub.knowledge import cache
 from hub.knowledge.embedding import WEIGHTS, WIDTH, load_embedder, model_folder
 from hub.knowledge.index import Index
-from hub.knowledge.passages import passage
+from hub.knowledge.passages import VIEWS, passage
 from hub.knowledge.schema import load_learning
 
 Matrix = NDArray[np.float32]
@@ -80,10 +80,31 @@ def note_vectors(
     return NoteVectors(rows["number"], rows["vector"], len(wanted) - len(added))
 
 
+def embed_notes(index: Index, progress: Progress = silently) -> None:
+    """Give every active note its vectors."""
+    for view in VIEWS:
+        note_vectors(index, view=view, progress=progress)
+
+
 def note_passages(index: Index, view: str, numbers: list[int]) -> dict[int, str]:
     sql = "SELECT number, cues, learning FROM records WHERE number IN (SELECT value FROM json_each(?))"
     records = index.query(sql, [json.dumps(numbers)])
     return {number: passage(view, load_learning(record), cues) for number, cues, record in records}
+
+
+def prune_vectors(index: Index) -> None:
+    """Keep only the active notes' vectors: not those of earlier wordings, of past proposals or of another model."""
+    folder = model_folder(index.home)
+    if folder is None:
+        return
+    records = index.query("SELECT cues, learning FROM notes JOIN records USING (number) WHERE status = 'active'")
+    notes = ((load_learning(record), cues) for cues, record in records)
+    wanted = {(_digest(folder, passage(view, *note)),) for note in notes for view in VIEWS}
+    with _store(index.home) as connection:
+        if unwanted := set(connection.execute("SELECT digest FROM vectors")) - wanted:
+            with cache.transaction(connection):
+                connection.executemany("DELETE FROM vectors WHERE digest = ?", unwanted)
+            connection.execute("VACUUM")
 
 
 def _vectors_for(home: Home, texts: Sequence[str], at_most: int | None, progress: Progress) -> dict[str, Matrix] | None:

@@ -8,6 +8,8 @@ from hub.errors import HubError
 from hub.home.projects import Place
 from hub.home.remote import read_remote
 from hub.home.settings import Settings
+from hub.knowledge.embedding import model_folder
+from hub.knowledge.graph.store import follow_index
 from hub.knowledge.index import open_index
 from hub.pipeline.activity import record
 from hub.pipeline.curation.audit import audit
@@ -39,8 +41,19 @@ def _follow_notes(store: Store, place: Place) -> None:
     """Hand edits and `git pull` reach the pages, search and the hooks, and an interrupted apply is finished."""
     finish_interrupted(store)
     with open_index(store.home, place=place, refresh=False) as index:
-        index.refresh(vectors=True)
-    publish(store.home, [], place=place, vectors=True)
+        index.refresh()
+        publish(store.home, [], place=place)
+        follow_index(index)
+
+
+def _embed_notes(store: Store, place: Place) -> None:
+    """A job of its own: a new source may take many minutes, and edits must not wait for that."""
+    if model_folder(store.home):
+        from hub.knowledge.vectors import embed_notes
+
+        publish(store.home, [], place=place, vectors=True)
+        with open_index(store.home, place=place, refresh=False) as index:
+            embed_notes(index)
 
 
 def _follow_code(store: Store, place: Place) -> None:
@@ -64,5 +77,6 @@ JOBS = [
     Job("audit", _audit, _reflect_interval),
     Job("staleness", _follow_code, lambda _: _POLL_SECONDS, on_each_replica=True),
     Job("notes", _follow_notes, lambda _: _POLL_SECONDS, on_each_replica=True),
+    Job("vectors", _embed_notes, lambda _: _POLL_SECONDS, on_each_replica=True),
     Job("sync", _sync, lambda _: _SYNC_SECONDS),
 ]

@@ -9,10 +9,14 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hub.errors import HubError
+from hub.home.projects import locate
 from hub.knowledge.graph.graph_cache import GRAPHML, REPORTS, read_graphml, read_reports
 from hub.knowledge.graph.sidecars import parse_sidecar
+from hub.server.jobs import JOBS
+from hub.store.database import open_store
 from tests.support.chain import snapshot
 from tests.support.graphs import write_note
+from tests.support.notes import write_note as write_plain_note
 
 CACHED_GRAPH = """<?xml version='1.0' encoding='utf-8'?>
 <graphml xmlns="http://graphml.graphdrawing.org/xmlns">
@@ -214,3 +218,36 @@ def test_the_readers_give_clean_values_or_a_cause(tmp_path, value, cut, junk):
             assert all(edge.source and edge.target and 1 <= edge.strength <= 10 for edge in read().relationships)
         except HubError as error:
             assert error.cause and error.remedy
+
+
+def test_notes_that_declare_no_entities_are_mapped_by_their_words_and_tags(chain, kb, user_home):
+    write_plain_note(user_home / "plain", "redis", title="Use pnpm, not npm", tags=["redis", "Tooling"])
+    write_plain_note(user_home / "plain", "bare", "# Be kind")
+    for number, rest in ((1, "superseded_by: L-0002"), (2, "supersedes: L-0001")):
+        record = user_home / f"orbit/L-000{number}/learning.yaml"
+        record.parent.mkdir(parents=True)
+        record.write_text(f"summary: Rule {number}\nscope: {{paths: [src/**], tags: [tooling]}}\n{rest}\n")
+    chain.run("source", "add", user_home / "plain")
+    chain.run("source", "add", user_home / "orbit")
+
+    assert edges(chain.json("graph", "plain:redis")) == {
+        ("plain:redis", "uses", "pnpm", 8),
+        ("plain:redis", "prevents", "npm", 8),
+        ("pnpm", "supersedes", "npm", 8),
+        ("plain:redis", "relates_to", "Redis", 4),  # the sidecar's spelling, and not the note of that name
+        ("plain:redis", "relates_to", "tooling", 4),
+    }
+    assert ring(chain.json("graph", "orbit:L-0002"), 1) == ["orbit:L-0001", "src/**", "tooling"]
+    assert ring(chain.json("graph", "orbit:L-0001"), 1) == ["orbit:L-0002"]
+    last = {(node["label"], node["type"]) for node in chain.json("graph")[-3:]}
+    assert last == {(title, "learning") for title in ("Use pnpm, not npm", "Rule 1", "Rule 2")}
+    assert "no entity" in chain.run("graph", "plain:bare", status=1).stderr
+
+
+def test_the_hubs_poll_keeps_the_graph_ready(chain, kb, monkeypatch):
+    (poll,) = (job for job in JOBS if job.name == "notes")
+    write_note(kb, "late", ("walrus", "uses", "tusk", 5))
+    poll.run(open_store(chain.home), locate(chain.home))
+    monkeypatch.setattr("hub.knowledge.graph.store.fragment_of", lambda note: pytest.fail(f"{note.id} was read late"))
+
+    assert ring(chain.json("graph", "walrus"), 1) == ["tusk"]

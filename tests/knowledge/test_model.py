@@ -151,3 +151,14 @@ def test_a_texts_vector_depends_on_that_text_alone(chain, with_model):
     assert np.allclose(np.linalg.norm(together, axis=1), 1)
     assert np.array_equal(together, np.vstack([embed_cached(chain.home, [text]) for text in texts]))
     assert embed_cached(chain.home, ["short", "new", "newer"], limit=1).any(axis=1).tolist() == [True, True, False]
+
+
+def test_reindex_drops_the_vectors_of_earlier_wordings_only(chain, rules, embedded):
+    chain.run("reindex")
+    write_note(chain.home.notes, "pnpm", title="Use yarn.")
+    chain.run("reindex")
+    embedded.clear()
+
+    embed_cached(chain.home, list(RULES.values()))
+
+    assert embedded == [RULES["pnpm"]]

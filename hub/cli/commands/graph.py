@@ -29,7 +29,7 @@ from hub.knowledge.graph.store import read_graph
 from hub.knowledge.index import open_index
 
 _Result = TypeVar("_Result")
-_EMPTY = "The graph is empty. It grows as you approve learnings, or with `chain source add` on a reflect KB."
+_EMPTY = "The graph is empty. It grows as you approve learnings, or with `chain source add`."
 
 
 def configure(parser: ArgumentParser) -> None:

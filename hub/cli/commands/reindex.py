@@ -1,6 +1,6 @@
 """Rebuild the search index from the notes. It follows them by itself, so this is seldom needed.
 
-Vectors are kept by their text, so only new or changed notes are embedded.
+Vectors are kept by their text, so only new or changed notes are embedded. Those of other texts are dropped.
 
 Examples:
   chain reindex
@@ -33,9 +33,12 @@ def run(home: Home, args: Namespace) -> None:
         notes, problems = sum(index.sizes().values()), len(index.problems(unreadable_only=True))
     embedded = not args.bm25 and model_folder(home) is not None
     if embedded:
+        from hub.knowledge.vectors import embed_notes, prune_vectors
+
         with late_bar("Embedding notes") as progress, open_index(home, place=locate(home), refresh=False) as index:
-            index.refresh(vectors=True, progress=progress)
-    publish_changes(home, vectors=embedded)
+            embed_notes(index, progress)
+            prune_vectors(index)
+    publish_changes(home, [], vectors=embedded)
     if args.json:
         say_json({"notes": notes, "problems": problems, "vectors": embedded})
         return

@@ -61,10 +61,10 @@ def find_node(graph: sqlite3.Connection, name: str) -> Node:
 
 
 def list_nodes(graph: sqlite3.Connection, *, containing: str = "", limit: int = -1, offset: int = 0) -> list[Node]:
-    """The best connected first."""
+    """The best connected first, and those that stand for notes last."""
     words = entity_key(storable(containing)).strip()
     rows = graph.execute(
-        f"{_NODE} WHERE ?1 = '' OR instr(words, ?1) ORDER BY degree DESC, key LIMIT ?2 OFFSET ?3",
+        f"{_NODE} WHERE ?1 = '' OR instr(words, ?1) ORDER BY type = 'learning', degree DESC, key LIMIT ?2 OFFSET ?3",
         (words, limit, offset),
     )
     return [Node(*row) for row in rows]

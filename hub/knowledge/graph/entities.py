@@ -7,7 +7,7 @@ from hub.home.text import folded
 
 RELATES_TO = "relates_to"  # the only type without a direction
 DEFAULT_STRENGTH = 5
-LEARNING = "learning"  # the type that Chain shows for an entity that stands for one of its learnings
+LEARNING = "learning"  # the type that Chain shows for an entity that stands for a note
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,16 @@ class Fragment:
 
     entities: tuple[Entity, ...] = ()
     relationships: tuple[Relationship, ...] = ()
+    inferred: bool = False  # drawn from a note's words, and declared by nobody
 
 
 def is_learning_id(name: str) -> bool:
     return bool(re.fullmatch(r"L-[a-z0-9]{12}", name))
+
+
+def note_entity(source: str, note_id: str) -> str:
+    """The entity that stands for a note. Only our own ids are unique: `redis.md` is not Redis."""
+    return note_id if is_learning_id(note_id) else f"{source}:{note_id}"
 
 
 def entity_key(name: str) -> str:

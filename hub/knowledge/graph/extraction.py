@@ -1,4 +1,4 @@
-"""The graph of one of our own learnings: what it names, and only the relationships that it states.
+"""The graph of one learning: what it names, and only the relationships that it states.
 
 The learning is itself an entity, named by its id. Two things that it names are joined only when the words between
 them say how; otherwise they meet through the learning.
@@ -6,10 +6,11 @@ them say how; otherwise they meet through the learning.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from hub.home.text import one_line, shorten
-from hub.knowledge.graph.entities import RELATES_TO, Entity, Fragment, Relationship, entity_key
+from hub.knowledge.graph.entities import RELATES_TO, Entity, Fragment, Relationship, entity_key, note_entity
 from hub.knowledge.graph.mentions import Kind, Mention, find_mentions, tool_of
 from hub.knowledge.learning import Learning
 
@@ -22,7 +23,8 @@ _TYPES: dict[Kind, tuple[str, str]] = {
     "error": ("error", "Error"),
     "term": ("concept", "Term"),
 }
-_STATED, _SCOPED, _NAMED, _FILED = 8, 7, 5, 3  # strengths
+_STATED, _SCOPED, _NAMED, _TAGGED, _FILED = 8, 7, 5, 4, 3  # strengths
+_MOST_TAGS = 20
 _LONGEST_RULE = 2000  # a summary's limit; a note that was edited by hand may pass it
 
 
@@ -102,6 +104,20 @@ def extract(learning: Learning) -> Fragment:
             entities += (Entity(name, "pattern", "Learning") for name in (newer, older))
             relationships.append(Relationship(newer, older, "supersedes", "Replaced in review", 10))
     return _without_repeats(entities, relationships)
+
+
+def infer(learning: Learning) -> Fragment:
+    """For a note that declares no entities, such as an Orbit record: the same reading, and its tags."""
+    lesson = note_entity(learning.source, learning.id)
+    older, newer = (id and note_entity(learning.source, id) for id in (learning.supersedes, learning.superseded_by))
+    found = extract(replace(learning, id=lesson, supersedes=older, superseded_by=newer))
+    named = {entity_key(entity.name) for entity in found.entities}
+    tags = [tag for tag in map(one_line, learning.tags[:_MOST_TAGS]) if entity_key(tag) not in named]
+    fragment = _without_repeats(
+        [*found.entities, *(Entity(tag, "tool" if tool_of(tag) == tag else "concept", "Tag") for tag in tags)],
+        [*found.relationships, *(Relationship(lesson, tag, RELATES_TO, "A tag", _TAGGED) for tag in tags)],
+    )
+    return replace(fragment, inferred=True) if fragment.relationships else Fragment()
 
 
 def _mentions(rule: str) -> list[Mention]:

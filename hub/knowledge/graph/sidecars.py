@@ -12,14 +12,14 @@ from hub.home.health import Check
 from hub.home.text import folded, one_line, storable
 from hub.home.yaml_text import load_mapping, split_front_matter
 from hub.knowledge.graph.entities import DEFAULT_STRENGTH, RELATES_TO, Entity, Fragment, Relationship, is_learning_id
-from hub.knowledge.graph.extraction import extract
+from hub.knowledge.graph.extraction import extract, infer
 from hub.knowledge.learning import Learning
 
 _LARGEST_SIDECAR = 1024 * 1024
 
 
 def fragment_of(learning: Learning) -> Fragment:
-    """What a note adds to the graph: its sidecar, else what its front matter lists. Nothing, if that is broken."""
+    """What a note adds to the graph: its sidecar, else what its front matter lists, else what its words name."""
     try:
         if sidecar := find_sidecar(learning.file):
             return read_sidecar(sidecar)
@@ -29,8 +29,8 @@ def fragment_of(learning: Learning) -> Fragment:
         if re.search("^(entities|causal_relations) *:", front_matter, re.IGNORECASE | re.MULTILINE):
             return parse_sidecar(front_matter, edges_under="causal_relations")
     except (HubError, OSError):
-        pass  # `validate` names the file and the cause
-    return Fragment()
+        return Fragment()  # `validate` names the file and the cause
+    return infer(learning)
 
 
 def find_sidecar(note_file: str) -> str | None:

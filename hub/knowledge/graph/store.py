@@ -1,4 +1,4 @@
-"""The graph's database in the cache. It catches up with the index when it is read, so search never pays for it."""
+"""The graph's database in the cache. It catches up with the index in the hub's poll or when read, never in search."""
 
 import json
 import os
@@ -41,6 +41,11 @@ def read_graph(index: Index, reader: Callable[[sqlite3.Connection], _Result], pr
         if cache.is_unwritable(error):
             return attempt(cache.connect_in_memory(None, SCHEMA, VERSION), None)
         raise
+
+
+def follow_index(index: Index) -> None:
+    """Catch up now, so that the next reader need not."""
+    read_graph(index, lambda _: None)
 
 
 def _follow(graph: sqlite3.Connection, index: Index, lock: str | None, progress: Progress) -> None:

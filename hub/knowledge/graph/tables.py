@@ -7,9 +7,9 @@ import os
 import sqlite3
 from dataclasses import dataclass
 
-from hub.knowledge.graph.entities import LEARNING, Entity, Fragment, entity_key, is_learning_id
+from hub.knowledge.graph.entities import LEARNING, Entity, Fragment, entity_key, note_entity
 
-VERSION = 1  # raise it whenever the tables, or the way in which files are read into them, change
+VERSION = 2  # raise it whenever the tables, or the way in which files are read into them, change
 
 SCHEMA = """
 CREATE TABLE memo (name TEXT PRIMARY KEY, value);
@@ -24,7 +24,7 @@ CREATE TABLE claims (
 CREATE INDEX claims_by_file ON claims (file);
 
 CREATE TABLE nodes (key PRIMARY KEY, name, label, words, type, description, degree, notes) WITHOUT ROWID;
-CREATE INDEX nodes_by_degree ON nodes (degree DESC, key);
+CREATE INDEX nodes_by_degree ON nodes (type = 'learning', degree DESC, key);
 CREATE TABLE edges (
     low, high, source, target, type, strength, description, PRIMARY KEY (low, high, source, type)
 ) WITHOUT ROWID;
@@ -37,7 +37,7 @@ CREATE TABLE changed_pairs (low, high, PRIMARY KEY (low, high)) WITHOUT ROWID
 """
 
 # Which file's word on an entity counts. The lowest rank gives it its spelling, type and description.
-_ITSELF, _ACTIVE_NOTE, _OLD_NOTE, _ONLY_IN_AN_EDGE, _GRAPH_CACHE = range(5)
+_ITSELF, _ACTIVE_NOTE, _OLD_NOTE, _INFERRED, _ONLY_IN_AN_EDGE, _GRAPH_CACHE = range(6)
 
 _MERGE = f"""
 DELETE FROM edges WHERE (low, high) IN (SELECT * FROM changed_pairs);
@@ -83,8 +83,11 @@ def put_file(graph: sqlite3.Connection, origin: Origin, fragment: Fragment) -> N
     graph.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (file, os.fsencode(origin.path), origin.source, cached))
     if not (fragment.entities or fragment.relationships):
         return
-    own_key = entity_key(origin.note_id)
+    itself = note_entity(origin.source, origin.note_id)
+    own_keys = {entity_key(origin.note_id), entity_key(itself)}
     declared = _GRAPH_CACHE if cached else _ACTIVE_NOTE if origin.active else _OLD_NOTE
+    if fragment.inferred:
+        declared = _INFERRED if origin.active else _ONLY_IN_AN_EDGE
     ranked = {entity_key(entity.name): (entity, declared) for entity in reversed(fragment.entities)}
     claims = []
     for edge in sorted(fragment.relationships, key=lambda edge: -edge.strength):
@@ -92,12 +95,12 @@ def put_file(graph: sqlite3.Connection, origin: Origin, fragment: Fragment) -> N
         for key, name in ((source, edge.source), (target, edge.target)):
             ranked.setdefault(key, (Entity(name), max(declared, _ONLY_IN_AN_EDGE)))
         # What a superseded or retired note advised no longer holds; what it replaced is history, and does.
-        holds = origin.active or (edge.type == "supersedes" and own_key in (source, target))
+        holds = origin.active or (edge.type == "supersedes" and bool(own_keys & {source, target}))
         if holds and source != target:
             claims.append((*sorted((source, target)), source, edge.type, file, cached, edge.strength, edge.description))
     mentions = []
     for key, (entity, rank) in ranked.items():
-        is_itself = entity.name == origin.note_id and is_learning_id(entity.name)
+        is_itself = entity.name == itself
         rank, label, kind = (_ITSELF, origin.title, LEARNING) if is_itself else (rank, entity.name, entity.type)
         mentions.append((key, rank, file, entity.name, label, kind, entity.description))
     graph.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?, ?, ?, ?)", mentions)

@@ -42,7 +42,8 @@ def _context(store: Store, place: Place, ref: str) -> dict[str, Any]:
     with served_index(store.home, place) as index:
         found = detail(index, ref)
         learning = found.learning
-        entities, edges = _own_graph(index, learning, fragment_of(learning))
+        fragment = fragment_of(learning)
+        entities, edges = _own_graph(index, learning, fragment)
         return {
             "detail": found,
             "note": shown(index, [learning])[0],
@@ -53,6 +54,7 @@ def _context(store: Store, place: Place, ref: str) -> dict[str, Any]:
             "can_replay": not store.is_team,
             "entities": entities,
             "edges": edges,
+            "inferred": fragment.inferred,
         }
 
 
@@ -78,12 +80,19 @@ def _neighbour(index: Index, learning: Learning, relative_path: str) -> str | No
 def _own_graph(index: Index, learning: Learning, fragment: Fragment) -> tuple[list[Node], list[Edge]]:
     """What this note alone declares, which needs none of the merged graph."""
 
+    prefix = f"{learning.source}:"
+
+    def is_note(name: str) -> bool:
+        return is_learning_id(name) or (fragment.inferred and name.startswith(prefix))
+
     def node(name: str, kind: str = "", description: str = "") -> Node:
-        titles = [each.title for each in index.with_id(name)] if is_learning_id(name) else []
-        label = "This learning" if titles and name == learning.id else next(iter(titles), name)
+        note_id = name.removeprefix(prefix)
+        notes = index.with_id(note_id) if is_note(name) else []
+        titles = [each.title for each in notes if note_id == name or each.source == learning.source]
+        label = "This learning" if titles and note_id == learning.id else next(iter(titles), name)
         return Node(entity_key(name), name, label, kind, description, degree=0, notes=1)
 
-    entities = [node(*vars(each).values()) for each in fragment.entities if not is_learning_id(each.name)]
+    entities = [node(*vars(each).values()) for each in fragment.entities if not is_note(each.name)]
     edges = [
         Edge(node(each.source), node(each.target), each.type, each.strength, each.description)
         for each in fragment.relationships
