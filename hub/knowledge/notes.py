@@ -18,7 +18,10 @@ SCHEMA_VERSION = 1
 _CONFIDENCE_WORDS = {"high": 0.9, "medium": 0.6, "med": 0.6, "low": 0.3}
 _STATUS_WORDS = {"superseded": "superseded", "retired": "retired", "archived": "retired", "deprecated": "retired"}
 # Front matter that says when a note applies, in the words that someone would search for.
-_CUE_KEYS = ("description", "symptoms", "applies_when", "problem", "root_cause", "fix", "rule", "entities", "module")
+_CUE_KEYS = (
+    *("description", "symptoms", "applies_when", "problem", "root_cause", "fix", "rule", "entities", "module"),
+    *("summary", "solution", "keywords", "aliases"),
+)
 _PROVENANCE_KEYS = ("source_tool", "source", "source_path", "session_id", "agent", "created_by", "ingested_at")
 _FENCE_OR_TITLE = re.compile(r"^ {0,3}(```|~~~)|^# +(\S.*)|^(\w.*)\n={3,} *$", re.MULTILINE)
 
@@ -43,7 +46,7 @@ def read_note(path: str | os.PathLike[str], *, source: str = OWN_SOURCE, project
 
 
 def load_note(path: str, source: str = OWN_SOURCE, *, in_project: bool = False) -> Note:
-    with open(path, "rb") as file:
+    with open(path, "rb", buffering=0) as file:
         size = os.fstat(file.fileno()).st_size
         if size > MAX_NOTE_BYTES:
             raise TooLarge("note_too_large", f"{path} is over the limit of 1 MiB for a note.", "Split or shorten it.")
@@ -106,7 +109,8 @@ def _markdown_note(text: str, path: str, source: str, in_project: bool) -> Note:
     )
     if source == OWN_SOURCE and (fields.number("schema_version") or 0) > SCHEMA_VERSION:
         fields.faults.append("a newer Chain wrote it; upgrade Chain")
-    cues = fields.prose(*_CUE_KEYS) if whole else front_matter or ""
+    # A value of the wrong shape is in no field, so it is found through the front matter's own text.
+    cues = front_matter or "" if fields.faults else fields.prose(*_CUE_KEYS)
     keys = fields.texts("project_keys")
     provenance = _provenance(fields) | _provenance(origin)
     return Note(learning, cues, provenance, keys, expires, tuple(dict.fromkeys(fields.faults)), not whole)
@@ -137,7 +141,13 @@ def _orbit_note(text: str, path: str, source: str) -> Note:
         evidence=_evidence(fields),
     )
     provenance = {"source_tool": "orbit"} | _provenance(fields)
-    return Note(learning, "" if whole else text, provenance, faults=tuple(fields.faults), broken=not whole)
+    return Note(
+        learning,
+        text if fields.faults else fields.prose("legacy_ids"),
+        provenance,
+        faults=tuple(fields.faults),
+        broken=not whole,
+    )
 
 
 def _first_heading(body: str) -> str | None:

@@ -59,8 +59,7 @@ def add_source(
 ) -> Source:
     """Add a folder. Adding it again sets its name, project and `push` anew."""
     folder, kind = recognise(path)
-    if any(is_within(folder, own) for own in (home.notes, home.workspaces, home.state)):
-        raise Invalid("own_notes", f"{folder} holds Chain's own notes.", "They are indexed already.")
+    _refuse_own(home, folder)
     with _lock(home):
         settings = _read(home)
         sources = list_sources(home)
@@ -104,6 +103,14 @@ def recognise(path: str) -> tuple[str, str]:
     if folder.endswith(os.path.join(".orbit", "learnings")):
         return folder, "orbit"
     return folder, "reflect" if folder == _reflect_root() or _looks_like_reflect(folder) else "markdown"
+
+
+def _refuse_own(home: Home, folder: str) -> None:
+    """As a source, each learning would show twice, and drafts that nobody approved could be pushed to agents."""
+    owned = (os.path.dirname(home.notes), home.workspaces, home.state)
+    if any(is_within(folder, own) for own in owned) or is_within(home.notes, folder):
+        remedy = "They are indexed already. Give a folder that has only other notes."
+        raise Invalid("own_notes", f"{folder} holds Chain's own notes or drafts.", remedy)
 
 
 def _looks_like_reflect(folder: str) -> bool:

@@ -218,3 +218,12 @@ def test_any_front_matter_gives_a_learning_that_can_be_stored(entries, path):
 
     assert learning.id.encode() and learning.title.encode()
     assert load_learning(dump_learning(learning)) == learning
+
+
+@pytest.mark.parametrize(
+    "front_matter", ["title: [walrus]", "tags: {walrus: b}", "key_insight: {a: walrus}", "summary: A walrus"]
+)
+def test_words_in_odd_front_matter_are_found(chain, front_matter):
+    write_note(chain.home.notes, "odd", f"---\n{front_matter}\n---\nWhiskers.\n")
+
+    assert found(chain, "walrus") == ["odd"]

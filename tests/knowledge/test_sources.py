@@ -175,6 +175,8 @@ def test_adding_twice_keeps_one_source_and_names_never_collide(chain, user_home)
         (("add", "kb/note.md"), "is a file"),
         (("add", "~"), "far more than notes"),
         (("add", "chain-hub/learnings/notes"), "own notes"),
+        (("add", "chain-hub"), "own notes"),
+        (("add", "chain-hub/learnings"), "own notes"),
         (("add", "kb", "--name", "!!"), "cannot name"),
         (("remove", "nothing"), "No source"),
     ],
@@ -195,3 +197,11 @@ def test_a_source_whose_folder_is_gone_is_named_and_the_rest_work(chain, user_ho
 
     assert found(chain, "walrus") == ["here"]
     assert "folder is missing" in chain.run("learnings").stderr
+
+
+def test_an_orbit_record_is_found_by_its_old_id(chain, user_home):
+    (user_home / "orbit/L-0001").mkdir(parents=True)
+    (user_home / "orbit/L-0001/learning.yaml").write_text("summary: Freeze the clock\nlegacy_ids: [L20260517-8]\n")
+    chain.run("source", "add", user_home / "orbit")
+
+    assert found(chain, "L20260517-8") == ["L-0001"]
