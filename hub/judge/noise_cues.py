@@ -15,15 +15,15 @@ _SIGNS = {
         r"|不要|必须|禁止|总是|使用|必ず|こと|항상|마세요",
         "cause": r"\b(?:because|since|so|otherwise|unless|or it|caused?|due to|means|turned out|porque|weil|car)\b",
         "condition": r"\b(?:when|whenever|if|before|after|first|until|without|antes|avant|vor|wenn|si)\b",
-        "need": r"\b(?:needs?|requires?|has to|have to|lives?|belongs?|go(?:es)? in|ignores?|breaks|fails|silently)\b",
+        "need": r"\b(?:needs?|requires?|has to|have to|lives?|belongs?|go(?:es)? in|ignores|breaks|fails|silently)\b",
         "payoff": r"\b(?:showed|revealed|exposed|caught|found|solved|fixed it|saved|avoided|cut|halved|faster|made)\b",
         "now": r"\b(?:today|tomorrow|yesterday|tonight|now|currently|still|again|later|yet|at the moment"
         r"|this (?:time|morning|afternoon|week|run|session|pr|branch))\b",
         "vague": r"\b(?:something|somehow|things?|stuff|maybe|not sure|no idea|seems?|weird|a bit|some|everything)\b",
         "praise": r"\b(?:good|great|nice|best|better|important|careful|clean|quality|properly|well|fine)\b",
         "finished": r"\b(?:done|finished|completed?|successfully|succeeded|passed|passing|green|works|ready)\b",
-        "trial": r"\b(?:(?:just|only|is|another) (?:a )?test(?:ing)?|ignore|delete (?:me|this))(?:\W*$|,)|^test\w*\W*\w*$"
-        r"|\b(?:dummy|placeholder|hello|foo|lorem|captures?)\b",
+        "trial": r"\b(?:(?:just|only|is|another) (?:a )?test(?:ing)?|ignore|delete (?:me|this))(?:\W*$|,)"
+        r"|^test\w*\W*\w*$|\b(?:dummy|placeholder|hello|foo|lorem|captures?)\b|^(?:asd|sdf|qwe|(\w+) \1\b)",
         "speaker": r"\b(?:i|i'm|i'll|me|my|let's)\b",
         "past_opening": r"^\W*(?:\w+ed|ran|wrote|made|got|sent|built|read|found|did)\b",
         "ongoing_opening": r"^\W*\w+ing\b",
