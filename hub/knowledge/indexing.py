@@ -121,7 +121,9 @@ def _words(note: Note) -> tuple[str, ...]:
     learning, scope = note.learning, note.learning.applies_to
     summary = "" if learning.summary == learning.title else learning.summary
     texts = (learning.title, summary, " ".join(learning.tags), note.cues, learning.body)
-    parts = " ".join((learning.id, *scope.paths, *scope.commands, *scope.symbols))
+    parts = " ".join(
+        (learning.id, note.provenance.get("legacy_ids", ""), *scope.paths, *scope.commands, *scope.symbols)
+    )
     return tuple(map(indexable, (*texts, f"{parts} {name_parts(' '.join((*texts, parts)))}")))
 
 

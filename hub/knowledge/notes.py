@@ -70,6 +70,8 @@ def _markdown_note(text: str, path: str, source: str, in_project: bool) -> Note:
     front_matter, body = split_front_matter(text)
     # The blank first line stands for `---`, so that a fault's line number is the file's.
     fields, whole = read_fields("\n" + front_matter) if front_matter else (Fields({}), True)
+    if front_matter and not whole and not re.search(r"^[\w-]+:", front_matter, re.MULTILINE):
+        body = front_matter + "\n" + body  # prose between two rules, which must not vanish from the page
     if front_matter is None and re.match(r"\s*---[ \t]*\n\w+:", body):
         fields, whole = read_fields("\n" + body.lstrip().partition("\n")[2].partition("\n\n")[0])[0], False
         fields.faults[:] = ["its front matter has no closing `---` line"]
@@ -141,13 +143,9 @@ def _orbit_note(text: str, path: str, source: str) -> Note:
         evidence=_evidence(fields),
     )
     provenance = {"source_tool": "orbit"} | _provenance(fields)
-    return Note(
-        learning,
-        text if fields.faults else fields.prose("legacy_ids"),
-        provenance,
-        faults=tuple(fields.faults),
-        broken=not whole,
-    )
+    if old_ids := fields.texts("legacy_ids"):
+        provenance["legacy_ids"] = ", ".join(old_ids)
+    return Note(learning, text if fields.faults else "", provenance, faults=tuple(fields.faults), broken=not whole)
 
 
 def _first_heading(body: str) -> str | None:

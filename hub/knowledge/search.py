@@ -1,5 +1,6 @@
 """Search over the active learnings: by words (BM25), or by words and meaning together."""
 
+import json
 from typing import Any, NamedTuple
 
 from hub.errors import Invalid, TooLarge
@@ -15,6 +16,7 @@ from hub.knowledge.words import MAX_QUERY_CHARACTERS, parse_query
 MODES = ("hybrid", "bm25")
 MAX_HITS = 1000
 _CANDIDATES = 100
+_SPARE_HITS = 20  # to stand in for those that turn out to be replaced
 _NO_MODEL = "Searched by words alone: `chain model pull` fetches the model that also finds by meaning."
 
 
@@ -50,22 +52,23 @@ def search(
     notice = None
     if mode == "hybrid" and load_embedder(index.home) is None:
         mode, notice = "bm25", _NO_MODEL
-    together = phrase_scores(index, terms, facets, k)
+    most = k + _SPARE_HITS
+    together = phrase_scores(index, terms, facets, most)
     if not terms.words:
-        scores = sign_scores(index, query.strip(), facets, k) if query.strip() else {}
+        scores = sign_scores(index, query.strip(), facets, most) if query.strip() else {}
     elif together and terms.quoted:
         scores = together
     elif mode == "bm25":
-        scores = _led_by(together, word_scores(index, terms, facets, k))
+        scores = _led_by(together, word_scores(index, terms, facets, most))
     else:
         from hub.knowledge.hybrid import hybrid_scores
 
-        by_words = word_scores(index, terms, facets, max(k, _CANDIDATES), thorough=True)
+        by_words = word_scores(index, terms, facets, max(most, _CANDIDATES), thorough=True)
         scores, missing = hybrid_scores(index, query, terms, by_words, facets, embed_at_most, progress)
         scores = _led_by(together, scores)
         if missing:
             notice = f"{counted(missing, 'new note')} could be found by words alone, until embedded."
-    learnings = index.numbered(list(top(scores, k)))
+    learnings = index.numbered(_without_replaced(index, list(top(scores, most)))[:k])
     hits = [Hit(each, scores[number], *marked_texts(index, terms, number, each)) for number, each in learnings.items()]
     return Results(hits, mode, notice)
 
@@ -80,6 +83,17 @@ def hit_rows(index: Index, hits: list[Hit]) -> list[dict[str, Any]]:
             text += piece
         row.update(score=float(f"{hit.score:.4g}"), snippet=text, matches=matches)
     return rows
+
+
+def _without_replaced(index: Index, numbers: list[int]) -> list[int]:
+    """A note may still say `active` though another in its folder says that it supersedes it."""
+    replaced = index.query(
+        "SELECT old.number FROM notes AS old CROSS JOIN notes AS new INDEXED BY notes_by_predecessor"
+        " ON new.supersedes = old.id WHERE old.number IN (SELECT value FROM json_each(?)) AND new.shelf = old.shelf"
+        " AND new.status = 'active' AND new.id IS NOT old.supersedes",
+        [json.dumps(numbers)],
+    )
+    return [number for number in numbers if (number,) not in replaced]
 
 
 def _led_by(together: Scores, scores: Scores) -> Scores:

@@ -25,11 +25,18 @@ def marked_texts(index: Index, query: Query, number: int, learning: Learning) ->
     sql = f"SELECT {_COLUMNS} FROM words WHERE words MATCH ?3 AND rowid = ?4"
     found = index.query(sql, [OPEN, CLOSE, terms, number]) if terms else []
     title, *texts = [restored(text).replace(CLOSE + OPEN, "") for text in found[0]] if found else [""]
+    texts = [_without_heading(text, title) for text in texts]
     places = [(*_best_place(text), text) for text in texts if OPEN in text]
     opening = learning.body if learning.summary == learning.title else learning.summary
     opening = _unmarked(opening[:2000]).removeprefix(f"# {learning.title}").lstrip()
     _, start, text = max(places, key=lambda place: place[0], default=(0, 0, opening))
     return _pieces(title if OPEN in title else _unmarked(learning.title)), _pieces(_excerpt(text, start))
+
+
+def _without_heading(text: str, title: str) -> str:
+    """A body often opens with the title, which the hit shows already."""
+    first, _, rest = text.partition("\n")
+    return rest.lstrip() if first.rstrip() == f"# {title}" else text
 
 
 def _best_place(text: str) -> tuple[int, int]:

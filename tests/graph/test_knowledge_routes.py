@@ -120,3 +120,23 @@ def test_a_body_links_only_to_the_web_and_to_other_notes(chain, kb, api):
 )
 def test_an_empty_hub_says_what_to_do(api, address, advice):
     assert advice in api.get(f"/knowledge{address}").text
+
+
+def test_a_hit_shows_code_as_code_and_markup_as_text(chain, kb, api):
+    write_note(kb, "ticks", title="Run `make <b>walrus</b>` first")
+    chain.run("reindex")
+
+    page = api.get("/knowledge/search/hits?q=walrus").text
+
+    assert ">Run <code>make &lt;b&gt;<mark>walrus</mark>&lt;/b&gt;</code> first</a>" in page
+
+
+def test_a_note_without_a_sidecar_shows_what_it_names(chain, kb, api):
+    write_note(kb, "plain", title="Use pnpm, not npm", tags=["tooling"])
+    chain.run("reindex")
+
+    page = api.get("/knowledge/learnings/plain").text
+    entities = page.partition('id="entities"')[2].partition("</section>")[0]
+
+    assert re.findall(r"data-soft>(.*?)</a>", entities) == ["pnpm", "npm", "tooling"]
+    assert "This learning" in page

@@ -8,10 +8,13 @@ import numpy as np
 import pexpect
 import pytest
 
+from hub.home.projects import locate
 from hub.knowledge.embedding import TOKENIZER, WEIGHTS, Embedder, load_embedder, model_folder
 from hub.knowledge.index import open_index
 from hub.knowledge.search import search
 from hub.knowledge.vectors import embed_cached
+from hub.server.jobs import JOBS
+from hub.store.database import open_store
 from tests.support.chain import EXECUTABLE
 from tests.support.notes import found, write_note
 
@@ -162,3 +165,12 @@ def test_reindex_drops_the_vectors_of_earlier_wordings_only(chain, rules, embedd
     embed_cached(chain.home, list(RULES.values()))
 
     assert embedded == [RULES["pnpm"]]
+
+
+def test_the_hub_embeds_notes_before_a_search_needs_them(chain, rules, embedded):
+    (job,) = (job for job in JOBS if job.name == "vectors")
+    job.run(open_store(chain.home), locate(chain.home))
+    embedded.clear()
+
+    assert chain.json("search", "credentials")[0]["id"] == "secrets"
+    assert embedded == ["credentials"]

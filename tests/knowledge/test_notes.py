@@ -227,3 +227,9 @@ def test_words_in_odd_front_matter_are_found(chain, front_matter):
     write_note(chain.home.notes, "odd", f"---\n{front_matter}\n---\nWhiskers.\n")
 
     assert found(chain, "walrus") == ["odd"]
+
+
+def test_prose_between_two_opening_rules_stays_in_the_body():
+    assert parse_note("---\nRead this first.\n---\nThen this.\n", "note.md").learning.body == (
+        "Read this first.\n\nThen this."
+    )

@@ -191,3 +191,18 @@ def test_a_word_search_loads_no_heavy_library(chain, notes):
 
     assert "n0" in loaded
     assert not {"numpy", "onnxruntime", "yaml", "rich", "sqlmodel", "litestar"} & set(loaded)
+
+
+def test_only_the_successor_is_found_though_the_old_note_says_nothing(chain):
+    write_note(chain.home.notes, "old", title="Walrus walrus")
+    write_note(chain.home.notes, "new", title="A walrus and its tusks", supersedes="old")
+    write_note(chain.home.notes, "selfish", title="Badger", supersedes="selfish")
+
+    assert found(chain, "walrus", "-k", "1") == ["new"]
+    assert found(chain, "badger") == ["selfish"]
+
+
+def test_a_snippet_does_not_repeat_the_title(chain):
+    write_note(chain.home.notes, "note", "# Walrus tusks\n\nA walrus is heavy.")
+
+    assert chain.json("search", "--bm25", "walrus tusks")[0]["snippet"] == "A walrus is heavy."

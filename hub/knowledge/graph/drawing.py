@@ -23,7 +23,7 @@ class Line:
     directed: bool
     within_ring: bool
     text: str
-    label: Box | None  # None where a label would cover another; the edge's tooltip and the table still have it
+    label: Box | None  # None where it would crowd the map; the edge's tooltip and the table still have it
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,9 @@ def draw(ego: Ego) -> Drawing:
         curve = _curve(inner, outer, drawn[pair])
         drawn[pair] += 1
         text, cells = fitted(edge.type, 16)
-        label = _free_spot(curve, cells * _LABEL_CELL + 6, taken) if len(lines) < _MOST_LABELS else None
+        # Away from the centre, a plain line says `relates_to` well enough, and dozens of labels would bury the rest.
+        is_named = len(lines) < _MOST_LABELS and (edge.type != RELATES_TO or inner.ring == 0)
+        label = _free_spot(curve, cells * _LABEL_CELL + 6, taken) if is_named else None
         if label:
             taken.append(label)
         path = _path(*curve) if inner is source else _path(*reversed(curve))

@@ -115,7 +115,7 @@ def infer(learning: Learning) -> Fragment:
     tags = [tag for tag in map(one_line, learning.tags[:_MOST_TAGS]) if entity_key(tag) not in named]
     fragment = _without_repeats(
         [*found.entities, *(Entity(tag, "tool" if tool_of(tag) == tag else "concept", "Tag") for tag in tags)],
-        [*found.relationships, *(Relationship(lesson, tag, RELATES_TO, "A tag", _TAGGED) for tag in tags)],
+        [*found.relationships, *(Relationship(lesson, tag, RELATES_TO, strength=_TAGGED) for tag in tags)],
     )
     return replace(fragment, inferred=True) if fragment.relationships else Fragment()
 
