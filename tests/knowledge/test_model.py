@@ -168,8 +168,9 @@ def test_reindex_drops_the_vectors_of_earlier_wordings_only(chain, rules, embedd
 
 
 def test_the_hub_embeds_notes_before_a_search_needs_them(chain, rules, embedded):
-    (job,) = (job for job in JOBS if job.name == "vectors")
-    job.run(open_store(chain.home), locate(chain.home))
+    jobs = {job.name: job for job in JOBS}
+    for name in ("notes", "vectors"):
+        jobs[name].run(open_store(chain.home), locate(chain.home))
     embedded.clear()
 
     assert chain.json("search", "credentials")[0]["id"] == "secrets"
