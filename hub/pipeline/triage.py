@@ -47,7 +47,9 @@ def save_as_memory(
         cause = f"Project {tag[0]} is not linked." if tag[0] else "This capture has no project."
         raise Refused("project_not_linked", cause, "Run `chain memory init` in the project, or name a linked one.")
     drained = drain(store.home, lambda captures: Sorting(distill=as_listed(captures, [capture])))
-    generate(store, only=drained.name, place=place)
+    if generate(store, only=drained.name, place=place).for_team:
+        cause = "This capture is shared with the team hub, so it is reviewed there."
+        raise Refused("reviewed_by_team", cause, "To have the rule here at once, add it under Memory.")
     with store.reading() as session:
         evidence = session.get(Evidence, (drained.distilled or [capture])[0]["id"])
     if evidence is None:

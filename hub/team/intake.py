@@ -53,13 +53,14 @@ def link_projects(home: Home, captures: Iterable[Capture]) -> None:
 
 
 def take_votes(home: Home, votes: Sequence[Vote], actor: str) -> int:
-    """Returns how many are new. One for a learning that has gone is dropped."""
+    """Returns how many are new. One for a learning that has gone or is out of use is dropped."""
     voted = []
     with open_index(home, sidecars=False) as index:  # afresh, since another replica may just have written the note
         for vote in votes:
             for learning in index.with_id(storable(vote.learning_id)):
                 task = redact(one_line(storable(vote.task)))
-                if task and learning.source == OWN_SOURCE and add_vote(learning.file, task, actor):
+                in_force = learning.source == OWN_SOURCE and learning.status == "active"
+                if task and in_force and add_vote(learning.file, task, actor):
                     voted.append(events_file(learning.file))
     publish(home, voted)
     return len(voted)

@@ -8,7 +8,7 @@ from hub.delivery.table import publish
 from hub.errors import Invalid, NotFound, Unavailable
 from hub.home.files import remove, replace_atomically
 from hub.home.paths import Home
-from hub.home.projects import Place, Project, find_project, link_folder, portable_keys
+from hub.home.projects import Place, Project, find_project, link_folder, list_projects, matching_projects, portable_keys
 from hub.home.remote import Remote, read_remote, remote_file, team_folder, token_file, write_remote
 from hub.home.text import name_key
 from hub.inbox.outbox import Shares, open_outbox
@@ -93,11 +93,16 @@ def has_remote_key(project: Project) -> bool:
 
 
 def _project(home: Home, place: Place, name: str, *, link: bool) -> Project:
-    is_here = name == "." or name_key(name) == name_key(place.name or "")
-    if is_here and place.project:
+    """Only `.` prefers this folder to a namesake: a guess could send a private project's captures."""
+    if name == "." and place.project:
         return place.project
-    if is_here and place.checkout and link:  # the team's lessons are delivered only in a linked project
-        return link_folder(home, place.checkout.root)
+    is_here = name == "." or name_key(name) == name_key(place.name or "")
+    if is_here and link and place.checkout and not place.project:
+        if name != "." and (namesakes := matching_projects(list_projects(home), name)):
+            choices = ", ".join(project.id for project in namesakes)
+            cause = f"{name!r} fits both this folder and the linked project {choices}, so nothing was shared."
+            raise Invalid("ambiguous_project", cause, "Give that id, or `.` for this folder.")
+        return link_folder(home, place.checkout.root)  # the team's lessons are delivered only in a linked project
     if name == ".":
         raise NotFound("unknown_project", "This folder is in no linked project.", "Give a project's name.")
     return find_project(home, name)

@@ -22,6 +22,7 @@ from hub.team.client import clean_url
 from hub.team.health import team_checks
 from hub.team.wire import is_shared_name
 from tests.support.chain import make_repo, snapshot
+from tests.support.server import api_client
 from tests.support.team import SHOP_KEY, inbox_line, make_laptop
 
 RULE = "Never edit an applied migration"
@@ -130,6 +131,28 @@ def test_only_what_is_shared_leaves_the_machine(chain, team):
     laptop.run("remote", "share", "--hub-wide")
     assert laptop.json("sync")["sent"] == 1
     assert not any(b"Private" in data for data in snapshot(chain.root).values())
+
+
+def test_a_name_that_fits_two_projects_shares_and_unshares_neither(team):
+    laptop = team.laptop("one")
+    namesake = make_repo(laptop.user_home / "old" / "shop")
+    laptop.capture("Private namesake", cwd=namesake)
+    assert "fits both" in laptop.run("remote", "share", "shop", cwd=namesake, status=1).stderr
+    assert laptop.json("remote")["projects"] == []
+
+    laptop.run("remote", "share", "shop", cwd=laptop.repo)
+    laptop.run("memory", "init", cwd=namesake)
+    assert "several projects" in laptop.run("remote", "unshare", "shop", cwd=namesake, status=1).stderr
+    assert laptop.json("sync")["sent"] == 0
+    assert laptop.json("remote", "unshare", ".", cwd=laptop.repo)["projects"] == []
+
+
+def test_save_as_memory_says_that_a_shared_capture_is_the_teams(team):
+    laptop = team.laptop("one", share=["shop"])
+    shared = laptop.capture("For the team", cwd=laptop.repo)
+    with api_client(laptop) as own:
+        assert own.post(f"/api/inbox/{shared['id']}/save-as-memory").json()["code"] == "reviewed_by_team"
+    assert laptop.json("sync")["sent"] == 1
 
 
 def test_a_shared_capture_is_proposed_here_only_for_the_repository(chain, team):
@@ -274,6 +297,14 @@ def test_a_vote_goes_up_and_comes_back(chain, taught):
     for machine in (chain, laptop):
         (vote,) = read_events(machine.json("learnings")[0]["file"])
         assert (vote["task"], vote["voter"]) == ("PR-7", "one")
+
+
+def test_a_vote_for_a_learning_that_was_retired_meanwhile_is_dropped(chain, taught):
+    laptop, learning_id = taught
+    laptop.run("vote", learning_id)
+    chain.run("retire", learning_id)
+    laptop.run("sync")
+    assert chain.json("stats", learning_id)["votes"] == 0
 
 
 def test_a_hub_that_is_down_costs_a_capture_nothing(tmp_path):
