@@ -2,6 +2,7 @@ import pytest
 
 from hub.delivery.log import record
 from tests.curation.conftest import repeat
+from tests.support.chain import make_repo
 from tests.support.delivery import memory_of
 from tests.support.server import assert_accessible, open_page
 from tests.support.transcripts import Session
@@ -81,3 +82,11 @@ def test_replay_works_without_scripts(chain, shop, learning, browser, server):
         page.goto(f"/knowledge/learnings/{learning}")
         page.get_by_role("button", name="Replay on past sessions").click()
         assert "would have fired on 1 tool call" in page.inner_text("main")
+
+
+def test_a_project_counts_what_was_captured_under_another_spelling_before_it_was_linked(chain, tmp_path):
+    for summary, tag in (("Stage on develop", "grocery-pal"), ("Freeze the clock in tests", "other")):
+        chain.propose(summary, "--repo", tag)
+    chain.run("memory", "init", cwd=make_repo(tmp_path / "GroceryPal"))
+    stats = chain.json("stats", "--project", "GroceryPal")
+    assert (stats["totals"]["corrections"], stats["queue"]["waiting"]) == (1, 1)

@@ -10,7 +10,7 @@ from sqlmodel import Session, col, func, select
 
 from hub.delivery.usage import Week
 from hub.home.clock import DAY, now_utc
-from hub.home.projects import Project
+from hub.home.projects import Project, list_projects, matching_projects
 from hub.inbox.batches import read_inbox
 from hub.knowledge.index import Index
 from hub.knowledge.learning import OWN_SOURCE, Learning
@@ -79,8 +79,9 @@ def read_stats(store: Store, index: Index, *, project: Project | None = None, we
         all_records = records.of(index, learnings)
         repeats = {each.capture["id"]: each for learning in learnings for each in records.history.repeats(learning)}
         used = records.usage.weeks(project.id if project else None)
-        counts = _weeks(session, project, mondays, list(repeats.values()), used)
-        queue, laptops = _queue(store, session, project), records.usage.laptops()
+        belongs = _belongs_to(store, session, project) if project else None
+        counts = _weeks(session, belongs, mondays, list(repeats.values()), used)
+        queue, laptops = _queue(store, session, belongs), records.usage.laptops()
     in_force = [record for record in all_records if record.status in ("active", "stale")]
     helping = [record for record in in_force if _merit(record) > (0, 0)]
     failing = [record for record in in_force if record.repeated.total]
@@ -117,7 +118,7 @@ def _counted_learnings(index: Index, records: Records, project: Project | None) 
 
 
 def _weeks(
-    session: Session, project: Project | None, mondays: list[datetime], repeats: list[Repeat], used: list[Week]
+    session: Session, belongs: Any, mondays: list[datetime], repeats: list[Repeat], used: list[Week]
 ) -> list[WeekCounts]:
     def week_of(repeat: Repeat) -> int:
         return int((repeat.at - mondays[0].timestamp()) // (7 * DAY))
@@ -126,8 +127,8 @@ def _weeks(
     other_events = Counter(week_of(repeat) for repeat in repeats if repeat.capture["event"] not in _MISTAKES)
     use_by_monday = {week.monday: week for week in used}
     mistakes = select(func.count()).select_from(Evidence).where(col(Evidence.event).in_(_MISTAKES))
-    if project:
-        mistakes = mistakes.join(Proposal).where(_belongs_to(project))
+    if belongs is not None:
+        mistakes = mistakes.join(Proposal).where(belongs)
     counts = []
     for number, monday in enumerate(mondays):
         within = (col(Evidence.at) >= monday, col(Evidence.at) < monday + timedelta(weeks=1))
@@ -143,9 +144,9 @@ def _totals(weeks: list[WeekCounts]) -> Totals:
     return Totals(**sums, tokens_per_session=round(sums["tokens"] / sums["sessions"]) if sums["sessions"] else None)
 
 
-def _queue(store: Store, session: Session, project: Project | None) -> Queue:
+def _queue(store: Store, session: Session, belongs: Any) -> Queue:
     waiting = select(Proposal.created_at, Proposal.origin).where(col(Proposal.status).in_(OPEN))
-    rows, today = session.exec(waiting.where(_belongs_to(project)) if project else waiting).all(), now_utc()
+    rows, today = session.exec(waiting if belongs is None else waiting.where(belongs)).all(), now_utc()
     ages = [max((today - created).total_seconds() / DAY, 0) for created, _ in rows]
     return Queue(
         waiting=len(rows),
@@ -156,9 +157,11 @@ def _queue(store: Store, session: Session, project: Project | None) -> Queue:
     )
 
 
-def _belongs_to(project: Project) -> Any:
-    """Also what was captured before the project was linked."""
-    by_tag = col(Proposal.project_key).in_(project.keys) | (
-        col(Proposal.project_key).is_(None) & (col(Proposal.project_name) == project.name)
-    )
-    return (col(Proposal.project_id) == project.id) | (col(Proposal.project_id).is_(None) & by_tag)
+def _belongs_to(store: Store, session: Session, project: Project) -> Any:
+    """Also what was captured before the project was linked, under any spelling of its name."""
+    unlinked, keyless = col(Proposal.project_id).is_(None), col(Proposal.project_key).is_(None)
+    tags = session.exec(select(Proposal.project_name).where(unlinked, keyless).distinct())
+    projects = list_projects(store.home)
+    names = [name for name in tags if [each.id for each in matching_projects(projects, name)] == [project.id]]
+    by_tag = col(Proposal.project_key).in_(project.keys) | (keyless & col(Proposal.project_name).in_(names))
+    return (col(Proposal.project_id) == project.id) | (unlinked & by_tag)
