@@ -10,6 +10,8 @@ from hub.home.files import Lock, names_in, read_json, write_json
 from hub.home.paths import Home, is_within
 from hub.home.text import name_key, one_line, slugify, storable
 
+HUB_WIDE = "hub-wide"  # in a filter by project: what belongs to none
+
 
 class Project:
     def __init__(

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 
+from hub.errors import NotFound
 from hub.home.files import names_in, read_bytes
 from hub.home.paths import Home
 from hub.inbox.batches import batch_lock, cleanup_folder
@@ -23,15 +24,17 @@ def can_restore(home: Home) -> bool:
     return _last(home) is not None
 
 
-def list_backups(home: Home, limit: int = 20) -> list[Backup]:
-    """Those not yet restored, newest first."""
-    names = names_in(cleanup_folder(home), "cleanup-", ".jsonl")[::-1][:limit]
-    return [Backup(name, _read(home, name)) for name in names]
+def list_backups(home: Home, limit: int, offset: int = 0) -> tuple[list[Backup], int]:
+    """A page of those not yet restored, newest first, and the total."""
+    names = names_in(cleanup_folder(home), "cleanup-", ".jsonl")[::-1]
+    return [Backup(name, _read(home, name)) for name in names[offset : offset + limit]], len(names)
 
 
 def restore_backup(home: Home, name: str | None = None) -> list[Capture]:
     """Queue a backup's captures again, once. The default is the last cleanup."""
     with batch_lock(home):
+        if name and {name, name + _RESTORED}.isdisjoint(names_in(cleanup_folder(home), "cleanup-")):
+            raise NotFound("unknown_backup", f"There is no backup {name!r}.", "`GET /api/backups` lists them.")
         name = name or _last(home)
         if name is None or name not in names_in(cleanup_folder(home), "cleanup-", ".jsonl"):
             return []

@@ -7,7 +7,7 @@ from datetime import timedelta
 from sqlmodel import Session, col, func, select
 
 from hub.home.clock import iso, now_utc
-from hub.home.projects import list_projects, matching_projects
+from hub.home.projects import HUB_WIDE, list_projects, matching_projects
 from hub.home.text import name_key, storable
 from hub.store.database import Store
 from hub.store.tables import Activity, Proposal
@@ -49,11 +49,13 @@ def record(store: Store, kind: str, actor: str, summary: str, project: str | Non
 def list_activity(
     store: Store, *, project: str | None = None, days: float = 30, limit: int = 200, offset: int = 0
 ) -> tuple[list[ActivityRow], int]:
-    """A page of it, newest first, and the total. `project` is a name or an id."""
+    """A page of it, newest first, and the total. `project` is a name, an id or `hub-wide`."""
     projects = list_projects(store.home)
     wanted = [col(Activity.at) >= now_utc() - timedelta(days=min(days, 20_000))]
     with store.reading() as session:
-        if project:
+        if project == HUB_WIDE:
+            wanted.append(col(Activity.project).is_(None))
+        elif project:
             linked = matching_projects(projects, project)
             keys = {name_key(project), *(name_key(found.name) for found in linked)}
             names = [name for name in session.exec(select(Activity.project).distinct()) if name_key(name or "") in keys]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from sqlmodel import Session, col, select
 
 from hub.errors import HubError, Refused
+from hub.home.clock import now_utc
 from hub.home.git import ask_git
 from hub.home.ids import new_id
 from hub.home.paths import with_tilde
@@ -159,7 +160,7 @@ def _prepare_to_apply_again(now: Snapshot, proposal: Proposal) -> None:
 
 
 def _record(store: Store, run: Run, result: Applied) -> None:
-    run.proposal_count = len(result.outcomes)
+    run.ended_at, run.proposal_count = now_utc(), len(result.outcomes)
     run.approved_count = run.proposal_count - result.skipped
     run.applied_count, run.failed_count = result.applied, result.failed
     run.validation_status = "failed" if result.failed else "ok"

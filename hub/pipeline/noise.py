@@ -8,7 +8,7 @@ from typing import Any
 from hub.home.clock import iso, parse_time
 from hub.home.files import names_in
 from hub.home.paths import Home
-from hub.home.projects import list_projects, matching_projects
+from hub.home.projects import HUB_WIDE, list_projects, matching_projects
 from hub.home.text import name_key
 from hub.inbox.batches import read_inbox
 from hub.inbox.record import Capture
@@ -31,9 +31,11 @@ def noise_in(home: Home, captures: list[Capture]) -> dict[str, str]:
 
 
 def inbox_rows(home: Home, project: str | None = None) -> list[dict[str, Any]]:
-    """Oldest first: each capture's fields and `noise`. `project` is a name or an id."""
+    """Oldest first: each capture's fields and `noise`. `project` is a name, an id or `hub-wide`."""
     captures = read_inbox(home).captures
-    if project:
+    if project == HUB_WIDE:
+        captures = [capture for capture in captures if not (capture.get("repo_hint") or capture.get("project_key"))]
+    elif project:
         projects = list_projects(home)
         wanted = matching_projects(projects, project)
 

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, and_, false, or_, update
 from sqlmodel import Session, col, func, select
 
 from hub.errors import Invalid
-from hub.home.projects import Place, matching_projects
+from hub.home.projects import HUB_WIDE, Place, matching_projects
 from hub.home.text import name_key
 from hub.pipeline.journal import finish_interrupted
 from hub.pipeline.risk import LEVELS
@@ -16,8 +16,6 @@ from hub.pipeline.snapshot import Snapshot, snapshot
 from hub.pipeline.views import ProposalView, view_all
 from hub.store.database import Store
 from hub.store.tables import OPEN, STATUSES, Proposal
-
-HUB_WIDE = "hub-wide"
 
 _Tag = tuple[str | None, str | None, str | None]  # a proposal's project id, name and key
 

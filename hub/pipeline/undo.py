@@ -24,7 +24,7 @@ from hub.pipeline.records import find_proposal, normal_id
 from hub.pipeline.runs import find_run
 from hub.pipeline.snapshot import Snapshot, snapshot
 from hub.store.database import Store
-from hub.store.tables import Lead, Proposal
+from hub.store.tables import Lead, Proposal, Run
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,13 @@ def undo(store: Store, typed_id: str, *, actor: str, force: bool = False, place:
 
 
 def roll_back(store: Store, run_id: str, *, actor: str) -> RolledBack:
-    """Undo what is still applied of one apply run."""
+    """Undo what is still applied of one apply run. A proposal that a later run applied again is that run's."""
     with store.reading() as session:
         run = find_run(session, run_id)
+        later = select(Run).where(Run.applied_count > 0, Run.started_at > run.started_at)
+        again = {entry["proposal_id"] for other in session.exec(later) for entry in other.applied_proposals}
     restored = failed = 0
-    for entry in reversed(run.applied_proposals):
+    for entry in reversed([entry for entry in run.applied_proposals if entry["proposal_id"] not in again]):
         try:
             undo(store, entry["proposal_id"], actor=actor)
             restored += 1

@@ -24,6 +24,10 @@ class Camel(msgspec.Struct, rename="camel", frozen=True):
     """A body whose fields are camelCase on the wire, as Chain Hub's are. Records keep their snake_case."""
 
 
+class Narrowing(Camel, frozen=True, forbid_unknown_fields=True):
+    """A body without which the route acts on everything. So a misspelt field is refused, not passed over."""
+
+
 class Edit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A field that is left out stays as it is; an empty list clears it."""
 

@@ -50,8 +50,16 @@ def _from_framework(exception: HTTPException) -> HubError:
         case 413:
             return body_too_large()
     faults = exception.extra if isinstance(exception.extra, list) else []
-    cause = "; ".join(f"{fault.get('key', 'body')}: {fault.get('message')}" for fault in faults) or exception.detail
+    cause = "; ".join(map(_fault_in_words, faults)) or exception.detail
     return _with_status(exception.status_code, "bad_request", f"{shorten(cause, 300).rstrip('.')}.", see)
+
+
+def _fault_in_words(fault: dict[str, Any]) -> str:
+    """Litestar calls the body `data`, and reports a missing one by that name alone."""
+    key, message = fault.get("key", "data"), fault.get("message")
+    if key != "data":
+        return f"{key}: {message}"
+    return "This route needs a JSON body" if message == "'data'" else f"body: {message}"
 
 
 def _with_status(status: int, code: str, cause: str, remedy: str) -> HubError:

@@ -218,3 +218,54 @@ def test_a_broken_settings_file_is_named_with_its_line_and_left_alone(chain, api
 def test_an_unknown_id_is_404(api):
     for path in (f"{PROPOSALS}/P-0/approve", f"{PROPOSALS}/P-0/undo", "/api/improve/runs/R-0/rollback"):
         assert post(api, path, status=404)["code"].startswith("unknown_")
+    assert post(api, "/api/backups/none/restore", status=404)["code"] == "unknown_backup"
+
+
+def test_a_misspelt_selection_is_refused_and_does_not_mean_all(api):
+    approved, draft = propose(api, "Name every constraint"), propose(api, "Freeze the clock in tests")
+    post(api, f"{PROPOSALS}/{approved['id']}/approve")
+    for path, field in (
+        ("/api/improve/apply", "proposal_ids"),
+        (f"{PROPOSALS}/approve-all-low-risk", "proposalIds"),
+        ("/api/pipeline/cleanup-and-continue", "capture_ids"),
+    ):
+        assert field in post(api, path, {field: []}, 400)["error"]
+    assert (status_of(api, approved), status_of(api, draft)) == ("approved", "draft")
+
+
+@pytest.mark.both_databases
+def test_a_second_rollback_leaves_what_a_later_run_applied(api):
+    proposal = propose(api, "Name every constraint")
+    post(api, f"{PROPOSALS}/{proposal['id']}/approve")
+    rollback = f"/api/improve/runs/{post(api, '/api/improve/apply')['runId']}/rollback"
+    assert post(api, rollback)["restored"] == 1
+    post(api, f"{PROPOSALS}/{proposal['id']}/reopen")
+    post(api, f"{PROPOSALS}/{proposal['id']}/approve")
+    post(api, "/api/improve/apply")
+    assert (post(api, rollback)["restored"], status_of(api, proposal)) == (0, "applied")
+
+
+def test_a_capture_takes_the_commands_names_and_a_missing_body_is_named(api):
+    record = post(api, "/api/captures", {"summary": "Stage on develop", "repo": "shop", "skill": "git"}, 201)
+    assert (record["repo_hint"], record["skill_slug"]) == ("shop", "git")
+    assert "needs a JSON body" in post(api, "/api/captures", status=400)["error"]
+
+
+def test_hub_wide_is_a_project_to_filter_by(api):
+    post(api, "/api/memory/rules", {"summary": "Name every constraint"}, 201)
+    for fields in ({}, {"repo_hint": "shop"}):
+        post(api, "/api/captures", {"summary": "Freeze the clock in tests", **fields}, 201)
+    paths = ("/api/inbox", "/api/memory", PROPOSALS)
+    assert [api.get(path, params={"project": "hub-wide"}).json()["total"] for path in paths] == [1, 1, 1]
+    everything = api.get("/api/pipeline/activity").json()
+    api.delete(f"/api/inbox/{api.get('/api/inbox?project=shop').json()['captures'][0]['id']}")
+    assert api.get("/api/pipeline/activity?project=hub-wide").json() == everything
+
+
+def test_projects_and_backups_come_in_pages(api):
+    for name in ("one", "two"):
+        post(api, "/api/projects", {"name": name}, 201)
+        api.delete(f"/api/inbox/{post(api, '/api/captures', {'summary': name}, 201)['id']}")
+    for name in ("projects", "backups"):
+        whole, page = api.get(f"/api/{name}").json(), api.get(f"/api/{name}?limit=1&offset=1").json()
+        assert (page["total"], page[name]) == (2, whole[name][1:])

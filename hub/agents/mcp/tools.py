@@ -15,7 +15,7 @@ from hub.delivery.log import record
 from hub.delivery.scope import suggest_scope
 from hub.errors import HubError, Invalid, Refused
 from hub.home.paths import Home
-from hub.home.projects import Place, locate
+from hub.home.projects import HUB_WIDE, Place, locate
 from hub.home.text import one_line, shorten, storable
 from hub.inbox.capture import capture
 from hub.inbox.fields import clean_list
@@ -170,7 +170,7 @@ class Tools:
 
     def learning_list(self, call: Call, cwd: Folder = "") -> Reply:
         """List the rules that wait for the user's review in this project, oldest first."""
-        from hub.pipeline.queue import HUB_WIDE, list_proposals
+        from hub.pipeline.queue import list_proposals
         from hub.store.database import open_store
 
         place = self._caller(call, cwd).place

@@ -35,13 +35,17 @@ class InboxLine:
     symbols: list[str] | str | None = None
     tags: list[str] | str | None = None
     evidence: list[str] | str | None = None
+    # As `chain capture` and the other routes call them. Passed over, `repo` would make a project's lesson hub-wide.
+    repo: str | None = None
+    skill: str | None = None
 
 
 @post("/api/captures", tags=["Inbox"], opt={"role": "agent"}, sync_to_thread=True)
 def create_capture(request: WebRequest, store: NamedDependency[Store], data: JSONBody[InboxLine]) -> Capture:
     """Queue a capture, with its secrets masked. Without `repo_hint` it is hub-wide. The same `id` twice counts once."""
     caller = request.state.caller
-    record = make_capture(store.home, vars(data) | {"actor": caller.name})
+    named = {"repo_hint": data.repo_hint or data.repo, "skill_slug": data.skill_slug or data.skill}
+    record = make_capture(store.home, vars(data) | named | {"actor": caller.name})
     allowance(store, caller, 1)
     if caller.token_id:
         link_projects(store.home, [record])

@@ -30,6 +30,7 @@ class Promotion(Camel, frozen=True):
 
 class Backups(Camel, frozen=True):
     backups: list[Backup]
+    total: int
 
 
 @get("/api/inbox", tags=["Inbox"], sync_to_thread=True)
@@ -61,9 +62,9 @@ def save_capture_as_memory(
 
 
 @get("/api/backups", tags=["Inbox"], sync_to_thread=True)
-def list_cleanup_backups(home: NamedDependency[Home]) -> Backups:
-    """The 20 newest cleanups and deletions that have not been restored."""
-    return Backups(list_backups(home))
+def list_cleanup_backups(home: NamedDependency[Home], limit: Count = 200, offset: Count = 0) -> Backups:
+    """The cleanups and deletions that have not been restored, newest first."""
+    return Backups(*list_backups(home, limit, offset))
 
 
 @post("/api/backups/{name:str}/restore", tags=["Inbox"], status_code=200, sync_to_thread=True)

@@ -6,7 +6,7 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, JSONBody
 
 from hub.home.paths import Home
-from hub.home.projects import Place, find_project
+from hub.home.projects import HUB_WIDE, Place, find_project
 from hub.pipeline.rules import add_rule, edit_rule, retire
 from hub.pipeline.views import ProposalView, get_proposal
 from hub.server.bodies import Camel, Count, Edit
@@ -31,7 +31,8 @@ def get_memory(
     offset: Count = 0,
 ) -> Memory:
     """A linked project's rules, or the hub-wide ones. `at_start` is `fits`, `left out` or null."""
-    return read_memory(home, place, find_project(home, project) if project else None, limit=limit, offset=offset)
+    chosen = find_project(home, project) if project and project != HUB_WIDE else None
+    return read_memory(home, place, chosen, limit=limit, offset=offset)
 
 
 @post("/api/memory/rules", tags=["Memory"], sync_to_thread=True)

@@ -15,7 +15,7 @@ from hub.pipeline.noise import InboxCounts
 from hub.pipeline.runs import clean_up, process_inbox
 from hub.pipeline.status import pipeline_status
 from hub.pipeline.triage import restore_cleanup
-from hub.server.bodies import Camel, Count
+from hub.server.bodies import Camel, Count, Narrowing
 from hub.server.engine import require_engine
 from hub.server.jobs import REFLECT
 from hub.store.database import Store
@@ -40,7 +40,7 @@ class CleanedUp(Processed, frozen=True):
     deleted: int
 
 
-class Cleanup(Camel, frozen=True):
+class Cleanup(Narrowing, frozen=True):
     capture_ids: list[str] | None = None
 
 

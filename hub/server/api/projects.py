@@ -8,6 +8,7 @@ from litestar.params import JSONBody
 
 from hub.home.paths import Home
 from hub.home.projects import Place, Project, linked_checkout, list_projects
+from hub.server.bodies import Count
 from hub.server.linking import link_project
 
 
@@ -36,10 +37,13 @@ class Link:
 
 
 @get("/api/projects", tags=["Projects"], sync_to_thread=True)
-def get_projects(home: NamedDependency[Home], place: NamedDependency[Place]) -> ProjectList:
+def get_projects(
+    home: NamedDependency[Home], place: NamedDependency[Place], limit: Count = 200, offset: Count = 0
+) -> ProjectList:
     """The linked projects. `current` names the one that the hub was started in."""
-    rows = [_row(home, project) for project in list_projects(home)]
-    return ProjectList(rows, len(rows), place.name)
+    projects = list_projects(home)
+    rows = [_row(home, project) for project in projects[offset : offset + limit]]
+    return ProjectList(rows, len(projects), place.name)
 
 
 @post("/api/projects", tags=["Projects"], opt={"role": "admin"}, sync_to_thread=True)

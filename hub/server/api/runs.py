@@ -15,7 +15,7 @@ from hub.pipeline.runs import generate_proposals, get_run
 from hub.pipeline.undo import RolledBack, roll_back
 from hub.pipeline.views import ProposalView, get_proposals
 from hub.server.api.reflect import Archived
-from hub.server.bodies import Camel, Count
+from hub.server.bodies import Camel, Count, Narrowing
 from hub.server.engine import require_engine
 from hub.store.database import Store
 
@@ -32,7 +32,7 @@ class Generated(Camel, frozen=True):
     proposals: list[ProposalView]
 
 
-class Apply(Camel, frozen=True):
+class Apply(Narrowing, frozen=True):
     proposal_ids: list[str] | None = None
 
 
@@ -49,7 +49,7 @@ class Seen(Camel, frozen=True):
     digest: str | None = None
 
 
-class Shown(Camel, frozen=True):
+class Shown(Narrowing, frozen=True):
     proposals: list[Seen] | None = None
 
 

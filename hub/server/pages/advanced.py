@@ -51,7 +51,7 @@ def advanced_page(
         rows_page=(len(rows), offset, _ROWS),
         drafts=drafts,
         drafts_page=(drafts_total, drafts_offset, _DRAFTS),
-        backups=list_backups(store.home, 10),
+        backups=list_backups(store.home, 10)[0],
     )
 
 

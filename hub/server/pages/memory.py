@@ -8,8 +8,7 @@ from litestar.params import FromQuery
 from litestar.response import Redirect
 
 from hub.home.paths import Home
-from hub.home.projects import Place, find_project, list_projects
-from hub.pipeline.queue import HUB_WIDE
+from hub.home.projects import HUB_WIDE, Place, find_project, list_projects
 from hub.pipeline.rules import add_rule, edit_rule, retire
 from hub.server.bodies import Count
 from hub.server.cards import read_changes
