@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from litestar import Router
 from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import JsonRenderPlugin, OpenAPIRenderPlugin
 
@@ -29,6 +30,7 @@ def openapi_config() -> OpenAPIConfig:
         version=__version__,
         use_handler_docstrings=True,
         operation_id_creator=lambda handler, method, path: _function_name(handler.fn),
+        openapi_router=Router("/schema", route_handlers=[], opt={"role": "agent"}, include_in_schema=False),
         render_plugins=[_ReferencePage(path="/"), _Document()],
     )
 

@@ -17,12 +17,12 @@ from hub.home.text import counted, printable, shorten
 WebRequest = Request[Any, Any, Any]
 Page = Response[str]
 
-_SECTIONS = {
-    "Pipeline": "/",
-    "Memory": "/memory",
-    "Knowledge": "/knowledge",
-    "Insights": "/insights",
-    "Settings": "/settings",
+_SECTIONS = {  # each one's path, and the role that it needs
+    "Pipeline": ("/", "reviewer"),
+    "Memory": ("/memory", "reviewer"),
+    "Knowledge": ("/knowledge", "agent"),
+    "Insights": ("/insights", "reviewer"),
+    "Settings": ("/settings", "reviewer"),
 }
 _NOTICE_COOKIE = "chain_notice"
 
@@ -38,11 +38,11 @@ def page(request: WebRequest, template: str, *, status_code: int = 200, **contex
 
 
 def render(request: WebRequest, template: str, **context: Any) -> str:
-    served = {route.path for route in request.app.routes}
+    caller = request.state.get("caller")  # none for an address that no route has
     html = _templates.get_template(template).render(
         request=request,
-        caller=request.state.get("caller"),
-        sections={name: path for name, path in _SECTIONS.items() if path in served},
+        caller=caller,
+        sections={name: path for name, (path, role) in _SECTIONS.items() if not caller or caller.may(role)},
         link=lambda **changes: address(request.scope["path"], **dict(request.query_params) | changes),
         **context,
     )

@@ -64,6 +64,14 @@ def test_routes_declare_the_roles_that_the_manual_promises(api):
             assert not re.search("proposals|inbox|activity|settings|scan", route), route
 
 
+@pytest.mark.parametrize(("role", "start"), [("reviewer", "/pipeline/advanced")])
+def test_a_page_links_only_to_what_the_role_may_open(api, tokens, role, start):
+    sign_in(api, tokens[role])
+    links = set(re.findall(r'<a [^>]*href="(/[^"?#]*)', api.get(start).text))
+    assert {"/knowledge", "/schema"} <= links
+    assert [link for link in links if api.get(link).status_code != 200] == []
+
+
 def test_every_form_and_call_of_a_session_needs_its_csrf_token(api, tokens):
     sign_in(api, tokens["admin"])
     for method, path, role in every_route(api.app):
