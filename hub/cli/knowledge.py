@@ -25,12 +25,16 @@ def index_here(home: Home) -> Iterator[Index]:
             index = stack.enter_context(open_index(home, place=locate(home), sidecars=False, progress=progress))
         if index.in_memory:
             warn(f"Warning: {home.cache} cannot be written, so the index is not kept. CHAIN_CACHE_DIR moves it.")
-        problems = index.problems(unreadable_only=True)
-        for check in problems[:_MOST_FILES_TO_NAME]:
-            warn(f"Warning: {with_tilde(check.subject)}: {check.detail}")
-        if len(problems) > _MOST_FILES_TO_NAME:
-            warn(f"Warning: {len(problems) - _MOST_FILES_TO_NAME:,} more like that; `chain validate` lists them.")
+        name_unreadable(index)
         yield index
+
+
+def name_unreadable(index: Index) -> None:
+    problems = index.problems(unreadable_only=True)
+    for check in problems[:_MOST_FILES_TO_NAME]:
+        warn(f"Warning: {with_tilde(check.subject)}: {check.detail}")
+    if len(problems) > _MOST_FILES_TO_NAME:
+        warn(f"Warning: {len(problems) - _MOST_FILES_TO_NAME:,} more like that; `chain validate` lists them.")
 
 
 @contextmanager

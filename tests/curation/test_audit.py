@@ -168,6 +168,13 @@ def test_check_never_passes_on_what_it_could_not_read(user_home):
     assert "Git cannot read" in chain.run("audit", "--check", cwd=repo, status=1).stderr
 
 
+def test_a_note_that_cannot_be_read_is_named(chain, user_home):
+    repo = make_repo(user_home / "ci", {".chain-hub/learnings/broken.md": "---\ntitle: [\n---\n"})
+    assert "broken.md" in chain.run("audit", "--check", cwd=repo).stderr
+    chain.run("memory", "init", cwd=repo)
+    assert "broken.md" in chain.run("audit", cwd=repo).stderr
+
+
 def test_check_with_a_home_proposes_nothing_and_keeps_to_its_project(chain, shop, user_home):
     learning = write_note(memory_of(chain), "Round amounts to cents.", paths=["gone/**"])
     chain.run("memory", "init", cwd=(other := make_repo(user_home / "blog")))

@@ -13,7 +13,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from hub.cli.knowledge import late_bar
+from hub.cli.knowledge import late_bar, name_unreadable
 from hub.cli.output import say, say_json
 from hub.errors import Invalid, Refused
 from hub.home.git import ask_git
@@ -59,7 +59,9 @@ def _rows(home: Home, args: Namespace, progress: Progress) -> list[AuditRow]:
     rows = []
     if checkout and not place.project and (args.check or os.path.isdir(repo_notes(checkout.root))):
         budget = settings_or_defaults(home)["audit.instructionFileBytes"] if args.budget is None else args.budget
-        rows = audit_repository(checkout.root, skip=args.skip, budget=budget, progress=progress)
+        rows = audit_repository(
+            checkout.root, skip=args.skip, budget=budget, progress=progress, on_read=name_unreadable
+        )
         if args.check or not os.path.isdir(home.root):
             return rows
     if not os.path.isdir(home.root):
@@ -75,6 +77,7 @@ def _rows(home: Home, args: Namespace, progress: Progress) -> list[AuditRow]:
             skip=args.skip,
             budget=args.budget,
             progress=progress,
+            on_read=name_unreadable,
         )
 
 

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -67,11 +67,13 @@ def audit(
     skip: Collection[str] = (),
     budget: int | None = None,
     progress: Progress = silently,
+    on_read: Callable[[Index], None] = lambda _: None,
 ) -> list[AuditRow]:
-    """Of every project, or of one and the hub-wide learnings."""
+    """Of every project, or of one and the hub-wide learnings. `on_read` may name the notes that were unreadable."""
     with snapshot(store, place) as now:
         with open_records(store) as records:
             findings = _find(now.index, records, project, skip, budget, progress)
+        on_read(now.index)
         made: list[str] = []
         if propose:
             withdrawn = 0 if project or skip or budget is not None else _withdraw(store, findings)
@@ -86,7 +88,12 @@ def audit(
 
 
 def audit_repository(
-    root: str, *, skip: Collection[str] = (), budget: int | None = None, progress: Progress = silently
+    root: str,
+    *,
+    skip: Collection[str] = (),
+    budget: int | None = None,
+    progress: Progress = silently,
+    on_read: Callable[[Index], None] = lambda _: None,
 ) -> list[AuditRow]:
     """What the repository's own files show, for one that no home has linked. All that it writes is thrown away."""
     with tempfile.TemporaryDirectory(prefix="chain-audit-") as folder:
@@ -96,7 +103,9 @@ def audit_repository(
         if os.path.isdir(orbit := os.path.join(root, ".orbit", "learnings")):
             add_source(home, orbit, name="orbit", project=project.id, push=True)
         with open_index(home, place=locate(home, root), refresh=False) as index:
-            return [_row(index, finding, {}) for finding in _find(index, None, project, skip, budget, progress)]
+            findings = _find(index, None, project, skip, budget, progress)
+            on_read(index)
+            return [_row(index, finding, {}) for finding in findings]
 
 
 def _find(
