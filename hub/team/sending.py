@@ -144,8 +144,10 @@ def _portable(home: Home, shares: Shares, captures: list[Capture]) -> Iterator[d
         row: dict[str, Any] = {**capture, **tags[tag]}
         for name in _STAYS_HERE:
             row.pop(name, None)
-        if project and "paths" in row and project.id in checkouts:
-            row["paths"] = [path.removeprefix(os.path.join(checkouts[project.id], "")) for path in row["paths"]]
+        if project and project.id in checkouts:
+            root = os.path.join(checkouts[project.id], "")
+            for name in row.keys() & {"paths", "evidence"}:
+                row[name] = [path.removeprefix(root) or path for path in row[name]]
         yield row
 
 

@@ -299,6 +299,30 @@ def test_a_vote_goes_up_and_comes_back(chain, taught):
         assert (vote["task"], vote["voter"]) == ("PR-7", "one")
 
 
+def test_teammates_with_one_user_name_each_have_a_vote(chain, team, taught):
+    one, learning_id = taught
+    for laptop in (one, team.laptop("two")):
+        for command in (["sync"], ["vote", learning_id], ["vote", learning_id], ["sync"]):
+            laptop.run(*command)
+    assert chain.json("stats", learning_id)["votes"] == 2
+
+
+def test_cited_files_go_up_without_the_laptops_folder(chain, team):
+    laptop = team.laptop("one", share=["shop"])
+    laptop.capture(RULE, "--evidence", laptop.repo / "README.md", cwd=laptop.repo)
+    laptop.run("sync")
+    assert chain.json("inbox")[0]["evidence"] == ["README.md"]
+
+
+def test_a_repeat_on_a_laptop_does_not_ask_the_hub_for_hooks(chain, taught):
+    laptop, learning_id = taught
+    record(laptop.home, "delivered", [learning_id], session="s1", client="claude", project_id=None, bytes=80)
+    laptop.capture(RULE, cwd=laptop.repo)
+    laptop.run("sync")
+    chain.run("reflect", "--improve")
+    assert "stays on its laptop" in chain.json("audit")[0]["detail"]
+
+
 def test_a_vote_for_a_learning_that_was_retired_meanwhile_is_dropped(chain, taught):
     laptop, learning_id = taught
     laptop.run("vote", learning_id)

@@ -32,7 +32,7 @@ def repeated_findings(records: Records, learnings: Sequence[Learning]) -> Iterat
             missed = [repeat for repeat in records.history.repeats(learning) if repeat.delivered is False]
             yield Finding("repeated", learning, _told(counts), (_widen(learning, missed),))
         elif counts.total:
-            yield Finding("repeated", learning, f"{_told(counts)} With `chain setup`, hooks can tell which fix fits.")
+            yield Finding("repeated", learning, f"{_told(counts)} {_why_no_fix(records)}")
 
 
 def unused_findings(records: Records, learnings: Sequence[Learning]) -> Iterator[Finding]:
@@ -47,6 +47,12 @@ def unused_findings(records: Records, learnings: Sequence[Learning]) -> Iterator
         if used >= UNUSED_DAYS and not records.history.repeats(learning) and not votes_of(learning)[0]:
             detail = f"It has never matched, in {used:,} days on which agents worked since its approval."
             yield Finding("unused", learning, detail, (Fix(learning, "retire", "Retire it."),))
+
+
+def _why_no_fix(records: Records) -> str:
+    if records.usage.laptops():
+        return "What a session was given stays on its laptop, so no fix is proposed."
+    return "With `chain setup`, hooks can tell which fix fits."
 
 
 def _told(counts: Repeated) -> str:

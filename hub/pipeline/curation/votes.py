@@ -10,7 +10,7 @@ from hub.home.paths import Home, is_within
 from hub.home.projects import Place
 from hub.home.text import one_line, storable
 from hub.inbox.fields import clean_list
-from hub.inbox.outbox import queue_vote
+from hub.inbox.outbox import open_outbox, queue_vote
 from hub.knowledge.events import add_vote, decayed, event_time, events_file, read_events
 from hub.knowledge.index import open_index
 from hub.knowledge.learning import OWN_SOURCE, Learning
@@ -34,6 +34,9 @@ def vote(
         learning = index.get(learning_id)
     _check_votable(learning)
     voter = one_line(storable(voter))
+    if learning.source == TEAM_SOURCE:
+        with open_outbox(home) as outbox:  # teammates may all be `ubuntu` or `root`
+            voter = f"{voter}@{outbox.laptop_id()}"
     (task,) = clean_list("task", one_line(task) or one_line(session or "") or f"{voter} {iso()[:10]}")
     if learning.source == TEAM_SOURCE:
         has_voted = any(event.get("task") == task for event in read_events(learning.file))
