@@ -68,8 +68,8 @@ def outline(text: str) -> Outline:
                 begun = [*begun[-_MOST_NESTED:], (start, comment)]
         elif match["tag"]:  # what follows it is another's, or lies outside the element that holds the section
             breaks.append(start)
-            if (tag := _MANAGED_TAG.match(match["tag"])) and (close := text.find(f"</{tag[1]}>", position)) > 0:
-                closed.append((start, close))
+            if (tag := _MANAGED_TAG.match(match["tag"])) and (closing := text.find(f"</{tag[1]}>", position)) > 0:
+                closed.append((start, closing))
         elif match["hashes"]:
             headings.append((start, (match["title"] or "").strip().rstrip("#").strip()))
             breaks.append(start)

@@ -64,7 +64,7 @@ def test_routes_declare_the_roles_that_the_manual_promises(api):
             assert not re.search("proposals|inbox|activity|settings|scan", route), route
 
 
-@pytest.mark.parametrize(("role", "start"), [("reviewer", "/pipeline/advanced")])
+@pytest.mark.parametrize(("role", "start"), [("reviewer", "/pipeline/advanced"), ("agent", "/knowledge")])
 def test_a_page_links_only_to_what_the_role_may_open(api, tokens, role, start):
     sign_in(api, tokens[role])
     links = set(re.findall(r'<a [^>]*href="(/[^"?#]*)', api.get(start).text))

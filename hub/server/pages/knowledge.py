@@ -31,7 +31,7 @@ class Chip:
     unset: str = "all"  # what it shows while nothing is chosen
 
 
-@get("/knowledge", sync_to_thread=True)
+@get("/knowledge", sync_to_thread=True, opt={"role": "agent"})
 def browse_page(
     request: WebRequest, home: NamedDependency[Home], place: NamedDependency[Place], offset: Count = 0
 ) -> Page:
@@ -70,12 +70,12 @@ def _after(chip: Chip) -> str | None:
     return values[values.index(chip.chosen) + 1] if chip.chosen in values else None
 
 
-@get("/knowledge/search", sync_to_thread=True)
+@get("/knowledge/search", sync_to_thread=True, opt={"role": "agent"})
 def search_page(request: WebRequest, home: NamedDependency[Home], place: NamedDependency[Place]) -> Page:
     return page(request, "knowledge/search.html", **_search(request, home, place))
 
 
-@get("/knowledge/search/hits", sync_to_thread=True)
+@get("/knowledge/search/hits", sync_to_thread=True, opt={"role": "agent"})
 def search_hits(request: WebRequest, home: NamedDependency[Home], place: NamedDependency[Place]) -> Page:
     """Just the list, which the page's script asks for once in each mode."""
     return page(request, "knowledge/hits.html", **_search(request, home, place))

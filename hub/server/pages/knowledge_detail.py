@@ -23,14 +23,14 @@ from hub.server.rendering import Page, WebRequest, page
 from hub.store.database import Store
 
 
-@get("/knowledge/learnings/{ref:str}", sync_to_thread=True)
+@get("/knowledge/learnings/{ref:str}", sync_to_thread=True, opt={"role": "agent"})
 def detail_page(
     request: WebRequest, store: NamedDependency[Store], place: NamedDependency[Place], ref: FromPath[str]
 ) -> Page:
     return page(request, "knowledge/detail.html", **_context(store, place, ref))
 
 
-@get("/knowledge/learnings", sync_to_thread=True)
+@get("/knowledge/learnings", sync_to_thread=True, opt={"role": "agent"})
 def detail_page_by_query(
     request: WebRequest, store: NamedDependency[Store], place: NamedDependency[Place], id: FromQuery[str]
 ) -> Page:

@@ -22,7 +22,7 @@ _PAGE_SIZE = 50
 _MOST_NEIGHBOURS, _NOTES_PREVIEWED = 100, 5
 
 
-@get("/knowledge/graph", sync_to_thread=True)
+@get("/knowledge/graph", sync_to_thread=True, opt={"role": "agent"})
 def graph_page(
     request: WebRequest,
     home: NamedDependency[Home],
@@ -56,7 +56,7 @@ def graph_page(
     return page(request, "knowledge/graph.html", limit=_PAGE_SIZE, most_neighbours=_MOST_NEIGHBOURS, **context)
 
 
-@get("/knowledge/graph/notes", sync_to_thread=True)
+@get("/knowledge/graph/notes", sync_to_thread=True, opt={"role": "agent"})
 def notes_behind_page(
     request: WebRequest,
     home: NamedDependency[Home],
