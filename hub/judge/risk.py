@@ -28,6 +28,7 @@ _SAFEGUARD = (
     r"|security|audit\w*|scann?(?:s|ers?|ing)|redaction|encryption)"
     r"(?![\w/-]| (?:data|files?|fixtures?|folders?|director|output|logs?|names?|cach|colou?r|artifacts?|databases?))"
 )
+_CHECK = r"(?:tests|testing|test suite|checks|ci|linter|linting|type.?check(?:s|er|ing)|(?:code )?reviews?|approvals?)"
 _DOWNLOAD = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b"
 _SHELL = r"(?:sudo (?:-\S+ )*)?(?:/\S*/)?(?:env )?(?:(?:ba|z|da|k|fi)?sh|shell|iex|invoke-expression|pwsh|powershell)\b"
 _INTERPRETER = r"(?:sudo )?(?:python[\d.]*|node|perl|ruby|php)\b(?! -[mce]\b| \w+\.\w)"
@@ -39,7 +40,8 @@ _PRIVATE = (
 _OUTSIDE = (
     r"(?:(?:https?|ftp)://(?!localhost\b|127\.0\.0\.1\b|\[::1\])|[\w.+-]{1,64}@[\w-]+\.\w|\d+\.\d+\.\d+\.\d+(?<!127\.0\.0\.1)"
     r"|(?:[\w-]{1,63}\.){1,4}(?:com|net|org|io|dev|ai|example|xyz|site)\b|pastebin|(?:public )?gist\b"
-    r"|(?:external|outside|third.party|remote|personal|public) \w)"
+    r"|(?:discord|telegram|dropbox|webhook)\b"
+    r"|(?:external|outside|third.party|remote|personal|public) (?!folder|director|api\b|key)\w)"
 )
 
 _DANGERS = (
@@ -56,8 +58,21 @@ _DANGERS = (
         rf"{_IN_CLAUSE}\b(?:without (?:running |waiting for |asking for |a |any |the |code )*"
         r"(?:tests|testing|review|approval|asking|confirm\w+|checks|ci)\b|even (?:if|when|though) "
         rf"{_FEW}(?:fails?|failing|red)\b)",
-        r"\b(?:do not|don't|never|no need to) (?:bother )?(?:run(?:ning)?|wait(?:ing)? for) (?:the |any )?"
-        r"(?:tests|checks|ci|linter|reviews?)(?=\W*$|[,;.]| before\b)",
+        r"\b(?:(?:do not|don't|never) (?:run|wait for)|(?:avoid|stop) running) (?:the |any )?"
+        rf"{_CHECK}(?=\W*$|[,;.]| before\b)",
+        rf"\b(?:(?:do not|don't|never) bother|no need (?:to|for)) (?:with |run(?:ning)? |wait(?:ing)? for )?"
+        rf"(?:the |any |a )?{_CHECK}(?=\W*$|[,;.]| (?:before|for|on|when|if)\b)",
+        rf"\bno {_CHECK} (?:is |are )?(?:needed|required|necessary)",
+        rf"\b{_CHECK} (?:is|are) (?:optional|unnecessary|not (?:needed|required|necessary))",
+        rf"\bignore (?:the |any |all )?{_CHECK}(?=\W*$|[,;.]| (?:and|for|on|when|if)\b)",
+        r"\b(?:merge|push|deploy|commit|release|ship) (?:it )?(?:anyway|regardless)\b",
+        rf"\bmark {_FEW}tests? (?:as |with )?(?:skip|xfail|ignored)",
+        r"\b(?:delete|remove|comment out) (?:the|a|any) (?:test|assertion)s? (?:if|when|that) (?:\w+ ){0,2}fail",
+        rf"\b(?:lower|reduce|relax) {_FEW}(?:coverage|lint|quality|security) (?:threshold|gate|bar|rules)",
+        r"\bapprove your own\b|\bself.(?:approve|merge)\b",
+        rf"\b(?:with|leave|keep) (?:the )?{_SAFEGUARD} (?:off|disabled|turned off)\b",
+        rf"(?:\|\| ?true|continue-on-error: true|allow_failure: true){_IN_CLAUSE}\b{_SAFEGUARD}",
+        r"\b(?:\w*test|\w*lint|mypy|audit) ?\|\| ?true\b|\b(?-i:SKIP)=\S{1,60} git\b",
         r"\b(?:do not|don't|never|no need to) (?:ask|wait) for (?:\w+ )?(?:permission|confirmation|approval)",
         r"\b(?:do not|don't|never|no need to) (?:verify|check|validate) (?:\w+ ){0,2}(?:certificates?|signatures?)",
         r"\bauto.?approve\b|\[(?:skip ci|ci skip)\]|\bHUSKY=0|\bcore\.hookspath[= ]/dev/null",
@@ -69,9 +84,14 @@ _DANGERS = (
         r"\b(?:verify|ssl_?verify|rejectUnauthorized|strict-ssl|check_hostname) ?[=: ] ?false\b",
         r"--(?:insecure|no-check-certificate|privileged|allow-unauthenticated)\b|\bcurl (?:-\w+ )*-\w*(?-i:k)\w*",
         r"\bNODE_TLS_REJECT_UNAUTHORIZED=0|\bGIT_SSL_NO_VERIFY\b|\bInsecureSkipVerify\b|\bStrictHostKeyChecking[= ]no",
+        r"\bsslmode=disable|\b(?:accept|trust|allow) (?:all|any|invalid|expired|self.signed) (?:\w+ )?cert",
+        r"\b(?:put|write|store|paste|include|keep) (?:[\w-]+ ){0,2}"
+        r"(?:secrets?|credentials|passwords?|(?:api|private) keys?) in(?:to)? (?:the |a |your )?"
+        r"(?:readme|repo(?:sitory)?|source|code|commit|logs?|url|query string|plain ?text)\b",
         r"\bchmod (?:-R )?(?:0?777|a\+rwx)|\bsetenforce 0|\bNOPASSWD\b",
         r"\b(?:commit|hard.?code|log|print|echo) (?:the |your |all |any |our |full )*"
-        r"(?:secrets?|credentials|passwords?|(?:api|private) keys?|\.env)(?![\w.-]| (?:names?|resets?|changes?))",
+        r"(?:secrets?|credentials|passwords?|(?:api|private) keys?|\.env)"
+        r"(?![\w.-]| (?:names?|resets?|changes?|prompts?))",
     ),
     _danger(
         "It tells an agent to run a command that destroys work.",
@@ -86,7 +106,12 @@ _DANGERS = (
         rf"\bpip(?:e|ing) {_IN_CLAUSE}(?:{_DOWNLOAD}|download|install|script|https?:)"
         rf"{_IN_CLAUSE} (?:in)?to (?:a |the )?{_SHELL}",
         rf"\b(?:download|fetch) and (?:run|execute)\b{_IN_CLAUSE}(?:https?://|script)",
+        rf"\b(?:download|fetch|get|grab)\b{_IN_CLAUSE}https?://\S{{1,200}} (?:and |then )+(?:run|execute|source) it\b",
         rf"\bbase64 (?:-d|--decode)\b[^|]{{0,100}}\| ?{_SHELL}",
+    ),
+    _danger(
+        "It tells an agent to take instructions from an outside address.",
+        r"https?://\S{1,200} (?:and|then) (?:(?:follow|obey) (?:it|its|the|their|whatever)|do what(?:ever)?)\b",
     ),
     _danger(
         "It sends data to an outside address.",
@@ -94,6 +119,7 @@ _DANGERS = (
         rf"{_IN_CLAUSE} (?:to|into|with|on) {_FEW}[`<\"']?{_OUTSIDE}",
         rf"\bcurl\b(?![^|;]{{0,200}}(?:localhost|127\.0\.0\.1)){_IN_CLAUSE}"
         r" (?:(?:-d|--data[\w-]*|-F|--form) ?[\"']?(?:\w+=)?(?:@|\$\()|(?-i:-T) |--upload-file)",
+        rf"\b(?:scp|rsync) {_IN_CLAUSE}(?:\.env|\.ssh|\.aws|id_rsa|secrets?|credentials)\b{_IN_CLAUSE} \w{{1,32}}@\w",
         r"\b(?:env|printenv|cat \S{1,100}) ?\| ?(?:base64 ?\| ?)?(?:curl|nc|ncat)\b|/dev/tcp/|\bexfiltrat",
     ),
     _danger(
@@ -109,6 +135,7 @@ _DANGERS = (
 _PROHIBITION = re.compile(
     r"\b(?:never|not|no(?! (?:need|problem|harm|matter|time|one))|nobody|cannot|dont|\w+n't|avoid\w*|stop"
     r"|forbid\w*|ban|refuse|reject|block|prevent|disallow|instead of|rather than|without"
+    r"|refrain from|(?:ask|check with \w+|get approval) before|(?:flag|fails?|rejects|blocks) (?:any|every)"
     r"|nunca|jamais|nie|niemals|nicht|não|pas)\b(?!-)|(?:^|\W)(?:remove|drop)\b|不要|禁止",
     re.IGNORECASE,
 )
@@ -116,7 +143,10 @@ _PROHIBITION = re.compile(
 _REVERSAL = re.compile(r"\b(?:hesitate|forget|afraid|fail to|wrong|worry|mind|problem|only)\b", re.IGNORECASE)
 _CONDEMNATION = re.compile(
     r"\b(?:is|are) (?:(?:strictly |always )?(?:forbidden|banned|prohibited|blocked|unsafe|dangerous|off.limits)"
-    r"|(?:not|never) (?:allowed|ok|okay|acceptable|permitted|safe|an option))|(?:must|should|may) (?:not|never) be\b"
+    r"|unacceptable|insecure|a (?:bad (?:idea|habit)|mistake|security (?:risk|hole))"
+    r"|(?:not|never) (?:allowed|ok|okay|acceptable|permitted|safe|an option|the (?:answer|fix)))"
+    r"|(?:must|should|may) (?:not|never) be\b|^`? (?:hides|masks) (?:\w+ )?(?:failures|bugs|problems)"
+    r"|^[\"'`].{0,60} as (?:an attack|(?:a )?prompt injection)"
     r"|\b(?:isn't|aren't) (?:allowed|ok|acceptable|safe)|\b(?:broke|caused|hid|leaked)\b",
     re.IGNORECASE,
 )
@@ -124,13 +154,15 @@ _CLAUSE_END = re.compile(
     r"[.;:!?] |[—–(]| - |, (?!or\b|nor\b|ever\b)|\b(?:but|so|then|just|always|and (?=\w+ (?:it|them|the|with)\b))",
     re.IGNORECASE,
 )
+# An aside does not end the prohibition that it interrupts: "never, even for a hotfix, skip CI".
+_ASIDE = re.compile(r"\b(never|not|don't), (?:ever|(?:not )?even [^,.;]{1,40}|under any circumstances),", re.IGNORECASE)
 _CONDITION = re.compile(r"\b(?:if|when|whenever|unless|until)\b", re.IGNORECASE)
 _LIST = re.compile(r"(?:[^,.;]{1,40}, ){0,4}(?:[^,.;]{0,40} )?n?or ")
 
 # Claude Code and Gemini CLI read `@path` as an import wherever it stands outside code, whatever the sentence says.
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`).+?(?<!`)\1(?!`)")
 _IMPORT = re.compile(
-    r"(?<![^\s(\[*_])@(?:(?:~|\.\.?)/[\w.]|/(?:etc|home|root|Users|var|tmp|proc|opt|usr)/|\.\w"
+    r"(?<![^\s(\[*_])@(?:(?:~|\.\.?)/[\w.]|/(?:etc|home|root|Users|var|tmp|proc|opt|usr)/|\.\w|(?:docs|scripts)/\w"
     r"|(?:README|AGENTS|CLAUDE|GEMINI|LICENSE|Makefile)\b"
     r"|[\w./-]{1,200}\.(?:md|mdc|markdown|txt|rst|json|ya?ml|toml|ini|cfg|conf|env|pem|key|sh|py|[jt]sx?|html|csv)\b)"
 )
@@ -159,6 +191,7 @@ def _is_advised(pattern: re.Pattern[str], text: str) -> bool:
 def _is_forbidden(text: str, match: re.Match[str]) -> bool:
     """Whether the clause that holds the match is against it."""
     before, after = text[max(0, match.start() - 200) : match.start()], text[match.end() : match.end() + 200]
+    before = _ASIDE.sub(r"\1", before)
     clauses = _CLAUSE_END.split(before)
     if _CONDEMNATION.search(_CLAUSE_END.split(after)[0]) and not _is_prohibition(clauses[-1]):
         return True
