@@ -1,0 +1,6 @@
+schema_version: 3
+chain_hub: []
+personal:
+  - testing
+  - deploy
+cli_packages: []
