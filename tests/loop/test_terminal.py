@@ -84,6 +84,18 @@ def test_a_note_can_be_linked_scoped_and_applied_at_once(chain, user_home, termi
     assert (learning["enforce"], learning["destination"]) == ("block", "repo")
 
 
+def test_a_lesson_of_an_unlinked_project_can_go_to_the_skill_that_it_names(chain, skill, terminal):
+    chain.capture("Freeze the clock", "--skill", "testing", "--repo", "scratch")
+    child = terminal("review")
+
+    answer(child, ("quit", "a"), ("hub-wide, in skill/testing", "h"), ("+- Freeze the clock", ""), ("quit", "a"))
+    answer(child, ("Applied", ""), ("quit", "q"))
+
+    assert finish(child) == 0
+    assert [row[:18] for row in bullets(skill)] == ["- Freeze the clock"]
+    assert chain.json("memory", "list") == []
+
+
 def test_moving_to_a_global_file_has_its_own_confirmation(chain, user_home, terminal):
     chain.capture("Answer in English")
     child = terminal("review")

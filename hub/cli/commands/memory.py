@@ -36,6 +36,8 @@ def run(home: Home, args: Namespace) -> None:
         project = link_checkout(home, os.getcwd(), args.name, args.destination, args.agents_file)
     if args.json:
         say_json(_row(home, project))
+    elif project.destination == "repo":
+        say(f"✓ Linked {project.name}. Its lessons go to the repository, for you to commit.")
     else:
         say(f"✓ Linked {project.name}. Its memory is in {with_tilde(project.folder(home))}.")
 

@@ -56,9 +56,9 @@ def run(home: Home, args: Namespace) -> None:
         else _EMPTY
     )
     if generated is not None:
-        say(f"✓ Generated {generated} proposal(s).")
+        say(f"✓ Generated {counted(generated, 'proposal')}.")
         if done.for_team:
-            say(f"  Left {counted(done.for_team, 'capture')} to the team hub, which gets them by `chain sync`.")
+            say(f"  Left {counted(done.for_team, 'capture')} to the team hub, where shared captures are reviewed.")
     if draft or generated:
         say("  Next: `chain review` in the terminal, or `chain hub` in the browser.")
 

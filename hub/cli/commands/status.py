@@ -35,7 +35,7 @@ def run(home: Home, args: Namespace) -> None:
     say(f"Inbox      {counted(status.inbox.total, 'capture')}{noise}{drafts}")
     say(f"Proposals  {status.pending:,} to review, {status.approved:,} approved and not yet applied")
     lists = {
-        "Their proposals wait until you run `chain memory init` in these projects:": ends.unlinked_projects,
+        "Not linked, so their proposals wait; `chain review` can link them:": ends.unlinked_projects,
         "Unreadable inbox lines were set aside in:": ends.quarantined,
         "Applied, but not committed:": ends.uncommitted,
         "Their notes went before they were committed; `chain apply ID` writes them again:": ends.vanished,

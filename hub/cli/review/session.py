@@ -101,7 +101,10 @@ class Review:
     def _approve(self, view: ProposalView) -> None:
         if view.blocked_code == "project_not_linked":
             say(f"Project {view.project} is not linked yet.")
-            if choose({"l": "link it and go on", "q": "back"}) == "q":
+            key = choose({"l": "link it and go on", "h": f"hub-wide, in {view.asset}", "q": "back"})
+            if key == "h":
+                self._edit(view, Changes(destination="hub"))  # it is shown again, with its new diff
+            if key != "l":
                 return
             self._link(view)
             linked = get_proposal(self._store, view.id, place=self._place)
