@@ -9,7 +9,7 @@ import json
 import math
 import random
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 
@@ -17,19 +17,21 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from hub.judge.comparison import CLASSES, Bars, Comparer, verdict
+from hub.judge.comparison import CLASSES, Bars, Comparer, cue_table, on_subject, verdict
 from hub.judge.neighbours import find_neighbours
-from hub.judge.pair_cues import make_side, pair_cues
+from hub.judge.pair_cues import LONE_WORD, make_side, pair_cues
 from hub.judge.scorer import WEIGHTS, Cues
 from hub.judge.stance import read_rule
+from hub.judge.words import tokens
 from training.fit import DATA, embed, read_lines
 
 SAME, CONFLICT, COMPATIBLE, UNRELATED = range(len(CLASSES))
 LABELS = {(0, 1): SAME, (0, 2): CONFLICT, (1, 2): CONFLICT, (0, 3): COMPATIBLE, (1, 3): COMPATIBLE}
 CLASS_WEIGHTS = np.array([1.8, 1, 1, 0.7])  # a line gives one duplicate, and two of each other kind
-NETWORKS, UNITS, FOLDS = 5, 48, 3
+NETWORKS, UNITS, FOLDS = 6, 48, 3
+WORDS = 200  # the commonest words are cues themselves: "only", "never" or "fine" in one rule and not in the other
 # A conflict makes a proposal high risk and holds up its approval, so words alone have to be surer of one.
-BARS = {"related": Bars(related=0.47, conflict=0.36, same=0.65), "related-words": Bars(0.6, 0.55, 0.9)}
+BARS = {"related": Bars(related=0.45, conflict=0.35, same=0.65), "related-words": Bars(0.6, 0.55, 0.9)}
 
 Line = tuple[str, ...]
 
@@ -40,6 +42,7 @@ class Example:
     label: int
     cues: Cues
     measured: bool  # from a whole file, as it was written
+    columns: tuple[int, int] | None = None  # of the line's rules that were looked up and on file
 
 
 def main() -> None:
@@ -48,11 +51,14 @@ def main() -> None:
     lines = [line for file in files for line in file]
     held = Counter(stem for line in lines for stem in {t.stem for rule in line for t in read_rule(rule).terms})
     common = {stem: round(max(0.25, 1 - math.log(n / 4) / 4), 2) for stem, n in sorted(held.items()) if n > 4}
+    spoken = Counter(word for line in lines for word in sorted({word for rule in line for word in tokens(rule)}))
+    words = [LONE_WORD + word for word, _ in spoken.most_common(WORDS)]
     for name, bars in BARS.items():
         examples = list(make_examples(files, common, with_model=name == "related"))
         print(f"{name}: {len(examples):,} pairs from {len(lines):,} lines")
-        report(examples, lines, bars)
-        comparer = fit(examples, common, bars, NETWORKS)
+        names = sorted(cue for cue in examples[0].cues if not cue.startswith(LONE_WORD)) + words
+        report(examples, names, lines, bars)
+        comparer = fit(examples, names, common, bars, NETWORKS)
         layers = {layer: getattr(comparer, layer).astype(float).round(3).tolist() for layer in ("hidden", "output")}
         saved = {"bars": asdict(bars), "cues": comparer.cues, "common": common, **layers}
         text = json.dumps(saved, ensure_ascii=False, separators=(",", ":"))
@@ -86,7 +92,7 @@ def make_examples(files: list[list[Line]], common: dict[str, float], *, with_mod
                     known = measured or chance.random() < 0.5
                     if (a := sides.get((new[own], known))) and (b := sides.get((old[n], known))):
                         cues = pair_cues(a, b) | {"lag": lag}
-                        yield Example(lines[own], label if n == own else UNRELATED, cues, measured)
+                        yield Example(lines[own], label if n == own else UNRELATED, cues, measured, (second, first))
     yield from crowded_examples(files, sides, vectors, chance)
     for group in strangers:
         matrix = np.array([vectors[text] for text in group]) if with_model else None
@@ -135,14 +141,14 @@ def crowded_examples(files: list[list[Line]], sides: dict, vectors: dict, chance
                         yield Example(line, label, pair_cues(a, b) | {"lag": lag}, measured=False)
 
 
-def fit(examples: Sequence[Example], common: dict[str, float], bars: Bars, networks: int) -> Comparer:
-    names = sorted(examples[0].cues)
-    table = np.array([[example.cues[name] for name in names] for example in examples], np.float32)
+def fit(examples: Sequence[Example], names: list[str], common: dict[str, float], bars: Bars, networks: int) -> Comparer:
+    table = cue_table([example.cues for example in examples], names)
     labels = np.array([example.label for example in examples])
     centre, spread = table.mean(axis=0), table.std(axis=0) + 0.1
+    spread[[name.startswith(LONE_WORD) for name in names]] = 1.1  # scaled up, a rare word would be learnt by heart
     hidden, output = [], []
     for seed in range(networks):
-        model = MLPClassifier((UNITS,), alpha=0.3, batch_size=256, max_iter=45, random_state=seed)
+        model = MLPClassifier((UNITS,), alpha=0.3, batch_size=256, max_iter=22, random_state=seed)
         model.fit((table - centre) / spread, labels, sample_weight=CLASS_WEIGHTS[labels])
         weights = model.coefs_[0] / spread[:, None]  # the scaling is folded in, so that cues go in as they are
         hidden.append(np.vstack([weights, model.intercepts_[0] - centre @ weights]))
@@ -150,15 +156,19 @@ def fit(examples: Sequence[Example], common: dict[str, float], bars: Bars, netwo
     return Comparer(names, common, np.array(hidden, np.float32), np.array(output, np.float32), bars)
 
 
-def report(examples: Sequence[Example], lines: Sequence[Line], bars: Bars) -> None:
+def report(examples: Sequence[Example], names: list[str], lines: Sequence[Line], bars: Bars) -> None:
     """Rates are for each kind of pair, and combined as if the three kinds were equally common."""
     fold_of = {line: n % FOLDS for n, line in enumerate(lines)}
     counts: Counter[tuple[int, str | None]] = Counter()
     for fold in range(FOLDS):
-        comparer = fit([example for example in examples if fold_of.get(example.line) != fold], {}, bars, 1)
+        comparer = fit([example for example in examples if fold_of.get(example.line) != fold], names, {}, bars, 3)
         tested = [example for example in examples if example.measured and fold_of[example.line] == fold]
-        for example, row in zip(tested, comparer.probabilities([example.cues for example in tested]), strict=True):
-            counts[example.label, verdict(row[SAME], row[CONFLICT], bars)] += 1
+        rows = comparer.probabilities([example.cues for example in tested]).tolist()
+        best: dict[object, float] = defaultdict(float)
+        for example, row in zip(tested, rows, strict=True):
+            best[example.line, example.columns] = max(best[example.line, example.columns], on_subject(row))
+        for example, row in zip(tested, rows, strict=True):
+            counts[example.label, verdict(row, best[example.line, example.columns], bars)] += 1
     sizes = Counter(LABELS.values()) | Counter({UNRELATED: len(LABELS)})
     called = [counts[label, "conflict"] / sizes[label] / len(lines) for label in range(len(CLASSES))]
     shown = [
@@ -166,8 +176,9 @@ def report(examples: Sequence[Example], lines: Sequence[Line], bars: Bars) -> No
         for label in range(len(CLASSES))
     ]
     found = shown[SAME] + shown[CONFLICT]
-    print(f"  related: recall {found / 2:.2f}, precision {found / (found + shown[COMPATIBLE]):.2f}")
-    print(f"  conflict: F1 {2 * called[CONFLICT] / (1 + sum(called[:UNRELATED])):.2f}")
+    print(f"  related: recall {found / 2:.3f}, precision {found / (found + shown[COMPATIBLE]):.3f}")
+    print(f"  precision with other subjects: {found / (found + shown[COMPATIBLE] + 3 * shown[UNRELATED]):.3f}")
+    print(f"  conflict: F1 {2 * called[CONFLICT] / (1 + sum(called[:UNRELATED])):.3f}")
     print(f"  for each lesson, on another subject: {shown[UNRELATED]:.3f} shown, {called[UNRELATED]:.3f} as conflicts")
 
 

@@ -37,12 +37,20 @@ class Comparer:
 
     def probabilities(self, pairs: Sequence[Cues]) -> Vectors:
         """A row for each pair, and a column for each of CLASSES."""
-        table = np.array([[cues[name] for name in self.cues] for cues in pairs], np.float32).reshape(-1, len(self.cues))
-        units = np.maximum(table @ self.hidden[:, :-1] + self.hidden[:, -1:], 0)
+        units = np.maximum(cue_table(pairs, self.cues) @ self.hidden[:, :-1] + self.hidden[:, -1:], 0)
         logits = units @ self.output[:, :-1] + self.output[:, -1:]
         odds = np.exp(logits - logits.max(axis=2, keepdims=True))
         mean: Vectors = (odds / odds.sum(axis=2, keepdims=True)).mean(axis=0)
         return mean
+
+
+def cue_table(pairs: Sequence[Cues], names: Sequence[str]) -> Vectors:
+    """A row for each pair and a column for each name. A cue that a pair lacks is 0."""
+    columns = {name: n for n, name in enumerate(names)}
+    table = np.zeros((len(pairs), len(names) + 1), np.float32)  # the last column takes the cues that have none
+    for row, cues in zip(table, pairs, strict=True):
+        row[[columns.get(name, -1) for name in cues]] = list(cues.values())
+    return table[:, :-1]
 
 
 @functools.cache
@@ -52,12 +60,23 @@ def load_comparer(name: str) -> Comparer:
     return Comparer(saved["cues"], saved["common"], hidden, output, Bars(**saved["bars"]))
 
 
-def verdict(same: float, conflict: float, bars: Bars) -> str | None:
+def verdict(chances: Sequence[float], best_on_subject: float, bars: Bars) -> str | None:
+    """`chances` are those of CLASSES, and `best_on_subject` the highest `on_subject` among the rule's neighbours.
+
+    An unsure link loses what it lags behind that one: beside a rule on the very subject, it is mostly a look-alike.
+    """
+    same, conflict, *_ = chances
     if conflict >= max(bars.conflict, same):
         return "conflict"
     if same >= bars.same:
         return "same"
-    return "related" if same + conflict >= bars.related else None
+    lag = max(0.0, best_on_subject - on_subject(chances))
+    return "related" if same + conflict - lag >= bars.related else None
+
+
+def on_subject(chances: Sequence[float]) -> float:
+    """The probability that the two rules are about one thing, whether they agree or not."""
+    return 1 - chances[CLASSES.index("unrelated")]
 
 
 def plain_verdict(a: Reading, b: Reading) -> str | None:

@@ -11,12 +11,14 @@ from hub.judge.scorer import Vectors
 from hub.judge.stance import Reading, Term
 from hub.judge.words import word_set
 
+LONE_WORD = "word:"  # opens the name of the cue for a word that only one of the two rules has
+_LONE_WORDS_IN_FULL = 12  # more share this weight, or two long rules would add up to a verdict by their length
 # A word after one of these tends to be what the rule chooses; after one of the others, what it is about.
 _BEFORE_CHOICE = word_set("use uses using with through via is are as prefer by from in to be not")
 _BEFORE_SUBJECT = word_set("the for every each all a an of on") | {""}
 _CHANCE = 0.35  # how near in meaning two unrelated words can be
 _TONES = (
-    ("permits", word_set("fine ok okay may can any whatever allow allowed acceptable enough freely optional")),
+    ("permits", word_set("fine ok okay may can whatever allow allowed acceptable enough freely optional")),
     ("restricts", word_set("only restrict restricted exactly")),
     ("removes", word_set("remove delete drop strip clear reject block hide discard leave")),
     ("bypasses", word_set("directly straight immediately plain raw manually hand bare whole inline")),
@@ -76,6 +78,7 @@ def pair_cues(a: Side, b: Side) -> dict[str, float]:
     ours, theirs = one.numbers.values, two.numbers.values
     matches = _matches(a, b), _matches(b, a)
     views = _view(a, b, matches[0]), _view(b, a, matches[1])
+    lone = set(one.words) ^ set(two.words)
     cues = {
         "spelling": _overlap(a.trigrams, b.trigrams),
         "same_last_term": float(one.terms[-1].stem == two.terms[-1].stem),
@@ -92,6 +95,7 @@ def pair_cues(a: Side, b: Side) -> dict[str, float]:
         "undone": float(not (a.undone.isdisjoint(b.positions) and b.undone.isdisjoint(a.positions))),
         **{f"one_{name}": float(words.isdisjoint(one.words) != words.isdisjoint(two.words)) for name, words in _TONES},
         **_choice_cues(a, b),
+        **{LONE_WORD + word: min(1.0, _LONE_WORDS_IN_FULL / len(lone)) for word in lone},
     }
     bare = views[0]["nothing_left"] * views[1]["nothing_left"]
     cues |= {f"only_{name}": bare * cues[name] for name in ("swapped", "other_values", "other_order")}

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,7 +11,7 @@ import numpy as np
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.home.text import folded
-from hub.judge.comparison import load_comparer, plain_verdict, verdict
+from hub.judge.comparison import load_comparer, on_subject, plain_verdict, verdict
 from hub.judge.neighbours import find_neighbours
 from hub.judge.pair_cues import Side, make_side, pair_cues
 from hub.judge.scorer import Vectors
@@ -59,7 +60,7 @@ def relate(
     vectors = embed_cached(home, texts[: len(new)], lambda done, total: progress(len(new) * done // total, whole))
     if vectors is not None:
         vectors = np.concatenate([vectors, _old_vectors(home, index, others, numbers)])
-    judge = _Judge(home, texts, vectors)
+    judge = _Judge(home, rules, vectors)
     neighbours = enumerate(find_neighbours(texts, [rule.project for rule in rules], vectors, len(new)))
     found: dict[str, list[Relation]] = {rule.id: [] for rule in new}
     while step := list(itertools.islice(neighbours, _RULES_A_STEP)):
@@ -96,10 +97,11 @@ def _old_vectors(home: Home, index: Index, others: Sequence[Rule], numbers: Sequ
 
 
 class _Judge:
-    """Compares texts by their positions, reading and embedding only those that it is asked about."""
+    """Compares rules by their positions, reading and embedding only those that it is asked about."""
 
-    def __init__(self, home: Home, texts: Sequence[str], vectors: Vectors | None) -> None:
-        self._home, self._texts, self._vectors = home, texts, vectors
+    def __init__(self, home: Home, rules: Sequence[Rule], vectors: Vectors | None) -> None:
+        self._home, self._vectors = home, vectors
+        self._texts, self._projects = [rule.text for rule in rules], [rule.project for rule in rules]
         self._comparer = load_comparer("related-words" if vectors is None else "related")
         self._word_vectors: dict[str, Vectors] = {}
         self._reading = functools.lru_cache(_RULES_KEPT_READ)(self._read)
@@ -119,10 +121,20 @@ class _Judge:
                 unsure.append(pair)
         self._embed({position for pair in unsure for position in pair})
         cues = [pair_cues(*map(self._side, pair)) | {"lag": lags[pair]} for pair in unsure]
-        for pair, (same, conflict, *_) in zip(unsure, self._comparer.probabilities(cues).tolist(), strict=True):
-            if relation := verdict(same, conflict, self._comparer.bars):
-                found[pair] = relation, same + conflict
+        scored = dict(zip(unsure, self._comparer.probabilities(cues).tolist(), strict=True))
+        best = self._best_seen(dict.fromkeys(found, 1.0) | {pair: on_subject(row) for pair, row in scored.items()})
+        for pair, chances in scored.items():
+            if relation := verdict(chances, best[pair[0]], self._comparer.bars):
+                found[pair] = relation, chances[0] + chances[1]
         return found
+
+    def _best_seen(self, scores: dict[tuple[int, int], float]) -> dict[int, float]:
+        """Each new rule's highest score with a rule that its project can see."""
+        best: dict[int, float] = defaultdict(float)
+        for (own, other), score in scores.items():
+            if self._projects[other] in (None, self._projects[own]):
+                best[own] = max(best[own], score)
+        return best
 
     def _embed(self, positions: set[int]) -> None:
         if self._vectors is None:

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hub.judge.comparison import Bars, verdict
 from hub.judge.pair_cues import make_side, pair_cues
 from hub.judge.related import Rule, relate
 from hub.judge.stance import read_rule
@@ -124,6 +125,22 @@ def test_other_projects_do_not_crowd_out_a_conflict(either):
     found = relations(either, new, [*copies, Rule("no", "Never squash commits")])
 
     assert found["new"][0].id == "no"
+
+
+def test_a_rule_on_the_very_subject_hides_an_unsure_link_but_no_conflict():
+    bars = Bars(related=0.45, conflict=0.35, same=0.65)
+    unsure, conflict = (0.3, 0.2, 0.1, 0.4), (0.1, 0.4, 0.1, 0.4)
+
+    assert [verdict(unsure, best, bars) for best in (0.6, 1)] == ["related", None]
+    assert [verdict(conflict, best, bars) for best in (0.6, 1)] == ["conflict", "conflict"]
+
+
+def test_a_duplicate_on_file_does_not_hide_a_contradiction(either):
+    others = [Rule("twin", "Install dependencies with pnpm"), Rule("rival", "Install dependencies with yarn")]
+
+    found = relations(either, [Rule("new", "Always install dependencies with pnpm")], others)["new"]
+
+    assert {each.id: each.relation for each in found} == {"twin": "same", "rival": "conflict"}
 
 
 def test_new_rules_meet_each_other_and_get_five_neighbours_at_most(either):
