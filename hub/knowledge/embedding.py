@@ -29,6 +29,9 @@ _Result = TypeVar("_Result")
 
 class Embedder:
     def __init__(self, folder: str) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = (
+            "1"  # its official builds report to Microsoft unless told before they load
+        )
         import onnxruntime
         from tokenizers import Tokenizer
 

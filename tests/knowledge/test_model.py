@@ -156,6 +156,15 @@ def test_a_texts_vector_depends_on_that_text_alone(chain, with_model):
     assert embed_cached(chain.home, ["short", "new", "newer"], limit=1).any(axis=1).tolist() == [True, True, False]
 
 
+@pytest.mark.model
+def test_running_the_model_leaves_no_telemetry(chain, with_model, user_home, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    monkeypatch.delenv("CI", raising=False)
+    write_note(chain.home.notes, "pnpm", title="Use pnpm.")
+    assert "pnpm" in chain.spawn("search", "package manager").stdout
+    assert [path.name for path in user_home.iterdir()] == ["chain-hub"]
+
+
 def test_reindex_drops_the_vectors_of_earlier_wordings_only(chain, rules, embedded):
     chain.run("reindex")
     write_note(chain.home.notes, "pnpm", title="Use yarn.")
