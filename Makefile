@@ -3,12 +3,14 @@
 # A machine without uv gets a private copy, so that Python 3.11 and make are all it needs.
 UV := $(shell command -v uv 2>/dev/null || echo .tools/uv/bin/uv)
 
+# The hub starts in the home folder, so that Chain's own checkout is not taken for your project.
 run: install
 	@.venv/bin/chain init
 	@printf '\nTo use `chain` in any folder:\n  export PATH="%s/.venv/bin:$$PATH"\n\n' "$$PWD"
-	@.venv/bin/chain hub $(ARGS)
+	@cd && "$(CURDIR)/.venv/bin/chain" hub $(ARGS)
 
 install: | $(UV)
+	@test -x .venv/bin/chain || echo "Installing Chain into .venv; the first time takes a minute."
 	@$(UV) sync --quiet --frozen --inexact --no-dev
 
 dev: | $(UV)

@@ -56,7 +56,7 @@ def run(home: Home, args: Namespace) -> None:
         else _EMPTY
     )
     if generated is not None:
-        say(f"✓ Generated {counted(generated, 'proposal')}.")
+        say(f"✓ Generated {generated} proposal(s).")  # Chain Hub's words, which scripts match on
         if done.for_team:
             say(f"  Left {counted(done.for_team, 'capture')} to the team hub, where shared captures are reviewed.")
     if draft or generated:
