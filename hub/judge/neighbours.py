@@ -80,7 +80,8 @@ class _WordIndex:
 
     def search(self, own: int) -> tuple[Positions, Vectors]:
         """The texts that are like this one, in order of position, and their scores."""
-        keys, reached = [], 0
+        keys: list[str] = []
+        reached = 0
         for key in sorted(self._keys[own], key=self._weights.__getitem__, reverse=True):
             if not keys or reached + len(self._holders[key]) <= _MOST_HOLDERS:
                 keys.append(key)

@@ -46,7 +46,8 @@ def is_number(word: str) -> bool:
 def read_numbers(text: str, words: Sequence[str], senses: Sequence[set[Sense]]) -> Numbers:
     """`words` are the text's tokens, and `senses` what the lexicon knows of each."""
     assigned = {digits for found in _ASSIGNED.findall(text) for digits in found}
-    values, units, labels = set(), set(), set()
+    units: set[str] = set()
+    values, labels = set(), set()
     for n, word in enumerate(words):
         previous, following = words[n - 1] if n else "", words[n + 1] if n + 1 < len(words) else ""
         if is_number(word):

@@ -53,7 +53,7 @@ def make_side(
     """The reading must have terms. Without `vector`, the side is compared by words alone."""
     terms = reading.terms
     weights = [common.get(term.stem, 1.0) for term in terms]
-    positions = defaultdict(list)
+    positions: dict[object, list[int]] = defaultdict(list)
     choices: dict[tuple[str, int], tuple[set[int], set[int]]] = {}
     for n, term in enumerate(terms):
         for key in (term.stem, *term.senses):

@@ -68,7 +68,7 @@ def read_rule(text: str, *, lexicon: bool = True) -> Reading:
             senses[position].add(sense)
     stances, clauses = _stances(words)
     numbers = read_numbers(text, words, senses)
-    terms = []
+    terms: list[Term] = []
     banned: dict[str, int] = {}
     core, opened = True, False
     for n, word in enumerate(words):
