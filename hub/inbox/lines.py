@@ -1,6 +1,7 @@
 """Reads inbox lines, which any program may have written, into clean captures."""
 
 import codecs
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -21,8 +22,9 @@ from hub.inbox.redact import redact, trigger_words
 MAX_LINE_BYTES = 1024 * 1024
 _IS_TIME = re.compile(r"\d[\dTZ:.+-]{0,34}").fullmatch
 _IS_ID = re.compile(r"C-[a-z0-9]{12}").fullmatch
+_IS_UUID = re.compile(r"[0-9a-f-]{1,36}").fullmatch
 _decode = msgspec.json.Decoder(dict[str, str]).decode
-_BLOCK = 500
+_BLOCK_BYTES = 200_000
 
 
 @dataclass(frozen=True)
@@ -35,33 +37,34 @@ class BadLine:
 @dataclass
 class Lines:
     captures: list[Capture] = field(default_factory=list)
-    encoded: dict[str, str] = field(default_factory=dict)  # by id: the clean line, ready to be written again
+    encoded: dict[str, bytes] = field(default_factory=dict)  # by id: the clean line, ready to be written again
     bad: list[BadLine] = field(default_factory=list)
 
     def bytes_of(self, captures: list[Capture]) -> bytes:
-        return "".join(f"{self.encoded[capture['id']]}\n" for capture in captures).encode()
+        return b"\n".join([*(self.encoded[capture["id"]] for capture in captures), b""])
 
 
 def read_lines(data: bytes, batch: str, progress: Progress = silently) -> Lines:
     """Every capture once, with an id, and every unreadable line with its cause. Both are redacted."""
     found = Lines()
-    copies: dict[str, int] = {}
-    lines = data.split(b"\n")  # splitlines() would also cut at a lone CR
-    for start in range(0, len(lines), _BLOCK):
-        progress(start, len(lines))
-        for record, line in _read_block(lines[start : start + _BLOCK], start + 1, found.bad):
+    copies: dict[bytes, int] = {}
+    name, source, number = batch.encode(errors="surrogateescape"), io.BytesIO(data), 1
+    while block := source.readlines(_BLOCK_BYTES):
+        progress(source.tell(), len(data))
+        for record, line in _read_block(block, number, found.bad):
             if (capture_id := record.get("id")) is None:
                 copies[line] = ordinal = copies.get(line, 0) + 1
-                material = f"{line}\n{ordinal}\n{'' if 'ts' in record else batch}"
-                record["id"] = capture_id = derived_id("C", material.encode())
-                line = f'{{"id":"{capture_id}",{line[1:]}'
+                material = b"%b\n%d\n%b" % (line, ordinal, b"" if "ts" in record else name)
+                record["id"] = capture_id = derived_id("C", material)
+                line = b'{"id":"%b",%b' % (capture_id.encode(), line[1:])
             if capture_id not in found.encoded:
                 found.encoded[capture_id] = line
                 found.captures.append(record)
+        number += len(block)
     return found
 
 
-def _read_block(block: list[bytes], first: int, bad: list[BadLine]) -> Iterator[tuple[Any, str]]:
+def _read_block(block: list[bytes], first: int, bad: list[BadLine]) -> Iterator[tuple[Any, bytes]]:
     """Most lines can be copied as they are, and that is what makes a large reflect quick."""
     plain = [_plain(raw) for raw in block]
     # One look at many summaries leaves few words, often none, to look for in each.
@@ -80,19 +83,20 @@ def _masked(line: bytes) -> str:
     return redact(line.replace(b"\0", b"").decode(errors="backslashreplace"))  # UTF-16's NULs would hide a secret
 
 
-def _plain(raw: bytes) -> tuple[dict[str, str], str] | None:
+def _plain(raw: bytes) -> tuple[dict[str, str], bytes] | None:
     """The record and text of a line whose fields, but for secrets in its summary, are surely clean."""
     try:
-        record = _decode(raw := raw.removeprefix(codecs.BOM_UTF8))
-        line = raw.decode().strip()
+        record = _decode(line := raw.removeprefix(codecs.BOM_UTF8).strip())
     except (msgspec.DecodeError, ValueError):
         return None  # `_cleaned` says what is wrong
     labels = record.copy()
     summary, time, capture_id = labels.pop("summary", ""), labels.pop("ts", "0"), labels.pop("id", None)
+    if "session_id" in labels and _IS_UUID(labels["session_id"]):
+        del labels["session_id"]
     if (
         0 < len(summary.strip()) == len(summary) <= MAX_SUMMARY_CHARS
         and "\0" not in summary
-        and line.count('":') == len(record)  # no key twice, which could hide a secret
+        and line.count(b'":') == len(record)  # no key twice, which could hide a secret
         and _are_clean(tuple(labels.items()))
         and _IS_TIME(time)
         and (capture_id is None or _IS_ID(capture_id))
@@ -103,7 +107,7 @@ def _plain(raw: bytes) -> tuple[dict[str, str], str] | None:
 
 @lru_cache(maxsize=4096)
 def _are_clean(labels: tuple[tuple[str, str], ...]) -> bool:
-    """Event, slug, project and session take few distinct values, however many lines there are."""
+    """Event, slug and project take few distinct values, however many lines there are."""
     given = dict(labels, summary="-")
     try:
         return clean_fields(given) == given
@@ -115,7 +119,7 @@ def _holds_secret(summary: str, words: list[str]) -> bool:
     return any(map(summary.lower().__contains__, words)) and redact(summary) != summary
 
 
-def _cleaned(line: bytes) -> tuple[Any, str]:
+def _cleaned(line: bytes) -> tuple[Any, bytes]:
     if len(line) > MAX_LINE_BYTES:
         raise TooLarge("line_too_long", "The line is over 1 MiB.", "")
     try:
@@ -127,4 +131,4 @@ def _cleaned(line: bytes) -> tuple[Any, str]:
     if not isinstance(record, dict):
         raise Invalid("invalid_json", "The line is not a JSON object.", "")
     fields = cast(Capture, clean_fields({key.lower(): value for key, value in record.items()}))
-    return fields, encode_captures([fields]).decode()[:-1]
+    return fields, encode_captures([fields])[:-1]

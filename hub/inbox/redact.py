@@ -66,8 +66,10 @@ _TOKEN_WORDS = tuple({word for words, _ in _TOKENS for word in words})
 def trigger_words(text: str) -> list[str]:
     """The words in `text` that a secret would come with. Text that has none needs no redaction."""
     lowered = text.lower()
-    long_words = " ".join([word for word in set(lowered.split()) if len(word) > 13])
-    return [*filter(lowered.__contains__, _WORDS), *filter(long_words.__contains__, _TOKEN_WORDS)]
+    distinct = set(lowered.split())  # in a long text, far less to search
+    all_words, long_words = " ".join(distinct), " ".join([word for word in distinct if len(word) > 13])
+    found = [words for words in _WORDS if words.split()[0] in all_words and words in lowered]
+    return found + list(filter(long_words.__contains__, _TOKEN_WORDS))
 
 
 def redact(text: str) -> str:

@@ -29,9 +29,7 @@ _Result = TypeVar("_Result")
 
 class Embedder:
     def __init__(self, folder: str) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = (
-            "1"  # its official builds report to Microsoft unless told before they load
-        )
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # it reports to Microsoft unless told before it loads
         import onnxruntime
         from tokenizers import Tokenizer
 
