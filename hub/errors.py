@@ -50,3 +50,7 @@ def from_os_error(error: OSError) -> Unavailable:
         f"{error.strerror or error}{where}.",
         "Check the free space and the permissions there, then try again; `chain doctor` checks both.",
     )
+
+
+def as_hub_error(error: HubError | OSError) -> HubError:
+    return error if isinstance(error, HubError) else from_os_error(error)

@@ -11,7 +11,7 @@ from hub.agents.mcp.probe import served_tools
 from hub.agents.setup.connect import Registration, plan_setup, read_registration
 from hub.agents.setup.launcher import Launcher
 from hub.delivery.log import last_calls
-from hub.errors import HubError, from_os_error
+from hub.errors import HubError, as_hub_error
 from hub.home.clock import iso
 from hub.home.health import Check
 from hub.home.paths import Home, with_tilde
@@ -41,7 +41,7 @@ def client_checks(home: Home) -> list[Check]:
                 faults = [Check(client.title, "error", "Its MCP server does not start.", remedy)]
             checks += faults or [_last_call(home, client), *_outdated(home, client)]
         except (HubError, OSError) as error:
-            failure = error if isinstance(error, HubError) else from_os_error(error)
+            failure = as_hub_error(error)
             checks.append(Check(client.title, "error", failure.cause, failure.remedy))
     return checks
 

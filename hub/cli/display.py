@@ -1,15 +1,13 @@
-"""Tables, diffs and progress bars, for the commands that can afford rich."""
+"""Tables and diffs, for the commands that can afford rich."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from hub.cli.output import say
-from hub.home.progress import Progress, silently
 from hub.home.text import one_line, printable
 
 _DIFF_STYLES = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
@@ -38,16 +36,3 @@ def say_diff(diff: str) -> None:
     for line in printable(diff).rstrip("\n").split("\n"):
         style = next((style for start, style in _DIFF_STYLES.items() if line.startswith(start)), "")
         console.print(Text(line, style=style))
-
-
-@contextmanager
-def progress_bar(label: str) -> Iterator[Progress]:
-    """A bar on stderr that leaves no trace, and only on a terminal."""
-    if not sys.stderr.isatty():
-        yield silently
-        return
-    from rich.progress import Progress as Bar
-
-    with Bar(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)

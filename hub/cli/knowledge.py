@@ -46,7 +46,7 @@ def late_bar(label: str) -> Iterator[Progress]:
         def report(done: int, total: int) -> None:
             nonlocal bar
             if bar is silently and done < total and total >= _WORTH_A_BAR:
-                from hub.cli.display import progress_bar
+                from hub.cli.progress import progress_bar
 
                 bar = stack.enter_context(progress_bar(label))
             bar(done, total)

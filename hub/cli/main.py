@@ -18,7 +18,7 @@ import sys
 from hub import __version__
 from hub.cli.catalogue import COMMANDS, overview
 from hub.cli.output import warn
-from hub.errors import HubError, from_os_error
+from hub.errors import HubError, as_hub_error
 from hub.home.paths import find_home
 
 TYPE_CHECKING = False
@@ -64,7 +64,7 @@ def _run(argv: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except (HubError, OSError) as error:
-        failure = error if isinstance(error, HubError) else from_os_error(error)
+        failure = as_hub_error(error)
         warn(f"chain: {failure.cause}\n{failure.remedy}")
         return 1
     except KeyboardInterrupt:

@@ -142,3 +142,7 @@ def names_in(folder: str, prefix: str = "", suffix: str = "") -> list[str]:
     except (FileNotFoundError, NotADirectoryError):
         return []
     return sorted(name for name in names if name.startswith(prefix) and name.endswith(suffix))
+
+
+def folder_changed_at(folder: str) -> int:
+    return os.stat(folder).st_mtime_ns if os.path.isdir(folder) else 0

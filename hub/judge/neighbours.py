@@ -39,7 +39,7 @@ def find_neighbours(
             if table is not None:
                 close = np.flatnonzero(table[own - start] >= _LEAST_MEANING)
                 searches.append((close, table[own - start, close], _BY_MEANING))
-            lags: dict[int, float] = defaultdict(float)
+            lags: dict[int, float] = {}
             found: list[int] = []
             for numbers, scores, most in searches:
                 seen = (owners[numbers] == 0) | (owners[numbers] == owners[own])
@@ -54,7 +54,7 @@ def find_neighbours(
                     lags[number] = max(0.0, nearest - float(vectors[own] @ vectors[number]))
                 else:
                     lags[number] = 0.0
-            yield dict(lags)
+            yield lags
 
 
 def _best(numbers: Positions, scores: Vectors, wanted: NDArray[np.bool_], most: int) -> list[int]:

@@ -193,9 +193,7 @@ def _is_forbidden(text: str, match: re.Match[str]) -> bool:
     before, after = text[max(0, match.start() - 200) : match.start()], text[match.end() : match.end() + 200]
     before = _ASIDE.sub(r"\1", before)
     clauses = _CLAUSE_END.split(before)
-    if _CONDEMNATION.search(_CLAUSE_END.split(after)[0]) and not _is_prohibition(clauses[-1]):
-        return True
-    if _is_prohibition(clauses[-1]):
+    if _is_prohibition(clauses[-1]) or _CONDEMNATION.search(_CLAUSE_END.split(after)[0]):
         return True
     # "Never skip tests, bypass hooks or force-push": a prohibition runs on through a list that ends in "or".
     sentence = re.split(r"[.;!?] ", before)[-1]

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from hub.home.text import folded, one_line
+from hub.home.text import one_line
 from hub.knowledge.outline import outline
 
 _MARKER = re.compile(r"<!-- (L-[a-z0-9]+) -->[ \t\r]*$")
@@ -72,10 +72,6 @@ def hand_written(text: str, heading: str | None = None) -> list[Bullet]:
         rule = _CHAIN_HUB_PREFIX.sub("", one_line(match["text"] + match["more"]))
         bullets.append(Bullet(number, Line(at, at + len(written), written), rule))
     return bullets
-
-
-def has_rule(text: str, rule: str) -> bool:
-    return folded(rule) in {folded(bullet.rule) for bullet in hand_written(text)}
 
 
 def insertion(text: str, heading: str) -> tuple[int, str]:

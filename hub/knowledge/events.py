@@ -24,9 +24,9 @@ def attributes_file(note_file: str) -> str:
 def read_events(note_file: str) -> list[Event]:
     """Each vote and reinforcement once, oldest first, however often a merge has repeated its line."""
     if os.path.basename(note_file) == "learning.yaml":
-        rows = [_orbit_vote(row) for row in _rows(os.path.join(os.path.dirname(note_file), "votes.jsonl"))]
+        rows = [_orbit_vote(row) for row in read_rows(os.path.join(os.path.dirname(note_file), "votes.jsonl"))]
     else:
-        rows = _rows(events_file(note_file))
+        rows = read_rows(events_file(note_file))
     first: dict[str, Event] = {}
     for row in sorted(rows, key=event_time):
         first.setdefault(_identity(row), row)
@@ -57,7 +57,7 @@ def decayed(at: float, now: float) -> float:
     return float(2 ** (-max(now - at, 0) / DAY / HALF_LIFE_DAYS))
 
 
-def _rows(file: str) -> list[Event]:
+def read_rows(file: str) -> list[Event]:
     rows = []
     for line in (read_bytes(file) or b"").split(b"\n"):
         try:

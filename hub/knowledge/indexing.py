@@ -8,9 +8,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hub.errors import TooLarge
-from hub.home.files import read_bytes
 from hub.home.text import storable
 from hub.knowledge.cache import transaction
+from hub.knowledge.events import read_rows
 from hub.knowledge.notes import Note, load_note
 from hub.knowledge.schema import confidence_word, dump_learning
 from hub.knowledge.shelves import EVENTS, NOTE, SIDECAR, UNLINKED, Shelf, role_of
@@ -141,12 +141,4 @@ def _count_in(
 
 
 def _reinforcing_captures(path: str) -> list[str]:
-    captures = []
-    for line in (read_bytes(path) or b"").split(b"\n"):
-        try:
-            capture = json.loads(line)["capture"]
-        except (ValueError, KeyError, TypeError, RecursionError):
-            continue
-        if isinstance(capture, str):
-            captures.append(storable(capture))
-    return captures
+    return [storable(row["capture"]) for row in read_rows(path) if isinstance(row.get("capture"), str)]

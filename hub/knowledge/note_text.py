@@ -8,8 +8,8 @@ from typing import Any
 from hub.home.yaml_text import load_mapping, split_front_matter
 from hub.knowledge.bullets import line_end
 from hub.knowledge.learning import Citation, Learning
+from hub.knowledge.notes import SCHEMA_VERSION
 
-SCHEMA_VERSION = 1
 _YAML_WORDS = {"true", "false", "yes", "no", "on", "off", "null", "y", "n"}
 
 

@@ -67,8 +67,9 @@ def edit(
         if proposal.status not in OPEN:
             remedy = f"`chain {'undo' if proposal.status == 'applied' else 'reopen'} {proposal.id}` comes first."
             raise Refused("already_decided", f"Proposal {proposal.id} is already {proposal.status}.", remedy)
-        check_digest(proposal, route(now, proposal), digest)
-        related = current_relations(now, proposal, route(now, proposal), neighbours_of(session, [proposal]))
+        where = route(now, proposal)
+        check_digest(proposal, where, digest)
+        related = current_relations(now, proposal, where, neighbours_of(session, [proposal]))
         conflicts = (rule.id for rule in related if rule.relation == "conflict")
         dangers = [*proposal.dangers, *(f"As it was first worded, it conflicts with {key}." for key in conflicts)]
         revise(now, session, proposal, changes)

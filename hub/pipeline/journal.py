@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 
 from sqlmodel import Session, select
 
-from hub.errors import HubError, Refused, from_os_error
+from hub.errors import HubError, Refused, as_hub_error
 from hub.home.clock import now_utc
 from hub.home.files import Lock, names_in, remove, replace_atomically
 from hub.home.paths import Home
@@ -72,7 +72,7 @@ def _finish(store: Store, entry: Journal, *, interrupted: bool = False) -> None:
     try:
         _take_all(store.home, steps, interrupted)
     except (HubError, OSError) as error:
-        failure = error if isinstance(error, HubError) else from_os_error(error)
+        failure = as_hub_error(error)
     with store.writing() as session:
         proposal = session.get_one(Proposal, entry.proposal_id)
         session.delete(session.get_one(Journal, entry.proposal_id))

@@ -45,9 +45,10 @@ def find_relations(
     """The new `related` of each of these proposals, and of the older open ones that gain a neighbour."""
     if not (new := {proposal.id: proposal for proposal in proposals if proposal.action in ("add", "update")}):
         return {}
-    undecided = select(Proposal).where(col(Proposal.status).in_((*OPEN, "rejected")), Proposal.action != "retire")
+    undecided = select(Proposal).where(
+        col(Proposal.status).in_((*OPEN, "rejected")), col(Proposal.action).in_(("add", "update"))
+    )
     others = {row.id: row for row in session.exec(undecided) if row.id not in new and not row.merged_into}
-    others = {key: row for key, row in others.items() if row.action != "reinforce"}
     everyone = others | new
     routes = {key: route(now, proposal) for key, proposal in everyone.items()}
     rules = {key: Rule(key, proposal.summary, _owner(proposal, routes[key])) for key, proposal in everyone.items()}

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlmodel import Session, func, select
+from sqlmodel import Session
 
-from hub.errors import HubError, NotFound, from_os_error
+from hub.errors import HubError, NotFound, as_hub_error
 from hub.home.clock import iso, now_utc
 from hub.home.ids import new_id
 from hub.home.progress import Progress, silently
@@ -75,12 +75,6 @@ def get_run(store: Store, run_id: str) -> dict[str, Any]:
     return run.model_dump() | {"started_at": iso(run.started_at), "ended_at": iso(run.ended_at)}
 
 
-def last_run_at(store: Store) -> str | None:
-    with store.reading() as session:
-        last = session.exec(select(func.max(Run.started_at)).where(Run.kind != "apply")).one()
-    return iso(last) if last else None
-
-
 def find_run(session: Session, run_id: str) -> Run:
     if (run := session.get(Run, storable(run_id))) is None:
         raise NotFound("unknown_run", f"There is no run {run_id!r}.", "Activity lists the runs.")
@@ -115,7 +109,7 @@ def _run(
             if kind != "reflect":
                 generated = generate(store, max_proposals=max_proposals, place=place, progress=progress)
         except (HubError, OSError) as error:
-            failure = error if isinstance(error, HubError) else from_os_error(error)
+            failure = as_hub_error(error)
             if failure.code != "database_error":
                 record(store, "failure", actor, f"The run failed. {failure}")
             raise failure from error

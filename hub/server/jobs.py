@@ -10,13 +10,13 @@ from hub.home.remote import read_remote
 from hub.home.settings import Settings
 from hub.knowledge.embedding import model_folder
 from hub.knowledge.graph.store import follow_index
-from hub.knowledge.index import open_index
 from hub.pipeline.activity import record
 from hub.pipeline.curation.audit import audit
 from hub.pipeline.journal import finish_interrupted
 from hub.pipeline.runs import scheduled_run
 from hub.pipeline.scan import scan_linked
 from hub.server.engine import ENGINE
+from hub.server.knowledge import served_index
 from hub.server.schedule import Job
 from hub.store.database import Store
 from hub.team.sync import sync
@@ -40,7 +40,7 @@ def _reflect(store: Store, _: Place) -> None:
 def _follow_notes(store: Store, place: Place) -> None:
     """Hand edits and `git pull` reach the pages, search and the hooks, and an interrupted apply is finished."""
     finish_interrupted(store)
-    with open_index(store.home, place=place, refresh=False) as index:
+    with served_index(store.home, place) as index:
         index.refresh()
         publish(store.home, [], place=place)
         follow_index(index)
@@ -52,12 +52,12 @@ def _embed_notes(store: Store, place: Place) -> None:
         from hub.knowledge.vectors import embed_notes
 
         publish(store.home, [], place=place, vectors=True)
-        with open_index(store.home, place=place, refresh=False) as index:
+        with served_index(store.home, place) as index:
             embed_notes(index)
 
 
 def _follow_code(store: Store, place: Place) -> None:
-    with open_index(store.home, place=place, refresh=False) as index:
+    with served_index(store.home, place) as index:
         mark_stale(index, patience=0.1)
 
 

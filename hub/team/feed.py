@@ -9,7 +9,7 @@ import threading
 import time
 from dataclasses import dataclass
 
-from hub.home.files import read_bytes
+from hub.home.files import folder_changed_at, read_bytes
 from hub.home.paths import Home
 from hub.home.projects import list_projects, portable_keys
 from hub.knowledge.note_text import field_text, with_field
@@ -43,7 +43,7 @@ class Feed:
         """With its digest. Chain's own writes show at once; an edit in place may take ten times a look's length."""
         with self._lock:
             folders = self._folders()
-            changed_at = [_changed_at(folder.path) for folder in folders.values()]
+            changed_at = [folder_changed_at(folder.path) for folder in folders.values()]
             started = time.monotonic()
             if (folders, changed_at) != self._basis or started > self._fresh_until:
                 settled = time.time_ns() - max(changed_at) > _CLOCK_TICK_NS  # or the next write may not move the time
@@ -97,7 +97,3 @@ def _text(folder: _Folder, file: str) -> str | None:
     if folder.keys and file.endswith(".md"):
         return with_field(text, "project_keys", field_text("project_keys", list(folder.keys)))
     return text
-
-
-def _changed_at(folder: str) -> int:
-    return os.stat(folder).st_mtime_ns if os.path.isdir(folder) else 0

@@ -11,7 +11,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlmodel import SQLModel
 
 from hub.delivery.table import publish
-from hub.home.files import append_lines
+from hub.home.files import append_lines, folder_changed_at
 from hub.home.paths import Home
 from hub.home.projects import link_tag, list_projects, portable_keys
 from hub.home.text import one_line, shorten, storable
@@ -48,7 +48,7 @@ def take_captures(home: Home, given: list[dict[str, Any]], actor: str) -> list[R
 def link_projects(home: Home, captures: Iterable[Capture]) -> None:
     """A key makes a project the same on every laptop, so the hub needs no checkout and nobody to link it."""
     for name, key in set(map(tag_of, captures)):
-        if name and key and key not in _linked_keys(home.root, _changed_at(home.workspaces)):
+        if name and key and key not in _linked_keys(home.root, folder_changed_at(home.workspaces)):
             link_tag(home, shorten(one_line(name), 200), key)
 
 
@@ -98,7 +98,3 @@ def _keep_highest(store: Store, model: type[SQLModel], rows: list[dict[str, Any]
 @lru_cache(maxsize=1)
 def _linked_keys(root: str, _changed_at: int) -> frozenset[str]:
     return frozenset(key for project in list_projects(Home(root)) for key in project.keys)
-
-
-def _changed_at(folder: str) -> int:
-    return os.stat(folder).st_mtime_ns if os.path.isdir(folder) else 0

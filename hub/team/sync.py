@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
-from hub.errors import HubError, Refused, from_os_error
+from hub.errors import HubError, Refused, as_hub_error
 from hub.home.clock import iso
 from hub.home.files import Lock, read_bytes, read_json, write_json
 from hub.home.paths import Home
@@ -46,7 +46,7 @@ def sync(
         try:
             synced = _exchange(home, remote, again, stage)
         except (HubError, OSError) as error:
-            failure = error if isinstance(error, HubError) else from_os_error(error)
+            failure = as_hub_error(error)
             write_json(_last_file(home), vars(LastSync(last_sync(home).succeeded_at, str(failure))))
             raise
         write_json(_last_file(home), vars(LastSync(iso())))

@@ -11,7 +11,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from hub import __version__
 from hub.agents.mcp.tools import Reply, Tools
-from hub.errors import HubError, from_os_error
+from hub.errors import HubError, as_hub_error
 from hub.home.paths import Home
 
 # Codex shows the model only the first 240 characters or so.
@@ -50,7 +50,7 @@ def _answering(tool: Callable[..., Reply]) -> Callable[..., CallToolResult]:
         try:
             reply, failed = tool(**arguments), False
         except (HubError, OSError) as error:
-            failure = error if isinstance(error, HubError) else from_os_error(error)
+            failure = as_hub_error(error)
             reply, failed = {"error": str(failure), "code": failure.code}, True
         text = TextContent(type="text", text=json.dumps(reply, ensure_ascii=False, separators=(",", ":")))
         return CallToolResult(content=[text], structured_content=reply, is_error=failed)

@@ -8,8 +8,8 @@ Examples:
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from hub.cli.display import progress_bar
 from hub.cli.output import say, say_json
+from hub.cli.progress import progress_bar
 from hub.cli.proposals import say_outcomes
 from hub.home.paths import Home
 from hub.home.projects import locate

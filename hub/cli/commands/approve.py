@@ -9,8 +9,8 @@ Examples:
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from hub.cli.display import progress_bar
 from hub.cli.output import say, say_json, warn
+from hub.cli.progress import progress_bar
 from hub.cli.proposals import say_outcomes, say_proposal
 from hub.errors import Invalid, Refused
 from hub.home.paths import Home

@@ -10,8 +10,8 @@ Examples:
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from hub.cli.display import progress_bar
 from hub.cli.output import say, say_json
+from hub.cli.progress import progress_bar
 from hub.home.paths import Home, with_tilde
 from hub.home.text import counted
 from hub.team.backup import back_up

@@ -13,8 +13,9 @@ from argparse import ArgumentParser, Namespace
 
 from sqlmodel import col, func, select
 
-from hub.cli.display import progress_bar, say_table
+from hub.cli.display import say_table
 from hub.cli.output import say, say_json, warn
+from hub.cli.progress import progress_bar
 from hub.home.paths import Home, with_tilde
 from hub.home.text import counted
 from hub.store.database import open_store

@@ -11,7 +11,7 @@ from hub.agents.health import client_checks
 from hub.cli.checks import report_checks
 from hub.cli.output import warn
 from hub.delivery.health import delivery_checks
-from hub.errors import HubError, from_os_error
+from hub.errors import HubError, as_hub_error
 from hub.home.health import Check
 from hub.home.paths import Home, with_tilde
 from hub.judge.drafting.health import model_checks
@@ -47,6 +47,6 @@ def run(home: Home, args: Namespace) -> int:
         try:
             checks += examine(home)
         except (HubError, OSError) as error:  # one broken part must not hide the others
-            failure = error if isinstance(error, HubError) else from_os_error(error)
+            failure = as_hub_error(error)
             checks.append(Check(part, "error", failure.cause, failure.remedy))
     return report_checks(checks, args, "All is well.")

@@ -11,8 +11,8 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from shlex import join
 
-from hub.cli.display import progress_bar
 from hub.cli.output import say, say_json, warn
+from hub.cli.progress import progress_bar
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.pipeline.activity import local_actor

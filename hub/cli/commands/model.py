@@ -35,7 +35,7 @@ def run(home: Home, args: Namespace) -> None:
 
 def pull_or_warn(home: Home) -> bool:
     """Whether the model is now there. Failing to fetch it is only a warning."""
-    from hub.cli.display import progress_bar
+    from hub.cli.progress import progress_bar
     from hub.knowledge.model_download import pull_model
 
     try:

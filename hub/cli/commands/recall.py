@@ -11,13 +11,11 @@ Examples:
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from hub.cli.output import say, say_json, warn
+from hub.cli.progress import progress_bar
 from hub.delivery.recall import block, recall
 from hub.home.paths import Home
-from hub.home.progress import Progress, silently
 from hub.home.projects import locate
 from hub.knowledge.embedding import model_folder
 
@@ -35,7 +33,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(home: Home, args: Namespace) -> None:
     asked = args.prompt is not None or args.command is not None or args.paths or args.tags
     place = locate(home)
-    with _progress() as progress:
+    with progress_bar("Reading new notes") as progress:
         rows = recall(
             home,
             place,
@@ -57,14 +55,3 @@ def run(home: Home, args: Namespace) -> None:
         warn("No learning applies." + (" This project is not linked: see `chain memory init`." if unlinked else ""))
     if args.prompt and not model_folder(home):
         warn("Matched on words alone. `chain model pull` fetches the model that matches by meaning.")
-
-
-@contextmanager
-def _progress() -> Iterator[Progress]:
-    if not sys.stderr.isatty():  # a runner should not pay for importing rich
-        yield silently
-        return
-    from hub.cli.display import progress_bar
-
-    with progress_bar("Reading new notes") as progress:
-        yield progress

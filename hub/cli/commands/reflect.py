@@ -5,15 +5,12 @@ Examples:
   chain reflect --improve     go on to generate proposals; this is the line for cron
 """
 
-import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 
 from hub.cli.output import say, say_json, warn
+from hub.cli.progress import progress_bar
 from hub.home.paths import Home, with_tilde
-from hub.home.progress import Progress, silently
 from hub.home.text import counted
 from hub.inbox.batches import draft_file, quarantine_folder
 from hub.inbox.lines import BadLine
@@ -38,11 +35,11 @@ def run(home: Home, args: Namespace) -> None:
         from hub.pipeline.runs import process_inbox
         from hub.store.database import open_store
 
-        with open_store(home) as store, _progress("Distilling") as progress:
+        with open_store(home) as store, progress_bar("Distilling") as progress:
             done = process_inbox(store, actor=local_actor(), place=locate(home), progress=progress)
         name, distilled, bad, generated = done.draft, done.distilled, done.set_aside, done.generated
     else:
-        with _progress("Distilling") as progress:
+        with progress_bar("Distilling") as progress:
             drained = reflect(home, progress)
         name, distilled, bad = drained.name, len(drained.distilled), drained.set_aside
     draft = draft_file(home, name) if name else None
@@ -81,14 +78,3 @@ def _report(bad: list[BadLine], fate: str) -> None:
 
 def _rows(bad: list[BadLine]) -> list[dict[str, object]]:
     return [asdict(line) for line in bad]
-
-
-@contextmanager
-def _progress(label: str) -> Iterator[Progress]:
-    if not sys.stderr.isatty():  # spares a script the import of rich
-        yield silently
-        return
-    from hub.cli.display import progress_bar
-
-    with progress_bar(label) as progress:
-        yield progress

@@ -10,8 +10,8 @@ import os
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from hub.cli.display import progress_bar
 from hub.cli.output import say, say_json
+from hub.cli.progress import progress_bar
 from hub.delivery.table import publish
 from hub.home.paths import Home, with_tilde
 from hub.home.remote import remote_file

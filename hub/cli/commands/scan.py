@@ -11,8 +11,9 @@ Examples:
 
 from argparse import ArgumentParser, Namespace
 
-from hub.cli.display import progress_bar, say_table
+from hub.cli.display import say_table
 from hub.cli.output import interactive, say, say_json, warn
+from hub.cli.progress import progress_bar
 from hub.home.paths import Home
 from hub.home.text import counted, shorten
 from hub.knowledge.embedding import model_folder

@@ -7,8 +7,6 @@ Examples:
   chain search -- --no-verify
 """
 
-import atexit
-import gc
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -32,7 +30,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> None:
-    atexit.register(gc.freeze)  # collecting garbage on the way out would add a tenth to a word search
     source = known_source(home, args.source)
     with index_here(home) as index:
         check_project(index, args.project)

@@ -18,7 +18,7 @@ from hub.agents.setup.connect import plan_setup, set_up
 from hub.agents.setup.launcher import this_launcher
 from hub.agents.setup.plan import Plan
 from hub.cli.output import confirm, interactive, say, say_json, warn
-from hub.errors import HubError, NotFound, from_os_error
+from hub.errors import HubError, NotFound, as_hub_error
 from hub.home.paths import Home, with_tilde
 from hub.home.scaffold import init_home
 from hub.home.settings import change_settings, settings_or_defaults
@@ -87,7 +87,7 @@ def _carry_out(home: Home, client: Client, args: Namespace) -> Outcome:
     try:
         return Outcome(client, (plan_setup if args.dry_run else set_up)(home, client, remove=args.remove))
     except (HubError, OSError) as error:  # one client's broken file is no reason to leave the others
-        return Outcome(client, Plan(set()), error if isinstance(error, HubError) else from_os_error(error))
+        return Outcome(client, Plan(set()), as_hub_error(error))
 
 
 def _row(outcome: Outcome) -> dict[str, object]:

@@ -31,7 +31,7 @@ def run(home: Home, args: Namespace) -> int:
             except HubError:
                 return 1  # `chain remote` and `chain doctor` show it
         return 0
-    from hub.cli.display import progress_bar
+    from hub.cli.progress import progress_bar
 
     synced = sync(home, again=args.again, stage=progress_bar)
     for cause in synced.refused:

@@ -23,6 +23,7 @@ _TOOLS = frozenset(_TOOL_NAMES.split())
 # Also English words: tools only in backticks, after "run" or "use", or before one of their subcommands.
 _WORDLIKE_NAMES = "bash black brew bun cargo go helm just make node poetry prettier rails rake react rust"
 _WORDLIKE_TOOLS = frozenset(_WORDLIKE_NAMES.split())
+_ALL_TOOLS = _TOOLS | _WORDLIKE_TOOLS
 _SUBCOMMAND_NAMES = """
     add apply audit build check checkout ci clean clippy clone commit compose delete deploy destroy diff exec fetch fmt
     format generate init install lint lock merge migrate plan prune publish pull push rebase reset revision run stash
@@ -86,7 +87,7 @@ def find_mentions(text: str) -> list[Mention]:
 def tool_of(command: str) -> str | None:
     """The program that a command starts, if it is one that we know."""
     program = command.split()[0].lower()
-    return program if program in _TOOLS | _WORDLIKE_TOOLS else None
+    return program if program in _ALL_TOOLS else None
 
 
 def _tokens(text: str) -> Iterator[_Token]:
@@ -104,7 +105,7 @@ def _tokens(text: str) -> Iterator[_Token]:
 def _program(text: str, token: _Token, following: list[_Token]) -> Mention | None:
     """A tool, or the command that it starts: `git push --force`."""
     name = token.text.lower()
-    if name not in _TOOLS and name not in _WORDLIKE_TOOLS:
+    if name not in _ALL_TOOLS:
         return None
     words, end = [name], token.end
     for after in following:
@@ -121,7 +122,7 @@ def _program(text: str, token: _Token, following: list[_Token]) -> Mention | Non
 
 
 def _quoted_kind(code: str) -> Kind:
-    if code.lower() in _TOOLS | _WORDLIKE_TOOLS:
+    if code.lower() in _ALL_TOOLS:
         return "tool"
     if " " in code:
         return "command" if tool_of(code) or re.fullmatch(r"[a-z./][\w./-]*(?: [^\s=(]\S*)+", code) else "term"

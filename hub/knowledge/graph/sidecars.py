@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from hub.errors import HubError, Invalid, TooLarge, from_os_error
+from hub.errors import HubError, Invalid, TooLarge, as_hub_error
 from hub.home.files import read_verbatim
 from hub.home.health import Check
 from hub.home.text import folded, one_line, storable
@@ -75,7 +75,7 @@ def problem_reading(path: str, read: Callable[[str], object]) -> Check | None:
     try:
         read(path)
     except (HubError, OSError) as error:
-        failure = error if isinstance(error, HubError) else from_os_error(error)
+        failure = as_hub_error(error)
         return Check(path, "warning", f"It is left out of the graph. {failure.cause}", failure.remedy)
     return None
 

@@ -20,7 +20,6 @@ class Repeat:
     at: float
     delivered: bool | None  # whether the session had the learning by then; None if no hook saw the session
     capture: dict[str, Any]
-    proposal_id: str
 
 
 class History:
@@ -62,7 +61,7 @@ class History:
             return []
         since, had = self.approved_at(learning), self._usage.was_delivered
         return [
-            Repeat(at, had(learning.id, row.session_id, before=at), row.capture, row.proposal_id)
+            Repeat(at, had(learning.id, row.session_id, before=at), row.capture)
             for row in sorted(self._echoes[learning.id], key=lambda row: row.at)
             if (at := row.at.timestamp()) > since - 0.001  # a capture's time is rounded to the millisecond
         ]
