@@ -23,12 +23,13 @@ KINDS = {
     "brainPipeline.autoTriage": "switch",
     "brainPipeline.reflectEveryMinutes": "number",
     "brainPipeline.scanTranscripts": "switch",
+    "capture.askAgents": "switch",
     "globalFiles": "list",
     "maxExcerptChars": "count",
     "prompt": "text",
     **{
         f"modelOverrides.{job}.{key}": kind
-        for job in ("draftRule", "classifyIssue")
+        for job in ("draftRule", "classifyIssue", "findLessons")
         for key, kind in _MODEL_KEYS.items()
     },
     "delivery.maxPerCall": "count",

@@ -23,6 +23,7 @@ LIST_FIELDS = ("paths", "commands", "symbols", "tags", "evidence")
 _SHORT_FIELDS = (
     *("id", "ts", "event", "skill_slug", "repo_hint", "project_key", "session_id"),
     *("target", "destination", "client", "actor"),
+    *("found_by", "model", "reach", "same_as"),
 )
 
 
@@ -32,15 +33,15 @@ def clean_fields(given: dict[str, Any]) -> dict[str, Any]:
     for name in _SHORT_FIELDS:
         if name in given and (value := _short(name, given[name])):
             fields[name] = value.lower() if name in ("event", "target", "destination") else value
-    for name in ("details", "excerpt"):
+    for name in ("details", "excerpt", "said"):
         if name in given and (value := _text(name, given[name])):
             if len(_measured(value).encode()) > MAX_DETAILS_BYTES:
                 raise TooLarge("details_too_long", f"`{name}` is over 64 KiB.", "Keep the part that shows the lesson.")
             fields[name] = redact(value)
-    for name in LIST_FIELDS:
+    for name in (*LIST_FIELDS, "suggested_paths", "conflicts_with"):
         if name in given and (values := clean_list(name, given[name])):
             fields[name] = values
-    for name in ("story", "restored"):
+    for name in ("story", "restored", "compared"):
         if given.get(name) is True:
             fields[name] = True
     if "id" in fields and not re.fullmatch(r"C-[A-Za-z0-9_-]{1,64}", fields["id"]):

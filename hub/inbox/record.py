@@ -23,5 +23,13 @@ class Capture(TypedDict, total=False):
     destination: str  # where its author would like it to go; never `global`
     client: str
     actor: str
+    said: str  # the user's own words, when the summary is someone else's wording; stays in the home
+    found_by: str  # `agent`, `scan` or `model`; absent if a person captured it
+    model: str  # the one that found it in a transcript
+    reach: str  # as that model suggests: `paths`, `project` or `everywhere`
+    suggested_paths: list[str]
+    same_as: str  # the capture, proposal, learning or hand-written line that says the same
+    conflicts_with: list[str]
+    compared: bool  # the model was shown every rule that the project had
     story: bool  # the summary tells what went wrong, and still has to be worded as a rule
     restored: bool  # a person took it back from a cleanup, so it is not offered as noise again

@@ -13,10 +13,10 @@ from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place
 from hub.home.text import folded
-from hub.judge.drafting.asking import is_resting
-from hub.judge.drafting.models import Model, ModelFailed, configured_model
-from hub.judge.drafting.tasks import ask_class, draft_rule
+from hub.judge.rewording import ask_class, draft_rule
 from hub.judge.wording import word_rule
+from hub.llm.asking import is_resting
+from hub.llm.models import Model, ModelFailed, configured_model
 from hub.pipeline.activity import record
 from hub.pipeline.edit import Changes, ModelDraft, edit
 from hub.pipeline.views import ProposalView, get_proposal

@@ -10,8 +10,8 @@ from sqlmodel import Session, col, select
 from hub.errors import HubError
 from hub.home.progress import Progress, silently
 from hub.home.text import name_key
-from hub.judge.drafting.tasks import settle_relation
 from hub.judge.related import Relation, Rule, relate
+from hub.judge.rewording import settle_relation
 from hub.knowledge.bullets import Bullet, find_text, hand_written
 from hub.knowledge.learning import OWN_SOURCE
 from hub.pipeline.routing import Route, route

@@ -12,9 +12,9 @@ from hub.knowledge.embedding import model_folder
 from hub.knowledge.graph.store import follow_index
 from hub.pipeline.activity import record
 from hub.pipeline.curation.audit import audit
+from hub.pipeline.intake.scan import scan_linked
 from hub.pipeline.journal import finish_interrupted
 from hub.pipeline.runs import scheduled_run
-from hub.pipeline.scan import scan_linked
 from hub.server.engine import ENGINE
 from hub.server.knowledge import served_index
 from hub.server.schedule import Job

@@ -23,7 +23,7 @@ from hub.team.client import HubClient, SlowDown
 _BATCH = 1000
 _BATCH_BYTES = 900 * 1024
 _LONGEST_WAIT = 15  # seconds; a full batch's worth at the default rate limit is 10
-_STAYS_HERE = ("excerpt", "actor")
+_STAYS_HERE = ("excerpt", "said", "actor")
 
 
 @dataclass

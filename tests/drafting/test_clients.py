@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from hub.judge.drafting.tasks import settle_relation
+from hub.judge.rewording import settle_relation
 from tests.support.server import wait_until
 
 RULE = "Never edit dist/ by hand."

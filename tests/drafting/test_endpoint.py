@@ -3,8 +3,8 @@ import socket
 
 import pytest
 
-from hub.judge.drafting.health import model_checks
-from hub.judge.drafting.tasks import settle_relation
+from hub.judge.rewording import settle_relation
+from hub.llm.health import model_checks
 from hub.pipeline.activity import list_activity
 from hub.store.database import open_store
 from tests.support.chain import snapshot

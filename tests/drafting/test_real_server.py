@@ -5,10 +5,10 @@ from pathlib import Path
 import httpx
 import pytest
 
-from hub.judge.drafting.asking import last_failure
-from hub.judge.drafting.models import configured_model
-from hub.judge.drafting.tasks import settle_relation
+from hub.judge.rewording import settle_relation
 from hub.judge.wording import ISSUE_CLASSES
+from hub.llm.asking import last_failure
+from hub.llm.models import configured_model
 from tests.conftest import need
 from tests.support.server import wait_until
 

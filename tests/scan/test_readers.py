@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hub.home.text import folded
-from hub.pipeline.scan import scan
+from hub.pipeline.intake.scan import scan
 from hub.transcripts.sessions import past_sessions
 from tests.conftest import SAMPLES
 from tests.support.transcripts import CLIENTS

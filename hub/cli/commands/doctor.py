@@ -14,8 +14,8 @@ from hub.delivery.health import delivery_checks
 from hub.errors import HubError, as_hub_error
 from hub.home.health import Check
 from hub.home.paths import Home, with_tilde
-from hub.judge.drafting.health import model_checks
 from hub.knowledge.health import knowledge_checks
+from hub.llm.health import model_checks
 from hub.pipeline.generate import generate
 from hub.pipeline.health import database_check, home_checks, project_checks, set_database_aside
 from hub.store.database import open_store

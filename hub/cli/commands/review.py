@@ -16,9 +16,9 @@ from hub.cli.proposals import say_proposals
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.pipeline.activity import local_actor
+from hub.pipeline.intake.scan import scan_linked
 from hub.pipeline.queue import list_proposals, proposal_ids
 from hub.pipeline.runs import process_inbox
-from hub.pipeline.scan import scan_linked
 from hub.pipeline.views import ProposalView
 from hub.store.database import open_store
 

@@ -17,7 +17,7 @@ from hub.cli.progress import progress_bar
 from hub.home.paths import Home
 from hub.home.text import counted, shorten
 from hub.knowledge.embedding import model_folder
-from hub.pipeline.scan import Scan, capture_findings, dismiss_findings, pick_findings, scan
+from hub.pipeline.intake.scan import Scan, capture_findings, dismiss_findings, pick_findings, scan
 from hub.transcripts.ledger import Finding
 
 _ROW_FIELDS = ("id", "kind", "text", "reason", "client", "session_id", "project", "at", "summary", "excerpt")

@@ -30,6 +30,7 @@ class InboxLine:
     destination: str | None = None
     details: str | None = None
     excerpt: str | None = None
+    said: str | None = None
     paths: list[str] | str | None = None
     commands: list[str] | str | None = None
     symbols: list[str] | str | None = None

@@ -5,7 +5,7 @@ from litestar.di import NamedDependency
 from litestar.params import JSONBody
 
 from hub.home.paths import Home
-from hub.pipeline.scan import decide_findings, scan, waiting_findings
+from hub.pipeline.intake.scan import decide_findings, scan, waiting_findings
 from hub.server.bodies import Camel, Count
 from hub.transcripts.ledger import Finding
 

@@ -10,7 +10,7 @@ from litestar.response import Redirect
 from hub.home.paths import Home
 from hub.home.settings import load_settings
 from hub.home.text import counted
-from hub.pipeline.scan import decide_findings, scan, waiting_findings
+from hub.pipeline.intake.scan import decide_findings, scan, waiting_findings
 from hub.server.bodies import Count
 from hub.server.forms import Form
 from hub.server.rendering import Page, WebRequest, address, page, redirect

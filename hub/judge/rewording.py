@@ -10,10 +10,10 @@ from hub.home.paths import Home
 from hub.home.settings import settings_or_defaults
 from hub.home.text import one_line, storable
 from hub.inbox.redact import redact
-from hub.judge.drafting.asking import ask, is_resting
-from hub.judge.drafting.models import EndpointRoute, Model, configured_model, route_to
 from hub.judge.wording import ISSUE_CLASSES
 from hub.knowledge.learning import Scope
+from hub.llm.asking import ask, is_resting
+from hub.llm.models import EndpointRoute, Model, configured_model, route_to
 
 _DRAFTING = (
     "A person corrected a coding agent, or described its mistake. Write one lasting rule that would have prevented it: "

@@ -8,7 +8,7 @@ from typing import Any
 import httpx
 
 from hub.inbox.redact import MASK
-from hub.judge.drafting.models import EndpointRoute, Model, ModelFailed, Question, is_local
+from hub.llm.models import EndpointRoute, Model, ModelFailed, Question, is_local
 
 _MOST_BYTES = 1024 * 1024
 _OPTIONAL = ("response_format", "reasoning_effort")

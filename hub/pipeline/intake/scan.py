@@ -17,7 +17,7 @@ from hub.home.text import counted
 from hub.inbox.batches import cleanup_folder
 from hub.inbox.capture import append_captures, make_capture
 from hub.inbox.record import Capture
-from hub.pipeline.findings import read_on
+from hub.pipeline.intake.findings import read_on
 from hub.transcripts.ledger import Cursor, Finding, Ledger, capture_id_for, open_ledger, stamp_of
 from hub.transcripts.sessions import is_unstarted, open_transcript, transcript_files
 

@@ -12,7 +12,7 @@ from hub.home.files import read_json, remove, write_json
 from hub.home.paths import Home
 from hub.home.text import shorten, storable
 from hub.inbox.redact import redact
-from hub.judge.drafting.models import ClientRoute, Model, ModelFailed, Question, route_to
+from hub.llm.models import ClientRoute, Model, ModelFailed, Question, route_to
 
 _REST_SECONDS = 120
 _MOST_CHARS = 6000  # of any one text
@@ -27,11 +27,11 @@ def ask(
     try:
         route = route_to(model)
         if isinstance(route, ClientRoute):
-            from hub.judge.drafting.clients import ask_client
+            from hub.llm.clients import ask_client
 
             answer = _checked(ask_client(model, route, question), schema)
         else:
-            from hub.judge.drafting.endpoint import ask_endpoint
+            from hub.llm.endpoint import ask_endpoint
 
             answer = _checked(ask_endpoint(model, route, question), schema)
     except ModelFailed as failure:

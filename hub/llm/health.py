@@ -3,8 +3,8 @@
 from hub.home.health import Check
 from hub.home.paths import Home
 from hub.inbox.redact import redact
-from hub.judge.drafting.asking import last_failure
-from hub.judge.drafting.models import ClientRoute, Model, ModelFailed, configured_model, route_to
+from hub.llm.asking import last_failure
+from hub.llm.models import ClientRoute, Model, ModelFailed, configured_model, route_to
 
 
 def model_checks(home: Home) -> list[Check]:

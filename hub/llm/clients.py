@@ -10,7 +10,7 @@ import tomllib
 from contextlib import suppress
 from pathlib import Path
 
-from hub.judge.drafting.models import ClientRoute, Model, ModelFailed, Question
+from hub.llm.models import ClientRoute, Model, ModelFailed, Question
 
 _DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 _OUTER_SESSION = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SESSION_ID", "PI_SESSION_ID")
