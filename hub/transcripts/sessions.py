@@ -6,8 +6,9 @@ for transcript in past_sessions():
         print(call.at, seen.line, seen.paths)
 """
 
+import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -18,6 +19,7 @@ from hub.transcripts.records import Lines
 DRAFTING_PREFIX = "chain-drafting-"
 _READERS = {"claude": claude, "codex": codex, "gemini": gemini, "pi": pi}
 _HEADER_RECORDS = 200
+_LANDMARK_BYTES = 1024
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,10 @@ class Transcript:
             if not (self.session.subagent and isinstance(event, UserTurn) and not event.in_dialog):
                 yield event
 
+    def reading(self, position: str = "", reached: Callable[[int], None] | None = None) -> "Reading":
+        """What happened since an earlier reading's `position`. `reached` is told how many bytes have been read."""
+        return Reading(self, position, reached)
+
     def tool_calls(self) -> Iterator[ToolCall]:
         """What the agent and its subagents tried to do, whether or not it was allowed."""
         return _calls(self.events())
@@ -40,6 +46,35 @@ class Transcript:
         """Whether Chain itself started this session, to have a rule worded."""
         folders = [*(self.session.cwd or "").split(os.sep), *self.path.split(os.sep)[-3:-1]]
         return any(name.startswith(DRAFTING_PREFIX) for name in folders)
+
+
+class Reading:
+    """One pass over a transcript. `position` and `unreadable` are final once its events have been taken."""
+
+    def __init__(self, transcript: Transcript, position: str, reached: Callable[[int], None] | None) -> None:
+        number, landmark, *_ = [*position.split(), "", ""]
+        offset = int(number) if number.isdecimal() else 0
+        self.restarted = not offset or landmark != _landmark_at(transcript.path, offset)
+        self._transcript = transcript
+        self._lines = Lines(transcript.path, 0 if self.restarted else offset, reached)
+
+    def __iter__(self) -> Iterator[Event]:
+        return self._transcript.events(self._lines)
+
+    @property
+    def position(self) -> str:
+        return f"{self._lines.offset} {_landmark_at(self._transcript.path, self._lines.offset)}"
+
+    @property
+    def unreadable(self) -> int:
+        return self._lines.unreadable
+
+
+def _landmark_at(path: str, offset: int) -> str:
+    """A digest of the bytes before an offset. If it changes, the file was rewritten and not just added to."""
+    with open(path, "rb") as file:
+        file.seek(max(0, offset - _LANDMARK_BYTES))
+        return hashlib.blake2b(file.read(min(offset, _LANDMARK_BYTES)), digest_size=8).hexdigest()
 
 
 def open_transcript(path: str) -> Transcript | None:
