@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from contextlib import suppress
 from typing import Any
 
@@ -12,28 +11,32 @@ from hub.home.files import read_json, remove, write_json
 from hub.home.paths import Home
 from hub.home.text import shorten, storable
 from hub.inbox.redact import redact
+from hub.llm.answers import read_answer
 from hub.llm.models import ClientRoute, Model, ModelFailed, Question, route_to
 
 _REST_SECONDS = 120
-_MOST_CHARS = 6000  # of any one text
+_OF_ONE_QUESTION = ("bad_json", "too_long", "refused")  # failures that say nothing about the next question
 
 
 def ask(
-    home: Home, model: Model, instructions: str, material: dict[str, str], schema: dict[str, Any]
+    home: Home,
+    model: Model,
+    instructions: str,
+    material: dict[str, Any],
+    schema: dict[str, Any],
+    *,
+    loose: bool = False,
 ) -> dict[str, Any]:
-    """The model's answer. It fits the schema, of whose properties only the first has to be there."""
-    clean = {name: shorten(redact(storable(text)), _MOST_CHARS) for name, text in material.items() if text}
-    question = Question(redact(instructions), clean, schema, _seconds(model))
+    """The model's answer. It fits the schema, of whose properties only the first has to be there.
+
+    With `loose`, only that property's own type is checked, and a bare array is taken for it: the caller checks the
+    items, so that one bad item does not lose the others. Raises ModelFailed.
+    """
+    most_chars = 12_000 if _reads_transcripts(model) else 6000
+    given = {name: value for name, value in material.items() if value != ""}
+    question = Question(redact(instructions), _safe_json(given, most_chars), schema, _seconds(model))
     try:
-        route = route_to(model)
-        if isinstance(route, ClientRoute):
-            from hub.llm.clients import ask_client
-
-            answer = _checked(ask_client(model, route, question), schema)
-        else:
-            from hub.llm.endpoint import ask_endpoint
-
-            answer = _checked(ask_endpoint(model, route, question), schema)
+        answer = read_answer(_send(model, question), schema, loose=loose)
     except ModelFailed as failure:
         record = {"at": iso(), "model": _identity(model), "code": failure.code}
         write_json(_failure_file(home, model), record | {"cause": failure.cause, "remedy": failure.remedy})
@@ -45,7 +48,7 @@ def ask(
 def is_resting(home: Home, model: Model) -> bool:
     """Whether it failed a moment ago. Questions that nobody asked for should not each wait for the same time-out."""
     failure = last_failure(home, model)
-    moment = parse_time(str(failure.get("at"))) if failure and failure.get("code") != "bad_json" else None
+    moment = parse_time(str(failure.get("at"))) if failure and failure.get("code") not in _OF_ONE_QUESTION else None
     return moment is not None and 0 <= now() - moment.timestamp() < _REST_SECONDS
 
 
@@ -68,29 +71,35 @@ def _seconds(model: Model) -> float:
     with suppress(ValueError):
         if 0 < (given := float(os.environ.get("CHAIN_MODEL_TIMEOUT", ""))) <= 86_400:
             return given
-    return 180 if model.thinking_level in ("high", "xhigh") else 60
+    thinks_long = model.thinking_level in ("high", "xhigh")
+    if _reads_transcripts(model):
+        return 600 if thinks_long else 300
+    return 180 if thinks_long else 60
 
 
-def _checked(text: str, schema: dict[str, Any]) -> dict[str, Any]:
-    import jsonschema
-
-    remedy = "Try again, or try a larger model."
-    # Models that are not held to a schema add thoughts, prose and code fences around the object.
-    text = text.rpartition("</think>")[2]
-    answer = next(filter(None, (_object_at(text, brace.start()) for brace in list(re.finditer("{", text))[:20])), None)
-    if answer is None:
-        raise ModelFailed("bad_json", "The answer is not valid JSON", remedy)
-    known = ((name, answer[name]) for name in schema["properties"] if answer.get(name) is not None)
-    answer = {name: value.strip() if isinstance(value, str) else value for name, value in known}
-    lenient = schema | {"required": schema["required"][:1]}
-    if error := next(jsonschema.Draft202012Validator(lenient).iter_errors(answer), None):
-        problem = error.message if error.validator == "required" else f"{error.json_path} breaks `{error.validator}`"
-        raise ModelFailed("bad_json", "The answer's JSON does not fit the schema", remedy, problem)
-    return answer
+def _reads_transcripts(model: Model) -> bool:
+    return model.job == "findLessons"
 
 
-def _object_at(text: str, start: int) -> dict[str, Any] | None:
-    try:
-        return dict(json.JSONDecoder(strict=False).raw_decode(text, start)[0])
-    except (ValueError, RecursionError):
-        return None
+def _safe_json(value: Any, most_chars: int) -> str:
+    """Compact JSON with one list item to a line, in which every string is redacted and bounded."""
+    if isinstance(value, dict):
+        pairs = [f"{_safe_json(str(name), most_chars)}:{_safe_json(item, most_chars)}" for name, item in value.items()]
+        return "{" + ",".join(pairs) + "}"
+    if isinstance(value, list | tuple) and value:
+        items = [_safe_json(item, most_chars) for item in value]
+        return "[\n" + ",\n".join(items) + "\n]"
+    if isinstance(value, str):
+        value = shorten(redact(storable(value)), most_chars)
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _send(model: Model, question: Question) -> str:
+    route = route_to(model)
+    if isinstance(route, ClientRoute):
+        from hub.llm.clients import ask_client
+
+        return ask_client(model, route, question)
+    from hub.llm.endpoint import ask_endpoint
+
+    return ask_endpoint(model, route, question)

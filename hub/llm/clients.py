@@ -10,49 +10,55 @@ import tomllib
 from contextlib import suppress
 from pathlib import Path
 
-from hub.llm.models import ClientRoute, Model, ModelFailed, Question
+from hub.llm.complaints import lasting_failure
+from hub.llm.completions import json_object
+from hub.llm.models import ClientRoute, Model, ModelFailed, Question, cut_off
 
 _DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 _OUTER_SESSION = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SESSION_ID", "PI_SESSION_ID")
-_MOST_BYTES = 1024 * 1024
+_MOST_BYTES = 8 * 1024 * 1024
 _NO_LOGIN = r"(?i)\b40[13]\b|\blog ?in\b|\blogged in\b|\bsign in\b|authenticat|unauthori[sz]ed|api[ _-]key|auth method"
 _RATE_LIMIT = r"(?i)\b429\b|rate.?limit|usage limit|quota"
 
 
 def ask_client(model: Model, route: ClientRoute, question: Question) -> str:
+    # Clients read "@path" as a file to attach. Escaped, it is the same JSON.
+    material = question.material.replace("@", "\\u0040")
+    prompt = f"Instructions:\n{question.instructions}\n\nInput:\n{material}\n"
     # Hooks and `scan` know the folder by its name, which holds even if the client clears the environment.
     with tempfile.TemporaryDirectory(prefix="chain-drafting-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
-        status, output, errors = _run(_command(route, model.thinking_level, question, folder), folder, question.seconds)
+        command = _command(route, model.thinking_level, json.dumps(question.schema), folder)
+        status, output, errors = _run(command, prompt, folder, question.seconds)
     answer = _unwrapped(route.client, output) if status == 0 else None
     if answer is not None and answer.strip():
         return answer
+    # Codex repeats the prompt, whose words must not be taken for its complaint.
+    errors = errors.rpartition(material)[2]
     raise _failure(route.client, status, _complaint(output, errors))
 
 
-def _command(route: ClientRoute, level: str | None, question: Question, folder: Path) -> list[str]:
-    # Clients read "@path" as a file to attach. Escaped, it is the same JSON.
-    material = json.dumps(question.material, ensure_ascii=False, indent=1).replace("@", "\\u0040")
-    prompt, schema = f"Instructions:\n{question.instructions}\n\nInput:\n{material}", json.dumps(question.schema)
+def _command(route: ClientRoute, level: str | None, schema: str, folder: Path) -> list[str]:
+    """The prompt goes to stdin: an argument is limited to 128 KiB, and every user of the machine can read it."""
     chosen = [f"--model={route.model}"] if route.model else []
     if route.client == "claude":
         effort = ["--effort", "low" if level == "minimal" else level] if level else []
         off = ["--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"]
-        return ["claude", *off, *chosen, *effort, "--output-format", "json", "--json-schema", schema, "-p", prompt]
+        return ["claude", *off, *chosen, *effort, "--output-format", "json", "--json-schema", schema, "-p"]
     if route.client == "codex":
         (folder / "schema.json").write_text(schema, encoding="utf-8")
         settings = ['web_search="disabled"', *(f"mcp_servers.{server}.enabled=false" for server in _codex_servers())]
         settings += [f'model_reasoning_effort="{level}"'] if level else []
         off = ["--ephemeral", "--skip-git-repo-check", "--sandbox=read-only", "--disable=hooks", "--disable=shell_tool"]
         flags = [word for setting in settings for word in ("-c", setting)]
-        return ["codex", "exec", *off, *flags, *chosen, "--output-schema", "schema.json", prompt]
+        return ["codex", "exec", *off, *flags, *chosen, "--output-schema", "schema.json", "-"]
     if route.client == "gemini":
         (folder / "deny.toml").write_text(_DENY_ALL, encoding="utf-8")
         off = ["--skip-trust", "--policy", "deny.toml", "--allowed-mcp-server-names", "none", "-e", "none"]
-        return ["gemini", *off, *chosen, "-o", "json", "-p", prompt]
+        return ["gemini", *off, *chosen, "-o", "json"]
     off = ["--no-tools", "--no-extensions", "--no-mcp", "--no-skills", "--no-context-files", "--no-session"]
     chosen = ["--model", route.model] if route.model else []
-    return ["pi", *off, *chosen, *(["--thinking", level] if level else []), "-p", prompt]
+    return ["pi", *off, *chosen, *(["--thinking", level] if level else []), "-p"]
 
 
 def _codex_servers() -> list[str]:
@@ -64,17 +70,19 @@ def _codex_servers() -> list[str]:
         return []
 
 
-def _run(command: list[str], folder: Path, seconds: float) -> tuple[int, str, str]:
+def _run(command: list[str], prompt: str, folder: Path, seconds: float) -> tuple[int, str, str]:
     environment = {name: value for name, value in os.environ.items() if name not in _OUTER_SESSION}
     environment |= {"CHAIN_NO_HOOKS": "1", "PWD": str(folder), "NO_COLOR": "1"}
     # Files, not pipes: a helper that the client leaves running would hold a pipe open.
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        given.write(prompt.encode(errors="replace"))
+        given.seek(0)
         try:
             process = subprocess.Popen(
                 command,
                 cwd=folder,
                 env=environment,
-                stdin=subprocess.DEVNULL,
+                stdin=given,
                 stdout=output,
                 stderr=errors,
                 start_new_session=True,
@@ -98,34 +106,33 @@ def _unwrapped(client: str, output: str) -> str | None:
     """Claude and Gemini put the answer in an envelope, which may report an error instead."""
     if client not in ("claude", "gemini"):
         return output
-    envelope = _envelope(output)
+    envelope = json_object(output)
     if not envelope:
         return output
     if envelope.get("is_error") or envelope.get("error"):
         return None
-    answer = envelope.get("structured_output") or envelope.get("result") or envelope.get("response") or envelope
+    if envelope.get("stop_reason") == "max_tokens":
+        raise cut_off()
+    fields = [name for name in ("structured_output", "result", "response") if name in envelope]
+    if not fields:
+        return output
+    answer = next((envelope[name] for name in fields if envelope[name]), "")
     return answer if isinstance(answer, str) else json.dumps(answer)
 
 
-def _envelope(text: str) -> dict[str, object]:
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        return {}
-    value = value[-1] if isinstance(value, list) and value else value  # Claude, with `verbose` in its settings
-    return value if isinstance(value, dict) else {}
-
-
 def _complaint(output: str, errors: str) -> str:
-    """The end of what the client said; before that, Codex repeats the prompt."""
-    envelope = _envelope(output) or _envelope(errors[errors.find("{") :])
-    said = envelope.get("error") or envelope.get("result")
-    said = said.get("message") if isinstance(said, dict) else said
-    last_lines = (errors.rpartition("\n}\n")[2].strip() or output.strip()).split("\n")[-6:]
+    """The error in the client's envelope, or else the end of what it said."""
+    envelope = json_object(output) or json_object(errors[errors.find("{") :])
+    said = envelope.get("error") or envelope.get("result") or envelope.get("errors")
+    if isinstance(said, dict):
+        said = said.get("message")
+    last_lines = (errors.strip() or output.strip()).split("\n")[-6:]
     return str(said or " ".join(last_lines))
 
 
 def _failure(client: str, status: int, said: str) -> ModelFailed:
+    if failure := lasting_failure(f"`{client}`", said, said):
+        return failure
     if re.search(_RATE_LIMIT, said):
         return ModelFailed("rate_limited", f"`{client}` has reached a rate limit", "Try again later.", said)
     if re.search(_NO_LOGIN, said):

@@ -1,17 +1,31 @@
 """Asks an OpenAI-compatible endpoint."""
 
-import json
+import math
 import os
+import re
 import time
+from contextlib import suppress
+from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from typing import Any
 
 import httpx
 
+from hub.home.clock import now
 from hub.inbox.redact import MASK
+from hub.llm.complaints import lasting_failure, no_credit, too_long
+from hub.llm.completions import check_all_was_read, completion_text, json_object
 from hub.llm.models import EndpointRoute, Model, ModelFailed, Question, is_local
 
 _MOST_BYTES = 1024 * 1024
 _OPTIONAL = ("response_format", "reasoning_effort")
+
+
+@dataclass(frozen=True)
+class _Reply:
+    status: int
+    text: str
+    retry_after: float | None
 
 
 def ask_endpoint(model: Model, route: EndpointRoute, question: Question) -> str:
@@ -19,7 +33,7 @@ def ask_endpoint(model: Model, route: EndpointRoute, question: Question) -> str:
         "model": route.model,
         "messages": [
             {"role": "system", "content": question.instructions},
-            {"role": "user", "content": json.dumps(question.material, ensure_ascii=False, indent=1)},
+            {"role": "user", "content": question.material},
         ],
         "response_format": {
             "type": "json_schema",
@@ -29,25 +43,45 @@ def ask_endpoint(model: Model, route: EndpointRoute, question: Question) -> str:
     key = os.environ.get(route.key_variable or "", "").strip()
     deadline = time.monotonic() + question.seconds
     while True:
-        status, text = _post(model, route, key, body, deadline)
+        reply = _post(model, route, key, body, deadline)
+        if reply.status == 200:
+            return _answer(model, route, key, reply, question)
+        failure = _failure(model, route, key, reply)
         optional = [name for name in _OPTIONAL if name in body]
-        if status not in (400, 422) or not optional:
-            break
+        if reply.status not in (400, 422) or failure.code != "model_error" or not optional:
+            raise failure
         # Servers differ in what they accept, and the answer is checked here in any case.
-        del body[next((name for name in optional if name in text), optional[0])]
-    if status != 200:
-        raise _refusal(model, route, status, text.replace(key, MASK) if key else text)
-    try:
-        content = json.loads(text)["choices"][0]["message"]["content"]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        content = None
-    if not isinstance(content, str):
+        del body[next((name for name in optional if name in reply.text), optional[0])]
+
+
+def _answer(model: Model, route: EndpointRoute, key: str, reply: _Reply, question: Question) -> str:
+    completion = json_object(reply.text)
+    if _error_in(completion):
+        raise _failure(model, route, key, reply)
+    choice = _first_choice(completion)
+    if not isinstance(choice.get("message"), dict):
         remedy = f"Check that {model.setting('baseUrl')} is an OpenAI-compatible address; most end in /v1."
         raise ModelFailed("bad_json", "The reply is not the JSON of a chat completion", remedy)
-    return content
+    check_all_was_read(completion, len(question.instructions) + len(question.material))
+    return completion_text(choice)
 
 
-def _post(model: Model, route: EndpointRoute, key: str, body: dict[str, Any], deadline: float) -> tuple[int, str]:
+def _first_choice(completion: dict[str, Any]) -> dict[str, Any]:
+    choices = completion.get("choices")
+    if isinstance(choices, list) and choices and isinstance(choices[0], dict):
+        return choices[0]
+    return {}
+
+
+def _error_in(completion: dict[str, Any]) -> dict[str, Any]:
+    """A gateway sends its 200 before it has heard from the provider, and then reports an error in the body."""
+    error = completion.get("error") or _first_choice(completion).get("error")
+    if not error:
+        return completion if completion.get("object") == "error" else {}
+    return error if isinstance(error, dict) else {"message": error}
+
+
+def _post(model: Model, route: EndpointRoute, key: str, body: dict[str, Any], deadline: float) -> _Reply:
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     url, received = f"{route.url}/chat/completions", bytearray()
     try:
@@ -68,20 +102,46 @@ def _post(model: Model, route: EndpointRoute, key: str, body: dict[str, Any], de
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         remedy = f"Check that it is running, and {model.setting('baseUrl')}."
         raise ModelFailed("unreachable", "The endpoint cannot be reached", remedy, str(error)) from None
-    return reply.status_code, received.decode(errors="replace")
+    wait = _seconds_to_wait(reply.headers.get("Retry-After", ""))
+    return _Reply(reply.status_code, received.decode(errors="replace"), wait)
 
 
-def _refusal(model: Model, route: EndpointRoute, status: int, text: str) -> ModelFailed:
-    try:
-        said = str(json.loads(text)["error"]["message"])
-    except (ValueError, LookupError, TypeError, RecursionError):
-        said = text
+def _seconds_to_wait(header: str) -> float | None:
+    """Retry-After holds seconds or a date."""
+    with suppress(ValueError):
+        seconds = float(header)
+        return max(0.0, seconds) if math.isfinite(seconds) else None
+    with suppress(ValueError, OverflowError):
+        return max(0.0, parsedate_to_datetime(header).timestamp() - now())
+    return None
+
+
+def _failure(model: Model, route: EndpointRoute, key: str, reply: _Reply) -> ModelFailed:
+    error = _error_in(json_object(reply.text))
+    said = str(error.get("message") or reply.text)
+    if key:
+        said = said.replace(key, MASK)
+    status = reply.status
+    if status == 200 and re.fullmatch(r"[45]\d\d", str(error.get("code"))):
+        status = int(error["code"])
+    if status == 402:
+        return no_credit("The endpoint", said)
+    if status == 413:
+        return too_long("The endpoint", said)
+    failure = lasting_failure("The endpoint", reply.text, said) or _by_status(model, route, status, said)
+    if status in (429, 503, 529):
+        failure.retry_after = reply.retry_after
+    return failure
+
+
+def _by_status(model: Model, route: EndpointRoute, status: int, said: str) -> ModelFailed:
     if status in (401, 403):
         variable = route.key_variable or f"a variable, and name that in {model.setting('apiKeyEnv')}"
-        return ModelFailed(
-            "no_login", f"The endpoint wants a login ({status})", f"Put a valid key in {variable}.", said
-        )
-    if status == 429:
+        remedy = f"Put a valid key in {variable}."
+        return ModelFailed("no_login", f"The endpoint wants a login ({status})", remedy, said)
+    if status == 429 or (status == 200 and re.search("(?i)rate.?limit", said)):
         return ModelFailed("rate_limited", "The endpoint's rate limit is reached (429)", "Try again later.", said)
-    remedy = "Try again later." if status >= 500 else f"Check {model.setting('model')} and its baseUrl."
+    if status == 200:
+        return ModelFailed("model_error", "The endpoint reported an error", "Try again later.", said)
+    remedy = "Try again later." if status >= 500 else f"Check {model.setting('model')} and {model.setting('baseUrl')}."
     return ModelFailed("model_error", f"The endpoint answered {status}", remedy, said)

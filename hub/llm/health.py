@@ -2,24 +2,22 @@
 
 from hub.home.health import Check
 from hub.home.paths import Home
-from hub.inbox.redact import redact
 from hub.llm.asking import last_failure
-from hub.llm.models import ClientRoute, Model, ModelFailed, configured_model, route_to
+from hub.llm.models import JOBS, Model, ModelFailed, configured_model, describe
 
 
 def model_checks(home: Home) -> list[Check]:
-    models = (configured_model(home, job) for job in ("draftRule", "classifyIssue"))
+    models = (configured_model(home, job) for job in JOBS)
     return [_check(home, model) for model in models if model]
 
 
 def _check(home: Home, model: Model) -> Check:
     subject = f"{model.job} model"
     try:
-        route = route_to(model)
+        way = describe(model)
     except ModelFailed as failure:
         return Check(subject, "warning", failure.cause, failure.remedy)
     if failed := last_failure(home, model):
         detail = f"{model.name} failed at {failed.get('at')}. {failed.get('cause')}"
         return Check(subject, "warning", detail, str(failed.get("remedy")))
-    way = f"`{route.client}`" if isinstance(route, ClientRoute) else redact(route.url)
-    return Check(subject, "ok", f"{model.name}, through {way}")
+    return Check(subject, "ok", way)

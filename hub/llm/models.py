@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,6 +13,7 @@ from hub.home.settings import settings_or_defaults
 from hub.home.text import one_line, shorten, storable
 from hub.inbox.redact import redact
 
+JOBS = ("draftRule", "classifyIssue", "findLessons")
 CLIENTS = ("claude", "codex", "gemini", "pi")
 # Pi's names for the providers that have an OpenAI-compatible address, with the variable that holds the key.
 _PROVIDERS = {
@@ -32,30 +33,39 @@ class ModelFailed(Unavailable):
     def __init__(self, code: str, cause: str, remedy: str, said: str = "") -> None:
         said = shorten(one_line(redact(storable(said[:8000]))), 300)
         super().__init__(code, f"{cause}: {said.rstrip('.')}." if said else f"{cause}.", remedy)
+        self.retry_after: float | None = None  # seconds, if the endpoint named them
+
+
+def cut_off() -> ModelFailed:
+    return ModelFailed("too_long", "The answer was cut off", "Use a model with a larger context, or less thinking.")
 
 
 @dataclass(frozen=True)
 class Model:
-    """A job's entry in `modelOverrides`."""
+    """A job's entry in `modelOverrides`, or what `--with` makes of it."""
 
     job: str
     spec: str
     thinking_level: str | None = None
     base_url: str | None = None
     key_variable: str | None = None
+    overridden: str | None = None  # the key whose value came from `--with`
 
     @property
     def name(self) -> str:
         return redact(self.spec or self.base_url or "")
 
     def setting(self, key: str) -> str:
+        """Where the user would change this key, for a remedy."""
+        if key == self.overridden:
+            return f"the {'address' if key == 'baseUrl' else 'name'} after --with"
         return f"modelOverrides.{self.job}.{key}"
 
 
 @dataclass(frozen=True)
 class Question:
     instructions: str
-    material: dict[str, Any]  # the user's text, already redacted
+    material: str  # the user's text as JSON, already redacted
     schema: dict[str, Any]
     seconds: float
 
@@ -74,20 +84,50 @@ class EndpointRoute:
 
 
 def configured_model(home: Home, job: str) -> Model | None:
-    """The model for `draftRule` or `classifyIssue`, if the user has named one."""
+    """The model for one of the `JOBS`, if the user has named one."""
+    model = _entry(home, job)
+    return model if model.spec or model.base_url else None
+
+
+def _entry(home: Home, job: str) -> Model:
     settings = settings_or_defaults(home)
     spec, level, url, variable = (
         (settings[f"modelOverrides.{job}.{key}"] or "").strip() or None
         for key in ("model", "thinkingLevel", "baseUrl", "apiKeyEnv")
     )
-    return Model(job, spec or "", level, url, variable) if spec or url else None
+    return Model(job, spec or "", level, url, variable)
+
+
+def named_model(home: Home, job: str, spec: str) -> Model:
+    """The model that `--with` names: a client, an endpoint's address, or a model at the job's usual address."""
+    spec = spec.strip()
+    if not spec:
+        raise ModelFailed("no_model", "--with names no model", f"Give it an address, or one of {', '.join(CLIENTS)}.")
+    usual = _entry(home, job)
+    if _is_client(spec):
+        return Model(job, spec, usual.thinking_level, overridden="model")
+    if "://" not in spec:
+        return replace(usual, spec=spec, overridden="model")
+    # A key that was set for one address or provider does not follow to another.
+    elsewhere = (usual.base_url or usual.spec) and _base(usual.base_url or "") != _base(spec)
+    variable = None if elsewhere else usual.key_variable
+    name = "" if _is_client(usual.spec) else usual.spec
+    return Model(job, name, usual.thinking_level, spec, variable, overridden="baseUrl")
+
+
+def describe(model: Model) -> str:
+    """Who gets the text, in a few words. Raises ModelFailed if nothing here can reach the model."""
+    route = route_to(model)
+    if isinstance(route, ClientRoute):
+        return f"{model.name}, through `{route.client}`"
+    return f"{model.name if model.spec else 'the model'}, at {redact(route.url)}"
 
 
 def route_to(model: Model) -> ClientRoute | EndpointRoute:
     if model.base_url:
         return _endpoint(model, model.base_url, model.spec or "default")
     client, _, its_model = model.spec.partition(":")
-    if client.lower() in CLIENTS:
+    if _is_client(model.spec):
         if not shutil.which(client.lower()):
             remedy = f"Install it, or change {model.setting('model')}."
             raise ModelFailed("not_installed", f"`{client.lower()}` is not on the PATH", remedy)
@@ -114,8 +154,16 @@ def is_local(url: str) -> bool:
     return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
 
 
+def _is_client(spec: str) -> bool:
+    return spec.partition(":")[0].lower() in CLIENTS
+
+
+def _base(url: str) -> str:
+    return url.rstrip("/").removesuffix("/chat/completions")
+
+
 def _endpoint(model: Model, url: str, model_id: str, usual_variable: str | None = None) -> EndpointRoute:
-    url = url.rstrip("/").removesuffix("/chat/completions")
+    url = _base(url)
     try:
         address = urlsplit(url)
     except ValueError:

@@ -64,8 +64,9 @@ def test_a_client_drafts_with_tools_and_hooks_off_in_a_folder_of_its_own(
 
     call = called()
     assert flags in " ".join(call["argv"])
-    assert "notes.md" in call["argv"][-1] and "@" not in call["argv"][-1]
-    assert (call["env"]["CHAIN_NO_HOOKS"], call["env"].get("CLAUDECODE"), call["stdin"]) == ("1", None, "")
+    assert "notes.md" in call["stdin"] and "@" not in call["stdin"]
+    assert "notes.md" not in " ".join(call["argv"])
+    assert (call["env"]["CHAIN_NO_HOOKS"], call["env"].get("CLAUDECODE")) == ("1", None)
     assert Path(call["cwd"]).name.startswith("chain-drafting-")
     assert not Path(call["cwd"]).exists()
 
