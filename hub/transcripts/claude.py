@@ -4,55 +4,144 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from hub.transcripts.events import AgentText, Event, Session, ToolResult, UserTurn
-from hub.transcripts.records import Record, label, part, parts, text_of, tool_call, typed_text, word
+from hub.transcripts.events import AgentText, Channel, Event, Session, ToolResult, UserTurn
+from hub.transcripts.memory import Memory, each_once
+from hub.transcripts.prompts import typed_text
+from hub.transcripts.values import Record, label, part, parts, text_of, tool_call, word
 
-_NOT_A_PROMPT = ("isMeta", "isCompactSummary", "isSidechain", "toolUseResult")
-_MARKS_PROMPTS_SINCE = [2, 1, 358]  # the oldest version known to write `promptSource`
+_NOT_A_PROMPT = ("isMeta", "isCompactSummary", "isSidechain", "toolUseResult", "planContent")
+_MARKS_PROMPTS_SINCE = [2, 1, 358]  # the oldest version known to mark every prompt and refusal
+_TYPED = ("typed", "queued", "suggestion_accepted")
+_FRONT_ENDS = ("claude-vscode", "claude-desktop")  # they drive the SDK for a person
+_REFUSALS = ("The user doesn't want to proceed with this tool use", "The user doesn't want to take this action")
+_FEEDBACK = re.compile(r"(?:the user said|the following reason for the rejection):(.*)", re.DOTALL)
+_BUTTONS = ("The user wants to clarify", "User chose to stay in plan mode")  # given as feedback, but not typed
+_AFTER_FEEDBACK = "\n\nNote: The user's next message"
 
 
-def folder() -> str:
-    return os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"), "projects")
+def folders() -> list[str]:
+    return [os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"), "projects")]
 
 
-def session(record: Record, path: str) -> Session | None:
+def is_side_file(steps: list[str]) -> bool:
+    """Below a project's sessions lie its memory, tools' output and workflows' journals, besides subagents."""
+    return len(steps) > 2 and ("subagents" not in steps or steps[-1] == "journal.jsonl")
+
+
+def session(record: Record, following: Iterable[Record], path: str) -> Session | None:
     if "sessionId" not in record or not ("cwd" in record or record.get("type") in ("user", "assistant")):
         return None
-    subagent = os.path.basename(os.path.dirname(path)) == "subagents"
+    *above, name = path.split(os.sep)
+    is_sidechain = name.startswith("agent-") and bool(record.get("isSidechain"))
+    subagent = above[-1] == "subagents" or is_sidechain
     session_id = label(record["sessionId"]) or ""
     return Session("claude", session_id, label(record.get("cwd")), label(record.get("timestamp")), subagent)
 
 
-def events(records: Iterable[Record], session: Session) -> Iterator[Event]:
+def events(records: Iterable[Record], session: Session, memory: Memory) -> Iterator[Event]:
+    return each_once(_both_forms(records, session, memory), memory)
+
+
+def _both_forms(records: Iterable[Record], session: Session, memory: Memory) -> Iterator[tuple[Event, bool]]:
     for record in records:
-        kind, content = record.get("type"), part(record.get("message")).get("content")
-        if kind not in ("assistant", "user"):
+        kind = record.get("type")
+        if kind not in ("assistant", "user", "attachment"):
             continue
         at = label(record.get("timestamp"))
         key = word(record.get("uuid")) or f"{session.id} {at}"
         if kind == "assistant":
-            if text := text_of(content):
-                yield AgentText(key, text, at)
-            calls = (block for block in parts(content) if block.get("type") == "tool_use")
-            yield from (tool_call(call, "input", at) for call in calls)
-        elif results := [block for block in parts(content) if block.get("type") == "tool_result"]:
-            denial = record.get("toolDenialKind")
-            not_run = "refused" if denial == "user-rejected" else "blocked" if denial else None
-            for result in results:
-                outcome = not_run or ("failed" if result.get("is_error") else "ok")
-                yield ToolResult(word(result.get("tool_use_id")), outcome, text_of(result.get("content")))
-            if not_run == "refused" and (text := word(record.get("userFeedback")).strip()):
-                yield UserTurn(key, text, at, in_dialog=True)
-        elif _is_prompt(record) and (text := typed_text(content)):
-            yield UserTurn(key, text, at)
+            found = _answer(record, key, at, memory)
+        elif kind == "user":
+            found = _user_line(record, key, at, memory)
+        else:
+            found = _queued(record, key, at)
+        for event in found:
+            yield event, kind != "attachment"
+
+
+def _answer(record: Record, key: str, at: str | None, memory: Memory) -> Iterator[Event]:
+    content = part(record.get("message")).get("content")
+    if text := text_of(content):
+        yield AgentText(key, text, at)
+    for block in parts(content):
+        if block.get("type") == "tool_use":
+            call = tool_call(block, "input", at)
+            if call.name.startswith("mcp__"):
+                memory.note(f"mcp {call.id}")
+            yield call
+
+
+def _user_line(record: Record, key: str, at: str | None, memory: Memory) -> Iterator[Event]:
+    content = part(record.get("message")).get("content")
+    results = [block for block in parts(content) if block.get("type") == "tool_result"]
+    if not results and _is_prompt(record) and (text := typed_text(content)):
+        yield UserTurn(key, text, at, channel=_channel(record))
+    feedback = ""
+    for block in results:
+        result = _result(block, record, memory)
+        yield result
+        if result.outcome == "refused":
+            feedback = feedback or _feedback(record, result.output)
+    if feedback:
+        yield UserTurn(key, feedback, at, in_dialog=True)
+
+
+def _queued(record: Record, key: str, at: str | None) -> Iterator[Event]:
+    """A prompt typed while the agent worked. Notifications and other agents' messages come the same way."""
+    attachment = part(record.get("attachment"))
+    if attachment.get("type") != "queued_command" or attachment.get("commandMode", "prompt") != "prompt":
+        return
+    prompt = record | attachment
+    if _may_be_a_persons(prompt) and (text := typed_text(attachment.get("prompt"))):
+        yield UserTurn(word(attachment.get("source_uuid")) or key, text, at, channel=_channel(prompt))
+
+
+def _result(block: Record, record: Record, memory: Memory) -> ToolResult:
+    call_id, output = word(block.get("tool_use_id")), text_of(block.get("content"))
+    is_mcp = memory.take(f"mcp {call_id}")
+    if denial := record.get("toolDenialKind"):
+        return ToolResult(call_id, "refused" if denial == "user-rejected" else "blocked", output)
+    if not block.get("is_error"):
+        return ToolResult(call_id, "ok", output)
+    # In older versions only the words show a refusal. An MCP server words its own errors, so it could forge one.
+    is_refusal = _is_unmarked(record) and not is_mcp and output.startswith(_REFUSALS)
+    return ToolResult(call_id, "refused" if is_refusal else "failed", output)
+
+
+def _feedback(record: Record, output: str) -> str:
+    """What the person typed into the permission dialog."""
+    if "userFeedback" in record or not _is_unmarked(record):
+        return word(record.get("userFeedback")).strip()
+    found = _FEEDBACK.search(output)
+    text = found[1].partition(_AFTER_FEEDBACK)[0].strip() if found else ""
+    return "" if text.startswith(_BUTTONS) else text
 
 
 def _is_prompt(record: Record) -> bool:
+    if not _may_be_a_persons(record):
+        return False
+    if part(record.get("origin")).get("kind"):
+        return True
+    if "promptSource" in record:
+        return record["promptSource"] in (*_TYPED, "sdk")
+    return _is_unmarked(record)
+
+
+def _may_be_a_persons(record: Record) -> bool:
     if any(map(record.get, _NOT_A_PROMPT)):
         return False
-    if origin := part(record.get("origin")).get("kind"):
-        return origin == "human" or record.get("promptSource") == "sdk" == origin
-    if "promptSource" in record:
-        return record["promptSource"] in ("typed", "sdk")
+    return part(record.get("origin")).get("kind") in (None, "human", "sdk")
+
+
+def _is_unmarked(record: Record) -> bool:
     version = [int(number) for number in re.findall(r"[0-9]{1,6}", word(record.get("version")))]
-    return [] < version < _MARKS_PROMPTS_SINCE
+    return version < _MARKS_PROMPTS_SINCE
+
+
+def _channel(record: Record) -> Channel:
+    source, entrypoint = record.get("promptSource"), word(record.get("entrypoint"))
+    if source in _TYPED:
+        return "keyboard"
+    if entrypoint in _FRONT_ENDS or part(record.get("origin")).get("kind") == "human":
+        return "unknown"  # a program that a hook starts there inherits the entry point
+    return "headless" if source == "sdk" or entrypoint.startswith("sdk") else "unknown"

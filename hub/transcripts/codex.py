@@ -1,55 +1,143 @@
-"""Codex's rollouts. Only completed items count: `response_item` lines mix the user's words with injected text."""
+"""Codex's rollouts, in their three forms.
+
+The newest has completed items. The one before has `user_message` and `agent_message` events, and its tool calls only
+among the `response_item` lines. The oldest has nothing but such response items, bare. Those mix the user's words with
+injected text, so their messages are read only where there is nothing else.
+"""
 
 import os
-import shlex
+import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from urllib.parse import unquote
 
-from hub.transcripts.events import AgentText, Event, Session, ToolCall, ToolResult, UserTurn
-from hub.transcripts.records import Record, label, part, text_of, typed_text, word
+from hub.transcripts.codex_calls import command_line, response_events
+from hub.transcripts.events import AgentText, Channel, Event, Session, ToolCall, ToolResult, UserTurn
+from hub.transcripts.memory import Memory, digest, each_once
+from hub.transcripts.prompts import typed_text
+from hub.transcripts.values import Record, label, part, text_of, word
+
+_ITEMS = ("UserMessage", "AgentMessage", "CommandExecution", "FileChange")  # older forms have other items, as plans
+_CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|^Current working directory: (.+)", re.MULTILINE)
 
 
-def folder() -> str:
-    return os.path.join(os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex"), "sessions")
+def folders() -> list[str]:
+    home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+    return [os.path.join(home, "sessions"), os.path.join(home, "archived_sessions")]
 
 
-def session(record: Record, path: str) -> Session | None:
+def is_side_file(steps: list[str]) -> bool:
+    return False
+
+
+def session(record: Record, following: Iterable[Record], path: str) -> Session | None:
+    at = label(record.get("timestamp"))
+    if _is_bare_header(record, path):
+        return Session("codex", label(record["id"]) or "", label(record.get("cwd")) or _cwd_in(following), at)
     if record.get("type") != "session_meta":
         return None
     meta = part(record.get("payload"))
     subagent = meta.get("thread_source") == "subagent" or "subagent" in part(meta.get("source"))
-    return Session(
-        "codex", label(meta.get("id")) or "", label(meta.get("cwd")), label(record.get("timestamp")), subagent
-    )
+    return Session("codex", label(meta.get("id")) or "", label(meta.get("cwd")), at, subagent, _channel(meta))
 
 
-def events(records: Iterable[Record], session: Session) -> Iterator[Event]:
+def events(records: Iterable[Record], session: Session, memory: Memory) -> Iterator[Event]:
+    return each_once(_all_forms(records, session, memory), memory)
+
+
+def _is_bare_header(record: Record, path: str) -> bool:
+    if "type" in record or "id" not in record or "timestamp" not in record:
+        return False
+    return "instructions" in record or os.path.basename(path).startswith("rollout-")
+
+
+def _cwd_in(records: Iterable[Record]) -> str | None:
+    for record in islice(records, 10):
+        text = text_of(record.get("content"))
+        if text.startswith("<environment_context>") and (found := _CWD.search(text)):
+            return label(found[1] or found[2])
+    return None
+
+
+def _channel(meta: Record) -> Channel:
+    if meta.get("source") in ("exec", "mcp") or meta.get("originator") in ("codex_exec", "codex_sdk_ts"):
+        return "headless"
+    return "keyboard" if meta.get("source") == "cli" else "unknown"
+
+
+def _all_forms(records: Iterable[Record], session: Session, memory: Memory) -> Iterator[tuple[Event, bool]]:
     for record in records:
-        payload = part(record.get("payload"))
-        if record.get("type") != "event_msg" or payload.get("type") != "item_completed":
-            continue
-        item, at = part(payload.get("item")), label(record.get("timestamp"))
-        kind, item_id = word(item.get("type")), word(item.get("id"))
-        key = f"{word(payload.get('turn_id')) or session.id} {item_id or at}"
-        if kind == "UserMessage" and (text := typed_text(item.get("content"))):
-            yield UserTurn(key, text, at)
-        elif kind == "AgentMessage" and (text := text_of(item.get("content"))):
-            yield AgentText(key, text, at)
-        elif kind == "FileChange":
-            yield from (ToolCall(item_id, "write", {"path": path}, at) for path in part(item.get("changes")))
-        elif kind == "CommandExecution":
-            workdir = unquote(word(item.get("cwd")).removeprefix("file://"))
-            yield ToolCall(item_id, "shell", {"command": _command(item.get("command")), "workdir": workdir}, at)
-            yield ToolResult(item_id, _outcome(item), word(item.get("aggregated_output")))
-        elif kind.endswith("ToolCall"):
-            yield ToolCall(item_id, word(item.get("tool")) or kind, part(item.get("arguments")), at)
+        kind, payload = record.get("type"), part(record.get("payload"))
+        at = label(record.get("timestamp"))
+        _follow(kind, payload, memory)
+        is_item = kind == "event_msg" and payload.get("type") == "item_completed"
+        found = _item(payload, session, at) if is_item else _older(record, session, at or session.started, memory)
+        for event in found:
+            yield event, is_item
 
 
-def _command(given: object) -> str:
-    if not isinstance(given, list):
-        return word(given)
-    words = list(map(word, given))
-    return words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else shlex.join(words)
+def _follow(kind: object, payload: Record, memory: Memory) -> None:
+    if kind == "session_meta":  # a fork copies its parent's lines, this one too, under new times
+        memory.turn = digest(word(payload.get("id")))
+        memory.items = memory.items or payload.get("history_mode") == "paginated"
+    elif payload.get("type") == "task_started" and (turn_id := word(payload.get("turn_id"))):
+        memory.turn = digest(turn_id)
+    elif payload.get("type") == "item_completed" and part(payload.get("item")).get("type") in _ITEMS:
+        memory.items = True
+
+
+def _item(payload: Record, session: Session, at: str | None) -> Iterator[Event]:
+    item = part(payload.get("item"))
+    kind, item_id = word(item.get("type")), word(item.get("id"))
+    key = f"{word(payload.get('turn_id')) or session.id} {item_id or at}"
+    if kind == "UserMessage" and (text := typed_text(item.get("content"))):
+        yield UserTurn(key, text, at, channel=session.channel)
+    elif kind == "AgentMessage" and (text := text_of(item.get("content"))):
+        yield AgentText(key, text, at)
+    elif kind == "FileChange":
+        yield from _changes(item, item_id, at)
+    elif kind == "CommandExecution":
+        workdir = unquote(word(item.get("cwd")).removeprefix("file://"))
+        yield ToolCall(item_id, "shell", {"command": command_line(item.get("command")), "workdir": workdir}, at)
+        yield ToolResult(item_id, _outcome(item), word(item.get("aggregated_output")))
+    elif kind.endswith("ToolCall"):
+        yield ToolCall(item_id, word(item.get("tool")) or kind, part(item.get("arguments")), at)
+
+
+def _older(record: Record, session: Session, at: str | None, memory: Memory) -> Iterator[Event]:
+    kind, payload = record.get("type"), part(record.get("payload"))
+    key = memory.turn or digest(session.id)
+    if kind == "message":
+        yield from _message(record.get("role"), record.get("content"), key, at, session)
+    elif kind == "event_msg" and payload.get("type") in ("user_message", "agent_message"):
+        if payload.get("kind") in (None, "plain"):
+            role = "user" if payload["type"] == "user_message" else "assistant"
+            yield from _message(role, payload.get("message"), key, at, session)
+    elif memory.items:
+        return
+    elif payload.get("type") == "patch_apply_end" and word(payload.get("call_id")).startswith("exec-"):
+        yield from _changes(payload, payload["call_id"], at)  # made from a script, so no call shows it
+    else:
+        yield from response_events(payload if kind == "response_item" else record, at)
+
+
+def _message(role: object, content: object, key: str, at: str | None, session: Session) -> Iterator[Event]:
+    if role == "user" and (text := typed_text(content)):
+        yield UserTurn(key, text, at, channel=session.channel)
+    elif role == "assistant" and (text := text_of(content)):
+        yield AgentText(key, text, at)
+
+
+def _changes(item: Record, call_id: str, at: str | None) -> Iterator[Event]:
+    for path, given in part(item.get("changes")).items():
+        change, arguments = part(given), {"path": path}
+        if change.get("type") == "add":
+            arguments["content"] = word(change.get("content"))
+        elif diff := word(change.get("unified_diff")):
+            arguments["diff"] = diff
+        yield ToolCall(call_id, "write", arguments, at)
+    if _outcome(item) != "ok":
+        yield ToolResult(call_id, _outcome(item), word(item.get("stderr")))
 
 
 def _outcome(item: Record) -> str:

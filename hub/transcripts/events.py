@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from hub.delivery import calls
+
+# How a prompt came in, as far as the client says. Both programs and people use `headless`: an SDK, `-p` or `exec`.
+Channel = Literal["keyboard", "headless", "unknown"]
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,7 @@ class Session:
     cwd: str | None
     started: str | None
     subagent: bool = False  # its prompts come from another agent, not from a person
+    channel: Channel = "unknown"  # where the client says it once for all prompts
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,7 @@ class UserTurn:
     text: str
     at: str | None
     in_dialog: bool = False  # typed as the reason for refusing a tool call
+    channel: Channel = "unknown"
 
 
 @dataclass(frozen=True)

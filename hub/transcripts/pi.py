@@ -5,25 +5,43 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from hub.home.clock import parse_time
+from hub.home.files import read_bytes
+from hub.home.text import storable
 from hub.transcripts.events import AgentText, Delegation, Event, Session, ToolCall, ToolResult, UserTurn
-from hub.transcripts.records import Lines, Record, label, part, parts, text_of, tool_call, typed_text, word
+from hub.transcripts.memory import Memory
+from hub.transcripts.prompts import typed_text
+from hub.transcripts.records import Lines
+from hub.transcripts.values import Record, json_object, label, part, parts, text_of, tool_call, word
 
 
-def folder() -> str:
-    return os.path.join(os.environ.get("PI_CODING_AGENT_DIR") or os.path.expanduser("~/.pi/agent"), "sessions")
+def folders() -> list[str]:
+    """The usual folder counts even when another is set, since it has the sessions from before."""
+    home = os.path.expanduser(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent")
+    found = [os.path.join(home, "sessions")]
+    for chosen in (os.environ.get("PI_CODING_AGENT_SESSION_DIR"), _setting(home, "sessionDir")):
+        if chosen and "\0" not in chosen:
+            found.append(os.path.expanduser(storable(chosen)))
+    return found
 
 
-def session(record: Record, path: str) -> Session | None:
+def is_side_file(steps: list[str]) -> bool:
+    """Subagents' plain logs are read through the session that points to them."""
+    return "subagent-artifacts" in steps
+
+
+def session(record: Record, following: Iterable[Record], path: str) -> Session | None:
     if record.get("type") != "session":
         return None
     # A person's sessions lie directly in their project's folder; extensions keep subagents' further down.
-    subagent = path.startswith(folder() + os.sep) and os.path.relpath(path, folder()).count(os.sep) > 1
+    tops = [os.path.join(os.path.abspath(top), "") for top in folders()]
+    depths = [path.removeprefix(top).count(os.sep) for top in tops if path.startswith(top)]
+    subagent = min(depths, default=0) > 1
     return Session(
         "pi", label(record.get("id")) or "", label(record.get("cwd")), label(record.get("timestamp")), subagent
     )
 
 
-def events(records: Iterable[Record], session: Session) -> Iterator[Event]:
+def events(records: Iterable[Record], session: Session, memory: Memory) -> Iterator[Event]:
     for record in records:
         message, at = part(record.get("message")), label(record.get("timestamp"))
         role, content = message.get("role"), message.get("content")
@@ -49,6 +67,13 @@ def events(records: Iterable[Record], session: Session) -> Iterator[Event]:
             yield from _delegations(part((message or record).get("details")), key, replace(session, subagent=True))
 
 
+def _setting(home: str, name: str) -> str:
+    try:
+        return word(json_object(read_bytes(os.path.join(home, "settings.json"))).get(name))
+    except OSError:
+        return ""
+
+
 def _result(message: Record) -> ToolResult:
     output = text_of(message.get("content"))
     outcome = "ok" if not message.get("isError") else "blocked" if _is_block(output) else "failed"
@@ -64,6 +89,7 @@ def _delegations(details: Record, key: str, child: Session) -> Iterator[Delegati
     for number, result in enumerate([details, *parts(details.get("results"))]):
         log = word(result.get("sessionFile")) or word(result.get("outputFile"))
         if os.path.isfile(log) and os.access(log, os.R_OK):
-            yield Delegation(events(Lines(log), child))
+            yield Delegation(events(Lines(log), child, Memory()))
         elif messages := parts(result.get("messages")):
-            yield Delegation(events(({"id": f"{key} {number}", "message": message} for message in messages), child))
+            records = [{"id": f"{key} {number}", "message": message} for message in messages]
+            yield Delegation(events(records, child, Memory()))

@@ -1,91 +1,169 @@
-"""Reading JSON Lines a record at a time, and taking values from records that may have any shape."""
+"""The three ways in which clients store a session: JSON Lines, the same compressed, and one JSON document."""
 
+import errno
+import hashlib
 import json
-import re
+import os
+import sys
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import Any
 
-from hub.home.text import storable
-from hub.transcripts.events import ToolCall
+from hub.transcripts.values import Record, part
 
-Record = dict[str, Any]
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
-MAX_LINE_BYTES = 16 * 1024 * 1024
-# Text that a client, a hook or an editor puts into a prompt.
-_INJECTED_TAGS = (
-    "hook_context|session_context|hook_prompt|system-reminder|user-prompt-submit-hook|environment_context"
-    "|ide_selection|ide_opened_file|ide_diagnostics|task-notification|teammate-message|(?:skill|file)(?= name=)"
-    "|local-command-[a-z]+|bash-(?:input|stdout|stderr)"
-)
-_INJECTED = re.compile(rf"<({_INJECTED_TAGS})(?:\s[^<>]{{0,2000}})?>.*?(?:</\1>|\Z)", re.DOTALL)
-_NOT_TYPED = re.compile(
-    r"<command-(?:name|message)>|<state_snapshot>|\A/[a-z][\w:-]*(?:\s|\Z)|\A\[Request interrupted|\A\[chain\]"
-    r"|\AThis session is being continued from"
-)
+MAX_LINE_BYTES = 16 << 20
+MAX_DOCUMENT_BYTES = 128 << 20
+MAX_UNPACKED_BYTES = 1 << 30
+_MAX_RATIO = 1000  # how much a compressed file may grow, beyond the two longest lines
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+_LANDMARK_BYTES = 1024
+
+Reached = Callable[[int], None]
 
 
-class Lines:
-    """A file's records from a byte offset. `offset` follows the reading, and stops before an unfinished line."""
+class Unreadable(OSError):
+    def __init__(self, path: str, cause: str) -> None:
+        super().__init__(errno.EINVAL, cause, path)
 
-    def __init__(self, path: str, offset: int = 0, reached: Callable[[int], None] | None = None) -> None:
-        self.path, self.offset, self.unreadable, self._reached = path, offset, 0, reached
+
+class Records(ABC):
+    """A file's records, once. `offset` is where a later reading can go on: 0 if it has to start again."""
+
+    def __init__(self, path: str, offset: int = 0, reached: Reached | None = None) -> None:
+        self.path = path
+        self.offset = offset
+        self.unreadable = 0  # lines
+        self._reached = reached
+        self._megabytes = offset >> 20
+
+    @abstractmethod
+    def __iter__(self) -> Iterator[Record]: ...
+
+    def _report(self, done: int) -> None:
+        if self._reached and done >> 20 != self._megabytes:
+            self._megabytes = done >> 20
+            self._reached(done)
+
+
+class Lines(Records):
+    """It stops before an unfinished line, which the client may still be writing."""
 
     def __iter__(self) -> Iterator[Record]:
         with open(self.path, "rb") as file:
             file.seek(self.offset)
-            while line := file.readline(MAX_LINE_BYTES):
-                record = _parsed(line) if len(line) < MAX_LINE_BYTES else None
-                while len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
-                    line = file.readline(MAX_LINE_BYTES)
-                if record is None and not line.endswith(b"\n"):
+            for record, is_finished in _lines(file.readline):
+                if record is None and not is_finished:
                     return
-                before, self.offset = self.offset, file.tell()
-                if self._reached and before >> 20 != self.offset >> 20:  # once a megabyte
-                    self._reached(self.offset)
+                self.offset = file.tell()
+                self._report(self.offset)
                 if record is None:
                     self.unreadable += 1
                 elif record:
                     yield record
 
 
-def _parsed(line: bytes) -> Record | None:
+class CompressedLines(Records):
+    def __iter__(self) -> Iterator[Record]:
+        with open(self.path, "rb") as packed, zstd.ZstdFile(packed) as file:
+            room = min(MAX_UNPACKED_BYTES, 2 * MAX_LINE_BYTES + _MAX_RATIO * os.path.getsize(self.path))
+
+            def readline(most: int) -> bytes:
+                try:
+                    line: bytes = file.readline(most)
+                except (zstd.ZstdError, EOFError):
+                    raise Unreadable(self.path, "The compressed data is damaged or cut short") from None
+                if file.tell() > room:
+                    raise Unreadable(self.path, "It unpacks to over 1 GiB or 1,000 times its size; unpack it yourself")
+                return line
+
+            for record, _ in _lines(readline):
+                self._report(packed.tell())
+                if record is None:
+                    self.unreadable += 1
+                elif record:
+                    yield record
+
+
+class Document(Records):
+    """It gives the records that the client's later versions write as lines: a header, then the messages."""
+
+    def __iter__(self) -> Iterator[Record]:
+        document = self._load()
+        if "sessionId" in document:  # Gemini CLI
+            header, messages = document, document.pop("messages", None)
+        else:  # Codex
+            header, messages = part(document.get("session")), document.get("items")
+        yield header
+        for message in messages if isinstance(messages, list) else ():
+            if isinstance(message, dict):
+                yield message
+            else:
+                self.unreadable += 1
+
+    def _load(self) -> Record:
+        size = os.path.getsize(self.path)
+        if size > MAX_DOCUMENT_BYTES:
+            raise Unreadable(self.path, "It is one JSON document of over 128 MiB")
+        with open(self.path, "rb") as file:
+            document = _parsed(file.read())
+        if document is None:
+            raise Unreadable(self.path, "The JSON is damaged, cut short or not in UTF-8")
+        self._report(size)
+        return document
+
+
+def open_records(path: str, offset: int = 0, reached: Reached | None = None) -> Records:
+    """Only plain lines can be read from an offset."""
+    with open(path, "rb") as file:
+        start = file.read(len(_ZSTD_MAGIC))
+    if start == _ZSTD_MAGIC:
+        return CompressedLines(path, 0, reached)
+    if path.lower().endswith(".json") and _is_document(path):
+        return Document(path, 0, reached)
+    return Lines(path, offset, reached)
+
+
+def landmark_at(path: str, offset: int) -> str:
+    """A digest of the bytes before an offset. If it changes, the file was rewritten and not just added to."""
+    with open(path, "rb") as file:
+        file.seek(max(0, offset - _LANDMARK_BYTES))
+        return hashlib.blake2b(file.read(min(offset, _LANDMARK_BYTES)), digest_size=8).hexdigest()
+
+
+def first_bytes(path: str) -> bytes:
+    """The start of a file's text, after any byte order mark and blank lines."""
+    with open(path, "rb") as file:
+        return file.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip()
+
+
+def _is_document(path: str) -> bool:
+    """People also save JSON Lines as `.json`. Their first line is a whole record, with no messages in it."""
+    start = first_bytes(path)
+    first = _parsed(start.partition(b"\n")[0])
+    if first is not None:
+        return "messages" in first or "items" in first
+    if not start.startswith(b"{"):
+        return False
+    return b"\n" in start or "type" not in next(iter(Lines(path)), {})  # the first line may just be a long one
+
+
+def _lines(readline: Callable[[int], bytes]) -> Iterator[tuple[Record | None, bool]]:
+    """Each line's record (None if it is damaged or too long), and whether the line has its end."""
+    while line := readline(MAX_LINE_BYTES):
+        record = _parsed(line) if len(line) < MAX_LINE_BYTES else None
+        while len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
+            line = readline(MAX_LINE_BYTES)
+        yield record, line.endswith(b"\n")
+
+
+def _parsed(data: bytes) -> Record | None:
     try:
-        value = json.loads(line.decode("utf-8-sig").strip() or "{}")
+        text = data.decode("utf-8-sig").strip()
+        value = json.loads(text) if text else {}
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
-
-
-def part(value: object) -> Record:
-    return value if isinstance(value, dict) else {}
-
-
-def parts(value: object) -> list[Record]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def word(value: object) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def label(value: object) -> str | None:
-    """An id, a time or a path: short, and safe to store."""
-    return storable(word(value)[:500]) or None
-
-
-def text_of(content: object) -> str:
-    """The text of a message whose content is a string or a list of blocks. The model's thoughts are left out."""
-    if isinstance(content, str):
-        return content
-    blocks = (block for block in parts(content) if not block.get("thought"))
-    return "\n".join(filter(None, (word(block.get("text")) for block in blocks)))
-
-
-def typed_text(content: object) -> str:
-    """What the person typed in a prompt. It is empty for a slash command and for a compaction's summary."""
-    text = _INJECTED.sub("", text_of(content)).strip()
-    return "" if _NOT_TYPED.search(text) else text
-
-
-def tool_call(block: Record, arguments_key: str, at: str | None) -> ToolCall:
-    return ToolCall(word(block.get("id")), word(block.get("name")), part(block.get(arguments_key)), at)

@@ -6,20 +6,22 @@ for transcript in past_sessions():
         print(call.at, seen.line, seen.paths)
 """
 
-import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 from hub.transcripts import claude, codex, gemini, pi
 from hub.transcripts.events import Delegation, Event, Session, ToolCall, UserTurn
-from hub.transcripts.records import Lines
+from hub.transcripts.memory import Memory
+from hub.transcripts.prompts import without_programs
+from hub.transcripts.records import Lines, Reached, first_bytes, landmark_at, open_records
 
 DRAFTING_PREFIX = "chain-drafting-"
 _READERS = {"claude": claude, "codex": codex, "gemini": gemini, "pi": pi}
 _HEADER_RECORDS = 200
-_LANDMARK_BYTES = 1024
+_SESSION_NAME = re.compile(r".*\.jsonl(?:\.zst)?|(?:session|rollout)-[^.]*\.json", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,15 @@ class Transcript:
     session: Session
 
     def events(self, lines: Lines | None = None) -> Iterator[Event]:
-        """Everything in order. Pass `lines` to start at an offset and to learn where the reading stopped."""
-        for event in _READERS[self.session.client].events(lines or Lines(self.path), self.session):
-            if not (self.session.subagent and isinstance(event, UserTurn) and not event.in_dialog):
-                yield event
+        """Everything in order."""
+        reading = self.reading()
+        if lines and lines.offset:
+            reading._memory = Memory.from_words([])
+        if lines and isinstance(reading._records, Lines):
+            reading._records = lines
+        return iter(reading)
 
-    def reading(self, position: str = "", reached: Callable[[int], None] | None = None) -> "Reading":
+    def reading(self, position: str = "", reached: Reached | None = None) -> "Reading":
         """What happened since an earlier reading's `position`. `reached` is told how many bytes have been read."""
         return Reading(self, position, reached)
 
@@ -51,55 +56,65 @@ class Transcript:
 class Reading:
     """One pass over a transcript. `position` and `unreadable` are final once its events have been taken."""
 
-    def __init__(self, transcript: Transcript, position: str, reached: Callable[[int], None] | None) -> None:
-        number, landmark, *_ = [*position.split(), "", ""]
-        offset = int(number) if number.isdecimal() else 0
-        self.restarted = not offset or landmark != _landmark_at(transcript.path, offset)
-        self._transcript = transcript
-        self._lines = Lines(transcript.path, 0 if self.restarted else offset, reached)
+    def __init__(self, transcript: Transcript, position: str, reached: Reached | None) -> None:
+        words = position.split()
+        offset = int(words[0]) if len(words) > 1 and words[0].isdecimal() else 0
+        if offset and words[1] != landmark_at(transcript.path, offset):
+            offset = 0
+        self._session = transcript.session
+        self._records = open_records(transcript.path, offset, reached)
+        self.restarted = self._records.offset == 0
+        self._memory = Memory() if self.restarted else Memory.from_words(words[2:])
 
     def __iter__(self) -> Iterator[Event]:
-        return self._transcript.events(self._lines)
+        events = _READERS[self._session.client].events(self._records, self._session, self._memory)
+        for event in without_programs(events, self._memory):
+            if not (self._session.subagent and isinstance(event, UserTurn) and not event.in_dialog):
+                yield event
 
     @property
     def position(self) -> str:
-        return f"{self._lines.offset} {_landmark_at(self._transcript.path, self._lines.offset)}"
+        offset = self._records.offset
+        return " ".join([str(offset), landmark_at(self._records.path, offset), *self._memory.words()])
 
     @property
     def unreadable(self) -> int:
-        return self._lines.unreadable
-
-
-def _landmark_at(path: str, offset: int) -> str:
-    """A digest of the bytes before an offset. If it changes, the file was rewritten and not just added to."""
-    with open(path, "rb") as file:
-        file.seek(max(0, offset - _LANDMARK_BYTES))
-        return hashlib.blake2b(file.read(min(offset, _LANDMARK_BYTES)), digest_size=8).hexdigest()
+        return self._records.unreadable
 
 
 def open_transcript(path: str) -> Transcript | None:
     """The session in a file, known by its content. None if no client wrote it, or it holds no message yet."""
     path = os.path.abspath(path)
-    for record in islice(Lines(path), _HEADER_RECORDS):
+    header = islice(open_records(path), _HEADER_RECORDS)
+    for record in header:
         for reader in _READERS.values():
-            if session := reader.session(record, path):
+            if session := reader.session(record, header, path):
                 return Transcript(path, session)
     return None
 
 
 def is_unstarted(path: str) -> bool:
     """Whether a file is blank, or holds only the bookkeeping that Claude Code writes before the first message."""
-    with open(path, "rb") as file:
-        start = file.read(4096).removeprefix(b"\xef\xbb\xbf").strip()
+    start = first_bytes(path)
     first = next(iter(Lines(path)), {}) if start.startswith(b"{") else {}
     return not start or not first.keys().isdisjoint(("sessionId", "leafUuid", "messageId"))
 
 
 def transcript_files(folders: Iterable[str] | None = None) -> list[str]:
-    """The JSON Lines files under the folders; by default, where the clients keep their sessions."""
-    tops = [reader.folder() for reader in _READERS.values()] if folders is None else folders
-    found = (os.path.join(folder, name) for top in tops for folder, _, names in os.walk(top) for name in names)
-    return sorted(path for path in found if path.lower().endswith(".jsonl") and os.path.isfile(path))
+    """The files under the folders that should be sessions; by default, where the clients keep theirs.
+
+    A folder that may not be read is listed in place of its files, so that opening it tells why they are missing.
+    """
+    owners = {os.path.abspath(top): client for client, reader in _READERS.items() for top in reader.folders()}
+    found: set[str] = set()
+    errors: list[OSError] = []
+    for top in owners if folders is None else folders:
+        for folder, _, names in os.walk(top, onerror=errors.append):
+            paths = (os.path.join(folder, name) for name in names if _SESSION_NAME.fullmatch(name))
+            found.update(path for path in paths if os.path.isfile(path) and not _is_side_file(path, owners))
+    current = [path for path in found if _successor(path) not in found]
+    closed = {error.filename for error in errors if isinstance(error, PermissionError)}
+    return sorted([*current, *closed])
 
 
 def past_sessions(files: Iterable[str] | None = None) -> Iterator[Transcript]:
@@ -111,6 +126,20 @@ def past_sessions(files: Iterable[str] | None = None) -> Iterator[Transcript]:
             continue
         if transcript and not transcript.is_drafting:
             yield transcript
+
+
+def _is_side_file(path: str, owners: dict[str, str]) -> bool:
+    for top, client in owners.items():
+        if path.startswith(top + os.sep) and _READERS[client].is_side_file(path[len(top) + 1 :].split(os.sep)):
+            return True
+    return False
+
+
+def _successor(path: str) -> str | None:
+    """To resume a compressed or whole-file session, a client copies it into plain lines beside it."""
+    if path.endswith(".zst"):
+        return path.removesuffix(".zst")
+    return path + "l" if path.endswith(".json") else None
 
 
 def _calls(events: Iterable[Event]) -> Iterator[ToolCall]:
