@@ -2,6 +2,7 @@
 
 GROUPS = {
     "Every day": {
+        "start": "Set up this repository and review what its past sessions teach",
         "note": "Record a mistake and get its rule at once",
         "capture": "Queue a lesson for later review",
         "review": "Decide on what waits, in the terminal",
@@ -21,7 +22,7 @@ GROUPS = {
     "Review by script": {
         "status": "Show what waits",
         "inbox": "List the captures that wait",
-        "scan": "Find corrections in agents' transcripts",
+        "scan": "Find lessons in agents' transcripts",
         "reflect": "Distill the inbox into a draft",
         "proposals": "List proposals",
         "show": "Show a proposal or a learning",
@@ -29,6 +30,7 @@ GROUPS = {
         "draft": "Reword a proposal with the configured model",
         "replay": "Try a scope on your past sessions",
         "merge": "Make a proposal evidence for a related one",
+        "split": "Take apart captures that were grouped as one lesson",
         "approve": "Approve proposals",
         "reject": "Reject a proposal",
         "reopen": "Bring a decided proposal back",

@@ -3,7 +3,7 @@
 import json
 import sys
 
-from hub.home.text import printable
+from hub.home.text import counted, printable
 
 
 def say(text: str = "") -> None:
@@ -22,9 +22,16 @@ def interactive() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def confirm(question: str) -> bool:
-    """Ask on a terminal. Anywhere else the answer is no."""
+def confirm(question: str, *, default: bool = False) -> bool:
+    """Ask on a terminal, where Enter gives `default`. Anywhere else the answer is no."""
+    if not interactive():
+        return False
     try:
-        return interactive() and input(f"{printable(question)} [y/N] ").strip().lower() in ("y", "yes")
+        answer = input(f"{printable(question)} [{'Y/n' if default else 'y/N'}] ").strip().lower()
     except EOFError:
         return False
+    return answer in ("y", "yes") if answer else default
+
+
+def held_back_line(count: int) -> str:
+    return f"Held back {counted(count, 'repeat')} of what you rejected: `chain proposals --status held-back`."

@@ -51,3 +51,15 @@ def parse_time(text: str) -> datetime | None:
     except (ValueError, OverflowError):
         return None
     return moment if 1970 <= moment.year < 9999 else None
+
+
+def time_ago(text: str) -> str | None:
+    """The UTC time that an age such as `12h`, `30d` or `2 weeks` points to, or that a date gives."""
+    import re
+
+    age = re.fullmatch(r"(\d{1,6}) ?(h|hours?|d|days?|w|weeks?|mo|months?|y|years?)", text.strip().lower())
+    if age:
+        seconds = {"h": 3600, "d": DAY, "w": 7 * DAY, "m": 30 * DAY, "y": 365 * DAY}[age[2][0]]
+        return iso(max(0, now() - int(age[1]) * seconds))
+    moment = None if text.strip().isdecimal() else parse_time(text)
+    return iso(moment) if moment else None

@@ -37,6 +37,7 @@ def pick_id(noun: str, typed: str, matches: list[str]) -> str:
 
 _LISTED_BY = {
     "capture": "`chain inbox` lists them.",
+    "evidence": "`chain show` lists the proposal's captures.",
     "proposal": "`chain proposals --status all` lists them.",
     "learning": "`chain learnings --status all` lists them.",
 }

@@ -38,3 +38,14 @@ def tokens(text: str) -> list[str]:
 def stem(word: str) -> str:
     # A stemmer holds the word that it works on, so threads cannot share one.
     return str(snowballstemmer.stemmer("english").stemWord(word)) if word.isalpha() else word
+
+
+def content_words(text: str) -> set[str]:
+    """The stems of the words that carry meaning."""
+    return {stem(word) for word in tokens(text) if word[0].isalnum() and word not in FILLERS}
+
+
+def shared_words(one: str, other: str) -> float:
+    """The share of their content words that two texts have in common."""
+    first, second = content_words(one), content_words(other)
+    return len(first & second) / max(1, len(first | second))

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from sqlmodel import Session
 
 from hub.home.progress import Progress, silently
+from hub.inbox.finders import MODEL
 from hub.judge.noise import noise_reasons
 from hub.judge.risk import dangers
 from hub.pipeline.relations import current_relations, find_relations, neighbours_of
 from hub.pipeline.risk import assess
 from hub.pipeline.routing import route
 from hub.pipeline.snapshot import Snapshot
-from hub.store.tables import Proposal
+from hub.store.tables import Evidence, Proposal
 
 _NOISE_PENALTY = 1_000_000  # below every real lesson, however often it is repeated
 _WEIGHTS = {"correction": 4, "failure": 3}
@@ -23,6 +24,8 @@ def judge_wording(
     """Judges new or reworded proposals in a reading session. Returns all that changed, for the caller to save."""
     worded = [proposal for proposal in proposals if proposal.action in ("add", "update")]
     for proposal, noise in zip(worded, noise_reasons(now.home, [row.summary for row in worded]), strict=True):
+        if proposal.found_by == MODEL:
+            noise = None  # the model has judged that, and in any language
         proposal.rank += _NOISE_PENALTY * (bool(proposal.noise) - bool(noise))
         proposal.noise, proposal.dangers = noise, dangers(proposal.summary)
     changed = {proposal.id: proposal for proposal in proposals}
@@ -46,3 +49,11 @@ def count_evidence(proposal: Proposal, event: str) -> None:
     """Repeated corrections come first in the queue, and single notes last."""
     proposal.evidence_count += 1
     proposal.rank += _WEIGHTS.get(event, 2) + (3 if proposal.evidence_count > 1 else 0)
+
+
+def recount_evidence(proposal: Proposal, evidence: Sequence[Evidence]) -> None:
+    """Set the count and the rank afresh, after evidence has moved."""
+    proposal.evidence_count = 0
+    proposal.rank = -_NOISE_PENALTY if proposal.noise else 0
+    for row in evidence:
+        count_evidence(proposal, row.event)

@@ -13,6 +13,7 @@ from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place
 from hub.home.text import folded
+from hub.inbox.finders import MODEL, SCAN
 from hub.judge.rewording import ask_class, draft_rule
 from hub.judge.wording import word_rule
 from hub.llm.asking import is_resting
@@ -40,7 +41,8 @@ def draft_proposal(store: Store, proposal_id: str, *, actor: str, place: Place |
 def draft_if_configured(store: Store, proposal_id: str, *, actor: str, place: Place | None = None) -> ProposalView:
     """For a new note. It leaves alone a proposal that a model or a person has already worked on."""
     view = get_proposal(store, proposal_id, place=place)
-    untouched = view.status == "draft" and view.action == "add" and view.summary == word_rule(view.own_words).rule
+    first_wording = view.own_words if view.found_by == SCAN else word_rule(view.own_words).rule
+    untouched = view.status == "draft" and view.action == "add" and view.summary == first_wording
     if not (untouched and not view.drafting.get("model") and _any_model(store.home)):
         return view
     try:
@@ -124,5 +126,7 @@ def _material(view: ProposalView) -> dict[str, str]:
 
 def _worded_locally(view: ProposalView) -> str:
     """Only a mistake is turned round: "Ran the tests first" may tell of a success."""
+    if view.found_by in (SCAN, MODEL):
+        return view.summary
     is_mistake = any(capture["event"] in ("correction", "failure") for capture in view.evidence)
     return word_rule(view.summary).rule if is_mistake and view.status == "draft" else view.summary

@@ -17,6 +17,7 @@ from hub.pipeline.relations import current_relations, neighbours_of
 from hub.pipeline.review import back_to_draft, check_digest, deciding
 from hub.pipeline.routing import DESTINATIONS, allowed_global, digest, not_allowed_global, not_on_a_team_hub, route
 from hub.pipeline.snapshot import Snapshot
+from hub.pipeline.views import ProposalView
 from hub.store.database import Store
 from hub.store.tables import OPEN, Proposal
 
@@ -84,6 +85,16 @@ def edit(
     return proposal.id
 
 
+def suggested_changes(view: ProposalView) -> Changes | None:
+    """The edit that accepts a proposal's suggested reach, if it has one."""
+    if view.suggests_everywhere:
+        return Changes(destination="hub")
+    scope = view.suggested_scope
+    if scope:
+        return Changes(paths=list(scope.paths), commands=list(scope.commands), symbols=list(scope.symbols))
+    return None
+
+
 def revise(now: Snapshot, session: Session, proposal: Proposal, changes: Changes) -> None:
     """For a caller that holds the lock and the transaction."""
     summary, before = proposal.summary, digest(proposal, route(now, proposal))
@@ -96,6 +107,9 @@ def revise(now: Snapshot, session: Session, proposal: Proposal, changes: Changes
         raise Refused("not_editable", f"A proposal to {proposal.action} has nothing to edit.", remedy)
     back_to_draft(proposal)
     proposal.needs_rewording = proposal.needs_rewording and proposal.summary == summary
+    if proposal.extraction and (proposal.summary != summary or changes.repo or changes.destination == "hub"):
+        # The model compared other words, or with another project's rules.
+        proposal.extraction = proposal.extraction | {"compared": False}
     owner = owner_of(where.project, proposal.project_name, proposal.project_key)
     proposal.wording_key = lesson_key(owner, proposal.summary)
     judge_wording(now, session, [proposal])

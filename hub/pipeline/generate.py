@@ -12,6 +12,7 @@ from hub.home.clock import now_utc, parse_time
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place
 from hub.inbox.batches import archive_names, quarantine, read_archive
+from hub.inbox.finders import MODEL, SCAN, finder_of
 from hub.inbox.record import Capture
 from hub.pipeline.assessment import count_evidence, judge_wording
 from hub.pipeline.drafts import archive_decided
@@ -31,6 +32,7 @@ class Generated:
     joined: int = 0  # captures that became evidence for a proposal that was there already
     drafts: int = 0
     for_team: int = 0  # captures that the team hub reviews instead
+    held_back: int = 0  # captures of lessons that were rejected or retired
 
 
 @dataclass
@@ -39,6 +41,7 @@ class _Batch:
     changed: dict[str, Proposal] = field(default_factory=dict)
     evidence: list[dict[str, Any]] = field(default_factory=list)
     unfinished: set[str] = field(default_factory=set)
+    held_back: int = 0
 
 
 def generate(
@@ -70,7 +73,7 @@ def generate(
     archive_decided(store, names)
     tell_hooks(store)
     new_ids = [proposal.id for proposal in batch.new]
-    return Generated(new_ids, len(batch.evidence) - len(new_ids), len(names), read - len(archived))
+    return Generated(new_ids, len(batch.evidence) - len(new_ids), len(names), read - len(archived), batch.held_back)
 
 
 def unprocessed_drafts(store: Store) -> list[str]:
@@ -115,6 +118,11 @@ def _sort(
             if name in inherited and history.was_rejected(capture):
                 proposal.status, proposal.reason = "rejected", "It was rejected in Chain Hub."
         count_evidence(proposal, capture["event"])
+        lessons.grouping.place(capture, proposal)
+        if finder_of(capture) in (SCAN, MODEL):
+            proposal.unverified = False  # the user has been seen to say it
+        if proposal.status == "rejected":
+            batch.held_back += 1
         batch.changed[proposal.id] = proposal
         batch.evidence.append(
             {
@@ -127,6 +135,10 @@ def _sort(
                 "capture": capture,
             }
         )
+    for proposal in batch.new:
+        if proposal.extraction:
+            names = {kind: lessons.grouping.current_ids(proposal.extraction[kind]) for kind in ("same", "conflict")}
+            proposal.extraction = proposal.extraction | names
     return batch
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sqlmodel import Session, col, select
 
@@ -11,9 +12,11 @@ from hub.home.ids import new_id
 from hub.home.paths import from_root
 from hub.home.projects import Project, known_checkouts, matching_projects
 from hub.home.text import name_key, one_line
+from hub.inbox.finders import AGENT, MODEL, SCAN, finder_of
 from hub.inbox.record import Capture
 from hub.judge.wording import word_rule
 from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.pipeline.intake.grouping import Grouping
 from hub.pipeline.records import lesson_key, next_number, owner_of
 from hub.pipeline.snapshot import Snapshot
 from hub.store.database import in_chunks
@@ -32,6 +35,9 @@ class Lessons:
     def __init__(self, now: Snapshot, session: Session, captures: Sequence[Capture]) -> None:
         self._now, self._session = now, session
         self._number = next_number(session)
+        self.grouping = Grouping(now, session)
+        waiting = select(Proposal).where(Proposal.action == "reinforce", col(Proposal.status).in_(OPEN))
+        self._reinforcements = {proposal.learning_id: proposal for proposal in session.exec(waiting)}
         self._checkouts = known_checkouts(now.home)
         self._tags = _read_tags(now, session, captures)
         self._keys = {capture["id"]: self._keys_of(capture) for capture in captures}
@@ -51,19 +57,29 @@ class Lessons:
         proposals = self._proposals_of(capture)
         learning = self._learning_of(capture, proposals)
         if learning and learning.status == "active":
-            waiting = (row for row in proposals if row.status in OPEN and row.action == "reinforce")
-            return next(waiting, None)
+            return self._reinforcements.get(learning.id)
         return proposals[0] if proposals else None
 
     def propose(self, capture: Capture) -> Proposal:
         learning = self._learning_of(capture, self._proposals_of(capture))
         if learning and learning.status == "active":
             proposal = about_learning(self._now, learning, "reinforce")
+            self._reinforcements[learning.id] = proposal
         else:
             proposal = self._new_lesson(capture)
             if learning:
                 proposal.status, proposal.reason = "rejected", f"Learning {learning.id} was {learning.status}."
-        proposal.lesson_key, proposal.number = self._keys[capture["id"]][0], self._number
+        return self._enter(proposal, capture)
+
+    def propose_apart(self, capture: Capture) -> Proposal:
+        """A new lesson, whatever it resembles."""
+        return self._enter(self._new_lesson(capture), capture)
+
+    def _enter(self, proposal: Proposal, capture: Capture) -> Proposal:
+        proposal.lesson_key = self._keys[capture["id"]][0]
+        proposal.number = self._number
+        proposal.found_by = finder_of(capture)
+        proposal.unverified = proposal.found_by == AGENT
         self._number += 1
         self._remember(proposal)
         return proposal
@@ -73,17 +89,19 @@ class Lessons:
         root = self._checkouts.get(tagged.project.id if tagged.project else capture.get("project_key", ""))
         words = one_line(capture["summary"])
         wording = word_rule(words) if capture.get("story") else None
-        summary = one_line(wording.rule) if wording and wording.rule else words
+        is_quoted = finder_of(capture) == SCAN  # taken out of its session, a turn is too easily turned round
+        summary = one_line(wording.rule) if wording and wording.rule and not is_quoted else words
         destination = capture.get("destination")
         return Proposal(
             id=new_id("P"),
             learning_id=new_id("L"),
             summary=summary,
-            own_words=words,
+            own_words=one_line(capture.get("said", words)),
             wording_key=lesson_key(tagged.owners[0], summary),
             details=capture.get("details", ""),
             category=wording.issue_class if wording and asset == GENERAL else asset.slug,
             needs_rewording=bool(wording and wording.needs_rewording),
+            extraction=_extraction(capture),
             project_id=tagged.project.id if tagged.project else None,
             project_name=capture.get("repo_hint") or (tagged.project.name if tagged.project else _name_in_key(capture)),
             project_key=capture.get("project_key"),
@@ -112,12 +130,16 @@ class Lessons:
         for position, row in enumerate(found):
             while row.merged_into:
                 row = found[position] = self._session.get_one(Proposal, row.merged_into)
+        if not found and (grouped := self.grouping.proposal_for(capture)):
+            return [grouped]
         return sorted(found, key=lambda row: -row.number)
 
     def _learning_of(self, capture: Capture, proposals: list[Proposal]) -> Learning | None:
         found = [learning for key in self._keys[capture["id"]] for learning in self._learnings.get(key, ())]
         written = (self._now.note(row.note_file) for row in proposals if row.status == "applied" and row.note_file)
         found += [self._located(learning) for learning in written if learning]
+        if not found and (named := self.grouping.learning_for(capture)):
+            return named
         return min(found, key=lambda learning: learning.status != "active", default=None)
 
     def _located(self, learning: Learning) -> Learning:
@@ -154,6 +176,20 @@ def about_learning(now: Snapshot, learning: Learning, action: str) -> Proposal:
         enforce=learning.enforce,
         priority=max(-1000, min(learning.priority, 1000)),
     )
+
+
+def _extraction(capture: Capture) -> dict[str, Any]:
+    """What the model that found a lesson said about it."""
+    if finder_of(capture) != MODEL:
+        return {}
+    return {
+        "model": capture.get("model", "unnamed"),
+        "reach": capture.get("reach", "project"),
+        "paths": capture.get("suggested_paths", []),
+        "same": [capture["same_as"]] if "same_as" in capture else [],
+        "conflict": capture.get("conflicts_with", []),
+        "compared": capture.get("compared", False),
+    }
 
 
 def _name_in_key(capture: Capture) -> str | None:

@@ -22,7 +22,10 @@ from hub.pipeline.routing import route
 from hub.store.database import Store
 from hub.store.tables import Evidence, Proposal
 
-_KEPT_BY_A_MERGE = {"id", "number", "created_at", "origin", "lesson_key", "own_words", "evidence_count", "rank"}
+_KEPT_BY_A_MERGE = {
+    *("id", "number", "created_at", "origin", "found_by"),
+    *("lesson_key", "own_words", "evidence_count", "rank"),
+}
 
 
 def merge(

@@ -11,6 +11,7 @@ from hub.home.paths import Home
 from hub.home.projects import HUB_WIDE, list_projects, matching_projects
 from hub.home.text import name_key
 from hub.inbox.batches import read_inbox
+from hub.inbox.finders import MODEL
 from hub.inbox.record import Capture
 from hub.judge.noise import noise_reasons
 
@@ -23,8 +24,8 @@ class InboxCounts:
 
 
 def noise_in(home: Home, captures: list[Capture]) -> dict[str, str]:
-    """The reason for each one's id. What a person has restored is never recommended again."""
-    judged = [capture for capture in captures if not capture.get("restored")]
+    """The reason for each one's id. What a person has restored, or a model has judged to be a lesson, is not noise."""
+    judged = [capture for capture in captures if not capture.get("restored") and capture.get("found_by") != MODEL]
     summaries = list(dict.fromkeys(capture["summary"] for capture in judged))
     reasons = dict(zip(summaries, noise_reasons(home, summaries), strict=True))
     return {capture["id"]: reason for capture in judged if (reason := reasons[capture["summary"]])}

@@ -15,7 +15,9 @@ from hub.pipeline.risk import LEVELS
 from hub.pipeline.snapshot import Snapshot, snapshot
 from hub.pipeline.views import ProposalView, view_all
 from hub.store.database import Store
-from hub.store.tables import OPEN, STATUSES, Proposal
+from hub.store.tables import OPEN, STATUSES, Draft, Evidence, Proposal
+
+HELD_BACK = "held-back"  # in a filter by status: rejected, and captured again since
 
 _Tag = tuple[str | None, str | None, str | None]  # a proposal's project id, name and key
 
@@ -86,7 +88,7 @@ def archive_proposals(store: Store) -> int:
 def _wanted(
     now: Snapshot, session: Session, status: str | None, project: str | None, risk: str | None
 ) -> list[ColumnElement[bool]]:
-    wanted: list[ColumnElement[bool]] = [col(Proposal.status).in_(_statuses(status))]
+    wanted = [_has_status(status)]
     if risk:
         if risk not in LEVELS:
             raise Invalid("invalid_risk", f"There is no risk level {risk!r}.", f"Use {', '.join(LEVELS)}.")
@@ -99,18 +101,30 @@ def _wanted(
     return wanted
 
 
+def _has_status(status: str | None) -> ColumnElement[bool]:
+    if status != HELD_BACK:
+        return col(Proposal.status).in_(_statuses(status))
+    came_later = col(Proposal.decided_at).is_(None) | (col(Draft.processed_at) > col(Proposal.decided_at))
+    its_drafts = (Evidence.proposal_id == Proposal.id, Evidence.draft == Draft.name)
+    return (col(Proposal.status) == "rejected") & select(Evidence.capture_id).where(*its_drafts, came_later).exists()
+
+
 def _statuses(status: str | None) -> tuple[str, ...]:
+    if status == HELD_BACK:
+        return ("rejected",)
     named = tuple(word.strip() for word in status.lower().split(",")) if status else OPEN
     if "all" in named:
         return STATUSES
     if not set(named) <= set(STATUSES):
-        raise Invalid("invalid_status", f"There is no status {status!r}.", f"Use {', '.join(STATUSES)} or all.")
+        raise Invalid(
+            "invalid_status", f"There is no status {status!r}.", f"Use {', '.join(STATUSES)}, {HELD_BACK} or all."
+        )
     return named
 
 
 def _tags(session: Session, status: str | None) -> list[tuple[_Tag, int]]:
     columns = (col(Proposal.project_id), col(Proposal.project_name), col(Proposal.project_key))
-    counting = select(*columns, func.count()).where(col(Proposal.status).in_(_statuses(status)))
+    counting = select(*columns, func.count()).where(_has_status(status))
     rows = session.exec(counting.group_by(col(Proposal.status), *columns))  # in the order of the index
     return [((project_id, name, key), count) for project_id, name, key, count in rows]
 

@@ -14,6 +14,7 @@ from hub.judge.related import Relation, Rule, relate
 from hub.judge.rewording import settle_relation
 from hub.knowledge.bullets import Bullet, find_text, hand_written
 from hub.knowledge.learning import OWN_SOURCE
+from hub.pipeline.intake.verdicts import line_name, with_verdicts
 from hub.pipeline.routing import Route, route
 from hub.pipeline.snapshot import Snapshot
 from hub.store.database import in_chunks
@@ -55,6 +56,7 @@ def find_relations(
     written = _bullets(now, [(routes[key], rules[key].project) for key in new])
     known = [rules[key] for key in others] + [rule for rule, _ in written.values()]
     found = relate(now.home, now.index, [rules[key] for key in new], known, progress)
+    found = with_verdicts(now, found, new, rules | {line_name(rule.text): rule for rule, _ in written.values()})
 
     entries: dict[str, list[dict[str, Any]]] = {key: [] for key in new}
     questions = _MOST_PUT_TO_A_MODEL
@@ -67,7 +69,7 @@ def find_relations(
                 continue  # "Session started" does not contradict "Session ended"
             if relation.project not in (None, rules[key].project):
                 entry["elsewhere"] = relation.project
-            elif relation.relation == "related" and questions:
+            elif relation.relation == "related" and questions and not proposal.extraction.get("compared"):
                 questions -= 1
                 entry["relation"] = settle_relation(now.home, proposal.summary, relation.summary) or "related"
             entries[key].append(entry)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from hub.home.assets import Asset
 from hub.home.text import shorten
+from hub.inbox.finders import AGENT, MODEL
 from hub.pipeline.relations import Related
 from hub.pipeline.routing import Route
 from hub.pipeline.snapshot import Snapshot
@@ -26,6 +27,7 @@ def assess(now: Snapshot, proposal: Proposal, where: Route, related: list[Relate
         *proposal.dangers,
     ]
     medium = [
+        *_provenance(proposal),
         *_changes(now, proposal, where),
         *(_likeness(rule) for rule in related if rule not in conflicts),
         *([f"It looks like noise: {proposal.noise}"] if proposal.noise else []),
@@ -37,6 +39,17 @@ def assess(now: Snapshot, proposal: Proposal, where: Route, related: list[Relate
         return Risk("high" if high else "medium", high + medium)
     place = {"memory": "the project's memory", "repo": "the repository"}.get(where.destination, "an existing asset")
     return Risk("low", [f"It {'adds' if proposal.action == 'add' else 'reinforces'} one lesson in {place}."])
+
+
+def _provenance(proposal: Proposal) -> list[str]:
+    """Why it was not a person who chose these words as a rule."""
+    if proposal.unverified:
+        return ["An agent captured it, and it is unverified: no quote of it was found in what you typed."]
+    if proposal.found_by == AGENT:
+        return ["An agent worded it. Its quote was found in what you typed."]
+    if proposal.found_by == MODEL and proposal.extraction:
+        return [f"A model ({proposal.extraction['model']}) worded it from what you typed."]
+    return ["It was found in a transcript."] if proposal.found_by else []
 
 
 def _changes(now: Snapshot, proposal: Proposal, where: Route) -> list[str]:

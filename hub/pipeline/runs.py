@@ -18,6 +18,7 @@ from hub.pipeline.activity import log, record
 from hub.pipeline.drafting import draft_stories
 from hub.pipeline.drafts import archive_processed
 from hub.pipeline.generate import Generated, generate
+from hub.pipeline.intake.quotes import verify_quotes
 from hub.pipeline.noise import has_keepers, noise_in
 from hub.store.database import Store
 from hub.store.tables import Run
@@ -33,6 +34,7 @@ class Processed:
     proposal_ids: list[str] = field(default_factory=list)
     set_aside: list[BadLine] = field(default_factory=list)
     for_team: int = 0
+    held_back: int = 0
 
     @property
     def generated(self) -> int:
@@ -108,6 +110,7 @@ def _run(
             generated = Generated()
             if kind != "reflect":
                 generated = generate(store, max_proposals=max_proposals, place=place, progress=progress)
+                verify_quotes(store)
         except (HubError, OSError) as error:
             failure = as_hub_error(error)
             if failure.code != "database_error":
@@ -123,7 +126,8 @@ def _run(
                 log(session, "cleanup" if kind == "cleanup" else "run", actor, run.notes, run_id=run.run_id)
     draft_stories(store, generated.proposal_ids, actor=actor, place=place, progress=progress)
     counts = (len(drained.distilled), len(drained.removed), generated.joined)
-    return Processed(run.run_id, *counts, drained.name, generated.proposal_ids, drained.set_aside, generated.for_team)
+    left_out = (drained.set_aside, generated.for_team, generated.held_back)
+    return Processed(run.run_id, *counts, drained.name, generated.proposal_ids, *left_out)
 
 
 def _account(drained: Drained, generated: Generated) -> str:
@@ -132,6 +136,7 @@ def _account(drained: Drained, generated: Generated) -> str:
         *([f"distilled {counted(len(drained.distilled), 'capture')}"] if drained.distilled else []),
         f"generated {counted(len(generated.proposal_ids), 'proposal')}",
         *([f"left {counted(generated.for_team, 'capture')} to the team hub"] if generated.for_team else []),
+        *([f"held back {counted(generated.held_back, 'capture')} of rejected lessons"] if generated.held_back else []),
         *(f"set aside line {bad.line} ({bad.cause.rstrip('.')})" for bad in drained.set_aside[:3]),
     ]
     sentence = ", ".join(parts)

@@ -78,6 +78,10 @@ class ProposalView:
     origin: str
     decided_by: str | None
     reason: str | None
+    found_by: str | None  # `agent`, `scan` or `model`; None if a person captured it
+    unverified: bool  # an agent's quote, shown as `own_words`, has not been found in a human turn
+    grouped: int  # how many of its captures are here because they were said to be the same lesson
+    suggests_everywhere: bool  # a model thinks that it holds in every project
 
 
 def get_proposal(store: Store, proposal_id: str, *, place: Place | None = None) -> ProposalView:
@@ -164,6 +168,10 @@ def _view(
         origin=proposal.origin,
         decided_by=proposal.decided_by,
         reason=proposal.reason,
+        found_by=proposal.found_by,
+        unverified=proposal.unverified,
+        grouped=sum("same_as" in row.capture for row in evidence),
+        suggests_everywhere=is_open and _suggests_everywhere(proposal),
     )
 
 
@@ -187,7 +195,14 @@ def _target_path(proposal: Proposal, where: Route) -> str:
 
 def _suggested_scope(proposal: Proposal) -> Scope:
     by_model = {name: tuple(proposal.drafting.get(name) or ()) for name in ("paths", "commands", "symbols")}
+    if proposal.extraction:
+        return Scope(**by_model) or Scope(paths=tuple(proposal.extraction["paths"]))
     return Scope(**by_model) or suggest_scope(proposal.summary)
+
+
+def _suggests_everywhere(proposal: Proposal) -> bool:
+    is_in_a_project = proposal.action == "add" and proposal.project_name is not None
+    return is_in_a_project and proposal.extraction.get("reach") == "everywhere"
 
 
 def _rationale(proposal: Proposal) -> str:

@@ -12,7 +12,7 @@ from hub.knowledge.embedding import model_folder
 from hub.knowledge.graph.store import follow_index
 from hub.pipeline.activity import record
 from hub.pipeline.curation.audit import audit
-from hub.pipeline.intake.scan import scan_linked
+from hub.pipeline.intake.unattended import extract_linked, scan_linked
 from hub.pipeline.journal import finish_interrupted
 from hub.pipeline.runs import scheduled_run
 from hub.server.engine import ENGINE
@@ -32,6 +32,8 @@ def _reflect_interval(settings: Settings) -> float:
 def _reflect(store: Store, _: Place) -> None:
     try:
         scan_linked(store.home)  # first, so that this run takes what it finds
+        with suppress(BlockingIOError):  # `chain scan` is at it
+            extract_linked(store)
     except (HubError, OSError) as error:
         record(store, "failure", "schedule", f"The scan of transcripts failed. {error}")
     scheduled_run(store)

@@ -29,14 +29,9 @@ class Transcript:
     path: str
     session: Session
 
-    def events(self, lines: Lines | None = None) -> Iterator[Event]:
+    def events(self) -> Iterator[Event]:
         """Everything in order."""
-        reading = self.reading()
-        if lines and lines.offset:
-            reading._memory = Memory.from_words([])
-        if lines and isinstance(reading._records, Lines):
-            reading._records = lines
-        return iter(reading)
+        return iter(self.reading())
 
     def reading(self, position: str = "", reached: Reached | None = None) -> "Reading":
         """What happened since an earlier reading's `position`. `reached` is told how many bytes have been read."""

@@ -3,25 +3,32 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
-from hub.home.text import one_line, shorten, storable
-from hub.inbox.redact import redact
+from hub.home.text import one_line
+from hub.transcripts.acts import Act, act_of, describe
 from hub.transcripts.claims import claim_in, command_kind, shows_failed_tests
 from hub.transcripts.events import AgentText, Delegation, Event, ToolCall, ToolResult, UserTurn
+from hub.transcripts.redacted import KEPT, head, tail
 
-_KEPT = 8000  # of any one text: enough to hold a private key whole, so that it is recognised
 _PROSE_FILES = (".md", ".txt", ".rst", ".mdc")
+_ACTS_BEFORE = 6
+_ACTS_AFTER = 3
 
 
-@dataclass(frozen=True)
+@dataclass
 class Prompt:
+    """A human turn, with what the agent did and said just before and just after it."""
+
     key: str
     text: str
     at: str | None
     setting: str  # `opening`, `reply`, `answer` (to a question), `refusal` (after one) or `dialog`
-    said: str  # the agent's last words and act before it
-    did: str
+    before: list[Act]
+    said: str
+    after: list[Act] = field(default_factory=list)
+    reply: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,9 @@ class Watch:
     """What is known at a point in a session. It is saved with the offset, so that a scan can go on from there."""
 
     said: str = ""
-    did: str = ""
+    acts: list[Act] = field(default_factory=list)  # the last few, since the turn before
+    has_worked: bool = False
+    is_listening: bool = False  # the person has spoken, and the agent has not yet
     refused: bool = False
     tests: str = "never"  # `passed`, `failed`, `outdated` (code changed since) or `unknown` (a subagent may have)
     test_command: str = ""
@@ -53,61 +62,108 @@ class Watch:
     running: str = ""
 
     def saved(self) -> dict[str, object]:
-        return {name: tail(value, 600) if isinstance(value, str) else value for name, value in asdict(self).items()}
+        values = {name: tail(value, 600) if isinstance(value, str) else value for name, value in asdict(self).items()}
+        return values | {"acts": [describe(act) for act in self.acts]}
+
+    @classmethod
+    def restored(cls, saved: dict[str, Any]) -> "Watch":
+        return cls(**saved | {"acts": [Act(text) for text in saved["acts"]]})
 
 
-def head(text: str, limit: int) -> str:
-    """The start of a text, redacted before the cut, which could leave half of a secret unrecognisable."""
-    return shorten(redact(storable(text[: limit + _KEPT])).strip(), limit)
-
-
-def tail(text: str, limit: int) -> str:
-    clean = redact(storable(text[-limit - _KEPT :])).strip()
-    return clean if len(clean) <= limit else "…" + clean[1 - limit :]
-
-
-def turns(events: Iterable[Event], watch: Watch) -> Iterator[Prompt | Suspicion]:
-    commands = {watch.running_id: watch.running} if watch.running_id else {}
-    # A claim about tests stands until tests pass. Any other counts only as the turn's last word.
-    standing: Suspicion | None = None
-    last_word: Suspicion | None = None
+def turns(
+    events: Iterable[Event], watch: Watch, cwd: str | None = None, root: str | None = None
+) -> Iterator[Prompt | Suspicion]:
+    """The human turns and the doubtful claims. `cwd` is the session's folder, and `root` its project's."""
+    follower = _Follower(watch, cwd, root)
     for event in events:
         if isinstance(event, UserTurn):
-            yield from filter(None, [standing or last_word])
-            yield Prompt(event.key, event.text[: 2 * _KEPT], event.at, _setting(event, watch), watch.said, watch.did)
-            standing = last_word = watch.failure = None
-            watch.refused, watch.untried_edit = False, ""
+            yield from follower.finish_turn()
+            follower.begin_turn(event)
         elif isinstance(event, AgentText):
-            watch.said = event.text[-_KEPT:]
-            kind, sentence = claim_in(event.text[:_KEPT]) or ("", "")
-            last_word = _doubt(event, kind, sentence, watch) if kind else None
-            standing = last_word if kind == "tests" else standing
+            follower.hear(event)
         elif isinstance(event, ToolCall):
-            last_word = None
-            call = event.read(None)
-            watch.did = (call.line or " ".join([event.name, *map(os.path.basename, call.paths)]))[:_KEPT]
-            if call.line or event.name == "bash":
-                commands[event.id] = call.line[:_KEPT]
-            else:
-                _called(event.name, call.written, watch)
+            follower.see_call(event)
         elif isinstance(event, ToolResult):
-            watch.refused = event.outcome == "refused"
-            command = commands.pop(event.call_id, None)
-            if command is not None and event.outcome in ("ok", "failed"):
-                _ran(command, event, watch)
-                standing = None if watch.tests == "passed" else standing
+            follower.see_result(event)
         elif isinstance(event, Delegation):
             watch.tests = "unknown"
             theirs = turns(event.events, Watch())
             yield from (replace(turn, delegated=True) for turn in theirs if isinstance(turn, Suspicion))
-    watch.running_id, watch.running = commands.popitem() if commands else ("", "")
-    yield from filter(None, [standing or last_word])
+    watch.running_id, watch.running = follower.commands.popitem() if follower.commands else ("", "")
+    yield from follower.finish_turn()
+
+
+class _Follower:
+    """Keeps the watch up to date, and holds the present turn until the agent has answered it."""
+
+    def __init__(self, watch: Watch, cwd: str | None, root: str | None) -> None:
+        self._watch = watch
+        self._cwd = cwd
+        self._root = root
+        self.commands = {watch.running_id: watch.running} if watch.running_id else {}
+        self._prompt: Prompt | None = None
+        # A claim about tests stands until tests pass. Any other counts only as the turn's last word.
+        self._standing: Suspicion | None = None
+        self._last_word: Suspicion | None = None
+
+    def finish_turn(self) -> Iterator[Prompt | Suspicion]:
+        if self._prompt:
+            yield self._prompt
+        if suspicion := self._standing or self._last_word:
+            yield suspicion
+
+    def begin_turn(self, turn: UserTurn) -> None:
+        watch = self._watch
+        self._prompt = Prompt(turn.key, turn.text, turn.at, _setting(turn, watch), list(watch.acts), watch.said)
+        self._standing = self._last_word = watch.failure = None
+        watch.refused = False
+        watch.untried_edit = ""
+        watch.is_listening = True
+
+    def hear(self, message: AgentText) -> None:
+        self._resume()
+        self._watch.said = message.text[-KEPT:]
+        if self._prompt and not self._prompt.reply:
+            self._prompt.reply = message.text[:KEPT]
+        kind, sentence = claim_in(message.text[:KEPT]) or ("", "")
+        self._last_word = _doubt(message, kind, sentence, self._watch) if kind else None
+        if kind == "tests":
+            self._standing = self._last_word
+
+    def see_call(self, call: ToolCall) -> None:
+        self._resume()
+        self._last_word = None
+        effects = call.read(self._cwd)
+        if act := act_of(call, effects, self._root):
+            self._watch.acts = [*self._watch.acts, act][-_ACTS_BEFORE:]
+            if self._prompt and len(self._prompt.after) < _ACTS_AFTER:
+                self._prompt.after.append(act)
+        if effects.line or call.name == "bash":
+            self.commands[call.id] = effects.line[:KEPT]
+        else:
+            _called(call.name, effects.written, self._watch)
+
+    def see_result(self, result: ToolResult) -> None:
+        self._watch.refused = result.outcome == "refused"
+        command = self.commands.pop(result.call_id, None)
+        if command is not None and result.outcome in ("ok", "failed"):
+            _ran(command, result, self._watch)
+            if self._watch.tests == "passed":
+                self._standing = None
+
+    def _resume(self) -> None:
+        """The agent works again, so what it did before the person spoke is no longer "just before"."""
+        if self._watch.is_listening:
+            self._watch.acts = []
+            self._watch.said = ""
+        self._watch.is_listening = False
+        self._watch.has_worked = True
 
 
 def _setting(turn: UserTurn, watch: Watch) -> str:
     if turn.in_dialog or watch.refused:
         return "dialog" if turn.in_dialog else "refusal"
-    if not watch.said and not watch.did:
+    if not watch.said and not watch.has_worked:
         return "opening"
     return "answer" if watch.said.rstrip().endswith("?") else "reply"
 
@@ -121,7 +177,7 @@ def _called(tool: str, written: list[str], watch: Watch) -> None:
 
 
 def _ran(command: str, result: ToolResult, watch: Watch) -> None:
-    kind, output = command_kind(command), result.output[-_KEPT:]
+    kind, output = command_kind(command), result.output[-KEPT:]
     failed = result.outcome == "failed" or (kind == "test" and shows_failed_tests(output))
     watch.untried_edit = ""
     if kind == "test":

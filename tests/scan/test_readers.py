@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hub.home.text import folded
-from hub.pipeline.intake.scan import scan
+from hub.pipeline.intake.scan import Selection, scan
 from hub.transcripts.sessions import past_sessions
 from tests.conftest import SAMPLES
 from tests.support.transcripts import CLIENTS
@@ -51,7 +51,7 @@ def test_records_of_any_shape_never_break_a_scan(chain, tmp_path, client, random
     folder.mkdir(exist_ok=True)
     (folder / "a.jsonl").write_bytes("".join(json.dumps(record) + "\n" for record in records).encode() + junk)
 
-    found = scan(chain.home, [str(folder)], dry_run=True).findings
+    found = scan(Selection(chain.home, [str(folder)]), dry_run=True).findings
 
     assert not [finding for finding in found if "[chain]" in finding.text]
 

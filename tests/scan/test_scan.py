@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from hub.pipeline.intake.scan import scan_linked
+from hub.pipeline.intake.unattended import scan_linked
 from tests.conftest import SAMPLES
 from tests.support.chain import make_repo, snapshot
 from tests.support.transcripts import CLIENTS

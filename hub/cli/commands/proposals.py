@@ -3,6 +3,7 @@
 Examples:
   chain proposals
   chain proposals --status rejected --project shop
+  chain proposals --status held-back     rejected, and captured again since
   chain proposals --status all --json
 """
 
@@ -14,14 +15,16 @@ from hub.cli.proposals import say_proposals
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.home.text import counted
-from hub.pipeline.queue import list_proposals
+from hub.pipeline.queue import HELD_BACK, list_proposals
 from hub.pipeline.risk import LEVELS
 from hub.store.database import open_store
 from hub.store.tables import STATUSES
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--status", type=str.lower, choices=(*STATUSES, "all"), help="default: those that still wait")
+    parser.add_argument(
+        "--status", type=str.lower, choices=(*STATUSES, HELD_BACK, "all"), help="default: those that still wait"
+    )
     parser.add_argument("--project", metavar="NAME", help="only this project's, or `hub-wide`")
     parser.add_argument("--risk", type=str.lower, choices=LEVELS)
 

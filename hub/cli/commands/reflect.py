@@ -8,7 +8,7 @@ Examples:
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from hub.cli.output import say, say_json, warn
+from hub.cli.output import held_back_line, say, say_json, warn
 from hub.cli.progress import progress_bar
 from hub.home.paths import Home, with_tilde
 from hub.home.text import counted
@@ -54,6 +54,8 @@ def run(home: Home, args: Namespace) -> None:
     )
     if generated is not None:
         say(f"✓ Generated {generated} proposal(s).")  # Chain Hub's words, which scripts match on
+        if done.held_back:
+            say(f"  {held_back_line(done.held_back)}")
         if done.for_team:
             say(f"  Left {counted(done.for_team, 'capture')} to the team hub, where shared captures are reviewed.")
     if draft or generated:

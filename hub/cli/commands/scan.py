@@ -1,66 +1,143 @@
-"""Find your corrections, and claims of success that the record belies, in agents' transcripts.
+"""Find the lessons in agents' transcripts: Claude Code, Codex, Gemini CLI and Pi, from where it last stopped.
 
-It reads the sessions of Claude Code, Codex, Gemini CLI and Pi from where it last stopped. On a terminal you pick what
-to capture. Anywhere else it captures the corrections and leaves the suspicious turns waiting.
+With a language model (--with, or the setting modelOverrides.findLessons), it captures the rules that the model finds
+in linked projects or in the files that you name. Without one it captures only explicit standing rules, in your own
+words, and ranks other turns as candidates. On a terminal you pick from those.
 
 Examples:
-  chain scan
+  chain scan --with claude --since 30d
   chain scan --dry-run --linked
-  chain scan session.jsonl --pick T-4f8a1c
+  chain scan --pick T-4f8a1c --as "Use pnpm, never npm"
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import dataclass, field
 
 from hub.cli.display import say_table
 from hub.cli.output import interactive, say, say_json, warn
-from hub.cli.progress import progress_bar
+from hub.cli.scanning import read_transcripts, say_what_a_model_adds, verify_agents_quotes
+from hub.errors import Invalid
+from hub.home.clock import time_ago
 from hub.home.paths import Home
 from hub.home.text import counted, shorten
-from hub.knowledge.embedding import model_folder
-from hub.pipeline.intake.scan import Scan, capture_findings, dismiss_findings, pick_findings, scan
-from hub.transcripts.ledger import Finding
+from hub.llm.models import Model, ModelFailed, configured_model, describe, named_model
+from hub.pipeline.intake.picking import capture_findings, dismiss_findings, pick_findings, rules_to_capture, worded
+from hub.pipeline.intake.scan import Scan, Selection, waiting_in
+from hub.transcripts.ledger import Finding, open_ledger
 
 _ROW_FIELDS = ("id", "kind", "text", "reason", "client", "session_id", "project", "at", "summary", "excerpt")
 
 
+@dataclass
+class _Decided:
+    picked: list[Finding] = field(default_factory=list)
+    dismissed: list[Finding] = field(default_factory=list)
+    listed: list[Finding] = field(default_factory=list)
+
+
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("files", nargs="*", metavar="FILE", help="a transcript or a folder (default: all sessions)")
-    parser.add_argument("--linked", action="store_true", help="only sessions in linked projects")
+    add = parser.add_argument
+    add("files", nargs="*", metavar="FILE", help="a transcript or a folder (default: all sessions)")
+    add("--linked", action="store_true", help="only sessions in linked projects")
+    add("--since", type=_since, metavar="AGE", help="only turns since then: 12h, 30d, 2w or a date")
+    add("--with", dest="model", metavar="MODEL", help="the model that reads: a client such as claude, or an address")
+    add("--max-calls", type=_positive, metavar="N", help="ask the model at most so often, about the newest turns")
+    add("--again", action="store_true", help="also send the turns that a model has read before")
     how = parser.add_mutually_exclusive_group()
-    how.add_argument("--dry-run", action="store_true", help="list what waits, and write nothing")
+    how.add_argument("--dry-run", action="store_true", help="list what waits; write nothing and ask no model")
     how.add_argument("--pick", nargs="+", action="extend", metavar="ID", help="capture just these findings")
     how.add_argument("--dismiss", nargs="+", action="extend", metavar="ID", help="never offer these again")
+    add("--as", dest="rule", metavar="RULE", help="with one --pick: the rule to make of it")
 
 
 def run(home: Home, args: Namespace) -> None:
-    with progress_bar("Reading transcripts") as progress:
-        found = scan(home, args.files, linked_only=args.linked, dry_run=args.dry_run, progress=progress)
-    for warning in found.warnings:
-        warn(warning)
-    if found.new and not model_folder(home):
-        warn("Judged by words alone; `chain model pull` fetches the embedding model.")
-    picked, dismissed, listed = _decide(home, found, args)
-    captured = {capture["id"] for capture in capture_findings(home, picked)}
-    dismiss_findings(home, dismissed)
+    if args.rule is not None and len(args.pick or ()) != 1:
+        raise Invalid("rule_without_pick", "--as words one finding.", "Give it with --pick and one id.")
+    model = _model(home, args)
+    selection = Selection(home, args.files, linked_only=args.linked, since=args.since)
+    found = read_transcripts(selection, dry_run=args.dry_run, is_final=model is None)
+    by_model = None
+    if model and not (args.dry_run or args.pick or args.dismiss):
+        by_model = _ask_model(selection, model, args)
+        with open_ledger(home, keep=False) as ledger:
+            found.findings = waiting_in(selection, ledger)
+    decided = _decide(selection, found, args, has_model=model is not None, may_pick=by_model is None)
+    captured = {capture["id"] for capture in capture_findings(home, decided.picked)}
+    dismiss_findings(home, decided.dismissed)
+    if not args.dry_run:
+        verify_agents_quotes(home, found)
     if args.json:
-        say_json([_row(finding, captured) for finding in listed])
-    else:
-        _report(found, listed, len(captured), len(dismissed), dry_run=args.dry_run)
+        captured |= {finding.capture_id for finding in by_model or ()}
+        say_json([_row(finding, captured) for finding in [*(by_model or ()), *decided.listed]])
+        return
+    _report(found, decided, captured, by_model, dry_run=args.dry_run)
+    if model is None and not (args.dry_run or args.pick or args.dismiss):
+        say_what_a_model_adds(home, found)
 
 
-def _decide(home: Home, found: Scan, args: Namespace) -> tuple[list[Finding], list[Finding], list[Finding]]:
-    """What to capture, what to dismiss and what to list."""
-    if args.dry_run or not (found.findings or args.pick or args.dismiss):
-        return [], [], found.findings
-    if args.pick or args.dismiss:
-        named = pick_findings(home, found.findings, args.pick or args.dismiss)
-        return (named, [], named) if args.pick else ([], named, named)
-    if interactive() and not args.json:
+def _since(text: str) -> str:
+    if (moment := time_ago(text)) is None:
+        raise ArgumentTypeError(f"{text!r} is not an age such as 12h, 30d or 2w, nor a date such as 2026-03-02")
+    return moment
+
+
+def _positive(text: str) -> int:
+    if not text.strip().isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 1")
+    return int(text)
+
+
+def _model(home: Home, args: Namespace) -> Model | None:
+    if args.model is None:
+        return configured_model(home, "findLessons")
+    model = named_model(home, "findLessons", args.model)
+    describe(model)  # a name that leads nowhere is refused before anything is read
+    return model
+
+
+def _ask_model(selection: Selection, model: Model, args: Namespace) -> list[Finding] | None:
+    """The findings that the model gave, which are captured already. None if it was not asked."""
+    from hub.cli.extraction import gather, has_consent, read_with, say_extracted
+
+    unread = gather(selection, most_calls=args.max_calls, again=args.again)
+    if not unread.turns:
+        if not (selection.is_named or args.json):
+            say(f"{model.name} has nothing new to read. It reads linked projects only; `chain memory init` links one.")
+        return None
+    try:
+        if not has_consent(selection.home, model, unread, may_ask=not args.json):
+            say("Nothing was sent.")
+            return None
+    except ModelFailed as failure:
+        warn(f"No turn was sent. {failure}")
+        return None
+    result = read_with(selection.home, model, unread)
+    if not args.json:
+        _list(result.findings)
+        say_extracted(model, result)
+    return result.findings
+
+
+def _decide(selection: Selection, found: Scan, args: Namespace, *, has_model: bool, may_pick: bool) -> _Decided:
+    if args.dry_run:
+        return _Decided(listed=found.findings)
+    if args.dismiss:
+        named = pick_findings(selection.home, found.findings, args.dismiss)
+        return _Decided(dismissed=named, listed=named)
+    if args.pick:
+        named = pick_findings(selection.home, found.findings, args.pick)
+        named = named if args.rule is None else [worded(finding, args.rule) for finding in named]
+        return _Decided(picked=named, listed=named)
+    if found.findings and may_pick and interactive() and not args.json:
         from hub.cli.scan_picker import pick
 
-        return (*pick(found.findings), [])
-    listed = [finding for finding in found.findings if finding.kind == "correction" or finding.id in found.new]
-    return [finding for finding in listed if finding.kind == "correction"], [], listed
+        return _Decided(*pick(found.findings))
+    rules = rules_to_capture(selection, found.findings, has_model=has_model)
+    shown = found.new | {finding.id for finding in rules}
+    listed = [finding for finding in found.findings if finding.id in shown]
+    if not args.json:  # candidates run to hundreds
+        listed = [finding for finding in listed if finding.kind != "candidate"]
+    return _Decided(picked=rules, listed=listed)
 
 
 def _row(finding: Finding, captured: set[str]) -> dict[str, object]:
@@ -68,24 +145,35 @@ def _row(finding: Finding, captured: set[str]) -> dict[str, object]:
     return {name: getattr(finding, name) for name in _ROW_FIELDS} | {"capture_id": capture_id}
 
 
-def _report(found: Scan, listed: list[Finding], captured: int, dismissed: int, *, dry_run: bool) -> None:
-    if listed:
-        rows = [(row.id, row.kind, row.client, row.project or "hub-wide", _gist(row)) for row in listed]
-        say_table(("ID", "KIND", "CLIENT", "PROJECT", "TEXT"), rows)
-        say()
+def _report(
+    found: Scan, decided: _Decided, captured: set[str], by_model: list[Finding] | None, *, dry_run: bool
+) -> None:
+    _list(decided.listed)
+    turns = len({finding.turn or finding.id for finding in decided.picked if finding.capture_id in captured})
     if captured:
-        say(f"✓ Captured {counted(captured, 'turn')}. Next: chain review")
-    if dismissed:
-        say(f"✓ Dismissed {counted(dismissed, 'turn')}.")
-    if left := len(found.findings) - captured - dismissed:
+        rules = f"{counted(len(captured), 'rule')} from " if len(captured) > turns else ""
+        say(f"✓ Captured {rules}{counted(turns, 'turn')}.")
+    if decided.dismissed:
+        say(f"✓ Dismissed {counted(len(decided.dismissed), 'turn')}.")
+    if left := len(found.findings) - len(decided.picked) - len(decided.dismissed):
         state = "found, and nothing written" if dry_run else "left waiting"
         say(f"{counted(left, 'turn')} {state}. Pick with `chain scan` on a terminal, or `chain scan --pick ID`.")
     elif not found.transcripts and not found.findings:
         say("Found no transcript of Claude Code, Codex, Gemini CLI or Pi. To read one elsewhere: chain scan FILE")
-    elif not found.findings:
+    elif not found.findings and by_model is None:
         say(f"Nothing new in {counted(found.transcripts, 'transcript')}.")
+    if captured or by_model:
+        say("Next: chain review")
+
+
+def _list(findings: list[Finding]) -> None:
+    if findings:
+        rows = [(row.id, row.kind, row.client, row.project or "hub-wide", _gist(row)) for row in findings]
+        say_table(("ID", "KIND", "CLIENT", "PROJECT", "TEXT"), rows)
+        say()
 
 
 def _gist(finding: Finding) -> str:
-    text = shorten(finding.text, 200)
-    return text if finding.kind == "correction" else f"{finding.reason}: “{text}”"
+    if finding.kind == "suspicious":
+        return f"{finding.reason}: “{shorten(finding.text, 200)}”"
+    return shorten(finding.summary, 200)

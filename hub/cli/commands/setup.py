@@ -13,25 +13,15 @@ from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, N
 from dataclasses import dataclass
 
 from hub.agents.clients import NAMES, Client, all_clients
-from hub.agents.mcp.probe import served_tools
-from hub.agents.setup.connect import plan_setup, set_up
-from hub.agents.setup.launcher import this_launcher
-from hub.agents.setup.plan import Plan
-from hub.cli.output import confirm, interactive, say, say_json, warn
-from hub.errors import HubError, NotFound, as_hub_error
+from hub.cli.connecting import Outcome, carry_out, warn_of_failures
+from hub.cli.output import confirm, interactive, say, say_json
+from hub.errors import NotFound
 from hub.home.paths import Home, with_tilde
 from hub.home.scaffold import init_home
 from hub.home.settings import change_settings, settings_or_defaults
 
 _SCAN = "brainPipeline.scanTranscripts"
 _DRAFTING = "modelOverrides.draftRule.model"
-
-
-@dataclass(frozen=True)
-class Outcome:
-    client: Client
-    plan: Plan
-    failure: HubError | None = None
 
 
 @dataclass(frozen=True)
@@ -46,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
     add("clients", nargs="*", type=_client_name, metavar="CLIENT", help=f"any of {', '.join(NAMES)}")
     add("--dry-run", action="store_true", help="show the diff and change nothing")
     add("--remove", action="store_true", help="disconnect; the home and its settings stay")
-    add("--scan", action=BooleanOptionalAction, help="look for corrections in linked projects' transcripts")
+    add("--scan", action=BooleanOptionalAction, help="look for standing rules in linked projects' transcripts")
     add("--drafting-model", type=_client_name, metavar="CLIENT", help="let this client word the rules")
 
 
@@ -60,17 +50,13 @@ def run(home: Home, args: Namespace) -> int:
     connecting = not (args.remove or args.dry_run)
     if connecting:
         init_home(home)
-    outcomes = [_carry_out(home, client, args) for client in clients]
+    outcomes = carry_out(home, clients, remove=args.remove, dry_run=args.dry_run)
     connected = [outcome.client for outcome in outcomes if connecting and not outcome.failure]
-    if any(client.name == "codex" for client in connected):
-        served_tools(this_launcher(home).argv("mcp"))  # so that even its first session has the tools from the start
     if args.json:
         say_json([_row(outcome) for outcome in outcomes])
     else:
         _report(outcomes, args)
-    for outcome in outcomes:
-        if outcome.failure:
-            warn(f"chain: {outcome.client.title}: {outcome.failure.cause}\n{outcome.failure.remedy}")
+    warn_of_failures(outcomes)
     if connected:
         _settle_offers(home, connected, args, ask=any(outcome.plan.is_first for outcome in outcomes))
     return int(any(outcome.failure for outcome in outcomes))
@@ -81,13 +67,6 @@ def _client_name(typed: str) -> str:
     if name not in NAMES:
         raise ArgumentTypeError(f"{typed!r} is not one of {', '.join(NAMES)}")
     return name
-
-
-def _carry_out(home: Home, client: Client, args: Namespace) -> Outcome:
-    try:
-        return Outcome(client, (plan_setup if args.dry_run else set_up)(home, client, remove=args.remove))
-    except (HubError, OSError) as error:  # one client's broken file is no reason to leave the others
-        return Outcome(client, Plan(set()), as_hub_error(error))
 
 
 def _row(outcome: Outcome) -> dict[str, object]:
@@ -153,7 +132,7 @@ def _settle_offers(home: Home, connected: list[Client], args: Namespace, *, ask:
 def _offers(home: Home, connected: list[Client]) -> list[Offer]:
     settings, offers = settings_or_defaults(home), []
     if not settings[_SCAN]:
-        question = "Look for your corrections in the transcripts of linked projects, on this machine only?"
+        question = "Look for your standing rules in the transcripts of linked projects, on this machine only?"
         offers.append(Offer(_SCAN, True, question))
     for client in connected:
         if client.on_path and not settings[_DRAFTING]:

@@ -1,85 +1,90 @@
-"""Reads one transcript from where it was left off, and judges its turns."""
+"""Reads one transcript from where it was left off, and judges its turns with no language model."""
 
 import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from itertools import islice
 
-from hub.home.clock import iso, parse_time
 from hub.home.ids import derived_id
 from hub.home.paths import Home
-from hub.home.text import folded, one_line, storable
-from hub.inbox.redact import redact
-from hub.judge.corrections import find_corrections
-from hub.transcripts.ledger import Cursor, Finding, landmark_at, stamp_of
-from hub.transcripts.records import Lines
+from hub.home.projects import Place
+from hub.home.settings import settings_or_defaults
+from hub.home.text import folded, one_line
+from hub.judge.lasting import Verdict, is_trivial, judge_turns
+from hub.pipeline.intake.earlier import EarlierCaptures
+from hub.pipeline.intake.human_turns import HumanTurn, human_turn, turn_id, utc_time
+from hub.transcripts.events import Session
+from hub.transcripts.ledger import Cursor, Finding, stamp_of
+from hub.transcripts.redacted import head
 from hub.transcripts.sessions import Transcript
-from hub.transcripts.turns import Prompt, Suspicion, Watch, head, tail, turns
+from hub.transcripts.turns import Prompt, Suspicion, Watch, turns
 
 _TURNS_AT_ONCE = 128
-_MOST_TEXT = 1900  # a capture's summary has to hold it
 
 
-@dataclass(frozen=True)
-class Reading:
-    findings: list[Finding]
-    cursor: Cursor
-    unreadable: int  # lines
+@dataclass
+class FileFindings:
+    cursor: Cursor = field(default_factory=Cursor)
+    findings: list[Finding] = field(default_factory=list)
+    turns: set[str] = field(default_factory=set)  # the ids of the human turns that said anything
+    unreadable: int = 0  # lines
 
 
-def read_on(
-    home: Home,
-    transcript: Transcript,
-    cursor: Cursor,
-    *,
-    project: str | None,
-    excerpt_limit: int,
-    reached: Callable[[int], None],
-) -> Reading:
-    path, session = transcript.path, transcript.session
-    stamp = stamp_of(os.stat(path))
-    if cursor.offset and cursor.landmark != landmark_at(path, cursor.offset):
-        cursor = Cursor()
-    lines, watch = Lines(path, cursor.offset, reached), Watch(**cursor.watch)
+class LocalJudge:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._excerpt_limit: int = settings_or_defaults(home)["maxExcerptChars"]
+        self.earlier = EarlierCaptures(home)
 
-    def finding(turn: Prompt | Suspicion, kind: str, text: str, reason: str, summary: str, excerpt: str) -> Finding:
-        moment = parse_time(turn.at) if turn.at else None
+    def read_on(
+        self, transcript: Transcript, cursor: Cursor, place: Place, reached: Callable[[int], None]
+    ) -> FileFindings:
+        session = transcript.session
+        stamp = stamp_of(os.stat(transcript.path))
+        reading = transcript.reading(cursor.position, reached)
+        watch = Watch() if reading.restarted else Watch.restored(cursor.watch)
+        stream = turns(reading, watch, session.cwd, place.checkout.root if place.checkout else None)
+        found = FileFindings()
+        while batch := list(islice(stream, _TURNS_AT_ONCE)):
+            prompts = [turn for turn in batch if isinstance(turn, Prompt) and not is_trivial(turn.text)]
+            human = [human_turn(prompt, session, place) for prompt in prompts]
+            found.turns.update(turn.id for turn in human)
+            found.findings += self._judge(human)
+            found.findings += [self._suspicious(turn, session, place) for turn in batch if isinstance(turn, Suspicion)]
+        found.cursor = Cursor(stamp, reading.position, watch.saved())
+        found.unreadable = reading.unreadable
+        return found
+
+    def _judge(self, human: list[HumanTurn]) -> list[Finding]:
+        verdicts = judge_turns(self._home, [(turn.text, turn.setting) for turn in human])
+        judged = zip(human, verdicts, strict=True)
+        return self.earlier.sift([(turn, self._in_turn(turn, verdict)) for turn, verdict in judged])
+
+    def _in_turn(self, turn: HumanTurn, verdict: Verdict) -> list[Finding]:
+        limit = self._excerpt_limit
+        if verdict.candidate and not verdict.rules:
+            score = verdict.score
+            return [
+                turn.finding(turn.id, "candidate", verdict.candidate, verdict.reason, excerpt_limit=limit, score=score)
+            ]
+        findings: list[Finding] = []
+        for rule in verdict.rules:
+            finding_id = derived_id("T", f"{turn.id} {folded(rule)}".encode()) if findings else turn.id
+            findings.append(turn.finding(finding_id, "correction", rule, verdict.reason, excerpt_limit=limit))
+        return findings
+
+    def _suspicious(self, claim: Suspicion, session: Session, place: Place) -> Finding:
+        excerpt = f"{claim.evidence}\nAgent: {claim.text}"
         return Finding(
-            id=derived_id("T", storable(f"{session.client} {kind} {turn.key} {folded(turn.text)}").encode()),
-            kind=kind,
-            text=text,
-            reason=reason,
+            id=turn_id(session, "suspicious", claim.key, claim.text),
+            kind="suspicious",
+            text=claim.text,
+            reason=claim.reason + (" (a subagent)" if session.subagent or claim.delegated else ""),
             client=session.client,
             session_id=session.id,
-            at=iso(moment) if moment else None,
+            at=utc_time(claim.at),
             cwd=session.cwd,
-            project=project,
-            summary=one_line(summary),
-            excerpt=head(excerpt, excerpt_limit) if excerpt_limit else "",
+            project=place.name,
+            summary=one_line(claim.lesson),
+            excerpt=head(excerpt, self._excerpt_limit) if self._excerpt_limit else "",
         )
-
-    def judged(batch: list[Prompt | Suspicion]) -> Iterator[Finding]:
-        # Redacted whole: a sentence on its own may hold a part of a secret that no pattern knows.
-        prompts = [(redact(storable(turn.text)), turn.setting) for turn in batch if isinstance(turn, Prompt)]
-        verdicts = iter(find_corrections(home, prompts))
-        for turn in batch:
-            if isinstance(turn, Suspicion):
-                excerpt = f"{turn.evidence}\nAgent: {turn.text}"
-                reason = turn.reason + (" (a subagent)" if session.subagent or turn.delegated else "")
-                yield finding(turn, "suspicious", turn.text, reason, turn.lesson, excerpt)
-            elif correction := next(verdicts):
-                text = head(correction.text, _MOST_TEXT)
-                yield finding(turn, "correction", text, correction.reason, text, _exchange(turn, excerpt_limit))
-
-    found: list[Finding] = []
-    stream = turns(transcript.events(lines), watch)
-    while batch := list(islice(stream, _TURNS_AT_ONCE)):
-        found += judged(batch)
-    return Reading(found, Cursor(stamp, lines.offset, landmark_at(path, lines.offset), watch.saved()), lines.unreadable)
-
-
-def _exchange(prompt: Prompt, limit: int) -> str:
-    """The turn with what led to it. The user's words get most of the room."""
-    room = max(2, min(600, limit // 5))
-    before = [("Agent ran", head(prompt.did, room)), ("Agent", tail(prompt.said, room))]
-    return "".join(f"{who}: {text}\n" for who, text in before if text) + f"User: {prompt.text}"

@@ -5,7 +5,8 @@ from litestar.di import NamedDependency
 from litestar.params import JSONBody
 
 from hub.home.paths import Home
-from hub.pipeline.intake.scan import decide_findings, scan, waiting_findings
+from hub.pipeline.intake.picking import decide_findings, waiting_findings
+from hub.pipeline.intake.scan import Selection, scan
 from hub.server.bodies import Camel, Count
 from hub.transcripts.ledger import Finding
 
@@ -35,7 +36,7 @@ class FindingsDecided(Camel, frozen=True):
 @post("/api/scan", tags=["Scan"], opt=_ADMIN, status_code=200, sync_to_thread=True)
 def scan_transcripts(home: NamedDependency[Home]) -> Scanned:
     """Read what is new in the agents' transcripts. It captures nothing."""
-    result = scan(home)
+    result = scan(Selection(home))
     return Scanned(result.transcripts, len(result.new), len(result.findings), result.warnings)
 
 

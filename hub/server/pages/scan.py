@@ -10,7 +10,8 @@ from litestar.response import Redirect
 from hub.home.paths import Home
 from hub.home.settings import load_settings
 from hub.home.text import counted
-from hub.pipeline.intake.scan import decide_findings, scan, waiting_findings
+from hub.pipeline.intake.picking import decide_findings, waiting_findings
+from hub.pipeline.intake.scan import Selection, scan
 from hub.server.bodies import Count
 from hub.server.forms import Form
 from hub.server.rendering import Page, WebRequest, address, page, redirect
@@ -38,7 +39,7 @@ def scan_page(request: WebRequest, home: NamedDependency[Home], kind: FromQuery[
 
 @post("/scan", opt=_ADMIN, sync_to_thread=True)
 def scan_now(home: NamedDependency[Home]) -> Redirect:
-    result = scan(home)
+    result = scan(Selection(home))
     if not result.transcripts:
         return redirect("/scan", "Found no transcript of Claude Code, Codex, Gemini CLI or Pi on this machine.")
     found = f"Found {counted(len(result.new), 'new turn')} in {counted(result.transcripts, 'transcript')}."

@@ -1,0 +1,158 @@
+"""In a repository: everything from a new machine to a review of what its past sessions teach.
+
+It creates the home, links the repository, connects your agents, reads this repository's sessions and opens the review.
+Running it again only adds what is missing. With no terminal it asks nothing, and uses no model unless you name one.
+
+Examples:
+  chain start
+  chain start --with claude --yes
+"""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext, redirect_stdout
+from dataclasses import asdict
+
+from hub.cli.commands.model import pull_or_warn
+from hub.cli.connecting import connect_installed
+from hub.cli.extraction import gather, has_consent, read_with, say_extracted
+from hub.cli.output import confirm, interactive, say, say_json, warn
+from hub.cli.reviewing import open_review, process_for_review
+from hub.cli.scanning import client_to_offer, read_transcripts, say_what_a_model_adds
+from hub.errors import Refused
+from hub.home.paths import Home, with_tilde
+from hub.home.projects import Project, locate
+from hub.home.scaffold import init_home
+from hub.home.settings import settings_or_defaults
+from hub.home.text import counted
+from hub.knowledge.embedding import model_folder
+from hub.llm.models import Model, ModelFailed, configured_model, describe, named_model
+from hub.pipeline.intake.extract.unread import Unread
+from hub.pipeline.intake.picking import capture_findings, dismiss_findings, rules_to_capture
+from hub.pipeline.intake.scan import Scan, Selection, waiting_in
+from hub.pipeline.linking import link_checkout
+from hub.pipeline.queue import list_proposals
+from hub.store.database import open_store
+from hub.transcripts.ledger import open_ledger
+
+_MOST_CALLS = 10
+_JOB = "findLessons"
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--with", dest="model", metavar="MODEL", help="the model that reads the sessions, such as claude")
+    add("--yes", action="store_true", help="ask nothing: rules stay private, and no model is used unless named")
+
+
+def run(home: Home, args: Namespace) -> int:
+    if locate(home).checkout is None:
+        raise Refused(
+            "no_project", f"{os.getcwd()} is not a project.", "Run `chain start` in one of your repositories."
+        )
+    may_ask = interactive() and not (args.yes or args.json)
+    named = named_model(home, _JOB, args.model) if args.model is not None else None
+    if named:
+        describe(named)  # a name that leads nowhere is refused before anything is changed
+    with redirect_stdout(sys.stderr) if args.json else nullcontext():
+        _make_home(home)
+        project = _link(home, may_ask=may_ask)
+        all_connected = connect_installed(home)
+        _learn_from_sessions(home, project, named or configured_model(home, _JOB), may_ask=may_ask)
+    place = locate(home)
+    with open_store(home) as store:
+        process_for_review(store, place, quiet=args.json)
+        views, total = list_proposals(store, project=project.id, place=place)
+        if args.json:
+            say_json({"home": home.root, "project": project.name, "proposals": [asdict(view) for view in views]})
+        elif total:
+            say(f"\n{counted(total, 'proposal')} to review.")
+            open_review(store, place, project.id)
+        else:
+            _say_what_happens_next(home)
+    return 0 if all_connected else 1
+
+
+def _make_home(home: Home) -> None:
+    init_home(home)
+    if not model_folder(home):
+        pull_or_warn(home)
+    say(f"✓ Your home is {with_tilde(home.root)}.")
+
+
+def _link(home: Home, *, may_ask: bool) -> Project:
+    destination = None
+    if may_ask and locate(home).project is None:
+        question = "Share approved rules with your team through this repository (AGENTS.md)? Else they stay private."
+        destination = "repo" if confirm(question) else "memory"
+    project = link_checkout(home, os.getcwd(), destination=destination)
+    where = {
+        "repo": " Approved rules go to the repository, for you to commit.",
+        "memory": " Approved rules stay in your home.",
+    }
+    say(f"✓ Linked {project.name}.{where.get(project.destination or '', '')}")
+    return project
+
+
+def _learn_from_sessions(home: Home, project: Project, model: Model | None, *, may_ask: bool) -> None:
+    selection = Selection(home, project_id=project.id)
+    found = read_transcripts(selection, is_final=False)
+    if model or may_ask:
+        unread = gather(selection, most_calls=_MOST_CALLS)
+        model = _agreed_model(home, model, unread, may_ask=may_ask) if unread.turns else model
+        if model and unread.turns:
+            say_extracted(model, read_with(home, model, unread))
+            _say_how_to_keep(model)
+    with open_ledger(home, keep=False) as ledger:
+        found.findings = waiting_in(selection, ledger)
+    rules = capture_findings(home, rules_to_capture(selection, found.findings, has_model=model is not None))
+    if model is None:
+        _go_on_without_a_model(home, found, len(rules), may_ask=may_ask)
+
+
+def _agreed_model(home: Home, model: Model | None, unread: Unread, *, may_ask: bool) -> Model | None:
+    """The model that was named, or the user's own client if they accept the offer."""
+    is_offer = model is None
+    if model is None:
+        client = client_to_offer(turn.session.client for turn in unread.turns)
+        if client is None:
+            return None
+        model = named_model(home, _JOB, client)
+        say(f"\n{client} can read your past sessions here and word the lessons in them, on your account.")
+    try:
+        return model if has_consent(home, model, unread, may_ask=may_ask, is_offer=is_offer) else None
+    except ModelFailed as failure:
+        warn(f"No turn was sent. {failure}")
+        return None
+
+
+def _say_how_to_keep(model: Model) -> None:
+    if model.overridden:
+        value = model.name if model.overridden == "model" else model.base_url
+        say(f"  To use it for every scan: chain config set modelOverrides.{_JOB}.{model.overridden} {value}")
+
+
+def _go_on_without_a_model(home: Home, found: Scan, rules: int, *, may_ask: bool) -> None:
+    if found.turns:
+        say(f"✓ Read {counted(found.turns, 'turn')} of past sessions, and found {counted(rules, 'standing rule')}.")
+    say_what_a_model_adds(home, found)
+    others = [finding for finding in found.findings if finding.kind != "correction"]
+    if not others:
+        return
+    waiting = f"{counted(len(others), 'more turn')} may hold a lesson."
+    if not (may_ask and confirm(f"\n{waiting} Pick from them now?")):
+        say(f"{'' if may_ask else waiting + ' '}`chain scan` lets you pick from them.")
+        return
+    from hub.cli.scan_picker import pick
+
+    picked, dismissed = pick(others)
+    capture_findings(home, picked)
+    dismiss_findings(home, dismissed)
+
+
+def _say_what_happens_next(home: Home) -> None:
+    say("\nThere is nothing to review yet. Work with your agent as usual.")
+    if settings_or_defaults(home)["capture.askAgents"]:
+        say("When you tell it something that should last, it captures a rule, and you are told that one waits.")
+    say('`chain review` approves it, and every later session gets it. To add one now: chain note "Use pnpm, never npm"')

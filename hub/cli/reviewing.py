@@ -1,0 +1,50 @@
+"""Opening a review, for `chain review` and `chain start`."""
+
+from hub.cli.output import held_back_line, interactive, say, warn
+from hub.cli.progress import progress_bar
+from hub.cli.proposals import say_proposals
+from hub.home.projects import Place
+from hub.pipeline.activity import local_actor
+from hub.pipeline.intake.unattended import scan_linked
+from hub.pipeline.queue import list_proposals, proposal_ids
+from hub.pipeline.runs import process_inbox
+from hub.pipeline.views import ProposalView
+from hub.store.database import Store
+
+_COMMANDS = """
+  chain show ID                         its evidence and diff
+  chain approve ID --confirm --apply    write it
+  chain edit ID --summary "…"           reword it
+  chain reject ID [REASON]              it will not come back"""
+
+
+def process_for_review(store: Store, place: Place, *, quiet: bool) -> None:
+    """Turn all that was captured into proposals. With `quiet`, nothing goes to stdout."""
+    with progress_bar("Processing the inbox") as progress:
+        scan_linked(store.home, progress)
+        processed = process_inbox(store, actor=local_actor(), place=place, progress=progress)
+    for bad in processed.set_aside[:20]:
+        warn(f"Inbox line {bad.line} was set aside. {bad.cause}")
+    if processed.held_back and not quiet:
+        say(held_back_line(processed.held_back))
+
+
+def open_review(store: Store, place: Place, project: str | None) -> None:
+    """Go through the queue on a terminal; anywhere else, list it."""
+    if interactive():
+        from hub.cli.review.session import Review
+
+        Review(store, place).go_through(proposal_ids(store, project=project))
+    else:
+        _list(list_proposals(store, project=project, place=place)[0])
+
+
+def _list(views: list[ProposalView]) -> None:
+    if not views:
+        say("Nothing to review. `chain note`, `chain capture` or `chain scan` records a lesson.")
+        return
+    say_proposals(views)
+    say(_COMMANDS)
+    unlinked = {view.project: view.blocked for view in views if view.blocked_code == "project_not_linked"}
+    for reason in unlinked.values():
+        say(f"\n{reason}")

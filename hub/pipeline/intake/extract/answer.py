@@ -1,0 +1,128 @@
+"""Tests a model's answer against the turns that it was shown. Nothing in it is believed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from hub.home.ids import derived_id
+from hub.home.text import folded, one_line, storable
+from hub.inbox.finders import MODEL
+from hub.inbox.redact import redact
+from hub.pipeline.intake.extract.known import Known, KnownRule, owner_at
+from hub.pipeline.intake.extract.question import REACHES, known_label
+from hub.pipeline.intake.human_turns import HumanTurn
+from hub.transcripts.ledger import Finding
+from hub.transcripts.quotes import Typed
+
+_RULE_CHARS = range(4, 601)
+_MOST_IN_A_TURN = 20
+_ADDRESS = re.compile(r"(?i)\b[a-z]+://([\w.-]*\w)")
+
+
+@dataclass
+class Verified:
+    findings: dict[str, list[Finding]] = field(default_factory=dict)  # by turn id
+    dropped: list[str] = field(default_factory=list)  # a reason for each entry
+
+
+class _Dropped(Exception):
+    """An entry that does not stand the test."""
+
+
+class Verifier:
+    def __init__(self, batch: Sequence[HumanTurn], known: Known, model_name: str, excerpt_limit: int) -> None:
+        self._batch = batch
+        self._typed = [Typed(turn.text) for turn in batch]
+        self._known = known
+        self._model_name = model_name
+        self._excerpt_limit = excerpt_limit
+        self._labels = {known_label(position): rule for position, rule in enumerate(known.rules)}
+
+    def verify(self, entries: Sequence[object]) -> Verified:
+        verified = Verified()
+        for entry in entries:
+            try:
+                self._add(entry if isinstance(entry, dict) else {}, verified)
+            except _Dropped as reason:
+                verified.dropped.append(str(reason))
+        return verified
+
+    def _add(self, entry: dict[str, Any], verified: Verified) -> None:
+        rule = _clean(entry.get("rule")).removeprefix("- ")
+        if len(rule) not in _RULE_CHARS:
+            raise _Dropped("it has no usable rule")
+        turn, words = self._source(entry)
+        if any(host.lower() not in turn.text.lower() for host in _ADDRESS.findall(rule)):
+            raise _Dropped("it names an address that you did not type")
+        in_turn = verified.findings.setdefault(turn.id, [])
+        finding_id = derived_id("T", f"{turn.id} model {folded(rule)}".encode())
+        if len(in_turn) == _MOST_IN_A_TURN or any(finding.id == finding_id for finding in in_turn):
+            raise _Dropped("it repeats another of the same turn")
+        marks = self._marks(entry, turn)
+        reason = f"Found by {self._model_name}"
+        limit = self._excerpt_limit
+        finding = turn.finding(finding_id, "correction", words, reason, excerpt_limit=limit, rule=rule, marks=marks)
+        in_turn.append(finding)
+        # A repeat of a repeat names the first, so that no chain has to be followed.
+        first = marks.get("same_as", finding.capture_id)
+        self._labels.setdefault(_label(entry.get("id")), KnownRule(first, rule, "waiting", owner_at(turn.place)))
+
+    def _source(self, entry: dict[str, Any]) -> tuple[HumanTurn, str]:
+        """The turn that holds the quote, and its words there. A wrong number is forgiven if one turn fits."""
+        quote = entry.get("quote")
+        found = {}
+        for number, (turn, typed) in enumerate(zip(self._batch, self._typed, strict=True), 1):
+            if isinstance(quote, str) and (words := typed.passage(quote)):
+                found[str(number)] = (turn, words)
+        named = str(entry.get("turn")).strip()
+        if named in found:
+            return found[named]
+        if len(found) != 1:
+            raise _Dropped("its quote is not in what you typed")
+        return found.popitem()[1]
+
+    def _marks(self, entry: dict[str, Any], turn: HumanTurn) -> dict[str, Any]:
+        paths = _grounded_paths(entry.get("paths"), turn)
+        reach = _label(entry.get("reach"))
+        if reach not in REACHES or (reach == "paths" and not paths):
+            reach = "project"
+        marks = {"found_by": MODEL, "model": self._model_name, "reach": reach, "compared": self._known.is_complete}
+        if reach == "paths":
+            marks["suggested_paths"] = paths
+        same = self._visible([entry.get("same")], turn)
+        conflicts = self._visible(entry.get("conflicts"), turn)
+        if conflicts:
+            marks["conflicts_with"] = [rule.name for rule in conflicts]
+        if same and same[0] not in conflicts:
+            marks["same_as"] = same[0].name
+        return marks
+
+    def _visible(self, labels: object, turn: HumanTurn) -> list[KnownRule]:
+        """The rules with these labels that are hub-wide, or of the turn's project."""
+        named = [self._labels.get(_label(label)) for label in _items(labels) if _label(label)]
+        return [rule for rule in named if rule and rule.owner in (None, owner_at(turn.place))]
+
+
+def _grounded_paths(given: object, turn: HumanTurn) -> list[str]:
+    """The globs inside the project whose words the exchange uses. An invented one would keep the rule from everyone."""
+    exchange = " ".join([*turn.before, turn.said, turn.text, *turn.after, turn.reply]).casefold()
+    grounded = []
+    for path in dict.fromkeys(map(_clean, _items(given))):
+        words = re.findall(r"\w+", path.casefold())
+        is_inside = not path.startswith(("/", "~")) and ".." not in path.split("/")
+        if words and is_inside and len(path) <= 200 and words[0] in exchange:
+            grounded.append(path)
+    return grounded
+
+
+def _items(value: object) -> list[object]:
+    return value[:5] if isinstance(value, list) else [value]
+
+
+def _label(value: object) -> str:
+    return value.strip().lower() if isinstance(value, str) else ""
+
+
+def _clean(value: object) -> str:
+    return one_line(redact(storable(value))) if isinstance(value, str) else ""

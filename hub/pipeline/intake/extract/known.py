@@ -1,0 +1,107 @@
+"""The rules that exist already, which a model is shown so that it can say "same" or "conflict"."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from sqlmodel import col, select
+
+from hub.errors import HubError
+from hub.home.projects import Place, matching_projects
+from hub.inbox.batches import read_archive, read_inbox
+from hub.judge.words import content_words
+from hub.knowledge.bullets import hand_written
+from hub.knowledge.learning import OWN_SOURCE
+from hub.pipeline.generate import unprocessed_drafts
+from hub.pipeline.intake.human_turns import HumanTurn
+from hub.pipeline.intake.verdicts import line_name
+from hub.pipeline.routing import route
+from hub.pipeline.snapshot import Snapshot, snapshot
+from hub.store.database import Store
+from hub.store.tables import OPEN, Proposal
+
+
+@dataclass(frozen=True)
+class KnownRule:
+    name: str  # as a capture's `same_as` gives it
+    text: str
+    state: str  # `in force`, `waiting` or `rejected`
+    owner: str | None  # as `owner_at` gives it; None is hub-wide
+
+
+@dataclass(frozen=True)
+class Known:
+    rules: list[KnownRule]
+    is_complete: bool
+
+
+def owner_at(place: Place) -> str | None:
+    """What tells one project from another: its id, or its key until it is linked."""
+    if place.project:
+        return place.project.id
+    return place.checkout.key if place.checkout else None
+
+
+def known_rules(store: Store, batch: Sequence[HumanTurn], most: int) -> Known:
+    """The rules of the batch's projects and the hub-wide ones; if there are too many, those nearest to its words."""
+    places = {owner_at(turn.place): turn.place for turn in batch}
+    with snapshot(store) as now:
+        everything = [*_learnings(now), *_proposals(now), *_captures(now), *_hand_written(now, list(places.values()))]
+    unique: dict[tuple[str | None, str], KnownRule] = {}
+    for rule in everything:
+        if rule.owner is None or rule.owner in places:
+            unique.setdefault((rule.owner, rule.text), rule)
+    rules = sorted(unique.values(), key=lambda rule: rule.text)
+    if len(rules) <= most:
+        return Known(rules, is_complete=True)
+    typed = content_words(" ".join(turn.text for turn in batch))
+
+    def nearness(rule: KnownRule) -> float:
+        words = content_words(rule.text)
+        return len(words & typed) / (len(words) + 1)
+
+    return Known(sorted(rules, key=nearness, reverse=True)[:most], is_complete=False)
+
+
+def _learnings(now: Snapshot) -> Iterator[KnownRule]:
+    for status, state in (("active", "in force"), ("retired", "rejected")):
+        for learning in now.index.learnings(status=status, source=OWN_SOURCE):
+            yield KnownRule(learning.id, learning.summary, state, learning.project_id)
+
+
+def _proposals(now: Snapshot) -> Iterator[KnownRule]:
+    undecided_or_rejected = select(Proposal).where(
+        col(Proposal.status).in_((*OPEN, "rejected", "undone")),
+        col(Proposal.action).in_(("add", "update")),
+        col(Proposal.merged_into).is_(None),
+    )
+    with now.store.reading() as session:
+        for proposal in session.exec(undecided_or_rejected):
+            owner = proposal.project_id or _owner(now, proposal.project_name, proposal.project_key)
+            yield KnownRule(proposal.id, proposal.summary, "waiting" if proposal.status in OPEN else "rejected", owner)
+
+
+def _captures(now: Snapshot) -> Iterator[KnownRule]:
+    """Those that are not proposals yet, such as what the last batch gave."""
+    captures = read_inbox(now.home).captures
+    for name in unprocessed_drafts(now.store):
+        captures += read_archive(now.home, name).captures
+    for capture in captures:
+        if "same_as" not in capture:
+            owner = _owner(now, capture.get("repo_hint"), capture.get("project_key"))
+            yield KnownRule(capture["id"], capture["summary"], "waiting", owner)
+
+
+def _hand_written(now: Snapshot, places: list[Place]) -> Iterator[KnownRule]:
+    """The bullets in the instruction file that a project's lessons would be written to."""
+    for project in (place.project for place in places if place.project):
+        lesson = Proposal(id="", learning_id="", summary="", project_id=project.id, project_name=project.name)
+        file = route(now, lesson).line_file
+        with suppress(HubError):  # the proposals will say why it cannot be read
+            for bullet in hand_written((now.text(file) if file else None) or ""):
+                yield KnownRule(line_name(bullet.rule), bullet.rule, "in force", project.id)
+
+
+def _owner(now: Snapshot, name: str | None, key: str | None) -> str | None:
+    projects = matching_projects(now.projects, name, key)
+    return projects[0].id if len(projects) == 1 else key or name

@@ -1,0 +1,62 @@
+"""Scanning that nobody is watching: the schedule's, and the one before a review."""
+
+from hub.home.clock import DAY, iso, now
+from hub.home.paths import Home
+from hub.home.progress import Progress, silently
+from hub.home.settings import settings_or_defaults
+from hub.home.text import counted, one_line
+from hub.llm.models import Model, configured_model, describe
+from hub.pipeline.activity import record
+from hub.pipeline.intake.extract.run import extract
+from hub.pipeline.intake.extract.unread import Unread, unread_turns
+from hub.pipeline.intake.picking import capture_findings, rules_to_capture
+from hub.pipeline.intake.scan import Selection, scan
+from hub.store.database import Store
+from hub.transcripts.ledger import open_ledger
+
+_MOST_CALLS = 5
+_OLDEST = 30 * DAY
+_WORTH_A_CALL = 30  # turns
+_LONGEST_PATIENCE = DAY / 2
+_LAST_CALL = "scheduled call"
+
+
+def scan_linked(home: Home, progress: Progress = silently) -> int:
+    """If the user has turned it on, capture the standing rules in linked projects' sessions. Returns how many."""
+    if not settings_or_defaults(home)["brainPipeline.scanTranscripts"]:
+        return 0
+    selection = Selection(home, linked_only=True)
+    found = scan(selection, progress=progress)
+    has_model = configured_model(home, "findLessons") is not None
+    return len(capture_findings(home, rules_to_capture(selection, found.findings, has_model=has_model)))
+
+
+def extract_linked(store: Store) -> None:
+    """If the user has named a model for it, have it read the recent turns of linked projects, and tell Activity."""
+    model = configured_model(store.home, "findLessons")
+    if model is None:
+        return
+    selection = Selection(store.home, linked_only=True, since=iso(now() - _OLDEST))
+    unread = unread_turns(selection, most_calls=_MOST_CALLS)
+    if _is_due(store.home, unread):
+        _extract(store, model, unread)
+
+
+def _is_due(home: Home, unread: Unread) -> bool:
+    """A few turns wait for more, so that a busy day does not cost a call every half hour."""
+    if not unread.turns:
+        return False
+    with open_ledger(home) as ledger:
+        last_call = ledger.remarked_at(_LAST_CALL) or 0
+    return len(unread.turns) >= _WORTH_A_CALL or abs(now() - last_call) >= _LONGEST_PATIENCE
+
+
+def _extract(store: Store, model: Model, unread: Unread) -> None:
+    account = one_line(unread.account(describe(model)).replace("\n", "; "))
+    record(store, "scan", "schedule", f"Sending turns to find lessons. {account}.")
+    result = extract(store, model, unread, wait=False)
+    if result.read:
+        with open_ledger(store.home) as ledger:
+            ledger.remark(_LAST_CALL)
+    outcome = f"{model.name} read {counted(result.read, 'turn')} and found {counted(len(result.findings), 'rule')}."
+    record(store, "failure" if result.failures else "scan", "schedule", " ".join([outcome, *result.problems()]))
