@@ -1,9 +1,8 @@
-"""`chain scan`: how well it finds corrections, and what a large scan costs.
+"""`chain scan` with no language model: how well it finds lasting lessons, and what a large scan costs.
 
-F1: each model-labelled turn of `data/turns-dev.jsonl` follows its agent's message in a session of its own, in the four
-clients' formats in turn; `chain scan --dry-run` reads them. None is in the training data, and the thresholds come from
-the training data alone. The first 40 lines served as a sample of the style when that data was written, so the other 160
-are also given by themselves.
+Lessons: each turn of `data/turns-held-out.jsonl` follows its agent's message in a session of its own, in the four
+clients' formats in turn; `chain scan --dry-run` reads them. The turns are invented and model-labelled, and nothing was
+fitted or tuned on them. Those marked `enriched` were added for being lasting, so they count towards recall alone.
 
 Memory: the peak resident size of one `chain scan`, with the embedding model, over 500 MB of sessions. Half of that is
 in one file. Each exchange has a prompt that no other has, 50 kB of tool output and a reply.
@@ -17,7 +16,7 @@ from pathlib import Path
 from benchmarks.measure import Figure, fresh_chain, peak_megabytes, seconds
 from tests.support.transcripts import CLIENTS, Session
 
-TURNS = [json.loads(line) for line in (Path(__file__).parent / "data/turns-dev.jsonl").read_bytes().splitlines()]
+TURNS = [json.loads(line) for line in (Path(__file__).parent / "data/turns-held-out.jsonl").read_bytes().splitlines()]
 MEGABYTES = 500
 
 
@@ -31,23 +30,24 @@ def _quality(mode: str, *, model: bool) -> Iterator[Figure]:
     with fresh_chain(model=model) as chain:
         sessions = [
             Session(client, chain.user_home, chain.user_home / "shop")
-            .add(("agent", turn["assistant"]), ("user", turn["user"]))
+            .add(("user", "Please go on."), ("agent", turn["assistant"]), ("user", turn["user"]))
             .id
             for turn, client in zip(TURNS, cycle(CLIENTS))
         ]
         rows = json.loads(chain.spawn("scan", "--dry-run", "--json").stdout)
-    found = {row["session_id"] for row in rows if row["kind"] == "correction"}
-    pairs = [(session in found, turn["label"] == "correction") for session, turn in zip(sessions, TURNS, strict=True)]
-    precision, recall, f1 = _scores(pairs)
-    yield Figure(f"corrections, F1{mode}", f1, at_least=0.76, unit="")
-    yield Figure(f"corrections, precision{mode}", precision, unit="")
-    yield Figure(f"corrections, recall{mode}", recall, unit="")
-    yield Figure(f"corrections, F1 on the last 160 turns{mode}", _scores(pairs[40:])[2], unit="")
+    captured = {row["session_id"] for row in rows if row["kind"] == "correction"}
+    waiting = {row["session_id"] for row in rows if row["kind"] == "candidate"}
+    natural = {session for session, turn in zip(sessions, TURNS, strict=True) if not turn.get("enriched")}
+    lasting = {session for session, turn in zip(sessions, TURNS, strict=True) if turn["label"] == "lasting"}
+    yield Figure(f"turns that give a rule{mode}", _share(natural, captured), at_most=0.04, unit="")
+    yield Figure(f"rules, precision{mode}", _share(natural & captured, lasting), at_least=0.35, unit="")
+    yield Figure(f"rules, recall{mode}", _share(lasting, captured), at_least=0.1, unit="")
+    yield Figure(f"turns that wait as candidates{mode}", _share(natural, waiting), at_most=1 / 3, unit="")
+    yield Figure(f"rules and candidates, recall{mode}", _share(lasting, captured | waiting), at_least=0.6, unit="")
 
 
-def _scores(pairs: list[tuple[bool, bool]]) -> tuple[float, float, float]:
-    hits, found, real = sum(map(all, pairs)), sum(pair[0] for pair in pairs), sum(pair[1] for pair in pairs)
-    return hits / found, hits / real, 2 * hits / (found + real)
+def _share(sessions: set[str], those: set[str]) -> float:
+    return len(sessions & those) / max(1, len(sessions))
 
 
 def _size() -> Iterator[Figure]:
