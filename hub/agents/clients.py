@@ -49,7 +49,7 @@ def all_clients() -> list[Client]:
             hooks_file=claude / "settings.json",
             mcp_file=_folder("CLAUDE_CONFIG_DIR", user) / ".claude.json",
             mcp_options={"alwaysLoad": True},  # else the tools hide behind a search
-            events=("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse"),
+            events=("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "Stop"),
             timeout=5,
         ),
         Client(
@@ -63,7 +63,7 @@ def all_clients() -> list[Client]:
                 "default_tools_approval_mode": "approve",
                 "env_vars": ["CHAIN_CACHE_DIR", "CHAIN_DATABASE_URL"],
             },
-            events=("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse"),
+            events=("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "Stop"),
             timeout=5,
             other_skill_folders=shared_skills,
         ),

@@ -12,8 +12,13 @@ from hub.home.paths import Home, user_config_file
 
 # Any other word is a command that reads or captures, a slip, or meant for another program that is called `chain`.
 _DECIDING = """apply approve config database edit hub import memory merge mute reject remote reopen restore retire
-    review setup source token undo"""
-_DECIDING_FLAGS = {"inbox": ("--delete", "--clean-up", "--restore"), "doctor": ("--fix",), "scan": ("--dismiss",)}
+    review setup source split start token undo"""
+_DECIDING_FLAGS = {
+    "inbox": ("--delete", "--clean-up", "--restore"),
+    "doctor": ("--fix",),
+    "scan": ("--dismiss", "--with"),
+}
+_OPEN_AS_DRY_RUN = ("scan", "setup", "start")
 _OPEN_ACTIONS = ("config get", "memory list", "source list", "remote show", "token list")
 _ONLY_LIST = ("config", "memory", "mute", "remote", "source", "token")  # with no further word
 _RUNNER_OPTIONS = ("--from", "--spec", "--with", "--project", "--directory", "-n", "--name")
@@ -21,11 +26,12 @@ _RUNNERS = frozenset(("uv", "uvx", "pipx", "poetry", "pdm", "hatch", "pixi", "co
 _WEB_CLIENTS = frozenset(("curl", "wget", "http", "https", "xh", "httpx", "curlie"))
 _INTERPRETERS = ("python", "node", "deno", "bun", "ruby", "perl", "php")
 _DECIDING_ROUTE = (
-    r"/api/improve/(?:apply|proposals/approve-all-low-risk|proposals/\S{1,80}/(?:approve|reject|reopen|undo|merge)"
-    r"|runs/\S{1,80}/rollback)\b"
+    r"/api/improve/(?:apply|proposals/approve-all-low-risk|proposals/\S{1,80}/(?:approve|reject|reopen|undo|merge|split)"
+    r"|runs/\S{1,80}/rollback)\b|/api/scan/dismiss\b"
 )
+_OPEN_ROUTE = r"/api/(?:captures|reflect/preview|reflect/run|scan/capture|scan(?![/?]))\b"
 _HUB_ADDRESS = (
-    r"(?:localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|(?<!\S)):2342\b(?!/api/(?:captures|reflect/preview|reflect/run)\b)"
+    rf"(?:localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|(?<!\S)):2342\b(?!{_OPEN_ROUTE})"
     r"|/api/(?:improve/|memory/rules|pipeline/(?:cleanup-and-continue|restore-last-cleanup))"
 )
 _SENDS = (
@@ -63,11 +69,13 @@ def _deciding_command(words: list[str]) -> str | None:
     ]
     if not plain or "--help" in options or "-h" in options:
         return None
+    given = [option_name(word) for word in options if word.startswith("--")]  # argparse takes any prefix
+    if plain[0] in _OPEN_AS_DRY_RUN and any(flag.startswith("--dr") and "--dry-run".startswith(flag) for flag in given):
+        return None
     if plain[0] not in _DECIDING.split() and "$" not in plain[0]:
-        given = [option_name(word) for word in options if word.startswith("--")]  # argparse takes any prefix
         deciding = (flag for flag in _DECIDING_FLAGS.get(plain[0], ()) if any(map(flag.startswith, given)))
         return next((f"chain {plain[0]} {flag}" for flag in deciding), None)
-    if " ".join(plain[:2]) in _OPEN_ACTIONS or (plain[0] == "setup" and "--dry-run" in options):
+    if " ".join(plain[:2]) in _OPEN_ACTIONS:
         return None
     return None if len(plain) == 1 and plain[0] in _ONLY_LIST else f"chain {plain[0][:40]}"
 

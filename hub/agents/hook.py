@@ -5,8 +5,19 @@ from __future__ import annotations
 import os
 
 from hub.agents.gate import decision_in
-from hub.agents.hook_protocol import BEFORE_TOOL, COMPACTING, PROMPT, START, Event, context_reply, stop_reply
+from hub.agents.hook_protocol import (
+    BEFORE_TOOL,
+    COMPACTING,
+    PROMPT,
+    START,
+    TURN_END,
+    Event,
+    context_reply,
+    notice_reply,
+    stop_reply,
+)
 from hub.delivery import block
+from hub.delivery.announcements import due_announcement
 from hub.delivery.calls import ToolCall, read_call
 from hub.delivery.choice import call_matches, choose, guards_of, log_rules
 from hub.delivery.log import note_call, note_failure, record, spool_is_full
@@ -17,6 +28,13 @@ from hub.home.projects import Place, locate
 
 PROBE_SESSION = "chain-doctor"
 _GEMINI_MEMORY_SECONDS = 30 * 60  # it compacts without a word, so what it was shown may be gone
+# As the clients name them, each with the argument that holds the lesson.
+_CAPTURING_TOOLS = {
+    "mcp__chain__capture": "summary",
+    "mcp_chain_capture": "summary",
+    "mcp__chain__learning_mark_issue": "issue",
+    "mcp_chain_learning_mark_issue": "issue",
+}
 
 Reply = dict[str, object]
 
@@ -37,23 +55,33 @@ def answer(home: Home, event: Event) -> Reply:
     if not has_home or event.moment is None:
         return {}
     place = locate(home, event.cwd)
-    reply, is_served, damaged = {}, False, False
+    if event.moment == TURN_END:
+        return _announcement(home, place, event)
+    if event.moment == BEFORE_TOOL and event.tool in _CAPTURING_TOOLS:
+        _note_caller(home, event)
+    return _serve(home, place, event, call)
+
+
+def _serve(home: Home, place: Place, event: Event, call: ToolCall) -> Reply:
+    """From the table, or as well as can be done without it."""
+    is_served, damaged = False, False
     try:
         if table := read_table(home, place):
             with table:
-                reply, is_served = _deliver(home, place, table, event, call), True
-        else:
-            reply = _deliver(home, place, None, event, call)
+                reply = _deliver(home, place, table, event, call)
+            is_served = True
+            return reply
     except TableError as error:
         note_failure(home, f"{event.client} {event.name}, reading the cache", error)
         damaged = "locked" not in str(error)
     finally:
         if event.moment in (START, PROMPT) or not is_served or spool_is_full(home):
             _start_upkeep(home, place, event, mend=damaged)
-    if not is_served and event.moment == BEFORE_TOOL and (spare := read_table(home, place, spare_file(home))):
+    if event.moment == BEFORE_TOOL and (spare := read_table(home, place, spare_file(home))):
         with spare:
-            return _guard_reply(spare, event, call)
-    return reply
+            if denial := _guard_reply(spare, event, call):
+                return denial
+    return _deliver(home, place, None, event, call)
 
 
 def _deliver(home: Home, place: Place, table: Table | None, event: Event, call: ToolCall) -> Reply:
@@ -65,45 +93,78 @@ def _deliver(home: Home, place: Place, table: Table | None, event: Event, call: 
         return {}
     if event.moment == START:
         return _on_start(home, place, table, event, session)
-    if table is None:
-        return {}
-    return _on_prompt(table, event, session) if event.moment == PROMPT else _on_tool(table, event, session, call)
+    if table and event.moment == BEFORE_TOOL and (denial := _guard_reply(table, event, call)):
+        return denial
+    if event.moment == PROMPT:
+        reply = _on_prompt(home, table, event, session)
+    else:
+        reply = _on_tool(table, event, session, call) if table else {}
+    return reply | _announcement(home, place, event)
 
 
 def _on_start(home: Home, place: Place, table: Table | None, event: Event, session: Session) -> Reply:
     from hub.delivery.notices import due_notice
-    from hub.delivery.start import start_rules
 
-    notice = "" if event.name == "SubagentStart" else due_notice(home, place)
     with session:
         session.begin(afresh=event.context_was_cleared)
-        rules = start_rules(table, session) if table and event.takes_context else []
+        rules, instruction = _opening(home, table, event, session)
     # Even with nothing to say: the record tells "not delivered" from "no hook saw that session".
     project_id = place.project.id if place.project else None
     record(home, "started", [], session=event.session, client=event.client, project_id=project_id)
-    return context_reply(event, _delivered(table, session, rules) if table else "", notice)
+    lessons = _delivered(table, session, rules) if table else ""
+    notice = "" if event.is_subagent else due_notice(home, place)
+    return context_reply(event, lessons, instruction) | notice_reply(event, notice)
 
 
-def _on_prompt(table: Table, event: Event, session: Session) -> Reply:
+def _on_prompt(home: Home, table: Table | None, event: Event, session: Session) -> Reply:
+    if table is None:
+        with session:
+            _, instruction = _opening(home, None, event, session)
+        return context_reply(event, instruction)
     from hub.delivery.prompts import prompt_matches
-    from hub.delivery.start import start_rules
 
     matches, related = prompt_matches(table, event.prompt, event.cwd)
     with session:
         # Gemini's opening, a lesson approved since the start, or all of them if the table was missing then.
-        opening = start_rules(table, session) if session.started else []
-        rules = choose(table, session, matches, related, room=block.MOST_BYTES - block.size_of(opening))
-    return context_reply(event, _delivered(table, session, opening + rules))
+        opening, instruction = _opening(home, table, event, session)
+        room = block.MOST_BYTES - block.size_of(opening) - block.size(instruction)
+        rules = choose(table, session, matches, related, room=room)
+    return context_reply(event, _delivered(table, session, opening + rules), instruction)
+
+
+def _opening(home: Home, table: Table | None, event: Event, session: Session) -> tuple[list[Rule], str]:
+    """The opening lessons and the instruction to capture, less what the session has had."""
+    from hub.delivery.asking import due_instruction
+    from hub.delivery.start import start_rules
+
+    if not (session.started and event.takes_context):
+        return [], ""
+    rules = start_rules(table, session) if table else []
+    if event.is_subagent:  # it never hears the user
+        return rules, ""
+    return rules, due_instruction(home, session, room=block.MOST_BYTES - block.size_of(rules))
 
 
 def _on_tool(table: Table, event: Event, session: Session, call: ToolCall) -> Reply:
-    if event.moment == BEFORE_TOOL and (denial := _guard_reply(table, event, call)):
-        return denial
     if not event.takes_context or not (matches := call_matches(table, call)):
         return {}
     with session:
         rules = choose(table, session, matches)
     return context_reply(event, _delivered(table, session, rules))
+
+
+def _note_caller(home: Home, event: Event) -> None:
+    from hub.delivery.callers import note_caller
+
+    text = event.arguments.get(_CAPTURING_TOOLS[event.tool])
+    if isinstance(text, str):
+        note_caller(home, event.client, event.session, text)
+
+
+def _announcement(home: Home, place: Place, event: Event) -> Reply:
+    if event.is_subagent:
+        return {}
+    return notice_reply(event, due_announcement(home, client=event.client, session=event.session, place=place))
 
 
 def _guard_reply(table: Table, event: Event, call: ToolCall) -> Reply:

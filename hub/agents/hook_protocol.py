@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any, TextIO
 
 START, COMPACTING, PROMPT, BEFORE_TOOL, AFTER_TOOL = "start", "compacting", "prompt", "before tool", "after tool"
+TURN_END = "turn end"
 
 _CLAUDE_MOMENTS = {
     "SessionStart": START,
@@ -23,6 +24,7 @@ _CLAUDE_MOMENTS = {
     "PreToolUse": BEFORE_TOOL,
     "PostToolUse": AFTER_TOOL,
     "PostToolUseFailure": AFTER_TOOL,
+    "Stop": TURN_END,
 }
 MOMENTS = {
     "claude": _CLAUDE_MOMENTS,
@@ -50,6 +52,7 @@ class Event:
         self.client, self.name = client, text("hook_event_name")
         self.moment = MOMENTS[client].get(self.name)
         self.session, self.agent = text("session_id")[:200], text("agent_id")[:200]
+        self.is_subagent = bool(self.agent) or self.name == "SubagentStart"
         self.cwd = os.path.abspath(text("cwd")[:4096])
         self.tool = text("tool_name")
         self.arguments: dict[str, object] = value if isinstance(value := payload.get("tool_input"), dict) else {}
@@ -68,16 +71,21 @@ class Event:
         return (self.client, self.moment) != ("gemini", START)
 
 
-def context_reply(event: Event, context: str, notice: str = "") -> dict[str, object]:
-    """`context` is for the model and `notice` for the user."""
-    reply: dict[str, object] = {}
-    if context and event.client == "pi":
-        reply["context"] = context
-    elif context:
-        reply["hookSpecificOutput"] = {"hookEventName": event.name, "additionalContext": context}
-    if notice:
-        reply["notice" if event.client == "pi" else "systemMessage"] = notice
-    return reply
+def context_reply(event: Event, *parts: str) -> dict[str, object]:
+    """Text for the model."""
+    context = "\n\n".join(filter(None, parts))
+    if not context:
+        return {}
+    if event.client == "pi":
+        return {"context": context}
+    return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}
+
+
+def notice_reply(event: Event, notice: str) -> dict[str, object]:
+    """Text for the user. It can be merged with a context reply."""
+    if not notice:
+        return {}
+    return {"notice" if event.client == "pi" else "systemMessage": notice}
 
 
 def stop_reply(event: Event, decision: str, reason: str) -> dict[str, object]:

@@ -12,7 +12,7 @@ from hub.home.text import counted
 
 def due_notice(home: Home, place: Place) -> str:
     """Empty if there is nothing to say, or it was said in the last day."""
-    notices = {"waiting": _waiting(home)}
+    notices = {"waiting": what_waits(home)}
     if place.checkout and not place.project:
         notices[f"unlinked {place.checkout.main_root!a}"] = _unlinked(place.checkout.root)
     if not any(notices.values()):
@@ -29,7 +29,7 @@ def due_notice(home: Home, place: Place) -> str:
     return f"Chain: {' '.join(due.values())}" if due else ""
 
 
-def _waiting(home: Home) -> str:
+def what_waits(home: Home) -> str:
     captures = sum(bool(line.strip()) for line in (read_bytes(home.inbox) or b"").split(b"\n"))
     proposals = _read(os.path.join(home.state, "waiting.json")).get("proposals")
     counts = {"capture": captures, "proposal": proposals if isinstance(proposals, int) else 0}

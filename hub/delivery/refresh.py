@@ -3,15 +3,19 @@
 import os
 import sqlite3
 import sys
-from contextlib import ExitStack, closing
+import time
+from contextlib import ExitStack, closing, suppress
 
+from hub.delivery.announcements import announcements_folder
+from hub.delivery.callers import callers_folder
 from hub.delivery.log import note_failure, spool_is_full
 from hub.delivery.lookup import table_file
 from hub.delivery.sessions import forget_idle_sessions
 from hub.delivery.stale_marks import mark_stale
 from hub.delivery.table import publish
 from hub.delivery.usage import roll_up
-from hub.home.files import Lock
+from hub.home.clock import DAY
+from hub.home.files import Lock, names_in
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.knowledge import cache
@@ -32,6 +36,8 @@ def refresh(home: Home, folder: str, *, mend: bool) -> None:
                 with open_index(home, place=place, refresh=False) as index:
                     mark_stale(index, project_id=place.project.id, patience=2)
             forget_idle_sessions(home)
+            _forget_unclaimed(announcements_folder(home))
+            _forget_unclaimed(callers_folder(home))
             try:
                 embedding.enter_context(Lock(os.path.join(home.state, "refresh", "embedding.lock"), wait=False))
             except BlockingIOError:
@@ -43,6 +49,14 @@ def refresh(home: Home, folder: str, *, mend: bool) -> None:
 def _give_up_ticket() -> None:
     """From here on an edit could be missed, so the next hook has to start another refresh."""
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+
+def _forget_unclaimed(folder: str) -> None:
+    for name in names_in(folder):
+        file = os.path.join(folder, name)
+        with suppress(FileNotFoundError):  # it was claimed just now
+            if os.stat(file).st_mtime < time.time() - DAY:  # the file system's clock, not Chain's
+                os.remove(file)
 
 
 def _discard_damaged(home: Home) -> None:

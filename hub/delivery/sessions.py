@@ -82,6 +82,11 @@ def forget_idle_sessions(home: Home) -> None:
             remove(file)
 
 
+def short_hash(text: str) -> str:
+    """A hash that needs no import."""
+    return f"{int.from_bytes(text.encode(errors='replace')) % (2**61 - 1):x}"
+
+
 def _open_locked(file: str) -> int:
     descriptor = open_creating(file, os.O_RDWR)
     deadline = time.monotonic() + _PATIENCE
@@ -97,7 +102,7 @@ def _open_locked(file: str) -> int:
 
 def _file_name(key: str) -> str:
     plain = "".join(char for char in key[:120] if char.isascii() and char.isalnum())
-    return f"{plain}-{int.from_bytes(key.encode(errors='replace')) % (2**61 - 1):x}"  # a hash that needs no import
+    return f"{plain}-{short_hash(key)}"
 
 
 def _folder(home: Home) -> str:

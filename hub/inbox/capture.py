@@ -23,6 +23,14 @@ if TYPE_CHECKING:
     from hub.inbox.record import Capture
 
 _SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SESSION_ID", "PI_SESSION_ID")
+# What each client sets for its shell commands. A command can unset them, so this stops accidents only.
+_AGENT_VARIABLES = {
+    "claude": ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID"),
+    "codex": ("CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_CI", "CODEX_SANDBOX_NETWORK_DISABLED"),
+    "gemini": ("GEMINI_CLI",),
+    "pi": ("PI_CODING_AGENT", "PI_SESSION_ID", "PI_SESSION_FILE"),
+    "other": ("AI_AGENT",),
+}
 
 
 def capture(home: Home, given: dict[str, Any], place: Place | None = None) -> Capture:
@@ -71,6 +79,19 @@ def inbox_lock(home: Home) -> Lock:
 
 def session_from_environment() -> str | None:
     return next(filter(None, map(os.environ.get, _SESSION_VARIABLES)), None)
+
+
+def agent_from_environment() -> str | None:
+    """The client whose shell this is; None for a person's."""
+    for client, names in _AGENT_VARIABLES.items():
+        if any(map(os.environ.get, names)):
+            return client
+    return None
+
+
+def origin_from_environment() -> dict[str, str | None]:
+    """The fields that say who made a capture in this shell."""
+    return {"session_id": session_from_environment(), "found_by": "agent" if agent_from_environment() else None}
 
 
 def _project_tag(home: Home, place: Place, named: str | None) -> dict[str, str]:

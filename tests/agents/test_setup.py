@@ -217,6 +217,18 @@ def test_dry_run_shows_the_diff_without_secrets_and_writes_nothing(user_home):
     assert everything(user_home) == before and not (user_home / "chain-hub").exists()
 
 
+def test_an_event_is_added_without_touching_the_entries_that_codex_trusts(chain, user_home):
+    chain.run("setup", "codex")
+    file = user_home / ".codex" / "hooks.json"
+    trusted = read(file)["hooks"]
+    del trusted["Stop"]
+    write(file, json.dumps({"hooks": trusted}))
+
+    chain.run("setup", "codex")
+
+    assert read(file)["hooks"] == trusted | {"Stop": trusted["PreToolUse"]}
+
+
 def test_timeouts_are_short_and_in_each_clients_unit(chain, user_home):
     chain.run("setup", "claude", "codex", "gemini")
 

@@ -85,6 +85,12 @@ DECIDING = [
         f"chain {name}"
         for name in ("token create x", "remote set x", "restore x", "hub", "inbox --del x", "doctor --fix")
     ),
+    *(f"chain {name}" for name in ("start", "start --yes --with claude", "split P-1", "split P-1 --dry-run")),
+    *(f"chain scan {flags}" for flags in ("--with claude", "--with=claude", "a.jsonl --wi pi", "--w=pi", "--dis T-1")),
+    "chain scan --with claude -- --dry-run",
+    "curl -X POST localhost:9000/api/improve/proposals/P-1/split",
+    "curl localhost:9000/api/scan/dismiss --json '{}'",
+    "curl -X POST localhost:2342/scan/decide -d decision=dismiss",
     "cd /tmp && CHAIN_HOME=x /opt/venv/bin/chain --json --chain-home search approve P-1",
     "env -u CLAUDECODE bash -c 'chain approve P-1'",
     "chain proposals --json | jq -r '.[].id' | xargs chain approve --confirm",
@@ -114,6 +120,10 @@ DECIDING = [
 HARMLESS = [
     'chain capture --event note --summary "run chain approve later"',
     "chain search approve --json",
+    "chain scan; chain scan --since 7d; chain scan --pick T-1; uv run --with rich chain scan",
+    "chain scan --with claude --dry-run; chain scan --dry --with=pi; chain start --dry-run; npm start",
+    "curl -X POST localhost:2342/api/scan",
+    "curl localhost:2342/api/scan/capture --json '{}'",
     "chain --chain-home /tmp/x show P-1",
     "chain note 'Claimed done'; chain recall --path a; chain vote L-1; chain proposals; chain inbox --project x",
     "chain config get prompt; chain source list; chain setup --dry-run; chain approve --help; chain --version",
@@ -139,10 +149,13 @@ def test_what_the_gate_stops_and_what_it_lets_by(chain, project):
 
 
 def test_the_gate_knows_every_command(chain, project):
-    """A new command has to be named here or in the gate."""
+    """A new command has to be named here, as deciding or as open, and the gate has to agree."""
+    deciding = """apply approve config database edit hub import memory merge mute reject remote reopen restore retire
+        review setup source split start token undo"""
     left_to_agents = """audit backup capture completion doctor draft graph hook inbox init learnings mcp model note
         proposals recall reflect reindex replay scan search show stats status sync validate vote"""
     agent = Agent(chain, project, "codex")
+    assert set(COMMANDS) - set(deciding.split()) - set(left_to_agents.split()) == set()
     assert sorted(name for name in COMMANDS if not agent.attempt(f"chain {name} x")) == left_to_agents.split()
 
 

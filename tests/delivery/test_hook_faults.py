@@ -13,6 +13,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from hub.delivery.asking import INSTRUCTION
 from hub.delivery.health import delivery_checks
 from hub.delivery.log import last_calls
 from hub.delivery.lookup import table_file
@@ -154,7 +155,7 @@ def test_damaged_settings_and_state_stop_no_delivery(chain, project, agent, lear
     for file in (chain.home.settings, *sessions, *(Path(chain.home.state, name) for name in names)):
         Path(file).write_bytes(junk)
 
-    assert agent.start() + agent.prompt("hello") == ""
+    assert agent.start() + agent.prompt("hello") == INSTRUCTION
     assert ids_in(agent.shell("cat a.py")) == [learning]
     assert agent.attempt("npm install")
 

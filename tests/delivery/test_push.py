@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from hub.delivery.asking import INSTRUCTION
 from hub.delivery.start import session_start_plan
 from hub.delivery.table import publish
 from hub.home.clock import DAY, iso, now
@@ -20,6 +21,7 @@ from tests.support.delivery import (
     context_of,
     ids_in,
     memory_of,
+    notice_of,
     wait_for_refresh,
     write_note,
 )
@@ -76,6 +78,7 @@ def test_each_way_of_touching_a_file(chain, project, sample):
 
 
 def test_no_real_payload_brings_what_does_not_apply(chain, project, any_agent):
+    chain.run("config", "set", "capture.askAgents", "false")
     add_note(chain, "Quiesce timers before a downgrade", paths=["ops/**"], commands=["terraform"], symbols=["zap"])
     before = snapshot(project)
 
@@ -132,10 +135,10 @@ def test_an_unlinked_repositorys_notes_are_announced_and_not_delivered(chain, us
     reply = agent.send("start")
     wait_for_refresh(chain)
 
-    assert list(reply) == ["systemMessage"]
+    assert context_of(reply) == INSTRUCTION
     assert "2 notes" in reply["systemMessage"] and "chain memory init" in reply["systemMessage"]
     assert agent.shell("ls") == ""
-    assert Agent(chain, root).send("start") == {}
+    assert notice_of(Agent(chain, root).send("start")) == ""
 
 
 def test_each_checkout_has_its_own_branchs_notes(chain, project, user_home):
@@ -281,7 +284,7 @@ def test_what_does_not_fit_the_opening_is_listed(chain, project, agent):
     text = agent.start()
     plan = session_start_plan(chain.home, find_project(chain.home, "shop"))
 
-    assert len(text.encode()) <= 400
+    assert len(text.removesuffix(INSTRUCTION).encode()) <= 400
     assert ids_in(text) == [rule.id for rule in plan.fits] == ids[:2]
     assert [rule.id for rule in plan.left_out] == ids[2:]
 
@@ -324,6 +327,7 @@ def test_an_overlays_lesson_comes_with_its_skill(chain, project):
 
 
 def test_the_user_hears_once_a_day_what_waits(chain, project, any_agent):
+    chain.run("config", "set", "capture.askAgents", "false")
     assert any_agent.send("start") == {}
     chain.propose("Use pnpm", cwd=project)
     chain.capture("Freeze the clock")

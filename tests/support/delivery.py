@@ -94,6 +94,10 @@ def context_of(reply):
     return reply.get("context") or reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
+def notice_of(reply):
+    return reply.get("notice") or reply.get("systemMessage", "")
+
+
 def stop_of(reply):
     output = reply.get("hookSpecificOutput", {})
     if "permissionDecision" in output:

@@ -14,6 +14,7 @@ from contextlib import suppress
 from typing import Any, BinaryIO
 
 from hub import __version__
+from hub.agents.mcp.instructions import server_instructions
 from hub.errors import HubError
 from hub.home.files import read_json, write_json
 from hub.home.paths import Home
@@ -45,6 +46,7 @@ class _Greeting:
     """The recorded results, by how the conversation opened and what was asked."""
 
     def __init__(self, home: Home) -> None:
+        self._home = home
         self._file = os.path.join(home.cache, "mcp-greeting.json")
         self._code = _code_stamp()
         self._results = self._recorded()
@@ -57,7 +59,10 @@ class _Greeting:
         if key not in self._results:
             return None
         self._answered.append(message["id"])
-        return {"jsonrpc": "2.0", "id": message["id"], "result": self._results[key]}
+        result = self._results[key]
+        if message["method"] in _OPENINGS:  # a setting may have changed since the recording
+            result = result | {"instructions": server_instructions(self._home)}
+        return {"jsonrpc": "2.0", "id": message["id"], "result": result}
 
     def sdk_hears(self, message: Message) -> None:
         if key := self._key(message):

@@ -10,19 +10,14 @@ from mcp.server import MCPServer
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from hub import __version__
+from hub.agents.mcp.instructions import server_instructions
 from hub.agents.mcp.tools import Reply, Tools
 from hub.errors import HubError, as_hub_error
 from hub.home.paths import Home
 
-# Codex shows the model only the first 240 characters or so.
-_INSTRUCTIONS = (
-    "Chain keeps this user's reviewed lessons. Call `capture` whenever the user corrects you or states a lasting "
-    "preference, and `search` when an error surprises you. Only the user approves a lesson."
-)
-
 
 def build_server(home: Home) -> MCPServer:
-    server = MCPServer("chain", version=__version__, instructions=_INSTRUCTIONS, log_level="WARNING")
+    server = MCPServer("chain", version=__version__, instructions=server_instructions(home), log_level="WARNING")
     tools = Tools(home)
     reading: list[Callable[..., Reply]] = [tools.search, tools.show, tools.recall, tools.learning_list]
     adding: list[Callable[..., Reply]] = [

@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
+from hub.delivery.announcements import TELL_THE_USER, leave_announcement
+from hub.delivery.callers import noted_caller
 from hub.delivery.log import record
 from hub.delivery.scope import suggest_scope
 from hub.errors import HubError, Invalid, Refused
@@ -19,6 +21,7 @@ from hub.home.projects import HUB_WIDE, Place, locate
 from hub.home.text import one_line, shorten, storable
 from hub.inbox.capture import capture
 from hub.inbox.fields import clean_list
+from hub.inbox.finders import AGENT
 from hub.knowledge.learning import OWN_SOURCE
 
 if TYPE_CHECKING:
@@ -33,6 +36,7 @@ _CLIENTS = {"claude-code": "claude", "codex-mcp-client": "codex", "gemini-cli-mc
 _MOST_ROWS = 50
 _MOST_BODY_CHARS = 8000
 _WAITS = "It takes effect only once the user approves it with `chain review`."
+_SAVED = f"Saved for review; it is not in force yet. {TELL_THE_USER}"
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,11 @@ class Caller:
     client: str
     session: str | None
     place: Place
+
+    @property
+    def origin(self) -> dict[str, Any]:
+        """The fields that say who made a capture."""
+        return {"client": self.client, "session_id": self.session, "found_by": AGENT}
 
 
 class Tools:
@@ -50,6 +59,7 @@ class Tools:
         self,
         call: Call,
         summary: Annotated[str, Field(description="The lesson as a rule: one specific, imperative sentence")],
+        said: Annotated[str, Field(description="The user's own words that state it, verbatim; empty if none do")] = "",
         details: Annotated[str, Field(description="What happened: what you did, what went wrong, what worked")] = "",
         event: Literal["correction", "failure", "success", "note"] = "correction",
         paths: Paths = (),
@@ -60,16 +70,15 @@ class Tools:
         skill: Annotated[str, Field(description="The shared skill that it is about")] = "",
         cwd: Folder = "",
     ) -> Reply:
-        """Record a lesson for the user to review. Call it when the user corrects you or states a lasting preference,
-        or when you find the cause of a failure that the next agent would hit. One lesson a call. Give paths, commands
-        or symbols only if the rule is limited to them."""
+        """Record a rule that should hold in later sessions, for the user to review. One rule a call, and no one-off
+        fixes. Give paths, commands or symbols only if the rule is limited to them."""
         caller = self._caller(call, cwd)
         paths = tuple(_from_root(caller.place, path) for path in paths)
-        given = {"event": event, "summary": summary, "details": details, "skill_slug": skill}
+        given = {"event": event, "summary": summary, "said": said, "details": details, "skill_slug": skill}
         scope = {"paths": paths, "commands": commands, "symbols": symbols, "tags": tags}
-        origin = {"client": caller.client, "session_id": caller.session}
-        saved = capture(self._home, given | scope | origin, None if hub_wide else caller.place)
-        reply = {"id": saved["id"], "project": saved.get("repo_hint"), "message": f"Saved for review. {_WAITS}"}
+        saved = capture(self._home, given | scope | caller.origin, None if hub_wide else caller.place)
+        self._announce(caller, summary, saved["summary"])
+        reply = {"id": saved["id"], "project": saved.get("repo_hint"), "message": _SAVED}
         return reply | self._sidecar(caller, paths)
 
     def search(
@@ -145,14 +154,18 @@ class Tools:
     def learning_mark_issue(self, call: Call, issue: str, excerpt: str = "", cwd: Folder = "") -> Reply:
         """Record a mistake in plain words, with an excerpt that shows it, as a pending rule. If you can already state
         the rule, use capture."""
-        from hub.pipeline.note import note
+        from hub.pipeline.drafted_note import drafted_note
         from hub.store.database import open_store
 
         caller = self._caller(call, cwd)
         with open_store(self._home) as store:
-            fields = {"excerpt": excerpt, "client": caller.client, "session_id": caller.session}
-            proposal = note(store, issue, caller.place, **fields)
-        return _proposal(proposal) | self._sidecar(caller, suggest_scope(issue).paths)
+            fields = caller.origin | {"excerpt": excerpt}
+            proposal = drafted_note(store, issue, caller.place, fields, drafter=caller.client)
+        reply = _proposal(proposal)
+        if proposal.status == "draft":
+            self._announce(caller, issue, proposal.summary)
+            reply["message"] = _SAVED
+        return reply | self._sidecar(caller, suggest_scope(issue).paths)
 
     def learning_draft_rule(self, call: Call, id: str, cwd: Folder = "") -> Reply:
         """Reword a pending rule, with the user's drafting model if there is one. It stays pending."""
@@ -197,6 +210,11 @@ class Tools:
         if folder and not os.path.isdir(folder):
             raise Invalid("unknown_folder", f"There is no folder {folder!r}.", "Leave out `cwd`, or correct it.")
         return Caller(client, session if isinstance(session, str) else None, locate(self._home, folder or None))
+
+    def _announce(self, caller: Caller, given: str, rule: str) -> None:
+        session = noted_caller(self._home, caller.client, given) or caller.session
+        # The session is where the server was started, whichever project the rule is for.
+        leave_announcement(self._home, rule, client=caller.client, session=session, place=locate(self._home))
 
     def _sidecar(self, caller: Caller, paths: Sequence[str], besides: str | None = None) -> Reply:
         """The learnings about these paths that the session has not had yet."""

@@ -31,7 +31,8 @@ The user wants to record a lesson with the tools of the `chain` MCP server. Thei
 - If they are `show ID`, call `show`. If they are `draft ID`, call `learning_draft_rule`.
 - If they ask to approve or reject, do not do it: tell the user to run `chain review` in their own terminal.
 - Otherwise call `capture`, once for each lesson. Take the lesson from their words; if there are none, from the
-  corrections and mistakes in this conversation. Give `summary` as one specific rule and `details` as what happened.
+  corrections and mistakes in this conversation. Give `summary` as one specific rule, `said` as the user's own words,
+  verbatim, and `details` as what happened.
   Add `paths` or `commands` only if the rule is limited to them. If there is no lesson, say so and capture nothing.
 
 Then quote what you captured, and say that it takes effect once they approve it with `chain review`.""",

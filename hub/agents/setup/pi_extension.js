@@ -6,12 +6,15 @@ import { existsSync } from "node:fs";
 const CHAIN = { "program": ["chain"], "home": null };
 const HOOK_TIMEOUT_MS = 5000;
 const MOST_CHOICES = 50;
+// Pi sets these for all that it starts. With them, Chain would take the user's note for an agent's.
+const NOT_AN_AGENT = { PI_CODING_AGENT: undefined, AI_AGENT: undefined };
 
 /** Resolves to {ok, stdout, stderr}; never rejects. No shell is involved, so users' text stays text. */
 function chain(ctx, [command, ...args], { input = "", timeout = 0 } = {}) {
   const [program, ...first] = CHAIN.program;
   const argv = [...first, command, ...(CHAIN.home ? ["--chain-home", CHAIN.home] : []), ...args];
-  const options = { cwd: ctx.cwd, timeout, killSignal: "SIGKILL", maxBuffer: 256 * 1024 * 1024 };
+  const env = { ...process.env, ...NOT_AN_AGENT };
+  const options = { cwd: ctx.cwd, env, timeout, killSignal: "SIGKILL", maxBuffer: 256 * 1024 * 1024 };
   return new Promise((resolve) => {
     const child = execFile(program, argv, options, (error, stdout, stderr) =>
       resolve({ ok: !error, stdout, stderr: stderr || (stdout ? "" : (error?.message ?? "")) }),
@@ -34,6 +37,7 @@ async function callHook(ctx, name, fields) {
     });
     const reply = JSON.parse((await chain(ctx, ["hook", "pi"], { input, timeout: HOOK_TIMEOUT_MS })).stdout) ?? {};
     if (reply.notice && ctx.hasUI) ctx.ui.notify(reply.notice, "info");
+    else if (reply.notice) console.error(reply.notice); // stdout is for the model's answer
     return reply;
   } catch {
     return {};
@@ -121,7 +125,7 @@ async function note(ctx, text) {
 async function pick(ctx) {
   const session = ctx.sessionManager.getSessionFile();
   const findings = session && existsSync(session) ? await fetchJson(ctx, "scan", "--dry-run", session) : [];
-  if (!findings.length) return tell(ctx, "No correction or suspicious turn in this session. Try /learn note.");
+  if (!findings.length) return tell(ctx, "No turn of this session seems to hold a lesson. Try /learn note.");
   if (!ctx.hasUI) return run(ctx, "scan", "--dry-run", session);
   const picked = new Set();
   const done = {};

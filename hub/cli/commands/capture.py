@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 from hub.cli.output import say, say_json
 from hub.home.paths import Home
 from hub.home.projects import locate
-from hub.inbox.capture import capture, session_from_environment
+from hub.inbox.capture import agent_from_environment, capture, origin_from_environment
 from hub.inbox.fields import EVENTS, LIST_FIELDS, TARGETS
 from hub.inbox.redact import MASK
 
@@ -19,6 +19,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--event", required=True, type=str.lower, choices=EVENTS, help="what happened")
     add("--summary", required=True, help="the lesson, best as a rule")
+    add("--said", metavar="TEXT", help="the user's own words, verbatim, if the summary is not theirs")
     add("--skill", dest="skill_slug", metavar="SLUG", help="the asset that it is about")
     add("--target", type=str.lower, choices=TARGETS, help="that asset's kind")
     where = parser.add_mutually_exclusive_group()
@@ -33,14 +34,23 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> None:
-    names = ("event", "summary", "skill_slug", "target", "repo_hint", "details", *LIST_FIELDS)
-    given = {name: getattr(args, name) for name in names} | {"session_id": session_from_environment()}
-    record = capture(home, given, None if args.hub_wide else locate(home))
+    names = ("event", "summary", "said", "skill_slug", "target", "repo_hint", "details", *LIST_FIELDS)
+    given = {name: getattr(args, name) for name in names} | origin_from_environment()
+    place = locate(home)
+    record = capture(home, given, None if args.hub_wide else place)
+    request = ""
+    if agent := agent_from_environment():
+        from hub.delivery.announcements import TELL_THE_USER, leave_announcement
+
+        leave_announcement(home, record["summary"], client=agent, session=record.get("session_id"), place=place)
+        request = TELL_THE_USER
     if args.json:
         say_json(record)
         return
     about = f" for {record.get('target', 'skill')} '{record['skill_slug']}'" if record["skill_slug"] else ""
     tagged = f"in project {record['repo_hint']}" if "repo_hint" in record else "hub-wide"
     say(f"✓ Captured {record['event']}{about}, {tagged} ({record['id']}). Next: chain review")
-    if MASK in record["summary"] + record.get("details", ""):
+    if MASK in record["summary"] + record.get("details", "") + record.get("said", ""):
         say("  A secret in it was masked.")
+    if request:
+        say(f"  {request}")

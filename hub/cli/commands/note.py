@@ -11,12 +11,12 @@ from dataclasses import asdict
 from hub.cli.output import interactive, say, say_json
 from hub.cli.progress import progress_bar
 from hub.cli.proposals import say_proposal
+from hub.delivery.announcements import TELL_THE_USER, leave_announcement
 from hub.home.paths import Home
 from hub.home.projects import locate
-from hub.inbox.capture import session_from_environment
+from hub.inbox.capture import agent_from_environment, origin_from_environment
 from hub.pipeline.activity import local_actor
-from hub.pipeline.drafting import draft_if_configured
-from hub.pipeline.note import note
+from hub.pipeline.drafted_note import drafted_note
 from hub.store.database import open_store
 
 
@@ -30,11 +30,14 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(home: Home, args: Namespace) -> None:
     place = locate(home)
-    fields = {"paths": args.paths, "commands": args.commands, "session_id": session_from_environment()}
+    agent = agent_from_environment()
+    fields = {"paths": args.paths, "commands": args.commands, **origin_from_environment()}
     with open_store(home) as store:
         with progress_bar("Drafting"):
-            view = note(store, " ".join(args.text), None if args.hub_wide else place, **fields)
-            view = draft_if_configured(store, view.id, actor=local_actor(), place=place)
+            text = " ".join(args.text)
+            view = drafted_note(store, text, place, fields, drafter=local_actor(), hub_wide=args.hub_wide)
+        if agent and view.status == "draft":
+            leave_announcement(home, view.summary, client=agent, session=fields["session_id"], place=place)
         if args.json:
             say_json(asdict(view))
             return
@@ -54,3 +57,5 @@ def run(home: Home, args: Namespace) -> None:
                 Review(store, place).go_through([view.id])
                 return
         say(f"\n✓ {view.id} is pending. `chain review` shows it.")
+        if agent:
+            say(f"  {TELL_THE_USER}")
