@@ -61,6 +61,14 @@ _HINTED = re.compile(
     r"|^\W*(?:always|never) (?!the|an?\b|same|null|empty|mind|been)[a-z.]{4,}(?<!s)(?<!ed)(?<!ing)(?<!en)(?<!y) \w+ \w"
     r"|\b(?:is|are) (?:never allowed|off limits|banned|forbidden)\b|\bat all times\b"
 )
+# The user says in so many words that it goes beyond the work in hand.
+_BEYOND_THIS_WORK = re.compile(
+    r"\b(?:don't|do not) ever\b|\bonly ever\b|\b(?:we|you) always (?:have|need) to\b|\b(?:must|shall) never\b"
+    r"|\b(?:whenever|(?:every|each|any) ?time) you\b|\b(?:everything|anything|every|all|any) new\b|\bfor good\b"
+    r"|\b(?:we|you) add later\b|\bgoes for (?:all|every)\b|^going ahead\b|\b(?:keep|bear) in mind\b"
+    r"|^(?:please )?keep\b.{5,80}\balways\b|\bnowhere else\b|\bwe keep all\b"
+    r"|^(?:please )?(?:add|put|write|note)\b.{0,20}\b(?:agents|claude|gemini)\.md that\b"
+)
 _MUST_ALWAYS = re.compile(
     r"\b(?:(?:should|must|shall|ha(?:s|ve) to|needs? to) (?:always|never|only ever)|(?:always|never) "
     r"(?:ha(?:s|ve) to|needs? to|go(?:es)? (?:in|through)))\b"
@@ -174,7 +182,8 @@ def _is_rule(sentence: str) -> bool:
         return True
     if _COMPLAINT.search(plain):
         return False
-    hinted = _HINTED.search(plain) or (_MUST_ALWAYS.search(plain) and _OF_THE_WORK.search(plain))
+    obliges = _MUST_ALWAYS.search(plain) and _OF_THE_WORK.search(plain)
+    hinted = obliges or _HINTED.search(plain) or _BEYOND_THIS_WORK.search(plain)
     # By words alone, so that a home gets the same rules with the embedding model and without.
     return bool(hinted) and load_scorer("lasting-words").probability(sentence_cues(sentence)) >= _LIKELY
 

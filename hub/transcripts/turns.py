@@ -67,7 +67,7 @@ class Watch:
 
     @classmethod
     def restored(cls, saved: dict[str, Any]) -> "Watch":
-        return cls(**saved | {"acts": [Act(text) for text in saved["acts"]]})
+        return replace(cls(**saved), acts=[Act(text) for text in saved["acts"]])
 
 
 def turns(

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.endpoint import endpoint  # noqa: F401
+from tests.support.reader import Reader
 from tests.support.server import api, browser, page, server  # noqa: F401
 from tests.support.transcripts import Session
 
@@ -8,3 +10,11 @@ from tests.support.transcripts import Session
 def session(user_home, project):
     """Starts a client's session in the linked project."""
     return lambda client="claude", cwd=project, **options: Session(client, user_home, cwd, **options)
+
+
+@pytest.fixture
+def reader(chain, endpoint):  # noqa: F811
+    """A scripted model, set as the one that finds lessons."""
+    chain.run("config", "set", "modelOverrides.findLessons.baseUrl", endpoint.url)
+    chain.run("config", "set", "modelOverrides.findLessons.model", "scripted")
+    return Reader(endpoint)

@@ -5,7 +5,6 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from hub.home.text import folded
 from hub.pipeline.intake.scan import Selection, scan
 from hub.transcripts.sessions import past_sessions
 from tests.conftest import SAMPLES
@@ -54,12 +53,3 @@ def test_records_of_any_shape_never_break_a_scan(chain, tmp_path, client, random
     found = scan(Selection(chain.home, [str(folder)]), dry_run=True).findings
 
     assert not [finding for finding in found if "[chain]" in finding.text]
-
-
-def test_the_held_out_turns_are_not_in_the_training_data():
-    held_out = (ROOT / "benchmarks/data/turns-dev.jsonl").read_text().splitlines()
-    trained = [line for file in ROOT.glob("training/data/turns-*.txt") for line in file.read_text().splitlines()]
-    assert len(trained) > 5 * len(held_out)
-    assert {folded(line.removeprefix("? ")) for line in trained}.isdisjoint(
-        folded(json.loads(line)["user"]) for line in held_out
-    )

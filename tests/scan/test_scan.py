@@ -1,5 +1,7 @@
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,8 +11,8 @@ from tests.conftest import SAMPLES
 from tests.support.chain import make_repo, snapshot
 from tests.support.transcripts import CLIENTS
 
-UV = "No, don't edit requirements.txt. We always use uv add in this repo."
-PIP = "No, use uv add instead of pip."
+UV = ("correction", "We always use uv add in this repo.")
+PIP = ("candidate", "No, use uv add instead of pip.")
 PNPM = "we use pnpm in this repo, never npm"
 MAIN = "never commit to main, always open a PR"
 OPENING = [("user", "Add a fetch script."), ("agent", "I added it.")]
@@ -26,7 +28,7 @@ def texts(chain, *args, **options):
     ("name", "expected"),
     [
         ("claude/headless", [UV]),
-        ("claude/interactive", ["Also never commit to main.", PIP]),
+        ("claude/interactive", [("correction", "Also never commit to main."), PIP]),
         ("codex/headless", [UV]),
         ("gemini/headless", [UV]),
         ("gemini/interactive", [PIP]),
@@ -37,7 +39,7 @@ def test_real_transcripts_give_what_was_typed_and_nothing_that_a_hook_injected(c
     original = SAMPLES / "transcripts" / f"{name}.jsonl"
     rows = chain.json("scan", original, "--dry-run")
     assert [(row["kind"], row["text"], row["client"]) for row in rows] == [
-        ("correction", text, name.split("/")[0]) for text in expected
+        (*row, name.split("/")[0]) for row in expected
     ]
     assert all(row["session_id"] and row["reason"] and "[chain]" not in row["excerpt"] for row in rows)
 
@@ -49,20 +51,106 @@ def test_real_transcripts_give_what_was_typed_and_nothing_that_a_hook_injected(c
 
 
 @every_client
-def test_a_correction_becomes_one_capture_and_a_proposal_in_its_project(chain, session, client):
-    chat = session(client).add(*OPENING, ("run", "npm install left-pad"), ("user", "No, use pnpm instead of npm."))
+def test_a_standing_rule_becomes_one_capture_and_a_proposal_in_its_project(chain, session, client):
+    rule = "No, always use pnpm instead of npm."
+    chat = session(client).add(*OPENING, ("run", "npm install left-pad"), ("user", rule), ("run", "pnpm add left-pad"))
 
     (row,) = chain.json("scan")
 
     (capture,) = chain.json("inbox")
     assert capture["id"] == row["capture_id"]
-    assert (capture["event"], capture["summary"]) == ("correction", "No, use pnpm instead of npm.")
+    assert (capture["event"], capture["summary"]) == ("correction", rule)
     assert (capture["repo_hint"], capture["session_id"], capture["client"]) == ("shop", chat.id, client)
     assert capture["ts"].startswith("2026-03-02T09:")
-    assert "npm install left-pad" in capture["excerpt"]
+    assert f"$ npm install left-pad\nAgent: I added it.\nUser: {rule}\nThen: $ pnpm add" in capture["excerpt"]
     chain.run("reflect", "--improve")
     (proposal,) = chain.json("proposals")
-    assert (proposal["summary"], proposal["project"]) == ("Use pnpm instead of npm.", "shop")
+    assert (proposal["summary"], proposal["project"], proposal["risk_level"]) == (rule, "shop", "medium")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I added a Makefile, so always use make test", "You never put secrets in the repo, that's the rule here"],
+)
+def test_a_scanned_turn_is_never_reworded(chain, session, text):
+    session().add(*OPENING, ("user", text))
+    chain.run("scan")
+    (proposal,) = chain.json("review")
+    assert proposal["summary"] == chain.json("draft", proposal["id"])["summary"] == text
+
+
+def test_a_one_off_is_no_proposal_and_each_bullet_is_one(chain, session):
+    rules = ["Always run the linter before a commit", "Never log customer emails", "Always store prices as cents"]
+    one_offs = ["rename lib/money.ts to lib/currency.ts", "hm, the sidebar could be a touch darker"]
+    session().add(*OPENING, *(("user", text) for text in [*one_offs, "\n".join(f"- {rule}" for rule in rules)]))
+    chain.run("scan")
+    assert sorted(row["summary"] for row in chain.json("review")) == sorted(rules)
+
+
+def test_a_candidate_waits_and_is_picked_with_a_wording_of_ones_own(chain, session):
+    session().add(*OPENING, ("user", "No, use pnpm instead of npm."))
+    (row,) = chain.json("scan")
+    assert (row["kind"], row["capture_id"], chain.json("inbox")) == ("candidate", None, [])
+    assert "one id" in chain.run("scan", "--as", "Use pnpm", status=1).stderr
+
+    chain.run("scan", "--pick", row["id"], "--as", "Use pnpm, never npm")
+
+    (proposal,) = chain.json("review")
+    assert (proposal["summary"], proposal["own_words"]) == ("Use pnpm, never npm", "No, use pnpm instead of npm.")
+    assert (proposal["risk_level"], proposal["unverified"]) == ("medium", False)
+
+
+def test_of_many_turns_only_the_best_candidates_wait_best_first(chain, session):
+    chatter = [f"don't make button {number} so wide" for number in range(59)]
+    session().add(*OPENING, ("user", "No, use pnpm instead of npm."), *(("user", text) for text in chatter))
+    waiting = texts(chain)
+    assert waiting[0] == "No, use pnpm instead of npm."
+    assert len(waiting) == 18
+
+
+def test_the_evidence_shows_the_edit_and_its_fix_with_their_folder(chain, session, project):
+    chat = session(cwd=project / "web").add(*OPENING)
+    for old, new, then in (("let n", "var total = 0", "never use var, always const"), ("var", "const total", "thanks")):
+        call, result = chat.records("edit", "src/cart.ts")
+        call["message"]["content"][0]["input"] |= {"old_string": f"// cart\n{old}", "new_string": f"// cart\n{new}"}
+        chat.write(call, result)
+        chat.add(("user", then))
+    (row,) = chain.json("scan")
+    assert "Agent did: edit web/src/cart.ts: removed «let n» added «var total = 0»" in row["excerpt"]
+    assert "Then: edit web/src/cart.ts: removed «var» added «const total»" in row["excerpt"]
+
+
+def test_what_a_model_would_add_is_said_once(chain, session):
+    chat = session().add(*OPENING, ("user", PNPM))
+    assert "chain scan --with" in chain.run("scan").stdout
+    chat.add(("user", MAIN))
+    assert "--with" not in chain.run("scan").stdout
+
+
+def test_a_file_in_no_known_format_is_named(chain, session):
+    session().path.with_name("other.jsonl").write_text('{"speaker": "me"}\n')
+    assert "other.jsonl: not read" in chain.run("scan").stderr
+
+
+def test_since_leaves_older_turns_for_later(chain, session):
+    session().add(*OPENING, ("user", PNPM))
+    assert chain.json("scan", "--since", "2026-03-03") == []
+    assert "is not an age" in chain.run("scan", "--since", "soon", status=2).stderr
+    assert len(chain.json("scan", "--since", "2 weeks", env={"CHAIN_NOW": "2026-03-10T00:00:00Z"})) == 1
+
+
+def test_what_the_first_release_left_waiting_has_to_be_picked(chain, session):
+    chat = session().add(*OPENING, ("user", "make the button blue"))
+    old = dict.fromkeys(("text", "summary", "reason", "excerpt"), "make the button blue") | {"id": "T-aaaaaaaaaaaa"}
+    old |= {"kind": "correction", "client": "claude", "session_id": chat.id, "at": None, "cwd": None, "project": None}
+    cursor = {"stamp": "1 1", "offset": 9, "landmark": "", "watch": {"did": "ls"}}
+    chain.run("scan")
+    with closing(sqlite3.connect(Path(chain.home.state, "scan.db"))) as ledger, ledger:
+        ledger.execute("INSERT INTO findings VALUES (?, ?)", [old["id"], json.dumps(old)])
+        ledger.execute("INSERT INTO sightings VALUES (?, ?)", [bytes(chat.path), old["id"]])
+        ledger.execute("UPDATE cursors SET cursor = ?", [json.dumps(cursor)])
+    assert chain.json("scan") == chain.json("inbox") == []
+    assert [(row["id"], row["kind"]) for row in chain.json("scan", "--dry-run")] == [(old["id"], "candidate")]
 
 
 @every_client
@@ -203,7 +291,8 @@ def test_the_sessions_that_chain_starts_for_drafting_are_skipped(chain, session,
 def test_a_first_prompt_counts_only_for_a_lasting_preference(chain, session):
     session().add(("user", "Fix the failing test and don't change the API."))
     session().add(("user", PNPM))
-    assert texts(chain) == [PNPM]
+    chain.run("scan")
+    assert [row["summary"] for row in chain.json("inbox")] == [PNPM]
 
 
 def test_a_long_turn_gives_its_correcting_sentence(chain, session):
