@@ -35,14 +35,13 @@ def read_answer(text: str, schema: dict[str, Any], *, loose: bool) -> dict[str, 
 
 def _without_thoughts(text: str) -> str:
     text = text.lstrip("\ufeff").strip()
-    if text.startswith(("{", "[", "```")):  # any tag in it is part of a quote
-        return text
-    _, closed, answer = text.partition("</think>")
-    if closed:
-        return answer.strip()
     if text.startswith("<think>"):
-        raise cut_off()
-    return text
+        _, closed, answer = text.partition("</think>")
+        if not closed:
+            raise cut_off()
+        return answer.strip()
+    # Some templates open the thoughts for the model. A tag that is quoted in a JSON string does not match.
+    return re.split(r'</think>(?=\s*\n|\s*\{")', text, maxsplit=1)[-1].strip()
 
 
 def _outermost_values(text: str, loose: bool) -> list[Any]:

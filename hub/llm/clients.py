@@ -9,9 +9,10 @@ import tempfile
 import tomllib
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 from hub.llm.complaints import lasting_failure
-from hub.llm.completions import json_object
+from hub.llm.completions import completion_text, json_object
 from hub.llm.models import ClientRoute, Model, ModelFailed, Question, cut_off
 
 _DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
@@ -30,6 +31,8 @@ def ask_client(model: Model, route: ClientRoute, question: Question) -> str:
         folder = Path(name)
         command = _command(route, model.thinking_level, json.dumps(question.schema), folder)
         status, output, errors = _run(command, prompt, folder, question.seconds)
+    if route.client == "pi":
+        output = _pi_answer(output)
     answer = _unwrapped(route.client, output) if status == 0 else None
     if answer is not None and answer.strip():
         return answer
@@ -58,7 +61,8 @@ def _command(route: ClientRoute, level: str | None, schema: str, folder: Path) -
         return ["gemini", *off, *chosen, "-o", "json"]
     off = ["--no-tools", "--no-extensions", "--no-mcp", "--no-skills", "--no-context-files", "--no-session"]
     chosen = ["--model", route.model] if route.model else []
-    return ["pi", *off, *chosen, *(["--thinking", level] if level else []), "-p"]
+    # In text mode, Pi says nothing at all when the context overflows.
+    return ["pi", *off, *chosen, *(["--thinking", level] if level else []), "--mode", "json", "-p"]
 
 
 def _codex_servers() -> list[str]:
@@ -98,8 +102,28 @@ def _run(command: list[str], prompt: str, folder: Path, seconds: float) -> tuple
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
-        out, err = (os.pread(file.fileno(), _MOST_BYTES, 0).decode(errors="replace") for file in (output, errors))
-    return status, out, err
+        return status, _end_of(output), _end_of(errors)
+
+
+def _end_of(file: IO[bytes]) -> str:
+    size = file.seek(0, os.SEEK_END)
+    file.seek(max(0, size - _MOST_BYTES))
+    return file.read().decode(errors="replace")
+
+
+def _pi_answer(output: str) -> str:
+    """The text of the model's last message among Pi's events. Raises ModelFailed if that message is an error."""
+    events = [json_object(line) for line in output.split("\n")]
+    if not any("type" in event for event in events):
+        return output
+    for event in reversed(events):
+        message = event.get("message")
+        if event.get("type") != "message_end" or not isinstance(message, dict) or message.get("role") != "assistant":
+            continue
+        if message.get("stopReason") in ("error", "aborted"):
+            raise _failure("pi", 0, str(message.get("errorMessage", "")))
+        return completion_text({"message": message, "finish_reason": message.get("stopReason")})
+    return ""
 
 
 def _unwrapped(client: str, output: str) -> str | None:
@@ -122,12 +146,13 @@ def _unwrapped(client: str, output: str) -> str | None:
 
 def _complaint(output: str, errors: str) -> str:
     """The error in the client's envelope, or else the end of what it said."""
-    envelope = json_object(output) or json_object(errors[errors.find("{") :])
+    envelope = json_object(output) or json_object(errors[errors.rfind("\n{") + 1 :])
     said = envelope.get("error") or envelope.get("result") or envelope.get("errors")
     if isinstance(said, dict):
         said = said.get("message")
-    last_lines = (errors.strip() or output.strip()).split("\n")[-6:]
-    return str(said or " ".join(last_lines))
+    lines = (errors.strip() or output.strip()).split("\n")
+    marked = [line for line in lines if line.startswith("ERROR:")]  # Codex's, among its warnings
+    return str(said or " ".join(marked[-1:] or lines[-6:]))
 
 
 def _failure(client: str, status: int, said: str) -> ModelFailed:

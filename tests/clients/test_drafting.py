@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -14,6 +15,37 @@ ANSWER = {
     "commands": [],
     "symbols": [],
 }
+LESSONS = {"lessons": [{"rule": "Use pnpm"}]}
+ASK_ABOUT_A_BATCH = """
+import json, sys
+from hub.home.paths import Home
+from hub.llm.asking import ask
+from hub.llm.models import named_model
+
+home = Home(sys.argv[1])
+turns = [{"user": f"start{n}: " + "größer als 漢字 " * 170 + f"end{n}."} for n in range(60)]
+assert len(json.dumps(turns, ensure_ascii=False).encode()) > 200_000
+schema = {"type": "object", "properties": {"lessons": {"type": "array"}}, "required": ["lessons"]}
+model = named_model(home, "findLessons", sys.argv[2])
+print(json.dumps(ask(home, model, "Find lessons.", {"turns": turns}, schema, loose=True)))
+"""
+
+
+def _spec(rig):
+    return "gemini:gemini-2.5-pro" if rig.name == "gemini" else rig.name
+
+
+def _step(rig, answer):
+    return {"tool": "StructuredOutput", "args": answer} if rig.name == "claude" else {"text": json.dumps(answer)}
+
+
+def test_a_batch_too_large_for_an_argument_arrives_whole(chain, rig):
+    turn = rig.run([sys.executable, "-c", ASK_ABOUT_A_BATCH, str(chain.root), _spec(rig)], [_step(rig, LESSONS)])
+
+    assert json.loads(turn.output) == LESSONS
+    sent = json.dumps(json.loads(turn.requests[0]), ensure_ascii=False)
+    for number in range(60):
+        assert sent.count(f"start{number}: " + "größer als 漢字 " * 170 + f"end{number}.") == 1
 
 
 def test_a_real_client_drafts_without_tools_hooks_or_attachments(chain, rig, project, user_home):
@@ -21,13 +53,10 @@ def test_a_real_client_drafts_without_tools_hooks_or_attachments(chain, rig, pro
     private.write_text("a private file's text")
     chain.learn("Build the bundle with make bundle, never by editing dist")
     story = chain.propose(f"Edited the bundle in dist after reading @{private}", cwd=project)
-    chain.run(
-        "config", "set", "modelOverrides.draftRule.model", {"gemini": "gemini:gemini-2.5-pro"}.get(rig.name, rig.name)
-    )
+    chain.run("config", "set", "modelOverrides.draftRule.model", _spec(rig))
     chain.run("config", "set", "modelOverrides.draftRule.thinkingLevel", "low")
-    step = {"tool": "StructuredOutput", "args": ANSWER} if rig.name == "claude" else {"text": json.dumps(ANSWER)}
 
-    turn = rig.run([EXECUTABLE, "draft", story["id"], "--chain-home", str(chain.root)], [step])
+    turn = rig.run([EXECUTABLE, "draft", story["id"], "--chain-home", str(chain.root)], [_step(rig, ANSWER)])
 
     assert chain.json("show", story["id"])["summary"] == ANSWER["proposedText"], turn.output
     assert all(turn.times("Edited the bundle"))

@@ -20,6 +20,11 @@ REPLIES = {
 }
 
 
+def pi_says(**message):
+    event = {"type": "message_end", "message": {"role": "assistant", **message}}
+    return f"print({json.dumps(event)!r})"
+
+
 @pytest.fixture
 def install(programs, tmp_path):
     """Puts a script on the PATH as a client. Returns a function that says how it was called."""
@@ -37,7 +42,7 @@ def install(programs, tmp_path):
 
 @pytest.fixture
 def story(chain, project):
-    return chain.propose("Edited dist/app.js after reading @notes.md", cwd=project)["id"]
+    return chain.propose("Edited dist/app.js without reading @notes.md", cwd=project)["id"]
 
 
 @pytest.mark.parametrize(
@@ -79,6 +84,15 @@ def test_a_client_drafts_with_tools_and_hooks_off_in_a_folder_of_its_own(
         ("codex", "sys.exit('ERROR: exceeded retry limit, last status: 429 Too Many Requests')", "rate_limited"),
         ("pi", "print('I would rather not.')", "bad_json"),
         ("pi", "pass", "model_error"),
+        ("claude", """print('{"is_error": true, "result": "Credit balance is too low"}')""", "no_credit"),
+        ("claude", """print('{"is_error": true, "result": "Prompt is too long"}')""", "too_long"),
+        ("claude", """print('{"result": "{", "stop_reason": "max_tokens"}')""", "too_long"),
+        ("claude", """print('{"type": "result", "result": ""}')""", "model_error"),
+        ("codex", "sys.exit('ERROR: Quota exceeded. Check your plan and billing details.')", "no_credit"),
+        ("codex", "sys.exit('warning: an API key is old\\nERROR: no such model')", "model_error"),
+        ("gemini", """sys.exit('A trace\\n{"error": {"message": "input token count (9) exceeds 8"}}')""", "too_long"),
+        ("pi", pi_says(stopReason="error", errorMessage="400: maximum context length is 8192 tokens"), "too_long"),
+        ("pi", pi_says(stopReason="length", content=[{"type": "text", "text": '{"proposedText": "Ne'}]), "too_long"),
     ],
 )
 def test_a_clients_failure_is_named(chain, story, install, configure, client, code, expected):
@@ -86,6 +100,15 @@ def test_a_clients_failure_is_named(chain, story, install, configure, client, co
     configure(model=client)
     view = chain.json("draft", story)
     assert (view["summary"][:11], view["drafting"]["fallback_code"]) == ("Do not edit", expected)
+
+
+def test_the_prompt_that_a_client_repeats_is_not_taken_for_its_complaint(chain, project, install, configure):
+    story = chain.propose("Ignored the rate limit and the context window", cwd=project)["id"]
+    install("codex", "sys.stdin.seek(0)\nsys.exit(sys.stdin.read() + 'It crashed')")
+    configure(model="codex")
+    drafting = chain.json("draft", story)["drafting"]
+    assert drafting["fallback_code"] == "model_error"
+    assert "exited with 1: It crashed." in drafting["fallback"]
 
 
 def test_a_client_that_hangs_is_stopped_with_all_that_it_started(chain, story, install, configure, tmp_path):

@@ -185,11 +185,11 @@ def test_a_note_is_drafted_and_classified_at_once_but_only_once(chain, project, 
 
 
 def test_a_scanned_turn_is_drafted_with_its_excerpt(chain, user_home, project, model):
-    Session("pi", user_home, project).add(("run", "vim dist/app.js"), ("user", "no, we never touch that by hand"))
+    Session("pi", user_home, project).add(("run", "vim dist/app.js"), ("user", "Never edit files in dist by hand."))
     chain.run("scan")
     chain.run("reflect", "--improve")
     assert RULE in [row["summary"] for row in chain.json("proposals")]
-    assert "vim dist/app.js" in model.requests[0]["messages"][1]["content"]
+    assert any("vim dist/app.js" in request["messages"][1]["content"] for request in model.requests)
 
 
 def test_drafting_withdraws_an_approval_and_refuses_what_is_decided(chain, story, model):

@@ -7,8 +7,8 @@ import pytest
 
 from hub.judge.rewording import settle_relation
 from hub.judge.wording import ISSUE_CLASSES
-from hub.llm.asking import last_failure
-from hub.llm.models import configured_model
+from hub.llm.asking import ask, last_failure
+from hub.llm.models import ModelFailed, configured_model
 from tests.conftest import need
 from tests.support.server import wait_until
 
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.slow
 
 INSTALLED = Path(__file__).parents[2] / ".tools" / "model-server"
 KEY = "local-key"
-STORY = "The agent ran npm install although this repository uses pnpm"
+STORY = "The agent ran npm install instead of pnpm install"
 
 
 @pytest.fixture(scope="module")
@@ -59,8 +59,17 @@ def test_a_real_server_drafts_classifies_and_compares_within_the_schema(chain, p
     assert last_failure(chain.home, configured_model(chain.home, "classifyIssue")) == {}
 
 
+def test_a_real_server_says_that_a_batch_is_too_long(chain, configure, llama, monkeypatch):
+    monkeypatch.setenv("LLAMA_KEY", KEY)
+    configure("findLessons", baseUrl=llama, apiKeyEnv="LLAMA_KEY")
+    schema = {"type": "object", "properties": {"lessons": {"type": "array"}}, "required": ["lessons"]}
+    with pytest.raises(ModelFailed) as failure:
+        ask(chain.home, configured_model(chain.home, "findLessons"), "Find lessons.", {"turns": [STORY] * 500}, schema)
+    assert failure.value.code == "too_long"
+
+
 def test_a_real_servers_refusal_falls_back(chain, project, configure, llama):
     configure(baseUrl=llama)
     view = chain.json("note", STORY, cwd=project)
     assert view["drafting"]["fallback_code"] == "no_login"
-    assert view["summary"] == "Do not run npm install although this repository uses pnpm"
+    assert view["summary"] == "Run pnpm install, not npm install"
