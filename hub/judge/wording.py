@@ -1,10 +1,14 @@
-"""Words a mistake as a rule with no model. Only the grammar changes: every specific is the user's own."""
+"""Words a mistake as a rule with no model. Only the grammar changes: every specific is the user's own.
+
+"Added a Makefile" may be a complaint or news, and "you never push" a rule or a reproach. So a note is reworded only if
+it is one plain clause whose own words say that something went wrong. Any other note keeps its words.
+"""
 
 import re
 from dataclasses import dataclass
 
 from hub.home.text import one_line
-from hub.judge.wording_verbs import from_gerund, from_past, from_third_person, is_plain
+from hub.judge.wording_verbs import from_gerund, from_past, is_plain
 
 
 @dataclass(frozen=True)
@@ -36,29 +40,49 @@ _CLASS_CUES = {
 }
 ISSUE_CLASSES = (*_CLASS_CUES, "other")
 
-_AGENT = (
-    r"(?:(?:the|my|our) )?(?:(?:coding |sub-?)?agent|assistant|model|ai|llm|claude(?: code)?|codex|gemini|pi)|you|it|i"
+_LEAD_IN = r"(?i)^(?:[-*] |(?:no+|nope|actually|again|ugh|hey|oops|ok|okay)[,.!] |please,? )+"
+_AGENT = r"(?:(?:the|my|our) )?(?:(?:coding |sub-?)?agent|assistant|ai|llm|claude(?: code)?|codex|gemini|pi)|you"
+_SUBJECT = rf"(?i)(?:(?:(?P<agent>{_AGENT})|(?P<other>it|i)) )?(?:(?:just|again|also|still|always|silently) )*"
+# A second clause, a negation, a purpose or approval: any of them can turn the rest round.
+_COMPLICATION = (
+    r"(?i)[,;:?()\"“—–\u2600-\U0001faff]|[.!] | - | /s\b|n['’]t\b"
+    r"|\b(?:and|but|so|because|since|which|though|although|until|then|now|not|never|no|nothing|nobody|i|we)\b"
+    r"|\bto (?:fix|avoid|save|make|get|keep|prevent|speed|stop|work|unblock)\b"
+    r"|\b(?:as|like) (?:you|asked|told|\w+ed)\b|\b(?:for once|this time|on purpose|at last)\b"
+    r"|\b(?:good|great|nice|fine|ok|okay|right|perfect|thanks|finally|\w+fully|correctly|deliberately|intentionally)\b"
 )
-# "I" is an agent that owns up, unless it is speaking to one.
-_NOT_THE_AGENT = r"(?i)i\b(?:.*\byour?\b|\S*(?: \w+){0,2} (?:asked|said|told|mentioned|read)\b)|did (?:you|it|i|we)\b"
-_ADVERBS = (
-    r"(?:(?:just|again|also|then|still|always|often|sometimes|once|has|have|had|(?!apply|reply|rely|supply)\w+ly) )*"
+# What an agent does to a repository. Repairs (fix, remove, replace) are left out: their object is the fault.
+_ACTS = (
+    r"(?:add|call|change|commit|create|delete|deploy|drop|edit|import|install|mark|merge|mock|modify|push|put|refactor"
+    r"|reformat|rename|report|rewrite|run|say|touch|use|write)"
 )
-_LEAD_IN = (
-    r"(?:[-*] |(?:no+|nope|wait|actually|again|ugh|hey|wrong|stop|oops|sorry|ok|okay)[,.!:;—–-]+ |(?:please|also),? )+"
+# These are matched against the deed, with its verb in the plain form.
+_FAULTS = (
+    r"claim .*\b(?:pass\w*|green|fixed|done|work\w*|succe\w+|complete\w*)\b",
+    r"(?:assume|clobber|fabricate|force-push|hallucinate|hard-?code|leak|overlook|pretend) (?:the|an?|my|our|to|that) ",
+    r"(?:use|trust|rely on) (?:an? |the )?(?:stale|outdated|deprecated) ",
+    r"(?:change|edit|modify|refactor|reformat|rewrite|touch) (?:an )?unrelated ",
+    r"(?:change|edit|hand-edit|modify|touch) (?:an? |the )?(?:generated|vendored|applied) ",
+    rf"{_ACTS} (?:to |in |on )?the wrong ",
+    rf"{_ACTS} .*\bwithout (?:asking|being asked|permission|checking|reading|running|testing|telling|verifying)\b",
 )
-_OBLIGING = r"\b(?:must(?! have)|should(?!(?:n't| not)? have)|shouldn't(?! have)|mustn't|ha(?:s|ve) to|needs? to)\b"
+_FAULTS_OF_AN_AGENT = r"(?:bypass|fabricate|hallucinate|hard-?code|ignore|invent|overwrite|skip) "
+# What nobody is praised for leaving out.
+_DUTIES = (
+    r"(?:ask (?:me )?(?:first|before)|(?:check|follow|read|test|verify) (?:the|an?|my|our)"
+    r"|(?:run|update) (?:the )?(?:tests?|test suite|linter|formatter|changelog|docs))\b"
+)
+
+_CLAUSE_BREAK = r"(?<=[.!?;:])(?<!\be\.g\.)(?<!\bi\.e\.) | [—–-] |, so |(?:,| so) (?=always|never|do not|don't)"
+_CONDITION = r"^(?:when(?:ever)?|before|after|if|in|on|for|while|unless|to|from now|going forward|next time)\b[^,]*, "
+_OBLIGING = (
+    r"\b(?:must(?! have)|should(?!(?:n't| not| never)? have|'ve)(?:n't)?|mustn't|ha(?:s|ve) to|needs? to"
+    r"|(?:is|are) (?:(?:always|never) \w+(?:ed|en)|required|forbidden|banned|not allowed|off[- ]limits))\b"
+)
 _STANDING = r"\b(?:always|never|only|not|before|after|first|every|each|when|whenever|unless|instead)\b"
-_CONDITION = r"(?:when(?:ever)?|before|after|if|in|on|for|while|unless|to|from now on|going forward|next time)\b"
-_OMISSION = (
-    r"(?:(?:forg[eo]ts?|forgotten|forgetting|fail(?:ed|s|ing)|neglect(?:ed|s|ing)|refus(?:ed|es|ing)) to"
-    r"|(?:did|does|do)(?: not|n'?t)(?: even| bother to)?)"
-)
-# What happens to one, or is good news. "Do not" before these would make nonsense or the opposite of the lesson.
-_NOT_MISTAKES = (
-    "get|hit|see|find|fix|resolve|solve|learn|notice|discover|receive|encounter|fail|crash|time|work|succeed|need|want"
-    "|seem|happen|turn|reali[sz]e|confirm|verify|finish|complete|understand|think|expect"
-)
+_POINTING = r"(?i)(?:\S+ ){1,3}(?:that|this|it|them)(?: again)?\W*"  # at something that a rule's reader cannot see
+_OBJECT = r"(?:the|an?|to|that|what|all|every|each|any|your|it|for|with)\b"
+_PREDICATE = r"(?:is|was|were|are|has|had|keeps|fails|failed|broke|crashed|timed|hung|took|got)\b"
 
 
 def word_rule(text: str) -> Wording:
@@ -76,117 +100,111 @@ def classify(text: str) -> str:
 
 
 def _rule(text: str) -> str | None:
-    bare = re.sub(f"(?i)^{_LEAD_IN}", "", text)
-    first, *later = re.split(r"(?<=[.!?;])(?<!\be\.g\.)(?<!\bi\.e\.) | [—–-] ", bare)
-    if first.endswith("?") and not later:
-        return None
-    drafted = _from_reminder(first) or _from_mistake(first)
-    if drafted is None and _is_order(first):
+    bare = re.sub(_LEAD_IN, "", text)
+    drafted = _from_reminder(bare) or _from_mistake(bare)
+    if drafted:
+        return None if re.fullmatch(_POINTING, drafted) else drafted
+    if re.match(r"(?i)(?:wrong|bad|incorrect)\b", bare):
+        return None  # what follows may be the thing not to do
+    first, *later = re.split(_CLAUSE_BREAK, bare.lower().replace("’", "'"))
+    if _is_order(first) and not re.fullmatch(_POINTING, first):
         return text if bare == text else _capitalised(bare)
-    if drafted is None:
-        # A fact followed by an order is a rule with its reason.
-        return text if any(_is_order(re.sub(r"\b(?:it|them)\b", "one", part)) for part in later) else None
-    rest = bare[len(first) :]
-    if re.search(r"\b(?:that|this|it|them)\W*$", drafted) and len(drafted.split()) <= 4:
-        return None  # it points at something that the rule's reader cannot see
-    return drafted + rest
+    # A fact followed by an order is a rule with its reason.
+    return text if any(map(_is_order, later)) else None
 
 
-def _is_order(sentence: str) -> bool:
-    sentence = sentence.replace("’", "'")
-    lower = sentence.lower()
-    if lower.endswith("?") or len(lower.split()) < 2:
+def _is_order(clause: str) -> bool:
+    """Whether a clause, in lower case, reads as a rule already."""
+    if clause.endswith("?") or clause.startswith("i "):
         return False
-    if re.fullmatch(r"(?:\S+ ){1,3}(?:that|this|it|them)(?: again)?\W*", lower):
-        return False
-    if re.match(r"(?:always|never|do not|don'?t|no (?!one\b|longer\b))\b", lower) or re.search(_OBLIGING, lower):
+    if re.search(_OBLIGING, clause):
         return True
-    if re.match(r"we (?:always |never |only |don't |do not )?(\w+)", lower):
-        return _is_order(sentence[3:])
-    if re.search(r"\b(?:is|are) (?:always|never|required|forbidden|banned|not allowed|off[- ]limits)\b", lower):
+    clause = re.sub(_CONDITION, "", clause).removeprefix("we ")
+    if opening := re.match(r"(?:always|never|do not|don'?t) (\S+)", clause):
+        verb = opening[1]
+        return is_plain(verb) or not (from_past(verb) or re.fullmatch(r"know|have|had|was|\w+(?:ed|[^s]s)", verb))
+    if re.match(r"no (?!one\b|longer\b|idea\b)\S+ (?:in|on|outside) ", clause):
         return True
-    lead, comma, rest = re.split(r"([,:] )|$", sentence, maxsplit=1)
-    if comma and (comma == ": " or re.match(_CONDITION, lead.lower())) and _is_order(rest):
-        return True
-    verb, *words = re.sub(r"^(?:only|first|just|then|please|(?!apply|reply|supply)\w{3,}ly) ", "", lower).split()
-    if not words or not is_plain(verb):
+    clause = re.sub(r"^(?:only|first|just|then|please|(?!apply|reply|supply)\w{3,}ly) ", "", clause)
+    verb, _, tail = clause.partition(" ")
+    if not tail or not is_plain(verb):
         return False
     # Many verbs are nouns too: "Build failed on CI", "Test suite is slow".
-    for word in words[:2]:
-        if word in ("the", "a", "an", "to", "that", "what", "all", "every", "each", "any", "your", "it", "for", "with"):
-            break
-        if re.fullmatch(r"(?:is|was|were|are|has|had|keeps|fails|failed|broke|crashed|timed|hung|took|got)\W*", word):
-            return False
+    if not re.match(_OBJECT, tail) and re.match(rf"(?:\S+ )?{_PREDICATE}", tail):
+        return False
     # "Put the key in the source" may be an order or a complaint.
-    return from_past(verb) != verb or verb.endswith("run") or re.search(_STANDING, lower) is not None
+    if verb in ("put", "set", "cut", "hit", "let", "split"):
+        return re.search(_STANDING, clause) is not None
+    return True
 
 
-def _from_reminder(sentence: str) -> str | None:
+def _from_reminder(note: str) -> str | None:
     """The order in "I told you not to touch the schema"."""
     opening = r"(?i)i(?:['’]ve)? (?:already )?(never |did(?: not|n['’]?t) )?(?:told|tell|asked|ask) (?:you|it) "
-    match = re.match(opening + "(not |never )?to ", sentence)
-    if match is None or not _is_step(order := sentence[match.end() :]):
+    match = re.fullmatch(opening + "(not |never )?to (.+)", note)
+    if match is None or (match[1] and match[2]) or not _is_step(match[3]):
         return None
-    return f"Do not {order}" if match[1] or match[2] else _capitalised(order)
+    if match[1] or match[2]:
+        return f"Do not {match[3]}"
+    taken_back = re.search(r"(?i)\b(?:mistake\w*|accident\w*|wrong\w*|earlier|yesterday)\b", match[3])
+    return None if taken_back else _capitalised(match[3])
 
 
-def _from_mistake(sentence: str) -> str | None:
-    if re.match(_NOT_THE_AGENT, sentence):
-        return None
-    sentence = re.sub(r"(?i)^you['’]re ", "you are ", sentence)
-    subject = re.match(rf"(?i)(?:({_AGENT})(?:['’]ve)? )?{_ADVERBS}", sentence)
+def _from_mistake(note: str) -> str | None:
+    subject = re.match(_SUBJECT, note)
     assert subject is not None
-    told, rest = subject[1] is not None, re.sub(r"(?i),? (?:yet )?again(?=\W*$)", "", sentence[subject.end() :])
-    plain = rest.replace("’", "'")
-    habit = re.match(r"(?i)(?:keeps?|kept|is|was|were|are) (?=\w+ing\b)", plain)
-    if habit and (told or not plain.lower().startswith("keep ")):
-        rest, plain, told = rest[habit.end() :], plain[habit.end() :], True
-    else:
-        habit = None
-    if (match := re.match(rf"(?i){_OMISSION} ", plain)) and not re.match(r"(?i)do(?: not|n'?t)", plain):
-        return _capitalised(rest[match.end() :]) if _is_step(rest[match.end() :]) else None
-    if match := re.match(r"(?i)(?:should(?P<negated> not|n't| never)?(?: have|'ve)|(?P<never>never)) (\S+)", plain):
-        verb = from_past(match[3]) or (from_third_person(match[3]) if told else None)
-        if verb is None or (match["never"] and verb == match[3].lower() and not told):
-            return None
-        return _capitalised(("do not " if match["negated"] else "") + verb + rest[match.end() :])
-    word, _, tail = rest.partition(" ")
-    verb = from_gerund(word) if habit else from_past(word) or (from_third_person(word) if told else None)
-    if verb is None or not tail or (verb == word.lower() and (not told or verb.endswith("run"))):
-        return None
-    if verb == "forget":
-        return f"Do not forget {tail}"
-    if re.fullmatch(_NOT_MISTAKES, verb) or (not told and _is_adjective(verb, tail)):
-        return None
-    if verb in ("try", "attempt") and tail.startswith("to "):
-        return f"Do not {tail[3:]}"
-    swap = re.fullmatch(r"(.+?),? (?:instead of|rather than) (?!\w+ing\b)([^,;]+?)([.!;]?)", tail)
-    if swap and verb in ("use", "run") and not re.search(r" (?:to|for|in|on|with|when|and) ", f"{swap[1]} {swap[2]}"):
-        return f"{verb.capitalize()} {swap[2]}, not {swap[1]}{swap[3]}"
-    return f"Do not {verb} {_in_step(tail)}"
+    story = re.sub(r"(?i) (?:yet again|again|twice|today)(?=\W*$)", "", note[subject.end() :])
+    if match := re.fullmatch(r"(?i)(?:forgot|forgets|keeps? forgetting) to (?!mention|say|tell|break)(.+)", story):
+        return _capitalised(match[1]) if _is_step(match[1]) else None
+    other = (subject["other"] or "").lower()
+    if other == "i":
+        return None  # people mostly tell what they did so that the agent knows
+    if omitted := _omitted(story):
+        return None if other else _capitalised(omitted)  # "It didn't run the job" may be about a program
+    return _from_deed(story, by_agent=bool(subject["agent"]), by_anyone=bool(subject["agent"] or other))
+
+
+def _omitted(story: str) -> str | None:
+    """The step in "didn't run the tests" or "should have asked first"."""
+    if match := re.fullmatch(r"(?i)did(?: not|n['’]?t) (?:even )?(.+)", story):
+        is_duty = re.match(_DUTIES, match[1]) and " without " not in story
+        return match[1] if is_duty and _is_step(match[1]) else None
+    if match := re.fullmatch(r"(?i)should(?: have|['’]ve) (.+)", story):
+        step = _in_plain_form(match[1])
+        return step if re.match(f"{_DUTIES}|{_ACTS} |update ", step) else None
+    return None
+
+
+def _from_deed(story: str, *, by_agent: bool, by_anyone: bool) -> str | None:
+    if match := re.fullmatch(r"(?i)should(?: not|n['’]?t| never) have (.+)", story):
+        deed = _in_plain_form(match[1])
+        return f"Do not {deed}" if re.match(f"{_ACTS} ", deed) else None
+    if match := re.fullmatch(r"(?i)keeps? (\w+ing) (.+)", story):
+        deed = f"{from_gerund(match[1])} {match[2]}"
+        is_habit = by_anyone and re.match(rf"{_ACTS} (?!after |in |on |for |while |when |out )", deed)
+        return f"Do not {deed}" if is_habit and _is_step(deed) else None
+    if is_plain(story.partition(" ")[0]):
+        return None  # "you put tests in tests/" may be an order
+    deed = _in_plain_form(story)
+    swap = re.fullmatch(r"(use|run) (\S+(?: \S+)?) (?:instead of|rather than) (?!\w+ing\b)(\S+(?: \S+)?)", deed)
+    if swap and by_agent:
+        return f"{swap[1].capitalize()} {swap[3].rstrip('.!')}, not {swap[2]}{'.' if deed.endswith('.') else ''}"
+    faults = (*_FAULTS, _FAULTS_OF_AN_AGENT) if by_agent else _FAULTS
+    return f"Do not {deed}" if any(re.match(fault, deed) for fault in faults) else None
+
+
+def _in_plain_form(past: str) -> str:
+    """Turns "edited the file" into "edit the file". The result is empty unless that is one plain step."""
+    word, _, tail = past.partition(" ")
+    step = f"{from_past(word)} {tail}"
+    return step if _is_step(step) else ""
 
 
 def _is_step(words: str) -> bool:
-    """Tells a step that was left out (did not "run the linter") from an outcome (did not "work")."""
-    verb, _, tail = words.lower().partition(" ")
-    return is_plain(verb) and bool(tail) and verb not in ("work", "pass", "compile", "see", "expect")
-
-
-def _is_adjective(verb: str, tail: str) -> bool:
-    """In "Generated files are read-only" the first word describes the subject."""
-    if verb in ("claim", "say", "assume", "report", "pretend", "state", "declare", "tell", "insist"):
-        return False
-    finite = r"is|are|was|were|must|should|can|cannot|needs?|go|goes|lives?|belongs?|breaks?|causes?"
-    return re.match(rf"(?!(?:the|a|an) )(?:[\w./-]+ ){{1,2}}(?:{finite})\b", tail) is not None
-
-
-def _in_step(tail: str) -> str:
-    """Puts a second verb into the plain form too: "edit the lockfile and push it"."""
-
-    def plain(match: re.Match[str]) -> str:
-        return f"{match[1]}{from_past(match[2]) or match[2]}"
-
-    return re.sub(r"( and (?:then )?)(\w+)(?= (?:the|a|an|it|them|to|my|our|all|\w+ly)\b|\W*$)", plain, tail)
+    """Whether the words are a verb and its object, and no more."""
+    verb, _, tail = words.partition(" ")
+    outside_code = re.sub("`[^`]*`", "code", tail)
+    return is_plain(verb) and bool(tail) and not re.search(_COMPLICATION, outside_code)
 
 
 def _capitalised(text: str) -> str:

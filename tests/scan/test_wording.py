@@ -3,65 +3,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hub.judge.wording import ISSUE_CLASSES, Wording, word_rule
+from tests.conftest import SAMPLES
 
-DRAFTED = {
-    "Claimed tests passed without running them": "Do not claim tests passed without running them",
-    "Claimed tests were green without a run": "Do not claim tests were green without a run",
-    "Used stale log output as evidence": "Do not use stale log output as evidence",
-    "Edited the wrong AGENTS.md": "Do not edit the wrong AGENTS.md",
-    "The agent used npm instead of pnpm.": "Use pnpm, not npm.",
-    "you ran pip install rather than uv add": "Run uv add, not pip install",
-    "Used grep instead of reading the file": "Do not use grep instead of reading the file",
-    "Forgot to run the migrations before seeding": "Run the migrations before seeding",
-    "Claude didn’t update the changelog": "Update the changelog",
-    "Never ran the linter before committing": "Run the linter before committing",
-    "It keeps adding docstrings to private helpers": "Do not add docstrings to private helpers",
-    "Codex always forgets to close the cursor": "Close the cursor",
-    "It silently overwrote my .env again": "Do not overwrite my .env",
-    "Force-pushed to main": "Do not force-push to main",
-    "Edited the lockfile and committed it": "Do not edit the lockfile and commit it",
-    "Should have asked before dropping the table": "Ask before dropping the table",
-    "You shouldn't have touched vendor/": "Do not touch vendor/",
-    "Tried to install packages with sudo": "Do not install packages with sudo",
-    "The agent put the API key in settings.py": "Do not put the API key in settings.py",
-    "Obfuscated the error message": "Do not obfuscate the error message",
-    "Mocked the database. Use the real one.": "Do not mock the database. Use the real one.",
-    "I told you not to touch the schema": "Do not touch the schema",
-    "I never asked you to change the CI config": "Do not change the CI config",
-    "you're mocking the class under test": "Do not mock the class under test",
-    "No, use pnpm in this repo": "Use pnpm in this repo",
-}
-RULES = [
-    "Use pnpm, never npm",
-    "Never run migrations on production",
-    "Never put secrets in fixtures",
-    "Always freeze the clock in invoice tests.",
-    "Don't edit generated files",
-    "Run the tests before committing",
-    "Keep using the v2 client",
-    "Apply migrations with make migrate",
-    "When a test is flaky, fix it rather than retrying",
-    "Generated files must not be edited by hand",
-    "Read the schema before writing a query",
-    "We use tabs in Makefiles",
-    "The staging database is shared. Ask before resetting it.",
-    "Re-run the generator after changing the schema",
-]
-UNWORDABLE = [
-    "Hit a 429 from the API",
-    "Build failed on CI",
-    "The deploy was a mess",
-    "Why is this so slow?",
-    "Did not work",
-    "I asked for a review",
-    "I gave you the wrong URL",
-    "did you read the guide? commits get a sign-off",
-    "Don't do that",
-    "Fixed the login bug",
-    "Put the key in the source",
-    "Cached results are wrong",
-    "テストを実行しなかった",
-]
+
+def _notes(section):
+    text = (SAMPLES / "notes.txt").read_text(encoding="utf-8")
+    lines = text.partition(f"\n[{section}]\n")[2].partition("\n\n")[0].splitlines()
+    assert lines
+    return [line for line in lines if not line.startswith("# ")]
+
+
+DRAFTED = dict(line.split(" => ") for line in _notes("reworded"))
+RULES = _notes("rules")
+UNWORDABLE = _notes("marked")
 
 
 @pytest.mark.parametrize(("text", "rule"), DRAFTED.items())
