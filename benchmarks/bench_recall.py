@@ -1,18 +1,17 @@
-"""What `chain recall --prompt` pushes, and when it stays silent. Every label is a model's.
+"""What `chain recall --prompt` pushes, and when it stays silent. Every prompt and label is a model's.
 
 An answerable prompt counts if a right learning is among those pushed; any other counts if nothing is pushed.
-The weights were fitted to `training/data/recall-*.txt` and the development set, and to nothing in `data/`. The
-prompts in `data/` were in view when one of the ten features was chosen.
+The `data/recall-held-out*` files were written after the features, weights and threshold were fixed. Tune nothing on
+them: the other `data/recall-*.txt` files are there for that.
 
-- Corpora: the 149 active Orbit and compound-engineering notes as pushed sources, in a linked repository, asked
-  `eval/recall-dev.jsonl`, the answerable `data/search-queries.jsonl`, `data/recall-unanswered.txt` and the harder
-  `data/recall-near-misses.txt`. The pooled silence is that of the last two, to which nothing was fitted.
-- Newcomer: homes with 1, 3 and 10 of the one-line rules in `data/recall-rules.txt`.
+- Corpora: the 149 active Orbit and compound-engineering notes as pushed sources, in a linked repository. The answerable
+  prompts were written from the notes' summaries; the others are unrelated, or near a note's subject.
+- Newcomer: homes with 1, 3 and 10 one-line rules, asked those rules' prompts and the unrelated ones.
 """
 
 import json
 import statistics
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.measure import Figure, fresh_chain
@@ -23,38 +22,39 @@ PROMPTS = Path(__file__).with_name("data")
 
 
 def run(data: Path | None) -> Iterator[Figure]:
+    rows = [json.loads(line) for line in _lines(PROMPTS / "recall-held-out.jsonl")]
+    unrelated = [row["query"] for row in rows if row["kind"] == "unrelated"]
     for model in (True, False):
         with fresh_chain(model=model) as chain:
             repo = make_repo(chain.user_home / "shop")
             chain.run("memory", "init", cwd=repo)
-            yield from _newcomer(chain, repo, "" if model else ", words alone")
+            yield from _newcomer(chain, repo, unrelated, "" if model else ", words alone")
             if data:
-                yield from _corpora(chain, repo, data, model)
+                replace_rules(chain, [])
+                for folder in ("orbit/learnings", "compound"):
+                    chain.run("source", "add", data / "corpora" / folder, "--push")
+                yield from _corpora(chain, repo, rows, model)
 
 
-def _corpora(chain: Chain, repo: Path, data: Path, model: bool) -> Iterator[Figure]:
-    replace_rules(chain, [])
-    for folder in ("orbit/learnings", "compound"):
-        chain.run("source", "add", data / "corpora" / folder, "--push")
-    rows = [json.loads(line) for line in _lines(data / "eval" / "recall-dev.jsonl")]
-    right = _answered(chain, repo, rows)
-    also_right = _answered(chain, repo, map(json.loads, _lines(PROMPTS / "search-queries.jsonl")))
-    silent = [not _pushed(chain, repo, row["query"]) for row in rows if not row["relevant"]]
-    further = [not _pushed(chain, repo, prompt) for prompt in _lines(PROMPTS / "recall-unanswered.txt")]
-    near = [not _pushed(chain, repo, prompt) for prompt in _lines(PROMPTS / "recall-near-misses.txt")]
+def _corpora(chain: Chain, repo: Path, rows: list[dict], model: bool) -> Iterator[Figure]:
+    by_kind: dict[str, list[bool]] = {}
+    for row in rows:
+        pushed = _pushed(chain, repo, row["query"])
+        is_right = bool(pushed & set(row["relevant"])) if row["relevant"] else not pushed
+        by_kind.setdefault(row["kind"], []).append(is_right)
     how = "" if model else ", words alone"
-    yield _share(f"corpora{how}: right learning pushed, development set", right, 75 if model else None)
-    yield _share(f"corpora{how}: right learning pushed, further prompts", also_right, 75 if model else None)
-    yield _share(f"corpora{how}: silent, development set", silent, 90 if model else None)
-    yield _share(f"corpora{how}: silent, further prompts", further, 90 if model else None)
-    yield _share(f"corpora{how}: silent, prompts near the notes' subjects", near, None)
-    yield _share(f"corpora{how}: silent, further and near prompts pooled", further + near, 90 if model else None)
+    for name, kinds, target in (
+        ("right learning pushed", ("task", "symptom", "paraphrase"), 75),
+        ("silent", ("unrelated", "near"), 90),
+    ):
+        pooled = [outcome for kind in kinds for outcome in by_kind[kind]]
+        yield _share(f"corpora{how}: {name}", pooled, target if model else None)
+        for kind in kinds:
+            yield _share(f"corpora{how}: {name}, {kind} prompts", by_kind[kind], None)
 
 
-def _newcomer(chain: Chain, repo: Path, how: str) -> Iterator[Figure]:
-    rules = [line.split(" | ") for line in _lines(PROMPTS / "recall-rules.txt")]
-    # The later near misses were labelled against the corpora only, and some of these rules do answer them.
-    unanswered = _lines(PROMPTS / "recall-unanswered.txt") + _lines(PROMPTS / "recall-near-misses.txt")[:20]
+def _newcomer(chain: Chain, repo: Path, unrelated: list[str], how: str) -> Iterator[Figure]:
+    rules = [line.split(" | ") for line in _lines(PROMPTS / "recall-held-out-rules.txt")]
     for size in (1, 3, 10):
         right, silent = [], []
         for start in range(0, len(rules), size):
@@ -63,13 +63,9 @@ def _newcomer(chain: Chain, repo: Path, how: str) -> Iterator[Figure]:
             for learning_id, (_, *prompts) in zip(ids, chosen, strict=True):
                 right += [learning_id in _pushed(chain, repo, prompt) for prompt in prompts]
             step = max(1, 10 // size)
-            silent += [not _pushed(chain, repo, prompt) for prompt in unanswered[start // size % step :: step]]
+            silent += [not _pushed(chain, repo, prompt) for prompt in unrelated[start // size % step :: step]]
         yield _share(f"{size} one-line rules{how}: right learning pushed", right, None)
         yield _share(f"{size} one-line rules{how}: silent", silent, 90)
-
-
-def _answered(chain: Chain, repo: Path, rows: Iterable[dict]) -> list[bool]:
-    return [bool(_pushed(chain, repo, row["query"]) & set(row["relevant"])) for row in rows if row["relevant"]]
 
 
 def _pushed(chain: Chain, repo: Path, prompt: str) -> set[str]:
