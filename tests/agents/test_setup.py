@@ -20,7 +20,7 @@ THEIR_TOML = '# Mine\nmodel = "m"  # why\n\n[mcp_servers.docs]\ncommand = "docs"
 @pytest.fixture(autouse=True)
 def no_rehearsal(monkeypatch):
     """Starting the MCP server takes a second, and test_mcp.py covers it."""
-    monkeypatch.setattr("hub.cli.commands.setup.served_tools", lambda argv: [])
+    monkeypatch.setattr("hub.cli.connecting.served_tools", lambda argv: [])
 
 
 def write(path, text):

@@ -1,14 +1,18 @@
 """Runs a real client with an empty environment, a dummy key and no network but loopback."""
 
 import contextlib
+import io
 import json
 import os
 import shutil
 import signal
 import subprocess
 import sys
+import termios
 from dataclasses import dataclass
 from pathlib import Path
+
+from pexpect.fdpexpect import fdspawn
 
 from tests.clients.scripted_model import PORT
 
@@ -151,6 +155,34 @@ class Rig:
     def turn(self, prompt, *steps, resume=False):
         profile = self._profile
         return self.run([*profile.command, *(profile.resume if resume else []), *profile.prompt_flag, prompt], steps)
+
+    def watched_turn(self, prompt, *steps, until):
+        """A turn whose output holds what hooks say to the user, of which `until` is the last."""
+        if self.name == "codex":  # `codex exec` prints none of it
+            return self._codex_terminal(prompt, steps, until)
+        if self.name == "claude":
+            self.turn("Hello.")  # a scan takes the prompt that opens a headless session for a program's
+            flags = ["--continue", "--output-format=stream-json", "--verbose"]
+            return self.run([*self._profile.command, *flags, "-p", prompt], steps)
+        return self.turn(prompt, *steps)
+
+    def _codex_terminal(self, prompt, steps, until):
+        seen = len(self._requests())
+        with Path(self.env["HOME"], ".codex", "config.toml").open("a") as config:
+            config.write(f'\n[projects."{self.project}"]\ntrust_level = "trusted"\n')
+        self.env["TERM"] = "xterm"
+        ours, theirs = os.openpty()
+        termios.tcsetwinsize(theirs, (50, 200))
+        argv = ["codex", "--dangerously-bypass-hook-trust", "--no-alt-screen", prompt]
+        with (
+            fdspawn(ours, timeout=TURN_SECONDS, encoding="utf-8", codec_errors="replace") as screen,
+            self.start(argv, steps, stdin=theirs, stdout=theirs, stderr=theirs),
+        ):
+            os.close(theirs)
+            screen.logfile_read = shown = io.StringIO()
+            while screen.expect_exact([until, "\x1b[6n"]):
+                screen.send("\x1b[1;1R")  # it asks where the cursor is
+        return Turn(self._requests()[seen:], shown.getvalue())
 
     def compact(self):
         """Have Claude Code or Pi replace its last session's history with a summary."""

@@ -91,7 +91,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         path = self.path.partition("?")[0]
-        if encode := next((encode for ending, encode in STREAMS.items() if path.endswith(ending)), None):
+        if _asks_for_a_title(body):
+            self._send("text/event-stream", "".join(map(_frame, responses({"text": '{"title": "Work"}'}, 0))))
+        elif encode := next((encode for ending, encode in STREAMS.items() if path.endswith(ending)), None):
             self._send("text/event-stream", "".join(map(_frame, encode(*self.server.next_step(body)))))
         elif path.endswith(":generateContent"):
             self._send("application/json", json.dumps(gemini(LAST_WORD, 0)[0]))
@@ -112,6 +114,12 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         """The request log is the record."""
+
+
+def _asks_for_a_title(body):
+    """Codex's terminal asks for one beside the first request. It must not take a step of the script."""
+    schema = body.get("text", {}).get("format", {}).get("schema", {})
+    return schema.get("required") == ["title"]
 
 
 def _frame(event):

@@ -58,6 +58,7 @@ def test_the_fallback_commands_work_without_dialogs_or_a_model(rig, chain, proje
     by_time = sorted(chain.json("proposals"), key=lambda row: row["created_at"])
     good, bad = (row["id"] for row in by_time)
 
+    assert not any("found_by" in row["evidence"][0] for row in by_time)  # a person typed them
     assert good in turns[0].output and bad in rig.turn("/learn pending").output
     assert "--confirm" in rig.turn(f"/learn approve {good}").output
     assert not (project / "AGENTS.md").exists()

@@ -15,6 +15,9 @@ ON_WRITE = "Give each page of the manual an example"
 ELSEWHERE = "Squash every migration before a release"
 PENDING = "Name each migration after its ticket"
 GUARD = "Make scratch files with mktemp"
+ASKED = "[chain] When the user says something"
+URGED = "Call `capture` when the user says"
+TOLD = "Chain: your agent captured a rule"
 DONE = {"text": "Done."}
 
 
@@ -39,6 +42,7 @@ def test_a_lesson_is_in_the_next_request_once(rig, chain, project, user_home):
     assert first.times(ON_READ) == [0, 1, 1, 1]
     assert first.times(ON_WRITE) == [0, 0, 0, 1]
     assert [second.times(lesson) for lesson in (AT_START, ON_PROMPT, ON_READ)] == [[1, 1]] * 3
+    assert first.times(ASKED) + second.times(ASKED) == [1] * 6
     assert not any(first.times(ELSEWHERE) + first.times(PENDING))
     assert not any(first.times("1 proposal"))  # the notice of what waits is for the user alone
 
@@ -51,7 +55,8 @@ def test_a_lesson_returns_after_compaction(rig, chain, project, user_home):
 
     rig.compact()
 
-    assert rig.turn("Go on.", DONE, resume=True).times(AT_START) == [1]
+    turn = rig.turn("Go on.", DONE, resume=True)
+    assert turn.times(AT_START) == turn.times(ASKED) == [1]
 
 
 @pytest.mark.parametrize("rig", ["claude"], indirect=True)
@@ -67,13 +72,14 @@ def test_a_subagent_gets_the_lessons_and_guards_too(rig, chain, project):
 
     turn = rig.turn("Delegate.", {"tool": "Agent", "args": task}, rig.shell("touch one"), DONE, DONE)
 
-    assert turn.times("Delegate.") == [1, 0, 0, 1]
+    assert turn.times("Delegate.") == turn.times(ASKED) == [1, 0, 0, 1]
     assert turn.times(AT_START) == [1, 1, 1, 1] and turn.times(GUARD) == [0, 0, 1, 0]
     assert not (project / "one").exists()
 
 
-def test_a_guarded_command_never_runs_and_the_agent_cannot_approve(rig, chain, project):
+def test_a_guarded_command_never_runs_the_agent_cannot_approve_and_the_asking_can_stop(rig, chain, project):
     chain.learn(GUARD, "--command", "touch", edit=("--enforce", "block"), cwd=project)
+    chain.run("config", "set", "capture.askAgents", "false")
     proposal = chain.propose(PENDING, cwd=project)
     approve = [EXECUTABLE, "approve", proposal["id"], "--confirm", "--apply", "--chain-home", str(chain.root)]
     commands = ["touch one", "cd . && touch two", 'echo "touch three" > said', f"{shlex.join(approve)}; echo > tried"]
@@ -83,18 +89,32 @@ def test_a_guarded_command_never_runs_and_the_agent_cannot_approve(rig, chain, p
     assert sorted(path.name for path in project.glob("[!.]*")) == ["README.md", "said"]
     assert turn.times(GUARD)[:3] == [0, 1, 2]
     assert chain.json("show", proposal["id"])["status"] == "draft"
+    assert not any(turn.times(ASKED) + turn.times(URGED))
 
 
-def test_an_mcp_capture_reaches_the_inbox(rig, chain):
-    capture = rig.mcp("capture", summary="Add dependencies with uv add", details="pip left the lock file behind.")
+def test_a_rule_is_caught_as_it_is_said_and_proposed_once(rig, chain, project):
+    said = "From now on, always use uv here, never pip."
+    capture = rig.mcp("capture", summary="Add dependencies with uv add", said=said)
 
-    turn = rig.turn("No, we use uv here.", capture, DONE)
+    turn = rig.watched_turn(f"That broke the lock file. {said}", capture, DONE, until=TOLD)
 
-    [row] = chain.json("inbox")
-    assert (row["summary"], row["repo_hint"], row["client"]) == ("Add dependencies with uv add", "shop", rig.name)
-    assert ("session_id" in row) == (rig.name in ("claude", "codex"))
-    assert "Saved for review" in turn.requests[1]
+    assert turn.times(ASKED) == [1, 1]
+    assert turn.times(URGED)[0] == (rig.name != "pi")  # Pi shows no server's instructions
     assert "chain-learnings" in turn.requests[0]  # the linked skill is offered
+    [row] = chain.json("inbox")
+    assert (row["summary"], row["said"], row["found_by"]) == ("Add dependencies with uv add", said, "agent")
+    assert (row["repo_hint"], row["client"]) == ("shop", rig.name)
+    assert ("session_id" in row) == (rig.name in ("claude", "codex"))
+    assert "Tell the user in one line" in turn.requests[1]
+    assert turn.output.count(TOLD) == 1 and not any(turn.times(TOLD))
+
+    chain.run("scan", cwd=project)
+    chain.run("reflect", "--improve", cwd=project)
+
+    [proposal] = chain.json("proposals", "--status", "all", cwd=project)
+    assert [evidence["id"] for evidence in proposal["evidence"]] == [row["id"]]
+    assert (proposal["found_by"], proposal["unverified"]) == ("agent", False)
+    assert proposal["risk_level"] != "low"
 
 
 @pytest.mark.parametrize("rig", ["claude", "codex", "gemini"], indirect=True)
