@@ -7,7 +7,7 @@ import pytest
 
 from hub.cli.catalogue import COMMANDS
 from hub.home.settings import KINDS
-from tests.support.chain import EXECUTABLE, Chain, make_repo
+from tests.support.chain import EXECUTABLE, make_repo
 
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
@@ -19,8 +19,7 @@ def read(name):
 
 def test_the_readmes_walk_through_works(user_home):
     (user_home / ".claude").mkdir()
-    Chain(user_home).run("init", "--no-model")
-    script = re.findall(r"(?s)```sh\n(.*?)```", read("README.md"))[1]
+    script = "".join(re.findall(r"(?s)```sh\n(.*?)```", read("README.md"))[1:3])
     tools = user_home / "bin"
     tools.mkdir()
     (tools / "chain").symlink_to(EXECUTABLE)
