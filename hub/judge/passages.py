@@ -104,7 +104,7 @@ def _prose(text: str) -> Iterator[_Line]:
     is_document = headings > 1 or len(text) > _LONG_DOCUMENT
     borrowed = in_quotation = in_list = False
     after_gap = after_paste = False
-    for line in lines:
+    for number, line in enumerate(lines):
         if not line.strip():
             after_gap = True
             continue
@@ -113,7 +113,9 @@ def _prose(text: str) -> Iterator[_Line]:
         if _is_pasted(line, listed=in_list):
             after_paste = True
             continue
-        borrowed = borrowed or bool(_ROLE.match(line)) or (is_document and bool(_HEADING.match(line)))
+        # A heading after the user's own words begins what they pasted, unless it announces rules.
+        begins_paste = number > 0 and not _SPEAKS_OF_RULES.search(line)
+        borrowed = borrowed or bool(_ROLE.match(line)) or (bool(_HEADING.match(line)) and (is_document or begins_paste))
         opens = line.lstrip().startswith(('"', "“")) and not in_quotation
         start = mark.end() if mark else 0
         yield _Line(line[start:], line[:start], borrowed or in_quotation or opens, after_gap, after_paste)
@@ -190,9 +192,14 @@ def _lists(lines: list[_Line]) -> Iterator[tuple[str, list[_Line]]]:
             yield lead, items
         yield "", [line]
         items = []
-        lead = "".join(_sentences(line.text)[-1:]) if introduces or _is_title(line) else ""
+        lead = "".join(_sentences(line.text)[-1:]) if introduces or _is_title(line) or _names_rules(line) else ""
     if items:
         yield lead, items
+
+
+def _names_rules(line: _Line) -> bool:
+    """Whether a line such as "ok some ground rules" introduces a list, though it has no colon."""
+    return not line.mark and bool(re.search(r"(?i)\b(?:ground|house) rules\b[^.:]{0,60}$", line.text))
 
 
 def _is_item(line: _Line, earlier: list[_Line]) -> bool:

@@ -63,7 +63,7 @@ _HINTED = re.compile(
 )
 # The user says in so many words that it goes beyond the work in hand.
 _BEYOND_THIS_WORK = re.compile(
-    r"\b(?:don't|do not) ever\b|\bonly ever\b|\b(?:we|you) always (?:have|need) to\b|\b(?:must|shall) never\b"
+    r"\b(?:don't|do not) ever\b|\bonly ever\b|\b(?:we|you) always (?:have|need) to\b"
     r"|\b(?:whenever|(?:every|each|any) ?time) you\b|\b(?:everything|anything|every|all|any) new\b|\bfor good\b"
     r"|\b(?:we|you) add later\b|\bgoes for (?:all|every)\b|^going ahead\b|\b(?:keep|bear) in mind\b"
     r"|^(?:please )?keep\b.{5,80}\balways\b|\bnowhere else\b|\bwe keep all\b"
@@ -183,7 +183,7 @@ def _is_rule(sentence: str) -> bool:
     if _COMPLAINT.search(plain):
         return False
     obliges = _MUST_ALWAYS.search(plain) and _OF_THE_WORK.search(plain)
-    hinted = obliges or _HINTED.search(plain) or _BEYOND_THIS_WORK.search(plain)
+    hinted = len(sentence) <= _RUNS_ON and (obliges or _HINTED.search(plain) or _BEYOND_THIS_WORK.search(plain))
     # By words alone, so that a home gets the same rules with the embedding model and without.
     return bool(hinted) and load_scorer("lasting-words").probability(sentence_cues(sentence)) >= _LIKELY
 
