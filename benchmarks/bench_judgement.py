@@ -1,4 +1,4 @@
-"""Judgement, end to end through the CLI, on the model-labelled sets in `data/`, which training never reads.
+"""Judgement, end to end through the CLI, on the model-labelled `data/*-held-out.jsonl`. Nothing is tuned on them.
 
 Pairs: every `a` is a note in one source, and every `b` a capture in a project of its own, so that it meets all the `a`
 and no other `b`. Recall is the share of duplicates and contradictions whose proposal shows its partner, under any
@@ -35,7 +35,7 @@ def run(data: Path | None) -> Iterator[Figure]:
 
 
 def pair_figures(model: bool) -> Iterator[Figure]:
-    pairs = read_rows("pairs-dev.jsonl")
+    pairs = read_rows("pairs-held-out.jsonl")
     with fresh_chain(model=model) as chain:
         add_source(chain, [pair["a"] for pair in pairs])
         chain.queue(*(capture(pair["b"], repo_hint=f"project-{n}") for n, pair in enumerate(pairs)))
@@ -60,7 +60,7 @@ def pair_figures(model: bool) -> Iterator[Figure]:
 
 
 def noise_figures(model: bool) -> Iterator[Figure]:
-    lines = read_rows("noise-dev.jsonl")
+    lines = read_rows("noise-held-out.jsonl")
     with fresh_chain(model=model) as chain:
         chain.queue(*(capture(line["summary"], event=line["event"]) for line in lines))
         flagged = {row["summary"] for row in json.loads(chain.spawn("inbox", "--json").stdout) if row["noise"]}

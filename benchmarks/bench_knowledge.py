@@ -3,8 +3,7 @@
 Quality (needs --data): the active notes of `corpora/orbit` and `corpora/compound` are sources, and each answerable
 query goes through `chain search --json`. The baselines are computed in the same run from each note's title, tags and
 body: plain FTS5 (porter unicode61, OR of all words), and its reciprocal rank fusion (k = 60) with the cosine of the
-first 256 tokens. There are two model-labelled sets, `eval/recall-dev.jsonl` and `data/search-queries.jsonl`, which is
-about other notes. Both were in view when the ranking's few weights were chosen.
+first 256 tokens. The queries are the model-labelled `data/recall-held-out.jsonl`, on which nothing is tuned.
 
 Speed: generated notes of about 150 words drawn by Zipf's law from 30,000, each with a sidecar of three entities.
 Commands are timed against `python -c pass`; before each search one note is edited. The hubs of 1,000 and 100,000 notes
@@ -63,19 +62,18 @@ def quality(data: Path) -> Iterator[Figure]:
         chain.run("source", "add", data / "corpora/orbit/learnings")
         chain.run("source", "add", data / "corpora/compound")
         plain_words, plain_fusion = _baselines(chain)
-        sets = {"dev": data / "eval/recall-dev.jsonl", "second": Path(__file__).parent / "data/search-queries.jsonl"}
-        for name, file in sets.items():
-            queries = [query for query in map(json.loads, file.read_text().splitlines()) if query["relevant"]]
-            hybrid, hits = _measure(queries, functools.partial(_searched, chain, "--json"))
-            words, word_hits = _measure(queries, functools.partial(_searched, chain, "--json", "--bm25"))
-            fusion, fts = _measure(queries, plain_fusion)[0], _measure(queries, plain_words)[0]
-            label = f"{name} set ({len(queries)} queries)"
-            yield Figure(f"{label}: hybrid MRR@10", hybrid, unit="")
-            yield Figure(f"{label}: its lead over plain fusion ({fusion:.3f})", hybrid - fusion, at_least=0.02, unit="")
-            yield Figure(f"{label}: hybrid hit@5", hits, at_least=0.9, unit="")
-            yield Figure(f"{label}: --bm25 MRR@10", words, unit="")
-            yield Figure(f"{label}: its lead over plain FTS5 ({fts:.3f})", words - fts, at_least=0, unit="")
-            yield Figure(f"{label}: --bm25 hit@5", word_hits, unit="")
+        file = Path(__file__).parent / "data/recall-held-out.jsonl"
+        queries = [query for query in map(json.loads, file.read_text().splitlines()) if query["relevant"]]
+        hybrid, hits = _measure(queries, functools.partial(_searched, chain, "--json"))
+        words, word_hits = _measure(queries, functools.partial(_searched, chain, "--json", "--bm25"))
+        fusion, fts = _measure(queries, plain_fusion)[0], _measure(queries, plain_words)[0]
+        label = f"held-out set ({len(queries)} queries)"
+        yield Figure(f"{label}: hybrid MRR@10", hybrid, unit="")
+        yield Figure(f"{label}: its lead over plain fusion ({fusion:.3f})", hybrid - fusion, at_least=0.02, unit="")
+        yield Figure(f"{label}: hybrid hit@5", hits, at_least=0.9, unit="")
+        yield Figure(f"{label}: --bm25 MRR@10", words, unit="")
+        yield Figure(f"{label}: its lead over plain FTS5 ({fts:.3f})", words - fts, at_least=0, unit="")
+        yield Figure(f"{label}: --bm25 hit@5", word_hits, unit="")
 
 
 def commands(size: int) -> Iterator[Figure]:
