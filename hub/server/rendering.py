@@ -39,11 +39,11 @@ def page(request: WebRequest, template: str, *, status_code: int = 200, **contex
 
 def render(request: WebRequest, template: str, **context: Any) -> str:
     caller = request.state.get("caller")  # none for an address that no route has
+    context.setdefault("link", lambda **changes: address(request.scope["path"], **dict(request.query_params) | changes))
     html = _templates.get_template(template).render(
         request=request,
         caller=caller,
         sections={name: path for name, (path, role) in _SECTIONS.items() if not caller or caller.may(role)},
-        link=lambda **changes: address(request.scope["path"], **dict(request.query_params) | changes),
         **context,
     )
     return html.encode(errors="replace").decode()  # a file's name may hold bytes that are not text

@@ -39,3 +39,23 @@ def test_ctrl_c_decides_nothing(chain, picker):
     assert picker.exitstatus == 130
     assert chain.json("inbox") == []
     assert len(chain.json("scan", "--dry-run")) == 3
+
+
+def test_a_turn_is_edited_into_a_rule_and_keeps_the_users_words(chain, picker):
+    picker.send("e")
+    picker.expect("esc cancel")
+    picker.send(", a quick fix or not\r\r")  # letters that are keys in the list
+    picker.expect("Captured 1 turn")
+    picker.expect(pexpect.EOF)
+    (captured,) = chain.json("inbox")
+    assert (captured["summary"], captured["said"]) == (f"{TURNS[0]}, a quick fix or not", TURNS[0])
+
+
+def test_an_empty_rule_is_refused_and_escape_drops_the_edit(chain, picker):
+    picker.send("e\x15\r")
+    picker.expect("summary is empty")
+    picker.send("half a thought\x1b")
+    picker.expect("q quit")
+    picker.send(" \r")
+    picker.expect(pexpect.EOF)
+    assert [row["summary"] for row in chain.json("inbox")] == TURNS[:1]
