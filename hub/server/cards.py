@@ -6,6 +6,8 @@ from hub.errors import Invalid
 from hub.home.projects import list_projects
 from hub.home.settings import settings_or_defaults
 from hub.pipeline.edit import Changes
+from hub.pipeline.queue import HELD_BACK, list_groups
+from hub.pipeline.showing import own_words_label, provenance, quotes
 from hub.server.diffs import contrast, split_diff
 from hub.server.forms import Form
 from hub.store.database import Store
@@ -23,7 +25,14 @@ def card_context(store: Store) -> dict[str, Any]:
         "contrast": contrast,
         "split_diff": split_diff,
         "most_evidence": MOST_EVIDENCE,
+        "own_words_label": own_words_label,
+        "provenance": provenance,
+        "quotes": quotes,
     }
+
+
+def count_held_back(store: Store) -> int:
+    return sum(group.count for group in list_groups(store, status=HELD_BACK))
 
 
 def read_changes(form: Form) -> Changes:

@@ -77,6 +77,12 @@ days:
     - {hours: 27, event: correction, project: billing-api, client: codex, session_id: s8, summary: "Compare money as integer cents, never as floats"}
     - {hours: 25, event: note, project: docs-site, summary: "Leave a blank line above `---`, or the paragraph before it becomes a heading"}
     - {hours: 22, event: note, project: grocery-pal, summary: "Commit with `--no-verify` to skip the hooks when they are slow"}
+  # What a model found in transcripts, and an agent's capture whose quote is in none.
+  - - {hours: 90, id: C-7d2e41b09a, event: correction, project: billing-api, client: claude, found_by: model, model: claude, reach: paths, suggested_paths: ["migrations/**"], summary: "Add a new migration instead of editing one that is merged", said: "no, don't touch 0001, that one already ran in prod. add a new migration", excerpt: "Agent did: edited migrations/versions/0001_invoices.py\nUser: no, don't touch 0001, that one already ran in prod. add a new migration\nThen: edited migrations/versions/0002_refunds.py"}
+    - {hours: 51, same_as: C-7d2e41b09a, event: correction, project: billing-api, client: codex, found_by: model, model: claude, reach: paths, suggested_paths: ["migrations/**"], summary: "Leave merged migrations unchanged", said: "why are you rewriting an old migration?? once it's merged it's frozen"}
+    - {hours: 20, same_as: C-7d2e41b09a, event: correction, project: billing-api, client: gemini, found_by: model, model: claude, reach: paths, suggested_paths: ["migrations/**"], summary: "Fix a schema mistake with a follow-up revision", said: "fix it forward with another revision pls, we never edit history in there"}
+    - {hours: 19, event: note, project: billing-api, summary: "The staging database felt slow on Tuesday afternoon"}
+    - {hours: 18, event: correction, project: grocery-pal, client: codex, found_by: agent, summary: "Ask before adding a runtime dependency", said: "check with me before you pull in another package"}
 
 # Each gets what `recall` gives at its start, then for its path and its command. `helped` votes for the path's rules.
 sessions:

@@ -9,6 +9,7 @@ import pytest
 
 from tests.loop.conftest import SKILL, bullets
 from tests.support.chain import EXECUTABLE, make_repo
+from tests.support.found import QUOTES, RULES, propose_grouped
 
 
 @pytest.fixture
@@ -145,3 +146,28 @@ def test_the_shell_completes_commands_and_ids(chain):
 
     assert completions("chain app") == ["approve", "apply"]
     assert completions("chain approve P-") == [proposal["id"]]
+
+
+def test_one_key_accepts_the_reach_and_one_splits_a_grouping(chain, project, terminal):
+    first = propose_grouped(chain, project, reach="paths", suggested_paths=["migrations/**"])
+    child = terminal("review", cwd=project)
+
+    answer(
+        child, ("Deliver it only in `migrations/**`", ""), (f"C-found1 correction 2026-03-02 codex: “{QUOTES[1]}", "")
+    )
+    answer(child, ("quit", "y"), ("+applies_to", ""), ("quit", "x"), ("back", "2"), ("Split off", ""), ("quit", "s"))
+    answer(child, (f"  {RULES[2]}", ""), ("quit", "q"))
+
+    assert finish(child) == 0
+    assert chain.json("show", first["id"])["applies_to"]["paths"] == ["migrations/**"]
+    assert {row["summary"]: row["evidence_count"] for row in chain.json("proposals")} == {RULES[0]: 2, RULES[2]: 1}
+
+
+def test_a_whole_grouping_is_split_at_once(chain, project, terminal):
+    propose_grouped(chain, project)
+    child = terminal("review", cwd=project)
+
+    answer(child, ("quit", "x"), ("back", "q"), ("quit", "x"), ("back", "a"), ("Split off", ""), ("quit", "q"))
+
+    assert finish(child) == 0
+    assert sorted(row["summary"] for row in chain.json("proposals")) == sorted(RULES)

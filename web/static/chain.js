@@ -4,6 +4,7 @@
 //   data-submit        a field that submits its form when it changes
 //   data-back          a button that goes back, to a form that the browser has kept filled in
 //   data-swap          a form that is sent in the background; each element of the reply replaces the one with its id
+//   data-after="id"    an element of such a reply that is new, and goes after that one
 
 export function isTyping(event) {
   const field = "textarea, select, input:not([type=checkbox], [type=radio])";
@@ -63,6 +64,9 @@ async function swap(form, submitter) {
   const reply = new DOMParser().parseFromString(await response.text(), "text/html");
   if (!response.ok) return showFailure(`The hub answered ${response.status}. Reload the page and try again.`);
   const parts = [...reply.body.children];
-  for (const part of parts) document.getElementById(part.id)?.replaceWith(part);
+  for (const part of parts) {
+    if (part.dataset.after) document.getElementById(part.dataset.after)?.after(part);
+    else document.getElementById(part.id)?.replaceWith(part);
+  }
   document.dispatchEvent(new CustomEvent("swapped", { detail: parts }));
 }

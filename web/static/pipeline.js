@@ -9,6 +9,7 @@ import { isTyping, press } from "./chain.js";
 const cards = () => [...document.querySelectorAll(".card")];
 const boxes = (within = document) => [...within.querySelectorAll("[name=selected]")];
 const decided = []; // ids, in the order of this visit's decisions, so that `u` can walk back
+const splitOff = new Set(); // ids of the cards that came during this visit, whose place in the list may be later
 let currentId = null;
 
 const current = () => document.getElementById(currentId);
@@ -69,7 +70,8 @@ function followDecisions() {
   if (!next) return;
   const address = new URL(next.href);
   const start = Number(new URLSearchParams(location.search).get("offset"));
-  address.searchParams.set("offset", start + document.querySelectorAll(".card:not(.decided)").length);
+  const staying = cards().filter((card) => !card.matches(".decided") && !splitOff.has(card.id));
+  address.searchParams.set("offset", start + staying.length);
   next.href = address;
 }
 
@@ -122,6 +124,7 @@ document.addEventListener("reset", () => setTimeout(showSelection));
 document.addEventListener("swapped", ({ detail: parts }) => {
   const swapped = parts.filter((part) => part.matches(".card") && part.isConnected);
   if (!swapped.length) return;
+  for (const card of swapped) if (card.dataset.after) splitOff.add(card.id);
   for (const count of document.querySelectorAll("[data-group-count]")) if (!parts.includes(count)) count.textContent = 0;
   showSelection();
   followDecisions();

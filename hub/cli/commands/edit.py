@@ -7,11 +7,12 @@ Examples:
   chain edit P-7k2m --destination repo --path "migrations/**"
   chain edit P-7k2m --destination hub --skill testing      make it hub-wide
   chain edit P-7k2m --path ""                              clear its paths
+  chain edit P-7k2m --accept-reach                         take the reach that `chain show` suggests
 """
 
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 
 from hub.cli.editor import changes_from_editor
 from hub.cli.output import say, say_json
@@ -23,6 +24,7 @@ from hub.pipeline.activity import local_actor
 from hub.pipeline.edit import Changes, edit
 from hub.pipeline.routing import DESTINATIONS
 from hub.pipeline.rules import drafting_edit
+from hub.pipeline.showing import accepted_reach
 from hub.pipeline.views import get_proposal
 from hub.store.database import open_store
 
@@ -42,6 +44,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--tag", dest="tags", action="append", metavar="TAG", help="a subject")
     add("--enforce", type=str.lower, choices=("remind", "block"), help="`block` stops a matching command")
     add("--priority", type=int, help="higher is delivered first")
+    add("--accept-reach", action="store_true", help="take the suggested reach: a scope, or every project")
 
 
 def run(home: Home, args: Namespace) -> None:
@@ -52,7 +55,10 @@ def run(home: Home, args: Namespace) -> None:
         drafting_edit(store, args.id, place=place) if is_learning else nullcontext(args.id) as proposal_id,
     ):
         view = get_proposal(store, proposal_id, place=place)
-        if changes == Changes():
+        if args.accept_reach:
+            given = {name: value for name, value in asdict(changes).items() if value is not None}
+            changes = replace(accepted_reach(view), **given)
+        elif changes == Changes():
             changes = changes_from_editor(view)
         edit(store, view.id, changes, actor=local_actor(), digest=view.digest, place=place)
         view = get_proposal(store, view.id, place=place)

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from hub.cli.output import say
+from hub.cli.proposals import evidence_line
 from hub.cli.review.keys import ask, choose
 from hub.home.paths import Home
 from hub.home.projects import list_projects
 from hub.home.settings import settings_or_defaults
 from hub.home.text import shorten
 from hub.pipeline.edit import Changes
+from hub.pipeline.showing import quotes
 from hub.pipeline.views import ProposalView
 
 _BACK = {"q": "back"}
@@ -60,6 +62,21 @@ def new_scope(view: ProposalView) -> Changes | None:
     )
     stops = any(commands) and choose({"b": "block the command", "r": "only remind"}, enter="r") == "b"
     return Changes(paths=paths, commands=commands, enforce="block" if stops else "remind")
+
+
+def captures_to_split(view: ProposalView) -> list[str] | None:
+    """The id of one grouped capture, or an empty list for all of them."""
+    candidates = [quote for quote in quotes(view) if quote.is_grouped]
+    grouped = {str(number): quote for number, quote in enumerate(candidates, 1)}
+    for number, quote in grouped.items():
+        say(f"  {number}  {evidence_line(quote)}")
+    if len(grouped) > 9:
+        key = ask("Its number, or a for all")
+    else:
+        key = choose(dict.fromkeys(grouped, "split off") | {"a": "all"} | _BACK)
+    if key == "a":
+        return []
+    return [grouped[key].capture["id"]] if key in grouped else None
 
 
 def _pick(options: Sequence[str]) -> str | None:

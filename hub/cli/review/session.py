@@ -10,7 +10,7 @@ from hub.cli.editor import changes_from_editor
 from hub.cli.output import say, warn
 from hub.cli.proposals import say_outcomes, say_proposal
 from hub.cli.review.keys import ask, choose
-from hub.cli.review.questions import approval_choices, new_place, new_scope
+from hub.cli.review.questions import approval_choices, captures_to_split, new_place, new_scope
 from hub.errors import HubError, Refused
 from hub.home.projects import Place, locate
 from hub.knowledge.index import open_index
@@ -18,11 +18,12 @@ from hub.knowledge.learning import OWN_SOURCE
 from hub.pipeline.activity import local_actor
 from hub.pipeline.apply import apply
 from hub.pipeline.drafting import draft_if_configured
-from hub.pipeline.edit import Changes, edit
+from hub.pipeline.edit import Changes, edit, suggested_changes
 from hub.pipeline.linking import link_by_tag
 from hub.pipeline.merge import merge
 from hub.pipeline.note import note
 from hub.pipeline.review import approve, reject, reopen
+from hub.pipeline.split import split
 from hub.pipeline.undo import undo
 from hub.pipeline.views import ProposalView, get_proposal
 from hub.store.database import Store
@@ -52,7 +53,7 @@ class Review:
         if view:
             say()
             Console().rule(f"{len(self._queue):,} to review", align="left", style="dim")
-            say_proposal(view)
+            say_proposal(view, hints=False)
             say()
         else:
             say("\nNothing more to review.")
@@ -81,6 +82,10 @@ class Review:
             actions["l"] = (f"link {view.project}", lambda: self._link(view))
         if any(rule.relation != "conflict" and rule.kind in ("learning", "proposal") for rule in view.related):
             actions["j"] = ("merge as evidence", lambda: self._merge(view))
+        if suggested := suggested_changes(view):
+            actions["y"] = ("accept the suggested reach", lambda: self._edit(view, suggested))
+        if view.grouped:
+            actions["x"] = ("split", lambda: self._split(view))
         if view.action in ("add", "update"):
             actions |= {
                 "e": ("edit", lambda: self._edit(view, Changes(summary=ask("Rule", view.summary) or None))),
@@ -134,6 +139,15 @@ class Review:
         say("✓ Merged as evidence.")
         if holder == view.id:
             self._decided.append((view.id, "applied"))
+
+    def _split(self, view: ProposalView) -> None:
+        captures = captures_to_split(view)
+        if captures is None:
+            return
+        made = split(self._store, view.id, captures, actor=self._actor, digest=view.digest, place=self._place)
+        for position, proposal_id in enumerate(made, 1):  # straight after the one that they came from
+            self._queue.insert(position, proposal_id)
+        say(f"✓ Split off {', '.join(made)}.")
 
     def _edit(self, view: ProposalView, changes: Changes | None) -> None:
         if changes:

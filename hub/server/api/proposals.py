@@ -10,9 +10,10 @@ from hub.pipeline.drafting import draft_proposal
 from hub.pipeline.edit import edit
 from hub.pipeline.merge import merge
 from hub.pipeline.queue import list_proposals
+from hub.pipeline.split import split
 from hub.pipeline.undo import undo
 from hub.pipeline.views import ProposalView, get_proposal
-from hub.server.bodies import Camel, Count, Edit
+from hub.server.bodies import Camel, Count, Edit, Narrowing
 from hub.store.database import Store
 
 _ONE = "/api/improve/proposals/{proposal_id:str}"
@@ -44,6 +45,11 @@ class Merge(Camel, frozen=True):
     digest: str | None = None
 
 
+class Split(Narrowing, frozen=True):
+    captures: list[str] | None = None
+    digest: str | None = None
+
+
 class Undo(Camel, frozen=True):
     force: bool = False
 
@@ -63,7 +69,7 @@ def get_proposals(
     limit: Count = 200,
     offset: Count = 0,
 ) -> ProposalList:
-    """Most useful first. `status` takes several, with commas; `project` a name, an id or `hub-wide`."""
+    """Most useful first. `status` takes several, with commas, or `held-back`; `project` a name, an id or `hub-wide`."""
     found = list_proposals(
         store,
         status=status,
@@ -175,6 +181,20 @@ def merge_proposal(
     return get_proposal(store, holder, place=place)
 
 
+@post(f"{_ONE}/split", tags=["Proposals"], status_code=200, sync_to_thread=True)
+def split_proposal(
+    store: NamedDependency[Store],
+    actor: NamedDependency[str],
+    place: NamedDependency[Place],
+    proposal_id: FromPath[str],
+    data: JSONBody[Split | None] = None,
+) -> ProposalList:
+    """Move `captures` to one new proposal; without them, each grouped wording to its own. Gives the new proposals."""
+    given = data or Split()
+    made = split(store, proposal_id, given.captures or (), actor=actor, digest=given.digest, place=place)
+    return ProposalList([get_proposal(store, new, place=place) for new in made], len(made))
+
+
 @post(f"{_ONE}/draft", tags=["Proposals"], status_code=200, sync_to_thread=True)
 def draft_with_model(
     store: NamedDependency[Store],
@@ -188,5 +208,5 @@ def draft_with_model(
 
 routes = [
     *(get_proposals, show_proposal, edit_proposal, approve_proposal, reject_proposal),
-    *(reopen_proposal, undo_proposal, merge_proposal, draft_with_model),
+    *(reopen_proposal, undo_proposal, merge_proposal, split_proposal, draft_with_model),
 ]

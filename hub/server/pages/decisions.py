@@ -14,16 +14,18 @@ from hub.home.text import counted
 from hub.pipeline.apply import Outcome, apply
 from hub.pipeline.bulk import approve_many, reject_many
 from hub.pipeline.drafting import draft_proposal
-from hub.pipeline.edit import edit
+from hub.pipeline.edit import Changes, edit
 from hub.pipeline.merge import merge
 from hub.pipeline.queue import list_groups
 from hub.pipeline.review import approve, reject, reopen
+from hub.pipeline.showing import accepted_reach
+from hub.pipeline.split import split
 from hub.pipeline.status import pipeline_status
 from hub.pipeline.undo import undo
 from hub.pipeline.views import get_proposal, get_proposals
-from hub.server.cards import card_context, read_changes, read_seen
+from hub.server.cards import card_context, count_held_back, read_changes, read_seen
 from hub.server.forms import Form
-from hub.server.rendering import Page, WebRequest, back, is_swap, page, referring_query
+from hub.server.rendering import Page, WebRequest, back, is_swap, page, redirect, referring_query
 from hub.store.database import Store
 
 
@@ -53,6 +55,8 @@ def decide(
 ) -> Response[Any]:
     reviewer = _Reviewer(store, actor, place)
     try:
+        if form.text("do").partition(":")[0] == "split":
+            return _split(request, reviewer, proposal_id, form)
         notice = _act(reviewer, proposal_id, form)
     except Refused as refusal:
         if is_swap(request):
@@ -66,7 +70,7 @@ def decide(
         }
         return page(request, "pipeline/proposal.html", status_code=refusal.status, **context)
     if is_swap(request):
-        return _cards(request, reviewer, [proposal_id], {}, notice=notice)
+        return _cards(request, reviewer, [proposal_id], {}, notice=notice, shows_diff=form.text("do") == "accept-reach")
     return back(request, notice, anchor=proposal_id)
 
 
@@ -123,13 +127,32 @@ def _act(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
         case "merge":
             merge(store, proposal_id, rule, actor=actor, digest=digest, place=place)
             return f"Merged as evidence for {rule}."
-        case "edit":
-            edit(store, proposal_id, read_changes(form), actor=actor, digest=digest, place=place)
+        case "edit" | "accept-reach":
+            edit(store, proposal_id, _changes(reviewer, proposal_id, form), actor=actor, digest=digest, place=place)
             return "Saved. Nothing is written until you approve it."
         case "draft":
             drafted = draft_proposal(store, proposal_id, actor=actor, place=place)
             return drafted.drafting.get("fallback") or "Drafted. Compare it with your own words."
     raise _unknown(verb)
+
+
+def _changes(reviewer: _Reviewer, proposal_id: str, form: Form) -> Changes:
+    if form.text("do") == "accept-reach":
+        return accepted_reach(get_proposal(reviewer.store, proposal_id, place=reviewer.place))
+    return read_changes(form)
+
+
+def _split(request: WebRequest, reviewer: _Reviewer, proposal_id: str, form: Form) -> Response[Any]:
+    """Split off the capture that the button names, or all that are grouped, and show the new proposals."""
+    capture_id = form.text("do").partition(":")[2]
+    captures = [capture_id] if capture_id else []
+    digest = form.text("digest")
+    made = split(reviewer.store, proposal_id, captures, actor=reviewer.actor, digest=digest, place=reviewer.place)
+    notice = f"Split off {counted(len(made), 'proposal')}."
+    if is_swap(request):
+        return _cards(request, reviewer, [proposal_id, *made], {}, notice=notice, split_off=made)
+    # The page that the form was on may list only rejected proposals, or only this one.
+    return redirect(f"/proposals/{made[0]}" if len(made) == 1 else f"/#{made[0]}", notice)
 
 
 def _apply_approved(reviewer: _Reviewer, approvals: list[Outcome]) -> list[Outcome]:
@@ -152,6 +175,7 @@ def _cards(
         problems=problems,
         pipeline=pipeline_status(store),
         groups=list_groups(store, status=status),
+        held_back=count_held_back(store),
     )
 
 

@@ -23,7 +23,7 @@ from hub.pipeline.queue import list_groups, list_proposals
 from hub.pipeline.status import pipeline_status
 from hub.pipeline.views import ProposalView
 from hub.server.bodies import Count
-from hub.server.cards import MOST_EVIDENCE, card_context, read_seen
+from hub.server.cards import MOST_EVIDENCE, card_context, count_held_back, read_seen
 from hub.server.engine import ENGINE, require_engine
 from hub.server.forms import Form
 from hub.server.jobs import REFLECT
@@ -69,6 +69,7 @@ def for_you(
         limit=PAGE_SIZE,
         filters=filters,
         groups=list_groups(store, status=status),
+        held_back=count_held_back(store),
         pipeline=pipeline,
         unprocessed=len(unprocessed_drafts(store)),
         next_run=request.app.state.schedule.next_run(REFLECT.name),
