@@ -1,5 +1,7 @@
 """Having a model read transcripts, in the terminal: consent, progress and the account of the run."""
 
+import sys
+
 from hub.cli.output import confirm, held_back_line, interactive, say, warn
 from hub.cli.progress import progress_bar
 from hub.home.paths import Home
@@ -11,10 +13,12 @@ from hub.pipeline.intake.scan import Selection
 from hub.store.database import open_store
 from hub.transcripts.ledger import open_ledger
 
+_AGAIN = "The same command goes on from here."
 
-def gather(selection: Selection, *, most_calls: int | None, again: bool = False) -> Unread:
+
+def gather(selection: Selection, *, most_calls: int | None, again: bool = False, dry_run: bool = False) -> Unread:
     with progress_bar("Collecting your turns") as progress:
-        return unread_turns(selection, most_calls=most_calls, again=again, progress=progress)
+        return unread_turns(selection, most_calls=most_calls, again=again, dry_run=dry_run, progress=progress)
 
 
 def has_consent(home: Home, model: Model, unread: Unread, *, may_ask: bool, is_offer: bool = False) -> bool:
@@ -38,17 +42,21 @@ def has_consent(home: Home, model: Model, unread: Unread, *, may_ask: bool, is_o
 def read_with(home: Home, model: Model, unread: Unread) -> Extracted:
     """Run the model. What went wrong goes to stderr, and never ends the command."""
     try:
-        with open_store(home) as store, progress_bar(f"{model.name} is reading") as progress:
-            result = extract(store, model, unread, progress=progress)
+        with open_store(home) as store, progress_bar(f"{model.name} is reading") as bar:
+            result = extract(store, model, unread, progress=bar if sys.stderr.isatty() else _say_progress)
     except KeyboardInterrupt:
-        warn("\nWhat the model has answered is kept. `chain scan` goes on from there.")
+        warn(f"\nWhat the model has answered is kept. {_AGAIN}")
         raise
     for problem in result.problems():
         warn(problem)
     if left := result.left + unread.beyond:
-        option = f" --with {model.name}" if model.overridden else ""
-        warn(f"{counted(left, 'turn')} not read yet; `chain scan{option}` goes on from here.")
+        warn(f"{counted(left, 'turn')} not read yet. {_AGAIN}")
     return result
+
+
+def _say_progress(done: int, total: int) -> None:
+    if done:
+        warn(f"Read {done:,} of {counted(total, 'turn')}.")
 
 
 def say_extracted(model: Model, result: Extracted) -> None:

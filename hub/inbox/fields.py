@@ -23,7 +23,7 @@ LIST_FIELDS = ("paths", "commands", "symbols", "tags", "evidence")
 _SHORT_FIELDS = (
     *("id", "ts", "event", "skill_slug", "repo_hint", "project_key", "session_id"),
     *("target", "destination", "client", "actor"),
-    *("found_by", "model", "reach", "same_as"),
+    *("found_by", "model", "reach", "same_as", "turn", "rewords"),
 )
 
 

@@ -29,6 +29,8 @@ class Capture(TypedDict, total=False):
     reach: str  # as that model suggests: `paths`, `project` or `everywhere`
     suggested_paths: list[str]
     same_as: str  # the capture, proposal, learning or hand-written line that says the same
+    turn: str  # the human turn that it was scanned from
+    rewords: str  # the capture that quoted the same lesson of that turn, before a model read it
     conflicts_with: list[str]
     compared: bool  # the model was shown every rule that the project had
     story: bool  # the summary tells what went wrong, and still has to be worded as a rule

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, cast
 
 from sqlmodel import col, select
 
@@ -13,7 +13,8 @@ from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place
 from hub.home.text import folded
-from hub.inbox.finders import MODEL, SCAN
+from hub.inbox.finders import MODEL, SCAN, finder_of
+from hub.inbox.record import Capture
 from hub.judge.rewording import ask_class, draft_rule
 from hub.judge.wording import word_rule
 from hub.llm.asking import is_resting
@@ -41,9 +42,8 @@ def draft_proposal(store: Store, proposal_id: str, *, actor: str, place: Place |
 def draft_if_configured(store: Store, proposal_id: str, *, actor: str, place: Place | None = None) -> ProposalView:
     """For a new note. It leaves alone a proposal that a model or a person has already worked on."""
     view = get_proposal(store, proposal_id, place=place)
-    first_wording = view.own_words if view.found_by == SCAN else word_rule(view.own_words).rule
-    untouched = view.status == "draft" and view.action == "add" and view.summary == first_wording
-    if not (untouched and not view.drafting.get("model") and _any_model(store.home)):
+    untouched = view.status == "draft" and view.action == "add" and view.summary == word_rule(view.own_words).rule
+    if view.found_by == SCAN or not (untouched and not view.drafting.get("model") and _any_model(store.home)):
         return view
     try:
         return _draft(store, view, actor, place, on_demand=False)
@@ -54,13 +54,17 @@ def draft_if_configured(store: Store, proposal_id: str, *, actor: str, place: Pl
 def draft_stories(
     store: Store, proposal_ids: Sequence[str], *, actor: str, place: Place | None = None, progress: Progress = silently
 ) -> None:
-    """After generate: drafts the new proposals that came from a story or a raw turn. Call it without the lock."""
+    """After generate: drafts the new proposals that came from a story. Call it without the lock.
+
+    A scanned turn is left alone: unasked, transcripts go only to the model that was named for them.
+    """
     if not (model := _any_model(store.home)):
         return
     stories: set[str] = set()
     with store.reading() as session:
         for ids in in_chunks(list(proposal_ids)):
-            rows = session.exec(select(Evidence).where(col(Evidence.proposal_id).in_(ids)))
+            rows = session.exec(select(Evidence).where(col(Evidence.proposal_id).in_(ids))).all()
+            rows = [row for row in rows if finder_of(cast(Capture, row.capture)) != SCAN]
             stories |= {row.proposal_id for row in rows if row.capture.get("story")}
     chosen = [proposal_id for proposal_id in proposal_ids if proposal_id in stories][:_MOST_AT_ONCE]
     for done, proposal_id in enumerate(chosen):

@@ -18,7 +18,7 @@ from hub.pipeline.assessment import count_evidence, judge_wording
 from hub.pipeline.drafts import archive_decided
 from hub.pipeline.journal import pipeline_lock
 from hub.pipeline.legacy import ChainHubHistory, is_chain_hub_archive
-from hub.pipeline.lessons import Lessons
+from hub.pipeline.lessons import Lessons, is_raw
 from hub.pipeline.records import tell_hooks
 from hub.pipeline.snapshot import Snapshot, snapshot
 from hub.pipeline.teamwork import credit_authors, reviewed_here
@@ -72,7 +72,7 @@ def generate(
                 credit_authors(session, batch.evidence, batch.changed)
     archive_decided(store, names)
     tell_hooks(store)
-    new_ids = [proposal.id for proposal in batch.new]
+    new_ids = [proposal.id for proposal in batch.new if not proposal.merged_into]
     return Generated(new_ids, len(batch.evidence) - len(new_ids), len(names), read - len(archived), batch.held_back)
 
 
@@ -117,29 +117,39 @@ def _sort(
             batch.new.append(proposal := lessons.propose(capture))
             if name in inherited and history.was_rejected(capture):
                 proposal.status, proposal.reason = "rejected", "It was rejected in Chain Hub."
-        count_evidence(proposal, capture["event"])
-        lessons.grouping.place(capture, proposal)
-        if finder_of(capture) in (SCAN, MODEL):
-            proposal.unverified = False  # the user has been seen to say it
-        if proposal.status == "rejected":
-            batch.held_back += 1
-        batch.changed[proposal.id] = proposal
-        batch.evidence.append(
-            {
-                "capture_id": capture["id"],
-                "proposal_id": proposal.id,
-                "draft": name,
-                "at": _time_of(capture),
-                "event": capture["event"],
-                "session_id": capture.get("session_id"),
-                "capture": capture,
-            }
-        )
+        _join(batch, lessons, proposal, name, capture)
     for proposal in batch.new:
         if proposal.extraction:
             names = {kind: lessons.grouping.current_ids(proposal.extraction[kind]) for kind in ("same", "conflict")}
             proposal.extraction = proposal.extraction | names
     return batch
+
+
+def _join(batch: _Batch, lessons: Lessons, proposal: Proposal, archive: str, capture: Capture) -> None:
+    """Make the capture evidence for the proposal."""
+    count_evidence(proposal, capture["event"])
+    lessons.grouping.place(capture, proposal)
+    quoted = lessons.grouping.quoted_in(capture)
+    if quoted and quoted.id != proposal.id and is_raw(quoted):
+        # Its evidence stays behind, since this capture stands for the same turn.
+        quoted.status, quoted.merged_into, quoted.reason = "rejected", proposal.id, f"Worded as {proposal.id}."
+        batch.changed[quoted.id] = quoted
+    if finder_of(capture) in (SCAN, MODEL):
+        proposal.unverified = False  # the user has been seen to say it
+    if proposal.status == "rejected":
+        batch.held_back += 1
+    batch.changed[proposal.id] = proposal
+    batch.evidence.append(
+        {
+            "capture_id": capture["id"],
+            "proposal_id": proposal.id,
+            "draft": archive,
+            "at": _time_of(capture),
+            "event": capture["event"],
+            "session_id": capture.get("session_id"),
+            "capture": capture,
+        }
+    )
 
 
 def _time_of(capture: Capture) -> datetime:

@@ -33,7 +33,7 @@ class Lessons:
     """What is known of the lessons in a batch of captures, growing as the batch is gone through."""
 
     def __init__(self, now: Snapshot, session: Session, captures: Sequence[Capture]) -> None:
-        self._now, self._session = now, session
+        self._now = now
         self._number = next_number(session)
         self.grouping = Grouping(now, session)
         waiting = select(Proposal).where(Proposal.action == "reinforce", col(Proposal.status).in_(OPEN))
@@ -54,6 +54,9 @@ class Lessons:
 
     def existing(self, capture: Capture) -> Proposal | None:
         """The proposal that the capture joins as evidence, if it needs no new one."""
+        quoted = self.grouping.quoted_in(capture)
+        if quoted and not is_raw(quoted):
+            return quoted  # a person has worked on it, or a model has worded it already
         proposals = self._proposals_of(capture)
         learning = self._learning_of(capture, proposals)
         if learning and learning.status == "active":
@@ -126,10 +129,8 @@ class Lessons:
 
     def _proposals_of(self, capture: Capture) -> list[Proposal]:
         """Newest first. One that was merged stands for the proposal that took its evidence."""
-        found = [row for key in self._keys[capture["id"]] for row in self._proposals.get(key, ())]
-        for position, row in enumerate(found):
-            while row.merged_into:
-                row = found[position] = self._session.get_one(Proposal, row.merged_into)
+        same_key = [row for key in self._keys[capture["id"]] for row in self._proposals.get(key, ())]
+        found = [self.grouping.merged_end(row) for row in same_key]
         if not found and (grouped := self.grouping.proposal_for(capture)):
             return [grouped]
         return sorted(found, key=lambda row: -row.number)
@@ -146,6 +147,12 @@ class Lessons:
         """With its project, which a note read by itself does not know."""
         same_key = self._now.index.by_keys([learning.lesson_key]) if learning.lesson_key else []
         return next((other for other in same_key if other.id == learning.id), learning)
+
+
+def is_raw(proposal: Proposal) -> bool:
+    """Whether it is a scanned quote that nobody has touched, so that a model's wording may take its place."""
+    is_untouched = proposal.status == "draft" and proposal.action == "add" and proposal.summary == proposal.own_words
+    return proposal.found_by == SCAN and is_untouched and not (proposal.paths or proposal.commands or proposal.symbols)
 
 
 def about_learning(now: Snapshot, learning: Learning, action: str) -> Proposal:

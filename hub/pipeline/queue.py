@@ -106,7 +106,8 @@ def _has_status(status: str | None) -> ColumnElement[bool]:
         return col(Proposal.status).in_(_statuses(status))
     came_later = col(Proposal.decided_at).is_(None) | (col(Draft.processed_at) > col(Proposal.decided_at))
     its_drafts = (Evidence.proposal_id == Proposal.id, Evidence.draft == Draft.name)
-    return (col(Proposal.status) == "rejected") & select(Evidence.capture_id).where(*its_drafts, came_later).exists()
+    is_rejected = (col(Proposal.status) == "rejected") & col(Proposal.merged_into).is_(None)
+    return is_rejected & select(Evidence.capture_id).where(*its_drafts, came_later).exists()
 
 
 def _statuses(status: str | None) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from hub.errors import Refused
-from hub.inbox.finders import AGENT, finder_of
+from hub.inbox.finders import AGENT, SCAN, finder_of
 from hub.inbox.record import Capture
 from hub.pipeline.edit import Changes, suggested_changes
 from hub.pipeline.views import ProposalView
@@ -36,6 +36,8 @@ def provenance(view: ProposalView) -> str | None:
 
 
 def own_words_label(view: ProposalView) -> str:
+    if view.found_by == SCAN and view.evidence and view.evidence[0]["event"] == "failure":
+        return "First wording"  # of a suspicious turn, by Chain
     if not view.unverified:
         return "Your words"
     has_quote = any("said" in row for row in view.evidence)

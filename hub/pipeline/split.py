@@ -76,7 +76,7 @@ def _propose_apart(now: Snapshot, session: Session, old: Proposal, parts: list[l
     for part in parts:
         was_grouped = "same_as" in part[0].capture
         for row in part:
-            row.capture = {name: value for name, value in row.capture.items() if name != "same_as"}
+            row.capture = {name: value for name, value in row.capture.items() if name not in ("same_as", "rewords")}
         new = lessons.propose_apart(cast(Capture, part[0].capture))
         if new.lesson_key == old.lesson_key and not was_grouped:
             cause = f"{part[0].capture_id} says word for word what {old.id} began with."

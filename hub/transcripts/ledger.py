@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -107,16 +107,20 @@ class Ledger:
     def is_answered(self, turn_id: str) -> bool:
         return self._connection.execute("SELECT 1 FROM answered WHERE turn = ?", [turn_id]).fetchone() is not None
 
+    def withdraw(self, turn_ids: Sequence[str], but: Sequence[str] = ()) -> None:
+        """Drop what waits from these turns. Findings of the kinds in `but` stay, as candidates."""
+        turn = "coalesce(json_extract(finding, '$.turn'), id)"
+        in_turns = f"finding IS NOT NULL AND {turn} IN (SELECT value FROM json_each(?1))"
+        is_kept = "json_extract(finding, '$.kind') IN (SELECT value FROM json_each(?2))"
+        given = [json.dumps(list(turn_ids)), json.dumps(list(but))]
+        self._connection.execute(f"DELETE FROM findings WHERE {in_turns} AND NOT {is_kept}", given)
+        demoted = "json_set(finding, '$.kind', 'candidate')"
+        self._connection.execute(f"UPDATE findings SET finding = {demoted} WHERE {in_turns} AND {is_kept}", given)
+
     def answer(self, files_by_turn: Mapping[str, str], findings: Iterable[Finding]) -> None:
-        """Record in one step that a model has read these turns. Its findings replace the local ones."""
-        turn_ids = json.dumps(list(files_by_turn))
+        """Record in one step that a model has read these turns, and what it found."""
         with self._connection:
-            self._connection.execute("INSERT OR IGNORE INTO answered SELECT value FROM json_each(?)", [turn_ids])
-            self._connection.execute(
-                "DELETE FROM findings WHERE finding IS NOT NULL"
-                " AND coalesce(json_extract(finding, '$.turn'), id) IN (SELECT value FROM json_each(?))",
-                [turn_ids],
-            )
+            self._connection.executemany("INSERT OR IGNORE INTO answered VALUES (?)", zip(files_by_turn))
             for finding in findings:
                 self._keep(files_by_turn[finding.turn], finding)
 

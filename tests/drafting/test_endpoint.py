@@ -184,11 +184,12 @@ def test_a_note_is_drafted_and_classified_at_once_but_only_once(chain, project, 
     ]
 
 
-def test_a_scanned_turn_is_drafted_with_its_excerpt(chain, user_home, project, model):
+def test_a_scanned_turn_is_drafted_only_on_request_and_with_its_excerpt(chain, user_home, project, model):
     Session("pi", user_home, project).add(("run", "vim dist/app.js"), ("user", "Never edit files in dist by hand."))
     chain.run("scan")
     chain.run("reflect", "--improve")
-    assert RULE in [row["summary"] for row in chain.json("proposals")]
+    assert model.requests == []
+    assert chain.json("draft", chain.json("proposals")[0]["id"])["summary"] == RULE
     assert any("vim dist/app.js" in request["messages"][1]["content"] for request in model.requests)
 
 

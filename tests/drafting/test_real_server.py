@@ -11,6 +11,7 @@ from hub.llm.asking import ask, last_failure
 from hub.llm.models import ModelFailed, configured_model
 from tests.conftest import need
 from tests.support.server import wait_until
+from tests.support.transcripts import Session
 
 pytestmark = pytest.mark.slow
 
@@ -73,3 +74,16 @@ def test_a_real_servers_refusal_falls_back(chain, project, configure, llama):
     view = chain.json("note", STORY, cwd=project)
     assert view["drafting"]["fallback_code"] == "no_login"
     assert view["summary"] == "Run pnpm install, not npm install"
+
+
+def test_a_small_models_answers_are_verified_or_reported(chain, user_home, project, configure, llama, monkeypatch):
+    monkeypatch.setenv("CHAIN_MODEL_TIMEOUT", "40")
+    monkeypatch.setenv("LLAMA_KEY", KEY)
+    configure("findLessons", model="smollm", baseUrl=llama, apiKeyEnv="LLAMA_KEY")
+    typed = "no, we use pnpm in this repo"
+    Session("claude", user_home, project).add(("run", "npm install"), ("user", typed))
+
+    result = chain.run("scan")
+
+    assert "smollm read 1 turn" in result.stdout or "1 turn not read yet" in result.stderr
+    assert all(capture["said"] in typed for capture in chain.json("inbox"))

@@ -60,3 +60,11 @@ def test_after_approval_a_model_that_reads_the_turn_proposes_nothing(chain, sess
 def test_an_inbox_line_cannot_call_itself_verified(chain):
     chain.queue({"summary": RULE, "said": SAID, "unverified": False, "verified": True})
     assert chain.json("review")[0]["unverified"] is True
+
+
+def test_a_quote_of_the_whole_turn_does_not_swallow_another_rule(chain, session, project):
+    turn = "hm, money is integer cents here. Also never commit to main."
+    session().add(("user", turn))
+    by_agent(chain, project, "Store money as integer cents", turn)
+    chain.run("scan")
+    assert "Also never commit to main." in [row["summary"] for row in chain.json("review")]

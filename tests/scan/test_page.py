@@ -141,7 +141,7 @@ def test_the_model_is_asked_only_after_the_page_has_said_what_it_gets(chain, mod
 
         tab.get_by_role("button", name="Send 1 turn").click()
         expect(tab.locator("#model")).to_contain_text("It read 1 turn in 1 call, and found 1 rule.")
-        expect(tab.locator("#model")).to_contain_text("its quote is not in what you typed")
+        expect(tab.locator("#model")).to_contain_text("a quote that is not in what you typed")
         tab.goto("/pipeline/activity")
         expect(tab.locator(".event")).to_contain_text(model.url)
     assert [row["summary"] for row in chain.json("inbox")] == [WORDED]

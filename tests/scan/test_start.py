@@ -108,3 +108,11 @@ def test_outside_a_project_or_with_an_unknown_model_nothing_is_made(new, shop):
     assert "not a project" in new.run("start", status=1).stderr
     assert "not on the PATH" in new.run("start", "--with", "codex", cwd=shop, status=1).stderr
     assert not new.root.exists()
+
+
+def test_when_the_model_fails_the_explicit_rules_are_reviewed(new, shop, history, endpoint):
+    endpoint.replies = [(401, "who?")]
+    result = new.run("start", "--with", endpoint.url, cwd=shop)
+    assert "wants a login" in result.stderr
+    assert RULE in result.stdout
+    assert "every scan" not in result.stdout

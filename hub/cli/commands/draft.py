@@ -17,6 +17,7 @@ from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.pipeline.activity import local_actor
 from hub.pipeline.drafting import draft_proposal
+from hub.pipeline.showing import own_words_label
 from hub.store.database import open_store
 
 
@@ -38,7 +39,7 @@ def run(home: Home, args: Namespace) -> None:
     named = (("--path", scope.paths), ("--command", scope.commands), ("--symbol", scope.symbols))
     flags = [word for flag, values in named for value in values for word in (flag, value)]
     rows = {
-        "Your words": view.own_words,
+        own_words_label(view): view.own_words,
         "Rule": view.summary + (" (not a rule yet: reword it with `chain edit`)" if view.needs_rewording else ""),
         "Why": view.rationale if model else "",
         "To scope it": join(["chain", "edit", view.id, *flags]) if flags else "",

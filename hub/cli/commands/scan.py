@@ -54,9 +54,13 @@ def run(home: Home, args: Namespace) -> None:
     if args.rule is not None and len(args.pick or ()) != 1:
         raise Invalid("rule_without_pick", "--as words one finding.", "Give it with --pick and one id.")
     model = _model(home, args)
+    if model is None and (args.again or args.max_calls):
+        raise Invalid("no_model", "--again and --max-calls are for a language model.", "Name one with --with.")
     selection = Selection(home, args.files, linked_only=args.linked, since=args.since)
     found = read_transcripts(selection, dry_run=args.dry_run, is_final=model is None)
     by_model = None
+    if model and args.dry_run:
+        _say_what_would_be_sent(selection, model, args)
     if model and not (args.dry_run or args.pick or args.dismiss):
         by_model = _ask_model(selection, model, args)
         with open_ledger(home, keep=False) as ledger:
@@ -95,6 +99,14 @@ def _model(home: Home, args: Namespace) -> Model | None:
     return model
 
 
+def _say_what_would_be_sent(selection: Selection, model: Model, args: Namespace) -> None:
+    from hub.cli.extraction import gather
+
+    unread = gather(selection, most_calls=args.max_calls, again=args.again, dry_run=True)
+    if unread.turns:
+        warn(f"Without --dry-run:\n{unread.account(model.name)}")
+
+
 def _ask_model(selection: Selection, model: Model, args: Namespace) -> list[Finding] | None:
     """The findings that the model gave, which are captured already. None if it was not asked."""
     from hub.cli.extraction import gather, has_consent, read_with, say_extracted
@@ -102,7 +114,7 @@ def _ask_model(selection: Selection, model: Model, args: Namespace) -> list[Find
     unread = gather(selection, most_calls=args.max_calls, again=args.again)
     if not unread.turns:
         if not (selection.is_named or args.json):
-            say(f"{model.name} has nothing new to read. It reads linked projects only; `chain memory init` links one.")
+            say(f"{model.name} has nothing new to read in linked projects. `chain memory init` links another.")
         return None
     try:
         if not has_consent(selection.home, model, unread, may_ask=not args.json):

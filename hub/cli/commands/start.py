@@ -102,8 +102,7 @@ def _learn_from_sessions(home: Home, project: Project, model: Model | None, *, m
         unread = gather(selection, most_calls=_MOST_CALLS)
         model = _agreed_model(home, model, unread, may_ask=may_ask) if unread.turns else model
         if model and unread.turns:
-            say_extracted(model, read_with(home, model, unread))
-            _say_how_to_keep(model)
+            model = _read_sessions(home, model, unread)
     with open_ledger(home, keep=False) as ledger:
         found.findings = waiting_in(selection, ledger)
     rules = capture_findings(home, rules_to_capture(selection, found.findings, has_model=model is not None))
@@ -127,10 +126,16 @@ def _agreed_model(home: Home, model: Model | None, unread: Unread, *, may_ask: b
         return None
 
 
-def _say_how_to_keep(model: Model) -> None:
+def _read_sessions(home: Home, model: Model, unread: Unread) -> Model | None:
+    """Have the model read. Returns None if it answered nothing, so that the local findings are used."""
+    result = read_with(home, model, unread)
+    if not result.read:
+        return None
+    say_extracted(model, result)
     if model.overridden:
         value = model.name if model.overridden == "model" else model.base_url
         say(f"  To use it for every scan: chain config set modelOverrides.{_JOB}.{model.overridden} {value}")
+    return model
 
 
 def _go_on_without_a_model(home: Home, found: Scan, rules: int, *, may_ask: bool) -> None:

@@ -17,11 +17,10 @@ from hub.knowledge.index import open_index
 from hub.knowledge.learning import OWN_SOURCE
 from hub.pipeline.activity import local_actor
 from hub.pipeline.apply import apply
-from hub.pipeline.drafting import draft_if_configured
+from hub.pipeline.drafted_note import drafted_note
 from hub.pipeline.edit import Changes, edit, suggested_changes
 from hub.pipeline.linking import link_by_tag
 from hub.pipeline.merge import merge
-from hub.pipeline.note import note
 from hub.pipeline.review import approve, reject, reopen
 from hub.pipeline.split import split
 from hub.pipeline.undo import undo
@@ -180,7 +179,6 @@ class Review:
 
     def _note(self) -> None:
         if text := ask("What went wrong"):
-            view = note(self._store, text, self._place)
-            draft_if_configured(self._store, view.id, actor=self._actor, place=self._place)
+            view = drafted_note(self._store, text, self._place, {}, drafter=self._actor)
             self._queue.appendleft(view.id)
             say(f"✓ Noted as {view.id} ({view.status}).")

@@ -13,8 +13,9 @@ from functools import cached_property
 from hub.home.clock import parse_time
 from hub.home.files import names_in, read_bytes
 from hub.home.paths import Home
+from hub.home.text import folded
 from hub.inbox.batches import cleanup_folder
-from hub.inbox.finders import AGENT, finder_of
+from hub.inbox.finders import AGENT, SCAN, finder_of
 from hub.inbox.lines import read_lines
 from hub.inbox.record import Capture
 from hub.judge.words import shared_words
@@ -25,6 +26,7 @@ from hub.transcripts.quotes import Typed, overlap
 _QUOTING_LINE = re.compile(rb'"(?:said|story|found_by)"')
 _ID = re.compile(rb'"id": ?"(C-[a-z0-9]{12})"')
 _ALIKE = 0.4  # of two wordings' words
+_WIDE = 1.5  # times the length of a finding
 _CLOCK_SLACK = 300  # seconds
 _LONGEST_TURN = 12 * 3600
 
@@ -52,10 +54,13 @@ class EarlierCaptures:
     def _sift_turn(self, turn: HumanTurn, findings: list[Finding], replaced: dict[str, str]) -> list[Finding]:
         left = {finding.id: finding for finding in findings}
         for capture in self._quoting(turn):
-            finding = _best_match(capture, list(left.values()))
+            finding = _best_match(capture, [one for one in left.values() if "rewords" not in one.marks])
             if finding is None:
                 continue
-            if self._came_from(capture, turn):
+            is_its_turn = self._came_from(capture, turn)
+            if is_its_turn and _is_improved(capture, finding):
+                left[finding.id] = replace(finding, marks=finding.marks | {"rewords": capture["id"]})
+            elif is_its_turn:
                 replaced[finding.capture_id] = capture["id"]
                 del left[finding.id]
             elif finding.kind == "correction" and _is_about(capture, turn):
@@ -63,17 +68,16 @@ class EarlierCaptures:
         return list(left.values())
 
     def _quoting(self, turn: HumanTurn) -> list[Capture]:
-        """The captures that quote words of this turn: any agent's, and those scanned from its session."""
-        scanned = self._by_session.get(turn.session.id, [])
-        by_agents = self._by_session.get(None, [])
-        if not scanned and not by_agents:
-            return []
-        typed = Typed(turn.text)
-        return [capture for capture in (*scanned, *by_agents) if typed.holds(_words_of(capture))]
+        """The captures that quote words of this turn: any agent's, and those scanned from it or its session."""
+        keys = (turn.id, turn.session.id, None)
+        captures = {capture["id"]: capture for key in keys for capture in self._by_origin.get(key, [])}
+        reworded = {capture.get("rewords") for capture in captures.values()}
+        typed = Typed(turn.text if captures else "")
+        return [one for one in captures.values() if one["id"] not in reworded and typed.holds(_words_of(one))]
 
     def _came_from(self, capture: Capture, turn: HumanTurn) -> bool:
         """Whether this is the very turn that was captured, and not the same words said on another day."""
-        if capture.get("session_id") == turn.session.id:
+        if capture.get("turn") == turn.id or capture.get("session_id") == turn.session.id:
             return True
         if capture["id"] in self._traced or not _is_about(capture, turn):
             return False
@@ -86,8 +90,8 @@ class EarlierCaptures:
         return True
 
     @cached_property
-    def _by_session(self) -> dict[str | None, list[Capture]]:
-        """The scanned captures by their session's id, and the agents' under None."""
+    def _by_origin(self) -> dict[str | None, list[Capture]]:
+        """The scanned captures by their turn's id (0.1.0 gave only the session's), and the agents' under None."""
         found: defaultdict[str | None, list[Capture]] = defaultdict(list)
         for name, data in self._files():
             if not _QUOTING_LINE.search(data):
@@ -97,8 +101,8 @@ class EarlierCaptures:
                 finder = finder_of(capture)
                 if finder == AGENT:
                     found[None].append(capture)
-                elif finder and "session_id" in capture:
-                    found[capture["session_id"]].append(capture)
+                elif finder:
+                    found[capture.get("turn") or capture.get("session_id", "")].append(capture)
         return found
 
     def _files(self) -> Iterator[tuple[str, bytes]]:
@@ -122,6 +126,15 @@ def _words_of(capture: Capture) -> str:
     return capture.get("said") or capture["summary"]
 
 
+def _is_raw(capture: Capture) -> bool:
+    return finder_of(capture) == SCAN and "said" not in capture
+
+
+def _is_improved(capture: Capture, finding: Finding) -> bool:
+    """Whether a model has worded what the capture only quoted."""
+    return _is_raw(capture) and "model" in finding.marks and folded(finding.summary) != folded(capture["summary"])
+
+
 def _is_about(capture: Capture, turn: HumanTurn) -> bool:
     """Whether the capture is hub-wide, or of the turn's project."""
     if "project_key" not in capture or turn.place.checkout is None:
@@ -136,7 +149,10 @@ def _best_match(capture: Capture, findings: list[Finding]) -> Finding | None:
     for finding in findings:
         likeness = shared_words(capture["summary"], finding.summary)
         is_named = finding.marks.get("same_as") == capture["id"]
-        same_words = overlap(_words_of(capture), finding.text)
+        # A quote that takes in the whole turn overlaps each of its lessons, so something else has to agree.
+        is_narrow = len(_words_of(capture)) < _WIDE * len(finding.text)
+        agrees = is_narrow or likeness > 0 or "same_as" in finding.marks or _is_raw(capture)
+        same_words = agrees and overlap(_words_of(capture), finding.text)
         if is_named or same_words or likeness >= _ALIKE or finding.kind == "candidate":
             scores[finding.id] = (is_named, likeness + same_words)
     return max((finding for finding in findings if finding.id in scores), key=lambda one: scores[one.id], default=None)

@@ -67,10 +67,11 @@ class LocalJudge:
             return [
                 turn.finding(turn.id, "candidate", verdict.candidate, verdict.reason, excerpt_limit=limit, score=score)
             ]
-        findings: list[Finding] = []
+        findings = []
         for rule in verdict.rules:
-            finding_id = derived_id("T", f"{turn.id} {folded(rule)}".encode()) if findings else turn.id
-            findings.append(turn.finding(finding_id, "correction", rule, verdict.reason, excerpt_limit=limit))
+            # Deciding on a finding that has the turn's id decides on the whole turn.
+            finding_id = turn.id if len(verdict.rules) == 1 else derived_id("T", f"{turn.id} {folded(rule)}".encode())
+            findings.append(turn.finding(finding_id, "correction", rule, verdict.reason, excerpt_limit=limit, score=1))
         return findings
 
     def _suspicious(self, claim: Suspicion, session: Session, place: Place) -> Finding:

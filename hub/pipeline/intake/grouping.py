@@ -20,11 +20,11 @@ class Grouping:
     def __init__(self, now: Snapshot, session: Session) -> None:
         self._now = now
         self._session = session
-        self._placed: dict[str, Proposal] = {}  # by capture id, for the captures that are not stored yet
+        self._placed: dict[str, Proposal] = {}  # by their own and their captures' ids, while they are not stored
 
     def place(self, capture: Capture, proposal: Proposal) -> None:
         """Remember where a capture went, and with it the capture that it names, which may come later or never."""
-        self._placed[capture["id"]] = proposal
+        self._placed[capture["id"]] = self._placed[proposal.id] = proposal
         named = capture.get("same_as", "")
         if named.startswith("C-") and self._proposal(named) is None:
             self._placed[named] = proposal
@@ -34,6 +34,17 @@ class Grouping:
         proposal = self._placed.get(capture["id"]) or self._proposal(capture.get("same_as", ""))
         if proposal is None or proposal.action == "retire" or not self._may_join(capture, proposal):
             return None
+        return proposal
+
+    def quoted_in(self, capture: Capture) -> Proposal | None:
+        """The proposal that holds the same lesson of the same turn, from before a model had worded it."""
+        proposal = self._proposal(capture.get("rewords", ""))
+        return proposal if proposal and self._may_join(capture, proposal) else None
+
+    def merged_end(self, proposal: Proposal) -> Proposal:
+        """The proposal itself, or the one that it was merged into."""
+        while proposal.merged_into:
+            proposal = self._placed.get(proposal.merged_into) or self._session.get_one(Proposal, proposal.merged_into)
         return proposal
 
     def learning_for(self, capture: Capture) -> Learning | None:
@@ -61,14 +72,12 @@ class Grouping:
 
     def _proposal(self, name: str) -> Proposal | None:
         if name in self._placed:
-            return self._placed[name]
+            return self.merged_end(self._placed[name])
         if name.startswith("C-"):
             evidence = self._session.get(Evidence, name)
             name = evidence.proposal_id if evidence else ""
         proposal = self._session.get(Proposal, name) if name.startswith("P-") else None
-        while proposal and proposal.merged_into:
-            proposal = self._session.get(Proposal, proposal.merged_into)
-        return proposal
+        return self.merged_end(proposal) if proposal else None
 
     def _may_join(self, capture: Capture, proposal: Proposal) -> bool:
         if proposal.project_name is None:

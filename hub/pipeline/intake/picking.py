@@ -104,9 +104,10 @@ def _as_capture(home: Home, finding: Finding, place: Place, actor: str | None) -
         "client": finding.client,
         "actor": actor,
         "found_by": SCAN,
+        "turn": finding.turn,
     }
     if finding.kind == "suspicious":
-        given |= {"event": "failure", "details": finding.reason, "story": True}
+        given |= {"event": "failure", "details": finding.reason}
     elif finding.summary == one_line(finding.text) and "model" not in finding.marks:
         given["story"] = True  # a raw turn is seldom a rule yet
     else:

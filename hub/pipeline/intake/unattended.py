@@ -17,8 +17,9 @@ from hub.transcripts.ledger import open_ledger
 _MOST_CALLS = 5
 _OLDEST = 30 * DAY
 _WORTH_A_CALL = 30  # turns
-_LONGEST_PATIENCE = DAY / 2
-_LAST_CALL = "scheduled call"
+_PATIENCE = DAY / 2
+_CALLED = "scheduled call"
+_FAILED = "scheduled call with no usable answer"
 
 
 def scan_linked(home: Home, progress: Progress = silently) -> int:
@@ -43,20 +44,20 @@ def extract_linked(store: Store) -> None:
 
 
 def _is_due(home: Home, unread: Unread) -> bool:
-    """A few turns wait for more, so that a busy day does not cost a call every half hour."""
+    """A few turns wait for more, and a useless model rests, so that a day does not cost a call every half hour."""
     if not unread.turns:
         return False
     with open_ledger(home) as ledger:
-        last_call = ledger.remarked_at(_LAST_CALL) or 0
-    return len(unread.turns) >= _WORTH_A_CALL or abs(now() - last_call) >= _LONGEST_PATIENCE
+        called, failed = (abs(now() - (ledger.remarked_at(name) or 0)) < _PATIENCE for name in (_CALLED, _FAILED))
+    return not failed and (len(unread.turns) >= _WORTH_A_CALL or not called)
 
 
 def _extract(store: Store, model: Model, unread: Unread) -> None:
     account = one_line(unread.account(describe(model)).replace("\n", "; "))
     record(store, "scan", "schedule", f"Sending turns to find lessons. {account}.")
     result = extract(store, model, unread, wait=False)
-    if result.read:
+    if result.was_answered:
         with open_ledger(store.home) as ledger:
-            ledger.remark(_LAST_CALL)
+            ledger.remark(_CALLED if result.read else _FAILED)
     outcome = f"{model.name} read {counted(result.read, 'turn')} and found {counted(len(result.findings), 'rule')}."
     record(store, "failure" if result.failures else "scan", "schedule", " ".join([outcome, *result.problems()]))

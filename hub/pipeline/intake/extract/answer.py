@@ -15,7 +15,8 @@ from hub.pipeline.intake.human_turns import HumanTurn
 from hub.transcripts.ledger import Finding
 from hub.transcripts.quotes import Typed
 
-_RULE_CHARS = range(4, 601)
+_LONGEST_RULE = 600
+_FEWEST_LETTERS = 3
 _MOST_IN_A_TURN = 20
 _ADDRESS = re.compile(r"(?i)\b[a-z]+://([\w.-]*\w)")
 
@@ -50,15 +51,15 @@ class Verifier:
 
     def _add(self, entry: dict[str, Any], verified: Verified) -> None:
         rule = _clean(entry.get("rule")).removeprefix("- ")
-        if len(rule) not in _RULE_CHARS:
-            raise _Dropped("it has no usable rule")
+        if len(rule) > _LONGEST_RULE or sum(map(str.isalpha, rule)) < _FEWEST_LETTERS:
+            raise _Dropped("having no usable wording")
         turn, words = self._source(entry)
         if any(host.lower() not in turn.text.lower() for host in _ADDRESS.findall(rule)):
-            raise _Dropped("it names an address that you did not type")
+            raise _Dropped("a URL that you did not type")
         in_turn = verified.findings.setdefault(turn.id, [])
         finding_id = derived_id("T", f"{turn.id} model {folded(rule)}".encode())
         if len(in_turn) == _MOST_IN_A_TURN or any(finding.id == finding_id for finding in in_turn):
-            raise _Dropped("it repeats another of the same turn")
+            raise _Dropped("repeating another from the same turn")
         marks = self._marks(entry, turn)
         reason = f"Found by {self._model_name}"
         limit = self._excerpt_limit
@@ -79,7 +80,7 @@ class Verifier:
         if named in found:
             return found[named]
         if len(found) != 1:
-            raise _Dropped("its quote is not in what you typed")
+            raise _Dropped("a quote that is not in what you typed")
         return found.popitem()[1]
 
     def _marks(self, entry: dict[str, Any], turn: HumanTurn) -> dict[str, Any]:
@@ -106,14 +107,19 @@ class Verifier:
 
 def _grounded_paths(given: object, turn: HumanTurn) -> list[str]:
     """The globs inside the project whose words the exchange uses. An invented one would keep the rule from everyone."""
-    exchange = " ".join([*turn.before, turn.said, turn.text, *turn.after, turn.reply]).casefold()
+    exchange = " ".join([*turn.before, turn.said, turn.text, *turn.after, turn.reply])
+    used = _words(exchange)
     grounded = []
     for path in dict.fromkeys(map(_clean, _items(given))):
-        words = re.findall(r"\w+", path.casefold())
+        folders = _words(path.rpartition("/")[0])
         is_inside = not path.startswith(("/", "~")) and ".." not in path.split("/")
-        if words and is_inside and len(path) <= 200 and words[0] in exchange:
+        if is_inside and len(path) <= 200 and folders <= used and _words(path) & used:
             grounded.append(path)
     return grounded
+
+
+def _words(text: str) -> set[str]:
+    return {word.removesuffix("s") or word for word in re.findall(r"[^\W_]+", text.casefold())}
 
 
 def _items(value: object) -> list[object]:

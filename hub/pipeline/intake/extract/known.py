@@ -9,12 +9,14 @@ from sqlmodel import col, select
 from hub.errors import HubError
 from hub.home.projects import Place, matching_projects
 from hub.inbox.batches import read_archive, read_inbox
+from hub.inbox.finders import SCAN, finder_of
 from hub.judge.words import content_words
 from hub.knowledge.bullets import hand_written
 from hub.knowledge.learning import OWN_SOURCE
 from hub.pipeline.generate import unprocessed_drafts
 from hub.pipeline.intake.human_turns import HumanTurn
 from hub.pipeline.intake.verdicts import line_name
+from hub.pipeline.lessons import is_raw
 from hub.pipeline.routing import route
 from hub.pipeline.snapshot import Snapshot, snapshot
 from hub.store.database import Store
@@ -77,6 +79,8 @@ def _proposals(now: Snapshot) -> Iterator[KnownRule]:
     )
     with now.store.reading() as session:
         for proposal in session.exec(undecided_or_rejected):
+            if is_raw(proposal) or (proposal.found_by == SCAN and proposal.project_name is None):
+                continue  # the model is to word it afresh; or it was typed outside every project
             owner = proposal.project_id or _owner(now, proposal.project_name, proposal.project_key)
             yield KnownRule(proposal.id, proposal.summary, "waiting" if proposal.status in OPEN else "rejected", owner)
 
@@ -87,7 +91,8 @@ def _captures(now: Snapshot) -> Iterator[KnownRule]:
     for name in unprocessed_drafts(now.store):
         captures += read_archive(now.home, name).captures
     for capture in captures:
-        if "same_as" not in capture:
+        is_quote = finder_of(capture) == SCAN and ("said" not in capture or "repo_hint" not in capture)
+        if "same_as" not in capture and not is_quote:
             owner = _owner(now, capture.get("repo_hint"), capture.get("project_key"))
             yield KnownRule(capture["id"], capture["summary"], "waiting", owner)
 

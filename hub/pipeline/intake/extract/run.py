@@ -2,9 +2,10 @@
 
 import os
 import time
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import dataclass, field
 
+from hub.home.clock import DAY, now
 from hub.home.files import Lock
 from hub.home.progress import Progress, silently
 from hub.home.settings import settings_or_defaults
@@ -19,12 +20,14 @@ from hub.pipeline.intake.extract.unread import TURNS_IN_A_CALL, Unread, batches
 from hub.pipeline.intake.human_turns import HumanTurn
 from hub.pipeline.intake.picking import capture_findings
 from hub.store.database import Store
-from hub.transcripts.ledger import Finding, open_ledger
+from hub.transcripts.ledger import Finding, Ledger, open_ledger
 
 _KNOWN_FOR_A_TURN = 6  # rules shown for each turn that a call may hold, so that both shrink together
 _MOST_FAILURES_IN_A_ROW = 3
 _LONGEST_WAIT = 60  # seconds
-_SMALLER_MAY_WORK = ("too_long", "refused")
+_SIZES = (TURNS_IN_A_CALL, 25, 12, 6, 3, 1)
+_TOO_MUCH = ("too_long", "timeout")
+_UNUSABLE = ("bad_json", "refused")  # one turn may be to blame
 
 
 @dataclass
@@ -37,10 +40,17 @@ class Extracted:
     dropped: Counter[str] = field(default_factory=Counter)  # by reason
     failures: list[ModelFailed] = field(default_factory=list)
 
+    @property
+    def was_answered(self) -> bool:
+        """Whether the model worked on a call, and so charged for it."""
+        return bool(self.read) or any(failure.code in _UNUSABLE for failure in self.failures)
+
     def problems(self) -> list[str]:
         """What the user should know about the run, a sentence or two each."""
-        found = [f"Dropped {counted(count, 'rule')} of the model's: {why}." for why, count in self.dropped.items()]
+        found = [f"Dropped {counted(count, 'rule')} from the model, for {why}." for why, count in self.dropped.items()]
         found += dict.fromkeys(map(str, self.failures))
+        if self.dropped.total() > len(self.findings):
+            found.append("To have a better model read these turns, name it and add --again.")
         if self.read >= TURNS_IN_A_CALL and len({finding.turn for finding in self.findings}) > self.read / 2:
             found.append("The model found a rule in most turns, where few have one. It may be too small for this.")
         return found
@@ -58,8 +68,7 @@ def extract(
         while run.may_go_on():
             progress(run.result.read, len(unread.turns))
             run.send_next()
-    run.result.left = len(run.waiting) + run.passed_over
-    return run.result
+    return run.finish()
 
 
 class _Run:
@@ -68,48 +77,70 @@ class _Run:
         self._model = model
         self._unread = unread
         self._earlier = EarlierCaptures(store.home)
-        self._size = TURNS_IN_A_CALL
         self._failures_in_a_row = 0
+        self._last_failure: ModelFailed | None = None
         self.result = Extracted()
-        self.passed_over = 0
         with open_ledger(store.home, keep=False) as ledger:  # another run may have read some while this one waited
-            self.waiting = [turn for turn in unread.turns if unread.again or not ledger.is_answered(turn.id)]
+            turns = [turn for turn in unread.turns if unread.again or not ledger.is_answered(turn.id)]
+            self._size = next((size for size in _SIZES if not self._was_too_much(ledger, size)), 1)
+        self._total = len(turns)
+        self._waiting = deque(batches(turns, self._size))
 
     def may_go_on(self) -> bool:
         most_calls = self._unread.most_calls
         has_calls_left = most_calls is None or self.result.calls < most_calls
-        return bool(self.waiting) and has_calls_left and self._failures_in_a_row < _MOST_FAILURES_IN_A_ROW
+        return bool(self._waiting) and has_calls_left and self._failures_in_a_row < _MOST_FAILURES_IN_A_ROW
 
     def send_next(self) -> None:
-        batch = next(batches(self.waiting, self._size))
+        batch = self._waiting.popleft()
         known = known_rules(self._store, batch, _KNOWN_FOR_A_TURN * self._size)
         self.result.calls += 1
         try:
             answer = ask(self._store.home, self._model, INSTRUCTIONS, material(batch, known.rules), SCHEMA, loose=True)
         except ModelFailed as failure:
+            self._last_failure = failure
             self._recover(batch, failure)
             return
         self._failures_in_a_row = 0
+        self._last_failure = None
         self._keep(batch, known, answer["lessons"])
-        del self.waiting[: len(batch)]
+
+    def finish(self) -> Extracted:
+        if self._last_failure and self._last_failure not in self.result.failures:
+            self.result.failures.append(self._last_failure)
+        self.result.left = self._total - self.result.read
+        return self.result
 
     def _recover(self, batch: list[HumanTurn], failure: ModelFailed) -> None:
-        """Try a smaller batch, wait as told, go on to the next batch, or end the run."""
-        if failure.code in _SMALLER_MAY_WORK and len(batch) > 1:
-            self._size = len(batch) // 2
-            return
-        self._failures_in_a_row += 1
-        may_retry = self._failures_in_a_row < _MOST_FAILURES_IN_A_ROW
-        if may_retry and failure.retry_after is not None and failure.retry_after <= _LONGEST_WAIT:
-            time.sleep(failure.retry_after)
-            return
-        self.result.failures.append(failure)
-        if failure.code in ("bad_json", "model_error", *_SMALLER_MAY_WORK):
-            self.passed_over += len(batch)
-            del self.waiting[: len(batch)]
-            self._size = TURNS_IN_A_CALL if failure.code == "refused" else self._size
+        """Try smaller batches, wait as told, leave the batch for the next run, or end this one."""
+        self._failures_in_a_row += failure.code != "too_long" or len(batch) == 1
+        if failure.code in _TOO_MUCH and len(batch) > 1:
+            self._shrink(batch)
+        elif failure.code in _UNUSABLE and len(batch) > 1:
+            middle = len(batch) // 2
+            self._waiting += [batch[:middle], batch[middle:]]  # last, so that the other turns do not wait for it
+        elif failure.retry_after is not None and failure.retry_after <= _LONGEST_WAIT:
+            self._waiting.appendleft(batch)
+            time.sleep(failure.retry_after if self.may_go_on() else 0)
+        elif failure.code in ("model_error", "too_long", *_UNUSABLE):
+            self.result.failures.append(failure)
         else:
-            self._failures_in_a_row = _MOST_FAILURES_IN_A_ROW  # the next batch would fare no better
+            self._waiting.clear()  # the next batch would fare no better
+
+    def _shrink(self, batch: list[HumanTurn]) -> None:
+        """Go on with smaller batches, and remember that for a day: a bounded run could spend itself on finding out."""
+        self._size = next(size for size in _SIZES if size < len(batch))
+        with open_ledger(self._store.home) as ledger:
+            for size in _SIZES[: _SIZES.index(self._size)]:
+                ledger.remark(self._too_much(size))
+        turns = [turn for waiting in (batch, *self._waiting) for turn in waiting]
+        self._waiting = deque(batches(turns, self._size))
+
+    def _was_too_much(self, ledger: Ledger, size: int) -> bool:
+        return abs(now() - (ledger.remarked_at(self._too_much(size)) or 0)) < DAY
+
+    def _too_much(self, size: int) -> str:
+        return f"{size} turns were too much for {self._model.name}"
 
     def _keep(self, batch: list[HumanTurn], known: Known, entries: list[object]) -> None:
         home = self._store.home
@@ -117,6 +148,12 @@ class _Run:
         verified = Verifier(batch, known, self._model.name, limit).verify(entries)
         findings = self._earlier.sift([(turn, verified.findings.get(turn.id, [])) for turn in batch])
         with open_ledger(home) as ledger:
+            # An answer that is mostly invented is no reason to give up what was found locally.
+            is_poor = len(verified.dropped) > sum(map(len, verified.findings.values()))
+            ledger.withdraw(
+                [turn.id for turn in batch], but=("correction", "candidate") if is_poor else ("correction",)
+            )
+            ledger.withdraw([turn_id for turn_id, found in verified.findings.items() if found])
             ledger.answer({turn.id: self._unread.files[turn.id] for turn in batch}, findings)
         # Newest first, as a scan lists them; the first of a turn's rules is then captured first.
         captured = {capture["id"] for capture in capture_findings(home, findings[::-1])}

@@ -39,7 +39,7 @@ class Unread:
         lines = [
             f"Model     {model}",
             f"Gets      {counted(len(self.turns), 'turn')} that you typed, each with the agent's commands, edits and"
-            " words around it; secrets are masked",
+            " words around it, and the rules that apply there; secrets are masked",
             f"Projects  {_tally(projects)}",
             f"Clients   {_tally(clients)}",
             f"Calls     about {self.calls:,}",
@@ -48,7 +48,12 @@ class Unread:
 
 
 def unread_turns(
-    selection: Selection, *, most_calls: int | None = None, again: bool = False, progress: Progress = silently
+    selection: Selection,
+    *,
+    most_calls: int | None = None,
+    again: bool = False,
+    dry_run: bool = False,
+    progress: Progress = silently,
 ) -> Unread:
     """The newest turns that fit `most_calls`. With `again`, also those that a model has answered."""
     unread = Unread(most_calls=most_calls, again=again)
@@ -71,7 +76,7 @@ def unread_turns(
                     finished[path] = stamp_of(status)
                 found |= {turn.id: turn for turn in left if selection.is_recent(turn.at)}
                 unread.files |= {turn.id: path for turn in left}
-    if finished:
+    if finished and not dry_run:
         with open_ledger(selection.home) as ledger:
             ledger.mark_answered(finished)
     unread.turns = _newest(list(found.values()), most_calls)
