@@ -10,6 +10,7 @@ from sqlmodel import Session, col, select
 from hub.errors import HubError
 from hub.home.progress import Progress, silently
 from hub.home.text import name_key
+from hub.inbox.finders import SCAN
 from hub.judge.related import Relation, Rule, relate
 from hub.judge.rewording import settle_relation
 from hub.knowledge.bullets import Bullet, find_text, hand_written
@@ -69,7 +70,7 @@ def find_relations(
                 continue  # "Session started" does not contradict "Session ended"
             if relation.project not in (None, rules[key].project):
                 entry["elsewhere"] = relation.project
-            elif relation.relation == "related" and questions and not proposal.extraction.get("compared"):
+            elif relation.relation == "related" and questions and _may_ask(proposal, everyone.get(relation.id)):
                 questions -= 1
                 entry["relation"] = settle_relation(now.home, proposal.summary, relation.summary) or "related"
             entries[key].append(entry)
@@ -103,6 +104,12 @@ def also_in(now: Snapshot, proposal: Proposal) -> list[str]:
     names = {project.id: project.name for project in now.projects}
     owners = [entry["elsewhere"] for entry in proposal.related if "elsewhere" in entry]
     return sorted({names.get(owner) or owner.partition(" ")[0] for owner in owners})
+
+
+def _may_ask(proposal: Proposal, other: Proposal | None) -> bool:
+    """Whether a model is to compare the two. Scanned words go only to the model that was named for transcripts."""
+    is_scanned = proposal.found_by == SCAN or (other is not None and other.found_by == SCAN)
+    return not is_scanned and not proposal.extraction.get("compared")
 
 
 def _owner(proposal: Proposal, where: Route) -> str | None:
