@@ -11,8 +11,8 @@ import numpy as np
 
 from hub.judge.lasting import turn_score
 from hub.judge.lasting_cues import sentence_cues
-from hub.judge.passages import passages
 from hub.judge.scorer import Scorer, Vectors
+from hub.language.passages import passages
 from training.fit import DATA, embed, fit, read_lines, save
 
 C = 1.0

@@ -21,8 +21,8 @@ from hub.judge.comparison import CLASSES, Bars, Comparer, cue_table, on_subject,
 from hub.judge.neighbours import find_neighbours
 from hub.judge.pair_cues import LONE_WORD, make_side, pair_cues
 from hub.judge.scorer import WEIGHTS, Cues
-from hub.judge.stance import read_rule
-from hub.judge.words import tokens
+from hub.language.stance import read_rule
+from hub.language.words import tokens
 from training.fit import DATA, embed, read_lines
 
 SAME, CONFLICT, COMPATIBLE, UNRELATED = range(len(CLASSES))

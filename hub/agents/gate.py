@@ -6,9 +6,9 @@ A guard rail against an eager agent, not a sandbox: one that writes a script to 
 import os
 import re
 
-from hub.delivery.calls import ToolCall
-from hub.delivery.commands import option_name, program
+from hub.clients.calls import ToolCall
 from hub.home.paths import Home, user_config_file
+from hub.matching.commands import option_name, program
 
 # Any other word is a command that reads or captures, a slip, or meant for another program that is called `chain`.
 _DECIDING = """apply approve config database edit hub import memory merge mute reject remote reopen restore retire

@@ -16,9 +16,9 @@ from hub.agents.hook_protocol import (
     notice_reply,
     stop_reply,
 )
+from hub.clients.calls import ToolCall, read_call
 from hub.delivery import block
 from hub.delivery.announcements import due_announcement
-from hub.delivery.calls import ToolCall, read_call
 from hub.delivery.choice import call_matches, choose, guards_of, log_rules
 from hub.delivery.log import note_call, note_failure, record, spool_is_full
 from hub.delivery.lookup import Rule, Table, TableError, read_table, spare_file

@@ -47,7 +47,7 @@ def _ids(home_flag: str | None, command: str) -> Iterator[tuple[str, str]]:
     if not os.path.isdir(home.root):
         return
     if command in _PROPOSALS:
-        from hub.pipeline.records import summaries
+        from hub.pipeline.proposals.records import summaries
         from hub.store.database import open_store
 
         with open_store(home) as store:

@@ -13,8 +13,8 @@ from hub.cli.output import interactive
 from hub.errors import Invalid, Refused
 from hub.home.files import read_verbatim
 from hub.home.yaml_text import load_mapping, split_front_matter
-from hub.pipeline.edit import Changes
-from hub.pipeline.views import ProposalView
+from hub.pipeline.review.edit import Changes
+from hub.pipeline.review.views import ProposalView
 
 _LISTS = ("paths", "commands", "symbols", "tags")
 _HINT = "# destination: hub, memory, repo or global. enforce: remind or block. The rule is below the dashes.\n"

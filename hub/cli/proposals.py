@@ -11,10 +11,10 @@ from hub.home.paths import with_tilde
 from hub.home.projects import locate
 from hub.home.text import counted, one_line, shorten
 from hub.knowledge.learning import Scope
-from hub.pipeline.apply import Outcome
-from hub.pipeline.reach import Reach
-from hub.pipeline.showing import Quote, own_words_label, provenance, quotes
-from hub.pipeline.views import ProposalView, get_proposal
+from hub.pipeline.destinations.reach import Reach
+from hub.pipeline.review.showing import Quote, own_words_label, provenance, quotes
+from hub.pipeline.review.views import ProposalView, get_proposal
+from hub.pipeline.write.apply import Outcome
 from hub.store.database import Store
 
 _MOST_EVIDENCE = 10

@@ -1,10 +1,10 @@
 """How a replay looks in the terminal."""
 
 from hub.cli.output import say
+from hub.curation.replay import Replay, replay, subject_of
 from hub.home.paths import Home
 from hub.home.text import counted
-from hub.pipeline.curation.replay import Replay, replay, subject_of
-from hub.pipeline.views import ProposalView
+from hub.pipeline.review.views import ProposalView
 
 _QUICK_BYTES = 8 * 1024 * 1024
 

@@ -4,11 +4,11 @@ from hub.cli.output import held_back_line, interactive, say, warn
 from hub.cli.progress import progress_bar
 from hub.cli.proposals import say_proposals
 from hub.home.projects import Place
-from hub.pipeline.activity import local_actor
+from hub.pipeline.intake.runs import process_inbox
 from hub.pipeline.intake.unattended import scan_linked
-from hub.pipeline.queue import list_proposals, proposal_ids
-from hub.pipeline.runs import process_inbox
-from hub.pipeline.views import ProposalView
+from hub.pipeline.proposals.activity import local_actor
+from hub.pipeline.review.queue import list_proposals, proposal_ids
+from hub.pipeline.review.views import ProposalView
 from hub.store.database import Store
 
 _COMMANDS = """

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
+from hub.clients.calls import ToolCall, project_paths
 from hub.delivery import block, triggers
-from hub.delivery.calls import ToolCall, project_paths
 from hub.delivery.log import record
 from hub.delivery.lookup import Rule, Table
 from hub.delivery.mutes import muted

@@ -9,10 +9,10 @@ import re
 import unicodedata
 
 from hub.delivery import triggers
-from hub.delivery.commands import pattern_words, words_match
-from hub.delivery.globs import clean_match, clean_path
 from hub.home.paths import Home, repo_notes
 from hub.home.projects import Place, linked_checkout
+from hub.matching.commands import pattern_words, words_match
+from hub.matching.globs import clean_match, clean_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,15 +3,15 @@
 import re
 from itertools import islice, pairwise
 
+from hub.clients.calls import absolute, project_paths
 from hub.delivery import triggers
-from hub.delivery.calls import absolute, project_paths
 from hub.delivery.choice import scored
 from hub.delivery.lookup import Match, Rule, Table
-from hub.delivery.mentions import named_paths
 from hub.delivery.relevance import relevant
 from hub.home.clock import DAY, now
 from hub.home.text import name_key
 from hub.knowledge.events import HALF_LIFE_DAYS
+from hub.language.mentions import named_paths
 
 _MOST_CHARACTERS = 20_000
 _MOST_BEHIND_BEST = 5  # in log odds: beside a sure match, a doubtful one is noise

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from hub.clients.calls import absolute, shell_call
 from hub.delivery import block as text
 from hub.delivery import triggers
-from hub.delivery.calls import absolute, shell_call
 from hub.delivery.choice import call_matches, choose, guards_of, log_rules, scored
 from hub.delivery.lookup import Rule, Table
 from hub.delivery.prompts import prompt_matches

@@ -5,11 +5,11 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from hub.delivery.globs import clean_glob, clean_path
-from hub.delivery.mentions import named_paths
 from hub.delivery.tree import Tree
 from hub.home.text import one_line, shorten
 from hub.knowledge.learning import Learning
+from hub.language.mentions import named_paths
+from hub.matching.globs import clean_glob, clean_path
 
 _IT = "\0"  # stands for the file or symbol in a lesson's words
 _NEGATION = r"\b(?:never|not|no|don['’]?t|mustn['’]?t|shouldn['’]?t|avoid|stop|instead of|rather than)\b"

@@ -12,8 +12,6 @@ from datetime import datetime
 from functools import lru_cache
 
 from hub.delivery import triggers
-from hub.delivery.commands import pattern_words
-from hub.delivery.globs import clean_glob
 from hub.delivery.lookup import VERSION, Table, audience_of, spare_file, table_file
 from hub.home.clock import DAY, now
 from hub.home.files import Lock, read_bytes, remove, replace_atomically
@@ -27,6 +25,8 @@ from hub.knowledge.index import Index, mending, open_index
 from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.knowledge.shelves import Shelf
 from hub.knowledge.sources import TEAM_SOURCE, list_sources
+from hub.matching.commands import pattern_words
+from hub.matching.globs import clean_glob
 
 _LONGEST_PATTERN = 500
 _NOTES_A_STEP = 2000

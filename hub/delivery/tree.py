@@ -7,8 +7,8 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from hub.delivery.globs import clean_glob, clean_path, glob_regex
 from hub.home.git import ask_git
+from hub.matching.globs import clean_glob, clean_path, glob_regex
 
 _COMMITS_READ = 1000
 _WORDS_A_SEARCH = 400

@@ -3,8 +3,8 @@
 Each pattern is filed under one key that every match of it must have. A path or command lists all its keys.
 """
 
-from hub.delivery.commands import option_name, program
-from hub.delivery.globs import plain_runs
+from hub.matching.commands import option_name, program
+from hub.matching.globs import plain_runs
 
 PATH, COMMAND, SYMBOL, TAG, SKILL = "path", "command", "symbol", "tag", "skill"
 _MOST_SEGMENTS = 40

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hub.judge.scorer import WEIGHTS, Cues, Vectors
-from hub.judge.stance import Reading, Term
-from hub.judge.words import word_set
+from hub.language.stance import Reading, Term
+from hub.language.words import word_set
 
 CLASSES = ("same", "conflict", "compatible", "unrelated")
 # Small words that are not terms, and yet can change what a rule asks.

@@ -12,11 +12,11 @@ from dataclasses import dataclass
 from hub.home.paths import Home
 from hub.home.text import folded, one_line
 from hub.judge.lasting_cues import sentence_cues
-from hub.judge.passages import Passage, both_ends, in_pieces, passages
 from hub.judge.scorer import load_scorer
 from hub.judge.standing import points_back, standing_rules
-from hub.judge.words import word_set
 from hub.knowledge.embedding import load_embedder
+from hub.language.passages import Passage, both_ends, in_pieces, passages
+from hub.language.words import word_set
 
 _WHOLE_UP_TO = 300  # characters; of a longer turn, a passage is offered
 _LONGEST_PASSAGE = 600

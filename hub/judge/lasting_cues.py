@@ -5,8 +5,8 @@ import re
 from itertools import pairwise
 
 from hub.judge.lasting_languages import FOREIGN_CUES
-from hub.judge.passages import without_quotations
-from hub.judge.wording_verbs import from_gerund, from_past, from_third_person, is_plain
+from hub.language.passages import without_quotations
+from hub.language.wording_verbs import from_gerund, from_past, from_third_person, is_plain
 
 _LONGEST = 600  # characters
 _TOKEN = re.compile(r"[\u3040-\u9fff]|\w+(?:'\w+)?|[?!,:;.]")

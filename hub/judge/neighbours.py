@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from hub.judge.lexicon import find_senses
 from hub.judge.scorer import Vectors
-from hub.judge.words import FILLERS, stem, tokens
+from hub.language.lexicon import find_senses
+from hub.language.words import FILLERS, stem, tokens
 
 _BY_MEANING, _BY_WORDS, _BY_WORDS_ALONE, _ELSEWHERE = 4, 2, 5, 3
 _LEAST_MEANING, _LEAST_WORDS = 0.3, 0.15

@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 
 from hub.home.paths import Home
-from hub.judge.lexicon import find_senses
 from hub.judge.noise_cues import noise_cues
 from hub.judge.scorer import Scorer, load_scorer
-from hub.judge.words import stem, tokens, word_set
 from hub.knowledge.vectors import embed_cached
+from hub.language.lexicon import find_senses
+from hub.language.words import stem, tokens, word_set
 
 REASONS = {
     "chatter": "Reads like conversation, with nothing to do differently next time.",

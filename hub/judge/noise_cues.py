@@ -3,7 +3,7 @@
 import math
 import re
 
-from hub.judge.words import FILLERS, stem, tokens
+from hub.language.words import FILLERS, stem, tokens
 
 _MOST_TOKENS = 80
 _SIGNS = {

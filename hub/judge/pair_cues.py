@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hub.judge.scorer import Vectors
-from hub.judge.stance import Reading, Term
-from hub.judge.words import word_set
+from hub.language.stance import Reading, Term
+from hub.language.words import word_set
 
 LONE_WORD = "word:"  # opens the name of the cue for a word that only one of the two rules has
 _LONE_WORDS_IN_FULL = 12  # more share this weight, or two long rules would add up to a verdict by their length

@@ -15,10 +15,10 @@ from hub.judge.comparison import load_comparer, on_subject, plain_verdict, verdi
 from hub.judge.neighbours import find_neighbours
 from hub.judge.pair_cues import Side, make_side, pair_cues
 from hub.judge.scorer import Vectors
-from hub.judge.stance import Reading, read_rule
 from hub.knowledge.embedding import WIDTH
 from hub.knowledge.index import Index
 from hub.knowledge.vectors import embed_cached, note_vectors
+from hub.language.stance import Reading, read_rule
 
 MOST_RELATIONS = 5
 # A large source that was never embedded must not hold up a run. What is left over is found by its words until a later

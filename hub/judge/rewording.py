@@ -10,8 +10,8 @@ from hub.home.paths import Home
 from hub.home.settings import settings_or_defaults
 from hub.home.text import one_line, storable
 from hub.inbox.redact import redact
-from hub.judge.wording import ISSUE_CLASSES
 from hub.knowledge.learning import Scope
+from hub.language.wording import ISSUE_CLASSES
 from hub.llm.asking import ask, is_resting
 from hub.llm.models import EndpointRoute, Model, configured_model, route_to
 

@@ -8,10 +8,10 @@ import re
 from collections.abc import Sequence
 
 from hub.judge.lasting_cues import plainly, sentence_cues
-from hub.judge.passages import Passage
 from hub.judge.scorer import load_scorer
 from hub.judge.standing_languages import states_foreign_rule
-from hub.judge.wording_verbs import is_plain
+from hub.language.passages import Passage
+from hub.language.wording_verbs import is_plain
 
 _LONGEST = 400  # characters
 _MOST_RULES = 12  # more than that is a pasted document

@@ -10,8 +10,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from hub.errors import HubError, Unavailable
+from hub.home.diagnosis import Check
 from hub.home.files import Lock, read_json
-from hub.home.health import Check
 from hub.home.ids import pick_id
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently

@@ -2,7 +2,7 @@
 
 import os
 
-from hub.home.health import Check
+from hub.home.diagnosis import Check
 from hub.knowledge.index import Index, mending
 
 

@@ -13,7 +13,7 @@ from litestar.concurrency import sync_to_thread
 from hub.errors import Forbidden, Unauthorized
 from hub.home.paths import Home
 from hub.home.settings import Settings, settings_or_defaults
-from hub.pipeline.activity import local_actor
+from hub.pipeline.proposals.activity import local_actor
 from hub.server.forms import read_form
 from hub.server.guard import SAFE_METHODS, Connection, host_name, is_api, is_loopback
 from hub.server.rendering import address

@@ -7,7 +7,7 @@ from litestar import Request
 from litestar.params import QueryParameter
 
 from hub.errors import Invalid
-from hub.pipeline.edit import Changes
+from hub.pipeline.review.edit import Changes
 
 Count = Annotated[int, QueryParameter(ge=0, le=2**31 - 1)]
 

@@ -5,9 +5,9 @@ from typing import Any
 from hub.errors import Invalid
 from hub.home.projects import list_projects
 from hub.home.settings import settings_or_defaults
-from hub.pipeline.edit import Changes
-from hub.pipeline.queue import HELD_BACK, list_groups
-from hub.pipeline.showing import own_words_label, provenance, quotes
+from hub.pipeline.review.edit import Changes
+from hub.pipeline.review.queue import HELD_BACK, list_groups
+from hub.pipeline.review.showing import own_words_label, provenance, quotes
 from hub.server.diffs import contrast, split_diff
 from hub.server.forms import Form
 from hub.store.database import Store

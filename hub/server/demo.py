@@ -10,6 +10,7 @@ from functools import partial
 from importlib.resources import files
 from typing import Any
 
+from hub.curation.votes import vote
 from hub.delivery.log import record
 from hub.delivery.recall import recall
 from hub.home.clock import iso, now
@@ -19,13 +20,12 @@ from hub.home.projects import link_folder, locate
 from hub.home.scaffold import init_home
 from hub.home.yaml_text import load_mapping
 from hub.inbox.capture import capture
-from hub.pipeline.activity import local_actor
-from hub.pipeline.apply import apply
-from hub.pipeline.curation.votes import vote
-from hub.pipeline.edit import Changes, edit
-from hub.pipeline.review import approve, reject
-from hub.pipeline.runs import process_inbox
-from hub.pipeline.views import get_proposals
+from hub.pipeline.intake.runs import process_inbox
+from hub.pipeline.proposals.activity import local_actor
+from hub.pipeline.review.decisions import approve, reject
+from hub.pipeline.review.edit import Changes, edit
+from hub.pipeline.review.views import get_proposals
+from hub.pipeline.write.apply import apply
 from hub.store.database import Store, open_store
 
 # Each of these could lead the demo to the user's own files or database.

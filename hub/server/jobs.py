@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from hub.curation.audit import audit
 from hub.delivery.stale_marks import mark_stale
 from hub.delivery.table import publish
 from hub.errors import HubError
@@ -10,11 +11,10 @@ from hub.home.remote import read_remote
 from hub.home.settings import Settings
 from hub.knowledge.embedding import model_folder
 from hub.knowledge.graph.store import follow_index
-from hub.pipeline.activity import record
-from hub.pipeline.curation.audit import audit
+from hub.pipeline.intake.runs import scheduled_run
 from hub.pipeline.intake.unattended import extract_linked, scan_linked
-from hub.pipeline.journal import finish_interrupted
-from hub.pipeline.runs import scheduled_run
+from hub.pipeline.proposals.activity import record
+from hub.pipeline.write.journal import finish_interrupted
 from hub.server.engine import ENGINE
 from hub.server.knowledge import served_index
 from hub.server.schedule import Job

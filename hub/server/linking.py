@@ -6,7 +6,7 @@ from hub.errors import Invalid
 from hub.home.paths import Home
 from hub.home.projects import Project
 from hub.home.text import storable
-from hub.pipeline.linking import link_by_tag, link_checkout
+from hub.pipeline.destinations.linking import link_by_tag, link_checkout
 
 
 def link_project(

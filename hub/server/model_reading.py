@@ -7,10 +7,10 @@ from hub.errors import Refused
 from hub.home.paths import Home
 from hub.home.text import counted
 from hub.llm.models import Model, configured_model, describe
-from hub.pipeline.activity import record
 from hub.pipeline.intake.extract.run import Extracted, extract
 from hub.pipeline.intake.extract.unread import Unread, unread_turns
 from hub.pipeline.intake.scan import Selection
+from hub.pipeline.proposals.activity import record
 from hub.store.database import Store
 
 _MOST_CALLS = 3  # the browser waits for them

@@ -16,7 +16,7 @@ from hub.home.clock import now
 from hub.home.projects import Place, locate
 from hub.home.settings import Settings, load_settings
 from hub.inbox.redact import redact
-from hub.pipeline.activity import record
+from hub.pipeline.proposals.activity import record
 from hub.server.heap import give_back_memory
 from hub.store.database import Store
 

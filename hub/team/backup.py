@@ -20,7 +20,7 @@ from hub.home.progress import Progress, silently
 from hub.home.remote import token_file
 from hub.inbox.batches import batch_lock
 from hub.inbox.capture import inbox_lock
-from hub.pipeline.journal import pipeline_lock
+from hub.pipeline.write.journal import pipeline_lock
 from hub.store.database import database_url, open_store
 from hub.store.migrate import known_revisions
 

@@ -115,8 +115,8 @@ def _narrow(home: Home, before: Remote, after: Remote) -> None:
     if not stranded:
         write_remote(home, after)
         return
-    from hub.pipeline.journal import pipeline_lock
-    from hub.pipeline.teamwork import review_here_again
+    from hub.pipeline.intake.teamwork import review_here_again
+    from hub.pipeline.write.journal import pipeline_lock
     from hub.store.database import open_store
 
     with open_store(home) as store, pipeline_lock(store):

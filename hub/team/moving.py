@@ -12,7 +12,7 @@ from hub.errors import Invalid, Refused
 from hub.home.files import remove, sync_folder
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
-from hub.pipeline.journal import pipeline_lock
+from hub.pipeline.write.journal import pipeline_lock
 from hub.store.database import Store, database_url, open_store
 from hub.store.migrate import moved_file
 

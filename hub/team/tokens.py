@@ -14,7 +14,7 @@ from hub.errors import HubError, Invalid, NotFound, Refused
 from hub.home.clock import iso, now, now_utc
 from hub.home.ids import new_id
 from hub.home.text import folded, one_line, storable
-from hub.pipeline.activity import log
+from hub.pipeline.proposals.activity import log
 from hub.store.database import Store
 from hub.store.team_tables import SignIn, Token
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from hub.delivery.calls import ToolCall as CallEffects
+from hub.clients.calls import ToolCall as CallEffects
 from hub.home.paths import with_tilde
 from hub.home.text import one_line, shorten
 from hub.transcripts.events import ToolCall

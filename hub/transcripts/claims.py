@@ -2,7 +2,7 @@
 
 import re
 
-from hub.delivery.commands import commands_run, program
+from hub.matching.commands import commands_run, program
 
 _TESTS_PASS = re.compile(
     r"\b(?:tests?|specs?|suites?|checks|pytest|jest|vitest|rspec|ci)\b`?"

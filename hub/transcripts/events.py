@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from hub.delivery import calls
+from hub.clients import calls
 
 # How a prompt came in, as far as the client says. Both programs and people use `headless`: an SDK, `-p` or `exec`.
 Channel = Literal["keyboard", "headless", "unknown"]

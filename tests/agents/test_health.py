@@ -2,7 +2,7 @@ import json
 import shutil
 import sys
 
-from hub.agents.health import client_checks
+from hub.doctor.clients import client_checks
 from tests.support.chain import EXECUTABLE, Chain
 
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hub.delivery.globs import path_matches
 from hub.delivery.tree import Paths
 from hub.knowledge.learning import Citation
+from hub.matching.globs import path_matches
 from tests.curation.conftest import CODE, audit_proposals, commit, findings, statuses
 from tests.support.chain import git, make_repo
 from tests.support.delivery import Agent, ids_in, memory_of, wait_for_refresh, write_note

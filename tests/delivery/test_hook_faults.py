@@ -14,10 +14,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from hub.delivery.asking import INSTRUCTION
-from hub.delivery.health import delivery_checks
 from hub.delivery.log import last_calls
 from hub.delivery.lookup import table_file
 from hub.delivery.sessions import Session
+from hub.doctor.delivery import delivery_checks
 from tests.support.delivery import CLIENTS, PAYLOADS, Agent, add_note, context_of, ids_in, memory_of, wait_for_refresh
 
 

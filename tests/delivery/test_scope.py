@@ -5,12 +5,12 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from hub.clients.calls import patch_paths, project_paths, read_call, shell_call
 from hub.delivery import triggers
-from hub.delivery.calls import patch_paths, project_paths, read_call, shell_call
-from hub.delivery.commands import commands_run, pattern_words
-from hub.delivery.globs import clean_glob, clean_path
-from hub.delivery.scope import command_matches, matching_paths, path_matches, suggest_scope
 from hub.knowledge.learning import Scope
+from hub.language.suggested_scope import command_matches, matching_paths, path_matches, suggest_scope
+from hub.matching.commands import commands_run, pattern_words
+from hub.matching.globs import clean_glob, clean_path
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@ import socket
 
 import pytest
 
+from hub.doctor.models import model_checks
 from hub.judge.rewording import settle_relation
-from hub.llm.health import model_checks
-from hub.pipeline.activity import list_activity
+from hub.pipeline.proposals.activity import list_activity
 from hub.store.database import open_store
 from tests.support.chain import snapshot
 from tests.support.transcripts import Session
@@ -189,7 +189,7 @@ def test_a_scanned_turn_is_drafted_only_on_request_and_with_its_excerpt(chain, u
     chain.run("scan")
     chain.run("reflect", "--improve")
     assert model.requests == []
-    assert chain.json("draft", chain.json("proposals")[0]["id"])["summary"] == RULE
+    assert chain.json("draft", chain.json("proposals")[-1]["id"])["summary"] == RULE
     assert any("vim dist/app.js" in request["messages"][1]["content"] for request in model.requests)
 
 

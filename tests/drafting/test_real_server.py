@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from hub.judge.rewording import settle_relation
-from hub.judge.wording import ISSUE_CLASSES
+from hub.language.wording import ISSUE_CLASSES
 from hub.llm.asking import ask, last_failure
 from hub.llm.models import ModelFailed, configured_model
 from tests.conftest import need

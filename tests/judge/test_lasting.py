@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from hub.home.text import folded, one_line
 from hub.judge.lasting import is_trivial, judge_turns
-from hub.judge.passages import passages
 from hub.judge.standing import standing_rules
+from hub.language.passages import passages
 
 ROOT = Path(__file__).parents[2]
 TASK = (

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from hub.judge.comparison import Bars, verdict
 from hub.judge.pair_cues import make_side, pair_cues
 from hub.judge.related import Rule, relate
-from hub.judge.stance import read_rule
 from hub.knowledge.index import open_index
+from hub.language.stance import read_rule
 
 ROOT = Path(__file__).parents[2]
 

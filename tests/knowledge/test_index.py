@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from hub.doctor.knowledge import knowledge_checks
 from hub.home.projects import locate
-from hub.knowledge.health import knowledge_checks
 from hub.knowledge.index import open_index
 from tests.support.chain import git, make_repo
 from tests.support.notes import found, listed, write_note

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hub.judge.wording import ISSUE_CLASSES, Wording, word_rule
+from hub.language.wording import ISSUE_CLASSES, Wording, word_rule
 from tests.conftest import SAMPLES
 
 

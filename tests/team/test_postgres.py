@@ -9,9 +9,9 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 from sqlmodel import SQLModel
 
+from hub.doctor.team import team_checks
 from hub.home.paths import Home
 from hub.store.database import open_store
-from hub.team.health import team_checks
 from hub.team.tokens import allow_captures
 from tests.support.server import api_client, serving
 from tests.support.team import bearer, make_token

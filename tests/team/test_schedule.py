@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hub.pipeline.journal import pipeline_lock
+from hub.pipeline.write.journal import pipeline_lock
 from hub.server.jobs import JOBS
 from hub.server.schedule import Job
 from hub.store.database import open_store

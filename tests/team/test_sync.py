@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hub.delivery.log import record
+from hub.doctor.team import team_checks
 from hub.errors import Invalid
 from hub.home.projects import find_project
 from hub.inbox.outbox import Outbox, queue_vote
@@ -19,7 +20,6 @@ from hub.store.database import open_store
 from hub.store.team_usage import open_team_usage
 from hub.team import sending
 from hub.team.client import clean_url
-from hub.team.health import team_checks
 from hub.team.wire import is_shared_name
 from tests.support.chain import make_repo, snapshot
 from tests.support.server import api_client

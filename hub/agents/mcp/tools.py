@@ -14,7 +14,6 @@ from pydantic import Field
 from hub.delivery.announcements import TELL_THE_USER, leave_announcement
 from hub.delivery.callers import noted_caller
 from hub.delivery.log import record
-from hub.delivery.scope import suggest_scope
 from hub.errors import HubError, Invalid, Refused
 from hub.home.paths import Home
 from hub.home.projects import HUB_WIDE, Place, locate
@@ -23,9 +22,10 @@ from hub.inbox.capture import capture
 from hub.inbox.fields import clean_list
 from hub.inbox.finders import AGENT
 from hub.knowledge.learning import OWN_SOURCE
+from hub.language.suggested_scope import suggest_scope
 
 if TYPE_CHECKING:
-    from hub.pipeline.views import ProposalView
+    from hub.pipeline.review.views import ProposalView
 
 Reply = dict[str, Any]
 Call = Context[Any, Any]
@@ -145,7 +145,7 @@ class Tools:
         cwd: Folder = "",
     ) -> Reply:
         """Say that a learning helped you in this task, so that it ranks higher. One vote a task counts."""
-        from hub.pipeline.curation.votes import vote
+        from hub.curation.votes import vote
 
         caller = self._caller(call, cwd)
         cast = vote(self._home, id, voter=caller.client, task=task, session=caller.session, place=caller.place)
@@ -154,7 +154,7 @@ class Tools:
     def learning_mark_issue(self, call: Call, issue: str, excerpt: str = "", cwd: Folder = "") -> Reply:
         """Record a mistake in plain words, with an excerpt that shows it, as a pending rule. If you can already state
         the rule, use capture."""
-        from hub.pipeline.drafted_note import drafted_note
+        from hub.pipeline.intake.drafted_note import drafted_note
         from hub.store.database import open_store
 
         caller = self._caller(call, cwd)
@@ -169,8 +169,8 @@ class Tools:
 
     def learning_draft_rule(self, call: Call, id: str, cwd: Folder = "") -> Reply:
         """Reword a pending rule, with the user's drafting model if there is one. It stays pending."""
-        from hub.pipeline.drafting import draft_proposal
-        from hub.pipeline.views import get_proposal
+        from hub.pipeline.review.rewording import draft_proposal
+        from hub.pipeline.review.views import get_proposal
         from hub.store.database import open_store
 
         caller = self._caller(call, cwd)
@@ -183,7 +183,7 @@ class Tools:
 
     def learning_list(self, call: Call, cwd: Folder = "") -> Reply:
         """List the rules that wait for the user's review in this project, oldest first."""
-        from hub.pipeline.queue import list_proposals
+        from hub.pipeline.review.queue import list_proposals
         from hub.store.database import open_store
 
         place = self._caller(call, cwd).place
@@ -193,7 +193,7 @@ class Tools:
         return {"records": list(map(_proposal, sorted(page, key=lambda each: each.created_at))), "total": total}
 
     def _show_proposal(self, id: str, place: Place) -> Reply:
-        from hub.pipeline.views import get_proposal
+        from hub.pipeline.review.views import get_proposal
         from hub.store.database import open_store
 
         with open_store(self._home) as store:

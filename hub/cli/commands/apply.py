@@ -13,8 +13,8 @@ from hub.cli.progress import progress_bar
 from hub.cli.proposals import say_outcomes
 from hub.home.paths import Home
 from hub.home.projects import locate
-from hub.pipeline.activity import local_actor
-from hub.pipeline.apply import apply
+from hub.pipeline.proposals.activity import local_actor
+from hub.pipeline.write.apply import apply
 from hub.store.database import open_store
 
 

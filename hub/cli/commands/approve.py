@@ -15,11 +15,11 @@ from hub.cli.proposals import say_outcomes, say_proposal
 from hub.errors import Invalid, Refused
 from hub.home.paths import Home
 from hub.home.projects import Place, locate
-from hub.pipeline.activity import local_actor
-from hub.pipeline.apply import apply
-from hub.pipeline.bulk import approve_many
-from hub.pipeline.review import approve
-from hub.pipeline.views import ProposalView, get_proposals
+from hub.pipeline.proposals.activity import local_actor
+from hub.pipeline.review.bulk import approve_many
+from hub.pipeline.review.decisions import approve
+from hub.pipeline.review.views import ProposalView, get_proposals
+from hub.pipeline.write.apply import apply
 from hub.store.database import Store, open_store
 
 

@@ -15,6 +15,8 @@ from dataclasses import asdict
 
 from hub.cli.knowledge import late_bar, name_unreadable
 from hub.cli.output import say, say_json
+from hub.curation.audit import MOST_PROPOSED, AuditRow, audit, audit_repository
+from hub.curation.finding import KINDS
 from hub.errors import Invalid, Refused
 from hub.home.git import ask_git
 from hub.home.paths import Home, repo_notes
@@ -22,9 +24,7 @@ from hub.home.progress import Progress
 from hub.home.projects import find_project, locate
 from hub.home.settings import settings_or_defaults
 from hub.home.text import counted, one_line, shorten
-from hub.pipeline.activity import local_actor
-from hub.pipeline.curation.audit import MOST_PROPOSED, AuditRow, audit, audit_repository
-from hub.pipeline.curation.finding import KINDS
+from hub.pipeline.proposals.activity import local_actor
 from hub.store.database import open_store
 
 

@@ -7,19 +7,19 @@ Examples:
 
 from argparse import ArgumentParser, Namespace
 
-from hub.agents.health import client_checks
-from hub.cli.checks import report_checks
+from hub.cli.diagnoses import report_checks
 from hub.cli.output import warn
-from hub.delivery.health import delivery_checks
+from hub.doctor.clients import client_checks
+from hub.doctor.delivery import delivery_checks
+from hub.doctor.home import database_check, home_checks, project_checks, set_database_aside
+from hub.doctor.knowledge import knowledge_checks
+from hub.doctor.models import model_checks
+from hub.doctor.team import team_checks
 from hub.errors import HubError, as_hub_error
-from hub.home.health import Check
+from hub.home.diagnosis import Check
 from hub.home.paths import Home, with_tilde
-from hub.knowledge.health import knowledge_checks
-from hub.llm.health import model_checks
-from hub.pipeline.generate import generate
-from hub.pipeline.health import database_check, home_checks, project_checks, set_database_aside
+from hub.pipeline.intake.generate import generate
 from hub.store.database import open_store
-from hub.team.health import team_checks
 
 _PARTS = {
     "home": home_checks,

@@ -15,9 +15,9 @@ from hub.cli.output import say, say_json, warn
 from hub.cli.progress import progress_bar
 from hub.home.paths import Home
 from hub.home.projects import locate
-from hub.pipeline.activity import local_actor
-from hub.pipeline.drafting import draft_proposal
-from hub.pipeline.showing import own_words_label
+from hub.pipeline.proposals.activity import local_actor
+from hub.pipeline.review.rewording import draft_proposal
+from hub.pipeline.review.showing import own_words_label
 from hub.store.database import open_store
 
 

@@ -20,12 +20,12 @@ from hub.cli.proposals import say_proposal
 from hub.home.assets import KINDS
 from hub.home.paths import Home
 from hub.home.projects import locate
-from hub.pipeline.activity import local_actor
-from hub.pipeline.edit import Changes, edit
-from hub.pipeline.routing import DESTINATIONS
-from hub.pipeline.rules import drafting_edit
-from hub.pipeline.showing import accepted_reach
-from hub.pipeline.views import get_proposal
+from hub.pipeline.destinations.routing import DESTINATIONS
+from hub.pipeline.proposals.activity import local_actor
+from hub.pipeline.review.edit import Changes, edit
+from hub.pipeline.review.rules import drafting_edit
+from hub.pipeline.review.showing import accepted_reach
+from hub.pipeline.review.views import get_proposal
 from hub.store.database import open_store
 
 

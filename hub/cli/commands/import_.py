@@ -15,8 +15,8 @@ from hub.cli.output import say, say_json, warn
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.home.text import counted
-from hub.pipeline.activity import local_actor
-from hub.pipeline.import_pi import import_pi
+from hub.pipeline.intake.import_pi import import_pi
+from hub.pipeline.proposals.activity import local_actor
 from hub.store.database import open_store
 
 

@@ -15,7 +15,7 @@ from hub.cli.output import say, say_json, warn
 from hub.home.paths import Home
 from hub.home.text import counted
 from hub.inbox.batches import read_inbox
-from hub.pipeline.noise import inbox_rows
+from hub.pipeline.intake.noise import inbox_rows
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -55,9 +55,9 @@ def _noise(reason: str | None) -> str:
 
 
 def _tidy(home: Home, args: Namespace) -> dict[str, int]:
-    from hub.pipeline.activity import local_actor
-    from hub.pipeline.runs import clean_up
-    from hub.pipeline.triage import delete_captures, restore_cleanup
+    from hub.pipeline.intake.runs import clean_up
+    from hub.pipeline.intake.triage import delete_captures, restore_cleanup
+    from hub.pipeline.proposals.activity import local_actor
     from hub.store.database import open_store
 
     with open_store(home) as store:

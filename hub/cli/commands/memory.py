@@ -12,7 +12,7 @@ from argparse import ArgumentParser, Namespace
 from hub.cli.output import say, say_json
 from hub.home.paths import Home, with_tilde
 from hub.home.projects import Project, linked_checkout, list_projects
-from hub.pipeline.linking import link_by_tag, link_checkout
+from hub.pipeline.destinations.linking import link_by_tag, link_checkout
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -15,8 +15,8 @@ from hub.delivery.announcements import TELL_THE_USER, leave_announcement
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.inbox.capture import agent_from_environment, origin_from_environment
-from hub.pipeline.activity import local_actor
-from hub.pipeline.drafted_note import drafted_note
+from hub.pipeline.intake.drafted_note import drafted_note
+from hub.pipeline.proposals.activity import local_actor
 from hub.store.database import open_store
 
 

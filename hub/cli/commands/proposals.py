@@ -15,8 +15,8 @@ from hub.cli.proposals import say_proposals
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.home.text import counted
-from hub.pipeline.queue import HELD_BACK, list_proposals
-from hub.pipeline.risk import LEVELS
+from hub.pipeline.assess.risk import LEVELS
+from hub.pipeline.review.queue import HELD_BACK, list_proposals
 from hub.store.database import open_store
 from hub.store.tables import STATUSES
 

@@ -31,8 +31,8 @@ def run(home: Home, args: Namespace) -> None:
     generated = None
     if args.improve:
         from hub.home.projects import locate
-        from hub.pipeline.activity import local_actor
-        from hub.pipeline.runs import process_inbox
+        from hub.pipeline.intake.runs import process_inbox
+        from hub.pipeline.proposals.activity import local_actor
         from hub.store.database import open_store
 
         with open_store(home) as store, progress_bar("Distilling") as progress:

@@ -8,8 +8,8 @@ from argparse import ArgumentParser, Namespace
 
 from hub.cli.proposals import report
 from hub.home.paths import Home
-from hub.pipeline.activity import local_actor
-from hub.pipeline.review import reopen
+from hub.pipeline.proposals.activity import local_actor
+from hub.pipeline.review.decisions import reopen
 from hub.store.database import open_store
 
 

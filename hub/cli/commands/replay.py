@@ -14,9 +14,9 @@ from dataclasses import asdict
 from hub.cli.output import say_json
 from hub.cli.progress import progress_bar
 from hub.cli.replays import say_replay
+from hub.curation.replay import find_subject, replay
 from hub.home.paths import Home
 from hub.home.projects import locate
-from hub.pipeline.curation.replay import find_subject, replay
 from hub.store.database import open_store
 
 

@@ -9,8 +9,8 @@ from argparse import ArgumentParser, Namespace
 from hub.cli.proposals import report
 from hub.home.paths import Home
 from hub.home.projects import locate
-from hub.pipeline.activity import local_actor
-from hub.pipeline.rules import retire
+from hub.pipeline.proposals.activity import local_actor
+from hub.pipeline.review.rules import retire
 from hub.store.database import open_store
 
 

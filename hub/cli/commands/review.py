@@ -14,7 +14,7 @@ from hub.cli.output import say_json
 from hub.cli.reviewing import open_review, process_for_review
 from hub.home.paths import Home
 from hub.home.projects import locate
-from hub.pipeline.queue import list_proposals
+from hub.pipeline.review.queue import list_proposals
 from hub.store.database import open_store
 
 

@@ -39,7 +39,7 @@ def run(home: Home, args: Namespace) -> None:
 def _show_proposal(home: Home, place: Place, args: Namespace) -> None:
     from hub.cli.proposals import say_proposal
     from hub.cli.replays import say_quick_replay
-    from hub.pipeline.views import get_proposal
+    from hub.pipeline.review.views import get_proposal
     from hub.store.database import open_store
 
     with open_store(home) as store:

@@ -13,9 +13,9 @@ from hub.cli.proposals import say_proposals
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.home.text import counted
-from hub.pipeline.activity import local_actor
-from hub.pipeline.split import split
-from hub.pipeline.views import get_proposals
+from hub.pipeline.proposals.activity import local_actor
+from hub.pipeline.review.split import split
+from hub.pipeline.review.views import get_proposals
 from hub.store.database import open_store
 
 

@@ -28,11 +28,11 @@ from hub.home.settings import settings_or_defaults
 from hub.home.text import counted
 from hub.knowledge.embedding import model_folder
 from hub.llm.models import Model, ModelFailed, configured_model, describe, named_model
+from hub.pipeline.destinations.linking import link_checkout
 from hub.pipeline.intake.extract.unread import Unread
 from hub.pipeline.intake.picking import capture_findings, dismiss_findings, rules_to_capture
 from hub.pipeline.intake.scan import Scan, Selection, waiting_in
-from hub.pipeline.linking import link_checkout
-from hub.pipeline.queue import list_proposals
+from hub.pipeline.review.queue import list_proposals
 from hub.store.database import open_store
 from hub.transcripts.ledger import open_ledger
 

@@ -14,12 +14,12 @@ from dataclasses import asdict
 from hub.cli.display import say_table
 from hub.cli.knowledge import index_here
 from hub.cli.output import say, say_json
+from hub.curation.record import Record, read_records
+from hub.curation.stats import MOST_WEEKS, Stats, WeekCounts, read_stats
 from hub.delivery.stale_marks import mark_stale
 from hub.home.paths import Home
 from hub.home.projects import find_project
 from hub.home.text import counted, shorten
-from hub.pipeline.curation.record import Record, read_records
-from hub.pipeline.curation.stats import MOST_WEEKS, Stats, WeekCounts, read_stats
 from hub.store.database import open_store
 
 _BAR_WIDTH = 30

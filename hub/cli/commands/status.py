@@ -11,7 +11,7 @@ from hub.cli.output import say, say_json
 from hub.home.paths import Home, with_tilde
 from hub.home.projects import locate
 from hub.home.text import counted
-from hub.pipeline.status import loose_ends, pipeline_status
+from hub.pipeline.intake.status import loose_ends, pipeline_status
 from hub.store.database import open_store
 
 

@@ -19,7 +19,7 @@ from hub.cli.output import confirm, say, say_json
 from hub.errors import Refused
 from hub.home.paths import Home
 from hub.home.text import counted
-from hub.pipeline.activity import local_actor
+from hub.pipeline.proposals.activity import local_actor
 from hub.store.database import Store, open_store
 from hub.team.tokens import ROLES, clear_tokens, create_token, has_tokens, list_tokens, revoke_token
 

@@ -12,8 +12,8 @@ from hub.cli.proposals import report
 from hub.errors import Refused
 from hub.home.paths import Home
 from hub.home.projects import locate
-from hub.pipeline.activity import local_actor
-from hub.pipeline.undo import undo
+from hub.pipeline.proposals.activity import local_actor
+from hub.pipeline.write.undo import undo
 from hub.store.database import open_store
 
 

@@ -6,10 +6,10 @@ Example:
 
 from argparse import ArgumentParser, Namespace
 
-from hub.cli.checks import report_checks
+from hub.cli.diagnoses import report_checks
+from hub.doctor.validate import validate
 from hub.home.paths import Home
 from hub.home.projects import locate
-from hub.pipeline.validate import validate
 
 
 def configure(parser: ArgumentParser) -> None:

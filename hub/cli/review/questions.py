@@ -10,9 +10,9 @@ from hub.home.paths import Home
 from hub.home.projects import list_projects
 from hub.home.settings import settings_or_defaults
 from hub.home.text import shorten
-from hub.pipeline.edit import Changes
-from hub.pipeline.showing import quotes
-from hub.pipeline.views import ProposalView
+from hub.pipeline.review.edit import Changes
+from hub.pipeline.review.showing import quotes
+from hub.pipeline.review.views import ProposalView
 
 _BACK = {"q": "back"}
 

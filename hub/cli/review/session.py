@@ -15,16 +15,16 @@ from hub.errors import HubError, Refused
 from hub.home.projects import Place, locate
 from hub.knowledge.index import open_index
 from hub.knowledge.learning import OWN_SOURCE
-from hub.pipeline.activity import local_actor
-from hub.pipeline.apply import apply
-from hub.pipeline.drafted_note import drafted_note
-from hub.pipeline.edit import Changes, edit, suggested_changes
-from hub.pipeline.linking import link_by_tag
-from hub.pipeline.merge import merge
-from hub.pipeline.review import approve, reject, reopen
-from hub.pipeline.split import split
-from hub.pipeline.undo import undo
-from hub.pipeline.views import ProposalView, get_proposal
+from hub.pipeline.destinations.linking import link_by_tag
+from hub.pipeline.intake.drafted_note import drafted_note
+from hub.pipeline.proposals.activity import local_actor
+from hub.pipeline.review.decisions import approve, reject, reopen
+from hub.pipeline.review.edit import Changes, edit, suggested_changes
+from hub.pipeline.review.merge import merge
+from hub.pipeline.review.split import split
+from hub.pipeline.review.views import ProposalView, get_proposal
+from hub.pipeline.write.apply import apply
+from hub.pipeline.write.undo import undo
 from hub.store.database import Store
 from hub.store.tables import OPEN
 

@@ -9,8 +9,8 @@ from glob import glob
 from xml.etree import ElementTree
 
 from hub.errors import Invalid
+from hub.home.diagnosis import Check
 from hub.home.files import read_json
-from hub.home.health import Check
 from hub.knowledge.graph.entities import RELATES_TO, Entity, Fragment, Relationship
 from hub.knowledge.graph.sidecars import clean, problem_reading, strength_of, type_word
 

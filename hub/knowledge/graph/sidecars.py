@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from hub.errors import HubError, Invalid, TooLarge, as_hub_error
+from hub.home.diagnosis import Check
 from hub.home.files import read_verbatim
-from hub.home.health import Check
 from hub.home.text import folded, one_line, storable
 from hub.home.yaml_text import load_mapping, split_front_matter
 from hub.knowledge.graph.entities import DEFAULT_STRENGTH, RELATES_TO, Entity, Fragment, Relationship, is_learning_id

@@ -18,7 +18,7 @@ from hub.inbox.batches import cleanup_folder
 from hub.inbox.finders import AGENT, SCAN, finder_of
 from hub.inbox.lines import read_lines
 from hub.inbox.record import Capture
-from hub.judge.words import shared_words
+from hub.language.words import shared_words
 from hub.pipeline.intake.human_turns import HumanTurn
 from hub.transcripts.ledger import Finding
 from hub.transcripts.quotes import Typed, overlap

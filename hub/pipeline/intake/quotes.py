@@ -10,10 +10,10 @@ from sqlmodel import col, select
 from hub.errors import Unavailable
 from hub.home.clock import DAY, parse_time
 from hub.home.paths import Home
-from hub.pipeline.assessment import store_risk
+from hub.pipeline.assess.assessment import store_risk
 from hub.pipeline.intake.human_turns import MOST_TEXT
-from hub.pipeline.journal import pipeline_lock
-from hub.pipeline.snapshot import snapshot
+from hub.pipeline.proposals.snapshot import snapshot
+from hub.pipeline.write.journal import pipeline_lock
 from hub.store.database import Store
 from hub.store.tables import OPEN, Evidence, Proposal
 from hub.transcripts.events import UserTurn

@@ -6,11 +6,11 @@ from hub.home.progress import Progress, silently
 from hub.home.settings import settings_or_defaults
 from hub.home.text import counted, one_line
 from hub.llm.models import Model, configured_model, describe
-from hub.pipeline.activity import record
 from hub.pipeline.intake.extract.run import extract
 from hub.pipeline.intake.extract.unread import Unread, unread_turns
 from hub.pipeline.intake.picking import capture_findings, rules_to_capture
 from hub.pipeline.intake.scan import Selection, scan
+from hub.pipeline.proposals.activity import record
 from hub.store.database import Store
 from hub.transcripts.ledger import open_ledger
 

@@ -7,13 +7,13 @@ from litestar import get, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, JSONBody, QueryParameter
 
+from hub.curation.audit import AuditRow, audit
+from hub.curation.record import Record, read_records
+from hub.curation.replay import Replay, find_subject, replay
+from hub.curation.stats import MOST_WEEKS, Stats, read_stats
+from hub.curation.votes import Vote, vote
 from hub.home.paths import Home
 from hub.home.projects import Place, find_project
-from hub.pipeline.curation.audit import AuditRow, audit
-from hub.pipeline.curation.record import Record, read_records
-from hub.pipeline.curation.replay import Replay, find_subject, replay
-from hub.pipeline.curation.stats import MOST_WEEKS, Stats, read_stats
-from hub.pipeline.curation.votes import Vote, vote
 from hub.server.bodies import Camel, Count
 from hub.server.knowledge import served_index
 from hub.store.database import Store

@@ -7,9 +7,9 @@ from litestar.params import FromPath, FromQuery, JSONBody
 from hub.home.paths import Home
 from hub.home.projects import Place
 from hub.inbox.backups import Backup, list_backups
-from hub.pipeline.noise import inbox_rows
-from hub.pipeline.triage import delete_captures, restore_cleanup, save_as_memory
-from hub.pipeline.views import ProposalView, get_proposal
+from hub.pipeline.intake.noise import inbox_rows
+from hub.pipeline.intake.triage import delete_captures, restore_cleanup, save_as_memory
+from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.server.api.pipeline import Restored
 from hub.server.bodies import Camel, Count
 from hub.store.database import Store

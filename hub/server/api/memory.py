@@ -7,8 +7,8 @@ from litestar.params import FromPath, FromQuery, JSONBody
 
 from hub.home.paths import Home
 from hub.home.projects import HUB_WIDE, Place, find_project
-from hub.pipeline.rules import add_rule, edit_rule, retire
-from hub.pipeline.views import ProposalView, get_proposal
+from hub.pipeline.review.rules import add_rule, edit_rule, retire
+from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.server.bodies import Camel, Count, Edit
 from hub.server.memory import Memory, read_memory
 from hub.store.database import Store

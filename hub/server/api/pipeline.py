@@ -10,11 +10,11 @@ from litestar.params import FromQuery, JSONBody, QueryParameter
 from hub.home.clock import iso
 from hub.home.projects import Place
 from hub.inbox.lines import BadLine
-from hub.pipeline.activity import ActivityRow, list_activity
-from hub.pipeline.noise import InboxCounts
-from hub.pipeline.runs import clean_up, process_inbox
-from hub.pipeline.status import pipeline_status
-from hub.pipeline.triage import restore_cleanup
+from hub.pipeline.intake.noise import InboxCounts
+from hub.pipeline.intake.runs import clean_up, process_inbox
+from hub.pipeline.intake.status import pipeline_status
+from hub.pipeline.intake.triage import restore_cleanup
+from hub.pipeline.proposals.activity import ActivityRow, list_activity
 from hub.server.bodies import Camel, Count, Narrowing
 from hub.server.engine import require_engine
 from hub.server.jobs import REFLECT

@@ -5,14 +5,14 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, JSONBody
 
 from hub.home.projects import Place
-from hub.pipeline import review
-from hub.pipeline.drafting import draft_proposal
-from hub.pipeline.edit import edit
-from hub.pipeline.merge import merge
-from hub.pipeline.queue import list_proposals
-from hub.pipeline.split import split
-from hub.pipeline.undo import undo
-from hub.pipeline.views import ProposalView, get_proposal
+from hub.pipeline.review import decisions as review
+from hub.pipeline.review.edit import edit
+from hub.pipeline.review.merge import merge
+from hub.pipeline.review.queue import list_proposals
+from hub.pipeline.review.rewording import draft_proposal
+from hub.pipeline.review.split import split
+from hub.pipeline.review.views import ProposalView, get_proposal
+from hub.pipeline.write.undo import undo
 from hub.server.bodies import Camel, Count, Edit, Narrowing
 from hub.store.database import Store
 

@@ -10,8 +10,8 @@ from hub.home.paths import Home
 from hub.home.text import counted
 from hub.inbox.batches import draft_file
 from hub.inbox.reflect import preview_reflect
-from hub.pipeline.drafts import DraftBullet, DraftCard, archive_processed, draft_details, list_drafts
-from hub.pipeline.runs import distill
+from hub.pipeline.intake.runs import distill
+from hub.pipeline.write.reflections import DraftBullet, DraftCard, archive_processed, draft_details, list_drafts
 from hub.server.bodies import Camel, Count
 from hub.store.database import Store
 

@@ -8,12 +8,12 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, JSONBody
 
 from hub.home.projects import Place
-from hub.pipeline.apply import Outcome, apply
-from hub.pipeline.bulk import approve_all_low_risk, approve_many, low_risk, reject_many
-from hub.pipeline.queue import archive_proposals, list_proposals
-from hub.pipeline.runs import generate_proposals, get_run
-from hub.pipeline.undo import RolledBack, roll_back
-from hub.pipeline.views import ProposalView, get_proposals
+from hub.pipeline.intake.runs import generate_proposals, get_run
+from hub.pipeline.review.bulk import approve_all_low_risk, approve_many, low_risk, reject_many
+from hub.pipeline.review.queue import archive_proposals, list_proposals
+from hub.pipeline.review.views import ProposalView, get_proposals
+from hub.pipeline.write.apply import Outcome, apply
+from hub.pipeline.write.undo import RolledBack, roll_back
 from hub.server.api.reflect import Archived
 from hub.server.bodies import Camel, Count, Narrowing
 from hub.server.engine import require_engine

@@ -12,12 +12,12 @@ from hub.home.projects import Place, list_projects, matching_projects
 from hub.home.text import counted, name_key
 from hub.inbox.backups import list_backups
 from hub.inbox.reflect import preview_reflect
-from hub.pipeline.activity import list_activity
-from hub.pipeline.drafts import archive_processed, draft_details, list_drafts
-from hub.pipeline.noise import inbox_rows
-from hub.pipeline.runs import Processed, clean_up, distill, generate_proposals, process_inbox
-from hub.pipeline.status import pipeline_status
-from hub.pipeline.triage import delete_captures, restore_cleanup, save_as_memory
+from hub.pipeline.intake.noise import inbox_rows
+from hub.pipeline.intake.runs import Processed, clean_up, distill, generate_proposals, process_inbox
+from hub.pipeline.intake.status import pipeline_status
+from hub.pipeline.intake.triage import delete_captures, restore_cleanup, save_as_memory
+from hub.pipeline.proposals.activity import list_activity
+from hub.pipeline.write.reflections import archive_processed, draft_details, list_drafts
 from hub.server.bodies import Count
 from hub.server.engine import require_engine
 from hub.server.forms import Form

@@ -11,18 +11,18 @@ from litestar.params import FromPath
 from hub.errors import HubError, Invalid, Refused
 from hub.home.projects import Place
 from hub.home.text import counted
-from hub.pipeline.apply import Outcome, apply
-from hub.pipeline.bulk import approve_many, reject_many
-from hub.pipeline.drafting import draft_proposal
-from hub.pipeline.edit import Changes, edit
-from hub.pipeline.merge import merge
-from hub.pipeline.queue import list_groups
-from hub.pipeline.review import approve, reject, reopen
-from hub.pipeline.showing import accepted_reach
-from hub.pipeline.split import split
-from hub.pipeline.status import pipeline_status
-from hub.pipeline.undo import undo
-from hub.pipeline.views import get_proposal, get_proposals
+from hub.pipeline.intake.status import pipeline_status
+from hub.pipeline.review.bulk import approve_many, reject_many
+from hub.pipeline.review.decisions import approve, reject, reopen
+from hub.pipeline.review.edit import Changes, edit
+from hub.pipeline.review.merge import merge
+from hub.pipeline.review.queue import list_groups
+from hub.pipeline.review.rewording import draft_proposal
+from hub.pipeline.review.showing import accepted_reach
+from hub.pipeline.review.split import split
+from hub.pipeline.review.views import get_proposal, get_proposals
+from hub.pipeline.write.apply import Outcome, apply
+from hub.pipeline.write.undo import undo
 from hub.server.cards import card_context, count_held_back, read_changes, read_seen
 from hub.server.forms import Form
 from hub.server.rendering import Page, WebRequest, back, is_swap, page, redirect, referring_query

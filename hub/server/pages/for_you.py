@@ -16,12 +16,12 @@ from hub.home.text import counted, name_key
 from hub.inbox.capture import capture
 from hub.inbox.fields import EVENTS
 from hub.inbox.redact import MASK
-from hub.pipeline.bulk import approve_all_low_risk, low_risk
-from hub.pipeline.generate import unprocessed_drafts
-from hub.pipeline.noise import inbox_rows
-from hub.pipeline.queue import list_groups, list_proposals
-from hub.pipeline.status import pipeline_status
-from hub.pipeline.views import ProposalView
+from hub.pipeline.intake.generate import unprocessed_drafts
+from hub.pipeline.intake.noise import inbox_rows
+from hub.pipeline.intake.status import pipeline_status
+from hub.pipeline.review.bulk import approve_all_low_risk, low_risk
+from hub.pipeline.review.queue import list_groups, list_proposals
+from hub.pipeline.review.views import ProposalView
 from hub.server.bodies import Count
 from hub.server.cards import MOST_EVIDENCE, card_context, count_held_back, read_seen
 from hub.server.engine import ENGINE, require_engine

@@ -8,13 +8,13 @@ from litestar.di import NamedDependency
 from litestar.params import FromQuery
 from litestar.response import Redirect
 
+from hub.curation.audit import audit
+from hub.curation.replay import find_subject, replay
+from hub.curation.stats import read_stats
+from hub.curation.votes import vote
 from hub.home.paths import Home
 from hub.home.projects import Place, find_project, list_projects
 from hub.home.text import counted
-from hub.pipeline.curation.audit import audit
-from hub.pipeline.curation.replay import find_subject, replay
-from hub.pipeline.curation.stats import read_stats
-from hub.pipeline.curation.votes import vote
 from hub.server.api.curation import Weeks
 from hub.server.bodies import Count
 from hub.server.forms import Form

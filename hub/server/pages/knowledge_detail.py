@@ -8,6 +8,7 @@ from litestar import get
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
 
+from hub.curation.record import Record, read_records
 from hub.errors import Unavailable
 from hub.home.projects import Place
 from hub.knowledge.detail import detail
@@ -16,7 +17,6 @@ from hub.knowledge.graph.entities import Fragment, entity_key, is_learning_id
 from hub.knowledge.graph.sidecars import fragment_of
 from hub.knowledge.index import Index
 from hub.knowledge.learning import Learning
-from hub.pipeline.curation.record import Record, read_records
 from hub.server.knowledge import note_address, served_index, shown
 from hub.server.markdown import render_body
 from hub.server.rendering import Page, WebRequest, page

@@ -9,7 +9,7 @@ from litestar.response import Redirect
 
 from hub.home.paths import Home
 from hub.home.projects import HUB_WIDE, Place, find_project, list_projects
-from hub.pipeline.rules import add_rule, edit_rule, retire
+from hub.pipeline.review.rules import add_rule, edit_rule, retire
 from hub.server.bodies import Count
 from hub.server.cards import read_changes
 from hub.server.forms import Form

@@ -10,15 +10,15 @@ from hub.errors import HubError
 from hub.home.projects import Place, matching_projects
 from hub.inbox.batches import read_archive, read_inbox
 from hub.inbox.finders import SCAN, finder_of
-from hub.judge.words import content_words
 from hub.knowledge.bullets import hand_written
 from hub.knowledge.learning import OWN_SOURCE
-from hub.pipeline.generate import unprocessed_drafts
+from hub.language.words import content_words
+from hub.pipeline.assess.lessons import is_raw
+from hub.pipeline.assess.verdicts import line_name
+from hub.pipeline.destinations.routing import route
+from hub.pipeline.intake.generate import unprocessed_drafts
 from hub.pipeline.intake.human_turns import HumanTurn
-from hub.pipeline.intake.verdicts import line_name
-from hub.pipeline.lessons import is_raw
-from hub.pipeline.routing import route
-from hub.pipeline.snapshot import Snapshot, snapshot
+from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.store.database import Store
 from hub.store.tables import OPEN, Proposal
 

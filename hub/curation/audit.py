@@ -1,0 +1,218 @@
+"""The audit: it reports what is wrong with the learnings in force, and proposes each fix once. It approves nothing."""
+
+import os
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from sqlmodel import col, select
+
+from hub.curation.conflicts import conflict_findings
+from hub.curation.cost import broad_findings, global_budget_findings, project_budget_findings
+from hub.curation.effect import repeated_findings, unused_findings
+from hub.curation.finding import KINDS, Finding
+from hub.curation.record import Records, open_records
+from hub.curation.stale import stale_findings
+from hub.delivery.stale_marks import check_checkout, checkouts
+from hub.delivery.tree import Tree
+from hub.errors import Invalid, Refused, TooLarge
+from hub.home.paths import Home, is_within
+from hub.home.progress import Progress, silently
+from hub.home.projects import Place, Project, link_folder, list_projects, locate
+from hub.home.settings import settings_or_defaults
+from hub.home.text import counted
+from hub.knowledge.index import Index, open_index
+from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.knowledge.sources import TEAM_SOURCE, add_source, list_sources
+from hub.pipeline.proposals import activity
+from hub.pipeline.proposals.records import tell_hooks
+from hub.pipeline.proposals.snapshot import Snapshot, snapshot
+from hub.pipeline.review.rules import propose_change
+from hub.pipeline.write.journal import pipeline_lock
+from hub.store.database import Store
+from hub.store.tables import OPEN, Proposal
+
+MOST_PROPOSED = 100  # in one run; the next takes the rest
+_IS_FROM_AUDIT = col(Proposal.origin).startswith("audit:")
+
+
+@dataclass(frozen=True)
+class Proposed:
+    id: str
+    status: str
+    is_new: bool
+
+
+@dataclass(frozen=True)
+class AuditRow:
+    id: str  # a learning's, or a file's path for `over-budget`
+    finding: str
+    detail: str
+    fix: str | None
+    summary: str | None
+    project: str | None
+    source: str | None
+    proposals: list[Proposed]
+
+
+def audit(
+    store: Store,
+    *,
+    actor: str,
+    place: Place | None = None,
+    propose: bool = True,
+    project: Project | None = None,
+    skip: Collection[str] = (),
+    budget: int | None = None,
+    progress: Progress = silently,
+    on_read: Callable[[Index], None] = lambda _: None,
+) -> list[AuditRow]:
+    """Of every project, or of one and the hub-wide learnings. `on_read` may name the notes that were unreadable."""
+    with snapshot(store, place) as now:
+        with open_records(store) as records:
+            findings = _find(now.index, records, project, skip, budget, progress)
+        on_read(now.index)
+        made: list[str] = []
+        if propose:
+            withdrawn = 0 if project or skip or budget is not None else _withdraw(store, findings)
+            made = _propose(now, findings)
+            if made or withdrawn:
+                summary = f"The audit made {counted(len(made), 'proposal')} and withdrew {withdrawn:,}."
+                activity.record(store, "audit", actor, summary)
+        with store.reading() as session:
+            audited = select(Proposal.origin, Proposal.id, Proposal.status).where(_IS_FROM_AUDIT)
+            proposed = {origin: Proposed(id, status, id in made) for origin, id, status in session.exec(audited)}
+        return [_row(now.index, finding, proposed) for finding in findings]
+
+
+def audit_repository(
+    root: str,
+    *,
+    skip: Collection[str] = (),
+    budget: int | None = None,
+    progress: Progress = silently,
+    on_read: Callable[[Index], None] = lambda _: None,
+) -> list[AuditRow]:
+    """What the repository's own files show, for one that no home has linked. All that it writes is thrown away."""
+    with tempfile.TemporaryDirectory(prefix="chain-audit-") as folder:
+        home = Home(folder)
+        home.cache = home.path("cache")
+        project = link_folder(home, root)
+        if os.path.isdir(orbit := os.path.join(root, ".orbit", "learnings")):
+            add_source(home, orbit, name="orbit", project=project.id, push=True)
+        with open_index(home, place=locate(home, root), refresh=False) as index:
+            findings = _find(index, None, project, skip, budget, progress)
+            on_read(index)
+            return [_row(index, finding, {}) for finding in findings]
+
+
+def _find(
+    index: Index,
+    records: Records | None,
+    only: Project | None,
+    skip: Collection[str],
+    budget: int | None,
+    progress: Progress,
+) -> list[Finding]:
+    settings, roots = settings_or_defaults(index.home), checkouts(index)
+    budget = settings["audit.instructionFileBytes"] if budget is None else budget
+    by_project, pushed = _in_force(index, roots, only)
+    findings: list[Finding] = []
+    trees: dict[str | None, Tree | None] = {}
+    for project in [only] if only else list_projects(index.home):
+        if root := roots.get(project.id):
+            learnings = by_project[project.id]
+            tree, gone = check_checkout(index, root, learnings)
+            trees[project.id] = tree
+            if tree:
+                findings += stale_findings(tree, [pair for pair in zip(learnings, gone, strict=True) if pair[1]])
+                findings += broad_findings(tree, learnings)
+            findings += project_budget_findings(project, root, tree, learnings, budget)
+    if "conflict" not in skip:
+        findings += conflict_findings(index, pushed, trees, progress)
+    if records:
+        stale = {finding.subject for finding in findings if finding.kind == "stale"}
+        findings += repeated_findings(records, pushed)
+        findings += unused_findings(records, [learning for learning in pushed if learning not in stale])
+        findings += [] if only else global_budget_findings(settings["globalFiles"], pushed, budget)
+    return sorted((each for each in findings if each.kind not in skip), key=lambda each: KINDS.index(each.kind))
+
+
+def _in_force(
+    index: Index, roots: dict[str, str], only: Project | None
+) -> tuple[defaultdict[str | None, list[Learning]], list[Learning]]:
+    """The active learnings by project, and those of them that agents are given."""
+    sources = list_sources(index.home)
+    pushing = {OWN_SOURCE, *(source.name for source in sources if source.push)}
+    # A source that lies in a checkout is about that project, even if it was added without one.
+    homes = {each.name: id for each in sources for id, root in roots.items() if is_within(each.path, root)}
+    names = [OWN_SOURCE, *(each.name for each in sources if each.push or each.project_id or each.name in homes)]
+    learnings = [each for name in names for each in index.learnings(status="active", source=name)]
+    own = {each.id for each in learnings if each.source == OWN_SOURCE}
+    by_project: defaultdict[str | None, list[Learning]] = defaultdict(list)
+    for each in learnings:
+        owner = each.project_id or homes.get(each.source)
+        if not (each.source == TEAM_SOURCE and each.id in own) and (only is None or owner in (None, only.id)):
+            by_project[owner].append(each)
+    return by_project, [each for group in by_project.values() for each in group if each.source in pushing]
+
+
+def _propose(now: Snapshot, findings: Sequence[Finding]) -> list[str]:
+    """One change waits for a learning at a time, since approving one would void the others."""
+    with now.store.reading() as session:
+        changing = select(Proposal.subject_id).where(col(Proposal.action).in_(("update", "retire")))
+        busy = set(session.exec(changing.where(col(Proposal.status).in_(OPEN))))
+        before = set(session.exec(select(Proposal.origin).where(_IS_FROM_AUDIT)))
+    made: list[str] = []
+    fixes = [(finding, fix) for finding in findings for fix in finding.fixes if fix.can_be_proposed]
+    for finding, fix in fixes:
+        if fix.learning.id in busy or finding.origin(fix) in before or len(made) >= MOST_PROPOSED:
+            continue
+        # It was retired meanwhile, or a hand-written note holds more than a proposal may: the finding stands.
+        with suppress(Refused, Invalid, TooLarge):
+            proposal_id = propose_change(
+                now,
+                fix.learning.id,
+                fix.action,
+                fix.changes,
+                origin=finding.origin(fix),
+                rationale=f"{_about(finding, fix.learning)}{finding.detail} {fix.advice}",
+                needs_rewording=fix.name == "reword",
+            )
+            made += [proposal_id] if proposal_id else []
+            busy.add(fix.learning.id)
+    return made
+
+
+def _about(finding: Finding, changed: Learning) -> str:
+    subject = finding.subject
+    return "" if subject == changed else f"{subject if isinstance(subject, str) else subject.id}: "
+
+
+def _withdraw(store: Store, findings: Sequence[Finding]) -> int:
+    """Drop the audit's own undecided proposals whose cause has passed, as when the code is back."""
+    standing = {finding.origin(fix) for finding in findings for fix in finding.fixes}
+    # One more repeat may change the advice, but the reviewer may have begun to edit what was proposed.
+    repeated = tuple(origin.rpartition(":")[0] + ":" for origin in standing if origin.startswith("audit:repeated:"))
+    with pipeline_lock(store), store.writing() as session:
+        drafts = select(Proposal).where(_IS_FROM_AUDIT, Proposal.status == "draft", Proposal.evidence_count == 0)
+        passed = [
+            row for row in session.exec(drafts) if not (row.origin in standing or row.origin.startswith(repeated))
+        ]
+        for proposal in passed:
+            session.delete(proposal)
+    if passed:
+        tell_hooks(store)
+    return len(passed)
+
+
+def _row(index: Index, finding: Finding, proposed: dict[str, Proposed]) -> AuditRow:
+    subject, fixes = finding.subject, finding.fixes
+    proposals = [proposed[origin] for origin in map(finding.origin, fixes) if origin in proposed]
+    advice = f"Move {counted(len(fixes), 'rule')} out of it." if len(fixes) > 1 else fixes[0].advice if fixes else None
+    if isinstance(subject, str):
+        return AuditRow(subject, finding.kind, finding.detail, advice, None, finding.project, None, proposals)
+    facts = (subject.summary, subject.project, subject.source)
+    return AuditRow(subject.id, finding.kind, finding.detail, advice, *facts, proposals)

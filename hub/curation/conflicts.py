@@ -1,0 +1,66 @@
+"""Pairs of rules in force that contradict each other."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from hub import __version__
+from hub.curation.finding import Finding, Fix
+from hub.delivery.tree import Tree
+from hub.errors import HubError
+from hub.home.files import read_json, replace_atomically
+from hub.home.progress import Progress
+from hub.home.text import shorten
+from hub.judge.related import Rule, relate
+from hub.knowledge.embedding import model_folder
+from hub.knowledge.index import Index
+from hub.knowledge.learning import OWN_SOURCE, Learning
+
+
+def conflict_findings(
+    index: Index, pushed: Sequence[Learning], trees: Mapping[str | None, Tree | None], progress: Progress
+) -> Iterator[Finding]:
+    """One for each pair, about its older rule."""
+    by_id = {learning.id: learning for learning in pushed}
+    for pair in _pairs(index, list(by_id.values()), progress):
+        old, new = sorted((by_id[each] for each in pair), key=lambda each: (each.created or "", each.id))
+        if new.supersedes == old.id or _never_meet(old, new, trees.get(old.project_id or new.project_id)):
+            continue
+        detail = f"It conflicts with {new.id}: “{shorten(new.summary, 200)}”"
+        # A project's exception is no reason to take a hub-wide rule from all the others.
+        loser, winner = (new, old) if new.project_id and not old.project_id else (old, new)
+        advice = f"Choose: retire {loser.id}, or reject that and run `chain retire {winner.id}`."
+        both_own = old.source == new.source == OWN_SOURCE
+        yield Finding("conflict", old, detail, (Fix(loser, "retire", advice),) if both_own else ())
+
+
+def _never_meet(one: Learning, other: Learning, tree: Tree | None) -> bool:
+    """Rules for different files may well say different things."""
+    scopes = (one.applies_to, other.applies_to)
+    if tree is None or not all(scope.paths and not scope.commands and not scope.symbols for scope in scopes):
+        return False
+    ones, others = ({file for glob in scope.paths for file in tree.files.matching(glob)} for scope in scopes)
+    return ones.isdisjoint(others)
+
+
+def _pairs(index: Index, learnings: list[Learning], progress: Progress) -> list[list[str]]:
+    """The schedule audits far more often than rules change, so the last answer is kept."""
+    rules = {each.id: Rule(each.id, each.summary, each.project_id) for each in learnings}
+    basis = [__version__, bool(model_folder(index.home)), [list(vars(rules[key]).values()) for key in sorted(rules)]]
+    digest = hashlib.sha256(json.dumps(basis).encode()).hexdigest()
+    file = os.path.join(index.home.cache, "conflicts.json")
+    with suppress(HubError, OSError, KeyError):
+        return list(read_json(file, {})[digest])
+    found = relate(index.home, index, list(rules.values()), [], progress) if len(rules) > 1 else {}
+    pairs = {
+        tuple(sorted((key, other.id)))
+        for key, relations in found.items()
+        for other in relations
+        if other.relation == "conflict" and other.id in rules and other.summary == rules[other.id].text
+    }
+    listed = [list(pair) for pair in sorted(pairs)]
+    with suppress(OSError):
+        replace_atomically(file, json.dumps({digest: listed}))
+    return listed

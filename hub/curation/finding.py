@@ -1,0 +1,36 @@
+"""What the audit finds, and the proposal that would mend it."""
+
+from dataclasses import dataclass, field
+
+from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.pipeline.review.edit import Changes
+
+KINDS = ("stale", "repeated", "conflict", "too-broad", "unused", "over-budget")
+
+
+@dataclass(frozen=True)
+class Fix:
+    learning: Learning
+    name: str  # such as `retire`, `move` or `guard`. Each is proposed once for a learning
+    advice: str
+    changes: Changes = field(default_factory=Changes)
+
+    @property
+    def action(self) -> str:
+        return "retire" if self.name == "retire" else "update"
+
+    @property
+    def can_be_proposed(self) -> bool:
+        return self.learning.source == OWN_SOURCE
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    subject: Learning | str  # a file, for `over-budget`
+    detail: str
+    fixes: tuple[Fix, ...] = ()
+    project: str | None = None  # of a file
+
+    def origin(self, fix: Fix) -> str:
+        return f"audit:{self.kind}:{fix.learning.id}:{fix.name}"

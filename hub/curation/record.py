@@ -1,0 +1,94 @@
+"""A learning's record: what happened to it, counted from what Chain sees anyway."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from hub.curation.repeats import History
+from hub.curation.votes import votes_of
+from hub.delivery.usage import Tally
+from hub.home.clock import iso
+from hub.knowledge.index import Index
+from hub.knowledge.learning import Learning
+from hub.store.database import Store
+from hub.store.team_usage import TeamUsage, open_team_usage
+
+
+@dataclass(frozen=True)
+class Repeated:
+    total: int
+    delivered: int  # in a session that had the learning
+    not_delivered: int
+    unknown: int
+    last: str | None
+
+
+@dataclass(frozen=True)
+class Record:
+    id: str
+    ref: str
+    summary: str
+    status: str
+    project: str | None
+    source: str
+    since: str | None  # its approval
+    delivered: int
+    opened: int
+    blocked: int
+    votes: int
+    vote_weight: float
+    repeated: Repeated
+    last_matched: str | None
+    supersedes: str | None
+    superseded_by: str | None
+
+
+class Records:
+    def __init__(self, store: Store, usage: TeamUsage) -> None:
+        self.usage, self.history, self.tallies = usage, History(store, usage), usage.tallies()
+
+    def of(self, index: Index, learnings: list[Learning]) -> list[Record]:
+        rows = index.rows(learnings)
+        return [self._record(each, row["ref"], row["status"]) for each, row in zip(learnings, rows, strict=True)]
+
+    def repeated(self, learning: Learning) -> Repeated:
+        repeats = self.history.repeats(learning)
+        split = [[repeat.delivered for repeat in repeats].count(answer) for answer in (True, False, None)]
+        return Repeated(len(repeats), split[0], split[1], split[2], iso(repeats[-1].at) if repeats else None)
+
+    def _record(self, learning: Learning, ref: str, status: str) -> Record:
+        tally, since = self.tallies.get(learning.id, Tally()), self.history.approved_at(learning)
+        votes, weight = votes_of(learning)
+        return Record(
+            id=learning.id,
+            ref=ref,
+            summary=learning.summary,
+            status=status,
+            project=learning.project,
+            source=learning.source,
+            since=iso(since) if since else None,
+            delivered=tally.delivered,
+            opened=tally.opened,
+            blocked=tally.blocked,
+            votes=votes,
+            vote_weight=weight,
+            repeated=self.repeated(learning),
+            last_matched=tally.last_matched,
+            supersedes=learning.supersedes,
+            superseded_by=learning.superseded_by,
+        )
+
+
+@contextmanager
+def open_records(store: Store) -> Iterator[Records]:
+    with open_team_usage(store) as usage:
+        yield Records(store, usage)
+
+
+def read_records(store: Store, index: Index, learning_id: str) -> list[Record]:
+    """The learning's record, then those of the versions that it replaced, newest first."""
+    versions = [index.get(learning_id)]
+    for version in versions:
+        versions += [earlier for earlier in index.lineage(version)[0] if earlier not in versions]
+    with open_records(store) as records:
+        return records.of(index, versions)

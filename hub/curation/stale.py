@@ -1,0 +1,109 @@
+"""What to do about a stale learning: follow a rename, drop what is gone, retire it, or wait for another branch."""
+
+from collections import Counter
+from functools import cached_property
+
+from hub.curation.finding import Finding, Fix
+from hub.delivery.staleness import Gone, is_negative, listed, symbol_words
+from hub.delivery.tree import Paths, Tree
+from hub.knowledge.learning import Learning
+from hub.matching.globs import clean_glob
+from hub.pipeline.review.edit import Changes
+
+_TRUNKS = ("main", "master", "trunk")
+_MOST_BRANCHES = 10
+_MOST_FILES_NAMED = 5
+
+
+def stale_findings(tree: Tree, stale: list[tuple[Learning, Gone]]) -> list[Finding]:
+    branches = _Branches(tree, [word for _, gone in stale for each in gone.symbols for word in symbol_words(each)])
+    return [_finding(tree, branches, learning, gone) for learning, gone in stale]
+
+
+def _finding(tree: Tree, branches: "_Branches", learning: Learning, gone: Gone) -> Finding:
+    globs = [*gone.paths, *(f"{file}/**" for file in gone.files)]
+    was_here = any(map(tree.lost.has, globs))
+    if branch := branches.holding(globs, gone.symbols, trunk_only=was_here):
+        return Finding("stale", learning, f"{gone} The branch {branch} still has it, so nothing is proposed.")
+    if not (was_here or gone.symbols) and (is_negative(learning) or not gone.paths):
+        return Finding("stale", learning, f"{gone} Git does not show that it ever had, so nothing is proposed.")
+    return Finding("stale", learning, str(gone), (_fix(tree, learning, gone),))
+
+
+def _fix(tree: Tree, learning: Learning, gone: Gone) -> Fix:
+    scope = learning.applies_to
+    moved = list(dict.fromkeys(new for glob in gone.paths for new in _moved_glob(tree, glob)))
+    paths = moved if gone.paths else list(scope.paths)
+    symbols = [symbol for symbol in scope.symbols if symbol not in gone.symbols]
+    changes = Changes(paths=paths, symbols=symbols)
+    if moved:
+        return Fix(learning, "move", f"Git shows a rename: move its scope to {listed(moved)}.", changes)
+    # A rule that names its symbol is about that symbol, whichever file it was delivered for.
+    about_it = any(symbol_words(symbol)[-1] in learning.summary for symbol in gone.symbols)
+    if (gone.paths or gone.symbols) and (symbols or (paths and not about_it)):
+        return Fix(learning, "rescope", "Keep the part of its scope that is still there.", changes)
+    if not (gone.paths or gone.symbols) and (paths or symbols or all(file in tree.moved for file in gone.files)):
+        return Fix(learning, "confirm", "Confirm that it still holds without that evidence.")
+    return Fix(learning, "retire", "Retire it.")
+
+
+def _moved_glob(tree: Tree, glob: str) -> list[str]:
+    """The glob with its folder replaced, if most of what it matched moved together; else a few new names."""
+    glob = clean_glob(glob)
+    moves = {old: tree.moved[old] for old in tree.lost.matching(glob) if old in tree.moved}
+    if not moves or glob in moves:
+        return list(moves.values())
+    folder = "".join(glob.replace("?", "*").partition("*")[0].rpartition("/")[:2])
+    tails = ((f"/{new}", "/" + old.removeprefix(folder)) for old, new in moves.items())
+    folders = Counter(new.removesuffix(tail) for new, tail in tails if new.endswith(tail))
+    for new_folder, count in folders.most_common(1):
+        if new_folder and 2 * count >= len(moves):
+            return [f"{new_folder[1:]}/{glob.removeprefix(folder)}"]
+    return sorted(set(moves.values())) if len(moves) <= _MOST_FILES_NAMED else []
+
+
+class _Branches:
+    """The other branches. Code that the trunk has is not gone; nor is code that this branch has yet to merge."""
+
+    def __init__(self, tree: Tree, words: list[str]) -> None:
+        self._tree, self._words = tree, sorted(set(words))
+        self._files: dict[str, Paths] = {}
+        self._found: dict[str, dict[str, str]] = {}
+
+    def holding(self, globs: list[str], symbols: tuple[str, ...], *, trunk_only: bool) -> str | None:
+        for ref in dict.fromkeys([*self._trunk, *([] if trunk_only else self._unmerged)]):
+            if any(self._files_of(ref).has(glob) for glob in globs) or any(self._has(ref, each) for each in symbols):
+                return ref.split("/", 2)[2]
+        return None
+
+    def _has(self, ref: str, symbol: str) -> bool:
+        if ref not in self._found:
+            self._found[ref] = self._tree.search(self._words, [ref]) or {}
+        words = symbol_words(symbol)
+        # An old branch still has what this one has since removed.
+        return all(word in self._found[ref] for word in words) and (
+            ref in self._trunk or not self._tree.once_said(words[-1])
+        )
+
+    def _files_of(self, ref: str) -> Paths:
+        if ref not in self._files:
+            self._files[ref] = Paths((self._tree.ask("ls-tree", "-r", "-z", "--name-only", ref) or "").split("\0")[:-1])
+        return self._files[ref]
+
+    @cached_property
+    def _trunk(self) -> list[str]:
+        """Empty on the trunk itself."""
+        default = self._lines("symbolic-ref", "-q", "refs/remotes/origin/HEAD")
+        names = [*(ref.removeprefix("refs/remotes/origin/") for ref in default), *_TRUNKS]
+        wanted = [f"refs/{kind}/{name}" for name in names for kind in ("heads", "remotes/origin")]
+        present = self._lines("for-each-ref", "--format=%(refname)", *wanted)
+        trunk = [ref for ref in wanted if ref in present][:1]
+        return [] if trunk == self._lines("symbolic-ref", "-q", "HEAD") else trunk
+
+    @cached_property
+    def _unmerged(self) -> list[str]:
+        newest = ("--sort=-committerdate", f"--count={_MOST_BRANCHES}", "--no-merged=HEAD")
+        return self._lines("for-each-ref", "--format=%(refname)", *newest, "refs/heads", "refs/remotes")
+
+    def _lines(self, *args: str) -> list[str]:
+        return (self._tree.ask(*args) or "").split("\n")[:-1]

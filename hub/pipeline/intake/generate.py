@@ -1,0 +1,156 @@
+"""Generate: archived captures become proposals and evidence. It writes nothing but pipeline state."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import insert
+from sqlmodel import Session, col, select
+
+from hub.home.clock import now_utc, parse_time
+from hub.home.progress import Progress, silently
+from hub.home.projects import Place
+from hub.inbox.batches import archive_names, quarantine, read_archive
+from hub.inbox.finders import MODEL, SCAN, finder_of
+from hub.inbox.record import Capture
+from hub.pipeline.assess.assessment import count_evidence, judge_wording
+from hub.pipeline.assess.lessons import Lessons, is_raw
+from hub.pipeline.intake.legacy import ChainHubHistory, is_chain_hub_archive
+from hub.pipeline.intake.teamwork import credit_authors, reviewed_here
+from hub.pipeline.proposals.records import tell_hooks
+from hub.pipeline.proposals.snapshot import Snapshot, snapshot
+from hub.pipeline.write.journal import pipeline_lock
+from hub.pipeline.write.reflections import archive_decided
+from hub.store.database import Store, in_chunks
+from hub.store.tables import Draft, Evidence, Proposal
+
+
+@dataclass
+class Generated:
+    proposal_ids: list[str] = field(default_factory=list)  # the new ones
+    joined: int = 0  # captures that became evidence for a proposal that was there already
+    drafts: int = 0
+    for_team: int = 0  # captures that the team hub reviews instead
+    held_back: int = 0  # captures of lessons that were rejected or retired
+
+
+@dataclass
+class _Batch:
+    new: list[Proposal] = field(default_factory=list)
+    changed: dict[str, Proposal] = field(default_factory=dict)
+    evidence: list[dict[str, Any]] = field(default_factory=list)
+    unfinished: set[str] = field(default_factory=set)
+    held_back: int = 0
+
+
+def generate(
+    store: Store,
+    *,
+    only: str | None = None,
+    max_proposals: int | None = None,
+    place: Place | None = None,
+    progress: Progress = silently,
+) -> Generated:
+    """From every draft not yet processed, or `only` that one. What `max_proposals` leaves is taken next time."""
+    if not unprocessed_drafts(store):
+        return Generated()
+    with pipeline_lock(store), snapshot(store, place) as now:
+        names = [name for name in unprocessed_drafts(store) if only in (None, name)]
+        archived = [(name, capture) for name in names for capture in _read(now, name)]
+        read, archived = len(archived), reviewed_here(now, archived)
+        with store.reading() as session, session.no_autoflush:
+            batch = _sort(now, session, _not_yet_evidence(now, session, archived), max_proposals, progress)
+            batch.changed |= {row.id: row for row in judge_wording(now, session, batch.new, progress)}
+            session.expunge_all()
+        with store.writing() as session:
+            session.add_all(batch.changed.values())
+            session.add_all(Draft(name=name) for name in names if name not in batch.unfinished)
+            session.flush()
+            if batch.evidence:
+                session.execute(insert(Evidence), batch.evidence)
+                credit_authors(session, batch.evidence, batch.changed)
+    archive_decided(store, names)
+    tell_hooks(store)
+    new_ids = [proposal.id for proposal in batch.new if not proposal.merged_into]
+    return Generated(new_ids, len(batch.evidence) - len(new_ids), len(names), read - len(archived), batch.held_back)
+
+
+def unprocessed_drafts(store: Store) -> list[str]:
+    with store.reading() as session:
+        processed = set(session.exec(select(Draft.name)))
+    return [name for name in archive_names(store.home) if name not in processed]
+
+
+def _read(now: Snapshot, name: str) -> list[Capture]:
+    """An archive that Chain Hub wrote was never checked, so it may hold lines that have to be set aside."""
+    lines = read_archive(now.home, name)
+    quarantine(now.home, f"archive-{name}", lines.bad)
+    return lines.captures
+
+
+def _not_yet_evidence(
+    now: Snapshot, session: Session, archived: list[tuple[str, Capture]]
+) -> list[tuple[str, Capture]]:
+    first = {capture["id"]: (name, capture) for name, capture in reversed(archived)}
+    for ids in in_chunks(list(first)):
+        stored = session.exec(select(Evidence.capture_id).where(col(Evidence.capture_id).in_(ids)))
+        for capture_id in {*stored, *now.index.cited(ids)}:
+            del first[capture_id]
+    return [pair for pair in archived if first.get(pair[1]["id"], (None, None))[1] is pair[1]]
+
+
+def _sort(
+    now: Snapshot, session: Session, archived: Sequence[tuple[str, Capture]], most: int | None, progress: Progress
+) -> _Batch:
+    batch, history = _Batch(), ChainHubHistory(now)
+    lessons = Lessons(now, session, [capture for _, capture in archived])
+    inherited = {name for name in {name for name, _ in archived} if is_chain_hub_archive(name)}
+    for done, (name, capture) in enumerate(archived):
+        progress(done, len(archived))
+        if name in inherited and history.was_applied(capture):
+            continue
+        if (proposal := lessons.existing(capture)) is None:
+            if most is not None and len(batch.new) >= most:
+                batch.unfinished.add(name)
+                continue
+            batch.new.append(proposal := lessons.propose(capture))
+            if name in inherited and history.was_rejected(capture):
+                proposal.status, proposal.reason = "rejected", "It was rejected in Chain Hub."
+        _join(batch, lessons, proposal, name, capture)
+    for proposal in batch.new:
+        if proposal.extraction:
+            names = {kind: lessons.grouping.current_ids(proposal.extraction[kind]) for kind in ("same", "conflict")}
+            proposal.extraction = proposal.extraction | names
+    return batch
+
+
+def _join(batch: _Batch, lessons: Lessons, proposal: Proposal, archive: str, capture: Capture) -> None:
+    """Make the capture evidence for the proposal."""
+    count_evidence(proposal, capture["event"])
+    lessons.grouping.place(capture, proposal)
+    quoted = lessons.grouping.quoted_in(capture)
+    if quoted and quoted.id != proposal.id and is_raw(quoted):
+        # Its evidence stays behind, since this capture stands for the same turn.
+        quoted.status, quoted.merged_into, quoted.reason = "rejected", proposal.id, f"Worded as {proposal.id}."
+        batch.changed[quoted.id] = quoted
+    if finder_of(capture) in (SCAN, MODEL):
+        proposal.unverified = False  # the user has been seen to say it
+    if proposal.status == "rejected":
+        batch.held_back += 1
+    batch.changed[proposal.id] = proposal
+    batch.evidence.append(
+        {
+            "capture_id": capture["id"],
+            "proposal_id": proposal.id,
+            "draft": archive,
+            "at": _time_of(capture),
+            "event": capture["event"],
+            "session_id": capture.get("session_id"),
+            "capture": capture,
+        }
+    )
+
+
+def _time_of(capture: Capture) -> datetime:
+    return (parse_time(capture["ts"]) if "ts" in capture else None) or now_utc()

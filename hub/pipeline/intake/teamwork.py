@@ -1,0 +1,78 @@
+"""Generate in a team: a laptop leaves shared captures to the hub, and the hub names their authors."""
+
+import os
+from collections import defaultdict
+from functools import cache
+from typing import Any
+
+from sqlalchemy import delete
+from sqlmodel import Session, col, select
+
+from hub.errors import HubError
+from hub.home.paths import Home
+from hub.home.text import shorten
+from hub.inbox.batches import archive_names, read_archive
+from hub.inbox.outbox import bound_for_team, tag_of
+from hub.inbox.record import Capture
+from hub.pipeline.destinations.routing import route
+from hub.pipeline.proposals.activity import log
+from hub.pipeline.proposals.snapshot import Snapshot
+from hub.store.database import Store, in_chunks, open_store
+from hub.store.tables import Draft, Proposal
+from hub.store.team_tables import Token
+
+
+def serves_a_team(home: Home) -> bool:
+    """Whether it is on PostgreSQL or has tokens. It makes no database, and leaves a broken one for others to report."""
+    if os.environ.get("CHAIN_DATABASE_URL") or not os.path.exists(home.database):
+        return bool(os.environ.get("CHAIN_DATABASE_URL"))
+    try:
+        with open_store(home) as store, store.reading() as session:
+            return _has_tokens(session)
+    except HubError:
+        return False
+
+
+def reviewed_here(now: Snapshot, archived: list[tuple[str, Capture]]) -> list[tuple[str, Capture]]:
+    """Less those bound for the team. Only a laptop can write a repository, so it keeps the lessons that go there."""
+
+    @cache
+    def default_for(name: str | None, key: str | None) -> str:
+        return route(now, Proposal(id="", learning_id="", summary="", project_name=name, project_key=key)).destination
+
+    bound = bound_for_team(now.home, [capture for _, capture in archived])
+    return [
+        (name, capture)
+        for name, capture in archived
+        if capture["id"] not in bound or (capture.get("destination") or default_for(*tag_of(capture))) == "repo"
+    ]
+
+
+def review_here_again(store: Store, were_bound: set[str]) -> None:
+    """After a share has ended: generate has passed over these captures, and no sync will send them now."""
+    names = [
+        name
+        for name in archive_names(store.home)
+        if any(capture["id"] in were_bound for capture in read_archive(store.home, name).captures)
+    ]
+    with store.writing() as session:
+        for chunk in in_chunks(names):
+            session.execute(delete(Draft).where(col(Draft.name).in_(chunk)))
+
+
+def credit_authors(session: Session, evidence: list[dict[str, Any]], proposals: dict[str, Proposal]) -> None:
+    """One line of Activity for each person and project. A hub with no tokens has one author, and needs none."""
+    if not _has_tokens(session):
+        return
+    by_author: defaultdict[tuple[str, str | None], list[Proposal]] = defaultdict(list)
+    for row in evidence:
+        if actor := row["capture"].get("actor"):
+            proposal = proposals[row["proposal_id"]]
+            by_author[actor, proposal.project_id or proposal.project_name].append(proposal)
+    for (actor, _), (first, *rest) in by_author.items():
+        summary = f"{shorten(first.summary, 200)} (and {len(rest):,} more)" if rest else first.summary
+        log(session, "capture", actor, summary, first)
+
+
+def _has_tokens(session: Session) -> bool:
+    return session.exec(select(Token.id).limit(1)).first() is not None

@@ -1,0 +1,72 @@
+"""Dealing with single captures by hand: delete, restore, and save as memory."""
+
+from collections.abc import Sequence
+
+from hub.errors import Refused
+from hub.home.ids import pick_id
+from hub.home.projects import Place, list_projects, matching_projects
+from hub.home.text import counted, shorten
+from hub.inbox.backups import restore_backup
+from hub.inbox.batches import Sorting, as_listed, drain, read_inbox
+from hub.inbox.record import Capture
+from hub.pipeline.intake.generate import generate
+from hub.pipeline.proposals.activity import record
+from hub.pipeline.review.decisions import back_to_draft, deciding, mark_approved
+from hub.pipeline.review.edit import Changes, revise
+from hub.pipeline.write.apply import apply
+from hub.store.database import Store
+from hub.store.tables import Evidence
+
+
+def delete_captures(store: Store, capture_ids: Sequence[str], *, actor: str) -> int:
+    """They go to a cleanup backup, from which they can be restored."""
+    listed = _find(store, capture_ids)
+    removed = drain(store.home, lambda captures: Sorting(remove=as_listed(captures, listed))).removed
+    for capture in removed[:20]:
+        summary = f"Deleted from the inbox: {shorten(capture['summary'], 200)}"
+        record(store, "delete", actor, summary, capture.get("repo_hint"))
+    return len(removed)
+
+
+def restore_cleanup(store: Store, name: str | None = None, *, actor: str) -> int:
+    """The last cleanup, or the backup with this name. A second call restores nothing."""
+    if restored := len(restore_backup(store.home, name)):
+        record(store, "restore", actor, f"Restored {counted(restored, 'capture')} to the inbox.")
+    return restored
+
+
+def save_as_memory(
+    store: Store, capture_id: str, *, actor: str, project: str | None = None, place: Place | None = None
+) -> str:
+    """Make one capture a learning in its project's memory, or in `project`'s. Returns the proposal's id."""
+    (capture,) = _find(store, [capture_id])
+    tag = (project, None) if project else (capture.get("repo_hint"), capture.get("project_key"))
+    if tag[0] is None and place and place.project:
+        tag = (project := place.project.id, None)
+    if len(matching_projects(list_projects(store.home), *tag)) != 1:
+        cause = f"Project {tag[0]} is not linked." if tag[0] else "This capture has no project."
+        raise Refused("project_not_linked", cause, "Run `chain memory init` in the project, or name a linked one.")
+    drained = drain(store.home, lambda captures: Sorting(distill=as_listed(captures, [capture])))
+    if generate(store, only=drained.name, place=place).for_team:
+        cause = "This capture is shared with the team hub, so it is reviewed there."
+        raise Refused("reviewed_by_team", cause, "To have the rule here at once, add it under Memory.")
+    with store.reading() as session:
+        evidence = session.get(Evidence, (drained.distilled or [capture])[0]["id"])
+    if evidence is None:
+        raise Refused("already_applied", "A learning already cites this capture.", "There is nothing more to save.")
+    with deciding(store, evidence.proposal_id, place) as (now, session, proposal):
+        if proposal.status == "applied":
+            raise Refused("already_applied", f"This lesson was saved before, as {proposal.learning_id}.", "See Memory.")
+        back_to_draft(proposal)
+        if proposal.action == "add":
+            revise(now, session, proposal, Changes(destination="memory", repo=project))
+        proposal.origin = "promotion"
+        mark_approved(now, session, proposal, actor, append=True)
+    apply(store, [proposal.id], actor=actor, place=place).raise_first_failure()
+    return proposal.id
+
+
+def _find(store: Store, typed_ids: Sequence[str]) -> list[Capture]:
+    captures = {capture["id"]: capture for capture in read_inbox(store.home).captures}
+    ids = (pick_id("capture", typed, [key for key in captures if key.startswith(typed)]) for typed in typed_ids)
+    return [captures[key] for key in dict.fromkeys(ids)]

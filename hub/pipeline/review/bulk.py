@@ -1,0 +1,92 @@
+"""Decisions on many proposals at once. A global destination is never among them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from hub.errors import HubError
+from hub.home.progress import Progress, silently
+from hub.home.projects import Place
+from hub.pipeline.proposals.records import find_proposal
+from hub.pipeline.proposals.snapshot import snapshot
+from hub.pipeline.review.decisions import mark_approved, reject
+from hub.pipeline.review.queue import list_proposals
+from hub.pipeline.review.views import ProposalView
+from hub.pipeline.write.aftermath import catch_up
+from hub.pipeline.write.apply import Applied, Outcome, apply
+from hub.pipeline.write.journal import pipeline_lock
+from hub.store.database import Store
+
+
+@dataclass(frozen=True)
+class LowRisk:
+    ready: list[ProposalView]
+    waiting: list[ProposalView]  # low in risk but blocked, as by an unlinked project
+
+
+@dataclass(frozen=True)
+class BulkApplied:
+    run_id: str
+    applied: int
+    failed: int
+    skipped: int
+
+
+def approve_many(
+    store: Store,
+    seen: Mapping[str, str | None],
+    *,
+    actor: str,
+    update: bool = False,
+    append: bool = False,
+    place: Place | None = None,
+) -> list[Outcome]:
+    """Approve each id, given with the digest that was shown or None, going on past those that are refused."""
+    outcomes = []
+    with pipeline_lock(store), snapshot(store, place) as now, store.writing() as session:
+        for typed, digest in seen.items():
+            try:
+                with session.begin_nested():
+                    proposal = find_proposal(session, typed)
+                    mark_approved(now, session, proposal, actor, digest, update, append)
+                outcomes.append(Outcome(proposal.id, True, proposal.learning_id))
+            except HubError as error:
+                outcomes.append(Outcome(typed, False, error=str(error), code=error.code))
+    catch_up(store, [outcome.id for outcome in outcomes if outcome.ok], place=place)
+    return outcomes
+
+
+def reject_many(store: Store, seen: Mapping[str, str | None], reason: str | None, *, actor: str) -> list[Outcome]:
+    """Reject each id, given with the digest that was shown or None, going on past those that are refused."""
+    outcomes = []
+    for typed, digest in seen.items():
+        try:
+            outcomes.append(Outcome(reject(store, typed, reason, actor=actor, digest=digest), True))
+        except HubError as error:
+            outcomes.append(Outcome(typed, False, error=str(error), code=error.code))
+    return outcomes
+
+
+def low_risk(store: Store, *, project: str | None = None, place: Place | None = None) -> LowRisk:
+    """What Approve all low-risk would write now."""
+    drafts, _ = list_proposals(store, status="draft", project=project, most_evidence=1, place=place)
+    low = [view for view in drafts if view.risk_level == "low"]
+    return LowRisk([view for view in low if not view.blocked], [view for view in low if view.blocked])
+
+
+def approve_all_low_risk(
+    store: Store,
+    shown: Mapping[str, str | None] | None = None,
+    *,
+    actor: str,
+    place: Place | None = None,
+    progress: Progress = silently,
+) -> BulkApplied:
+    """Approve and apply them all, or only those `shown` (id to digest) that are unchanged and still low in risk."""
+    found = low_risk(store, place=place)
+    seen = {view.id: view.digest for view in found.ready}
+    considered = len(found.ready) + len(found.waiting)
+    if shown is not None:
+        seen, considered = {key: digest or seen[key] for key, digest in shown.items() if key in seen}, len(shown)
+    approved = [outcome.id for outcome in approve_many(store, seen, actor=actor, place=place) if outcome.ok]
+    result: Applied = apply(store, approved, actor=actor, place=place, progress=progress)
+    return BulkApplied(result.run_id, result.applied, result.failed, considered - result.applied - result.failed)

@@ -1,0 +1,72 @@
+"""What the page and the terminal both say of a proposal: whose words it rests on, and how it can be taken apart."""
+
+from dataclasses import dataclass
+from typing import Any, cast
+
+from hub.errors import Refused
+from hub.inbox.finders import AGENT, SCAN, finder_of
+from hub.inbox.record import Capture
+from hub.pipeline.review.edit import Changes, suggested_changes
+from hub.pipeline.review.views import ProposalView
+from hub.transcripts.quotes import Typed
+
+_PROVENANCE_STARTS = ("An agent ", "A model (", "It was found in a transcript")
+
+
+@dataclass(frozen=True)
+class Quote:
+    """One piece of evidence, by the user's words if it has them, and else by its summary."""
+
+    capture: dict[str, Any]
+    words: str
+    is_quoted: bool
+    unverified: bool  # only an agent says that the user typed this
+    is_grouped: bool
+
+
+def quotes(view: ProposalView) -> list[Quote]:
+    return [_quote(view, row) for row in view.evidence]
+
+
+def provenance(view: ProposalView) -> str | None:
+    """The risk reason that only says who worded the proposal. Nearly every card has one, so it is no warning."""
+    if view.found_by is None:
+        return None
+    return next((reason for reason in view.risk_reasons if reason.startswith(_PROVENANCE_STARTS)), None)
+
+
+def own_words_label(view: ProposalView) -> str:
+    if view.found_by == SCAN and view.evidence and view.evidence[0]["event"] == "failure":
+        return "First wording"  # of a suspicious turn, by Chain
+    if not view.unverified:
+        return "Your words"
+    has_quote = any("said" in row for row in view.evidence)
+    return "Agent's quote" if has_quote else "Agent's words"
+
+
+def accepted_reach(view: ProposalView) -> Changes:
+    """The edit that accepts the suggested reach. Refuses if there is none."""
+    changes = suggested_changes(view)
+    if changes is None:
+        remedy = "Give it a scope or a destination yourself."
+        raise Refused("no_suggested_reach", f"Proposal {view.id} has no suggested reach.", remedy)
+    return changes
+
+
+def _was_found(view: ProposalView, said: str) -> bool:
+    """Finding one agent's quote says nothing of another that was added to the same proposal."""
+    if view.unverified or view.found_by is None:
+        return False
+    return bool(Typed(view.own_words).passage(said))
+
+
+def _quote(view: ProposalView, row: dict[str, Any]) -> Quote:
+    said = row.get("said", "")
+    is_an_agents = finder_of(cast(Capture, row)) == AGENT
+    return Quote(
+        capture=row,
+        words=said or row["summary"],
+        is_quoted=bool(said),
+        unverified=bool(said) and is_an_agents and not _was_found(view, said),
+        is_grouped="same_as" in row,
+    )
