@@ -8,8 +8,9 @@ import pytest
 from hypothesis import settings
 
 from tests.support.chain import Chain, make_repo
+from tests.support.transcripts import Session
 
-pytest_plugins = ["tests.support.postgres"]
+pytest_plugins = ["tests.support.postgres", "tests.support.loop"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")
@@ -56,6 +57,12 @@ def project(chain, user_home):
     root = make_repo(user_home / "shop")
     chain.run("memory", "init", cwd=root)
     return root
+
+
+@pytest.fixture
+def session(user_home, project):
+    """Starts a client's session in the linked project."""
+    return lambda client="claude", cwd=project, **options: Session(client, user_home, cwd, **options)
 
 
 @pytest.fixture(scope="session")

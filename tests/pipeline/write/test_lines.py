@@ -11,8 +11,8 @@ from markdown_it import MarkdownIt
 from hub.knowledge import bullets as edits
 from hub.knowledge.learning import Learning, Scope
 from hub.knowledge.note_text import field_text, read_field, render_note, with_field
-from tests.loop.conftest import SKILL, bullets
 from tests.support.chain import snapshot
+from tests.support.loop import SKILL, bullets
 
 HEADING = "Recent Learnings"
 BLOCKS = [

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from hub.inbox.lines import read_lines
 from hub.inbox.redact import MASK, redact
-from tests.loop.conftest import line
 from tests.support.chain import snapshot
+from tests.support.loop import line
 
 # Invented, and put together here so that no scanner takes this file for a leak.
 BODY = "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYz1A2"

@@ -1,3 +1,5 @@
+"""A skill and a repository to write lessons to, and ways to read what was written."""
+
 from pathlib import Path
 
 import pytest

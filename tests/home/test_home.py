@@ -13,8 +13,8 @@ from sqlmodel import SQLModel
 from hub import __version__
 from hub.cli.catalogue import COMMANDS
 from hub.store.database import open_store
-from tests.loop.conftest import SKILL, bullets
 from tests.support.chain import Chain, git, snapshot
+from tests.support.loop import SKILL, bullets
 
 
 def test_init_overwrites_nothing_and_gives_a_valid_home(chain):

@@ -3,8 +3,8 @@ import shutil
 import pytest
 
 from tests.conftest import SAMPLES
-from tests.loop.conftest import bullets
 from tests.support.chain import git, snapshot
+from tests.support.loop import bullets
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from tests.loop.conftest import bullets
 from tests.support.chain import Chain, git, snapshot
+from tests.support.loop import bullets
 
 
 def commit(root):

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import SAMPLES
-from tests.loop.conftest import SKILL, bullets, line
 from tests.support.chain import git, make_repo, snapshot
+from tests.support.loop import SKILL, bullets, line
 
 pytestmark = pytest.mark.both_databases
 PIPELINE_STATE = (".chain-hub/", "learnings/queue", "learnings/archive", "learnings/drafts")

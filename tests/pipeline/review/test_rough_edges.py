@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.loop.conftest import bullets, line
 from tests.support.chain import Chain, git, make_repo, snapshot
+from tests.support.loop import bullets, line
 
 
 def test_a_capture_from_before_the_first_remote_belongs_to_the_project(chain, user_home):

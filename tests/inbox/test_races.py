@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.loop.conftest import SKILL, bullets, evidence_ids, line
 from tests.support import chain as support
+from tests.support.loop import SKILL, bullets, evidence_ids, line
 
 KILLER = Path(support.__file__).with_name("killing.py")
 

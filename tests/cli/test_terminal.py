@@ -7,9 +7,9 @@ import subprocess
 import pexpect
 import pytest
 
-from tests.loop.conftest import SKILL, bullets
 from tests.support.chain import EXECUTABLE, make_repo
 from tests.support.found import QUOTES, RULES, propose_grouped
+from tests.support.loop import SKILL, bullets
 
 
 @pytest.fixture

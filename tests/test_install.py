@@ -11,7 +11,7 @@ import pytest
 from tests.conftest import need
 from tests.support import chain as support
 
-CHECKOUT = Path(__file__).parents[2]
+CHECKOUT = Path(__file__).parents[1]
 UV = shutil.which("uv") or shutil.which("uv", path=CHECKOUT / ".tools/uv/bin")
 ENVIRONMENT = dict(os.environ)  # with the real package cache
 

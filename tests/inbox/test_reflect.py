@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from hub.inbox.batches import Sorting, drain
 from hub.inbox.lines import read_lines
 from tests.conftest import SAMPLES
-from tests.loop.conftest import evidence_ids, line
 from tests.support.chain import snapshot
+from tests.support.loop import evidence_ids, line
 
 pytestmark = pytest.mark.both_databases
 

@@ -1,0 +1,1 @@
+from tests.support.no_clients import programs  # noqa: F401
