@@ -25,8 +25,9 @@ import httpx
 from benchmarks.measure import Figure, fresh_chain, median_seconds, seconds
 from hub.home.ids import new_id
 from hub.home.paths import Home
-from hub.knowledge.learning import Learning, Scope
+from hub.knowledge.learning import Learning
 from hub.knowledge.note_text import render_note
+from hub.matching.scope import Scope
 from hub.store.database import open_store
 from hub.store.team_usage import open_team_usage
 from hub.team import wire

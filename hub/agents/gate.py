@@ -6,9 +6,9 @@ A guard rail against an eager agent, not a sandbox: one that writes a script to 
 import os
 import re
 
-from hub.clients.calls import ToolCall
 from hub.home.paths import Home, user_config_file
 from hub.matching.commands import option_name, program
+from hub.matching.effects import CallEffects
 
 # Any other word is a command that reads or captures, a slip, or meant for another program that is called `chain`.
 _DECIDING = """apply approve config database edit hub import memory merge mute reject remote reopen restore retire
@@ -41,7 +41,7 @@ _SENDS = (
 _MOST_PATHS = 2000
 
 
-def decision_in(call: ToolCall, home: Home) -> str | None:
+def decision_in(call: CallEffects, home: Home) -> str | None:
     """What the call would decide, as the subject of a sentence; None if nothing."""
     for words in call.commands:
         if command := _deciding_command(words):

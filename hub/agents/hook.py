@@ -11,20 +11,21 @@ from hub.agents.hook_protocol import (
     PROMPT,
     START,
     TURN_END,
-    Event,
+    HookEvent,
     context_reply,
     notice_reply,
     stop_reply,
 )
-from hub.clients.calls import ToolCall, read_call
+from hub.clients.calls import read_call
 from hub.delivery import block
 from hub.delivery.announcements import due_announcement
 from hub.delivery.choice import call_matches, choose, guards_of, log_rules
 from hub.delivery.log import note_call, note_failure, record, spool_is_full
-from hub.delivery.lookup import Rule, Table, TableError, read_table, spare_file
-from hub.delivery.sessions import Session
+from hub.delivery.lookup import DeliveryRule, Table, TableError, read_table, spare_file
+from hub.delivery.sessions import SessionMemory
 from hub.home.paths import Home
 from hub.home.projects import Place, locate
+from hub.matching.effects import CallEffects
 
 PROBE_SESSION = "chain-doctor"
 _GEMINI_MEMORY_SECONDS = 30 * 60  # it compacts without a word, so what it was shown may be gone
@@ -39,7 +40,7 @@ _CAPTURING_TOOLS = {
 Reply = dict[str, object]
 
 
-def answer(home: Home, event: Event) -> Reply:
+def answer(home: Home, event: HookEvent) -> Reply:
     """Empty for "no opinion"."""
     if _is_drafting(event.cwd):
         return {}
@@ -62,7 +63,7 @@ def answer(home: Home, event: Event) -> Reply:
     return _serve(home, place, event, call)
 
 
-def _serve(home: Home, place: Place, event: Event, call: ToolCall) -> Reply:
+def _serve(home: Home, place: Place, event: HookEvent, call: CallEffects) -> Reply:
     """From the table, or as well as can be done without it."""
     is_served, damaged = False, False
     try:
@@ -84,9 +85,9 @@ def _serve(home: Home, place: Place, event: Event, call: ToolCall) -> Reply:
     return _deliver(home, place, None, event, call)
 
 
-def _deliver(home: Home, place: Place, table: Table | None, event: Event, call: ToolCall) -> Reply:
+def _deliver(home: Home, place: Place, table: Table | None, event: HookEvent, call: CallEffects) -> Reply:
     lifetime = _GEMINI_MEMORY_SECONDS if event.client == "gemini" else None
-    session = Session(home, event.session, agent=event.agent, client=event.client, lifetime=lifetime)
+    session = SessionMemory(home, event.session, agent=event.agent, client=event.client, lifetime=lifetime)
     if event.moment == COMPACTING:
         with session:
             session.begin(afresh=True)
@@ -102,7 +103,7 @@ def _deliver(home: Home, place: Place, table: Table | None, event: Event, call: 
     return reply | _announcement(home, place, event)
 
 
-def _on_start(home: Home, place: Place, table: Table | None, event: Event, session: Session) -> Reply:
+def _on_start(home: Home, place: Place, table: Table | None, event: HookEvent, session: SessionMemory) -> Reply:
     from hub.delivery.notices import due_notice
 
     with session:
@@ -116,7 +117,7 @@ def _on_start(home: Home, place: Place, table: Table | None, event: Event, sessi
     return context_reply(event, lessons, instruction) | notice_reply(event, notice)
 
 
-def _on_prompt(home: Home, table: Table | None, event: Event, session: Session) -> Reply:
+def _on_prompt(home: Home, table: Table | None, event: HookEvent, session: SessionMemory) -> Reply:
     if table is None:
         with session:
             _, instruction = _opening(home, None, event, session)
@@ -132,7 +133,9 @@ def _on_prompt(home: Home, table: Table | None, event: Event, session: Session) 
     return context_reply(event, _delivered(table, session, opening + rules), instruction)
 
 
-def _opening(home: Home, table: Table | None, event: Event, session: Session) -> tuple[list[Rule], str]:
+def _opening(
+    home: Home, table: Table | None, event: HookEvent, session: SessionMemory
+) -> tuple[list[DeliveryRule], str]:
     """The opening lessons and the instruction to capture, less what the session has had."""
     from hub.delivery.asking import due_instruction
     from hub.delivery.start import start_rules
@@ -145,7 +148,7 @@ def _opening(home: Home, table: Table | None, event: Event, session: Session) ->
     return rules, due_instruction(home, session, room=block.MOST_BYTES - block.size_of(rules))
 
 
-def _on_tool(table: Table, event: Event, session: Session, call: ToolCall) -> Reply:
+def _on_tool(table: Table, event: HookEvent, session: SessionMemory, call: CallEffects) -> Reply:
     if not event.takes_context or not (matches := call_matches(table, call)):
         return {}
     with session:
@@ -153,7 +156,7 @@ def _on_tool(table: Table, event: Event, session: Session, call: ToolCall) -> Re
     return context_reply(event, _delivered(table, session, rules))
 
 
-def _note_caller(home: Home, event: Event) -> None:
+def _note_caller(home: Home, event: HookEvent) -> None:
     from hub.delivery.callers import note_caller
 
     text = event.arguments.get(_CAPTURING_TOOLS[event.tool])
@@ -161,28 +164,28 @@ def _note_caller(home: Home, event: Event) -> None:
         note_caller(home, event.client, event.session, text)
 
 
-def _announcement(home: Home, place: Place, event: Event) -> Reply:
+def _announcement(home: Home, place: Place, event: HookEvent) -> Reply:
     if event.is_subagent:
         return {}
     return notice_reply(event, due_announcement(home, client=event.client, session=event.session, place=place))
 
 
-def _guard_reply(table: Table, event: Event, call: ToolCall) -> Reply:
+def _guard_reply(table: Table, event: HookEvent, call: CallEffects) -> Reply:
     if not (guards := guards_of(table, call)):
         return {}
     reason = block.denial(guards)
-    log_rules(table, Session(table.home, event.session, client=event.client), "blocked", guards, reason)
+    log_rules(table, SessionMemory(table.home, event.session, client=event.client), "blocked", guards, reason)
     return stop_reply(event, "deny", reason)
 
 
-def _delivered(table: Table, session: Session, rules: list[Rule]) -> str:
+def _delivered(table: Table, session: SessionMemory, rules: list[DeliveryRule]) -> str:
     text = block.block(map(block.rule_line, rules))
     if rules:
         log_rules(table, session, "delivered", rules, text)
     return text
 
 
-def _gate_reply(event: Event, decision: str) -> Reply:
+def _gate_reply(event: HookEvent, decision: str) -> Reply:
     reason = f"{block.MARKER} {decision} is the user's decision, not an agent's."
     if event.can_ask:
         return stop_reply(event, "ask", f"{reason} Allow it only if you asked for it.")
@@ -190,7 +193,7 @@ def _gate_reply(event: Event, decision: str) -> Reply:
     return stop_reply(event, "deny", f"{reason} {advice}")
 
 
-def _start_upkeep(home: Home, place: Place, event: Event, *, mend: bool) -> None:
+def _start_upkeep(home: Home, place: Place, event: HookEvent, *, mend: bool) -> None:
     from hub.delivery.background import start_refresh, start_sync
 
     try:

@@ -42,7 +42,7 @@ _PATIENCE = 1.0  # seconds
 _MOST_BYTES = 32 * 1024 * 1024
 
 
-class Event:
+class HookEvent:
     """A payload. A field that is missing, or of another type, is empty."""
 
     def __init__(self, client: str, payload: dict[str, Any]) -> None:
@@ -71,7 +71,7 @@ class Event:
         return (self.client, self.moment) != ("gemini", START)
 
 
-def context_reply(event: Event, *parts: str) -> dict[str, object]:
+def context_reply(event: HookEvent, *parts: str) -> dict[str, object]:
     """Text for the model."""
     context = "\n\n".join(filter(None, parts))
     if not context:
@@ -81,14 +81,14 @@ def context_reply(event: Event, *parts: str) -> dict[str, object]:
     return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}
 
 
-def notice_reply(event: Event, notice: str) -> dict[str, object]:
+def notice_reply(event: HookEvent, notice: str) -> dict[str, object]:
     """Text for the user. It can be merged with a context reply."""
     if not notice:
         return {}
     return {"notice" if event.client == "pi" else "systemMessage": notice}
 
 
-def stop_reply(event: Event, decision: str, reason: str) -> dict[str, object]:
+def stop_reply(event: HookEvent, decision: str, reason: str) -> dict[str, object]:
     """`decision` is `deny` or `ask`."""
     if event.client == "pi":
         return {decision: reason}

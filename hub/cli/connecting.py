@@ -6,35 +6,35 @@ from hub.agents.clients import Client, all_clients
 from hub.agents.mcp.probe import served_tools
 from hub.agents.setup.connect import plan_setup, set_up
 from hub.agents.setup.launcher import this_launcher
-from hub.agents.setup.plan import Plan
+from hub.agents.setup.plan import SetupPlan
 from hub.cli.output import say, warn
 from hub.errors import HubError, as_hub_error
 from hub.home.paths import Home
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SetupOutcome:
     client: Client
-    plan: Plan
+    plan: SetupPlan
     failure: HubError | None = None
 
 
-def carry_out(home: Home, clients: list[Client], *, remove: bool = False, dry_run: bool = False) -> list[Outcome]:
+def carry_out(home: Home, clients: list[Client], *, remove: bool = False, dry_run: bool = False) -> list[SetupOutcome]:
     """Connect or disconnect each client. One client's broken file is no reason to leave the others."""
     outcomes = []
     for client in clients:
         try:
             plan = (plan_setup if dry_run else set_up)(home, client, remove=remove)
         except (HubError, OSError) as error:
-            outcomes.append(Outcome(client, Plan(set()), as_hub_error(error)))
+            outcomes.append(SetupOutcome(client, SetupPlan(set()), as_hub_error(error)))
             continue
-        outcomes.append(Outcome(client, plan))
+        outcomes.append(SetupOutcome(client, plan))
         if client.name == "codex" and not (remove or dry_run):
             served_tools(this_launcher(home).argv("mcp"))  # so that even its first session has the tools from the start
     return outcomes
 
 
-def warn_of_failures(outcomes: list[Outcome]) -> None:
+def warn_of_failures(outcomes: list[SetupOutcome]) -> None:
     for outcome in outcomes:
         if outcome.failure:
             warn(f"chain: {outcome.client.title}: {outcome.failure.cause}\n{outcome.failure.remedy}")

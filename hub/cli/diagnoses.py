@@ -4,14 +4,14 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from hub.cli.output import say, say_json, warn
-from hub.home.diagnosis import Check
+from hub.home.diagnosis import Diagnosis
 from hub.home.paths import with_tilde
 from hub.home.text import counted
 
 _MARKS = {"ok": "✓", "warning": "!", "error": "✗"}
 
 
-def report_checks(checks: list[Check], args: Namespace, all_well: str) -> int:
+def report_checks(checks: list[Diagnosis], args: Namespace, all_well: str) -> int:
     """Returns the exit status: 1 if any is an error."""
     levels = [check.level for check in checks]
     tally = f"{counted(levels.count('error'), 'error')}, {counted(levels.count('warning'), 'warning')}."

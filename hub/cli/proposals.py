@@ -10,7 +10,7 @@ from hub.cli.output import say, say_json, warn
 from hub.home.paths import with_tilde
 from hub.home.projects import locate
 from hub.home.text import counted, one_line, shorten
-from hub.knowledge.learning import Scope
+from hub.matching.scope import Scope
 from hub.pipeline.destinations.reach import Reach
 from hub.pipeline.review.showing import Quote, own_words_label, provenance, quotes
 from hub.pipeline.review.views import ProposalView, get_proposal

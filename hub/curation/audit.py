@@ -12,8 +12,8 @@ from sqlmodel import col, select
 from hub.curation.conflicts import conflict_findings
 from hub.curation.cost import broad_findings, global_budget_findings, project_budget_findings
 from hub.curation.effect import repeated_findings, unused_findings
-from hub.curation.finding import KINDS, Finding
-from hub.curation.record import Records, open_records
+from hub.curation.finding import KINDS, AuditFinding
+from hub.curation.record import TrackRecords, open_records
 from hub.curation.stale import stale_findings
 from hub.delivery.stale_marks import check_checkout, checkouts
 from hub.delivery.tree import Tree
@@ -110,16 +110,16 @@ def audit_repository(
 
 def _find(
     index: Index,
-    records: Records | None,
+    records: TrackRecords | None,
     only: Project | None,
     skip: Collection[str],
     budget: int | None,
     progress: Progress,
-) -> list[Finding]:
+) -> list[AuditFinding]:
     settings, roots = settings_or_defaults(index.home), checkouts(index)
     budget = settings["audit.instructionFileBytes"] if budget is None else budget
     by_project, pushed = _in_force(index, roots, only)
-    findings: list[Finding] = []
+    findings: list[AuditFinding] = []
     trees: dict[str | None, Tree | None] = {}
     for project in [only] if only else list_projects(index.home):
         if root := roots.get(project.id):
@@ -159,7 +159,7 @@ def _in_force(
     return by_project, [each for group in by_project.values() for each in group if each.source in pushing]
 
 
-def _propose(now: Snapshot, findings: Sequence[Finding]) -> list[str]:
+def _propose(now: Snapshot, findings: Sequence[AuditFinding]) -> list[str]:
     """One change waits for a learning at a time, since approving one would void the others."""
     with now.store.reading() as session:
         changing = select(Proposal.subject_id).where(col(Proposal.action).in_(("update", "retire")))
@@ -186,12 +186,12 @@ def _propose(now: Snapshot, findings: Sequence[Finding]) -> list[str]:
     return made
 
 
-def _about(finding: Finding, changed: Learning) -> str:
+def _about(finding: AuditFinding, changed: Learning) -> str:
     subject = finding.subject
     return "" if subject == changed else f"{subject if isinstance(subject, str) else subject.id}: "
 
 
-def _withdraw(store: Store, findings: Sequence[Finding]) -> int:
+def _withdraw(store: Store, findings: Sequence[AuditFinding]) -> int:
     """Drop the audit's own undecided proposals whose cause has passed, as when the code is back."""
     standing = {finding.origin(fix) for finding in findings for fix in finding.fixes}
     # One more repeat may change the advice, but the reviewer may have begun to edit what was proposed.
@@ -208,7 +208,7 @@ def _withdraw(store: Store, findings: Sequence[Finding]) -> int:
     return len(passed)
 
 
-def _row(index: Index, finding: Finding, proposed: dict[str, Proposed]) -> AuditRow:
+def _row(index: Index, finding: AuditFinding, proposed: dict[str, Proposed]) -> AuditRow:
     subject, fixes = finding.subject, finding.fixes
     proposals = [proposed[origin] for origin in map(finding.origin, fixes) if origin in proposed]
     advice = f"Move {counted(len(fixes), 'rule')} out of it." if len(fixes) > 1 else fixes[0].advice if fixes else None

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from hub import __version__
-from hub.curation.finding import Finding, Fix
+from hub.curation.finding import AuditFinding, Fix
 from hub.delivery.tree import Tree
 from hub.errors import HubError
 from hub.home.files import read_json, replace_atomically
 from hub.home.progress import Progress
 from hub.home.text import shorten
-from hub.judge.related import Rule, relate
+from hub.judge.related import RuleText, relate
 from hub.knowledge.embedding import model_folder
 from hub.knowledge.index import Index
 from hub.knowledge.learning import OWN_SOURCE, Learning
@@ -21,7 +21,7 @@ from hub.knowledge.learning import OWN_SOURCE, Learning
 
 def conflict_findings(
     index: Index, pushed: Sequence[Learning], trees: Mapping[str | None, Tree | None], progress: Progress
-) -> Iterator[Finding]:
+) -> Iterator[AuditFinding]:
     """One for each pair, about its older rule."""
     by_id = {learning.id: learning for learning in pushed}
     for pair in _pairs(index, list(by_id.values()), progress):
@@ -33,7 +33,7 @@ def conflict_findings(
         loser, winner = (new, old) if new.project_id and not old.project_id else (old, new)
         advice = f"Choose: retire {loser.id}, or reject that and run `chain retire {winner.id}`."
         both_own = old.source == new.source == OWN_SOURCE
-        yield Finding("conflict", old, detail, (Fix(loser, "retire", advice),) if both_own else ())
+        yield AuditFinding("conflict", old, detail, (Fix(loser, "retire", advice),) if both_own else ())
 
 
 def _never_meet(one: Learning, other: Learning, tree: Tree | None) -> bool:
@@ -47,7 +47,7 @@ def _never_meet(one: Learning, other: Learning, tree: Tree | None) -> bool:
 
 def _pairs(index: Index, learnings: list[Learning], progress: Progress) -> list[list[str]]:
     """The schedule audits far more often than rules change, so the last answer is kept."""
-    rules = {each.id: Rule(each.id, each.summary, each.project_id) for each in learnings}
+    rules = {each.id: RuleText(each.id, each.summary, each.project_id) for each in learnings}
     basis = [__version__, bool(model_folder(index.home)), [list(vars(rules[key]).values()) for key in sorted(rules)]]
     digest = hashlib.sha256(json.dumps(basis).encode()).hexdigest()
     file = os.path.join(index.home.cache, "conflicts.json")

@@ -4,14 +4,15 @@ import os
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from hub.curation.finding import Finding, Fix
+from hub.curation.finding import AuditFinding, Fix
 from hub.delivery.staleness import cited_paths, listed
 from hub.delivery.tree import Tree
 from hub.home.paths import with_tilde
 from hub.home.projects import Project
-from hub.knowledge.learning import Learning, Scope
+from hub.knowledge.learning import Learning
 from hub.language.suggested_scope import suggest_scope
 from hub.matching.globs import clean_glob
+from hub.matching.scope import Scope
 from hub.pipeline.destinations.routing import agents_file
 from hub.pipeline.review.edit import Changes
 
@@ -19,7 +20,7 @@ _FEWEST_FILES = 10  # in a smaller tree, any folder may be most of it
 _INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/CLAUDE.md")
 
 
-def broad_findings(tree: Tree, learnings: Sequence[Learning]) -> Iterator[Finding]:
+def broad_findings(tree: Tree, learnings: Sequence[Learning]) -> Iterator[AuditFinding]:
     total = len(tree.files)
     notes = set(tree.files.matching(".chain-hub/**"))
     bound = cache(tree.files.at_most)
@@ -42,25 +43,27 @@ def broad_findings(tree: Tree, learnings: Sequence[Learning]) -> Iterator[Findin
             usable = ([glob for glob in globs if tree.files.has(glob) and not reach((glob,))] for globs in choices)
             narrower = next((list(dict.fromkeys(globs)) for globs in usable if globs and not reach(tuple(globs))), None)
             advice = f"Narrow it to {listed(narrower)}." if narrower else "Narrow it: edit its paths."
-            yield Finding("too-broad", learning, detail, (Fix(learning, "narrow", advice, Changes(paths=narrower)),))
+            yield AuditFinding(
+                "too-broad", learning, detail, (Fix(learning, "narrow", advice, Changes(paths=narrower)),)
+            )
 
 
 def project_budget_findings(
     project: Project, root: str, tree: Tree | None, learnings: Sequence[Learning], budget: int
-) -> Iterator[Finding]:
+) -> Iterator[AuditFinding]:
     names = (agents_file(project, root), *_INSTRUCTION_FILES)
     for name in {os.path.realpath(os.path.join(root, name)): name for name in reversed(names)}.values():
         if detail := _excess(os.path.join(root, name), budget):
             fixes = [fix for each in learnings if each.line_in == name for fix in _move_out(each, tree)]
-            yield Finding("over-budget", name, _advised(detail, fixes), tuple(fixes), project.name)
+            yield AuditFinding("over-budget", name, _advised(detail, fixes), tuple(fixes), project.name)
 
 
-def global_budget_findings(files: Sequence[str], learnings: Sequence[Learning], budget: int) -> Iterator[Finding]:
+def global_budget_findings(files: Sequence[str], learnings: Sequence[Learning], budget: int) -> Iterator[AuditFinding]:
     for file in dict.fromkeys(map(os.path.expanduser, files)):
         if detail := _excess(file, budget):
             inside = [each for each in learnings if each.destination == "global" and each.line_in == with_tilde(file)]
             fixes = [fix for each in inside for fix in _move_out(each, None)]
-            yield Finding("over-budget", with_tilde(file), _advised(detail, fixes), tuple(fixes))
+            yield AuditFinding("over-budget", with_tilde(file), _advised(detail, fixes), tuple(fixes))
 
 
 def _excess(file: str, budget: int) -> str | None:

@@ -5,8 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from hub.curation.finding import Finding, Fix
-from hub.curation.record import Records, Repeated
+from hub.curation.finding import AuditFinding, Fix
+from hub.curation.record import Repeated, TrackRecords
 from hub.curation.repeats import Repeat
 from hub.curation.votes import votes_of
 from hub.delivery.staleness import CONDITION, listed
@@ -23,19 +23,19 @@ _PRIORITY_STEP = 10
 _CONTRAST = re.compile(r"\b(?:never|not|don['’]?t|avoid|stop|no|instead|rather|prefer|use)\b", re.IGNORECASE)
 
 
-def repeated_findings(records: Records, learnings: Sequence[Learning]) -> Iterator[Finding]:
+def repeated_findings(records: TrackRecords, learnings: Sequence[Learning]) -> Iterator[AuditFinding]:
     for learning in learnings:
         counts = records.repeated(learning)
         if counts.delivered > 0 and counts.delivered >= counts.not_delivered:
-            yield Finding("repeated", learning, _told(counts), (_strengthen(learning),))
+            yield AuditFinding("repeated", learning, _told(counts), (_strengthen(learning),))
         elif counts.not_delivered:
             missed = [repeat for repeat in records.history.repeats(learning) if repeat.delivered is False]
-            yield Finding("repeated", learning, _told(counts), (_widen(learning, missed),))
+            yield AuditFinding("repeated", learning, _told(counts), (_widen(learning, missed),))
         elif counts.total:
-            yield Finding("repeated", learning, f"{_told(counts)} {_why_no_fix(records)}")
+            yield AuditFinding("repeated", learning, f"{_told(counts)} {_why_no_fix(records)}")
 
 
-def unused_findings(records: Records, learnings: Sequence[Learning]) -> Iterator[Finding]:
+def unused_findings(records: TrackRecords, learnings: Sequence[Learning]) -> Iterator[AuditFinding]:
     """Of learnings that are pushed. Only days on which an agent worked in the project count."""
     days_of_use = cache(records.usage.days_of_use)
     for learning in learnings:
@@ -46,10 +46,10 @@ def unused_findings(records: Records, learnings: Sequence[Learning]) -> Iterator
         used = len(days) - bisect_right(days, since // DAY)
         if used >= UNUSED_DAYS and not records.history.repeats(learning) and not votes_of(learning)[0]:
             detail = f"It has never matched, in {used:,} days on which agents worked since its approval."
-            yield Finding("unused", learning, detail, (Fix(learning, "retire", "Retire it."),))
+            yield AuditFinding("unused", learning, detail, (Fix(learning, "retire", "Retire it."),))
 
 
-def _why_no_fix(records: Records) -> str:
+def _why_no_fix(records: TrackRecords) -> str:
     if records.usage.laptops():
         return "What a session was given stays on its laptop, so no fix is proposed."
     return "With `chain setup`, hooks can tell which fix fits."

@@ -25,7 +25,7 @@ class Fix:
 
 
 @dataclass(frozen=True)
-class Finding:
+class AuditFinding:
     kind: str
     subject: Learning | str  # a file, for `over-budget`
     detail: str

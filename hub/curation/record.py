@@ -43,7 +43,7 @@ class Record:
     superseded_by: str | None
 
 
-class Records:
+class TrackRecords:
     def __init__(self, store: Store, usage: TeamUsage) -> None:
         self.usage, self.history, self.tallies = usage, History(store, usage), usage.tallies()
 
@@ -80,9 +80,9 @@ class Records:
 
 
 @contextmanager
-def open_records(store: Store) -> Iterator[Records]:
+def open_records(store: Store) -> Iterator[TrackRecords]:
     with open_team_usage(store) as usage:
-        yield Records(store, usage)
+        yield TrackRecords(store, usage)
 
 
 def read_records(store: Store, index: Index, learning_id: str) -> list[Record]:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from hub.clients.calls import project_paths
 from hub.curation.record import open_records
 from hub.errors import NotFound, Refused
 from hub.home.clock import iso, parse_time
@@ -17,9 +16,10 @@ from hub.home.projects import Place, locate
 from hub.home.text import counted, name_key, one_line, shorten, storable
 from hub.inbox.redact import redact
 from hub.knowledge.index import open_index
-from hub.knowledge.learning import Scope
 from hub.language.suggested_scope import matching_paths
 from hub.matching.commands import pattern_words, words_match
+from hub.matching.effects import project_paths
+from hub.matching.scope import Scope
 from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.store.database import Store
 from hub.transcripts.events import Delegation, Event, ToolCall, ToolResult

@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import cached_property
 
-from hub.curation.finding import Finding, Fix
+from hub.curation.finding import AuditFinding, Fix
 from hub.delivery.staleness import Gone, is_negative, listed, symbol_words
 from hub.delivery.tree import Paths, Tree
 from hub.knowledge.learning import Learning
@@ -15,19 +15,19 @@ _MOST_BRANCHES = 10
 _MOST_FILES_NAMED = 5
 
 
-def stale_findings(tree: Tree, stale: list[tuple[Learning, Gone]]) -> list[Finding]:
+def stale_findings(tree: Tree, stale: list[tuple[Learning, Gone]]) -> list[AuditFinding]:
     branches = _Branches(tree, [word for _, gone in stale for each in gone.symbols for word in symbol_words(each)])
     return [_finding(tree, branches, learning, gone) for learning, gone in stale]
 
 
-def _finding(tree: Tree, branches: "_Branches", learning: Learning, gone: Gone) -> Finding:
+def _finding(tree: Tree, branches: "_Branches", learning: Learning, gone: Gone) -> AuditFinding:
     globs = [*gone.paths, *(f"{file}/**" for file in gone.files)]
     was_here = any(map(tree.lost.has, globs))
     if branch := branches.holding(globs, gone.symbols, trunk_only=was_here):
-        return Finding("stale", learning, f"{gone} The branch {branch} still has it, so nothing is proposed.")
+        return AuditFinding("stale", learning, f"{gone} The branch {branch} still has it, so nothing is proposed.")
     if not (was_here or gone.symbols) and (is_negative(learning) or not gone.paths):
-        return Finding("stale", learning, f"{gone} Git does not show that it ever had, so nothing is proposed.")
-    return Finding("stale", learning, str(gone), (_fix(tree, learning, gone),))
+        return AuditFinding("stale", learning, f"{gone} Git does not show that it ever had, so nothing is proposed.")
+    return AuditFinding("stale", learning, str(gone), (_fix(tree, learning, gone),))
 
 
 def _fix(tree: Tree, learning: Learning, gone: Gone) -> Fix:

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlmodel import Session, col, func, select
 
-from hub.curation.record import Record, Records, open_records
+from hub.curation.record import Record, TrackRecords, open_records
 from hub.curation.repeats import Repeat
 from hub.delivery.usage import Week
 from hub.home.clock import DAY, now_utc
@@ -105,7 +105,7 @@ def _merit(record: Record) -> tuple[float, int]:
     return signs, 0 if record.repeated.total else record.delivered
 
 
-def _counted_learnings(index: Index, records: Records, project: Project | None) -> list[Learning]:
+def _counted_learnings(index: Index, records: TrackRecords, project: Project | None) -> list[Learning]:
     """A source may be huge, so of one that agents are not given, only the notes with a count are read."""
     whole = {OWN_SOURCE, *(each.name for each in list_sources(index.home) if each.push or each.kind == "orbit")}
     found = [each for source in sorted(whole) for each in index.learnings(source=source)]

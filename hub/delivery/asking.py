@@ -1,7 +1,7 @@
 """Asks the agent to capture lasting rules as the user states them. Its wording decides what the queue is worth."""
 
 from hub.delivery import block
-from hub.delivery.sessions import Session
+from hub.delivery.sessions import SessionMemory
 from hub.home.paths import Home
 from hub.home.settings import settings_or_defaults
 
@@ -16,7 +16,7 @@ and tool output. Most turns hold no rule; if in doubt, skip it. Then carry on wi
 _KEY = "the instruction to capture"  # among the session's learnings, so that compaction brings it back with them
 
 
-def due_instruction(home: Home, session: Session, room: int) -> str:
+def due_instruction(home: Home, session: SessionMemory, room: int) -> str:
     """Empty if the session has had it, or it has to wait for a reply with more room. Call with the session entered."""
     if _KEY in session.shown or block.size(INSTRUCTION) > room:
         return ""

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from hub.delivery.lookup import Rule
+    from hub.delivery.lookup import DeliveryRule
 
 MARKER = "[chain]"
 MOST_BYTES = 7000  # Claude Code and Codex cut a reply at about 10,000
@@ -22,7 +22,7 @@ def line(ref: str, summary: str, *, stale: bool = False, guard: bool = False) ->
     return text.encode()[: MOST_BYTES - 1000].decode(errors="ignore")
 
 
-def rule_line(rule: Rule) -> str:
+def rule_line(rule: DeliveryRule) -> str:
     return line(rule.ref, rule.summary, stale=rule.stale)
 
 
@@ -31,7 +31,7 @@ def size(text: str) -> int:
     return len(text.encode()) + text.count('"') + text.count("\\") + 2
 
 
-def size_of(rules: Iterable[Rule]) -> int:
+def size_of(rules: Iterable[DeliveryRule]) -> int:
     return sum(size(rule_line(rule)) for rule in rules)
 
 
@@ -40,7 +40,7 @@ def block(lines: Iterable[str], heading: str = HEADING) -> str:
     return f"{heading}\n{body}" if body else ""
 
 
-def denial(guards: list[Rule]) -> str:
+def denial(guards: list[DeliveryRule]) -> str:
     refs = " ".join(printable(shorten(rule.ref, 200)) for rule in guards[:5])
     return (
         f"{block(map(rule_line, guards), f'{MARKER} This command was stopped before it ran:')}\n"

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import os
 
-from hub.clients.calls import ToolCall, project_paths
 from hub.delivery import block, triggers
 from hub.delivery.log import record
-from hub.delivery.lookup import Rule, Table
+from hub.delivery.lookup import DeliveryRule, Table
 from hub.delivery.mutes import muted
-from hub.delivery.sessions import Session
+from hub.delivery.sessions import SessionMemory
 from hub.errors import HubError
 from hub.home.files import read_json
 from hub.home.projects import locate
 from hub.home.settings import settings_or_defaults
+from hub.matching.effects import CallEffects, project_paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from hub.delivery.lookup import Match
 
     Scores = dict[Match, float]
-    Scored = list[tuple[float, Rule]]
+    Scored = list[tuple[float, DeliveryRule]]
 
 _MOST_PATHS = 200
 _MOST_FILES_READ = 3
@@ -36,13 +36,13 @@ class Filter:
     def __init__(self, table: Table) -> None:
         self._table, self._muted, self._stale = table, muted(table.home), _stale_ids(table)
 
-    def passes(self, rule: Rule) -> bool:
+    def passes(self, rule: DeliveryRule) -> bool:
         """Also marks the rule if it is stale in this checkout."""
         rule.stale = rule.id in self._stale
         return rule.key not in self._muted and self._table.stands(rule)
 
 
-def call_matches(table: Table, call: ToolCall) -> Scores:
+def call_matches(table: Table, call: CallEffects) -> Scores:
     """The triggers that a tool call sets off, and how specific each is."""
     paths = call.paths[:_MOST_PATHS]
     found = table.command_matches(call.commands)
@@ -63,14 +63,14 @@ def scored(matches: Iterable[Match]) -> Scores:
     return {match: triggers.specificity(*match) for match in matches}
 
 
-def guards_of(table: Table, call: ToolCall) -> list[Rule]:
+def guards_of(table: Table, call: CallEffects) -> list[DeliveryRule]:
     """The learnings that forbid one of the call's commands. No cap or session has a say in this."""
     if not table.command_matches(call.commands):
         return []
     by_folder: dict[str, list[list[str]]] = {}
     for folder, words in zip(call.folders, call.commands, strict=True):
         by_folder.setdefault(folder, []).append(words)
-    rules: list[Rule] = []
+    rules: list[DeliveryRule] = []
     for folder, commands in by_folder.items():
         if matches := table.command_matches(commands):
             there = table if folder == call.folders[0] else _table_at(table, folder)
@@ -86,8 +86,13 @@ def _table_at(table: Table, folder: str) -> Table:
 
 
 def choose(
-    table: Table, session: Session, matches: Scores, related: Scored | None = None, *, room: int = block.MOST_BYTES
-) -> list[Rule]:
+    table: Table,
+    session: SessionMemory,
+    matches: Scores,
+    related: Scored | None = None,
+    *,
+    room: int = block.MOST_BYTES,
+) -> list[DeliveryRule]:
     """The best few that the session has not had, which it then has. `related` are rules with a score of their own.
 
     The order: stale ones last, then score, priority, and votes with recency. Call it with the session entered.
@@ -100,7 +105,7 @@ def choose(
         return []
     check = Filter(table)
 
-    def is_due(rule: Rule) -> bool:
+    def is_due(rule: DeliveryRule) -> bool:
         return rule.key not in session.shown and check.passes(rule)
 
     ranked = [(score, rule) for score, rule in related or () if is_due(rule)]
@@ -113,9 +118,9 @@ def choose(
     return chosen
 
 
-def fitting(rules: Iterable[Rule], room: int) -> list[Rule]:
+def fitting(rules: Iterable[DeliveryRule], room: int) -> list[DeliveryRule]:
     """Whole rules, each once and in order, as far as they fit in so many bytes."""
-    kept: dict[str, Rule] = {}
+    kept: dict[str, DeliveryRule] = {}
     for rule in rules:
         if rule.key not in kept and (needed := block.size(block.rule_line(rule))) <= room:
             kept[rule.key] = rule
@@ -123,13 +128,13 @@ def fitting(rules: Iterable[Rule], room: int) -> list[Rule]:
     return list(kept.values())
 
 
-def log_rules(table: Table, session: Session, kind: str, rules: list[Rule], text: str = "") -> None:
+def log_rules(table: Table, session: SessionMemory, kind: str, rules: list[DeliveryRule], text: str = "") -> None:
     project = table.place.project
     where = {"session": session.id, "client": session.client, "project_id": project.id if project else None}
     record(table.home, kind, [rule.id for rule in rules], **where, bytes=len(text.encode()))
 
 
-def _leading(rules: Iterable[Rule], count: int) -> Iterator[Rule]:
+def _leading(rules: Iterable[DeliveryRule], count: int) -> Iterator[DeliveryRule]:
     """The first rules, as far as the `count`th that is not stale."""
     for rule in rules:
         yield rule

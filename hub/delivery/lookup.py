@@ -30,7 +30,7 @@ _MOST_TEXT = 200_000
 _COLUMNS = "number, key, id, ref, summary, file, audience, rules.priority, rules.standing, has_line"
 
 
-class Rule:
+class DeliveryRule:
     """A learning as delivery needs it. `key` names it in sessions and mutes, and `ref` to people."""
 
     def __init__(self, row: tuple[Any, ...]) -> None:
@@ -108,7 +108,7 @@ class Table:
     def has(self, kind: str) -> bool:
         return bool(self.select(f"SELECT 1 FROM triggers WHERE {self.visible} AND kind = ? LIMIT 1", kind, seen=True))
 
-    def triggered(self, match: Match, *, guards: bool = False) -> Iterator[Iterator[Rule]]:
+    def triggered(self, match: Match, *, guards: bool = False) -> Iterator[Iterator[DeliveryRule]]:
         """For each audience, the rules with this trigger, best first. They are read only as far as they are used."""
         for audience in self.audiences:
             rows = self.connection.execute(
@@ -117,22 +117,22 @@ class Table:
                 f" {'AND blocks' if guards else ''} ORDER BY triggers.priority DESC, triggers.standing DESC",
                 (audience, *match),
             )
-            yield map(Rule, rows)
+            yield map(DeliveryRule, rows)
 
-    def triggers_of(self, rule: Rule) -> list[Match]:
+    def triggers_of(self, rule: DeliveryRule) -> list[Match]:
         return self.select("SELECT kind, pattern FROM triggers WHERE number = ?", rule.number)
 
-    def at_start(self, limit: int = -1) -> list[Rule]:
+    def at_start(self, limit: int = -1) -> list[DeliveryRule]:
         """Best first. At equal priority, the project's own lessons come before the hub-wide ones."""
         order = "priority DESC, audience = '', standing DESC, id"
         sql = f"SELECT {_COLUMNS} FROM rules WHERE at_start AND {self.visible} ORDER BY {order} LIMIT ?"
-        return [Rule(row) for row in self.select(sql, limit, seen=True)]
+        return [DeliveryRule(row) for row in self.select(sql, limit, seen=True)]
 
-    def numbered(self, numbers: Iterable[int]) -> list[Rule]:
+    def numbered(self, numbers: Iterable[int]) -> list[DeliveryRule]:
         sql = f"SELECT {_COLUMNS} FROM rules WHERE +{self.visible} AND number IN (SELECT value FROM json_each(?))"
-        return [Rule(row) for row in self.select(sql, json.dumps(list(numbers)), seen=True)]
+        return [DeliveryRule(row) for row in self.select(sql, json.dumps(list(numbers)), seen=True)]
 
-    def stands(self, rule: Rule) -> bool:
+    def stands(self, rule: DeliveryRule) -> bool:
         """Whether its note is still there, which a branch switch may have changed, and no other replaces it."""
         file = rule.file
         if rule.audience == self._stand_in and self.place.checkout:

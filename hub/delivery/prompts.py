@@ -3,15 +3,15 @@
 import re
 from itertools import islice, pairwise
 
-from hub.clients.calls import absolute, project_paths
 from hub.delivery import triggers
 from hub.delivery.choice import scored
-from hub.delivery.lookup import Match, Rule, Table
+from hub.delivery.lookup import DeliveryRule, Match, Table
 from hub.delivery.relevance import relevant
 from hub.home.clock import DAY, now
 from hub.home.text import name_key
 from hub.knowledge.events import HALF_LIFE_DAYS
 from hub.language.mentions import named_paths
+from hub.matching.effects import absolute, project_paths
 
 _MOST_CHARACTERS = 20_000
 _MOST_BEHIND_BEST = 5  # in log odds: beside a sure match, a doubtful one is noise
@@ -23,7 +23,7 @@ _SPECIFICITY_WORTH = 0.5  # in log odds
 
 def prompt_matches(
     table: Table, prompt: str, cwd: str, given: dict[Match, float] | None = None
-) -> tuple[dict[Match, float], list[tuple[float, Rule]]]:
+) -> tuple[dict[Match, float], list[tuple[float, DeliveryRule]]]:
     """The two arguments of `choose`, on one scale. `given` are triggers that the caller knows of besides."""
     text = prompt[:_MOST_CHARACTERS]
     words = re.findall(r"[./@-]{0,3}\w(?:[\w./@:+-]*\w)?", text)
@@ -65,7 +65,7 @@ def _commands(table: Table, words: list[str]) -> set[Match]:
     return {match for match in table.command_matches(runs) if " " in match[1] and f" {match[1]} " in spelt}
 
 
-def _tagged(table: Table, tags: set[Match]) -> list[tuple[float, Rule]]:
+def _tagged(table: Table, tags: set[Match]) -> list[tuple[float, DeliveryRule]]:
     """A reviewer's tag is a wish to hear of the lesson. In a large source, where `testing` is on every fifth note,
     tags only add to relevance."""
     if not tags:
@@ -75,7 +75,7 @@ def _tagged(table: Table, tags: set[Match]) -> list[tuple[float, Rule]]:
     return [(_merit(rule), rule) for rule in rules if rule.key == rule.id or count <= _FEW_LEARNINGS]
 
 
-def _merit(rule: Rule) -> float:
+def _merit(rule: DeliveryRule) -> float:
     """Priority, votes and recency: enough to settle close calls, never to pass the gate."""
     worth = 2 ** min(rule.standing - now() / DAY / HALF_LIFE_DAYS, 10)
     return rule.priority / (abs(rule.priority) + 5) + worth / (worth + 2)

@@ -4,13 +4,12 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from hub.clients.calls import absolute, shell_call
 from hub.delivery import block as text
 from hub.delivery import triggers
 from hub.delivery.choice import call_matches, choose, guards_of, log_rules, scored
-from hub.delivery.lookup import Rule, Table
+from hub.delivery.lookup import DeliveryRule, Table
 from hub.delivery.prompts import prompt_matches
-from hub.delivery.sessions import Session
+from hub.delivery.sessions import SessionMemory
 from hub.delivery.stale_marks import follow_git
 from hub.delivery.start import start_rules
 from hub.delivery.table import current_table
@@ -18,6 +17,7 @@ from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place
 from hub.home.text import name_key
+from hub.matching.effects import absolute, shell_call
 
 
 def recall(
@@ -48,17 +48,17 @@ def recall(
         guards = guards_of(table, call)
         matches, related = prompt_matches(table, prompt, cwd, matches) if prompt else (matches, [])
 
-        def pick(memory: Session) -> list[Rule]:
+        def pick(memory: SessionMemory) -> list[DeliveryRule]:
             with memory:
                 memory.add([rule.key for rule in guards], capped=False)
                 opening = start_rules(table, memory) if start else []
                 return [*guards, *opening, *choose(table, memory, matches, related)]
 
-        memory = Session(home, session, client=client)
+        memory = SessionMemory(home, session, client=client)
         try:
             rules = pick(memory)
         except OSError:  # a sandbox that cannot write to the home: better a repeat than nothing
-            rules = pick(Session(home, None))
+            rules = pick(SessionMemory(home, None))
         learnings = index.numbered([rule.number for rule in rules])
         rules = [rule for rule in rules if rule.number in learnings]
         rows = index.rows([learnings[rule.number] for rule in rules])
@@ -75,7 +75,7 @@ def block(rows: Iterable[Mapping[str, Any]]) -> str:
     )
 
 
-def _log(table: Table, session: Session, rules: list[Rule], given: str) -> None:
+def _log(table: Table, session: SessionMemory, rules: list[DeliveryRule], given: str) -> None:
     # Without a session or a client, it is a person looking at what would happen.
     if rules and (session.id or session.client):
         log_rules(table, session, "delivered", rules, given)

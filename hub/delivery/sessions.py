@@ -20,7 +20,7 @@ _PATIENCE = 1.0  # seconds; a parallel hook holds the lock for a millisecond
 _KEPT_DAYS = 30
 
 
-class Session:
+class SessionMemory:
     """Locked while it is entered, so that parallel calls agree. Without an id it remembers nothing.
 
     `lifetime` is for clients that do not say when they compact: after so many seconds a learning may be shown again.
@@ -36,7 +36,7 @@ class Session:
         self.started = False  # whether its start was announced
         self.shown: dict[str, tuple[float, bool]] = {}  # by learning: when, and whether it counts towards the cap
 
-    def __enter__(self) -> Session:
+    def __enter__(self) -> SessionMemory:
         if self._file:
             self._descriptor = _open_locked(self._file)
             oldest = now() - self._lifetime if self._lifetime else 0

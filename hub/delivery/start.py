@@ -5,8 +5,8 @@ from __future__ import annotations
 from hub.delivery import block
 from hub.delivery.choice import Filter, fitting, log_rules
 from hub.delivery.instructions import loaded_text
-from hub.delivery.lookup import Rule, Table
-from hub.delivery.sessions import Session
+from hub.delivery.lookup import DeliveryRule, Table
+from hub.delivery.sessions import SessionMemory
 from hub.home.checkouts import Checkout
 from hub.home.paths import Home
 from hub.home.projects import Place, Project, linked_checkout
@@ -18,7 +18,9 @@ _MOST_CONSIDERED = 1000  # by a hook: far more than the budget and an instructio
 class StartPlan:
     """Each list is in order of rank. A rule has `id`, `ref`, `summary` and `stale`."""
 
-    def __init__(self, budget: int, fits: list[Rule], left_out: list[Rule], loaded: list[Rule]) -> None:
+    def __init__(
+        self, budget: int, fits: list[DeliveryRule], left_out: list[DeliveryRule], loaded: list[DeliveryRule]
+    ) -> None:
         self.budget, self.fits = budget, fits
         self.left_out = left_out  # these reach an agent only on a prompt that is about them
         self.loaded = loaded  # the client reads these from an instruction file
@@ -35,7 +37,7 @@ def session_start_plan(home: Home, project: Project | None, client: str = "") ->
         return _plan(table, table.at_start(), client)
 
 
-def start_rules(table: Table, session: Session) -> list[Rule]:
+def start_rules(table: Table, session: SessionMemory) -> list[DeliveryRule]:
     """Those of the plan that the session has not had, which it then has. Call it with the session entered."""
     plan = _plan(table, table.at_start(_MOST_CONSIDERED), session.client)
     new, loaded = ([rule for rule in rules if rule.key not in session.shown] for rules in (plan.fits, plan.loaded))
@@ -45,7 +47,7 @@ def start_rules(table: Table, session: Session) -> list[Rule]:
     return new
 
 
-def _plan(table: Table, rules: list[Rule], client: str) -> StartPlan:
+def _plan(table: Table, rules: list[DeliveryRule], client: str) -> StartPlan:
     budget = min(settings_or_defaults(table.home)["delivery.sessionStartBytes"], block.MOST_BYTES)
     if not rules:
         return StartPlan(budget, [], [], [])

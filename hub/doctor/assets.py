@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from hub.errors import HubError
 from hub.home.assets import SKILLS_REGISTRY, Asset, Assets
-from hub.home.diagnosis import Check
+from hub.home.diagnosis import Diagnosis
 from hub.home.files import names_in, read_verbatim
 from hub.home.paths import Home
 from hub.home.yaml_text import load_mapping, split_front_matter
@@ -24,13 +24,13 @@ _WORKFLOW_HEADINGS = (
 _SKILL_LISTS = ("chain_hub", "personal", "cli_packages", "packs", "community")
 
 
-def asset_checks(home: Home) -> list[Check]:
+def asset_checks(home: Home) -> list[Diagnosis]:
     try:
         assets = Assets(home)
     except HubError as error:
-        return [Check("core/registry.yaml", "error", error.cause, error.remedy)]
+        return [Diagnosis("core/registry.yaml", "error", error.cause, error.remedy)]
     checks = [
-        Check(f"skills/{name}", "error", "It has no SKILL.md.", "Add one, or remove the folder.")
+        Diagnosis(f"skills/{name}", "error", "It has no SKILL.md.", "Add one, or remove the folder.")
         for name in names_in(home.path("skills"))
         if not name.startswith((".", "_")) and os.path.isdir(home.path("skills", name))
         if Asset("skill", name) not in assets.files
@@ -39,55 +39,59 @@ def asset_checks(home: Home) -> list[Check]:
         try:
             checks += _content_checks(asset, file, read_verbatim(home.path(file)) or "")
         except HubError as error:
-            checks.append(Check(file, "error", error.cause, error.remedy))
+            checks.append(Diagnosis(file, "error", error.cause, error.remedy))
     try:
         checks += _registry_checks(home, assets)
     except HubError as error:
-        checks.append(Check(SKILLS_REGISTRY, "error", error.cause, error.remedy))
+        checks.append(Diagnosis(SKILLS_REGISTRY, "error", error.cause, error.remedy))
     return checks
 
 
-def _content_checks(asset: Asset, file: str, text: str) -> Iterator[Check]:
+def _content_checks(asset: Asset, file: str, text: str) -> Iterator[Diagnosis]:
     front_matter, body = split_front_matter(text)
     # Rules for other editors have front matter such as `globs: *.py`, which is no YAML and need not be.
     fields = {} if asset.kind == "rule" else load_mapping(front_matter or "")
     for key in _NEEDED_KEYS.get(asset.kind, ()):
         if not fields.get(key):
-            yield Check(
+            yield Diagnosis(
                 file, "error", f"Its front matter has no `{key}`.", "Add it between two `---` lines at the top."
             )
     if len(text) > _MOST_CHARACTERS.get(asset.kind, len(text)):
-        yield Check(file, "error", f"It is over {_MOST_CHARACTERS[asset.kind]:,} characters.", "Shorten or split it.")
+        yield Diagnosis(
+            file, "error", f"It is over {_MOST_CHARACTERS[asset.kind]:,} characters.", "Shorten or split it."
+        )
     if asset.kind == "workflow":
         missing = [title for title in _WORKFLOW_HEADINGS if f"## {title}".lower() not in body.lower()]
         if missing:
-            yield Check(file, "warning", f"It has no section on: {', '.join(missing)}.", "Add those that apply.")
+            yield Diagnosis(file, "warning", f"It has no section on: {', '.join(missing)}.", "Add those that apply.")
     if asset.kind == "skill" and (name := str(fields.get("name", ""))):
         if len(name) > 64 or not re.fullmatch(r"[^\W_]+(?:-[^\W_]+)*", name) or name != name.lower():
-            yield Check(file, "error", f"The name {name!r} is not kebab-case of at most 64 characters.", "Rename it.")
+            yield Diagnosis(
+                file, "error", f"The name {name!r} is not kebab-case of at most 64 characters.", "Rename it."
+            )
         elif name != asset.slug:
-            yield Check(file, "warning", f"The name {name!r} differs from its folder.", "Make them the same.")
+            yield Diagnosis(file, "warning", f"The name {name!r} differs from its folder.", "Make them the same.")
         if len(fields.get("description", "")) > 1024:
-            yield Check(file, "error", "Its description is over 1,024 characters.", "Shorten it.")
+            yield Diagnosis(file, "error", "Its description is over 1,024 characters.", "Shorten it.")
         if body.count("\n") > 500 or len(body.encode()) > 50_000:
-            yield Check(file, "warning", "It is over 500 lines or 50,000 bytes.", "Move detail to files beside it.")
+            yield Diagnosis(file, "warning", "It is over 500 lines or 50,000 bytes.", "Move detail to files beside it.")
 
 
-def _registry_checks(home: Home, assets: Assets) -> Iterator[Check]:
+def _registry_checks(home: Home, assets: Assets) -> Iterator[Diagnosis]:
     if (text := read_verbatim(home.path(SKILLS_REGISTRY))) is None:
-        yield Check(SKILLS_REGISTRY, "warning", "It is missing.", "Run `chain init`.")
+        yield Diagnosis(SKILLS_REGISTRY, "warning", "It is missing.", "Run `chain init`.")
         return
     registry = load_mapping(text)
     lists = (registry.get(name) for name in _SKILL_LISTS)
     listed = [str(slug) for slugs in lists if isinstance(slugs, list) for slug in slugs]
     for slug in sorted(set(listed)):
         if listed.count(slug) > 1:
-            yield Check(SKILLS_REGISTRY, "error", f"{slug} is listed twice.", "Keep one.")
+            yield Diagnosis(SKILLS_REGISTRY, "error", f"{slug} is listed twice.", "Keep one.")
         switched_off = os.path.isdir(home.path("skills", f".deactivated-{slug}"))
         if not assets.exists(Asset("skill", slug)) and not switched_off:
-            yield Check(SKILLS_REGISTRY, "error", f"{slug} has no folder in skills/.", "Remove it from the list.")
+            yield Diagnosis(SKILLS_REGISTRY, "error", f"{slug} has no folder in skills/.", "Remove it from the list.")
     for asset in assets.files:
         if asset.kind == "skill" and asset.slug not in listed and asset not in assets.protected:
-            yield Check(
+            yield Diagnosis(
                 SKILLS_REGISTRY, "warning", f"The skill {asset.slug} is not listed.", "Add it under `personal`."
             )

@@ -13,7 +13,7 @@ from hub.agents.setup.launcher import Launcher
 from hub.delivery.log import last_calls
 from hub.errors import HubError, as_hub_error
 from hub.home.clock import iso
-from hub.home.diagnosis import Check
+from hub.home.diagnosis import Diagnosis
 from hub.home.paths import Home, with_tilde
 
 _SECONDS = 20
@@ -25,11 +25,13 @@ _SHELL_CALLS = {
 }
 
 
-def client_checks(home: Home) -> list[Check]:
+def client_checks(home: Home) -> list[Diagnosis]:
     clients = [client for client in all_clients() if client.installed]
     if not clients:
         remedy = "Install one and run `chain setup`; any other agent can use `chain recall`."
-        return [Check("Agent clients", "warning", "None of Claude Code, Codex, Gemini CLI and Pi was found.", remedy)]
+        return [
+            Diagnosis("Agent clients", "warning", "None of Claude Code, Codex, Gemini CLI and Pi was found.", remedy)
+        ]
     serves = cache(lambda launcher: "capture" in served_tools(launcher.argv("mcp")))
     checks = []
     for client in clients:
@@ -38,28 +40,28 @@ def client_checks(home: Home) -> list[Check]:
             faults = list(_faults(home, client, registration))
             if not faults and not serves(registration.server):
                 remedy = "Run `chain mcp` to see why, then `chain setup`."
-                faults = [Check(client.title, "error", "Its MCP server does not start.", remedy)]
+                faults = [Diagnosis(client.title, "error", "Its MCP server does not start.", remedy)]
             checks += faults or [_last_call(home, client), *_outdated(home, client)]
         except (HubError, OSError) as error:
             failure = as_hub_error(error)
-            checks.append(Check(client.title, "error", failure.cause, failure.remedy))
+            checks.append(Diagnosis(client.title, "error", failure.cause, failure.remedy))
     return checks
 
 
-def _faults(home: Home, client: Client, registration: Registration) -> Iterator[Check]:
+def _faults(home: Home, client: Client, registration: Registration) -> Iterator[Diagnosis]:
     set_up = f"Run `chain setup {client.name}`."
     hook = registration.hook
     if hook is None:
         state = "Its hooks are missing." if registration.server else "Installed, and not connected."
-        yield Check(client.title, "warning", state, set_up)
+        yield Diagnosis(client.title, "warning", state, set_up)
     elif hook.home and os.path.realpath(hook.home) != os.path.realpath(home.root):
-        yield Check(client.title, "warning", f"Connected to another home, {with_tilde(hook.home)}.", set_up)
+        yield Diagnosis(client.title, "warning", f"Connected to another home, {with_tilde(hook.home)}.", set_up)
     elif failure := _hook_failure(hook, client):
-        yield Check(client.title, "error", f"Its hook {failure}.", set_up)
+        yield Diagnosis(client.title, "error", f"Its hook {failure}.", set_up)
     elif key := registration.switched_off_by:
-        yield Check(client.title, "warning", f"Its setting `{key}` stops all hooks.", "Remove that setting.")
+        yield Diagnosis(client.title, "warning", f"Its setting `{key}` stops all hooks.", "Remove that setting.")
     elif registration.server is None:
-        yield Check(client.title, "warning", "Its MCP server is missing, so the agent cannot capture.", set_up)
+        yield Diagnosis(client.title, "warning", "Its MCP server is missing, so the agent cannot capture.", set_up)
 
 
 def _hook_failure(launcher: Launcher, client: Client) -> str | None:
@@ -90,19 +92,21 @@ def _hook_failure(launcher: Launcher, client: Client) -> str | None:
     return f"failed: {last_words}" if last_words else "did not stop an agent's `chain approve`"
 
 
-def _last_call(home: Home, client: Client) -> Check:
+def _last_call(home: Home, client: Client) -> Diagnosis:
     if called := last_calls(home).get(client.name):
         when = iso(called)[:16].replace("T", " ")
-        return Check(client.title, "ok", f"Its hook and MCP server answer. It last called at {when} UTC.")
+        return Diagnosis(client.title, "ok", f"Its hook and MCP server answer. It last called at {when} UTC.")
     if client.name == "codex":
         remedy = "Start `codex` and trust the hooks in its review; until then it skips them in silence."
     else:
         remedy = f"Start a new session of {client.title}."
-    return Check(client.title, "warning", "Its hook and MCP server answer, but it has never called.", remedy)
+    return Diagnosis(client.title, "warning", "Its hook and MCP server answer, but it has never called.", remedy)
 
 
-def _outdated(home: Home, client: Client) -> list[Check]:
+def _outdated(home: Home, client: Client) -> list[Diagnosis]:
     files = ", ".join(with_tilde(str(change.path)) for change in plan_setup(home, client).changes)
     return (
-        [Check(client.title, "warning", f"Out of date: {files}.", f"Run `chain setup {client.name}`.")] if files else []
+        [Diagnosis(client.title, "warning", f"Out of date: {files}.", f"Run `chain setup {client.name}`.")]
+        if files
+        else []
     )

@@ -10,7 +10,7 @@ from sqlalchemy import text
 from hub.doctor.validate import json_checks
 from hub.errors import HubError, Unavailable
 from hub.home.clock import iso
-from hub.home.diagnosis import Check
+from hub.home.diagnosis import Diagnosis
 from hub.home.files import Lock, names_in, read_json
 from hub.home.paths import Home, repo_notes, user_config_file, with_tilde
 from hub.home.projects import linked_checkout, list_projects
@@ -26,24 +26,26 @@ from hub.store.database import open_store
 _LITTLE_SPACE = 50 * 1024 * 1024
 
 
-def home_checks(home: Home) -> Iterator[Check]:
+def home_checks(home: Home) -> Iterator[Diagnosis]:
     try:
         read_json(user_config_file(), {})
     except HubError as error:
-        yield Check("config.json", "warning", f"{error.cause} It is ignored.", error.remedy)
+        yield Diagnosis("config.json", "warning", f"{error.cause} It is ignored.", error.remedy)
     if not os.path.exists(home.settings):
-        yield Check("home", "warning", f"{with_tilde(home.root)} is not set up.", "Run `chain init`.")
+        yield Diagnosis("home", "warning", f"{with_tilde(home.root)} is not set up.", "Run `chain init`.")
     if os.path.isdir(home.root):
         yield _writing_check(home)
     yield from json_checks(home)
     if bad := read_inbox(home).bad:
-        yield Check("inbox", "warning", f"Line {bad[0].line}: {bad[0].cause}", "`chain reflect` will set it aside.")
+        yield Diagnosis("inbox", "warning", f"Line {bad[0].line}: {bad[0].cause}", "`chain reflect` will set it aside.")
     if files := names_in(quarantine_folder(home), suffix=".jsonl"):
         remedy = f"Capture again what matters in {with_tilde(quarantine_folder(home))}, then delete the files."
-        yield Check("inbox", "warning", f"Unreadable lines were set aside, in {counted(len(files), 'file')}.", remedy)
+        yield Diagnosis(
+            "inbox", "warning", f"Unreadable lines were set aside, in {counted(len(files), 'file')}.", remedy
+        )
 
 
-def database_check(home: Home) -> Check:
+def database_check(home: Home) -> Diagnosis:
     try:
         with open_store(home) as store:
             with store.reading() as session:
@@ -53,11 +55,11 @@ def database_check(home: Home) -> Check:
             finish_interrupted(store)
             waiting = unprocessed_drafts(store)
     except HubError as error:
-        return Check("database", "error", error.cause, _database_remedy(error))
+        return Diagnosis("database", "error", error.cause, _database_remedy(error))
     if waiting:
         detail = f"{counted(len(waiting), 'draft')} in the archive not yet turned into proposals."
-        return Check("database", "warning", detail, "Run `chain reflect --improve`.")
-    return Check("database", "ok", "PostgreSQL" if store.is_team else "SQLite")
+        return Diagnosis("database", "warning", detail, "Run `chain reflect --improve`.")
+    return Diagnosis("database", "ok", "PostgreSQL" if store.is_team else "SQLite")
 
 
 def set_database_aside(home: Home) -> str | None:
@@ -72,13 +74,13 @@ def set_database_aside(home: Home) -> str | None:
     return aside
 
 
-def project_checks(home: Home) -> Iterator[Check]:
+def project_checks(home: Home) -> Iterator[Diagnosis]:
     needs_checkouts = not serves_a_team(home)
     for project in list_projects(home):
         subject, checkout = f"project {project.name}", linked_checkout(home, project)
         if checkout is None:
             if needs_checkouts:
-                yield Check(
+                yield Diagnosis(
                     subject, "warning", "No checkout is known on this machine.", "Run `chain memory init` in one."
                 )
             continue
@@ -88,8 +90,8 @@ def project_checks(home: Home) -> Iterator[Check]:
         warnings = (
             unread_warnings(checkout, name, os.path.getsize(file) if os.path.isfile(file) else 0) if in_use else []
         )
-        yield from [Check(subject, "warning", warning) for warning in warnings] or [
-            Check(subject, "ok", with_tilde(checkout))
+        yield from [Diagnosis(subject, "warning", warning) for warning in warnings] or [
+            Diagnosis(subject, "ok", with_tilde(checkout))
         ]
 
 
@@ -108,14 +110,14 @@ def _database_remedy(error: HubError) -> str:
     return _SET_ASIDE if damaged else "Check the free space and the permissions of its folder."
 
 
-def _writing_check(home: Home) -> Check:
+def _writing_check(home: Home) -> Diagnosis:
     for folder in filter(os.path.isdir, (home.root, home.queue, home.notes, os.path.dirname(home.database))):
         try:
             with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
                 probe.write(b"chain")
         except OSError as error:
             remedy = "Free some space or mend its permissions, or choose another home with CHAIN_HOME."
-            return Check("home", "error", f"{with_tilde(folder)} cannot be written: {error.strerror}.", remedy)
+            return Diagnosis("home", "error", f"{with_tilde(folder)} cannot be written: {error.strerror}.", remedy)
     if (free := shutil.disk_usage(home.root).free) < _LITTLE_SPACE:
-        return Check("home", "warning", f"Only {free // 1024:,} KiB are free on its disk.", "Free some space.")
-    return Check("home", "ok", with_tilde(home.root))
+        return Diagnosis("home", "warning", f"Only {free // 1024:,} KiB are free on its disk.", "Free some space.")
+    return Diagnosis("home", "ok", with_tilde(home.root))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sqlalchemy import text
 
 from hub.errors import HubError
-from hub.home.diagnosis import Check
+from hub.home.diagnosis import Diagnosis
 from hub.home.paths import Home, is_within
 from hub.home.remote import read_remote, token_file
 from hub.home.settings import settings_or_defaults
@@ -20,36 +20,36 @@ from hub.team.tokens import list_tokens
 from hub.team.wire import Identity
 
 
-def team_checks(home: Home) -> list[Check]:
-    checks: list[Check] = []
+def team_checks(home: Home) -> list[Diagnosis]:
+    checks: list[Diagnosis] = []
     for subject, part in (("team hub", _as_laptop), ("team server", _as_server)):
         try:
             checks.extend(part(home))
         except HubError as error:
             offline = error.code == "hub_unreachable"
-            checks.append(Check(subject, "warning" if offline else "error", error.cause, error.remedy))
+            checks.append(Diagnosis(subject, "warning" if offline else "error", error.cause, error.remedy))
     return checks
 
 
-def _as_laptop(home: Home) -> Iterator[Check]:
+def _as_laptop(home: Home) -> Iterator[Diagnosis]:
     remote, member = read_remote(home), membership(home)
     if remote is None or member is None:
         return
     token = read_token(home, remote)
     if os.stat(token_file(home)).st_mode & 0o077:
-        yield Check("team token", "warning", "Other users can read it.", f"Run `chmod 600 {token_file(home)}`.")
+        yield Diagnosis("team token", "warning", "Other users can read it.", f"Run `chmod 600 {token_file(home)}`.")
     if member.error or not member.synced_at:
         detail = f"The last sync failed. {member.error}" if member.error else "There has been none yet."
-        yield Check("team sync", "warning", detail, "Run `chain sync`.")
+        yield Diagnosis("team sync", "warning", detail, "Run `chain sync`.")
     else:
         held = f"{counted(member.learnings, 'learning')} held, {counted(member.unsent, 'capture')} to send"
-        yield Check("team sync", "ok", f"Last at {member.synced_at}; {held}.")
+        yield Diagnosis("team sync", "ok", f"Last at {member.synced_at}; {held}.")
     with HubClient(remote.url, token, patient=False) as hub:
         me = hub.ask("/api/team/me", Identity)
-    yield Check("team hub", "ok", f"{remote.url} knows this machine as {me.name} ({me.role}).")
+    yield Diagnosis("team hub", "ok", f"{remote.url} knows this machine as {me.name} ({me.role}).")
 
 
-def _as_server(home: Home) -> Iterator[Check]:
+def _as_server(home: Home) -> Iterator[Diagnosis]:
     if not os.environ.get("CHAIN_DATABASE_URL") and not os.path.exists(home.database):
         return
     try:
@@ -64,20 +64,20 @@ def _as_server(home: Home) -> Iterator[Check]:
         tokens = list_tokens(store)
     live = [token for token in tokens if token.revoked_at is None]
     if any(token.role == "admin" for token in live):
-        yield Check("tokens", "ok", f"{counted(len(live), 'token')} in use; every request needs one.")
+        yield Diagnosis("tokens", "ok", f"{counted(len(live), 'token')} in use; every request needs one.")
     elif tokens or store.is_team or settings_or_defaults(home)["team.publicUrl"]:
-        yield Check("tokens", "warning", "No admin has a token.", "Run `chain token create NAME --role admin`.")
+        yield Diagnosis("tokens", "warning", "No admin has a token.", "Run `chain token create NAME --role admin`.")
 
 
-def _postgres_checks(store: Store) -> Iterator[Check]:
+def _postgres_checks(store: Store) -> Iterator[Diagnosis]:
     for part, cause in unready_parts(store).items():
-        yield Check(f"team {part}", "error", cause, "Replicas need the database, and a volume that supports flock.")
+        yield Diagnosis(f"team {part}", "error", cause, "Replicas need the database, and a volume that supports flock.")
     with store.reading() as session:
         version, encoding = (session.scalar(text(f"SHOW server_{name}")) for name in ("version", "encoding"))
     if encoding == "UTF8":
-        yield Check("team database", "ok", f"The {store.name} answers; version {version.split()[0]}.")
+        yield Diagnosis("team database", "ok", f"The {store.name} answers; version {version.split()[0]}.")
     else:
-        yield Check("team database", "error", f"Its encoding is {encoding}.", "Make it with `createdb -E UTF8`.")
+        yield Diagnosis("team database", "error", f"Its encoding is {encoding}.", "Make it with `createdb -E UTF8`.")
     if is_within(store.home.cache, store.home.root):
         remedy = "With several replicas, give each its own CHAIN_CACHE_DIR on a local disk."
-        yield Check("team cache", "warning", "The cache lies in the home, which replicas share.", remedy)
+        yield Diagnosis("team cache", "warning", "The cache lies in the home, which replicas share.", remedy)

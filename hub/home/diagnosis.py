@@ -5,7 +5,7 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
-class Check:
+class Diagnosis:
     subject: str  # what was looked at: a part of the set-up, or a file
     level: Literal["ok", "warning", "error"]
     detail: str

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hub.judge.scorer import WEIGHTS, Cues, Vectors
-from hub.language.stance import Reading, Term
+from hub.language.stance import ParsedRule, Term
 from hub.language.words import word_set
 
 CLASSES = ("same", "conflict", "compatible", "unrelated")
@@ -79,7 +79,7 @@ def on_subject(chances: Sequence[float]) -> float:
     return 1 - chances[CLASSES.index("unrelated")]
 
 
-def plain_verdict(a: Reading, b: Reading) -> str | None:
+def plain_verdict(a: ParsedRule, b: ParsedRule) -> str | None:
     """`same`, `conflict` or `compatible` where the words leave no doubt. Those cases are never left to a score."""
     if a.numbers.name_other_things(b.numbers):
         return "compatible"
@@ -97,7 +97,7 @@ def plain_verdict(a: Reading, b: Reading) -> str | None:
     return "same" if _TELLING.isdisjoint(set(a.words) ^ set(b.words)) else None
 
 
-def _turned_to_match(a: Reading, b: Reading) -> tuple[Term, ...] | None:
+def _turned_to_match(a: ParsedRule, b: ParsedRule) -> tuple[Term, ...] | None:
     """The terms of `b` in the order of those of `a`, if at most a phrase has moved from one end to the other."""
     if len(a.terms) != len(b.terms) or not a.terms:
         return None

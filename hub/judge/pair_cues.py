@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hub.judge.scorer import Vectors
-from hub.language.stance import Reading, Term
+from hub.language.stance import ParsedRule, Term
 from hub.language.words import word_set
 
 LONE_WORD = "word:"  # opens the name of the cue for a word that only one of the two rules has
@@ -38,7 +38,7 @@ class Meaning:
 class Side:
     """One rule, with all that can be worked out before its partner is known."""
 
-    reading: Reading
+    reading: ParsedRule
     weights: list[float]  # how much each term says: less for words that many rules have
     positions: Mapping[object, list[int]]  # of the terms with each stem or sense
     choices: Mapping[tuple[str, int], tuple[set[int], set[int]]]  # by family, the options that it is for and against
@@ -48,7 +48,7 @@ class Side:
 
 
 def make_side(
-    reading: Reading, common: Mapping[str, float], vector: Vectors | None, word_vectors: Mapping[str, Vectors]
+    reading: ParsedRule, common: Mapping[str, float], vector: Vectors | None, word_vectors: Mapping[str, Vectors]
 ) -> Side:
     """The reading must have terms. Without `vector`, the side is compared by words alone."""
     terms = reading.terms

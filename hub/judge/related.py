@@ -18,7 +18,7 @@ from hub.judge.scorer import Vectors
 from hub.knowledge.embedding import WIDTH
 from hub.knowledge.index import Index
 from hub.knowledge.vectors import embed_cached, note_vectors
-from hub.language.stance import Reading, read_rule
+from hub.language.stance import ParsedRule, read_rule
 
 MOST_RELATIONS = 5
 # A large source that was never embedded must not hold up a run. What is left over is found by its words until a later
@@ -29,7 +29,7 @@ _RULES_KEPT_READ = 12_000
 
 
 @dataclass(frozen=True)
-class Rule:
+class RuleText:
     id: str
     text: str
     project: str | None = None  # a linked project's id, another string for an unlinked one, None for hub-wide
@@ -45,7 +45,7 @@ class Relation:
 
 
 def relate(
-    home: Home, index: Index, new: Sequence[Rule], others: Sequence[Rule], progress: Progress = silently
+    home: Home, index: Index, new: Sequence[RuleText], others: Sequence[RuleText], progress: Progress = silently
 ) -> dict[str, list[Relation]]:
     """For each new rule, best first, the related ones among the active learnings, `others` and the rest of `new`.
 
@@ -71,21 +71,21 @@ def relate(
     return {rule.id: _best(rule, found[rule.id]) for rule in new}
 
 
-def _best(rule: Rule, relations: list[Relation]) -> list[Relation]:
+def _best(rule: RuleText, relations: list[Relation]) -> list[Relation]:
     relations = sorted(relations, key=lambda each: (each.relation == "related", -each.score, each.id))
     seen = [each for each in relations if each.project in (None, rule.project)]
     return seen[:MOST_RELATIONS] + [each for each in relations if each not in seen and each.relation == "same"]
 
 
-def _active_learnings(index: Index) -> tuple[list[int], list[Rule]]:
+def _active_learnings(index: Index) -> tuple[list[int], list[RuleText]]:
     rows = index.query(
         "SELECT number, id, json_extract(learning, '$.summary'), json_extract(learning, '$.project_id')"
         f" FROM notes JOIN records USING (number) WHERE status = 'active' AND {index.visible}"
     )
-    return [row[0] for row in rows], [Rule(*row[1:]) for row in rows]
+    return [row[0] for row in rows], [RuleText(*row[1:]) for row in rows]
 
 
-def _old_vectors(home: Home, index: Index, others: Sequence[Rule], numbers: Sequence[int]) -> Vectors:
+def _old_vectors(home: Home, index: Index, others: Sequence[RuleText], numbers: Sequence[int]) -> Vectors:
     """Those of `others`, then of the notes with these numbers. One that has not been embedded yet is zero."""
     vectors = np.zeros((len(others) + len(numbers), WIDTH), np.float32)
     if (known := embed_cached(home, [rule.text for rule in others], limit=_MOST_OLD_TO_EMBED)) is not None:
@@ -99,7 +99,7 @@ def _old_vectors(home: Home, index: Index, others: Sequence[Rule], numbers: Sequ
 class _Judge:
     """Compares rules by their positions, reading and embedding only those that it is asked about."""
 
-    def __init__(self, home: Home, rules: Sequence[Rule], vectors: Vectors | None) -> None:
+    def __init__(self, home: Home, rules: Sequence[RuleText], vectors: Vectors | None) -> None:
         self._home, self._vectors = home, vectors
         self._texts, self._projects = [rule.text for rule in rules], [rule.project for rule in rules]
         self._comparer = load_comparer("related-words" if vectors is None else "related")
@@ -150,7 +150,7 @@ class _Judge:
             self._vectors[late] = vectors[: len(late)]
             self._word_vectors.update(zip(words, vectors[len(late) :], strict=True))
 
-    def _read(self, position: int) -> Reading:
+    def _read(self, position: int) -> ParsedRule:
         return read_rule(self._texts[position])
 
     def _make_side(self, position: int) -> Side:

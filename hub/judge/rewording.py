@@ -10,10 +10,10 @@ from hub.home.paths import Home
 from hub.home.settings import settings_or_defaults
 from hub.home.text import one_line, storable
 from hub.inbox.redact import redact
-from hub.knowledge.learning import Scope
 from hub.language.wording import ISSUE_CLASSES
 from hub.llm.asking import ask, is_resting
 from hub.llm.models import EndpointRoute, Model, configured_model, route_to
+from hub.matching.scope import Scope
 
 _DRAFTING = (
     "A person corrected a coding agent, or described its mistake. Write one lasting rule that would have prevented it: "
@@ -57,14 +57,14 @@ _DRAFT_SCHEMA = _schema(
 
 
 @dataclass(frozen=True)
-class Drafted:
+class Rewording:
     rule: str
     rationale: str
     issue_class: str | None
     scope: Scope
 
 
-def draft_rule(home: Home, model: Model, material: dict[str, str]) -> Drafted:
+def draft_rule(home: Home, model: Model, material: dict[str, str]) -> Rewording:
     """Raises ModelFailed. The user's `prompt` replaces the instructions, and never the shape of the answer."""
     instructions = _with_shape(settings_or_defaults(home)["prompt"] or _DRAFTING, _DRAFT_FIELDS)
     answer = ask(home, model, instructions, material, _DRAFT_SCHEMA)
@@ -74,7 +74,7 @@ def draft_rule(home: Home, model: Model, material: dict[str, str]) -> Drafted:
         for name in ("paths", "commands", "symbols")
     )
     inside = (path for path in paths if not path.startswith(("/", "~")) and ".." not in path.split("/"))
-    return Drafted(
+    return Rewording(
         rule=re.sub(r"^[-*] ", "", _clean(answer["proposedText"])),
         rationale=_clean(answer.get("rationale", "")),
         issue_class=answer.get("classification"),

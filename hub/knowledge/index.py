@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from hub.errors import HubError, Unavailable
-from hub.home.diagnosis import Check
+from hub.home.diagnosis import Diagnosis
 from hub.home.files import Lock, read_json
 from hub.home.ids import pick_id
 from hub.home.paths import Home
@@ -216,7 +216,7 @@ class Index:
             (project, id): str(why) for project, rows in found if isinstance(rows, dict) for id, why in rows.items()
         }
 
-    def problems(self, *, unreadable_only: bool = False) -> list[Check]:
+    def problems(self, *, unreadable_only: bool = False) -> list[Diagnosis]:
         """What is wrong with the files, for `validate`."""
         from hub.knowledge.problems import find_problems
 

@@ -2,19 +2,9 @@
 
 from dataclasses import dataclass
 
+from hub.matching.scope import Scope
+
 OWN_SOURCE = "chain"
-
-
-@dataclass(frozen=True)
-class Scope:
-    """When a learning applies: a note's `applies_to`. Any one path, command or symbol is a match."""
-
-    paths: tuple[str, ...] = ()
-    commands: tuple[str, ...] = ()
-    symbols: tuple[str, ...] = ()
-
-    def __bool__(self) -> bool:
-        return bool(self.paths or self.commands or self.symbols)
 
 
 @dataclass(frozen=True)

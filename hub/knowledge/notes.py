@@ -10,7 +10,8 @@ from hub.home.projects import Project
 from hub.home.text import one_line, shorten, storable
 from hub.home.yaml_text import split_front_matter
 from hub.knowledge.front_matter import Fields, as_number, read_fields
-from hub.knowledge.learning import OWN_SOURCE, Citation, Learning, Scope
+from hub.knowledge.learning import OWN_SOURCE, Citation, Learning
+from hub.matching.scope import Scope
 
 MAX_NOTE_BYTES = 1024 * 1024
 SCHEMA_VERSION = 1

@@ -2,15 +2,15 @@
 
 import os
 
-from hub.home.diagnosis import Check
+from hub.home.diagnosis import Diagnosis
 from hub.knowledge.index import Index, mending
 
 
 @mending
-def find_problems(index: Index, *, unreadable_only: bool = False) -> list[Check]:
+def find_problems(index: Index, *, unreadable_only: bool = False) -> list[Diagnosis]:
     """With `unreadable_only`, just what is missing from the index, which is quick to tell."""
     checks = [
-        Check(shelf.folder, "warning", fault, f"Bring it back, or run `chain source remove {shelf.source}`.")
+        Diagnosis(shelf.folder, "warning", fault, f"Bring it back, or run `chain source remove {shelf.source}`.")
         for shelf in index.shelves
         if shelf.kind != "own" and (fault := _folder_fault(shelf.folder))
     ]
@@ -19,7 +19,7 @@ def find_problems(index: Index, *, unreadable_only: bool = False) -> list[Check]
     for number, name, detail, broken in faults:
         is_error = broken and shelves[number].kind == "own"
         detail, remedy = f"{detail[0].upper()}{detail[1:]}.", "Mend the file; Chain leaves it as it is."
-        checks.append(Check(shelves[number].path(name), "error" if is_error else "warning", detail, remedy))
+        checks.append(Diagnosis(shelves[number].path(name), "error" if is_error else "warning", detail, remedy))
     return checks if unreadable_only else checks + _shared_ids(index) + _graph_problems(index)
 
 
@@ -29,7 +29,7 @@ def _folder_fault(folder: str) -> str | None:
     return None if os.access(folder, os.R_OK | os.X_OK) else "This source's folder cannot be read."
 
 
-def _shared_ids(index: Index) -> list[Check]:
+def _shared_ids(index: Index) -> list[Diagnosis]:
     """Within one folder; across sources it is only natural."""
     rows = index.query(
         "SELECT number FROM notes WHERE (id, shelf) IN"
@@ -37,12 +37,14 @@ def _shared_ids(index: Index) -> list[Check]:
     )
     twins = index.load([number for (number,) in rows])
     return [
-        Check(each.file, "warning", f"Another note has the id {each.id} too.", f"Change one; till then this is {ref}.")
+        Diagnosis(
+            each.file, "warning", f"Another note has the id {each.id} too.", f"Change one; till then this is {ref}."
+        )
         for each, ref in zip(twins, index.refs(twins), strict=True)
     ]
 
 
-def _graph_problems(index: Index) -> list[Check]:
+def _graph_problems(index: Index) -> list[Diagnosis]:
     from hub.knowledge.graph.graph_cache import cache_problems
     from hub.knowledge.graph.sidecars import sidecar_problems
 

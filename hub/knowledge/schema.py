@@ -3,7 +3,8 @@
 import json
 import sqlite3
 
-from hub.knowledge.learning import Citation, Learning, Scope
+from hub.knowledge.learning import Citation, Learning
+from hub.matching.scope import Scope
 
 # Raise it whenever the tables, or the way in which notes are read into them, change. The index is then rebuilt.
 VERSION = 4

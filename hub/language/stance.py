@@ -47,7 +47,7 @@ class Term:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedRule:
     terms: tuple[Term, ...]
     words: tuple[str, ...]
     numbers: Numbers
@@ -58,7 +58,7 @@ class Reading:
     later: frozenset[str]
 
 
-def read_rule(text: str, *, lexicon: bool = True) -> Reading:
+def read_rule(text: str, *, lexicon: bool = True) -> ParsedRule:
     """Training also reads rules without the `lexicon`, so as to learn what to do with tools that it does not list."""
     words = tokens(text)[:_MOST_TOKENS]
     stems = [stem(word) for word in words]
@@ -89,7 +89,7 @@ def read_rule(text: str, *, lexicon: bool = True) -> Reading:
     forbids = opening[:1] == [-1] or (-1 in opening and not offers_another_way)
     contrasts = not forbids and any(term.stance < 0 for term in terms)
     names = frozenset(name.casefold() for name in _NAME.findall(text))
-    return Reading(tuple(terms), tuple(words), numbers, names, forbids, contrasts, *_order(words, stems, clauses))
+    return ParsedRule(tuple(terms), tuple(words), numbers, names, forbids, contrasts, *_order(words, stems, clauses))
 
 
 def _stances(words: Sequence[str]) -> tuple[list[int], list[int]]:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from hub.knowledge.learning import Scope
 from hub.language.mentions import named_paths
 from hub.matching.commands import command_matches
 from hub.matching.globs import clean_path, glob_regex, path_matches
+from hub.matching.scope import Scope
 
 __all__ = ["command_matches", "glob_regex", "matching_paths", "path_matches", "suggest_scope"]
 

@@ -105,8 +105,10 @@ class Evidence(SQLModel, table=True):
     capture: dict[str, Any] = _json(dict)
 
 
-class Draft(SQLModel, table=True):
+class Reflection(SQLModel, table=True):
     """An archive that generate has been through."""
+
+    __tablename__ = "draft"
 
     name: str = Field(primary_key=True)
     processed_at: datetime = Field(default_factory=now_utc)

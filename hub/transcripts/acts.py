@@ -4,9 +4,9 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from hub.clients.calls import ToolCall as CallEffects
 from hub.home.paths import with_tilde
 from hub.home.text import one_line, shorten
+from hub.matching.effects import CallEffects
 from hub.transcripts.events import ToolCall
 from hub.transcripts.redacted import KEPT, head
 from hub.transcripts.values import parts, word

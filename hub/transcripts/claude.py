@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from hub.transcripts.events import AgentText, Channel, Event, Session, ToolResult, UserTurn
-from hub.transcripts.memory import Memory, each_once
+from hub.transcripts.events import AgentText, Channel, Event, ToolResult, TranscriptHeader, UserTurn
+from hub.transcripts.memory import ReaderState, each_once
 from hub.transcripts.prompts import typed_text
 from hub.transcripts.values import Record, label, part, parts, text_of, tool_call, word
 
@@ -28,21 +28,23 @@ def is_side_file(steps: list[str]) -> bool:
     return len(steps) > 2 and ("subagents" not in steps or steps[-1] == "journal.jsonl")
 
 
-def session(record: Record, following: Iterable[Record], path: str) -> Session | None:
+def session(record: Record, following: Iterable[Record], path: str) -> TranscriptHeader | None:
     if "sessionId" not in record or not ("cwd" in record or record.get("type") in ("user", "assistant")):
         return None
     *above, name = path.split(os.sep)
     is_sidechain = name.startswith("agent-") and bool(record.get("isSidechain"))
     subagent = above[-1] == "subagents" or is_sidechain
     session_id = label(record["sessionId"]) or ""
-    return Session("claude", session_id, label(record.get("cwd")), label(record.get("timestamp")), subagent)
+    return TranscriptHeader("claude", session_id, label(record.get("cwd")), label(record.get("timestamp")), subagent)
 
 
-def events(records: Iterable[Record], session: Session, memory: Memory) -> Iterator[Event]:
+def events(records: Iterable[Record], session: TranscriptHeader, memory: ReaderState) -> Iterator[Event]:
     return each_once(_both_forms(records, session, memory), memory)
 
 
-def _both_forms(records: Iterable[Record], session: Session, memory: Memory) -> Iterator[tuple[Event, bool]]:
+def _both_forms(
+    records: Iterable[Record], session: TranscriptHeader, memory: ReaderState
+) -> Iterator[tuple[Event, bool]]:
     for record in records:
         kind = record.get("type")
         if kind not in ("assistant", "user", "attachment"):
@@ -59,7 +61,7 @@ def _both_forms(records: Iterable[Record], session: Session, memory: Memory) -> 
             yield event, kind != "attachment"
 
 
-def _answer(record: Record, key: str, at: str | None, memory: Memory) -> Iterator[Event]:
+def _answer(record: Record, key: str, at: str | None, memory: ReaderState) -> Iterator[Event]:
     content = part(record.get("message")).get("content")
     if text := text_of(content):
         yield AgentText(key, text, at)
@@ -71,7 +73,7 @@ def _answer(record: Record, key: str, at: str | None, memory: Memory) -> Iterato
             yield call
 
 
-def _user_line(record: Record, key: str, at: str | None, memory: Memory) -> Iterator[Event]:
+def _user_line(record: Record, key: str, at: str | None, memory: ReaderState) -> Iterator[Event]:
     content = part(record.get("message")).get("content")
     results = [block for block in parts(content) if block.get("type") == "tool_result"]
     if not results and _is_prompt(record) and (text := typed_text(content)):
@@ -96,7 +98,7 @@ def _queued(record: Record, key: str, at: str | None) -> Iterator[Event]:
         yield UserTurn(word(attachment.get("source_uuid")) or key, text, at, channel=_channel(prompt))
 
 
-def _result(block: Record, record: Record, memory: Memory) -> ToolResult:
+def _result(block: Record, record: Record, memory: ReaderState) -> ToolResult:
     call_id, output = word(block.get("tool_use_id")), text_of(block.get("content"))
     is_mcp = memory.take(f"mcp {call_id}")
     if denial := record.get("toolDenialKind"):

@@ -12,8 +12,8 @@ from itertools import islice
 from urllib.parse import unquote
 
 from hub.transcripts.codex_calls import command_line, response_events
-from hub.transcripts.events import AgentText, Channel, Event, Session, ToolCall, ToolResult, UserTurn
-from hub.transcripts.memory import Memory, digest, each_once
+from hub.transcripts.events import AgentText, Channel, Event, ToolCall, ToolResult, TranscriptHeader, UserTurn
+from hub.transcripts.memory import ReaderState, digest, each_once
 from hub.transcripts.prompts import typed_text
 from hub.transcripts.values import Record, label, part, text_of, word
 
@@ -30,18 +30,18 @@ def is_side_file(steps: list[str]) -> bool:
     return False
 
 
-def session(record: Record, following: Iterable[Record], path: str) -> Session | None:
+def session(record: Record, following: Iterable[Record], path: str) -> TranscriptHeader | None:
     at = label(record.get("timestamp"))
     if _is_bare_header(record, path):
-        return Session("codex", label(record["id"]) or "", label(record.get("cwd")) or _cwd_in(following), at)
+        return TranscriptHeader("codex", label(record["id"]) or "", label(record.get("cwd")) or _cwd_in(following), at)
     if record.get("type") != "session_meta":
         return None
     meta = part(record.get("payload"))
     subagent = meta.get("thread_source") == "subagent" or "subagent" in part(meta.get("source"))
-    return Session("codex", label(meta.get("id")) or "", label(meta.get("cwd")), at, subagent, _channel(meta))
+    return TranscriptHeader("codex", label(meta.get("id")) or "", label(meta.get("cwd")), at, subagent, _channel(meta))
 
 
-def events(records: Iterable[Record], session: Session, memory: Memory) -> Iterator[Event]:
+def events(records: Iterable[Record], session: TranscriptHeader, memory: ReaderState) -> Iterator[Event]:
     return each_once(_all_forms(records, session, memory), memory)
 
 
@@ -65,7 +65,9 @@ def _channel(meta: Record) -> Channel:
     return "keyboard" if meta.get("source") == "cli" else "unknown"
 
 
-def _all_forms(records: Iterable[Record], session: Session, memory: Memory) -> Iterator[tuple[Event, bool]]:
+def _all_forms(
+    records: Iterable[Record], session: TranscriptHeader, memory: ReaderState
+) -> Iterator[tuple[Event, bool]]:
     for record in records:
         kind, payload = record.get("type"), part(record.get("payload"))
         at = label(record.get("timestamp"))
@@ -76,7 +78,7 @@ def _all_forms(records: Iterable[Record], session: Session, memory: Memory) -> I
             yield event, is_item
 
 
-def _follow(kind: object, payload: Record, memory: Memory) -> None:
+def _follow(kind: object, payload: Record, memory: ReaderState) -> None:
     if kind == "session_meta":  # a fork copies its parent's lines, this one too, under new times
         memory.turn = digest(word(payload.get("id")))
         memory.items = memory.items or payload.get("history_mode") == "paginated"
@@ -86,7 +88,7 @@ def _follow(kind: object, payload: Record, memory: Memory) -> None:
         memory.items = True
 
 
-def _item(payload: Record, session: Session, at: str | None) -> Iterator[Event]:
+def _item(payload: Record, session: TranscriptHeader, at: str | None) -> Iterator[Event]:
     item = part(payload.get("item"))
     kind, item_id = word(item.get("type")), word(item.get("id"))
     key = f"{word(payload.get('turn_id')) or session.id} {item_id or at}"
@@ -104,7 +106,7 @@ def _item(payload: Record, session: Session, at: str | None) -> Iterator[Event]:
         yield ToolCall(item_id, word(item.get("tool")) or kind, part(item.get("arguments")), at)
 
 
-def _older(record: Record, session: Session, at: str | None, memory: Memory) -> Iterator[Event]:
+def _older(record: Record, session: TranscriptHeader, at: str | None, memory: ReaderState) -> Iterator[Event]:
     kind, payload = record.get("type"), part(record.get("payload"))
     key = memory.turn or digest(session.id)
     if kind == "message":
@@ -121,7 +123,7 @@ def _older(record: Record, session: Session, at: str | None, memory: Memory) -> 
         yield from response_events(payload if kind == "response_item" else record, at)
 
 
-def _message(role: object, content: object, key: str, at: str | None, session: Session) -> Iterator[Event]:
+def _message(role: object, content: object, key: str, at: str | None, session: TranscriptHeader) -> Iterator[Event]:
     if role == "user" and (text := typed_text(content)):
         yield UserTurn(key, text, at, channel=session.channel)
     elif role == "assistant" and (text := text_of(content)):

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from hub.clients import calls
+from hub.matching.effects import CallEffects
 
 # How a prompt came in, as far as the client says. Both programs and people use `headless`: an SDK, `-p` or `exec`.
 Channel = Literal["keyboard", "headless", "unknown"]
 
 
 @dataclass(frozen=True)
-class Session:
+class TranscriptHeader:
     client: str
     id: str
     cwd: str | None
@@ -47,7 +48,7 @@ class ToolCall:
     arguments: Mapping[str, object]
     at: str | None
 
-    def read(self, cwd: str | None) -> calls.ToolCall:
+    def read(self, cwd: str | None) -> CallEffects:
         """Its commands and paths, exactly as a hook would have seen them."""
         return calls.read_call(self.name, self.arguments, cwd or "/")
 

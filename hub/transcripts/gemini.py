@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from hub.home.checkouts import ancestors
 from hub.home.files import read_bytes
-from hub.transcripts.events import AgentText, Event, Session, ToolResult, UserTurn
-from hub.transcripts.memory import Memory
+from hub.transcripts.events import AgentText, Event, ToolResult, TranscriptHeader, UserTurn
+from hub.transcripts.memory import ReaderState
 from hub.transcripts.prompts import typed_text
 from hub.transcripts.values import Record, json_object, label, part, parts, text_of, tool_call, word
 
@@ -26,17 +26,19 @@ def is_side_file(steps: list[str]) -> bool:
     return "chats" not in steps
 
 
-def session(record: Record, following: Iterable[Record], path: str) -> Session | None:
+def session(record: Record, following: Iterable[Record], path: str) -> TranscriptHeader | None:
     if "sessionId" not in record or "type" in record:
         return None
     above = ancestors(os.path.dirname(path))[:3]
     roots = (read_bytes(os.path.join(folder, ".project_root")) for folder in above)
     cwd = os.fsdecode(next(filter(None, roots), b"")).strip() or _unhashed(word(record.get("projectHash")), following)
     subagent = record.get("kind") == "subagent" or "chats" in map(os.path.basename, above[1:2])
-    return Session("gemini", label(record["sessionId"]) or "", label(cwd), label(record.get("startTime")), subagent)
+    return TranscriptHeader(
+        "gemini", label(record["sessionId"]) or "", label(cwd), label(record.get("startTime")), subagent
+    )
 
 
-def events(records: Iterable[Record], session: Session, memory: Memory) -> Iterator[Event]:
+def events(records: Iterable[Record], session: TranscriptHeader, memory: ReaderState) -> Iterator[Event]:
     for message in _last_copies(records):
         at, content = label(message.get("timestamp")), message.get("content")
         if message["type"] == "user":

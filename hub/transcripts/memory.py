@@ -11,7 +11,7 @@ _MOST_NOTES = 16
 
 
 @dataclass
-class Memory:
+class ReaderState:
     opening: bool = True  # the agent has not answered yet
     scripted: bool = False  # the session began by casting the agent in a role
     items: bool = False  # Codex: the rollout has completed items
@@ -19,7 +19,7 @@ class Memory:
     notes: list[str] = field(default_factory=list)  # digests, the newest last
 
     @classmethod
-    def from_words(cls, words: list[str]) -> "Memory":
+    def from_words(cls, words: list[str]) -> "ReaderState":
         """No words mean the middle of an ordinary session."""
         values = dict(word.partition("=")[::2] for word in words)
         return cls(
@@ -51,7 +51,7 @@ def digest(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=6).hexdigest()
 
 
-def each_once(events: Iterable[tuple[Event, bool]], memory: Memory) -> Iterator[Event]:
+def each_once(events: Iterable[tuple[Event, bool]], memory: ReaderState) -> Iterator[Event]:
     """Drops the second copy of a message that a client wrote in two forms. Each event says if its form is the main one.
 
     Of two copies that follow each other, the main one is kept, whichever came first: a turn's id comes from its key.
@@ -72,7 +72,7 @@ def each_once(events: Iterable[tuple[Event, bool]], memory: Memory) -> Iterator[
         yield held
 
 
-def _is_copy(event: Event, is_main: bool, memory: Memory) -> bool:
+def _is_copy(event: Event, is_main: bool, memory: ReaderState) -> bool:
     wording = _wording(event)
     if not wording:
         return False

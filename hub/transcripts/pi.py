@@ -7,10 +7,10 @@ from dataclasses import replace
 from hub.home.clock import parse_time
 from hub.home.files import read_bytes
 from hub.home.text import storable
-from hub.transcripts.events import AgentText, Delegation, Event, Session, ToolCall, ToolResult, UserTurn
-from hub.transcripts.memory import Memory
+from hub.transcripts.events import AgentText, Delegation, Event, ToolCall, ToolResult, TranscriptHeader, UserTurn
+from hub.transcripts.memory import ReaderState
 from hub.transcripts.prompts import typed_text
-from hub.transcripts.records import Lines
+from hub.transcripts.records import JsonLines
 from hub.transcripts.values import Record, json_object, label, part, parts, text_of, tool_call, word
 
 
@@ -29,19 +29,19 @@ def is_side_file(steps: list[str]) -> bool:
     return "subagent-artifacts" in steps
 
 
-def session(record: Record, following: Iterable[Record], path: str) -> Session | None:
+def session(record: Record, following: Iterable[Record], path: str) -> TranscriptHeader | None:
     if record.get("type") != "session":
         return None
     # A person's sessions lie directly in their project's folder; extensions keep subagents' further down.
     tops = [os.path.join(os.path.abspath(top), "") for top in folders()]
     depths = [path.removeprefix(top).count(os.sep) for top in tops if path.startswith(top)]
     subagent = min(depths, default=0) > 1
-    return Session(
+    return TranscriptHeader(
         "pi", label(record.get("id")) or "", label(record.get("cwd")), label(record.get("timestamp")), subagent
     )
 
 
-def events(records: Iterable[Record], session: Session, memory: Memory) -> Iterator[Event]:
+def events(records: Iterable[Record], session: TranscriptHeader, memory: ReaderState) -> Iterator[Event]:
     for record in records:
         message, at = part(record.get("message")), label(record.get("timestamp"))
         role, content = message.get("role"), message.get("content")
@@ -85,11 +85,11 @@ def _is_block(output: str) -> bool:
     return output.lower().startswith(("[chain]", "blocked")) and "exited with code" not in output
 
 
-def _delegations(details: Record, key: str, child: Session) -> Iterator[Delegation]:
+def _delegations(details: Record, key: str, child: TranscriptHeader) -> Iterator[Delegation]:
     for number, result in enumerate([details, *parts(details.get("results"))]):
         log = word(result.get("sessionFile")) or word(result.get("outputFile"))
         if os.path.isfile(log) and os.access(log, os.R_OK):
-            yield Delegation(events(Lines(log), child, Memory()))
+            yield Delegation(events(JsonLines(log), child, ReaderState()))
         elif messages := parts(result.get("messages")):
             records = [{"id": f"{key} {number}", "message": message} for message in messages]
-            yield Delegation(events(records, child, Memory()))
+            yield Delegation(events(records, child, ReaderState()))

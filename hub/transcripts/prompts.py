@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from hub.transcripts.events import AgentText, Event, ToolCall, UserTurn
-from hub.transcripts.memory import Memory
+from hub.transcripts.memory import ReaderState
 from hub.transcripts.values import text_of
 
 # Text that a client, a hook or an editor puts into a prompt.
@@ -55,7 +55,7 @@ def typed_text(content: object) -> str:
     return text
 
 
-def without_programs(events: Iterable[Event], memory: Memory) -> Iterator[Event]:
+def without_programs(events: Iterable[Event], memory: ReaderState) -> Iterator[Event]:
     """Leaves out the prompts that a program sent."""
     for event in events:
         if isinstance(event, AgentText | ToolCall):
@@ -72,7 +72,7 @@ def _request_in(text: str) -> str:
     return text
 
 
-def _is_programs(turn: UserTurn, memory: Memory) -> bool:
+def _is_programs(turn: UserTurn, memory: ReaderState) -> bool:
     """People hold headless conversations too, so after the opening it takes a second sign: a role."""
     if turn.in_dialog or turn.channel == "keyboard":
         return False

@@ -49,7 +49,7 @@ class Records(ABC):
             self._reached(done)
 
 
-class Lines(Records):
+class JsonLines(Records):
     """It stops before an unfinished line, which the client may still be writing."""
 
     def __iter__(self) -> Iterator[Record]:
@@ -124,7 +124,7 @@ def open_records(path: str, offset: int = 0, reached: Reached | None = None) -> 
         return CompressedLines(path, 0, reached)
     if path.lower().endswith(".json") and _is_document(path):
         return Document(path, 0, reached)
-    return Lines(path, offset, reached)
+    return JsonLines(path, offset, reached)
 
 
 def landmark_at(path: str, offset: int) -> str:
@@ -148,7 +148,7 @@ def _is_document(path: str) -> bool:
         return "messages" in first or "items" in first
     if not start.startswith(b"{"):
         return False
-    return b"\n" in start or "type" not in next(iter(Lines(path)), {})  # the first line may just be a long one
+    return b"\n" in start or "type" not in next(iter(JsonLines(path)), {})  # the first line may just be a long one
 
 
 def _lines(readline: Callable[[int], bytes]) -> Iterator[tuple[Record | None, bool]]:

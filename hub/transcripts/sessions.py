@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from hub.transcripts import claude, codex, gemini, pi
-from hub.transcripts.events import Delegation, Event, Session, ToolCall, UserTurn
-from hub.transcripts.memory import Memory
+from hub.transcripts.events import Delegation, Event, ToolCall, TranscriptHeader, UserTurn
+from hub.transcripts.memory import ReaderState
 from hub.transcripts.prompts import without_programs
-from hub.transcripts.records import Lines, Reached, first_bytes, landmark_at, open_records
+from hub.transcripts.records import JsonLines, Reached, first_bytes, landmark_at, open_records
 
 DRAFTING_PREFIX = "chain-drafting-"
 _READERS = {"claude": claude, "codex": codex, "gemini": gemini, "pi": pi}
@@ -27,7 +27,7 @@ _SESSION_NAME = re.compile(r".*\.jsonl(?:\.zst)?|(?:session|rollout)-[^.]*\.json
 @dataclass(frozen=True)
 class Transcript:
     path: str
-    session: Session
+    session: TranscriptHeader
 
     def events(self) -> Iterator[Event]:
         """Everything in order."""
@@ -59,7 +59,7 @@ class Reading:
         self._session = transcript.session
         self._records = open_records(transcript.path, offset, reached)
         self.restarted = self._records.offset == 0
-        self._memory = Memory() if self.restarted else Memory.from_words(words[2:])
+        self._memory = ReaderState() if self.restarted else ReaderState.from_words(words[2:])
 
     def __iter__(self) -> Iterator[Event]:
         events = _READERS[self._session.client].events(self._records, self._session, self._memory)
@@ -91,7 +91,7 @@ def open_transcript(path: str) -> Transcript | None:
 def is_unstarted(path: str) -> bool:
     """Whether a file is blank, or holds only the bookkeeping that Claude Code writes before the first message."""
     start = first_bytes(path)
-    first = next(iter(Lines(path)), {}) if start.startswith(b"{") else {}
+    first = next(iter(JsonLines(path)), {}) if start.startswith(b"{") else {}
     return not start or not first.keys().isdisjoint(("sessionId", "leafUuid", "messageId"))
 
 

@@ -1,7 +1,7 @@
 import shutil
 
 from hub.curation.replay import Subject, replay
-from hub.knowledge.learning import Scope
+from hub.matching.scope import Scope
 from tests.support.chain import make_repo, snapshot
 from tests.support.transcripts import CLIENTS, Session
 

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from hub.delivery.asking import INSTRUCTION
 from hub.delivery.log import last_calls
 from hub.delivery.lookup import table_file
-from hub.delivery.sessions import Session
+from hub.delivery.sessions import SessionMemory
 from hub.doctor.delivery import delivery_checks
 from tests.support.delivery import CLIENTS, PAYLOADS, Agent, add_note, context_of, ids_in, memory_of, wait_for_refresh
 
@@ -141,7 +141,7 @@ def test_a_table_that_is_being_written_is_read_and_a_locked_one_still_guards(cha
 
 
 def test_a_locked_session_delays_no_guard(chain, agent, learning):
-    with Session(chain.home, agent.session):
+    with SessionMemory(chain.home, agent.session):
         assert agent.attempt("npm install")
         assert agent.send("PreToolUse.Read") == {}
     assert "stayed locked" in failures(chain)[0]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from hub.judge.comparison import Bars, verdict
 from hub.judge.pair_cues import make_side, pair_cues
-from hub.judge.related import Rule, relate
+from hub.judge.related import RuleText, relate
 from hub.knowledge.index import open_index
 from hub.language.stance import read_rule
 
@@ -29,7 +29,7 @@ def relations(chain, new, others=()):
 
 
 def relation_of(chain, a, b):
-    return next((each.relation for each in relations(chain, [Rule("b", b)], [Rule("a", a)])["b"]), None)
+    return next((each.relation for each in relations(chain, [RuleText("b", b)], [RuleText("a", a)])["b"]), None)
 
 
 def test_a_negation_a_value_or_a_rival_is_a_conflict(either):
@@ -106,23 +106,23 @@ def test_a_retired_learning_is_no_neighbour(chain):
 
 def test_another_project_counts_only_for_the_same_lesson(either):
     others = [
-        Rule("hub", "Never squash commits"),
-        Rule("own", "Do not squash commits", "shop"),
-        Rule("against", "Don't squash commits", "blog"),
-        Rule("alike", "Squash commits", "blog"),
+        RuleText("hub", "Never squash commits"),
+        RuleText("own", "Do not squash commits", "shop"),
+        RuleText("against", "Don't squash commits", "blog"),
+        RuleText("alike", "Squash commits", "blog"),
     ]
 
-    found = relations(either, [Rule("new", "Always squash commits", "shop")], others)["new"]
+    found = relations(either, [RuleText("new", "Always squash commits", "shop")], others)["new"]
 
     assert [(each.id, each.relation) for each in found] == [("hub", "conflict"), ("own", "conflict"), ("alike", "same")]
 
 
 def test_other_projects_do_not_crowd_out_a_conflict(either):
-    copies = [Rule(f"copy-{n}", "Always squash commits", f"project-{n}") for n in range(50)]
+    copies = [RuleText(f"copy-{n}", "Always squash commits", f"project-{n}") for n in range(50)]
 
-    new = [Rule("new", "Always squash commits", "shop")]
+    new = [RuleText("new", "Always squash commits", "shop")]
 
-    found = relations(either, new, [*copies, Rule("no", "Never squash commits")])
+    found = relations(either, new, [*copies, RuleText("no", "Never squash commits")])
 
     assert found["new"][0].id == "no"
 
@@ -136,15 +136,15 @@ def test_a_rule_on_the_very_subject_hides_an_unsure_link_but_no_conflict():
 
 
 def test_a_duplicate_on_file_does_not_hide_a_contradiction(either):
-    others = [Rule("twin", "Install dependencies with pnpm"), Rule("rival", "Install dependencies with yarn")]
+    others = [RuleText("twin", "Install dependencies with pnpm"), RuleText("rival", "Install dependencies with yarn")]
 
-    found = relations(either, [Rule("new", "Always install dependencies with pnpm")], others)["new"]
+    found = relations(either, [RuleText("new", "Always install dependencies with pnpm")], others)["new"]
 
     assert {each.id: each.relation for each in found} == {"twin": "same", "rival": "conflict"}
 
 
 def test_new_rules_meet_each_other_and_get_five_neighbours_at_most(either):
-    found = relations(either, [Rule(str(port), f"Serve the docs on port {port}") for port in range(8000, 8020)])
+    found = relations(either, [RuleText(str(port), f"Serve the docs on port {port}") for port in range(8000, 8020)])
 
     assert all(1 <= len(rows) <= 5 and own not in [row.id for row in rows] for own, rows in found.items())
 
@@ -159,7 +159,7 @@ def test_a_rule_that_is_not_embedded_yet_is_found_by_its_words(chain, with_model
 def test_odd_text_is_compared_without_failing(either):
     texts = ["", "...", "never", "42", "the", "🎉", "\0", "not " * 500, "x" * 2000, "free", "²", "a, " * 600]
 
-    found = relations(either, [Rule(str(n), text) for n, text in enumerate(texts)], [Rule("old", "Use pnpm")])
+    found = relations(either, [RuleText(str(n), text) for n, text in enumerate(texts)], [RuleText("old", "Use pnpm")])
 
     assert [row for rows in found.values() for row in rows if row.id == "old"] == []
 

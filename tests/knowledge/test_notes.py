@@ -7,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hub.knowledge.index import open_index
-from hub.knowledge.learning import Citation, Learning, Scope
+from hub.knowledge.learning import Citation, Learning
 from hub.knowledge.note_text import render_note
 from hub.knowledge.notes import parse_note, read_note
 from hub.knowledge.schema import dump_learning, load_learning
+from hub.matching.scope import Scope
 from tests.support.notes import found, listed, write_note
 
 CLEAN = """---

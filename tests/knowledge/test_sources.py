@@ -7,7 +7,8 @@ import pytest
 from hub.errors import Invalid, NotFound
 from hub.knowledge.detail import detail
 from hub.knowledge.index import open_index
-from hub.knowledge.learning import Citation, Scope
+from hub.knowledge.learning import Citation
+from hub.matching.scope import Scope
 from tests.support.notes import found, listed, write_note
 
 

@@ -5,12 +5,13 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from hub.clients.calls import patch_paths, project_paths, read_call, shell_call
+from hub.clients.calls import read_call
 from hub.delivery import triggers
-from hub.knowledge.learning import Scope
 from hub.language.suggested_scope import command_matches, matching_paths, path_matches, suggest_scope
 from hub.matching.commands import commands_run, pattern_words
+from hub.matching.effects import patch_paths, project_paths, shell_call
 from hub.matching.globs import clean_glob, clean_path
+from hub.matching.scope import Scope
 
 
 @pytest.mark.parametrize(

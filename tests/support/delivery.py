@@ -8,8 +8,9 @@ from pathlib import Path
 from hub.delivery.table import publish
 from hub.home.files import Lock
 from hub.home.ids import new_id
-from hub.knowledge.learning import Learning, Scope
+from hub.knowledge.learning import Learning
 from hub.knowledge.note_text import render_note
+from hub.matching.scope import Scope
 
 PAYLOADS = Path(__file__).parents[1] / "samples" / "hooks"
 CLIENTS = ("claude", "codex", "gemini", "pi")

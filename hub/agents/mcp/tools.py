@@ -40,7 +40,7 @@ _SAVED = f"Saved for review; it is not in force yet. {TELL_THE_USER}"
 
 
 @dataclass(frozen=True)
-class Caller:
+class ToolCaller:
     client: str
     session: str | None
     place: Place
@@ -199,7 +199,7 @@ class Tools:
         with open_store(self._home) as store:
             return _proposal(get_proposal(store, id, place=place))
 
-    def _caller(self, call: Call, cwd: str) -> Caller:
+    def _caller(self, call: Call, cwd: str) -> ToolCaller:
         greeting = call.session.client_params
         name = greeting.client_info.name if greeting else "mcp"
         client = _CLIENTS.get(name) or shorten(one_line(storable(name)), 40) or "mcp"
@@ -209,14 +209,14 @@ class Tools:
         folder = os.path.expanduser(storable(cwd))
         if folder and not os.path.isdir(folder):
             raise Invalid("unknown_folder", f"There is no folder {folder!r}.", "Leave out `cwd`, or correct it.")
-        return Caller(client, session if isinstance(session, str) else None, locate(self._home, folder or None))
+        return ToolCaller(client, session if isinstance(session, str) else None, locate(self._home, folder or None))
 
-    def _announce(self, caller: Caller, given: str, rule: str) -> None:
+    def _announce(self, caller: ToolCaller, given: str, rule: str) -> None:
         session = noted_caller(self._home, caller.client, given) or caller.session
         # The session is where the server was started, whichever project the rule is for.
         leave_announcement(self._home, rule, client=caller.client, session=session, place=locate(self._home))
 
-    def _sidecar(self, caller: Caller, paths: Sequence[str], besides: str | None = None) -> Reply:
+    def _sidecar(self, caller: ToolCaller, paths: Sequence[str], besides: str | None = None) -> Reply:
         """The learnings about these paths that the session has not had yet."""
         if not paths:
             return {}
@@ -228,7 +228,7 @@ class Tools:
             return {}  # what the tool was asked to do is done, and must not be reported as failed
         return {"learnings": [_brief(row) for row in rows if row["id"] != besides]}
 
-    def _log(self, kind: str, caller: Caller, ids: list[str], size: int = 0) -> None:
+    def _log(self, kind: str, caller: ToolCaller, ids: list[str], size: int = 0) -> None:
         if ids:
             project = caller.place.project.id if caller.place.project else None
             record(self._home, kind, ids, session=caller.session, client=caller.client, project_id=project, bytes=size)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hub.agents.clients import Client
 from hub.agents.setup import json_settings, own_files, toml_settings
 from hub.agents.setup.launcher import Launcher, launcher_in_hook, launcher_in_mcp, this_launcher
-from hub.agents.setup.plan import Plan
+from hub.agents.setup.plan import SetupPlan
 from hub.agents.setup.skill_links import plan_links
 from hub.errors import HubError
 from hub.home.files import Lock, read_json, read_verbatim, write_json
@@ -49,13 +49,13 @@ def read_registration(client: Client) -> Registration:
     return Registration(hooks[0] if hooks else None, server, next((key for key, off in switches.items() if off), None))
 
 
-def plan_setup(home: Home, client: Client, *, remove: bool = False) -> Plan:
+def plan_setup(home: Home, client: Client, *, remove: bool = False) -> SetupPlan:
     registration = read_registration(client)
     earlier = registration.launcher
     earlier_home = earlier.home if earlier else None
     receipt = _receipts(Home(earlier_home) if earlier_home else home).get(client.name)
     # Entries written by hand name no home, and came with no links or permission of ours.
-    plan = Plan(set(receipt or ()), is_first=receipt is None and earlier_home is None)
+    plan = SetupPlan(set(receipt or ()), is_first=receipt is None and earlier_home is None)
     launcher = None if remove else this_launcher(home)
     if client.name == "pi":
         own_files.plan_extension(plan, client, launcher)
@@ -75,7 +75,7 @@ def plan_setup(home: Home, client: Client, *, remove: bool = False) -> Plan:
     return plan
 
 
-def set_up(home: Home, client: Client, *, remove: bool = False) -> Plan:
+def set_up(home: Home, client: Client, *, remove: bool = False) -> SetupPlan:
     """Plan against the files as they are now, and make the changes."""
     has_home = os.path.isdir(home.root)  # `--remove` must not bring back a home that was deleted
     with Lock(os.path.join(home.state, "setup.lock")) if has_home else nullcontext():

@@ -9,7 +9,7 @@ from typing import Any
 from hub.agents.clients import Client
 from hub.agents.setup.json_splice import JsonText, Keys
 from hub.agents.setup.launcher import Launcher, launcher_in_hook, launcher_in_mcp
-from hub.agents.setup.plan import Plan
+from hub.agents.setup.plan import SetupPlan
 from hub.errors import Refused
 
 SERVER: Keys = ("mcpServers", "chain")
@@ -44,7 +44,7 @@ def chain_hooks(settings: JsonText, client: Client) -> list[Keys]:
     ]
 
 
-def plan_hooks(plan: Plan, client: Client, launcher: Launcher | None) -> None:
+def plan_hooks(plan: SetupPlan, client: Client, launcher: Launcher | None) -> None:
     """Leave one handler for each of the client's events; with no launcher, none."""
     with _editing(plan, client, client.hooks_file) as file:
         ours = chain_hooks(file.settings, client)
@@ -64,7 +64,7 @@ def plan_hooks(plan: Plan, client: Client, launcher: Launcher | None) -> None:
             file.drop(keys[:3] if len(file.settings.get(keys[:4])) == 1 else keys)
 
 
-def plan_server(plan: Plan, client: Client, launcher: Launcher | None) -> None:
+def plan_server(plan: SetupPlan, client: Client, launcher: Launcher | None) -> None:
     with _editing(plan, client, client.mcp_file) as file:
         current = file.settings.get(SERVER)
         if launcher:
@@ -83,7 +83,7 @@ def server_entry(client: Client, launcher: Launcher, current: Any) -> dict[str, 
     return launcher.mcp_entry() | client.mcp_options | dict(current or {}) | launcher.mcp_entry()
 
 
-def plan_permission(plan: Plan, client: Client, *, wanted: bool) -> None:
+def plan_permission(plan: SetupPlan, client: Client, *, wanted: bool) -> None:
     """Without it Claude Code asks before each capture, and refuses one when headless."""
     with _editing(plan, client, client.hooks_file) as file:
         allowed = _list_at(file.settings, _ALLOWED)
@@ -97,7 +97,7 @@ def plan_permission(plan: Plan, client: Client, *, wanted: bool) -> None:
 
 
 class _File:
-    def __init__(self, plan: Plan, path: Path, settings: JsonText) -> None:
+    def __init__(self, plan: SetupPlan, path: Path, settings: JsonText) -> None:
         self._plan, self._path, self.settings = plan, path, settings
 
     def expect(self, keys: Keys, kind: type) -> None:
@@ -119,7 +119,7 @@ class _File:
 
 
 @contextmanager
-def _editing(plan: Plan, client: Client, path: Path) -> Iterator[_File]:
+def _editing(plan: SetupPlan, client: Client, path: Path) -> Iterator[_File]:
     before = plan.read(path)
     settings = parse_settings(client, path, before)
     if before is not None and not settings.value:

@@ -9,7 +9,7 @@ import tomlkit
 
 from hub.agents.clients import Client
 from hub.agents.setup.launcher import Launcher
-from hub.agents.setup.plan import Plan
+from hub.agents.setup.plan import SetupPlan
 from hub.errors import Refused
 from hub.home.files import read_bytes
 from hub.home.paths import Home, is_within, with_tilde
@@ -59,7 +59,7 @@ learning on one line with its id, this project's first. Add that `chain hub` ope
 }
 
 
-def plan_commands(plan: Plan, client: Client, home: Home, *, wanted: bool) -> None:
+def plan_commands(plan: SetupPlan, client: Client, home: Home, *, wanted: bool) -> None:
     if client.name == "codex" and is_within(str(client.skills), home.root):
         plan.notes += ["$learn, $recall and $memory were not added: its skills folder is the home's."] if wanted else []
         return
@@ -72,7 +72,7 @@ def plan_commands(plan: Plan, client: Client, home: Home, *, wanted: bool) -> No
             plan.notes.append(f"{with_tilde(str(path))} was not written: you have a command or skill of that name.")
 
 
-def plan_extension(plan: Plan, client: Client, launcher: Launcher | None) -> None:
+def plan_extension(plan: SetupPlan, client: Client, launcher: Launcher | None) -> None:
     if _is_free(client.hooks_file):
         plan.write(client.hooks_file, _extension(launcher) if launcher else None)
     elif launcher:

@@ -34,7 +34,7 @@ class Change:
 
 
 @dataclass
-class Plan:
+class SetupPlan:
     """`theirs` names what looks like Chain's but was there first: an empty list or folder, a link, a permission."""
 
     theirs: set[str]

@@ -4,14 +4,14 @@ import os
 from pathlib import Path
 
 from hub.agents.clients import Client
-from hub.agents.setup.plan import Plan
+from hub.agents.setup.plan import SetupPlan
 from hub.home.files import names_in
 from hub.home.paths import Home, bundled, is_within, with_tilde
 
 _SKILL_FOLDERS = ("core/skills", "skills")  # of two skills with one name, the later is linked
 
 
-def plan_links(plan: Plan, client: Client, home: Home, earlier_home: str | None, *, wanted: bool) -> None:
+def plan_links(plan: SetupPlan, client: Client, home: Home, earlier_home: str | None, *, wanted: bool) -> None:
     if is_within(str(client.skills), home.root):
         return  # the whole folder is a link into the home, as Chain Hub makes it
     sources = {os.path.join(root, folder) for root in (home.root, earlier_home) if root for folder in _SKILL_FOLDERS}

@@ -10,7 +10,7 @@ import tomlkit
 from hub.agents.clients import Client
 from hub.agents.setup.json_settings import LEFT_ALONE, server_entry
 from hub.agents.setup.launcher import Launcher, launcher_in_mcp
-from hub.agents.setup.plan import Plan
+from hub.agents.setup.plan import SetupPlan
 from hub.errors import Refused
 
 # Our table or one below it, up to its last key: comments after that belong to whatever follows.
@@ -29,7 +29,7 @@ def parse_config(path: Path, text: str | None) -> dict[str, Any]:
     return config
 
 
-def plan_server(plan: Plan, client: Client, launcher: Launcher | None) -> None:
+def plan_server(plan: SetupPlan, client: Client, launcher: Launcher | None) -> None:
     path = client.mcp_file
     before = plan.read(path)
     if before == "":

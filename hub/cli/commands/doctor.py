@@ -16,7 +16,7 @@ from hub.doctor.knowledge import knowledge_checks
 from hub.doctor.models import model_checks
 from hub.doctor.team import team_checks
 from hub.errors import HubError, as_hub_error
-from hub.home.diagnosis import Check
+from hub.home.diagnosis import Diagnosis
 from hub.home.paths import Home, with_tilde
 from hub.pipeline.intake.generate import generate
 from hub.store.database import open_store
@@ -42,11 +42,11 @@ def run(home: Home, args: Namespace) -> int:
         warn(f"The damaged database is now {with_tilde(aside)}.")
         with open_store(home) as store:
             generate(store)
-    checks: list[Check] = []
+    checks: list[Diagnosis] = []
     for part, examine in _PARTS.items():
         try:
             checks += examine(home)
         except (HubError, OSError) as error:  # one broken part must not hide the others
             failure = as_hub_error(error)
-            checks.append(Check(part, "error", failure.cause, failure.remedy))
+            checks.append(Diagnosis(part, "error", failure.cause, failure.remedy))
     return report_checks(checks, args, "All is well.")

@@ -14,7 +14,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 
-from hub.agents.hook_protocol import MOMENTS, Event, read_payload
+from hub.agents.hook_protocol import MOMENTS, HookEvent, read_payload
 from hub.delivery.log import note_failure
 from hub.errors import Invalid
 from hub.home.paths import Home, find_home
@@ -47,7 +47,7 @@ def run(home: Home, args: Namespace) -> None:
     try:
         from hub.agents.hook import answer
 
-        event = Event(args.client, read_payload(sys.stdin))
+        event = HookEvent(args.client, read_payload(sys.stdin))
         doing = f"{args.client} {event.name if event.moment else 'event'}"
         if reply := answer(home, event):
             _print(reply)

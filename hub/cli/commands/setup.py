@@ -13,7 +13,7 @@ from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, N
 from dataclasses import dataclass
 
 from hub.agents.clients import NAMES, Client, all_clients
-from hub.cli.connecting import Outcome, carry_out, warn_of_failures
+from hub.cli.connecting import SetupOutcome, carry_out, warn_of_failures
 from hub.cli.output import confirm, interactive, say, say_json
 from hub.errors import NotFound
 from hub.home.paths import Home, with_tilde
@@ -69,7 +69,7 @@ def _client_name(typed: str) -> str:
     return name
 
 
-def _row(outcome: Outcome) -> dict[str, object]:
+def _row(outcome: SetupOutcome) -> dict[str, object]:
     failure = outcome.failure
     return {
         "client": outcome.client.name,
@@ -82,7 +82,7 @@ def _row(outcome: Outcome) -> dict[str, object]:
     }
 
 
-def _report(outcomes: list[Outcome], args: Namespace) -> None:
+def _report(outcomes: list[SetupOutcome], args: Namespace) -> None:
     from hub.cli.display import say_diff
 
     for outcome in outcomes:

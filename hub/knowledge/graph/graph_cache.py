@@ -9,7 +9,7 @@ from glob import glob
 from xml.etree import ElementTree
 
 from hub.errors import Invalid
-from hub.home.diagnosis import Check
+from hub.home.diagnosis import Diagnosis
 from hub.home.files import read_json
 from hub.knowledge.graph.entities import RELATES_TO, Entity, Fragment, Relationship
 from hub.knowledge.graph.sidecars import clean, problem_reading, strength_of, type_word
@@ -74,7 +74,7 @@ def read_reports(path: str) -> Iterator[Report]:
         )
 
 
-def cache_problems(source_roots: Iterable[str]) -> list[Check]:
+def cache_problems(source_roots: Iterable[str]) -> list[Diagnosis]:
     readers = {GRAPHML: read_graphml, REPORTS: lambda path: list(read_reports(path))}
     found = (
         problem_reading(path, read)

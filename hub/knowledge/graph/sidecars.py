@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from hub.errors import HubError, Invalid, TooLarge, as_hub_error
-from hub.home.diagnosis import Check
+from hub.home.diagnosis import Diagnosis
 from hub.home.files import read_verbatim
 from hub.home.text import folded, one_line, storable
 from hub.home.yaml_text import load_mapping, split_front_matter
@@ -66,17 +66,17 @@ def parse_sidecar(text: str, edges_under: str = "relationships") -> Fragment:
     return Fragment(tuple(entities), tuple(relationships))
 
 
-def sidecar_problems(note_files: Iterable[str]) -> list[Check]:
+def sidecar_problems(note_files: Iterable[str]) -> list[Diagnosis]:
     found = (problem_reading(path, read_sidecar) for path in filter(None, map(find_sidecar, note_files)))
     return list(filter(None, found))
 
 
-def problem_reading(path: str, read: Callable[[str], object]) -> Check | None:
+def problem_reading(path: str, read: Callable[[str], object]) -> Diagnosis | None:
     try:
         read(path)
     except (HubError, OSError) as error:
         failure = as_hub_error(error)
-        return Check(path, "warning", f"It is left out of the graph. {failure.cause}", failure.remedy)
+        return Diagnosis(path, "warning", f"It is left out of the graph. {failure.cause}", failure.remedy)
     return None
 
 

@@ -11,7 +11,7 @@ from hub.errors import HubError
 from hub.home.progress import Progress, silently
 from hub.home.text import name_key
 from hub.inbox.finders import SCAN
-from hub.judge.related import Relation, Rule, relate
+from hub.judge.related import Relation, RuleText, relate
 from hub.judge.rewording import settle_relation
 from hub.knowledge.bullets import Bullet, find_text, hand_written
 from hub.knowledge.learning import OWN_SOURCE
@@ -53,7 +53,7 @@ def find_relations(
     others = {row.id: row for row in session.exec(undecided) if row.id not in new and not row.merged_into}
     everyone = others | new
     routes = {key: route(now, proposal) for key, proposal in everyone.items()}
-    rules = {key: Rule(key, proposal.summary, _owner(proposal, routes[key])) for key, proposal in everyone.items()}
+    rules = {key: RuleText(key, proposal.summary, _owner(proposal, routes[key])) for key, proposal in everyone.items()}
     written = _bullets(now, [(routes[key], rules[key].project) for key in new])
     known = [rules[key] for key in others] + [rule for rule, _ in written.values()]
     found = relate(now.home, now.index, [rules[key] for key in new], known, progress)
@@ -118,7 +118,7 @@ def _owner(proposal: Proposal, where: Route) -> str | None:
     return f"{name_key(proposal.project_name)} {proposal.project_key or ''}"
 
 
-def _bullets(now: Snapshot, routes: list[tuple[Route, str | None]]) -> dict[str, tuple[Rule, Bullet]]:
+def _bullets(now: Snapshot, routes: list[tuple[Route, str | None]]) -> dict[str, tuple[RuleText, Bullet]]:
     found = {}
     for file, owner in {where.line_file: owner for where, owner in routes if where.line_file}.items():
         try:
@@ -127,7 +127,7 @@ def _bullets(now: Snapshot, routes: list[tuple[Route, str | None]]) -> dict[str,
             continue  # the proposal says why the file cannot be read
         for bullet in hand_written(text):
             key = f"{file}:{bullet.number}"
-            found[key] = Rule(key, bullet.rule, owner), bullet
+            found[key] = RuleText(key, bullet.rule, owner), bullet
     return found
 
 
@@ -135,7 +135,7 @@ def _entry(
     now: Snapshot,
     relation: Relation,
     where: Route,
-    written: dict[str, tuple[Rule, Bullet]],
+    written: dict[str, tuple[RuleText, Bullet]],
     proposals: dict[str, Proposal],
 ) -> dict[str, Any] | None:
     entry = {"id": relation.id, "summary": relation.summary, "relation": relation.relation}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
-from hub.judge.related import Relation, Rule
+from hub.judge.related import Relation, RuleText
 from hub.knowledge.learning import OWN_SOURCE
 from hub.pipeline.proposals.records import lesson_key
 from hub.pipeline.proposals.snapshot import Snapshot
@@ -17,7 +17,7 @@ def line_name(text: str) -> str:
 
 
 def with_verdicts(
-    now: Snapshot, guesses: dict[str, list[Relation]], new: Mapping[str, Proposal], known: Mapping[str, Rule]
+    now: Snapshot, guesses: dict[str, list[Relation]], new: Mapping[str, Proposal], known: Mapping[str, RuleText]
 ) -> dict[str, list[Relation]]:
     """Each new proposal's relations. `known` holds the proposals and hand-written rules, by their names."""
     verdicts: defaultdict[str, dict[str, Relation]] = defaultdict(dict)
@@ -39,14 +39,14 @@ def with_verdicts(
     return found
 
 
-def _learning(now: Snapshot, learning_id: str) -> Rule | None:
+def _learning(now: Snapshot, learning_id: str) -> RuleText | None:
     for learning in now.index.with_id(learning_id):
         if learning.source == OWN_SOURCE and learning.status == "active":
-            return Rule(learning.id, learning.summary, learning.project_id)
+            return RuleText(learning.id, learning.summary, learning.project_id)
     return None
 
 
-def _overruled(now: Snapshot, guess: Relation, own: Rule) -> Relation:
+def _overruled(now: Snapshot, guess: Relation, own: RuleText) -> Relation:
     """The model saw no likeness and no conflict. It was not shown other projects' rules, or those of sources."""
     is_elsewhere = guess.project not in (None, own.project)
     in_a_source = any(learning.source != OWN_SOURCE for learning in now.index.with_id(guess.id))

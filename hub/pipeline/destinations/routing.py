@@ -12,7 +12,7 @@ from hub.home.paths import is_within, repo_notes, with_tilde
 from hub.home.projects import Project, matching_projects
 from hub.home.settings import load_settings
 from hub.home.text import name_key
-from hub.knowledge.learning import Scope
+from hub.matching.scope import Scope
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.store.tables import Proposal
 

@@ -13,7 +13,7 @@ from hub.home.text import folded, one_line
 from hub.judge.lasting import Verdict, is_trivial, judge_turns
 from hub.pipeline.intake.earlier import EarlierCaptures
 from hub.pipeline.intake.human_turns import HumanTurn, human_turn, turn_id, utc_time
-from hub.transcripts.events import Session
+from hub.transcripts.events import TranscriptHeader
 from hub.transcripts.ledger import Cursor, Finding, stamp_of
 from hub.transcripts.redacted import head
 from hub.transcripts.sessions import Transcript
@@ -74,7 +74,7 @@ class LocalJudge:
             findings.append(turn.finding(finding_id, "correction", rule, verdict.reason, excerpt_limit=limit, score=1))
         return findings
 
-    def _suspicious(self, claim: Suspicion, session: Session, place: Place) -> Finding:
+    def _suspicious(self, claim: Suspicion, session: TranscriptHeader, place: Place) -> Finding:
         excerpt = f"{claim.evidence}\nAgent: {claim.text}"
         return Finding(
             id=turn_id(session, "suspicious", claim.key, claim.text),

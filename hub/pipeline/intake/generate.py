@@ -23,7 +23,7 @@ from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.write.journal import pipeline_lock
 from hub.pipeline.write.reflections import archive_decided
 from hub.store.database import Store, in_chunks
-from hub.store.tables import Draft, Evidence, Proposal
+from hub.store.tables import Evidence, Proposal, Reflection
 
 
 @dataclass
@@ -65,7 +65,7 @@ def generate(
             session.expunge_all()
         with store.writing() as session:
             session.add_all(batch.changed.values())
-            session.add_all(Draft(name=name) for name in names if name not in batch.unfinished)
+            session.add_all(Reflection(name=name) for name in names if name not in batch.unfinished)
             session.flush()
             if batch.evidence:
                 session.execute(insert(Evidence), batch.evidence)
@@ -78,7 +78,7 @@ def generate(
 
 def unprocessed_drafts(store: Store) -> list[str]:
     with store.reading() as session:
-        processed = set(session.exec(select(Draft.name)))
+        processed = set(session.exec(select(Reflection.name)))
     return [name for name in archive_names(store.home) if name not in processed]
 
 

@@ -8,7 +8,7 @@ from hub.home.ids import derived_id
 from hub.home.projects import Place
 from hub.home.text import folded, one_line, shorten, storable
 from hub.transcripts.acts import describe
-from hub.transcripts.events import Session
+from hub.transcripts.events import TranscriptHeader
 from hub.transcripts.ledger import Finding
 from hub.transcripts.redacted import both_ends, head, tail
 from hub.transcripts.turns import Prompt
@@ -24,7 +24,7 @@ class HumanTurn:
     text: str
     at: str | None
     setting: str
-    session: Session
+    session: TranscriptHeader
     place: Place
     before: list[str]  # the agent's last commands and edits
     said: str  # and its last words
@@ -79,7 +79,7 @@ class HumanTurn:
                 after.pop()
 
 
-def human_turn(prompt: Prompt, session: Session, place: Place) -> HumanTurn:
+def human_turn(prompt: Prompt, session: TranscriptHeader, place: Place) -> HumanTurn:
     return HumanTurn(
         id=turn_id(session, "correction", prompt.key, prompt.text),
         text=both_ends(prompt.text, MOST_TEXT),
@@ -94,7 +94,7 @@ def human_turn(prompt: Prompt, session: Session, place: Place) -> HumanTurn:
     )
 
 
-def turn_id(session: Session, kind: str, key: str, text: str) -> str:
+def turn_id(session: TranscriptHeader, kind: str, key: str, text: str) -> str:
     """The same id for every copy of a turn, also in a forked session."""
     return derived_id("T", storable(f"{session.client} {kind} {key} {folded(text[:_HASHED_CHARS])}").encode())
 

@@ -18,7 +18,7 @@ from hub.pipeline.destinations.routing import route
 from hub.pipeline.proposals.activity import log
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.store.database import Store, in_chunks, open_store
-from hub.store.tables import Draft, Proposal
+from hub.store.tables import Proposal, Reflection
 from hub.store.team_tables import Token
 
 
@@ -57,7 +57,7 @@ def review_here_again(store: Store, were_bound: set[str]) -> None:
     ]
     with store.writing() as session:
         for chunk in in_chunks(names):
-            session.execute(delete(Draft).where(col(Draft.name).in_(chunk)))
+            session.execute(delete(Reflection).where(col(Reflection.name).in_(chunk)))
 
 
 def credit_authors(session: Session, evidence: list[dict[str, Any]], proposals: dict[str, Proposal]) -> None:

@@ -15,7 +15,7 @@ from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.review.views import ProposalView, view_all
 from hub.pipeline.write.journal import finish_interrupted
 from hub.store.database import Store
-from hub.store.tables import OPEN, STATUSES, Draft, Evidence, Proposal
+from hub.store.tables import OPEN, STATUSES, Evidence, Proposal, Reflection
 
 HELD_BACK = "held-back"  # in a filter by status: rejected, and captured again since
 
@@ -104,8 +104,8 @@ def _wanted(
 def _has_status(status: str | None) -> ColumnElement[bool]:
     if status != HELD_BACK:
         return col(Proposal.status).in_(_statuses(status))
-    came_later = col(Proposal.decided_at).is_(None) | (col(Draft.processed_at) > col(Proposal.decided_at))
-    its_drafts = (Evidence.proposal_id == Proposal.id, Evidence.draft == Draft.name)
+    came_later = col(Proposal.decided_at).is_(None) | (col(Reflection.processed_at) > col(Proposal.decided_at))
+    its_drafts = (Evidence.proposal_id == Proposal.id, Evidence.draft == Reflection.name)
     is_rejected = (col(Proposal.status) == "rejected") & col(Proposal.merged_into).is_(None)
     return is_rejected & select(Evidence.capture_id).where(*its_drafts, came_later).exists()
 

@@ -12,8 +12,8 @@ from hub.home.assets import Asset
 from hub.home.clock import iso
 from hub.home.projects import Place
 from hub.home.text import counted
-from hub.knowledge.learning import Scope
 from hub.language.suggested_scope import suggest_scope
+from hub.matching.scope import Scope
 from hub.pipeline.assess.relations import Related, also_in, current_relations, neighbours_of
 from hub.pipeline.assess.risk import assess
 from hub.pipeline.destinations.reach import Reach, reach_of
@@ -21,7 +21,7 @@ from hub.pipeline.destinations.readers import unread_warnings
 from hub.pipeline.destinations.routing import Route, digest, route, scope_of
 from hub.pipeline.proposals.records import evidence_for, find_proposal
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
-from hub.pipeline.write.plan import MAX_CITATIONS, Plan, plan_apply
+from hub.pipeline.write.plan import MAX_CITATIONS, WritePlan, plan_apply
 from hub.pipeline.write.to_learning import confidence
 from hub.store.database import Store
 from hub.store.tables import OPEN, Evidence, Proposal
@@ -177,7 +177,7 @@ def _view(
 
 def _try_plan(
     now: Snapshot, proposal: Proposal, where: Route, evidence: list[Evidence]
-) -> tuple[Plan | None, Refused | None]:
+) -> tuple[WritePlan | None, Refused | None]:
     if proposal.status == "applied":
         return None, None
     try:
@@ -221,7 +221,7 @@ def _local_path_warning(proposal: Proposal, where: Route) -> list[str]:
     return ["It names a path on this machine, which other clones lack. Give it from the repository's root."]
 
 
-def _warnings(plan: Plan | None, where: Route) -> list[str]:
+def _warnings(plan: WritePlan | None, where: Route) -> list[str]:
     if not (plan and where.checkout and where.line_in and where.line_file in plan.after):
         return []
     return unread_warnings(where.checkout, where.line_in, len((plan.text(where.line_file or "") or "").encode()))

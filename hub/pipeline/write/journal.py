@@ -16,7 +16,7 @@ from hub.home.files import Lock, names_in, remove, replace_atomically
 from hub.home.paths import Home
 from hub.pipeline.proposals.activity import log
 from hub.pipeline.proposals.snapshot import read_target
-from hub.pipeline.write.plan import Plan
+from hub.pipeline.write.plan import WritePlan
 from hub.pipeline.write.steps import RemoveLine, Step, dump_steps, load_steps
 from hub.store.database import Store
 from hub.store.tables import Journal, Lead, Proposal
@@ -44,7 +44,7 @@ def finish_interrupted(store: Store) -> None:
             pass
 
 
-def write(store: Store, proposal: Proposal, plan: Plan, outcome: str, actor: str) -> None:
+def write(store: Store, proposal: Proposal, plan: WritePlan, outcome: str, actor: str) -> None:
     """Take the plan's steps for a proposal that a person has approved, or has applied and now undoes."""
     if proposal.approved_digest is None or proposal.status not in ("approved", "failed", "applied"):
         raise not_approved(proposal)

@@ -32,7 +32,7 @@ MAX_CITATIONS = 200  # keeps a note small however often its lesson was captured
 
 
 @dataclass
-class Plan:
+class WritePlan:
     now: Snapshot
     checkout: str | None
     steps: list[s.Step] = field(default_factory=list)
@@ -65,11 +65,11 @@ class Plan:
         return with_tilde(file.removeprefix(self.checkout + os.sep) if self.checkout else file)
 
 
-def plan_apply(now: Snapshot, proposal: Proposal, where: Route, evidence: Sequence[Evidence]) -> Plan:
+def plan_apply(now: Snapshot, proposal: Proposal, where: Route, evidence: Sequence[Evidence]) -> WritePlan:
     """Raises Refused, naming the file, if the proposal cannot be applied as things stand."""
     if where.blocked:
         raise where.blocked
-    plan = Plan(now, where.checkout)
+    plan = WritePlan(now, where.checkout)
     evidence, subject = evidence[:MAX_CITATIONS], None
     if proposal.action == "add":
         _plan_line(plan, proposal, where)
@@ -140,7 +140,7 @@ def checkout_of(note_file: str) -> str | None:
     return root if found and not name.startswith("notes/") else None  # the home itself may be called .chain-hub
 
 
-def _plan_note(plan: Plan, learning: Learning, where: Route) -> None:
+def _plan_note(plan: WritePlan, learning: Learning, where: Route) -> None:
     stem = os.path.join(where.folder or "", learning.id)
     plan.note_file, note = f"{stem}.md", render_note(learning)
     plan.add(s.Create(plan.note_file, note), s.Delete(plan.note_file, note))
@@ -148,7 +148,7 @@ def _plan_note(plan: Plan, learning: Learning, where: Route) -> None:
     plan.add(s.Create(sidecar_file, sidecar), s.Delete(sidecar_file, sidecar))
 
 
-def _plan_line(plan: Plan, proposal: Proposal, where: Route) -> None:
+def _plan_line(plan: WritePlan, proposal: Proposal, where: Route) -> None:
     if (file := where.line_file) is None:
         return
     text, line = plan.text(file), bullets.bullet_for(proposal.summary, proposal.learning_id)
@@ -164,7 +164,7 @@ def _plan_line(plan: Plan, proposal: Proposal, where: Route) -> None:
         plan.add(s.ListSkill(SKILLS_REGISTRY, Asset.parse(proposal.asset).slug, listed=True))
 
 
-def _plan_old_line(plan: Plan, note_file: str, old: Learning, new: tuple[Proposal, Route] | None = None) -> bool:
+def _plan_old_line(plan: WritePlan, note_file: str, old: Learning, new: tuple[Proposal, Route] | None = None) -> bool:
     """Removes the old learning's line, or puts the new one's in its place. Returns whether it did the latter."""
     file = line_file_of(plan.now, note_file, old)
     if file is None:
@@ -185,7 +185,7 @@ def _plan_old_line(plan: Plan, note_file: str, old: Learning, new: tuple[Proposa
     return False
 
 
-def _plan_hand_written_replacement(plan: Plan, proposal: Proposal, where: Route) -> None:
+def _plan_hand_written_replacement(plan: WritePlan, proposal: Proposal, where: Route) -> None:
     text = (plan.text(where.line_file) if where.line_file else None) or ""
     old = proposal.replaced_text or ""
     if not where.line_file or not (bullets.find_text(text, old) or bullets.find_line(text, proposal.learning_id)):
@@ -194,7 +194,7 @@ def _plan_hand_written_replacement(plan: Plan, proposal: Proposal, where: Route)
     _plan_swap(plan, where.line_file, old, None, proposal, where)
 
 
-def _plan_swap(plan: Plan, file: str, old: str, old_id: str | None, proposal: Proposal, where: Route) -> None:
+def _plan_swap(plan: WritePlan, file: str, old: str, old_id: str | None, proposal: Proposal, where: Route) -> None:
     new_id = proposal.learning_id
     indent = old[: len(old) - len(old.lstrip())]
     new = indent + bullets.bullet_for(proposal.summary, new_id)
@@ -202,7 +202,7 @@ def _plan_swap(plan: Plan, file: str, old: str, old_id: str | None, proposal: Pr
     plan.add(swap, s.SwapLine(file, new, new_id, old, old_id, where.heading))
 
 
-def _plan_reinforce(plan: Plan, file: str, where: Route, evidence: Sequence[Evidence]) -> None:
+def _plan_reinforce(plan: WritePlan, file: str, where: Route, evidence: Sequence[Evidence]) -> None:
     rows = [citation_row(citation(row, where)) for row in evidence]
     ids = [row.capture_id for row in evidence]
     if checkout_of(file) is None:
@@ -214,7 +214,7 @@ def _plan_reinforce(plan: Plan, file: str, where: Route, evidence: Sequence[Evid
         plan.add(s.Create(attributes_file(file), GIT_ATTRIBUTES))
 
 
-def _plan_field(plan: Plan, file: str, key: str, value: str) -> None:
+def _plan_field(plan: WritePlan, file: str, key: str, value: str) -> None:
     plan.add(
         s.SetField(file, key, field_text(key, value)), s.SetField(file, key, read_field(plan.text(file) or "", key))
     )

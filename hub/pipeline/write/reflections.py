@@ -15,7 +15,7 @@ from hub.inbox.batches import draft_file, read_archive
 from hub.pipeline.destinations.routing import route
 from hub.pipeline.proposals.snapshot import snapshot
 from hub.store.database import Store
-from hub.store.tables import OPEN, Draft, Evidence, Proposal
+from hub.store.tables import OPEN, Evidence, Proposal, Reflection
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def list_drafts(store: Store, *, limit: int = 20, offset: int = 0) -> tuple[list
     """A page of those not yet archived, newest first, and the total."""
     names = _draft_names(store.home)[::-1]
     with store.reading() as session:
-        processed = set(session.exec(select(Draft.name)))
+        processed = set(session.exec(select(Reflection.name)))
     cards = []
     for name in names[offset : offset + limit]:
         tags = [capture.get("repo_hint") for capture in read_archive(store.home, name).captures]
@@ -82,7 +82,7 @@ def draft_details(store: Store, name: str, *, limit: int = 200, offset: int = 0)
 def archive_processed(store: Store) -> int:
     """Moves aside every draft that generate has been through. Its proposals stay in the queue."""
     with store.reading() as session:
-        processed = set(session.exec(select(Draft.name)))
+        processed = set(session.exec(select(Reflection.name)))
     return _archive(store.home, (name for name in _draft_names(store.home) if name in processed))
 
 
@@ -91,7 +91,7 @@ def archive_decided(store: Store, names: Iterable[str]) -> None:
     present = set(_draft_names(store.home)).intersection(names)
     waiting = select(Evidence.capture_id).join(Proposal).where(col(Proposal.status).in_(OPEN)).limit(1)
     with store.reading() as session:
-        processed = [name for name in present if session.get(Draft, name)]
+        processed = [name for name in present if session.get(Reflection, name)]
         decided = [name for name in processed if session.exec(waiting.where(Evidence.draft == name)).first() is None]
     _archive(store.home, decided)
 

@@ -22,7 +22,7 @@ from hub.pipeline.write import steps as s
 from hub.pipeline.write.aftermath import catch_up
 from hub.pipeline.write.apply import is_note
 from hub.pipeline.write.journal import pipeline_lock, write
-from hub.pipeline.write.plan import Plan
+from hub.pipeline.write.plan import WritePlan
 from hub.store.database import Store
 from hub.store.tables import Lead, Proposal, Run
 
@@ -86,7 +86,7 @@ def _find_applied(session: Session, typed: str) -> Proposal:
     return max(applied, key=lambda row: (row.action != "reinforce", row.number))
 
 
-def _plan_undo(now: Snapshot, session: Session, proposal: Proposal, force: bool) -> Plan:
+def _plan_undo(now: Snapshot, session: Session, proposal: Proposal, force: bool) -> WritePlan:
     if proposal.checkout and not os.path.isdir(proposal.checkout):
         cause = f"The checkout {proposal.checkout}, where {proposal.id} was applied, is gone."
         raise Refused("checkout_gone", cause, f"If its note was committed, run `chain retire {proposal.learning_id}`.")
@@ -97,7 +97,7 @@ def _plan_undo(now: Snapshot, session: Session, proposal: Proposal, force: bool)
     if learning and learning.status != "active" and proposal.action in ("add", "update"):
         remedy = f"Undo that first, with `chain undo {learning.superseded_by or learning.id}`."
         raise Refused("learning_not_active", f"Learning {learning.id} has since been {learning.status}.", remedy)
-    plan = Plan(now, proposal.checkout)
+    plan = WritePlan(now, proposal.checkout)
     for step in s.load_steps(proposal.undo_steps):
         step = _checked(plan, step, force)
         if isinstance(step, s.RemoveLine) and (lead := session.get(Lead, step.file)):
@@ -117,7 +117,7 @@ def _is_on_another_branch(proposal: Proposal) -> bool:
     return bool(anywhere and not here)
 
 
-def _checked(plan: Plan, step: s.Step, force: bool) -> s.Step:
+def _checked(plan: WritePlan, step: s.Step, force: bool) -> s.Step:
     """The step for the file as it is now, unless that would lose a person's edit unasked."""
     text, edited = plan.text(step.file) or "", None
     if isinstance(step, s.RemoveLine | s.SwapLine) and step.learning_id:
@@ -139,7 +139,7 @@ def _essence(note: str) -> str:
     return with_field(note.removeprefix("\ufeff").replace("\r\n", "\n"), "evidence", "").strip()
 
 
-def _tidy_after(plan: Plan, step: s.Step) -> None:
+def _tidy_after(plan: WritePlan, step: s.Step) -> None:
     """What exists only for the sake of a file goes with it."""
     if plan.text(step.file) is not None or plan.now.text(step.file) is None:
         return

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hub.knowledge.graph.sidecar_text import render_sidecar
-from hub.knowledge.learning import Learning, Scope
+from hub.knowledge.learning import Learning
+from hub.matching.scope import Scope
 
 ID = "L-7k2m9q4xw1ab"
 TYPES_THAT_REFLECT_CHECKS = {"technology", "error", "pattern", "function", "concept", "tool"}

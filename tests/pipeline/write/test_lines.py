@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from hub.knowledge import bullets as edits
-from hub.knowledge.learning import Learning, Scope
+from hub.knowledge.learning import Learning
 from hub.knowledge.note_text import field_text, read_field, render_note, with_field
+from hub.matching.scope import Scope
 from tests.support.chain import snapshot
 from tests.support.loop import SKILL, bullets
 
