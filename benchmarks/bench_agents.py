@@ -9,9 +9,10 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import Figure, fresh_chain, median_seconds
+from benchmarks.measure import Figure, median_seconds
 from hub.agents.mcp.probe import served_tools
 from tests.support.chain import EXECUTABLE
+from tests.support.fresh import fresh_chain
 
 
 def run(data: Path | None) -> Iterator[Figure]:

@@ -19,13 +19,14 @@ import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import Figure, fresh_chain, interpreter_starts, seconds
+from benchmarks.measure import Figure, interpreter_starts, seconds
 from hub.delivery.log import spool_file
 from hub.delivery.usage import roll_up
 from hub.home.clock import DAY, now
 from hub.knowledge.learning import Citation
 from tests.support.chain import Chain, git, make_repo
 from tests.support.delivery import memory_of, write_note
+from tests.support.fresh import fresh_chain
 from tests.support.server import api_client
 
 LEARNINGS = 1000

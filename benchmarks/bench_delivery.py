@@ -16,13 +16,14 @@ import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks.measure import Figure, fresh_chain, interpreter_starts, seconds
+from benchmarks.measure import Figure, interpreter_starts, seconds
 from hub.delivery.log import ROLL_UP_BYTES, spool_file
 from hub.delivery.table import publish
 from hub.delivery.usage import open_usage, roll_up
 from hub.home.clock import DAY, now
 from tests.support.chain import Chain, make_repo
 from tests.support.delivery import Agent, ids_in, memory_of, wait_for_refresh, write_note
+from tests.support.fresh import fresh_chain
 
 MANY = int(os.environ.get("CHAIN_BENCH_LEARNINGS", "10000"))
 _SUBJECTS = "invoice cache queue token migration session report upload webhook schema search export coupon audit"

@@ -18,8 +18,9 @@ import statistics
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from benchmarks.measure import Figure, fresh_chain, seconds
+from benchmarks.measure import Figure, seconds
 from tests.support.chain import Chain
+from tests.support.fresh import fresh_chain
 from training.fit import DATA, read_lines
 
 HELD_OUT = Path(__file__).with_name("data")

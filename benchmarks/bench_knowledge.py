@@ -24,10 +24,11 @@ from pathlib import Path
 
 import httpx
 
-from benchmarks.measure import Figure, fresh_chain, interpreter_starts, seconds
+from benchmarks.measure import Figure, interpreter_starts, seconds
 from hub.knowledge.embedding import load_embedder
 from hub.knowledge.index import open_index
 from tests.support.chain import Chain
+from tests.support.fresh import fresh_chain
 from tests.support.server import serving
 
 Ranker = Callable[[str], list[str]]

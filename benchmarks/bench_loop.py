@@ -12,9 +12,10 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import Figure, fresh_chain, interpreter_starts, peak_megabytes, seconds
+from benchmarks.measure import Figure, interpreter_starts, peak_megabytes, seconds
 from tests.conftest import SAMPLES
 from tests.support.chain import make_repo
+from tests.support.fresh import fresh_chain
 
 _WEEK = [json.loads(line) for line in (SAMPLES / "week-of-captures.jsonl").read_text("utf-8").split("\n") if line]
 _WORDS = sorted({word for row in _WEEK for word in row["summary"].lower().split() if word.isalpha()})

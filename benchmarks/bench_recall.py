@@ -14,9 +14,10 @@ import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import Figure, fresh_chain
+from benchmarks.measure import Figure
 from tests.support.chain import Chain, make_repo
 from tests.support.delivery import replace_rules
+from tests.support.fresh import fresh_chain
 
 PROMPTS = Path(__file__).with_name("data")
 

@@ -13,7 +13,8 @@ from collections.abc import Iterator
 from itertools import cycle
 from pathlib import Path
 
-from benchmarks.measure import Figure, fresh_chain, peak_megabytes, seconds
+from benchmarks.measure import Figure, peak_megabytes, seconds
+from tests.support.fresh import fresh_chain
 from tests.support.transcripts import CLIENTS, Session
 
 TURNS = [json.loads(line) for line in (Path(__file__).parent / "data/turns-held-out.jsonl").read_bytes().splitlines()]

@@ -22,10 +22,11 @@ import httpx
 import psutil
 from sqlmodel import select
 
-from benchmarks.measure import Figure, fresh_chain, seconds
+from benchmarks.measure import Figure, seconds
 from hub.store.database import open_store
 from hub.store.tables import Evidence
 from tests.support.chain import Chain
+from tests.support.fresh import fresh_chain
 from tests.support.server import hub_process
 
 CLIENTS, CAPTURES_EACH = 8, 500

@@ -22,7 +22,7 @@ from pathlib import Path
 
 import httpx
 
-from benchmarks.measure import Figure, fresh_chain, median_seconds, seconds
+from benchmarks.measure import Figure, median_seconds, seconds
 from hub.home.ids import new_id
 from hub.home.paths import Home
 from hub.knowledge.learning import Learning
@@ -34,6 +34,7 @@ from hub.team import wire
 from hub.team.intake import take_counts
 from hub.team.sync import sync
 from tests.support.chain import Chain
+from tests.support.fresh import fresh_chain
 from tests.support.postgres import running_postgres
 from tests.support.team import SHOP_KEY, Replica, bearer, inbox_line, make_laptop, make_token, replicas
 

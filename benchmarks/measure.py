@@ -1,18 +1,14 @@
-"""What every benchmark shares: a throwaway home, timing against `python -c pass`, and the result row."""
+"""What every benchmark shares: timing against `python -c pass` and the result row."""
 
 import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from unittest import mock
 
-from tests.conftest import MODEL_CACHE
 from tests.support.chain import EXECUTABLE, Chain
 
 
@@ -29,17 +25,6 @@ class Figure:
         return (self.at_most is None or self.value <= self.at_most) and (
             self.at_least is None or self.value >= self.at_least
         )
-
-
-@contextmanager
-def fresh_chain(*, model: bool = False) -> Iterator[Chain]:
-    """An initialised home in a temporary HOME, which this process also takes as its own."""
-    with tempfile.TemporaryDirectory(prefix="chain-bench-") as folder:
-        chain = Chain(Path(folder).resolve())
-        chain.env["HF_HOME"] = str(MODEL_CACHE if model else Path(folder, "no-models"))
-        with mock.patch.dict(os.environ, chain.env):
-            chain.spawn("init", *([] if model else ["--no-model"]))
-            yield chain
 
 
 def seconds(action: Callable[[], object]) -> float:

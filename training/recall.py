@@ -15,12 +15,12 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from benchmarks.measure import fresh_chain
 from hub.delivery.relevance import FEATURES, Features, describe
 from hub.delivery.table import current_table
 from hub.home.projects import Place
 from tests.support.chain import Chain
 from tests.support.delivery import replace_rules
+from tests.support.fresh import fresh_chain
 from training.fit import DATA, read_lines
 
 Case = tuple[str, list[Features], list[bool]]  # its group, the candidates, and which of them are right

@@ -77,29 +77,49 @@ def make_examples(files: list[list[Line]], common: dict[str, float], *, with_mod
     vectors = dict(zip(texts + words, embed(texts + words), strict=True)) if with_model else {}
     sides = {key: make_side(each, common, vectors.get(key[0]), vectors) for key, each in readings.items() if each.terms}
 
-    for (first, second), label in LABELS.items():
+    for columns in LABELS:
         for lines, measured in knowledge_bases(files, chance):
-            old, new = ([line[n] for line in lines] for n in ((first, second) if measured else (second, first)))
+            first, second = columns if measured else columns[::-1]
+            old = [line[first] for line in lines]
+            new = [line[second] for line in lines]
             if not measured:
-                old, new = ([explained[r] if chance.random() < 0.15 else r for r in part] for part in (old, new))
-            matrix = np.array([vectors[text] for text in new + old]) if with_model else None
-            # Each new rule gets a project of its own, so that it sees the old ones only.
-            projects = [*map(str, range(len(new))), *[None] * len(old)]
-            for own, lags in enumerate(find_neighbours(new + old, projects, matrix, len(new))):
-                for position, lag in lags.items():
-                    if (n := position - len(new)) < 0:
-                        continue
-                    known = measured or chance.random() < 0.5
-                    if (a := sides.get((new[own], known))) and (b := sides.get((old[n], known))):
-                        cues = pair_cues(a, b) | {"lag": lag}
-                        yield Example(lines[own], label if n == own else UNRELATED, cues, measured, (second, first))
+                old = [explained[rule] if chance.random() < 0.15 else rule for rule in old]
+                new = [explained[rule] if chance.random() < 0.15 else rule for rule in new]
+            for own, other, cues in neighbouring_pairs(new, old, sides, vectors, None if measured else chance):
+                label = LABELS[columns] if other == own else UNRELATED
+                yield Example(lines[own], label, cues, measured, columns[::-1])
     yield from crowded_examples(files, sides, vectors, chance)
     for group in strangers:
-        matrix = np.array([vectors[text] for text in group]) if with_model else None
-        for own, lags in enumerate(find_neighbours(group, [None] * len(group), matrix, len(group))):
-            for n, lag in lags.items():
-                if (a := sides.get((group[own], True))) and (b := sides.get((group[n], True))):
-                    yield Example((), UNRELATED, pair_cues(a, b) | {"lag": lag}, measured=False)
+        yield from stranger_examples(group, sides, vectors)
+
+
+def neighbouring_pairs(
+    new: list[str], old: list[str], sides: dict, vectors: dict, chance: random.Random | None
+) -> Iterator[tuple[int, int, Cues]]:
+    """Yield the positions and cues of each new rule and its old neighbours. With `chance`, half lack the lexicon."""
+    matrix = np.array([vectors[text] for text in new + old]) if vectors else None
+    # Each new rule gets a project of its own, so that it sees the old ones only.
+    projects = [*map(str, range(len(new))), *[None] * len(old)]
+    for own, lags in enumerate(find_neighbours(new + old, projects, matrix, len(new))):
+        for position, lag in lags.items():
+            other = position - len(new)
+            if other < 0:
+                continue
+            known = chance is None or chance.random() < 0.5
+            a = sides.get((new[own], known))
+            b = sides.get((old[other], known))
+            if a and b:
+                yield own, other, pair_cues(a, b) | {"lag": lag}
+
+
+def stranger_examples(group: list[str], sides: dict, vectors: dict) -> Iterator[Example]:
+    matrix = np.array([vectors[text] for text in group]) if vectors else None
+    for own, lags in enumerate(find_neighbours(group, [None] * len(group), matrix, len(group))):
+        for other, lag in lags.items():
+            a = sides.get((group[own], True))
+            b = sides.get((group[other], True))
+            if a and b:
+                yield Example((), UNRELATED, pair_cues(a, b) | {"lag": lag}, measured=False)
 
 
 def stranger_groups(files: list[list[Line]], chance: random.Random) -> list[list[str]]:
