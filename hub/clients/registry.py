@@ -1,0 +1,146 @@
+"""The agent clients that Chain works with, as plain data.
+
+A client is an entry here and a folder of the same name beside this file. Each module of that folder is imported only
+when it is needed, and this one imports almost nothing, because `capture` and every hook load it.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SHARED_INSTRUCTIONS = "AGENTS.md"
+# Chain runs a client as a model in a folder named so. Hooks and `scan` know it by that, whatever its environment.
+DRAFTING_PREFIX = "chain-drafting-"
+
+
+class Client:
+    def __init__(
+        self,
+        name: str,
+        title: str,
+        *,
+        folder: str,
+        folder_variable: str,
+        subfolder: str = "",
+        mcp_name: str,
+        provider: str = "",
+        instruction_files: tuple[str, ...] = (),
+        session_variables: tuple[str, ...] = (),
+        shell_variables: tuple[str, ...] = (),
+        mcp_session_variable: str = "",
+    ) -> None:
+        self.name = name  # also its command, and its folder here
+        self.title = title
+        self._folder = folder
+        self.folder_variable = folder_variable  # moves its folder
+        self._subfolder = subfolder
+        self.mcp_name = mcp_name  # what it calls itself to an MCP server
+        self.provider = provider  # whose models it reaches, as in `provider/model`; "*" for anyone's
+        self.instruction_files = instruction_files  # its own, in a project
+        self.session_variables = session_variables  # hold the session's id in its shell
+        self.shell_variables = shell_variables + session_variables  # any of them marks its shell
+        self.mcp_session_variable = mcp_session_variable  # holds the session's id for an MCP server
+
+    def path(self, *names: str) -> str:
+        """Return a path in the folder that holds the user's settings for this client."""
+        top = os.environ.get(self.folder_variable) or self._folder
+        return os.path.abspath(os.path.join(os.path.expanduser(top), self._subfolder, *names))
+
+    def module(self, part: str) -> Any:
+        """Import one module of its folder: `hooks`, `instructions`, `transcript`, `setup` or `ask`."""
+        name = f"hub.clients.{self.name}.{part}"
+        __import__(name)
+        return sys.modules[name]
+
+
+_ALL = (
+    Client(
+        "claude",
+        "Claude Code",
+        folder="~/.claude",
+        folder_variable="CLAUDE_CONFIG_DIR",
+        mcp_name="claude-code",
+        provider="anthropic",
+        instruction_files=("CLAUDE.md", ".claude/CLAUDE.md"),
+        session_variables=("CLAUDE_CODE_SESSION_ID",),
+        shell_variables=("CLAUDECODE",),
+        mcp_session_variable="CLAUDE_CODE_SESSION_ID",
+    ),
+    Client(
+        "codex",
+        "Codex",
+        folder="~/.codex",
+        folder_variable="CODEX_HOME",
+        mcp_name="codex-mcp-client",
+        provider="openai-codex",
+        session_variables=("CODEX_THREAD_ID", "CODEX_SESSION_ID"),
+        shell_variables=("CODEX_CI", "CODEX_SANDBOX_NETWORK_DISABLED"),
+    ),
+    Client(
+        "gemini",
+        "Gemini CLI",
+        folder="~",
+        folder_variable="GEMINI_CLI_HOME",
+        subfolder=".gemini",
+        mcp_name="gemini-cli-mcp-client",
+        provider="google",
+        instruction_files=("GEMINI.md",),
+        shell_variables=("GEMINI_CLI",),
+    ),
+    Client(
+        "pi",
+        "Pi",
+        folder="~/.pi/agent",
+        folder_variable="PI_CODING_AGENT_DIR",
+        mcp_name="pi",
+        provider="*",
+        session_variables=("PI_SESSION_ID",),
+        shell_variables=("PI_CODING_AGENT", "PI_SESSION_FILE"),
+    ),
+)
+CLIENTS = {client.name: client for client in _ALL}
+EXAMPLE = _ALL[0].name  # for help and remedies
+
+
+def titles(conjunction: str = "and") -> str:
+    """List every client for a message, as in "A, B and C"."""
+    *others, last = (client.title for client in _ALL)
+    return f"{', '.join(others)} {conjunction} {last}"
+
+
+def instruction_files() -> list[str]:
+    """Return the instruction files that clients load from a project, the shared one first."""
+    files = [SHARED_INSTRUCTIONS]
+    for client in _ALL:
+        files += client.instruction_files
+    return sorted(files, key=os.path.dirname)
+
+
+def instruction_names() -> list[str]:
+    """Return those of the instruction files that lie at the top of a project."""
+    return [file for file in instruction_files() if "/" not in file]
+
+
+def session_from_environment() -> str | None:
+    """Return the id of the session whose shell this is, if its client tells it."""
+    for client in _ALL:
+        for variable in client.session_variables:
+            if session := os.environ.get(variable):
+                return session
+    return None
+
+
+def agent_from_environment() -> str | None:
+    """Return the client whose shell this is, or None for a person's.
+
+    A command can unset the variables, so this stops accidents only.
+    """
+    for client in _ALL:
+        if any(map(os.environ.get, client.shell_variables)):
+            return client.name
+    return "other" if os.environ.get("AI_AGENT") else None
