@@ -4,12 +4,12 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from hub.clients.events import ToolCall
+from hub.clients.values import parts, word
 from hub.home.paths import with_tilde
 from hub.home.text import one_line, shorten
 from hub.matching.effects import CallEffects
-from hub.transcripts.events import ToolCall
 from hub.transcripts.redacted import KEPT, head
-from hub.transcripts.values import parts, word
 
 _OLD_KEYS = ("old_string", "oldText")
 _NEW_KEYS = ("new_string", "newText", "content", "new_source")

@@ -12,14 +12,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from hub.transcripts import claude, codex, gemini, pi
-from hub.transcripts.events import Delegation, Event, ToolCall, TranscriptHeader, UserTurn
-from hub.transcripts.memory import ReaderState
-from hub.transcripts.prompts import without_programs
-from hub.transcripts.records import JsonLines, Reached, first_bytes, landmark_at, open_records
+from hub.clients.events import Delegation, Event, ToolCall, TranscriptHeader, UserTurn
+from hub.clients.memory import ReaderState
+from hub.clients.prompts import without_programs
+from hub.clients.records import JsonLines, Reached, first_bytes, landmark_at, open_records
+from hub.clients.registry import CLIENTS
 
 DRAFTING_PREFIX = "chain-drafting-"
-_READERS = {"claude": claude, "codex": codex, "gemini": gemini, "pi": pi}
+_READERS = {name: client.module("transcript") for name, client in CLIENTS.items()}
 _HEADER_RECORDS = 200
 _SESSION_NAME = re.compile(r".*\.jsonl(?:\.zst)?|(?:session|rollout)-[^.]*\.json", re.IGNORECASE | re.DOTALL)
 

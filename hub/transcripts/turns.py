@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from hub.clients.events import AgentText, Delegation, Event, ToolCall, ToolResult, UserTurn
 from hub.home.text import one_line
 from hub.transcripts.acts import Act, act_of, describe
 from hub.transcripts.claims import claim_in, command_kind, shows_failed_tests
-from hub.transcripts.events import AgentText, Delegation, Event, ToolCall, ToolResult, UserTurn
 from hub.transcripts.redacted import KEPT, head, tail
 
 _PROSE_FILES = (".md", ".txt", ".rst", ".mdc")

@@ -6,8 +6,8 @@ import os
 
 import pytest
 
-from hub.transcripts.events import AgentText, ToolCall, ToolResult, UserTurn
-from hub.transcripts.records import MAX_DOCUMENT_BYTES, zstd
+from hub.clients.events import AgentText, ToolCall, ToolResult, UserTurn
+from hub.clients.records import MAX_DOCUMENT_BYTES, zstd
 from hub.transcripts.sessions import open_transcript, past_sessions, transcript_files
 from tests.conftest import SAMPLES
 from tests.support.transcripts import CLIENTS, Session

@@ -16,7 +16,7 @@ from hub.home.paths import Home, is_within, with_tilde
 
 MARK = "Written by `chain setup`"
 _NOTICE = f"{MARK}, which replaces this file. Delete this line to make the file yours."
-_EXTENSION = Path(__file__).with_name("pi_extension.js")
+_EXTENSION = Path(__file__).parents[2] / "clients/pi/extension.js"
 _LAUNCHER_LINE = re.compile(r"^const CHAIN = (.*);$", re.MULTILINE)
 
 # Each command's description, the hint for its argument, and its prompt.

@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from hub.clients.events import AgentText, Delegation, Event, ToolCall, ToolResult, TranscriptHeader, UserTurn
+from hub.clients.memory import ReaderState
+from hub.clients.prompts import typed_text
+from hub.clients.records import JsonLines
+from hub.clients.values import Record, json_object, label, part, parts, text_of, tool_call, word
 from hub.home.clock import parse_time
 from hub.home.files import read_bytes
 from hub.home.text import storable
-from hub.transcripts.events import AgentText, Delegation, Event, ToolCall, ToolResult, TranscriptHeader, UserTurn
-from hub.transcripts.memory import ReaderState
-from hub.transcripts.prompts import typed_text
-from hub.transcripts.records import JsonLines
-from hub.transcripts.values import Record, json_object, label, part, parts, text_of, tool_call, word
 
 
 def folders() -> list[str]:

@@ -8,7 +8,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 
-from hub.transcripts.values import Record, part
+from hub.clients.values import Record, part
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from hub.transcripts.events import AgentText, Event, ToolCall, UserTurn
-from hub.transcripts.memory import ReaderState
-from hub.transcripts.values import text_of
+from hub.clients.events import AgentText, Event, ToolCall, UserTurn
+from hub.clients.memory import ReaderState
+from hub.clients.values import text_of
 
 # Text that a client, a hook or an editor puts into a prompt.
 _INJECTED_TAGS = (

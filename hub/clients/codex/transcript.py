@@ -11,11 +11,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from urllib.parse import unquote
 
-from hub.transcripts.codex_calls import command_line, response_events
-from hub.transcripts.events import AgentText, Channel, Event, ToolCall, ToolResult, TranscriptHeader, UserTurn
-from hub.transcripts.memory import ReaderState, digest, each_once
-from hub.transcripts.prompts import typed_text
-from hub.transcripts.values import Record, label, part, text_of, word
+from hub.clients.codex.responses import command_line, response_events
+from hub.clients.events import AgentText, Channel, Event, ToolCall, ToolResult, TranscriptHeader, UserTurn
+from hub.clients.memory import ReaderState, digest, each_once
+from hub.clients.prompts import typed_text
+from hub.clients.values import Record, label, part, text_of, word
 
 _ITEMS = ("UserMessage", "AgentMessage", "CommandExecution", "FileChange")  # older forms have other items, as plans
 _CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|^Current working directory: (.+)", re.MULTILINE)

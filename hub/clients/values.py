@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
+from hub.clients.events import ToolCall
 from hub.home.text import storable
-from hub.transcripts.events import ToolCall
 
 Record = dict[str, Any]
 

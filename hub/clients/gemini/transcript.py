@@ -5,12 +5,12 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
+from hub.clients.events import AgentText, Event, ToolResult, TranscriptHeader, UserTurn
+from hub.clients.memory import ReaderState
+from hub.clients.prompts import typed_text
+from hub.clients.values import Record, json_object, label, part, parts, text_of, tool_call, word
 from hub.home.checkouts import ancestors
 from hub.home.files import read_bytes
-from hub.transcripts.events import AgentText, Event, ToolResult, TranscriptHeader, UserTurn
-from hub.transcripts.memory import ReaderState
-from hub.transcripts.prompts import typed_text
-from hub.transcripts.values import Record, json_object, label, part, parts, text_of, tool_call, word
 
 _UNSETTLED = 8  # how many recent messages may still be written again
 _LONGEST_PATH = 1024

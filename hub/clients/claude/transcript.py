@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from hub.transcripts.events import AgentText, Channel, Event, ToolResult, TranscriptHeader, UserTurn
-from hub.transcripts.memory import ReaderState, each_once
-from hub.transcripts.prompts import typed_text
-from hub.transcripts.values import Record, label, part, parts, text_of, tool_call, word
+from hub.clients.events import AgentText, Channel, Event, ToolResult, TranscriptHeader, UserTurn
+from hub.clients.memory import ReaderState, each_once
+from hub.clients.prompts import typed_text
+from hub.clients.values import Record, label, part, parts, text_of, tool_call, word
 
 _NOT_A_PROMPT = ("isMeta", "isCompactSummary", "isSidechain", "toolUseResult", "planContent")
 _MARKS_PROMPTS_SINCE = [2, 1, 358]  # the oldest version known to mark every prompt and refusal

@@ -4,8 +4,8 @@ import re
 import shlex
 from collections.abc import Iterator
 
-from hub.transcripts.events import Event, ToolCall, ToolResult
-from hub.transcripts.values import Record, json_object, part, text_of, word
+from hub.clients.events import Event, ToolCall, ToolResult
+from hub.clients.values import Record, json_object, part, text_of, word
 
 _SHELLS = ("shell", "container.exec", "shell_command", "exec_command")
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?[0-9]{1,9})", re.MULTILINE)

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from hub.transcripts.events import AgentText, Event, UserTurn
+from hub.clients.events import AgentText, Event, UserTurn
 
 _FLAGS = ("opening", "scripted", "items")
 _MOST_NOTES = 16
