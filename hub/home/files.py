@@ -74,6 +74,15 @@ def read_json(path: str | os.PathLike[str], default: Any = None) -> Any:
     return value
 
 
+def read_disposable(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """Return the JSON object in a file that Chain can write again, or an empty one if it cannot be read."""
+    try:
+        record: dict[str, Any] = read_json(path, {})
+    except (Refused, OSError):
+        return {}
+    return record
+
+
 def write_json(path: str | os.PathLike[str], value: object, *, mode: int | None = None) -> None:
     replace_atomically(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n", mode=mode)
 

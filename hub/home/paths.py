@@ -6,20 +6,22 @@ Paths are plain strings here, because `capture` and `hook` have no time to impor
 import json
 import os
 
+from hub.home import layout
+
 
 class Home:
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self.root = os.path.abspath(os.path.expanduser(root))
-        self.queue = self.path("learnings", "queue")
-        self.inbox = self.path("learnings", "queue", "inbox.jsonl")
-        self.archive = self.path("learnings", "archive")
-        self.drafts = self.path("learnings", "drafts")
-        self.notes = self.path("learnings", "notes")
-        self.workspaces = self.path("memory", "workspaces")
-        self.settings = self.path(".chain-hub", "hub-settings.json")
-        self.database = self.path(".chain-hub", "hub.db")
-        self.state = self.path(".chain-hub", "state")
-        self.cache = os.path.abspath(os.environ.get("CHAIN_CACHE_DIR") or self.path(".chain-hub", "cache"))
+        self.cache = os.path.abspath(os.environ.get("CHAIN_CACHE_DIR") or self.path(layout.CACHE.pattern))
+        self.queue = layout.QUEUE.path(self)
+        self.inbox = layout.INBOX.path(self)
+        self.archive = layout.ARCHIVE.path(self)
+        self.drafts = layout.REFLECTIONS.path(self)
+        self.notes = layout.NOTES.path(self)
+        self.workspaces = layout.WORKSPACES.path(self)
+        self.settings = layout.SETTINGS.path(self)
+        self.database = layout.DATABASE.path(self)
+        self.state = layout.STATE.path(self)
 
     def path(self, *parts: str) -> str:
         return os.path.join(self.root, *parts)
