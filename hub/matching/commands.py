@@ -7,6 +7,7 @@ _SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "fish"))
 # After these comes a message, or text to look for.
 _BEFORE_TEXT = frozenset(("-m", "-am", "-qm", "-sm", "--message", "--title", "--body", "grep", "--grep", "-S", "-G"))
 _MOST_WRAPPERS = 8
+_DEEPEST_SCRIPT = 3
 # Programs that run the rest of their line, with those of their options that take a value.
 _WRAPPERS = {
     "sudo": ("-u", "-g", "-h", "-p", "-C", "-D", "-R", "-T", "--user", "--group"),
@@ -26,28 +27,36 @@ _WRAPPERS = {
 
 
 def command_matches(pattern: str, command_line: str) -> bool:
-    """Whether the line runs a command that starts with the pattern's first word and has its other words in order."""
+    """Return whether the line runs a command that has the pattern's first word, then its other words in order."""
     wanted = pattern_words(pattern)
     return any(words_match(wanted, command.words) for command in commands_run(command_line))
 
 
 def pattern_words(pattern: str) -> list[str]:
-    quoted = split_commands(pattern) if '"' in pattern or "'" in pattern else []
-    words = quoted[0].words if len(quoted) == 1 else pattern.split()
+    words = pattern.split()
+    if '"' in pattern or "'" in pattern:
+        commands = split_commands(pattern)
+        if len(commands) == 1:
+            words = commands[0].words
     return _without_preamble(words)
 
 
 def words_match(wanted: list[str], words: list[str]) -> bool:
-    if not wanted or not words or wanted[0].removeprefix("./") not in (words[0].removeprefix("./"), program(words[0])):
+    if not wanted or not words:
+        return False
+    spellings = (words[0].removeprefix("./"), program(words[0]))
+    if wanted[0].removeprefix("./") not in spellings:
         return False
     found = 1
     for number in range(1, len(words)):
         if found == len(wanted):
             break
-        word, before = words[number], words[number - 1]
+        word = words[number]
+        before = words[number - 1]
         if isinstance(word, Quoted) and before in _BEFORE_TEXT and wanted[found - 1] != before:
             continue  # `git commit -m "push"` is no push
-        found += wanted[found] in (word, option_name(word))
+        if wanted[found] in (word, option_name(word)):
+            found += 1
     return found == len(wanted)
 
 
@@ -60,51 +69,78 @@ def option_name(word: str) -> str:
 
 
 def commands_run(line: str, depth: int = 0) -> list[Command]:
-    """The line's simple commands. `sudo npm install` is there twice: as it stands, and as `npm install`."""
+    """Return the line's simple commands. `sudo npm install` is there twice: as it stands, and as `npm install`."""
     found = []
     for command in split_commands(line):
         command.words = _without_preamble(command.words)
-        found.append(command)
-        for _ in range(_MOST_WRAPPERS):
-            if not (inner := _wrapped(command.words)):
-                break
-            wrapper, command = command, Command()
-            command.words, command.subshells = inner, wrapper.subshells
-            found.append(command)
-        if depth < 3 and (script := _script(command.words)):
+        found += _with_wrapped(command)
+        script = _script(found[-1].words)
+        if script and depth < _DEEPEST_SCRIPT:
             shell = (*command.subshells, -len(found))
-            for each in commands_run(script, depth + 1):
-                each.subshells = shell + each.subshells
-                found.append(each)
+            for inner in commands_run(script, depth + 1):
+                inner.subshells = shell + inner.subshells
+                found.append(inner)
     return found
 
 
+def _with_wrapped(command: Command) -> list[Command]:
+    """Return the command, then what stands behind each of its wrappers."""
+    layers = [command]
+    for _ in range(_MOST_WRAPPERS):
+        inner = Command()
+        inner.words = _wrapped(layers[-1].words)
+        if not inner.words:
+            break
+        inner.subshells = command.subshells
+        layers.append(inner)
+    return layers
+
+
 def _without_preamble(words: list[str]) -> list[str]:
-    words = words[2:] if words[:1] == ["function"] else words
+    """Drop the shell's keywords and the `NAME=value` words that stand before the program."""
+    if words[:1] == ["function"]:
+        words = words[2:]
     for number, word in enumerate(words):
-        name, assigns, _ = word.partition("=")
-        if word not in _KEYWORDS and not (assigns and name.removesuffix("+").isidentifier()):
+        name, equals, _ = word.partition("=")
+        is_assignment = equals and name.removesuffix("+").isidentifier()
+        if word not in _KEYWORDS and not is_assignment:
             return words[number:]
     return []
 
 
 def _wrapped(words: list[str]) -> list[str]:
+    """Return the command that a wrapper runs, or nothing if the words are no wrapper's."""
     name = program(words[0]) if words else ""
     if name == "find":
-        return next((words[at + 1 :] for at, word in enumerate(words) if word in ("-exec", "-execdir")), [])
-    if name not in _WRAPPERS or (name == "command" and words[1:2] in (["-v"], ["-V"])):
+        return _found_command(words)
+    only_looks_up = name == "command" and words[1:2] in (["-v"], ["-V"])
+    if name not in _WRAPPERS or only_looks_up:
         return []
+    start = _end_of_options(name, words)
+    if name == "timeout":
+        start += 1  # the duration
+    return _without_preamble(words[start:])
+
+
+def _found_command(words: list[str]) -> list[str]:
+    for at, word in enumerate(words):
+        if word in ("-exec", "-execdir"):
+            return words[at + 1 :]
+    return []
+
+
+def _end_of_options(wrapper: str, words: list[str]) -> int:
     at = 1
     while at < len(words) and words[at].startswith("-"):
         option = words[at]
-        if name == "sudo" and set(option[1:-1]) <= set("EHinS"):  # the `-u` of `-iu deploy`
+        if wrapper == "sudo" and set(option[1:-1]) <= set("EHinS"):  # the `-u` of `-iu deploy`
             option = f"-{option[-1]}"
-        at += 2 if option in _WRAPPERS[name] else 1
-    return _without_preamble(words[at + (name == "timeout") :])
+        at += 2 if option in _WRAPPERS[wrapper] else 1
+    return at
 
 
 def _script(words: list[str]) -> str:
-    """The text that `bash -c` or `eval` is about to run."""
+    """Return the text that `bash -c` or `eval` is about to run."""
     name = program(words[0]) if words else ""
     if name == "eval":
         return " ".join(words[1:])

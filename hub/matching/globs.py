@@ -9,46 +9,57 @@ import unicodedata
 
 
 def path_matches(glob: str, path: str) -> bool:
-    """Whether a path, relative to the project's root, fits the glob."""
+    """Return whether a path, relative to the project's root, fits the glob."""
     return clean_match(clean_glob(glob), clean_path(path))
 
 
 def clean_match(glob: str, path: str) -> bool:
-    """The same for a clean glob and path. Compiling is the dearest step of a hook, so the usual shapes go without."""
+    """Match a clean glob and path. Compiling is the dearest step of a hook, so the usual shapes go without it."""
     runs = plain_runs(glob)
-    if runs == [glob] or not all(run.strip("/") in path for run in runs):
+    if runs == [glob]:
         return glob == path
-    if glob == f"{runs[0]}**" and runs[0].endswith("/"):
-        return f"{path}/".startswith(runs[0])
-    if glob == f"**{runs[-1]}" and runs[-1].startswith("/"):
-        return f"/{path}".endswith(runs[-1])
-    if glob == f"**/*{runs[-1]}" and "/" not in runs[-1]:
-        return path.endswith(runs[-1])
+    if not all(run.strip("/") in path for run in runs):
+        return False
+    start = runs[0]
+    end = runs[-1]
+    if glob == f"{start}**" and start.endswith("/"):
+        return f"{path}/".startswith(start)
+    if glob == f"**{end}" and end.startswith("/"):
+        return f"/{path}".endswith(end)
+    if glob == f"**/*{end}" and "/" not in end:
+        return path.endswith(end)
     return re.match(glob_regex(glob), path) is not None
 
 
 def plain_runs(glob: str) -> list[str]:
-    """What stands between the wildcards."""
+    """Return what stands between the wildcards."""
     return glob.replace("?", "*").split("*")
 
 
 def glob_regex(glob: str) -> str:
-    """An anchored expression for paths that have been through `clean_path`."""
+    """Return an anchored expression for paths that have been through `clean_path`."""
     glob = clean_glob(glob)
     end = r"\Z"
     while glob.endswith("/**"):  # `src/**` is also `src` itself
-        glob, end = glob[:-3], r"(?:/|\Z)"
+        glob = glob.removesuffix("/**")
+        end = r"(?:/|\Z)"
     pieces = glob.split("**")
     expression = ""
     for number, piece in enumerate(pieces):
         skip = ".*?" if number else ""
         if number and piece.startswith("/") and pieces[number - 1][-1:] in ("", "/"):
-            piece, skip = piece[1:], "(?:[^/]*+/)*?"
-        parts = [re.escape(part).replace(r"\?", "[^/]") for part in piece.split("*")]
-        if number == len(pieces) - 1:
-            parts[-1] += end
-        expression += f"(?>{skip}{parts[0]}{''.join(f'(?>[^/]*?{part})' for part in parts[1:])})"
+            piece = piece[1:]
+            skip = "(?:[^/]*+/)*?"  # whole folders, or none
+        is_last = number == len(pieces) - 1
+        expression += f"(?>{skip}{_piece_regex(piece, end if is_last else '')})"
     return rf"(?s:\A{expression})"
+
+
+def _piece_regex(piece: str, end: str) -> str:
+    """Return the expression for a part of a glob that has no `**`."""
+    parts = [re.escape(part).replace(r"\?", "[^/]") for part in piece.split("*")]
+    parts[-1] += end
+    return parts[0] + "".join(f"(?>[^/]*?{part})" for part in parts[1:])
 
 
 def clean_path(path: str) -> str:
@@ -57,9 +68,11 @@ def clean_path(path: str) -> str:
 
 
 def clean_glob(glob: str) -> str:
-    """`./src//a.py` is `src/a.py`, and `docs/` is `docs/**`."""
+    """Return the glob's usual spelling: `./src//a.py` is `src/a.py`, and `docs/` is `docs/**`."""
     glob = glob.strip()
-    glob = clean_path(glob + "**" if glob.endswith(("/", "\\")) else glob)
+    if glob.endswith(("/", "\\")):
+        glob += "**"
+    glob = clean_path(glob)
     while "***" in glob:
         glob = glob.replace("***", "**")
     return glob
