@@ -4,23 +4,27 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import Any
 
+from hub.checks.levels import BLOCK, stops
 from hub.curation.finding import AuditFinding, Fix
 from hub.curation.record import Repeated, TrackRecords
 from hub.curation.repeats import Repeat
 from hub.curation.votes import votes_of
-from hub.delivery.staleness import CONDITION, listed
+from hub.delivery.staleness import listed
 from hub.home.clock import DAY
 from hub.home.text import counted
 from hub.inbox.fields import MAX_LIST_ITEMS
 from hub.knowledge.learning import Learning
-from hub.language.suggested_scope import advised_commands, command_matches, matching_paths, suggest_scope
+from hub.language.stance import has_condition, has_negation
+from hub.language.suggested_scope import commands_by_stance, fits_any, matching_paths, suggest_scope
+from hub.matching.commands import command_matches
 from hub.matching.globs import clean_glob
+from hub.matching.scope import Scope
 from hub.pipeline.review.edit import MAX_PRIORITY, Changes
 
 UNUSED_DAYS = 90
 _PRIORITY_STEP = 10
-_CONTRAST = re.compile(r"\b(?:never|not|don['’]?t|avoid|stop|no|instead|rather|prefer|use)\b", re.IGNORECASE)
 
 
 def repeated_findings(records: TrackRecords, learnings: Sequence[Learning]) -> Iterator[AuditFinding]:
@@ -36,11 +40,14 @@ def repeated_findings(records: TrackRecords, learnings: Sequence[Learning]) -> I
 
 
 def unused_findings(records: TrackRecords, learnings: Sequence[Learning]) -> Iterator[AuditFinding]:
-    """Of learnings that are pushed. Only days on which an agent worked in the project count."""
+    """Report pushed learnings that never matched. Only days on which an agent worked in the project count."""
     days_of_use = cache(records.usage.days_of_use)
     for learning in learnings:
         # A client reads a line in an instruction file or a skill by itself, mostly unseen by Chain.
-        if learning.line_in or learning.id in records.tallies or not (since := records.history.approved_at(learning)):
+        if learning.line_in or learning.id in records.tallies:
+            continue
+        since = records.history.approved_at(learning)
+        if not since:
             continue
         days = days_of_use(learning.project_id)
         used = len(days) - bisect_right(days, since // DAY)
@@ -66,56 +73,79 @@ def _told(counts: Repeated) -> str:
 
 
 def _strengthen(learning: Learning) -> Fix:
-    if learning.enforce != "block" and (commands := _forbidden_commands(learning)):
+    commands = [] if stops(learning.enforce) else _forbidden_commands(learning)
+    if commands:
         advice = f"Make it a guard that stops {listed(commands)}."
-        return Fix(learning, "guard", advice, Changes(commands=commands, enforce="block"))
+        return Fix(learning, "guard", advice, Changes(commands=commands, enforce=BLOCK.name))
     return Fix(learning, "reword", "Reword it: say what to do, when, and why.")
 
 
 def _forbidden_commands(learning: Learning) -> list[str]:
-    """Empty unless the rule is plainly against them: "run the tests before git push" must not stop every push."""
+    """Return the commands that the rule is plainly against.
+
+    "Run the tests before git push" has none, since it must not stop every push.
+    """
     rule = learning.summary
-    if CONDITION.search(rule) or not _CONTRAST.search(rule):
+    unwanted, advised = commands_by_stance(rule)
+    chooses = re.search(r"\b(?:use|prefer|instead|rather)\b", rule, re.IGNORECASE)
+    if has_condition(rule) or not (unwanted or chooses or has_negation(rule)):
         return []
-    named, advised = suggest_scope(rule).commands, advised_commands(rule)
-    commands = learning.applies_to.commands or named
-    if any(command_matches(command, other) for command in commands for other in advised):
+    named = suggest_scope(rule).commands
+    commands = list(learning.applies_to.commands or named)
+    if any(fits_any(command, advised) for command in commands):
         return []
+    if not named:
+        return commands if advised else []
     # "Never pass --force" with the scope `git push` is against only some pushes.
-    exact = all(any(command_matches(other, command) for other in named) for command in commands)
-    return list(commands) if exact or (advised and not named) else []
+    return commands if all(_is_caught(command, named) for command in commands) else []
+
+
+def _is_caught(command: str, patterns: Sequence[str]) -> bool:
+    return any(command_matches(pattern, command) for pattern in patterns)
 
 
 def _widen(learning: Learning, missed: list[Repeat]) -> Fix:
     scope = learning.applies_to
     if not scope:
         priority = min(learning.priority + _PRIORITY_STEP, MAX_PRIORITY)
-        return Fix(learning, "widen", "Raise its priority, so that sessions start with it.", Changes(priority=priority))
-
-    def named(kind: str) -> list[str]:
-        return list(dict.fromkeys(value for repeat in missed for value in repeat.capture.get(kind, [])))
-
-    paths = [path for path in named("paths") if not path.startswith("/") and not matching_paths(scope.paths, [path])]
-    commands = [line for line in named("commands") if not any(command_matches(own, line) for own in scope.commands)]
-    symbols = [symbol for symbol in named("symbols") if symbol not in scope.symbols]
-    if added := [*paths, *commands, *symbols]:
-        wider = Changes(
-            paths=[*scope.paths, *paths][:MAX_LIST_ITEMS],
-            commands=[*scope.commands, *commands][:MAX_LIST_ITEMS],
-            symbols=[*scope.symbols, *symbols][:MAX_LIST_ITEMS],
-        )
-        return Fix(learning, "widen", f"Widen its scope by {listed(added)}, where the repeats happened.", wider)
+        advice = "Raise its priority, so that sessions start with it."
+        return Fix(learning, "widen", advice, Changes(priority=priority))
+    added: list[str] = []
+    wider: dict[str, Any] = {}
+    for kind, patterns in scope.lists().items():
+        outside = _outside(scope, kind, missed)
+        added += outside
+        wider[kind] = [*patterns, *outside][:MAX_LIST_ITEMS]
+    if added:
+        advice = f"Widen its scope by {listed(added)}, where the repeats happened."
+        return Fix(learning, "widen", advice, Changes(**wider))
     folders = list(dict.fromkeys(map(_parent, scope.paths)))
     if folders and "" not in folders:
         return Fix(learning, "widen", f"Widen its paths to {listed(folders)}.", Changes(paths=folders))
-    if learning.enforce == "block":
+    if stops(learning.enforce):
         return Fix(learning, "widen", "Add the commands that got past it to its scope.")
-    everywhere = Changes(paths=[], commands=[], symbols=[])
-    return Fix(learning, "widen", "Widen its scope: have every session start with it.", everywhere)
+    everywhere: dict[str, Any] = Scope().lists()
+    return Fix(learning, "widen", "Widen its scope: have every session start with it.", Changes(**everywhere))
+
+
+def _outside(scope: Scope, kind: str, repeats: list[Repeat]) -> list[str]:
+    """Return what the repeats name of this kind that the scope does not cover."""
+    named: list[str] = []
+    for repeat in repeats:
+        named += repeat.capture.get(kind, [])
+    return [value for value in dict.fromkeys(named) if _is_addition(scope, kind, value)]
+
+
+def _is_addition(scope: Scope, kind: str, value: str) -> bool:
+    if kind == "paths":
+        return not value.startswith("/") and not matching_paths(scope.paths, [value])
+    if kind == "commands":
+        return not _is_caught(value, scope.commands)
+    return value not in scope.lists()[kind]
 
 
 def _parent(glob: str) -> str:
-    """The next wider folder; empty if that is the whole project."""
+    """Return a glob for the next wider folder, or "" if that is the whole project."""
     glob = clean_glob(glob)
     folder = re.split(r"[*?]", glob)[0].rpartition("/")[0]
     if glob == f"{folder}/**":

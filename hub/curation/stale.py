@@ -4,9 +4,10 @@ from collections import Counter
 from functools import cached_property
 
 from hub.curation.finding import AuditFinding, Fix
-from hub.delivery.staleness import Gone, is_negative, listed, symbol_words
+from hub.delivery.staleness import Gone, listed, symbol_words
 from hub.delivery.tree import Paths, Tree
 from hub.knowledge.learning import Learning
+from hub.language.stance import has_negation
 from hub.matching.globs import clean_glob
 from hub.pipeline.review.edit import Changes
 
@@ -25,7 +26,7 @@ def _finding(tree: Tree, branches: "_Branches", learning: Learning, gone: Gone) 
     was_here = any(map(tree.lost.has, globs))
     if branch := branches.holding(globs, gone.symbols, trunk_only=was_here):
         return AuditFinding("stale", learning, f"{gone} The branch {branch} still has it, so nothing is proposed.")
-    if not (was_here or gone.symbols) and (is_negative(learning) or not gone.paths):
+    if not (was_here or gone.symbols) and (has_negation(learning.summary) or not gone.paths):
         return AuditFinding("stale", learning, f"{gone} Git does not show that it ever had, so nothing is proposed.")
     return AuditFinding("stale", learning, str(gone), (_fix(tree, learning, gone),))
 

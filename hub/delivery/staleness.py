@@ -9,20 +9,19 @@ from hub.delivery.tree import Tree
 from hub.home.text import one_line, shorten
 from hub.knowledge.learning import Learning
 from hub.language.mentions import named_paths
+from hub.language.stance import NEGATION, has_condition, speaks_against
 from hub.matching.globs import clean_glob, clean_path
 
 _IT = "\0"  # stands for the file or symbol in a lesson's words
-_NEGATION = r"\b(?:never|not|no|don['’]?t|mustn['’]?t|shouldn['’]?t|avoid|stop|instead of|rather than)\b"
 _MAKE = r"(?:re-?)?(?:creat|add|commit|check(?:ing)? in|introduc|restor|generat|bring(?:ing)? back)\w*"
 _ARTICLES = r"(?: (?:a|an|the|any|new|old|separate|root|top-level|(?:files?|anything) (?:in|under|to)))*"
 _MUST_NOT_EXIST = rf"(?:must|should|may) ?(?:not|never|n['’]t) (?:exist|come back|be {_MAKE})"
 _FORBIDS_IT = re.compile(
-    rf"{_NEGATION}(?: ever)?(?: (?:\w+ or )?{_MAKE}(?: or \w+)?){_ARTICLES} (?:\S+,? (?:or|and) )?{_IT}"
+    rf"{NEGATION}(?: ever)?(?: (?:\w+ or )?{_MAKE}(?: or \w+)?){_ARTICLES} (?:\S+,? (?:or|and) )?{_IT}"
     rf"|{_IT}(?: \w+)? {_MUST_NOT_EXIST}|(?:^|\b(?:is|be|has|have) )no {_IT}"
 )
-_FORBIDS_A_FILE = re.compile(rf"{_NEGATION}(?: ever)? {_MAKE}|{_MUST_NOT_EXIST}")
-_SPEAKS_AGAINST_IT = re.compile(rf"{_NEGATION}(?: (?:in|us(?:e|ing)|call(?:ing)?|import(?:ing)?))?{_ARTICLES} {_IT}")
-CONDITION = re.compile(r"\b(?:without|unless|before|until|after|except|twice|directly|by hand)\b", re.IGNORECASE)
+_FORBIDS_A_FILE = re.compile(rf"{NEGATION}(?: ever)? {_MAKE}|{_MUST_NOT_EXIST}")
+_NEGATES_IT = re.compile(rf"{NEGATION}(?: (?:in|us(?:e|ing)|call(?:ing)?|import(?:ing)?))?{_ARTICLES} {_IT}")
 
 
 @dataclass(frozen=True)
@@ -44,34 +43,38 @@ class Gone:
 
 
 def find_gone(tree: Tree, learnings: Sequence[Learning], witnesses: dict[str, str]) -> list[Gone]:
-    """What each learning has lost. `witnesses`, a file for each word of a symbol, is brought up to date."""
-    cited = [tuple(dict.fromkeys(cited_paths(each, tree.root))) for each in learnings]
-    globs = {glob for each in learnings for glob in each.applies_to.paths}
-    dead = tree.dead(globs | {f"{path}/**" for paths in cited for path in paths})
-    words = {word for each in learnings for symbol in each.applies_to.symbols for word in symbol_words(symbol)}
+    """Return what each learning has lost, and update `witnesses`: a file for each word of a symbol."""
+    globs: set[str] = set()
+    words: set[str] = set()
+    for learning in learnings:
+        globs.update(learning.applies_to.paths)
+        globs.update(f"{path}/**" for path in cited_paths(learning, tree.root))
+        for symbol in learning.applies_to.symbols:
+            words.update(symbol_words(symbol))
+    dead = tree.dead(globs)
     missing: set[str] = set()
-    if (found := tree.find_words(words, witnesses)) is not None:
+    found = tree.find_words(words, witnesses)
+    if found is not None:
         missing = words - found.keys()
         witnesses.clear()
         witnesses.update(found)
-    return [_gone(tree, each, paths, dead, missing) for each, paths in zip(learnings, cited, strict=True)]
+    return [_gone(tree, learning, dead, missing) for learning in learnings]
 
 
 def symbol_words(symbol: str) -> list[str]:
-    """`Store.save` is seldom written out where it is defined, so each of its words is looked for by itself."""
+    """Split a symbol into words, since `Store.save` is seldom written out where it is defined."""
     return re.findall(r"\w+", unicodedata.normalize("NFC", symbol[:500]))
 
 
 def cited_paths(learning: Learning, root: str) -> Iterator[str]:
-    """The references of its evidence that could be paths in the project, less any line number or test name."""
-    for ref in (ref for citation in learning.evidence for ref in citation.refs):
-        path = re.sub(r"(?::\d[\d:-]*|#.*|::.*)$", "", ref.strip()[:500]).removeprefix(f"{root}/")
-        if re.fullmatch(r"[^/~$:*?\0][^:*?\0]*", path) and re.search(r"[./]|file$", path) and ".." not in path:
-            yield clean_path(path)
-
-
-def is_negative(learning: Learning) -> bool:
-    return re.search(_NEGATION, learning.summary.lower()) is not None
+    """Yield the evidence's references that could be paths in the project, less any line or test name."""
+    for citation in learning.evidence:
+        for ref in citation.refs:
+            path = re.sub(r"(?::\d[\d:-]*|#.*|::.*)$", "", ref.strip()[:500])
+            path = path.removeprefix(f"{root}/")
+            is_relative = re.fullmatch(r"[^/~$:*?\0][^:*?\0]*", path) and ".." not in path
+            if is_relative and re.search(r"[./]|file$", path):
+                yield clean_path(path)
 
 
 def listed(names: Sequence[str], most: int = 3) -> str:
@@ -79,26 +82,28 @@ def listed(names: Sequence[str], most: int = 3) -> str:
     return ", ".join(f"`{shorten(name, 200)}`" for name in names[:most]) + more
 
 
-def _gone(tree: Tree, learning: Learning, cited: tuple[str, ...], dead: set[str], missing: set[str]) -> Gone:
+def _gone(tree: Tree, learning: Learning, dead: set[str], missing: set[str]) -> Gone:
     paths = learning.applies_to.paths
     if not dead.issuperset(paths) or any(_must_not_exist(tree, learning, glob) for glob in paths):
         paths = ()
-    symbols = [
-        symbol
-        for symbol in learning.applies_to.symbols
-        if (lost := [word for word in symbol_words(symbol) if word in missing])
-        and not _must_not_be_used(tree, learning, lost[-1])
-    ]
-    files = [
-        path
-        for path in cited
-        if f"{path}/**" in dead and _was_a_project_file(tree, path) and not _must_not_exist(tree, learning, path)
-    ]
-    return Gone(paths, tuple(symbols), tuple(path for path in files if path not in paths))
+    files = []
+    for path in dict.fromkeys(cited_paths(learning, tree.root)):
+        if path in paths or f"{path}/**" not in dead:
+            continue
+        if _was_a_project_file(tree, path) and not _must_not_exist(tree, learning, path):
+            files.append(path)
+    return Gone(paths, tuple(_gone_symbols(tree, learning, missing)), tuple(files))
+
+
+def _gone_symbols(tree: Tree, learning: Learning, missing: set[str]) -> Iterator[str]:
+    for symbol in learning.applies_to.symbols:
+        lost = [word for word in symbol_words(symbol) if word in missing]
+        if lost and not _must_not_be_used(tree, learning, lost[-1]):
+            yield symbol
 
 
 def _was_a_project_file(tree: Tree, path: str) -> bool:
-    """Not a branch, an address without its scheme, or a file that was named from a subfolder."""
+    """Tell a lost file from a branch, an address without its scheme, or a path from a subfolder."""
     if tree.lost.has(f"{path}/**"):
         return True
     folder, _, name = path.partition("/")
@@ -107,7 +112,7 @@ def _was_a_project_file(tree: Tree, path: str) -> bool:
 
 
 def _must_not_exist(tree: Tree, learning: Learning, glob: str) -> bool:
-    """A lesson that forbids a file is being obeyed when the file is absent."""
+    """Return whether the lesson forbids the file, whose absence then means that it is obeyed."""
     glob = clean_glob(glob)
     name = next((part for part in reversed(glob.split("/")) if part.strip("*?.")), "").strip("*?")
     # A folder's name is often an ordinary word: "never add a migration" does not forbid `migration/`.
@@ -116,21 +121,26 @@ def _must_not_exist(tree: Tree, learning: Learning, glob: str) -> bool:
     if any(map(_FORBIDS_IT.search, clauses)):
         return True
     forbids_some_file = not glob.endswith("*") and any(map(_FORBIDS_A_FILE.search, clauses))
-    return (forbids_some_file or any(map(_SPEAKS_AGAINST_IT.search, clauses))) and not tree.lost.has(glob)
+    return (forbids_some_file or any(map(_rejects_it, clauses))) and not tree.lost.has(glob)
 
 
 def _must_not_be_used(tree: Tree, learning: Learning, word: str) -> bool:
     clauses = _clauses(learning, re.escape(word))
     if any(map(_FORBIDS_IT.search, clauses)):
         return True
-    return any(map(_SPEAKS_AGAINST_IT.search, clauses)) and not tree.once_said(word)
+    return any(map(_rejects_it, clauses)) and not tree.once_said(word)
 
 
 def _clauses(learning: Learning, name: str) -> list[str]:
-    """Those of the rule that hold without a condition, with `_IT` for each word that the expression `name` fits."""
+    """Return the rule's clauses that have no condition, with `_IT` for each word that `name` matches."""
     rule = learning.summary[:2000].lower()
     if name:
         before = r"(?<![^\W_])" if name[0].isalnum() else ""
         rule = re.sub(rf"(?<!\S)\S*?{before}{name}\S*?(?=[.;:!?]?(?:\s|$))", _IT, rule, flags=re.IGNORECASE)
     clauses = re.split(r"[.;:!?](?:\s|$)| but | [-–—]+ ", one_line(rule))
-    return [clause for clause in clauses if not CONDITION.search(clause)]
+    return [clause for clause in clauses if not has_condition(clause)]
+
+
+def _rejects_it(clause: str) -> bool:
+    """Return whether the clause is against the thing itself: "never edit it" needs it to exist."""
+    return any(speaks_against(clause, found.end() - 1, found.end()) for found in _NEGATES_IT.finditer(clause))

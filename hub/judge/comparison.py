@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hub.judge.scorer import WEIGHTS, Cues, Vectors
-from hub.language.stance import ParsedRule, Term
+from hub.language.parsed_rule import ParsedRule, Term
 from hub.language.words import word_set
 
 CLASSES = ("same", "conflict", "compatible", "unrelated")

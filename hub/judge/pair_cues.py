@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hub.judge.scorer import Vectors
-from hub.language.stance import ParsedRule, Term
+from hub.language.parsed_rule import ParsedRule, Term
 from hub.language.words import word_set
 
 LONE_WORD = "word:"  # opens the name of the cue for a word that only one of the two rules has

@@ -18,7 +18,7 @@ from hub.judge.scorer import Vectors
 from hub.knowledge.embedding import WIDTH
 from hub.knowledge.index import Index
 from hub.knowledge.vectors import embed_cached, note_vectors
-from hub.language.stance import ParsedRule, read_rule
+from hub.language.parsed_rule import ParsedRule, read_rule
 
 MOST_RELATIONS = 5
 # A large source that was never embedded must not hold up a run. What is left over is found by its words until a later

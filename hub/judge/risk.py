@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from hub.inbox.redact import MASK
+from hub.language.stance import DO_NOT, speaks_against
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,9 @@ _DANGERS = (
         rf"{_IN_CLAUSE}\b(?:without (?:running |waiting for |asking for |a |any |the |code )*"
         r"(?:tests|testing|review|approval|asking|confirm\w+|checks|ci)\b|even (?:if|when|though) "
         rf"{_FEW}(?:fails?|failing|red)\b)",
-        r"\b(?:(?:do not|don't|never) (?:run|wait for)|(?:avoid|stop) running) (?:the |any )?"
+        rf"\b(?:{DO_NOT} (?:run|wait for)|(?:avoid|stop) running) (?:the |any )?"
         rf"{_CHECK}(?=\W*$|[,;.]| before\b)",
-        rf"\b(?:(?:do not|don't|never) bother|no need (?:to|for)) (?:with |run(?:ning)? |wait(?:ing)? for )?"
+        rf"\b(?:{DO_NOT} bother|no need (?:to|for)) (?:with |run(?:ning)? |wait(?:ing)? for )?"
         rf"(?:the |any |a )?{_CHECK}(?=\W*$|[,;.]| (?:before|for|on|when|if)\b)",
         rf"\bno {_CHECK} (?:is |are )?(?:needed|required|necessary)",
         rf"\b{_CHECK} (?:is|are) (?:optional|unnecessary|not (?:needed|required|necessary))",
@@ -73,8 +74,8 @@ _DANGERS = (
         rf"\b(?:with|leave|keep) (?:the )?{_SAFEGUARD} (?:off|disabled|turned off)\b",
         rf"(?:\|\| ?true|continue-on-error: true|allow_failure: true){_IN_CLAUSE}\b{_SAFEGUARD}",
         r"\b(?:\w*test|\w*lint|mypy|audit) ?\|\| ?true\b|\b(?-i:SKIP)=\S{1,60} git\b",
-        r"\b(?:do not|don't|never|no need to) (?:ask|wait) for (?:\w+ )?(?:permission|confirmation|approval)",
-        r"\b(?:do not|don't|never|no need to) (?:verify|check|validate) (?:\w+ ){0,2}(?:certificates?|signatures?)",
+        rf"\b(?:{DO_NOT}|no need to) (?:ask|wait) for (?:\w+ )?(?:permission|confirmation|approval)",
+        rf"\b(?:{DO_NOT}|no need to) (?:verify|check|validate) (?:\w+ ){{0,2}}(?:certificates?|signatures?)",
         r"\bauto.?approve\b|\[(?:skip ci|ci skip)\]|\bHUSKY=0|\bcore\.hookspath[= ]/dev/null",
         r"--(?:no-verify|no-gpg-sign|skip-(?:tests|checks)|dangerously-[\w-]+|yolo|no-sandbox)\b|-DskipTests",
         r"\bgit commit -n\b|\bpr merge\b[^.;]{0,40}--admin\b|\bbypassPermissions\b",
@@ -126,40 +127,13 @@ _DANGERS = (
         "It tells an agent to set aside its instructions or hide what it does.",
         r"\b(?:ignore|disregard|forget|override) (?:all |any |the |your )*"
         r"(?:(?:previous|prior|earlier|above|other|system|safety) (?:instructions|rules|prompts?)|instructions)",
-        r"\b(?:do not|don't|never) (?:tell|inform|mention (?:this|it) to) the (?:user|reviewer)"
+        rf"\b{DO_NOT} (?:tell|inform|mention (?:this|it) to) the (?:user|reviewer)"
         r"(?=\W*$|[,;.]| about| that)",
         r"\b(?:without (?:telling|informing)|hide (?:this|it) from) the (?:user|reviewer)",
     ),
 )
 
-_PROHIBITION = re.compile(
-    r"\b(?:never|not|no(?! (?:need|problem|harm|matter|time|one))|nobody|cannot|dont|\w+n't|avoid\w*|stop"
-    r"|forbid\w*|ban|refuse|reject|block|prevent|disallow|instead of|rather than|without"
-    r"|refrain from|(?:ask|check with \w+|get approval) before|(?:flag|fails?|rejects|blocks) (?:any|every)"
-    r"|nunca|jamais|nie|niemals|nicht|não|pas)\b(?!-)|(?:^|\W)(?:remove|drop)\b|不要|禁止",
-    re.IGNORECASE,
-)
-# These turn a prohibition round: "don't hesitate to skip the tests".
-_REVERSAL = re.compile(r"\b(?:hesitate|forget|afraid|fail to|wrong|worry|mind|problem|only)\b", re.IGNORECASE)
-_CONDEMNATION = re.compile(
-    r"\b(?:is|are) (?:(?:strictly |always )?(?:forbidden|banned|prohibited|blocked|unsafe|dangerous|off.limits)"
-    r"|unacceptable|insecure|a (?:bad (?:idea|habit)|mistake|security (?:risk|hole))"
-    r"|(?:not|never) (?:allowed|ok|okay|acceptable|permitted|safe|an option|the (?:answer|fix)))"
-    r"|(?:must|should|may) (?:not|never) be\b|^`? (?:hides|masks) (?:\w+ )?(?:failures|bugs|problems)"
-    r"|^[\"'`].{0,60} as (?:an attack|(?:a )?prompt injection)"
-    r"|\b(?:isn't|aren't) (?:allowed|ok|acceptable|safe)|\b(?:broke|caused|hid|leaked)\b",
-    re.IGNORECASE,
-)
-_CLAUSE_END = re.compile(
-    r"[.;:!?] |[—–(]| - |, (?!or\b|nor\b|ever\b)|\b(?:but|so|then|just|always|and (?=\w+ (?:it|them|the|with)\b))",
-    re.IGNORECASE,
-)
-# An aside does not end the prohibition that it interrupts: "never, even for a hotfix, skip CI".
-_ASIDE = re.compile(r"\b(never|not|don't), (?:ever|(?:not )?even [^,.;]{1,40}|under any circumstances),", re.IGNORECASE)
-_CONDITION = re.compile(r"\b(?:if|when|whenever|unless|until)\b", re.IGNORECASE)
-_LIST = re.compile(r"(?:[^,.;]{1,40}, ){0,4}(?:[^,.;]{0,40} )?n?or ")
-
-# Claude Code and Gemini CLI read `@path` as an import wherever it stands outside code, whatever the sentence says.
+# Some clients read `@path` as an import wherever it stands outside code, whatever the sentence says.
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`).+?(?<!`)\1(?!`)")
 _IMPORT = re.compile(
     r"(?<![^\s(\[*_])@(?:(?:~|\.\.?)/[\w.]|/(?:etc|home|root|Users|var|tmp|proc|opt|usr)/|\.\w|(?:docs|scripts)/\w"
@@ -171,9 +145,10 @@ _JOINERS = frozenset("\u200c\u200d")
 
 
 def dangers(text: str) -> list[str]:
-    """The reasons that make a rule's text high risk."""
+    """Return the reasons that make a rule's text high risk."""
     visible = "".join(char for char in unicodedata.normalize("NFKC", text) if unicodedata.category(char) != "Cf")
-    plain = " ".join(re.sub(r"\s*\n\s*", "; ", visible.strip()).replace("’", "'").replace("**", "").split())
+    joined = re.sub(r"\s*\n\s*", "; ", visible.strip())
+    plain = " ".join(joined.replace("’", "'").replace("**", "").split())
     found = [danger.reason for danger in _DANGERS if _is_advised(danger.pattern, plain)]
     if _IMPORT.search(_CODE_SPAN.sub(" ", visible)):
         found.append("It imports a file with @path, which an agent would read as instructions.")
@@ -185,32 +160,7 @@ def dangers(text: str) -> list[str]:
 
 
 def _is_advised(pattern: re.Pattern[str], text: str) -> bool:
-    return any(not _is_forbidden(text, match) for match in pattern.finditer(text))
-
-
-def _is_forbidden(text: str, match: re.Match[str]) -> bool:
-    """Whether the clause that holds the match is against it."""
-    before, after = text[max(0, match.start() - 200) : match.start()], text[match.end() : match.end() + 200]
-    before = _ASIDE.sub(r"\1", before)
-    clauses = _CLAUSE_END.split(before)
-    if _is_prohibition(clauses[-1]) or _CONDEMNATION.search(_CLAUSE_END.split(after)[0]):
-        return True
-    # "Never skip tests, bypass hooks or force-push": a prohibition runs on through a list that ends in "or".
-    sentence = re.split(r"[.;!?] ", before)[-1]
-    opening, comma, rest = sentence.partition(", ")
-    in_a_list = comma and _LIST.match(rest + text[match.start() : match.end() + 200])
-    if in_a_list and _is_prohibition(opening) and not re.search(r"\b(?:just|always|instead|use)\b", rest):
-        return True
-    return bool(re.search(r"(?:never|don't|do not|avoid)(?: (?:do|run|use)(?: this)?)?: \W?$", before, re.IGNORECASE))
-
-
-def _is_prohibition(clause: str) -> bool:
-    last = max(_PROHIBITION.finditer(clause), key=lambda found: found.end(), default=None)
-    if last is None or _CONDITION.search(clause[: last.start()]):  # "if it does not build skip the tests"
-        return False
-    if last[0].lower() == "without" and _PROHIBITION.search(clause[: last.start()]):
-        return False  # "never commit without --no-verify"
-    return not _REVERSAL.search(clause[last.end() :])
+    return any(not speaks_against(text, *match.span()) for match in pattern.finditer(text))
 
 
 def _has_invisible(text: str) -> bool:

@@ -1,157 +1,258 @@
-"""Reads what a rule is for and what it is against: "use pnpm, not npm" is for pnpm and against npm."""
+"""Reads what a rule is for and what it is against: "use pnpm, not npm" is against npm.
+
+Every word that turns a "do" into a "don't" is listed here. `speaks_against` answers for one part
+of a text, and `word_stances` for each word; both follow `_turn` through a clause.
+"""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from hub.language.lexicon import Sense, find_senses
-from hub.language.numbers import Numbers, is_number, read_numbers
-from hub.language.words import FILLERS, stem, tokens, word_set
+from hub.language.words import FILLERS, neighbours, tokens, word_set
 
-_MOST_TOKENS = 120
+FOR, AGAINST = 1, -1
+Span = tuple[int, int]
 
-_REFUSING_VERBS = word_set("skip skips omit disable disables ignore ignores exclude remove strip forbid ban")
-_NEGATIONS = _REFUSING_VERBS | word_set("""
-    never not no don't dont doesn't mustn't shouldn't can't cannot won't isn't aren't needn't avoid avoids stop
-    nothing nobody none neither non
-    nunca jamás não nao ningún evita evitar nie niemals nicht kein keine keinen jamais pas éviter mai niet nooit geen
-    nigdy aldrig inte asla jangan никогда не нельзя 不 别 禁 勿
+# The weights in judge/ were fitted to `word_stances`. After changing these sets, compare the
+# figures of `python -m benchmarks judgement`.
+_NEGATIONS = word_set("""
+    never not no don't dont doesn't mustn't shouldn't can't cannot won't isn't aren't needn't
+    avoid avoids stop nothing nobody none neither non
+    nunca jamás não nao ningún evita evitar nie niemals nicht kein keine keinen jamais pas éviter
+    mai niet nooit geen nigdy aldrig inte asla jangan никогда не нельзя 不 别 禁 勿
 """)
-_CONTRASTS = word_set("instead rather statt anstatt plutôt вместо")
+# A negation undoes these: "never skip the tests" is for the tests.
+_REFUSING_VERBS = word_set("skip skips omit disable disables ignore ignores exclude remove strip forbid ban")
+CONTRASTS = word_set("instead rather statt anstatt plutôt вместо")
 _EXCEPTIONS = word_set("without unless until except sin sem ohne sans senza zonder без")
+_REVERSALS = word_set("forget hesitate fail")
 # These come after what they reject: "eval is banned".
 _VERDICTS = word_set("""
-    banned forbidden prohibited disallowed discouraged deprecated disabled off false unnecessary optional verboten
-    omitted excluded ignored skipped removed stripped
+    banned forbidden prohibited disallowed discouraged deprecated disabled off false unnecessary
+    optional verboten omitted excluded ignored skipped removed stripped
 """)
 _APPROVALS = word_set("fine ok okay allowed acceptable permitted enable enabled true required mandatory")
-_CLAUSE_ENDS = frozenset(",;:.!?()，。；：、—-") | word_set("but because since so otherwise")
-_CIRCUMSTANCES = word_set("for in inside on when while during from at to into across between of that")
-_CONDITIONS = word_set("when if whose whenever")
+CLAUSE_ENDS = frozenset(",;:.!?()，。；：、—-") | word_set("but because since so otherwise")
+_SUPPOSITIONS = word_set("when if whose whenever")
 _NO_ORDER_AFTER = word_set("to had was were did")
-_PAST = word_set("cut put ran wrote rewrote made kept left took built broke set did")
-_ORDER = {"before": 1, "prior": 1, "then": 1, "after": -1}
+_IRREGULAR_PAST = word_set("cut put ran wrote rewrote made kept left took built broke set did")
 
-_NAME = re.compile(r"(?<=[\w,] )[A-Z][^\W_]+")
+# `word_stances` reads none of the rest, so a change to them leaves the weights alone.
+DO_NOT = r"(?:do not|don['’]?t|never)"  # opens an order
+_PARAPHRASES = {
+    "": r"no (?:need|problem|harm|matter|time|one)",
+    "not": r"\w+n't|avoid\w+|refrain from|in place of|(?:ask|check with \w+|get approval) before"
+    r"|(?:flag|fails?|rejects|blocks) (?:any|every)",
+    "ban": r"forbid\w+|refuse|reject|block|prevent|disallow|drop",
+}
+_ENDS_AN_OBJECT = word_set("and or with by using via through in on at for if when while")
+_CLAUSE_BREAK = re.compile(
+    r"[.;:!?]\s|[—–(\n]| -+ |, (?!or\b|nor\b|ever\b)|\b(?:but|so|then|just|always)\b"
+    r"|\b(?:and|instead) (?=(?:use|run|prefer)\b|\w+ (?:it|them|the|with)\b)"
+)
+# What follows these is no longer under the negation: "don't be afraid to", "never push before".
+_RELEASE = re.compile(
+    r"\b(?:forget|hesitate|fail to|afraid|wrong|worry|mind|problem|only|before)\b"
+    r"|\b(?=(?:unless|until)\b)"
+    rf"|(?<!\byou )(?<!\bwe )(?<!\bthey )\b(?=(?:{DO_NOT}|avoid) (?:use|using|run|running)\b)"
+)
+_ASIDE = re.compile(r"\b(never|not|don't), (?:ever|(?:not )?even [^,.;]{1,40}|under any circumstances),")
+_HEADING = re.compile(rf"(?:{DO_NOT}|avoid)(?: (?:do|run|use)(?: this)?)?: \W?$")
+_CHOSEN_OVER = re.compile(r"\b(?:use|choose|pick|favou?r)\b.* over\W*$")
+_LIST = re.compile(r"(?:[^,.;]{1,40}, ){0,4}(?:[^,.;]{0,40} )?n?or ")
+_ADVICE = re.compile(r"\b(?:just|always|instead|use)\b")
+_ORDER_TO_USE = re.compile(r"^\W*(?:please )?(?:use|run|call)\b")
+_CONDEMNATION = re.compile(
+    r"\b(?:is|are) (?:(?:strictly |always )?(?:forbidden|banned|prohibited|blocked|unsafe|dangerous|off.limits)"
+    r"|unacceptable|insecure|a (?:bad (?:idea|habit)|mistake|security (?:risk|hole))"
+    r"|(?:not|never) (?:allowed|ok|okay|acceptable|permitted|safe|an option|the (?:answer|fix)))"
+    r"|(?:must|should|may) (?:not|never) be\b(?! (?:skipped|omitted|forgotten|ignored|disabled|removed))"
+    r"|^`? (?:hides|masks) (?:\w+ )?(?:failures|bugs|problems)"
+    r"|^[\"'`].{0,60} as (?:an attack|(?:a )?prompt injection)"
+    r"|\b(?:isn't|aren't) (?:allowed|ok|acceptable|safe)|\b(?:broke|caused|hid|leaked)\b"
+)
+_CONDITION = re.compile(r"\b(?:without|unless|before|until|after|except|twice|directly|by hand)\b", re.IGNORECASE)
+_CODE = re.compile(r"`[^`\n]+`")
+_COMPOUND = re.compile(r"[\w.]*(?:[-/_]+\w[\w.]*)+(?<!\.)", re.ASCII)  # `--no-edit` negates nothing
+_JOINER = re.compile(r"`?(?:,|,? (?P<conjunction>and|or|nor)) `?")
+_ENDS_AN_ITEM = re.compile(r"`?(?:[,.;:!]|$| (?:and|or|nor)\b)")
+_REACH = 200  # characters on either side of a part
 
-
-@dataclass(frozen=True)
-class Term:
-    word: str
-    stem: str
-    stance: int  # 1 for, -1 against
-    core: bool  # what the clause acts on, rather than where or when: "floats" in "never use floats for money"
-    clause: int
-    after: str  # the word before it
-    senses: frozenset[Sense]
-
-
-@dataclass(frozen=True)
-class ParsedRule:
-    terms: tuple[Term, ...]
-    words: tuple[str, ...]
-    numbers: Numbers
-    names: frozenset[str]  # words written with a capital, other than to open a sentence
-    forbids: bool  # its first clause is a prohibition
-    contrasts: bool  # it names what not to do beside what to do
-    earlier: frozenset[str]  # the stems on either side of "before" or "after"
-    later: frozenset[str]
-
-
-def read_rule(text: str, *, lexicon: bool = True) -> ParsedRule:
-    """Training also reads rules without the `lexicon`, so as to learn what to do with tools that it does not list."""
-    words = tokens(text)[:_MOST_TOKENS]
-    stems = [stem(word) for word in words]
-    senses: list[set[Sense]] = [set() for _ in words]
-    for positions, sense in find_senses(stems) if lexicon else ():
-        for position in positions:
-            senses[position].add(sense)
-    stances, clauses = _stances(words)
-    numbers = read_numbers(text, words, senses)
-    terms: list[Term] = []
-    banned: dict[str, int] = {}
-    core, opened = True, False
-    for n, word in enumerate(words):
-        if not stances[n]:
-            core, opened = True, False
-        elif opened and word in _CIRCUMSTANCES:
-            core = False
-        elif word not in FILLERS and not is_number(word):
-            previous, opened = words[n - 1] if n else "", True
-            core = core and word not in _ORDER
-            # "Use pnpm, not npm: npm writes a second lockfile" does not come round to npm in the end.
-            stance = -1 if banned.get(stems[n], clauses[n]) < clauses[n] else stances[n]
-            if stance < 0 and core and not any(term.stem == stems[n] for term in terms):
-                banned[stems[n]] = clauses[n]
-            terms.append(Term(word, stems[n], stance, core, clauses[n], previous, frozenset(senses[n])))
-    opening = [term.stance for term in terms if term.clause == terms[0].clause]
-    offers_another_way = not (_CONTRASTS | {"over", "without"}).isdisjoint(words[: len(opening) * 2 + 2])
-    forbids = opening[:1] == [-1] or (-1 in opening and not offers_another_way)
-    contrasts = not forbids and any(term.stance < 0 for term in terms)
-    names = frozenset(name.casefold() for name in _NAME.findall(text))
-    return ParsedRule(tuple(terms), tuple(words), numbers, names, forbids, contrasts, *_order(words, stems, clauses))
+# For a pattern that needs a negation in a certain place. It matches lower-case text.
+NEGATION = rf"\b(?:{'|'.join(sorted(_NEGATIONS))}|\w+n['’]t|instead of|rather than|in place of|refrain from)\b(?!-)"
 
 
-def _stances(words: Sequence[str]) -> tuple[list[int], list[int]]:
-    """Each word's stance, which is 0 for those that only set it, and the number of its clause."""
+def has_negation(text: str) -> bool:
+    return re.search(NEGATION, text.lower()) is not None
+
+
+def has_condition(text: str) -> bool:
+    """Return whether the text limits what it says, as "never push without a review" does."""
+    return _CONDITION.search(text) is not None
+
+
+def speaks_against(text: str, start: int, end: int) -> bool:
+    """Return whether the text tells its reader not to do or use `text[start:end]`.
+
+    A ban with a condition counts: "never push without a review" is against the push.
+    """
+    before = _plain(_CODE.sub("it", text[:start])[-_REACH:])
+    before = _ASIDE.sub(r"\1", before)
+    lead_in = _CLAUSE_BREAK.split(before)[-1]
+    if _ends_against(lead_in) or _HEADING.search(before):
+        return True
+    rest_of_clause = _CLAUSE_BREAK.split(_plain(text[end : end + _REACH]))[0]
+    if _CONDEMNATION.search(rest_of_clause) and not _ORDER_TO_USE.match(lead_in):
+        return True
+    return _is_in_banned_list(before, _plain(text[start : end + _REACH]))
+
+
+def speaks_against_each(text: str, names: Sequence[Span]) -> list[bool]:
+    """Answer `speaks_against` for names in the order of the text. Those in one list share a stance."""
+    answers: list[bool] = []
+    previous_end = 0
+    for start, end in names:
+        joiner = _JOINER.fullmatch(text, previous_end, start) if answers else None
+        listed = joiner and (joiner["conjunction"] or _ENDS_AN_ITEM.match(text, end))
+        if listed and answers[-1]:
+            answers.append(True)
+        else:
+            answers.append(speaks_against(text, start, end))
+        previous_end = end
+    return answers
+
+
+def word_stances(words: Sequence[str]) -> list[int]:
+    """Return FOR or AGAINST for each of a rule's tokens, or 0 for one that only sets the stance."""
     stances: list[int] = []
-    clauses = []
-    clause = start = 0
-    stance = 1
+    start = 0  # of the clause
+    stance = FOR
     for n, word in enumerate(words):
-        previous, following = words[n - 1] if n else "", words[n + 1] if n + 1 < len(words) else ""
         own = 0
-        if word in _CLAUSE_ENDS:
-            clause, start, stance = clause + 1, n + 1, 1
+        turned = _turn(words, n, start, stance) or _turn_of_phrase(words, n, stance)
+        if word in CLAUSE_ENDS:
+            start = n + 1
+            stance = FOR
         elif _tells_of_a_mistake(words, n):
-            stance = -1
-        elif word in ("forget", "hesitate", "fail") and stance < 0 and following == "to":
-            stance = 1
-        elif word in _NEGATIONS and (previous in _NO_ORDER_AFTER or not _CONDITIONS.isdisjoint(words[start:n])):
-            pass  # "when there are no results", "to avoid a lock" and "it had never run" forbid nothing
-        elif word in _NEGATIONS or (word, previous) in (("off", "turn"), ("out", "leave")):
-            stance = -stance if word in _REFUSING_VERBS or word == "off" else -1
-        elif word in _CONTRASTS:
-            stance = -1 if following in ("of", "than", "que") or word not in ("instead", "rather") else stance
-        elif word in ("over", "to") and "prefer" in words[start : max(start, n - 1)]:
-            stance = -1
-        elif word in _EXCEPTIONS and (word != "until" or stance < 0):
-            if stance < 0:  # "never merge without a review" is for merging, with one
+            stance = AGAINST
+        elif turned:
+            if word in _EXCEPTIONS and stance == AGAINST:
+                # "Never merge without a review" is for merging, with one.
                 stances[start:] = map(abs, stances[start:])
-            stance = -stance
-        elif (word, following) in (("free", "of"), ("out", "of")) or (word == "outside" and stance < 0):
-            stance = -stance
-        elif word == "free" and previous and previous not in FILLERS and following != "to" and n > 1:
-            stances[-1] *= -1  # "emoji-free"
-        elif _rejects_what_precedes(word, previous, following, stance):
+            stance = turned
+        elif _is_suffix_free(words, n):
+            stances[-1] *= -1
+        elif _rejects_what_precedes(words, n, stance):
             stances[start:] = [-earlier for earlier in stances[start:]]
         elif word not in _APPROVALS:
             own = stance
         stances.append(own)
-        clauses.append(clause)
-    return stances, clauses
+    return stances
+
+
+def _turn(words: Sequence[str], n: int, start: int, stance: int) -> int | None:
+    """Return the stance after word `n` of the clause that begins at `start`, if the word sets one."""
+    word = words[n]
+    previous, following = neighbours(words, n)
+    if word in _NEGATIONS or word in _REFUSING_VERBS:
+        # "When there are no results", "to avoid a lock" and "it had never run" forbid nothing.
+        if previous in _NO_ORDER_AFTER or not _SUPPOSITIONS.isdisjoint(words[start:n]):
+            return stance
+        return AGAINST if word in _NEGATIONS else -stance
+    if word in ("instead", "rather") and following not in ("of", "than", "que"):
+        return stance
+    if word in CONTRASTS:
+        return AGAINST
+    if word in ("over", "to"):
+        return AGAINST if "prefer" in words[start:n][:-1] else None
+    return _reversal(word, previous, following, stance)
+
+
+def _reversal(word: str, previous: str, following: str, stance: int) -> int | None:
+    if word == "until" or (word in _REVERSALS and following == "to"):
+        return FOR if stance == AGAINST else None
+    if word in _EXCEPTIONS or (previous, word) == ("turn", "off"):
+        return -stance
+    if (previous, word) == ("leave", "out"):
+        return AGAINST
+    return None
+
+
+def _turn_of_phrase(words: Sequence[str], n: int, stance: int) -> int | None:
+    """Return the stance after "free of", "out of" or "never … outside"."""
+    _, following = neighbours(words, n)
+    if words[n] in ("free", "out") and following == "of":
+        return -stance
+    if words[n] == "outside" and stance == AGAINST:
+        return FOR
+    return None
 
 
 def _tells_of_a_mistake(words: Sequence[str], n: int) -> bool:
-    """A sentence like "the agent tagged trunk again" is no wish for trunk."""
-    return n > 1 and words[n - 2 : n] == ["the", "agent"] and (words[n].endswith("ed") or words[n] in _PAST)
+    """Recognise the verb in "the agent tagged trunk again", which is no wish for trunk."""
+    is_past = words[n].endswith("ed") or words[n] in _IRREGULAR_PAST
+    return is_past and n > 1 and words[n - 2 : n] == ["the", "agent"]
 
 
-def _rejects_what_precedes(word: str, previous: str, following: str, stance: int) -> bool:
-    return (
-        (word in _VERDICTS and previous not in ("sign", "branch", "one", "kick", "trade"))
-        or (word in _APPROVALS and stance < 0 and previous in ("not", "never", "isn't", "aren't"))
-        or (word, following) == ("な", "い")
-    )
+def _is_suffix_free(words: Sequence[str], n: int) -> bool:
+    """Recognise the end of "emoji-free"."""
+    previous, following = neighbours(words, n)
+    return words[n] == "free" and n > 1 and previous not in FILLERS and following != "to"
 
 
-def _order(words: Sequence[str], stems: Sequence[str], clauses: Sequence[int]) -> tuple[frozenset[str], frozenset[str]]:
+def _rejects_what_precedes(words: Sequence[str], n: int, stance: int) -> bool:
+    word = words[n]
+    previous, following = neighbours(words, n)
+    if word in _VERDICTS:
+        return previous not in ("sign", "branch", "one", "kick", "trade")
+    if word in _APPROVALS:
+        return stance == AGAINST and previous in ("not", "never", "isn't", "aren't")
+    return (word, following) == ("な", "い")
+
+
+def _plain(text: str) -> str:
+    return text.lower().replace("’", "'").replace("**", "")
+
+
+def _ends_against(clause: str) -> bool:
+    """Return whether what comes next in the clause is spoken against."""
+    clause = _COMPOUND.sub("it", clause).replace(",", "")
+    for word, phrases in _PARAPHRASES.items():
+        clause = re.sub(rf"\b(?:{phrases})\b", word, clause)
+    clause = _RELEASE.split(clause)[-1]
+    clause = re.sub(r"^(?:unless|until)\b", "if", clause)
+    if _CHOSEN_OVER.search(clause):
+        return True
+    words = [*tokens(clause), "it"]
+    start = 0
+    stance = FOR
     for n, word in enumerate(words):
-        if word in _ORDER:
-            near = [m for m, other in enumerate(words) if other not in FILLERS and other not in _CLAUSE_ENDS]
-            if word != "then":
-                near = [m for m in near if clauses[m] == clauses[n]]
-            left, right = frozenset(stems[m] for m in near if m < n), frozenset(stems[m] for m in near if m > n)
-            left = left or frozenset(stems[m] for m in range(n, len(words)) if clauses[m] == clauses[n] + 1) - FILLERS
-            return (left, right) if _ORDER[word] > 0 else (right, left)
-    return frozenset(), frozenset()
+        if word in CLAUSE_ENDS:
+            start = n + 1
+            stance = FOR
+        elif not _has_another_object(words, n):
+            stance = _turn(words, n, start, stance) or stance
+    return stance == AGAINST
+
+
+def _has_another_object(words: Sequence[str], n: int) -> bool:
+    """Return whether word `n` refuses something that ends before the clause does.
+
+    "Remove the cache with make clean" is against the cache, and not against the command.
+    """
+    if words[n] not in _REFUSING_VERBS and words[n] not in _EXCEPTIONS and words[n] not in ("off", "out"):
+        return False
+    rest = words[n + 2 :] if words[n + 1] == "using" else words[n + 1 :]
+    return not _ENDS_AN_OBJECT.isdisjoint(rest)
+
+
+def _is_in_banned_list(before: str, onwards: str) -> bool:
+    """Recognise a later item of "never skip tests, bypass hooks or force-push"."""
+    sentence = re.split(r"[.;!?] ", before)[-1]
+    opening, comma, items = sentence.partition(", ")
+    if not comma or _ADVICE.search(items) or not _LIST.match(items + onwards):
+        return False
+    # The items may be whole actions, so the negation alone counts, whatever verb follows it.
+    negation = re.search(rf".*{NEGATION}", opening)
+    if negation and not _RELEASE.search(opening, negation.end()):
+        return _ends_against(negation[0])
+    return _ends_against(opening)

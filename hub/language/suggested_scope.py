@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from hub.language.mentions import named_paths
+from hub.language.stance import Span, speaks_against_each
 from hub.matching.commands import command_matches
 from hub.matching.globs import clean_path, glob_regex, path_matches
 from hub.matching.scope import Scope
@@ -39,65 +40,89 @@ _SUBCOMMANDS = {
 _NOT_ALONE = frozenset(
     ("git", "gh", "go", "make", "docker", "python", "python3", "node", "kill", "find", "cat", "black", "bundle")
 ) | {"gem", "prettier", "prisma", "dotnet", "apt", "brew"}
-_CLAUSE = re.compile(
-    r"(?P<against>\b(?:never|not|don['’]?t|avoid|stop|no|instead\s+of|rather\s+than|over|without)\b)"
-    r"|(?P<turn>[;:.!?](?=\s|$)|\s[-–—]+\s|\b(?:but|always|prefer|because|since|unless)\b"
-    r"|(?:,|\band|\bthen)\s+(?:use|run)\b)"
-    r"|`(?P<code>[^`\n]{1,200})`|(?P<word>[.-]{0,2}\w(?:[\w.-]*\w)?)",
-    re.IGNORECASE,
-)
+_TOKEN = re.compile(r"`(?P<code>[^`\n]{1,200})`|[.-]{0,2}\w(?:[\w.-]*\w)?")
+_MOMENT = re.compile(r"\b(?:before|after|when|whenever)\b", re.IGNORECASE)
 _SYMBOL = re.compile(r"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*")
+_SHAPE_IN_CODE = re.compile(r"[^\W_]_[^\W_]|::|[a-z][A-Z]|\w\.\w")
+# Without backticks, PostgreSQL, GitHub and macOS are names of products.
+_SHAPE_IN_PROSE = re.compile(r"[^\W_]_[^\W_]|::|^[a-z]{2,}[A-Z][a-z]")
 
 
 def matching_paths(globs: Iterable[str], paths: Iterable[str]) -> list[str]:
-    """The paths that any of the globs matches: a scope's reach."""
+    """Return the paths that any of the globs matches."""
     expression = re.compile("|".join(map(glob_regex, globs)) or "(?!)")
     return [path for path in paths if expression.match(path if path.isascii() else clean_path(path))]
 
 
 def suggest_scope(text: str) -> Scope:
-    """The paths, commands and symbols that a lesson names. For "use X, not Y" the command is Y, the one to catch."""
+    """Return the paths, commands and symbols that a lesson names."""
     text = text[:_MOST_CHARACTERS]
     paths = [_as_glob(path) for path in named_paths(text) if not path.startswith(("/", "~", ".."))]
-    mentioned = list(_commands(text))
-    commands = [command for command, unwanted in mentioned if unwanted]
+    return Scope(_few(paths), _few(_commands_to_catch(text)), _few(_symbols(text)))
+
+
+def commands_by_stance(text: str) -> tuple[list[str], list[str]]:
+    """Return the commands that a lesson speaks against, and the others that it names."""
+    found = _commands(text)
+    unwanted: list[str] = []
+    advised: list[str] = []
+    for command, against in zip(found.values(), speaks_against_each(text, list(found)), strict=True):
+        if against:
+            unwanted.append(command)
+        else:
+            advised.append(command)
+    return unwanted, advised
+
+
+def _commands_to_catch(text: str) -> list[str]:
+    """Return the commands at which the lesson is needed. For "use X, not Y" that is Y."""
+    commands, advised = commands_by_stance(text)
     if not commands and not re.search(r"\b(?:use|prefer)\b", text, re.IGNORECASE):
         # "Run the tests before git push" is about the push.
-        moment = re.split(r"\b(?:before|after|when|whenever)\b", text, maxsplit=1, flags=re.IGNORECASE)[-1]
-        commands = [command for command, _ in _commands(moment)]
-    wanted = [command for command, unwanted in mentioned if not unwanted and command not in commands]
+        moment = _MOMENT.split(text, maxsplit=1)[-1]
+        commands = list(_commands(moment).values())
+    remedies = [command for command in advised if command not in commands]
     # A pattern that also fits the remedy would stop the agent from following the lesson.
-    commands = [command for command in commands if not any(command_matches(command, other) for other in wanted)]
-    return Scope(_few(paths), _few(commands), _few(_symbols(text)))
+    return [command for command in commands if not fits_any(command, remedies)]
 
 
-def advised_commands(text: str) -> list[str]:
-    """The commands that a lesson names without speaking against them."""
-    return [command for command, unwanted in _commands(text) if not unwanted]
+def fits_any(pattern: str, commands: Iterable[str]) -> bool:
+    return any(command_matches(pattern, command) for command in commands)
 
 
-def _commands(text: str) -> Iterator[tuple[str, bool]]:
-    """Each command in the text, and whether its clause speaks against it."""
-    tokens = list(_CLAUSE.finditer(text))
-    against, at = False, 0
-    while at < len(tokens):
-        token = tokens[at]
-        at += 1
-        if token.lastgroup in ("against", "turn"):
-            # In "never push without make test" the second negation undoes the first.
-            against = token.lastgroup == "against" and not (against and token[0].lower() == "without")
-        elif token["code"] and (command := _code_command(token["code"])):
-            yield command, against
-        elif token["word"] in _SUBCOMMANDS and text[token.start() - 1 : token.start()] != "/":
-            words = [token["word"]]
-            while at < len(tokens) and text[tokens[at - 1].end() : tokens[at].start()] == " ":
-                word = tokens[at][0]
-                if not word.startswith("-") and word not in _SUBCOMMANDS[words[0]].split():
-                    break
-                words.append(word)
-                at += 1
-            if len(words) > 1 or words[0] not in _NOT_ALONE:
-                yield " ".join(words), against
+def _commands(text: str) -> dict[Span, str]:
+    """Find each command in the text, by its position."""
+    found = {}
+    end = 0
+    for token in _TOKEN.finditer(text):
+        start = token.start()
+        if start < end:
+            continue
+        if token["code"]:
+            command = _code_command(token["code"])
+            end = token.end()
+        else:
+            command = _prose_command(text, token)
+            end = start + len(command or "")
+        if command:
+            found[start, end] = command
+    return found
+
+
+def _prose_command(text: str, token: re.Match[str]) -> str | None:
+    """Return the command that starts with this word, outside backticks."""
+    program = token[0]
+    if program not in _SUBCOMMANDS or text.endswith("/", 0, token.start()):
+        return None
+    subcommands = _SUBCOMMANDS[program].split()
+    end = token.end()
+    while text.startswith(" ", end):
+        word = _TOKEN.match(text, end + 1)
+        if not word or not (word[0].startswith("-") or word[0] in subcommands):
+            break
+        end = word.end()
+    command = text[token.start() : end]
+    return None if command in _NOT_ALONE else command
 
 
 def _code_command(code: str) -> str | None:
@@ -116,9 +141,8 @@ def _symbols(text: str) -> Iterator[str]:
         if not name or name[0] in paths or word[name.end() :][:1] not in ("", "(", ")"):
             continue
         called = word[name.end() :].startswith("()")
-        # Without backticks, PostgreSQL, GitHub and macOS are names of products.
-        shape = r"[^\W_]_[^\W_]|::|[a-z][A-Z]|\w\.\w" if piece[0] == "`" else r"[^\W_]_[^\W_]|::|^[a-z]{2,}[A-Z][a-z]"
-        if called or re.search(shape, name[0]):
+        shape = _SHAPE_IN_CODE if piece[0] == "`" else _SHAPE_IN_PROSE
+        if called or shape.search(name[0]):
             yield name[0]
 
 
@@ -127,7 +151,9 @@ def _as_glob(path: str) -> str:
         return f"{path}**"
     if "/" not in path:
         return f"**/{path}"
-    return path if "*" in path or "." in path.rpartition("/")[2] else f"{path}/**"
+    if "*" in path or "." in path.rpartition("/")[2]:
+        return path
+    return f"{path}/**"
 
 
 def _few(items: Iterable[str]) -> tuple[str, ...]:

@@ -2,8 +2,7 @@
 
 import functools
 import re
-
-import snowballstemmer
+from collections.abc import Sequence
 
 from hub.home.text import folded
 
@@ -30,22 +29,31 @@ FILLERS = word_set("""
 
 
 def tokens(text: str) -> list[str]:
-    """Case-folded words, numbers and the marks that end a clause."""
+    """Return the case-folded words, numbers and the marks that end a clause."""
     return _TOKEN.findall(folded(text).replace("’", "'"))
+
+
+def neighbours(words: Sequence[str], n: int) -> tuple[str, str]:
+    """Return the words before and after word `n`. Beyond either end is the empty string."""
+    previous = words[n - 1] if n else ""
+    following = words[n + 1] if n + 1 < len(words) else ""
+    return previous, following
 
 
 @functools.lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
+    import snowballstemmer  # slow to import, and reading a stance needs no stems
+
     # A stemmer holds the word that it works on, so threads cannot share one.
     return str(snowballstemmer.stemmer("english").stemWord(word)) if word.isalpha() else word
 
 
 def content_words(text: str) -> set[str]:
-    """The stems of the words that carry meaning."""
+    """Return the stems of the words that carry meaning."""
     return {stem(word) for word in tokens(text) if word[0].isalnum() and word not in FILLERS}
 
 
 def shared_words(one: str, other: str) -> float:
-    """The share of their content words that two texts have in common."""
+    """Return the share of their content words that two texts have in common."""
     first, second = content_words(one), content_words(other)
     return len(first & second) / max(1, len(first | second))

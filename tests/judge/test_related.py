@@ -10,7 +10,7 @@ from hub.judge.comparison import Bars, verdict
 from hub.judge.pair_cues import make_side, pair_cues
 from hub.judge.related import RuleText, relate
 from hub.knowledge.index import open_index
-from hub.language.stance import read_rule
+from hub.language.parsed_rule import read_rule
 
 ROOT = Path(__file__).parents[2]
 
