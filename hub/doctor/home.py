@@ -1,32 +1,27 @@
-"""What `chain doctor` says about the home, the database and the linked projects."""
+"""What `chain doctor` says about the home and the linked projects."""
 
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator
 
-from sqlalchemy import text
-
-from hub.doctor.validate import json_checks
-from hub.errors import HubError, Unavailable
-from hub.home.clock import iso
+from hub.errors import HubError
+from hub.home import layout
 from hub.home.diagnosis import Diagnosis
-from hub.home.files import Lock, names_in, read_json
+from hub.home.files import names_in, read_json
 from hub.home.paths import Home, repo_notes, user_config_file, with_tilde
-from hub.home.projects import linked_checkout, list_projects
+from hub.home.projects import Project, linked_checkout, list_projects, read_project
+from hub.home.settings import load_settings
 from hub.home.text import counted
-from hub.inbox.batches import quarantine_folder, read_inbox
+from hub.inbox.batches import read_inbox
 from hub.pipeline.destinations.readers import unread_warnings
 from hub.pipeline.destinations.routing import agents_file
-from hub.pipeline.intake.generate import unprocessed_drafts
 from hub.pipeline.intake.teamwork import serves_a_team
-from hub.pipeline.write.journal import finish_interrupted
-from hub.store.database import open_store
 
 _LITTLE_SPACE = 50 * 1024 * 1024
 
 
-def home_checks(home: Home) -> Iterator[Diagnosis]:
+def home_diagnoses(home: Home) -> Iterator[Diagnosis]:
     try:
         read_json(user_config_file(), {})
     except HubError as error:
@@ -34,90 +29,84 @@ def home_checks(home: Home) -> Iterator[Diagnosis]:
     if not os.path.exists(home.settings):
         yield Diagnosis("home", "warning", f"{with_tilde(home.root)} is not set up.", "Run `chain init`.")
     if os.path.isdir(home.root):
-        yield _writing_check(home)
-    yield from json_checks(home)
-    if bad := read_inbox(home).bad:
-        yield Diagnosis("inbox", "warning", f"Line {bad[0].line}: {bad[0].cause}", "`chain reflect` will set it aside.")
-    if files := names_in(quarantine_folder(home), suffix=".jsonl"):
-        remedy = f"Capture again what matters in {with_tilde(quarantine_folder(home))}, then delete the files."
-        yield Diagnosis(
-            "inbox", "warning", f"Unreadable lines were set aside, in {counted(len(files), 'file')}.", remedy
-        )
+        yield _disk_diagnosis(home)
+    yield from json_diagnoses(home)
+    yield from _inbox_diagnoses(home)
 
 
-def database_check(home: Home) -> Diagnosis:
+def json_diagnoses(home: Home) -> Iterator[Diagnosis]:
+    """Report the settings and each project whose file is broken."""
     try:
-        with open_store(home) as store:
-            with store.reading() as session:
-                verdict = "ok" if store.is_team else session.scalar(text("PRAGMA quick_check(1)"))
-            if verdict != "ok":
-                raise Unavailable("database_error", f"{home.database} is damaged: {' '.join(verdict.split())}.", "")
-            finish_interrupted(store)
-            waiting = unprocessed_drafts(store)
+        load_settings(home)
     except HubError as error:
-        return Diagnosis("database", "error", error.cause, _database_remedy(error))
-    if waiting:
-        detail = f"{counted(len(waiting), 'draft')} in the archive not yet turned into proposals."
-        return Diagnosis("database", "warning", detail, "Run `chain reflect --improve`.")
-    return Diagnosis("database", "ok", "PostgreSQL" if store.is_team else "SQLite")
+        yield Diagnosis.of_error(layout.SETTINGS.relative(), error)
+    for project_id in names_in(home.workspaces):
+        try:
+            read_project(home, project_id)
+        except HubError as error:
+            yield Diagnosis.of_error(layout.PROJECT.relative(project_id), error)
 
 
-def set_database_aside(home: Home) -> str | None:
-    """If it is damaged, rename it so that a new one is made. Returns its new name."""
-    if database_check(home).remedy != _SET_ASIDE:
-        return None
-    aside = f"{home.database}.damaged-{iso()[:19].replace(':', '')}"
-    with Lock(os.path.join(home.state, "pipeline.lock")):
-        for suffix in ("-wal", "-shm", ""):
-            if os.path.exists(home.database + suffix):
-                os.rename(home.database + suffix, aside + suffix)
-    return aside
-
-
-def project_checks(home: Home) -> Iterator[Diagnosis]:
+def project_diagnoses(home: Home) -> Iterator[Diagnosis]:
     needs_checkouts = not serves_a_team(home)
     for project in list_projects(home):
-        subject, checkout = f"project {project.name}", linked_checkout(home, project)
-        if checkout is None:
-            if needs_checkouts:
-                yield Diagnosis(
-                    subject, "warning", "No checkout is known on this machine.", "Run `chain memory init` in one."
-                )
-            continue
-        name = agents_file(project, checkout)
-        file = os.path.join(checkout, name)
-        in_use = project.destination == "repo" or names_in(repo_notes(checkout), suffix=".md")
-        warnings = (
-            unread_warnings(checkout, name, os.path.getsize(file) if os.path.isfile(file) else 0) if in_use else []
-        )
-        yield from [Diagnosis(subject, "warning", warning) for warning in warnings] or [
-            Diagnosis(subject, "ok", with_tilde(checkout))
-        ]
+        subject = f"project {project.name}"
+        checkout = linked_checkout(home, project)
+        if checkout:
+            warnings = _agents_file_warnings(project, checkout)
+            for warning in warnings:
+                yield Diagnosis(subject, "warning", warning)
+            if not warnings:
+                yield Diagnosis(subject, "ok", with_tilde(checkout))
+        elif needs_checkouts:
+            detail = "No checkout is known on this machine."
+            yield Diagnosis(subject, "warning", detail, "Run `chain memory init` in one.")
 
 
-_SET_ASIDE = (
-    "Restore a backup, or run `chain doctor --fix`: it sets the file aside and makes the proposals again from the "
-    "archive. Learnings are not in it; past decisions and history are."
-)
+def _agents_file_warnings(project: Project, checkout: str) -> list[str]:
+    """Warn of clients that would not read the project's agents file, if Chain writes to it."""
+    name = agents_file(project, checkout)
+    has_notes = names_in(repo_notes(checkout), suffix=".md")
+    if project.destination != "repo" and not has_notes:
+        return []
+    file = os.path.join(checkout, name)
+    size = os.path.getsize(file) if os.path.isfile(file) else 0
+    return unread_warnings(checkout, name, size)
 
 
-def _database_remedy(error: HubError) -> str:
-    if error.code != "database_error":
-        return error.remedy
-    if os.environ.get("CHAIN_DATABASE_URL"):
-        return "Check that the server is up and that CHAIN_DATABASE_URL is right."
-    damaged = any(sign in error.cause for sign in ("damaged", "malformed", "not a database", "no such"))
-    return _SET_ASIDE if damaged else "Check the free space and the permissions of its folder."
+def _inbox_diagnoses(home: Home) -> Iterator[Diagnosis]:
+    if bad := read_inbox(home).bad:
+        detail = f"Line {bad[0].line}: {bad[0].cause}"
+        yield Diagnosis("inbox", "warning", detail, "`chain reflect` will set it aside.")
+    quarantine = layout.QUARANTINE.path(home)
+    if files := names_in(quarantine, suffix=".jsonl"):
+        detail = f"Unreadable lines were set aside, in {counted(len(files), 'file')}."
+        remedy = f"Capture again what matters in {with_tilde(quarantine)}, then delete the files."
+        yield Diagnosis("inbox", "warning", detail, remedy)
 
 
-def _writing_check(home: Home) -> Diagnosis:
-    for folder in filter(os.path.isdir, (home.root, home.queue, home.notes, os.path.dirname(home.database))):
+def _disk_diagnosis(home: Home) -> Diagnosis:
+    folders = (home.root, home.queue, home.notes, layout.HUB.path(home))
+    for folder in filter(os.path.isdir, folders):
         try:
             with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
                 probe.write(b"chain")
         except OSError as error:
             remedy = "Free some space or mend its permissions, or choose another home with CHAIN_HOME."
             return Diagnosis("home", "error", f"{with_tilde(folder)} cannot be written: {error.strerror}.", remedy)
-    if (free := shutil.disk_usage(home.root).free) < _LITTLE_SPACE:
+    free = shutil.disk_usage(home.root).free
+    if free < _LITTLE_SPACE:
         return Diagnosis("home", "warning", f"Only {free // 1024:,} KiB are free on its disk.", "Free some space.")
     return Diagnosis("home", "ok", with_tilde(home.root))
+
+
+# OLD NAMES
+from hub.doctor import database as _database  # noqa: E402
+
+home_checks = home_diagnoses
+project_checks = project_diagnoses
+set_database_aside = _database.set_aside_if_damaged
+
+
+def database_check(home: Home) -> Diagnosis:
+    return _database.database_diagnoses(home)[0]

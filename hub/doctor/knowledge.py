@@ -1,23 +1,43 @@
-"""What `chain doctor` says about the model, the index and the sources."""
+"""Diagnoses of the embedding model, the index and the notes."""
+
+from collections.abc import Iterator
 
 from hub.errors import HubError
 from hub.home.diagnosis import Diagnosis
-from hub.home.paths import Home
+from hub.home.paths import Home, with_tilde
+from hub.home.projects import Place
 from hub.home.text import counted
+from hub.knowledge import bullets
 from hub.knowledge.embedding import MODEL, load_embedder
 from hub.knowledge.index import open_index
+from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.pipeline.proposals.snapshot import Snapshot, snapshot
+from hub.pipeline.write.plan import line_file_of
+from hub.store.database import Store, database_url
 
 
-def knowledge_checks(home: Home) -> list[Diagnosis]:
+def knowledge_diagnoses(home: Home) -> list[Diagnosis]:
     if load_embedder(home):
         model = Diagnosis("embedding model", "ok", MODEL)
     else:
         detail = "It is not here, so search and delivery work on words alone."
         model = Diagnosis("embedding model", "warning", detail, "Run `chain model pull`.")
-    return [model, _index_check(home)]
+    return [model, _index_diagnosis(home)]
 
 
-def _index_check(home: Home) -> Diagnosis:
+def note_diagnoses(home: Home, place: Place | None) -> Iterator[Diagnosis]:
+    """Report broken notes, and learnings whose line no longer says what was approved."""
+    store = Store(home, database_url(home))  # it never connects, so a damaged database is no obstacle
+    with snapshot(store, place) as now:
+        yield from now.index.problems()
+        for learning in now.index.learnings(status="active", source=OWN_SOURCE):
+            try:
+                yield from _line_diagnoses(now, learning)
+            except HubError as error:
+                yield Diagnosis(learning.file, "warning", error.cause, error.remedy)
+
+
+def _index_diagnosis(home: Home) -> Diagnosis:
     try:
         with open_index(home) as index:
             notes = counted(sum(index.sizes().values()), "note")
@@ -25,9 +45,26 @@ def _index_check(home: Home) -> Diagnosis:
                 detail = f"{home.cache} cannot be written, so each command indexes afresh."
                 return Diagnosis("index", "warning", detail, "Set CHAIN_CACHE_DIR to a folder that can.")
             if problems := index.problems():
-                return Diagnosis(
-                    "index", "warning", f"{notes}, {counted(len(problems), 'problem')}.", "Run `chain validate`."
-                )
+                detail = f"{notes}, {counted(len(problems), 'problem')}."
+                return Diagnosis("index", "warning", detail, "Run `chain validate`.")
     except HubError as error:
-        return Diagnosis("index", "error", error.cause, error.remedy)
+        return Diagnosis.of_error("index", error)
     return Diagnosis("index", "ok", notes)
+
+
+def _line_diagnoses(now: Snapshot, learning: Learning) -> Iterator[Diagnosis]:
+    file = line_file_of(now, learning.file, learning)
+    if file is None:
+        return
+    text = now.text(file) or ""
+    expected = bullets.bullet_for(learning.summary, learning.id)
+    found = bullets.find_line(text, learning.id)
+    if found and found.text.strip() != expected:
+        remedy = f"Agents are still given the note's words. To adopt the new ones: `chain edit {learning.id}`."
+        yield Diagnosis(with_tilde(file), "warning", f"The line of {learning.id} was edited by hand.", remedy)
+    elif not found and not bullets.find_text(text, bullets.without_marker(expected)):
+        remedy = f"Put it back, or run `chain retire {learning.id}`."
+        yield Diagnosis(with_tilde(file), "warning", f"The line of {learning.id} is missing.", remedy)
+
+
+knowledge_checks = knowledge_diagnoses

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from sqlalchemy import text
 
 from hub.errors import HubError
+from hub.home import layout
 from hub.home.diagnosis import Diagnosis
 from hub.home.paths import Home, is_within
-from hub.home.remote import read_remote, token_file
+from hub.home.remote import read_remote
 from hub.home.settings import settings_or_defaults
 from hub.home.text import counted
 from hub.store.database import Store, open_store
@@ -20,24 +21,26 @@ from hub.team.tokens import list_tokens
 from hub.team.wire import Identity
 
 
-def team_checks(home: Home) -> list[Diagnosis]:
-    checks: list[Diagnosis] = []
+def team_diagnoses(home: Home) -> list[Diagnosis]:
+    diagnoses: list[Diagnosis] = []
     for subject, part in (("team hub", _as_laptop), ("team server", _as_server)):
         try:
-            checks.extend(part(home))
+            diagnoses.extend(part(home))
         except HubError as error:
             offline = error.code == "hub_unreachable"
-            checks.append(Diagnosis(subject, "warning" if offline else "error", error.cause, error.remedy))
-    return checks
+            diagnoses.append(Diagnosis(subject, "warning" if offline else "error", error.cause, error.remedy))
+    return diagnoses
 
 
 def _as_laptop(home: Home) -> Iterator[Diagnosis]:
-    remote, member = read_remote(home), membership(home)
+    remote = read_remote(home)
+    member = membership(home)
     if remote is None or member is None:
         return
     token = read_token(home, remote)
-    if os.stat(token_file(home)).st_mode & 0o077:
-        yield Diagnosis("team token", "warning", "Other users can read it.", f"Run `chmod 600 {token_file(home)}`.")
+    token_file = layout.REMOTE_TOKEN.path(home)
+    if os.stat(token_file).st_mode & 0o077:
+        yield Diagnosis("team token", "warning", "Other users can read it.", f"Run `chmod 600 {token_file}`.")
     if member.error or not member.synced_at:
         detail = f"The last sync failed. {member.error}" if member.error else "There has been none yet."
         yield Diagnosis("team sync", "warning", detail, "Run `chain sync`.")
@@ -50,30 +53,36 @@ def _as_laptop(home: Home) -> Iterator[Diagnosis]:
 
 
 def _as_server(home: Home) -> Iterator[Diagnosis]:
-    if not os.environ.get("CHAIN_DATABASE_URL") and not os.path.exists(home.database):
+    database_url = os.environ.get("CHAIN_DATABASE_URL")
+    if not database_url and not os.path.exists(home.database):
         return
     try:
         store = open_store(home)
     except HubError:
-        if os.environ.get("CHAIN_DATABASE_URL"):
+        if database_url:
             raise
         return  # one person's SQLite database, which doctor reports on by itself
     with store:
         if store.is_team:
-            yield from _postgres_checks(store)
-        tokens = list_tokens(store)
+            yield from _postgres_diagnoses(store)
+        yield from _token_diagnoses(store)
+
+
+def _token_diagnoses(store: Store) -> Iterator[Diagnosis]:
+    tokens = list_tokens(store)
     live = [token for token in tokens if token.revoked_at is None]
     if any(token.role == "admin" for token in live):
         yield Diagnosis("tokens", "ok", f"{counted(len(live), 'token')} in use; every request needs one.")
-    elif tokens or store.is_team or settings_or_defaults(home)["team.publicUrl"]:
+    elif tokens or store.is_team or settings_or_defaults(store.home)["team.publicUrl"]:
         yield Diagnosis("tokens", "warning", "No admin has a token.", "Run `chain token create NAME --role admin`.")
 
 
-def _postgres_checks(store: Store) -> Iterator[Diagnosis]:
+def _postgres_diagnoses(store: Store) -> Iterator[Diagnosis]:
     for part, cause in unready_parts(store).items():
         yield Diagnosis(f"team {part}", "error", cause, "Replicas need the database, and a volume that supports flock.")
     with store.reading() as session:
-        version, encoding = (session.scalar(text(f"SHOW server_{name}")) for name in ("version", "encoding"))
+        version = session.scalar(text("SHOW server_version"))
+        encoding = session.scalar(text("SHOW server_encoding"))
     if encoding == "UTF8":
         yield Diagnosis("team database", "ok", f"The {store.name} answers; version {version.split()[0]}.")
     else:
@@ -81,3 +90,6 @@ def _postgres_checks(store: Store) -> Iterator[Diagnosis]:
     if is_within(store.home.cache, store.home.root):
         remedy = "With several replicas, give each its own CHAIN_CACHE_DIR on a local disk."
         yield Diagnosis("team cache", "warning", "The cache lies in the home, which replicas share.", remedy)
+
+
+team_checks = team_diagnoses

@@ -1,7 +1,9 @@
-"""One line of `chain doctor` or `chain validate`. Each part of Chain reports on itself in this form."""
+"""One line of `chain doctor` or `chain validate`. It lies here because the index reports broken notes so too."""
 
 from dataclasses import dataclass
 from typing import Literal
+
+from hub.errors import HubError
 
 
 @dataclass(frozen=True)
@@ -10,3 +12,7 @@ class Diagnosis:
     level: Literal["ok", "warning", "error"]
     detail: str
     remedy: str = ""
+
+    @classmethod
+    def of_error(cls, subject: str, error: HubError) -> "Diagnosis":
+        return cls(subject, "error", error.cause, error.remedy)

@@ -9,7 +9,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import text
 from sqlmodel import SQLModel
 
-from hub.doctor.team import team_checks
+from hub.doctor.team import team_diagnoses
 from hub.home.paths import Home
 from hub.store.database import open_store
 from hub.team.tokens import allow_captures
@@ -80,7 +80,7 @@ def test_a_sqlite_hub_moves_whole_and_works_on(chain, project, postgres_url, mon
     chain.run("undo", applied["id"])
     assert [row["summary"] for row in chain.json("learnings")] == ["Freeze the clock"]
     assert "moved already" in chain.run("database", "move", status=1).stderr
-    assert "error" not in {check.level for check in team_checks(chain.home)}
+    assert "error" not in {check.level for check in team_diagnoses(chain.home)}
 
 
 @pytest.mark.postgres

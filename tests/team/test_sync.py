@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hub.delivery.log import record
-from hub.doctor.team import team_checks
+from hub.doctor.team import team_diagnoses
 from hub.errors import Invalid
 from hub.home.projects import find_project
 from hub.inbox.outbox import Outbox, queue_vote
@@ -339,7 +339,7 @@ def test_a_hub_that_is_down_costs_a_capture_nothing(tmp_path):
         laptop.capture(RULE, cwd=laptop.repo)
         quiet = laptop.run("sync", "--quiet", status=1)
         assert (quiet.stdout, quiet.stderr) == ("", "")
-        assert [check.level for check in team_checks(laptop.home)] == ["warning", "warning"]
+        assert [check.level for check in team_diagnoses(laptop.home)] == ["warning", "warning"]
     member = laptop.json("remote")
     assert (member["unsent"], "cannot be reached" in member["error"]) == (1, True)
 
@@ -350,10 +350,10 @@ def test_the_token_is_checked_kept_private_and_may_be_revoked(chain, team):
     assert "CHAIN_TOKEN" in laptop.run("remote", "set", team.url, status=1).stderr
     assert "does not accept" in laptop.run("remote", "set", team.url, env={"CHAIN_TOKEN": "chain_x"}, status=1).stderr
     laptop.run("sync")
-    assert {check.level for check in team_checks(laptop.home)} == {"ok"}
+    assert {check.level for check in team_diagnoses(laptop.home)} == {"ok"}
     chain.run("token", "revoke", "one")
     assert "chain remote set" in laptop.run("sync", status=1).stderr
-    assert team_checks(laptop.home)[-1].level == "error"
+    assert team_diagnoses(laptop.home)[-1].level == "error"
 
 
 def test_shares_survive_a_new_token_but_not_another_hub(team, tokens, taught):
@@ -366,7 +366,7 @@ def test_shares_survive_a_new_token_but_not_another_hub(team, tokens, taught):
 
 def test_one_person_sees_no_trace_of_teams(chain):
     chain.learn("Use pnpm")
-    assert (team_checks(chain.home), chain.json("remote")) == ([], None)
+    assert (team_diagnoses(chain.home), chain.json("remote")) == ([], None)
     assert "chain remote set" in chain.run("sync", status=1).stderr
     assert not Path(chain.home.state, "team").exists()
 

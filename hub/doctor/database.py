@@ -1,0 +1,68 @@
+"""What `chain doctor` says about the database, and how a damaged one is set aside."""
+
+import os
+
+from sqlalchemy import text
+
+from hub.errors import HubError, Unavailable
+from hub.home import layout
+from hub.home.clock import iso
+from hub.home.diagnosis import Diagnosis
+from hub.home.paths import Home
+from hub.home.text import counted, one_line
+from hub.pipeline.intake.generate import unprocessed_drafts
+from hub.pipeline.write.journal import finish_interrupted
+from hub.store.database import Store, open_store
+
+_SIGNS_OF_DAMAGE = ("damaged", "malformed", "not a database", "no such")
+_DAMAGE_REMEDY = (
+    "Restore a backup, or run `chain doctor --fix`: it sets the file aside and makes the proposals again from the "
+    "archive. Learnings are not in it; past decisions and history are."
+)
+
+
+def database_diagnoses(home: Home) -> list[Diagnosis]:
+    try:
+        with open_store(home) as store:
+            _refuse_damage(store)
+            finish_interrupted(store)
+            waiting = unprocessed_drafts(store)
+    except HubError as error:
+        return [Diagnosis("database", "error", error.cause, _remedy(error))]
+    if waiting:
+        detail = f"{counted(len(waiting), 'reflection')} in the archive not yet turned into proposals."
+        return [Diagnosis("database", "warning", detail, "Run `chain reflect --improve`.")]
+    return [Diagnosis("database", "ok", "PostgreSQL" if store.is_team else "SQLite")]
+
+
+def set_aside_if_damaged(home: Home) -> str | None:
+    """Rename a damaged database, so that a new one is made. Return its new name."""
+    (diagnosis,) = database_diagnoses(home)
+    if diagnosis.remedy != _DAMAGE_REMEDY:
+        return None
+    moment = iso()[:19].replace(":", "")
+    aside = layout.DAMAGED_DATABASE.path(home, moment)
+    with layout.PIPELINE_LOCK.lock(home):
+        for suffix in ("-wal", "-shm", ""):
+            if os.path.exists(home.database + suffix):
+                os.rename(home.database + suffix, aside + suffix)
+    return aside
+
+
+def _refuse_damage(store: Store) -> None:
+    if store.is_team:
+        return
+    with store.reading() as session:
+        verdict = session.scalar(text("PRAGMA quick_check(1)"))
+    if verdict != "ok":
+        raise Unavailable("database_error", f"{store.home.database} is damaged: {one_line(verdict)}.", "")
+
+
+def _remedy(error: HubError) -> str:
+    if error.code != "database_error":
+        return error.remedy
+    if os.environ.get("CHAIN_DATABASE_URL"):
+        return "Check that the server is up and that CHAIN_DATABASE_URL is right."
+    if any(sign in error.cause for sign in _SIGNS_OF_DAMAGE):
+        return _DAMAGE_REMEDY
+    return "Check the free space and the permissions of its folder."

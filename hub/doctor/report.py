@@ -1,0 +1,53 @@
+"""What `chain doctor` and `chain validate` report. The commands call only this module."""
+
+from collections.abc import Callable, Iterable
+
+from hub.doctor.assets import asset_diagnoses
+from hub.doctor.clients import client_checks
+from hub.doctor.database import database_diagnoses, set_aside_if_damaged
+from hub.doctor.delivery import delivery_diagnoses
+from hub.doctor.home import home_diagnoses, json_diagnoses, project_diagnoses
+from hub.doctor.knowledge import knowledge_diagnoses, note_diagnoses
+from hub.doctor.models import model_checks
+from hub.doctor.team import team_diagnoses
+from hub.errors import HubError, as_hub_error
+from hub.home.diagnosis import Diagnosis
+from hub.home.paths import Home, with_tilde
+from hub.home.projects import Place
+from hub.pipeline.intake.generate import generate
+from hub.store.database import open_store
+
+_PARTS: dict[str, Callable[[Home], Iterable[Diagnosis]]] = {
+    "home": home_diagnoses,
+    "database": database_diagnoses,
+    "projects": project_diagnoses,
+    "knowledge": knowledge_diagnoses,
+    "delivery": delivery_diagnoses,
+    "clients": client_checks,
+    "models": model_checks,
+    "team": team_diagnoses,
+}
+
+
+def diagnose(home: Home) -> list[Diagnosis]:
+    """Examine each part of the set-up. A part that fails does not hide the others."""
+    diagnoses: list[Diagnosis] = []
+    for part, examine in _PARTS.items():
+        try:
+            diagnoses.extend(examine(home))
+        except (HubError, OSError) as error:
+            diagnoses.append(Diagnosis.of_error(part, as_hub_error(error)))
+    return diagnoses
+
+
+def validate(home: Home, place: Place | None = None) -> list[Diagnosis]:
+    """Return what is wrong with the assets, settings, projects and notes."""
+    return [*asset_diagnoses(home), *json_diagnoses(home), *note_diagnoses(home, place)]
+
+
+def repair(home: Home, warn: Callable[[str], None]) -> None:
+    """Set a damaged database aside, and make its proposals again from the archive."""
+    if aside := set_aside_if_damaged(home):
+        warn(f"The damaged database is now {with_tilde(aside)}.")
+        with open_store(home) as store:
+            generate(store)
