@@ -6,18 +6,20 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from sqlmodel import col, select
 
 from hub.curation.conflicts import conflict_findings
 from hub.curation.cost import broad_findings, global_budget_findings, project_budget_findings
 from hub.curation.effect import repeated_findings, unused_findings
-from hub.curation.finding import KINDS, AuditFinding
-from hub.curation.record import TrackRecords, open_records
+from hub.curation.finding import KINDS, AuditFinding, Fix
+from hub.curation.record import TrackRecords, open_records, without_team_copies
 from hub.curation.stale import stale_findings
 from hub.delivery.stale_marks import check_checkout, checkouts
 from hub.delivery.tree import Tree
 from hub.errors import Invalid, Refused, TooLarge
+from hub.home import layout
 from hub.home.paths import Home, is_within
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place, Project, link_folder, list_projects, locate
@@ -25,7 +27,7 @@ from hub.home.settings import settings_or_defaults
 from hub.home.text import counted
 from hub.knowledge.index import Index, open_index
 from hub.knowledge.learning import OWN_SOURCE, Learning
-from hub.knowledge.sources import TEAM_SOURCE, add_source, list_sources
+from hub.knowledge.sources import Source, add_source, list_sources
 from hub.pipeline.proposals import activity
 from hub.pipeline.proposals.records import tell_hooks
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
@@ -69,14 +71,18 @@ def audit(
     progress: Progress = silently,
     on_read: Callable[[Index], None] = lambda _: None,
 ) -> list[AuditRow]:
-    """Of every project, or of one and the hub-wide learnings. `on_read` may name the notes that were unreadable."""
+    """Audit every project, or one and the hub-wide learnings.
+
+    `on_read` may name the notes that were unreadable.
+    """
     with snapshot(store, place) as now:
         with open_records(store) as records:
             findings = _find(now.index, records, project, skip, budget, progress)
         on_read(now.index)
         made: list[str] = []
         if propose:
-            withdrawn = 0 if project or skip or budget is not None else _withdraw(store, findings)
+            is_partial = project or skip or budget is not None
+            withdrawn = 0 if is_partial else _withdraw(store, findings)
             made = _propose(now, findings)
             if made or withdrawn:
                 summary = f"The audit made {counted(len(made), 'proposal')} and withdrew {withdrawn:,}."
@@ -84,7 +90,7 @@ def audit(
         with store.reading() as session:
             audited = select(Proposal.origin, Proposal.id, Proposal.status).where(_IS_FROM_AUDIT)
             proposed = {origin: Proposed(id, status, id in made) for origin, id, status in session.exec(audited)}
-        return [_row(now.index, finding, proposed) for finding in findings]
+        return [_row(finding, proposed) for finding in findings]
 
 
 def audit_repository(
@@ -95,17 +101,18 @@ def audit_repository(
     progress: Progress = silently,
     on_read: Callable[[Index], None] = lambda _: None,
 ) -> list[AuditRow]:
-    """What the repository's own files show, for one that no home has linked. All that it writes is thrown away."""
+    """Audit a repository that no home has linked, by its own files, in a home that is thrown away."""
     with tempfile.TemporaryDirectory(prefix="chain-audit-") as folder:
         home = Home(folder)
-        home.cache = home.path("cache")
+        home.cache = os.path.join(folder, layout.CACHE.relative())  # whatever CHAIN_CACHE_DIR says
         project = link_folder(home, root)
-        if os.path.isdir(orbit := os.path.join(root, ".orbit", "learnings")):
+        orbit = os.path.join(root, ".orbit", "learnings")
+        if os.path.isdir(orbit):
             add_source(home, orbit, name="orbit", project=project.id, push=True)
         with open_index(home, place=locate(home, root), refresh=False) as index:
             findings = _find(index, None, project, skip, budget, progress)
             on_read(index)
-            return [_row(index, finding, {}) for finding in findings]
+            return [_row(finding, {}) for finding in findings]
 
 
 def _find(
@@ -116,51 +123,80 @@ def _find(
     budget: int | None,
     progress: Progress,
 ) -> list[AuditFinding]:
-    settings, roots = settings_or_defaults(index.home), checkouts(index)
+    settings = settings_or_defaults(index.home)
+    roots = checkouts(index)
     budget = settings["audit.instructionFileBytes"] if budget is None else budget
     by_project, pushed = _in_force(index, roots, only)
     findings: list[AuditFinding] = []
     trees: dict[str | None, Tree | None] = {}
-    for project in [only] if only else list_projects(index.home):
+    projects = [only] if only else list_projects(index.home)
+    for project in projects:
         if root := roots.get(project.id):
-            learnings = by_project[project.id]
-            tree, gone = check_checkout(index, root, learnings)
-            trees[project.id] = tree
-            if tree:
-                findings += stale_findings(tree, [pair for pair in zip(learnings, gone, strict=True) if pair[1]])
-                findings += broad_findings(tree, learnings)
-            findings += project_budget_findings(project, root, tree, learnings, budget)
+            trees[project.id], found = _project_findings(index, project, root, by_project[project.id], budget)
+            findings += found
     if "conflict" not in skip:
         findings += conflict_findings(index, pushed, trees, progress)
     if records:
-        stale = {finding.subject for finding in findings if finding.kind == "stale"}
-        findings += repeated_findings(records, pushed)
-        findings += unused_findings(records, [learning for learning in pushed if learning not in stale])
-        findings += [] if only else global_budget_findings(settings["globalFiles"], pushed, budget)
-    return sorted((each for each in findings if each.kind not in skip), key=lambda each: KINDS.index(each.kind))
+        findings += _record_findings(records, pushed, findings)
+        if not only:
+            findings += global_budget_findings(settings["globalFiles"], pushed, budget)
+    wanted = [finding for finding in findings if finding.kind not in skip]
+    return sorted(wanted, key=lambda finding: KINDS.index(finding.kind))
+
+
+def _project_findings(
+    index: Index, project: Project, root: str, learnings: list[Learning], budget: int
+) -> tuple[Tree | None, list[AuditFinding]]:
+    tree, losses = check_checkout(index, root, learnings)
+    findings: list[AuditFinding] = []
+    if tree:
+        stale = [(learning, gone) for learning, gone in zip(learnings, losses, strict=True) if gone]
+        findings += stale_findings(tree, stale)
+        findings += broad_findings(tree, learnings)
+    findings += project_budget_findings(project, root, tree, learnings, budget)
+    return tree, findings
+
+
+def _record_findings(records: TrackRecords, pushed: list[Learning], so_far: list[AuditFinding]) -> list[AuditFinding]:
+    stale = {finding.subject for finding in so_far if finding.kind == "stale"}
+    current = [learning for learning in pushed if learning not in stale]
+    return [*repeated_findings(records, pushed), *unused_findings(records, current)]
 
 
 def _in_force(
     index: Index, roots: dict[str, str], only: Project | None
 ) -> tuple[defaultdict[str | None, list[Learning]], list[Learning]]:
-    """The active learnings by project, and those of them that agents are given."""
+    """Return the active learnings by project, and those of them that agents are given."""
     sources = list_sources(index.home)
-    pushing = {OWN_SOURCE, *(source.name for source in sources if source.push)}
-    # A source that lies in a checkout is about that project, even if it was added without one.
-    homes = {each.name: id for each in sources for id, root in roots.items() if is_within(each.path, root)}
-    names = [OWN_SOURCE, *(each.name for each in sources if each.push or each.project_id or each.name in homes)]
-    learnings = [each for name in names for each in index.learnings(status="active", source=name)]
-    own = {each.id for each in learnings if each.source == OWN_SOURCE}
+    homes = _homes(sources, roots)
+    learnings = list(index.learnings(status="active", source=OWN_SOURCE))
+    pushing = {OWN_SOURCE}
+    for source in sources:
+        if source.push:
+            pushing.add(source.name)
+        if source.push or source.project_id or source.name in homes:
+            learnings += index.learnings(status="active", source=source.name)
     by_project: defaultdict[str | None, list[Learning]] = defaultdict(list)
-    for each in learnings:
-        owner = each.project_id or homes.get(each.source)
-        if not (each.source == TEAM_SOURCE and each.id in own) and (only is None or owner in (None, only.id)):
-            by_project[owner].append(each)
-    return by_project, [each for group in by_project.values() for each in group if each.source in pushing]
+    for learning in without_team_copies(learnings):
+        owner = learning.project_id or homes.get(learning.source)
+        if only is None or owner in (None, only.id):
+            by_project[owner].append(learning)
+    in_force = chain.from_iterable(by_project.values())
+    return by_project, [learning for learning in in_force if learning.source in pushing]
+
+
+def _homes(sources: Sequence[Source], roots: dict[str, str]) -> dict[str, str]:
+    """Return the project of each source that lies in a checkout, even if it was added without one."""
+    homes = {}
+    for source in sources:
+        for project_id, root in roots.items():
+            if is_within(source.path, root):
+                homes[source.name] = project_id
+    return homes
 
 
 def _propose(now: Snapshot, findings: Sequence[AuditFinding]) -> list[str]:
-    """One change waits for a learning at a time, since approving one would void the others."""
+    """Propose the fixes, one to a learning, since approving one change would void the others."""
     with now.store.reading() as session:
         changing = select(Proposal.subject_id).where(col(Proposal.action).in_(("update", "retire")))
         busy = set(session.exec(changing.where(col(Proposal.status).in_(OPEN))))
@@ -181,14 +217,18 @@ def _propose(now: Snapshot, findings: Sequence[AuditFinding]) -> list[str]:
                 rationale=f"{_about(finding, fix.learning)}{finding.detail} {fix.advice}",
                 needs_rewording=fix.name == "reword",
             )
-            made += [proposal_id] if proposal_id else []
+            if proposal_id:
+                made.append(proposal_id)
             busy.add(fix.learning.id)
     return made
 
 
 def _about(finding: AuditFinding, changed: Learning) -> str:
     subject = finding.subject
-    return "" if subject == changed else f"{subject if isinstance(subject, str) else subject.id}: "
+    if subject == changed:
+        return ""
+    name = subject if isinstance(subject, str) else subject.id
+    return f"{name}: "
 
 
 def _withdraw(store: Store, findings: Sequence[AuditFinding]) -> int:
@@ -197,9 +237,9 @@ def _withdraw(store: Store, findings: Sequence[AuditFinding]) -> int:
     # One more repeat may change the advice, but the reviewer may have begun to edit what was proposed.
     repeated = tuple(origin.rpartition(":")[0] + ":" for origin in standing if origin.startswith("audit:repeated:"))
     with pipeline_lock(store), store.writing() as session:
-        drafts = select(Proposal).where(_IS_FROM_AUDIT, Proposal.status == "draft", Proposal.evidence_count == 0)
+        pending = select(Proposal).where(_IS_FROM_AUDIT, Proposal.status == "draft", Proposal.evidence_count == 0)
         passed = [
-            row for row in session.exec(drafts) if not (row.origin in standing or row.origin.startswith(repeated))
+            row for row in session.exec(pending) if not (row.origin in standing or row.origin.startswith(repeated))
         ]
         for proposal in passed:
             session.delete(proposal)
@@ -208,11 +248,19 @@ def _withdraw(store: Store, findings: Sequence[AuditFinding]) -> int:
     return len(passed)
 
 
-def _row(index: Index, finding: AuditFinding, proposed: dict[str, Proposed]) -> AuditRow:
-    subject, fixes = finding.subject, finding.fixes
-    proposals = [proposed[origin] for origin in map(finding.origin, fixes) if origin in proposed]
-    advice = f"Move {counted(len(fixes), 'rule')} out of it." if len(fixes) > 1 else fixes[0].advice if fixes else None
+def _row(finding: AuditFinding, proposed: dict[str, Proposed]) -> AuditRow:
+    subject = finding.subject
+    origins = map(finding.origin, finding.fixes)
+    proposals = [proposed[origin] for origin in origins if origin in proposed]
+    advice = _advice(finding.fixes)
     if isinstance(subject, str):
         return AuditRow(subject, finding.kind, finding.detail, advice, None, finding.project, None, proposals)
-    facts = (subject.summary, subject.project, subject.source)
-    return AuditRow(subject.id, finding.kind, finding.detail, advice, *facts, proposals)
+    return AuditRow(
+        subject.id, finding.kind, finding.detail, advice, subject.summary, subject.project, subject.source, proposals
+    )
+
+
+def _advice(fixes: Sequence[Fix]) -> str | None:
+    if len(fixes) > 1:
+        return f"Move {counted(len(fixes), 'rule')} out of it."
+    return fixes[0].advice if fixes else None

@@ -1,9 +1,13 @@
 """Findings about what rules cost: a scope that matches most of the tree, and an instruction file over its budget."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
+from itertools import chain
+from typing import Any
 
+from hub.clients.registry import instruction_files
 from hub.curation.finding import AuditFinding, Fix
 from hub.delivery.staleness import cited_paths, listed
 from hub.delivery.tree import Tree
@@ -17,18 +21,16 @@ from hub.pipeline.destinations.routing import agents_file
 from hub.pipeline.review.edit import Changes
 
 _FEWEST_FILES = 10  # in a smaller tree, any folder may be most of it
-_INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/CLAUDE.md")
 
 
 def broad_findings(tree: Tree, learnings: Sequence[Learning]) -> Iterator[AuditFinding]:
-    total = len(tree.files)
     notes = set(tree.files.matching(".chain-hub/**"))
+    size = len(tree.files) - len(notes)
     bound = cache(tree.files.at_most)
 
     @cache
     def reach(globs: tuple[str, ...]) -> int:
-        """How many files they match if that is most of the tree, else 0."""
-        size = total - len(notes)
+        """Return how many files they match if that is most of the tree, else 0."""
         if 2 * sum(map(bound, globs)) <= size:
             return 0
         matched = len({file for glob in globs for file in tree.files.matching(glob)} - notes)
@@ -36,23 +38,30 @@ def broad_findings(tree: Tree, learnings: Sequence[Learning]) -> Iterator[AuditF
         return matched if 2 * matched > size and (size >= _FEWEST_FILES or everything) else 0
 
     for learning in learnings:
-        if matched := reach(paths := learning.applies_to.paths):
-            detail = f"Its scope, {listed(paths)}, matches {matched:,} of {total - len(notes):,} files."
-            folders = [f"{os.path.dirname(file)}/**" for file in cited_paths(learning, tree.root) if "/" in file]
-            choices = (suggest_scope(learning.summary).paths, paths, folders)
-            usable = ([glob for glob in globs if tree.files.has(glob) and not reach((glob,))] for globs in choices)
-            narrower = next((list(dict.fromkeys(globs)) for globs in usable if globs and not reach(tuple(globs))), None)
-            advice = f"Narrow it to {listed(narrower)}." if narrower else "Narrow it: edit its paths."
-            yield AuditFinding(
-                "too-broad", learning, detail, (Fix(learning, "narrow", advice, Changes(paths=narrower)),)
-            )
+        paths = learning.applies_to.paths
+        if matched := reach(paths):
+            detail = f"Its scope, {listed(paths)}, matches {matched:,} of {size:,} files."
+            yield AuditFinding("too-broad", learning, detail, (_narrow(tree, learning, reach),))
+
+
+def _narrow(tree: Tree, learning: Learning, reach: Callable[[tuple[str, ...]], int]) -> Fix:
+    """Try the paths that the rule names, then its narrower globs, then the folders of its evidence."""
+    cited = cited_paths(learning, tree.root)
+    folders = [f"{os.path.dirname(file)}/**" for file in cited if "/" in file]
+    for globs in (suggest_scope(learning.summary).paths, learning.applies_to.paths, folders):
+        usable = [glob for glob in dict.fromkeys(globs) if tree.files.has(glob) and not reach((glob,))]
+        if usable and not reach(tuple(usable)):
+            return Fix(learning, "narrow", f"Narrow it to {listed(usable)}.", Changes(paths=usable))
+    return Fix(learning, "narrow", "Narrow it: edit its paths.")
 
 
 def project_budget_findings(
     project: Project, root: str, tree: Tree | None, learnings: Sequence[Learning], budget: int
 ) -> Iterator[AuditFinding]:
-    names = (agents_file(project, root), *_INSTRUCTION_FILES)
-    for name in {os.path.realpath(os.path.join(root, name)): name for name in reversed(names)}.values():
+    names = (agents_file(project, root), *instruction_files())
+    # One file may be a link to another, and then goes by its first name.
+    by_file = {os.path.realpath(os.path.join(root, name)): name for name in reversed(names)}
+    for name in by_file.values():
         if detail := _excess(os.path.join(root, name), budget):
             fixes = [fix for each in learnings if each.line_in == name for fix in _move_out(each, tree)]
             yield AuditFinding("over-budget", name, _advised(detail, fixes), tuple(fixes), project.name)
@@ -72,24 +81,21 @@ def _excess(file: str, budget: int) -> str | None:
 
 
 def _advised(detail: str, fixes: list[Fix]) -> str:
-    return (
-        detail if fixes else f"{detail} No line of Chain's in it names a path, command or symbol: shorten it by hand."
-    )
+    if fixes:
+        return detail
+    return f"{detail} No line of Chain's in it names a path, command or symbol: shorten it by hand."
 
 
 def _move_out(learning: Learning, tree: Tree | None) -> Iterator[Fix]:
-    scope = learning.applies_to
-    if not scope:
-        named = suggest_scope(learning.summary)
-        scope = Scope(
-            tuple(glob for glob in named.paths if not tree or tree.files.has(glob)), named.commands, named.symbols
-        )
+    scope = learning.applies_to or _named_scope(learning, tree)
     if scope:
-        changes = Changes(
-            destination="hub" if learning.destination == "global" else None,
-            paths=list(scope.paths),
-            commands=list(scope.commands),
-            symbols=list(scope.symbols),
-        )
-        where = listed([*scope.paths, *scope.commands, *scope.symbols])
-        yield Fix(learning, "move", f"Move {learning.id} out of it, for hooks to deliver on {where}.", changes)
+        lists: dict[str, Any] = scope.lists()
+        destination = "hub" if learning.destination == "global" else None
+        where = listed(list(chain.from_iterable(lists.values())))
+        advice = f"Move {learning.id} out of it, for hooks to deliver on {where}."
+        yield Fix(learning, "move", advice, Changes(destination=destination, **lists))
+
+
+def _named_scope(learning: Learning, tree: Tree | None) -> Scope:
+    named = suggest_scope(learning.summary)
+    return replace(named, paths=tuple(filter(tree.files.has, named.paths))) if tree else named

@@ -9,7 +9,8 @@ from hub.curation.votes import votes_of
 from hub.delivery.usage import Tally
 from hub.home.clock import iso
 from hub.knowledge.index import Index
-from hub.knowledge.learning import Learning
+from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.knowledge.sources import TEAM_SOURCE
 from hub.store.database import Store
 from hub.store.team_usage import TeamUsage, open_team_usage
 
@@ -45,7 +46,9 @@ class Record:
 
 class TrackRecords:
     def __init__(self, store: Store, usage: TeamUsage) -> None:
-        self.usage, self.history, self.tallies = usage, History(store, usage), usage.tallies()
+        self.usage = usage
+        self.history = History(store, usage)
+        self.tallies = usage.tallies()
 
     def of(self, index: Index, learnings: list[Learning]) -> list[Record]:
         rows = index.rows(learnings)
@@ -53,11 +56,18 @@ class TrackRecords:
 
     def repeated(self, learning: Learning) -> Repeated:
         repeats = self.history.repeats(learning)
-        split = [[repeat.delivered for repeat in repeats].count(answer) for answer in (True, False, None)]
-        return Repeated(len(repeats), split[0], split[1], split[2], iso(repeats[-1].at) if repeats else None)
+        answers = [repeat.delivered for repeat in repeats]
+        return Repeated(
+            total=len(repeats),
+            delivered=answers.count(True),
+            not_delivered=answers.count(False),
+            unknown=answers.count(None),
+            last=iso(repeats[-1].at) if repeats else None,
+        )
 
     def _record(self, learning: Learning, ref: str, status: str) -> Record:
-        tally, since = self.tallies.get(learning.id, Tally()), self.history.approved_at(learning)
+        tally = self.tallies.get(learning.id, Tally())
+        since = self.history.approved_at(learning)
         votes, weight = votes_of(learning)
         return Record(
             id=learning.id,
@@ -86,9 +96,15 @@ def open_records(store: Store) -> Iterator[TrackRecords]:
 
 
 def read_records(store: Store, index: Index, learning_id: str) -> list[Record]:
-    """The learning's record, then those of the versions that it replaced, newest first."""
+    """Return the learning's record, then those of the versions that it replaced, newest first."""
     versions = [index.get(learning_id)]
     for version in versions:
         versions += [earlier for earlier in index.lineage(version)[0] if earlier not in versions]
     with open_records(store) as records:
         return records.of(index, versions)
+
+
+def without_team_copies(learnings: list[Learning]) -> list[Learning]:
+    """Leave out the team's copy of a learning that this hub has itself, so that it counts once."""
+    own = {each.id for each in learnings if each.source == OWN_SOURCE}
+    return [each for each in learnings if each.source != TEAM_SOURCE or each.id not in own]

@@ -45,30 +45,32 @@ class History:
 
     @property
     def echoed(self) -> set[str]:
-        """The ids of the learnings that may have repeats."""
+        """Return the ids of the learnings that may have repeats."""
         return set(self._echoes)
 
     def approved_at(self, learning: Learning) -> float:
-        """For one that was approved elsewhere, the date in its note."""
+        """Return when it was approved here, or else the date in its note, or else 0."""
         if learning.id in self._approved:
             return self._approved[learning.id]
         created = parse_time(learning.created) if learning.created else None
         return created.timestamp() if created else 0
 
     def repeats(self, learning: Learning) -> list[Repeat]:
-        """Oldest first."""
+        """Return its repeats, oldest first."""
         if learning.id not in self._echoes:
             return []
-        since, had = self.approved_at(learning), self._usage.was_delivered
-        return [
-            Repeat(at, had(learning.id, row.session_id, before=at), row.capture)
-            for row in sorted(self._echoes[learning.id], key=lambda row: row.at)
-            if (at := row.at.timestamp()) > since - 0.001  # a capture's time is rounded to the millisecond
-        ]
+        since = self.approved_at(learning) - 0.001  # a capture's time is rounded to the millisecond
+        repeats = []
+        for row in sorted(self._echoes[learning.id], key=lambda row: row.at):
+            at = row.at.timestamp()
+            if at > since:
+                delivered = self._usage.was_delivered(learning.id, row.session_id, before=at)
+                repeats.append(Repeat(at, delivered, row.capture))
+        return repeats
 
 
 def _echoing(session: Session, written_by: dict[str, str]) -> Iterator[tuple[str, str]]:
-    """Each proposal whose evidence says what a learning says, with that learning. A rejected duplicate counts too."""
+    """Yield each proposal that says what a learning says, with that learning. Rejected ones count."""
     reinforcing = select(Proposal.id, Proposal.learning_id).where(Proposal.action == "reinforce")
     yield from session.exec(reinforcing)
     alike = select(Proposal.id, Proposal.related).where(cast(Proposal.related, String).like('%"same"%'))

@@ -17,7 +17,11 @@ _MOST_FILES_NAMED = 5
 
 
 def stale_findings(tree: Tree, stale: list[tuple[Learning, Gone]]) -> list[AuditFinding]:
-    branches = _Branches(tree, [word for _, gone in stale for each in gone.symbols for word in symbol_words(each)])
+    words: list[str] = []
+    for _, gone in stale:
+        for symbol in gone.symbols:
+            words += symbol_words(symbol)
+    branches = _Branches(tree, words)
     return [_finding(tree, branches, learning, gone) for learning, gone in stale]
 
 
@@ -33,23 +37,36 @@ def _finding(tree: Tree, branches: "_Branches", learning: Learning, gone: Gone) 
 
 def _fix(tree: Tree, learning: Learning, gone: Gone) -> Fix:
     scope = learning.applies_to
-    moved = list(dict.fromkeys(new for glob in gone.paths for new in _moved_glob(tree, glob)))
-    paths = moved if gone.paths else list(scope.paths)
+    if gone.paths or gone.symbols:
+        fix = _mend_scope(tree, learning, gone)
+    elif scope.paths or scope.symbols or all(file in tree.moved for file in gone.files):
+        fix = Fix(learning, "confirm", "Confirm that it still holds without that evidence.")
+    else:
+        fix = None
+    return fix or Fix(learning, "retire", "Retire it.")
+
+
+def _mend_scope(tree: Tree, learning: Learning, gone: Gone) -> Fix | None:
+    scope = learning.applies_to
     symbols = [symbol for symbol in scope.symbols if symbol not in gone.symbols]
-    changes = Changes(paths=paths, symbols=symbols)
+    moved: list[str] = []
+    for glob in gone.paths:
+        moved += _moved_glob(tree, glob)
     if moved:
-        return Fix(learning, "move", f"Git shows a rename: move its scope to {listed(moved)}.", changes)
+        moved = list(dict.fromkeys(moved))
+        advice = f"Git shows a rename: move its scope to {listed(moved)}."
+        return Fix(learning, "move", advice, Changes(paths=moved, symbols=symbols))
+    paths = [] if gone.paths else list(scope.paths)
     # A rule that names its symbol is about that symbol, whichever file it was delivered for.
     about_it = any(symbol_words(symbol)[-1] in learning.summary for symbol in gone.symbols)
-    if (gone.paths or gone.symbols) and (symbols or (paths and not about_it)):
-        return Fix(learning, "rescope", "Keep the part of its scope that is still there.", changes)
-    if not (gone.paths or gone.symbols) and (paths or symbols or all(file in tree.moved for file in gone.files)):
-        return Fix(learning, "confirm", "Confirm that it still holds without that evidence.")
-    return Fix(learning, "retire", "Retire it.")
+    if symbols or (paths and not about_it):
+        advice = "Keep the part of its scope that is still there."
+        return Fix(learning, "rescope", advice, Changes(paths=paths, symbols=symbols))
+    return None
 
 
 def _moved_glob(tree: Tree, glob: str) -> list[str]:
-    """The glob with its folder replaced, if most of what it matched moved together; else a few new names."""
+    """Return the glob in its new folder if most of its files moved together, or else a few new names."""
     glob = clean_glob(glob)
     moves = {old: tree.moved[old] for old in tree.lost.matching(glob) if old in tree.moved}
     if not moves or glob in moves:
@@ -67,12 +84,15 @@ class _Branches:
     """The other branches. Code that the trunk has is not gone; nor is code that this branch has yet to merge."""
 
     def __init__(self, tree: Tree, words: list[str]) -> None:
-        self._tree, self._words = tree, sorted(set(words))
+        self._tree = tree
+        self._words = sorted(set(words))
         self._files: dict[str, Paths] = {}
         self._found: dict[str, dict[str, str]] = {}
 
     def holding(self, globs: list[str], symbols: tuple[str, ...], *, trunk_only: bool) -> str | None:
-        for ref in dict.fromkeys([*self._trunk, *([] if trunk_only else self._unmerged)]):
+        """Return the name of a branch that has any of the files or symbols."""
+        refs = self._trunk if trunk_only else self._trunk + self._unmerged
+        for ref in dict.fromkeys(refs):
             if any(self._files_of(ref).has(glob) for glob in globs) or any(self._has(ref, each) for each in symbols):
                 return ref.split("/", 2)[2]
         return None
@@ -88,12 +108,13 @@ class _Branches:
 
     def _files_of(self, ref: str) -> Paths:
         if ref not in self._files:
-            self._files[ref] = Paths((self._tree.ask("ls-tree", "-r", "-z", "--name-only", ref) or "").split("\0")[:-1])
+            listing = self._tree.ask("ls-tree", "-r", "-z", "--name-only", ref) or ""
+            self._files[ref] = Paths(listing.split("\0")[:-1])
         return self._files[ref]
 
     @cached_property
     def _trunk(self) -> list[str]:
-        """Empty on the trunk itself."""
+        """Return the trunk's ref in a list, which is empty on the trunk itself."""
         default = self._lines("symbolic-ref", "-q", "refs/remotes/origin/HEAD")
         names = [*(ref.removeprefix("refs/remotes/origin/") for ref in default), *_TRUNKS]
         wanted = [f"refs/{kind}/{name}" for name in names for kind in ("heads", "remotes/origin")]

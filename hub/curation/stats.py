@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlmodel import Session, col, func, select
 
-from hub.curation.record import Record, TrackRecords, open_records
+from hub.curation.record import Record, TrackRecords, open_records, without_team_copies
 from hub.curation.repeats import Repeat
 from hub.delivery.usage import Week
 from hub.home.clock import DAY, now_utc
@@ -16,7 +16,7 @@ from hub.home.projects import Project, list_projects, matching_projects
 from hub.inbox.batches import read_inbox
 from hub.knowledge.index import Index
 from hub.knowledge.learning import OWN_SOURCE, Learning
-from hub.knowledge.sources import TEAM_SOURCE, list_sources
+from hub.knowledge.sources import list_sources
 from hub.store.database import Store
 from hub.store.tables import OPEN, Evidence, Proposal
 
@@ -71,20 +71,15 @@ class Stats:
 
 
 def read_stats(store: Store, index: Index, *, project: Project | None = None, weeks: int = 12) -> Stats:
-    today = now_utc().date()
-    first = datetime(today.year, today.month, today.day, tzinfo=UTC) - timedelta(today.weekday(), weeks=weeks - 1)
-    mondays = [first + timedelta(weeks=number) for number in range(weeks)]
     with open_records(store) as records, store.reading() as session:
         learnings = _counted_learnings(index, records, project)
         all_records = records.of(index, learnings)
-        repeats = {each.capture["id"]: each for learning in learnings for each in records.history.repeats(learning)}
         used = records.usage.weeks(project.id if project else None)
         belongs = _belongs_to(store, session, project) if project else None
-        counts = _weeks(session, belongs, mondays, list(repeats.values()), used)
-        queue, laptops = _queue(store, session, belongs), records.usage.laptops()
+        counts = _weeks(session, belongs, _mondays(weeks), _repeats(records, learnings), used)
+        queue = _queue(store, session, belongs)
+        laptops = records.usage.laptops()
     in_force = [record for record in all_records if record.status in ("active", "stale")]
-    helping = [record for record in in_force if _merit(record) > (0, 0)]
-    failing = [record for record in in_force if record.repeated.total]
     return Stats(
         project=project.name if project else None,
         weeks=counts,
@@ -93,27 +88,63 @@ def read_stats(store: Store, index: Index, *, project: Project | None = None, we
         active=len(in_force),
         stale=sum(record.status == "stale" for record in in_force),
         laptops=laptops,
-        helping=sorted(helping, key=_merit, reverse=True)[:_BEST_FEW],
-        failing=sorted(failing, key=lambda each: (-each.repeated.total, -each.repeated.delivered))[:_BEST_FEW],
-        learnings=[r for r in all_records if r.delivered or r.opened or r.blocked or r.votes or r.repeated.total],
+        helping=_helping(in_force),
+        failing=_failing(in_force),
+        learnings=list(filter(_has_a_count, all_records)),
     )
 
 
+def _mondays(weeks: int) -> list[datetime]:
+    today = now_utc().date()
+    midnight = datetime(today.year, today.month, today.day, tzinfo=UTC)
+    this_monday = midnight - timedelta(days=today.weekday())
+    return [this_monday - timedelta(weeks=ago) for ago in reversed(range(weeks))]
+
+
+def _repeats(records: TrackRecords, learnings: list[Learning]) -> list[Repeat]:
+    """Return each repeat once, however many learnings cover it."""
+    by_capture = {}
+    for learning in learnings:
+        for repeat in records.history.repeats(learning):
+            by_capture[repeat.capture["id"]] = repeat
+    return list(by_capture.values())
+
+
+def _has_a_count(record: Record) -> bool:
+    return any((record.delivered, record.opened, record.blocked, record.votes, record.repeated.total))
+
+
+def _helping(records: list[Record]) -> list[Record]:
+    helping = [record for record in records if _merit(record) > (0, 0)]
+    return sorted(helping, key=_merit, reverse=True)[:_BEST_FEW]
+
+
+def _failing(records: list[Record]) -> list[Record]:
+    failing = [record for record in records if record.repeated.total]
+    failing.sort(key=lambda record: (-record.repeated.total, -record.repeated.delivered))
+    return failing[:_BEST_FEW]
+
+
 def _merit(record: Record) -> tuple[float, int]:
-    """A stopped command or a vote is a sign of help, and a repeat one against it. Deliveries only break ties."""
+    """Rank a record: stops and votes count for it, repeats against it, and deliveries break ties."""
     signs = record.blocked + record.vote_weight - record.repeated.total
     return signs, 0 if record.repeated.total else record.delivered
 
 
 def _counted_learnings(index: Index, records: TrackRecords, project: Project | None) -> list[Learning]:
-    """A source may be huge, so of one that agents are not given, only the notes with a count are read."""
+    """Return the learnings that the counts are about.
+
+    A source may be huge, so of one that agents are not given, only notes with a count are read.
+    """
     whole = {OWN_SOURCE, *(each.name for each in list_sources(index.home) if each.push or each.kind == "orbit")}
-    found = [each for source in sorted(whole) for each in index.learnings(source=source)]
+    found: list[Learning] = []
+    for source in sorted(whole):
+        found += index.learnings(source=source)
     if index.sizes().keys() - whole:
-        others = sorted((records.tallies.keys() | records.history.echoed) - {each.id for each in found})
-        found += [each for learning_id in others for each in index.with_id(learning_id)]
-    own = {each.id for each in found if each.source == OWN_SOURCE}
-    found = [each for each in found if not (each.source == TEAM_SOURCE and each.id in own)]
+        with_a_count = records.tallies.keys() | records.history.echoed
+        for learning_id in sorted(with_a_count - {each.id for each in found}):
+            found += index.with_id(learning_id)
+    found = without_team_copies(found)
     return [each for each in found if project is None or each.project_id == project.id]
 
 
@@ -141,12 +172,16 @@ def _weeks(
 
 def _totals(weeks: list[WeekCounts]) -> Totals:
     sums = {name: sum(vars(week)[name] for week in weeks) for name in vars(weeks[0]) if name != "monday"}
-    return Totals(**sums, tokens_per_session=round(sums["tokens"] / sums["sessions"]) if sums["sessions"] else None)
+    per_session = round(sums["tokens"] / sums["sessions"]) if sums["sessions"] else None
+    return Totals(**sums, tokens_per_session=per_session)
 
 
 def _queue(store: Store, session: Session, belongs: Any) -> Queue:
     waiting = select(Proposal.created_at, Proposal.origin).where(col(Proposal.status).in_(OPEN))
-    rows, today = session.exec(waiting if belongs is None else waiting.where(belongs)).all(), now_utc()
+    if belongs is not None:
+        waiting = waiting.where(belongs)
+    rows = session.exec(waiting).all()
+    today = now_utc()
     ages = [max((today - created).total_seconds() / DAY, 0) for created, _ in rows]
     return Queue(
         waiting=len(rows),
@@ -158,8 +193,9 @@ def _queue(store: Store, session: Session, belongs: Any) -> Queue:
 
 
 def _belongs_to(store: Store, session: Session, project: Project) -> Any:
-    """Also what was captured before the project was linked, under any spelling of its name."""
-    unlinked, keyless = col(Proposal.project_id).is_(None), col(Proposal.project_key).is_(None)
+    """Return an SQL condition for the project's proposals, those from before it was linked too."""
+    unlinked = col(Proposal.project_id).is_(None)
+    keyless = col(Proposal.project_key).is_(None)
     tags = session.exec(select(Proposal.project_name).where(unlinked, keyless).distinct())
     projects = list_projects(store.home)
     names = [name for name in tags if [each.id for each in matching_projects(projects, name)] == [project.id]]

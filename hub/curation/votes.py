@@ -29,7 +29,7 @@ class Vote:
 def vote(
     home: Home, learning_id: str, *, voter: str, task: str = "", session: str | None = None, place: Place | None = None
 ) -> Vote:
-    """With no task the session stands for one, and with no session the voter's day."""
+    """Cast one vote for each task. With no task the session stands for one, or else the day."""
     with open_index(home, place=place, sidecars=False) as index:
         learning = index.get(learning_id)
     _check_votable(learning)
@@ -48,7 +48,7 @@ def vote(
 
 
 def votes_of(learning: Learning) -> tuple[int, float]:
-    """How many it has, and what they are worth now."""
+    """Return how many votes it has, and what they are worth now."""
     times = [event_time(event) for event in read_events(learning.file) if event.get("type") == "vote"]
     return len(times), round(sum(decayed(at, now()) for at in times), 3)
 
@@ -61,5 +61,6 @@ def _check_votable(learning: Learning) -> None:
         remedy = f"Vote for {learning.superseded_by or 'a learning that holds now'}."
         raise Refused("not_active", f"{learning.id} is {learning.status}.", remedy)
     # A repository's files come from anyone's commit.
-    if not is_within(file := events_file(learning.file), os.path.dirname(learning.file)):
+    file = events_file(learning.file)
+    if not is_within(file, os.path.dirname(learning.file)):
         raise Refused("outside_repository", f"{file} links out of its folder.", "Make it a plain file.")

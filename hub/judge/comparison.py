@@ -36,7 +36,7 @@ class Comparer:
     bars: Bars
 
     def probabilities(self, pairs: Sequence[Cues]) -> Vectors:
-        """A row for each pair, and a column for each of CLASSES."""
+        """Return a row for each pair, and a column for each of CLASSES."""
         units = np.maximum(cue_table(pairs, self.cues) @ self.hidden[:, :-1] + self.hidden[:, -1:], 0)
         logits = units @ self.output[:, :-1] + self.output[:, -1:]
         odds = np.exp(logits - logits.max(axis=2, keepdims=True))
@@ -45,7 +45,7 @@ class Comparer:
 
 
 def cue_table(pairs: Sequence[Cues], names: Sequence[str]) -> Vectors:
-    """A row for each pair and a column for each name. A cue that a pair lacks is 0."""
+    """Return a row for each pair and a column for each name. A cue that a pair lacks is 0."""
     columns = {name: n for n, name in enumerate(names)}
     table = np.zeros((len(pairs), len(names) + 1), np.float32)  # the last column takes the cues that have none
     for row, cues in zip(table, pairs, strict=True):
@@ -61,8 +61,9 @@ def load_comparer(name: str) -> Comparer:
 
 
 def verdict(chances: Sequence[float], best_on_subject: float, bars: Bars) -> str | None:
-    """`chances` are those of CLASSES, and `best_on_subject` the highest `on_subject` among the rule's neighbours.
+    """Name the relation that the `chances` of CLASSES show, if any.
 
+    `best_on_subject` is the highest `on_subject` among the rule's neighbours.
     An unsure link loses what it lags behind that one: beside a rule on the very subject, it is mostly a look-alike.
     """
     same, conflict, *_ = chances
@@ -75,12 +76,12 @@ def verdict(chances: Sequence[float], best_on_subject: float, bars: Bars) -> str
 
 
 def on_subject(chances: Sequence[float]) -> float:
-    """The probability that the two rules are about one thing, whether they agree or not."""
+    """Return the probability that the two rules are about one thing, whether they agree or not."""
     return 1 - chances[CLASSES.index("unrelated")]
 
 
 def plain_verdict(a: ParsedRule, b: ParsedRule) -> str | None:
-    """`same`, `conflict` or `compatible` where the words leave no doubt. Those cases are never left to a score."""
+    """Return `same`, `conflict` or `compatible` where the words leave no doubt, so no score is needed."""
     if a.numbers.name_other_things(b.numbers):
         return "compatible"
     turned = _turned_to_match(a, b)
@@ -98,7 +99,7 @@ def plain_verdict(a: ParsedRule, b: ParsedRule) -> str | None:
 
 
 def _turned_to_match(a: ParsedRule, b: ParsedRule) -> tuple[Term, ...] | None:
-    """The terms of `b` in the order of those of `a`, if at most a phrase has moved from one end to the other."""
+    """Return `b`'s terms in `a`'s order, if at most a phrase has moved from one end to the other."""
     if len(a.terms) != len(b.terms) or not a.terms:
         return None
     may_move = len(a.terms) > 2 and not a.earlier & b.later  # but not across "then"

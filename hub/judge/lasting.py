@@ -67,7 +67,7 @@ class Verdict:
 
 
 def is_trivial(text: str) -> bool:
-    """Whether a turn is a bare go-ahead, thanks, yes or no."""
+    """Return whether a turn is a bare go-ahead, thanks, yes or no."""
     if len(text) > 80:
         return False
     words = re.findall(r"[^\W\d_]+(?:'s)?", folded(text).replace("’", "'"))
@@ -75,7 +75,7 @@ def is_trivial(text: str) -> bool:
 
 
 def judge_turns(home: Home, turns: Sequence[tuple[str, str]]) -> list[Verdict]:
-    """Judges each (text, setting). The setting is `opening`, `reply`, `answer`, `refusal` or `dialog`."""
+    """Judge each (text, setting). The setting is `opening`, `reply`, `answer`, `refusal` or `dialog`."""
     said = [_said(text, setting) for text, setting in turns]
     rules = [standing_rules(parts) for parts in said]
     to_rank = [[] if found else _to_rank(parts) for parts, found in zip(said, rules, strict=True)]
@@ -121,7 +121,7 @@ def _score_sentences(home: Home, turns: list[list[Passage]]) -> dict[str, float]
 
 
 def turn_score(sentence_scores: Sequence[float]) -> float:
-    """The best sentence decides, and the next two add a little; more of them would only measure length."""
+    """Score a turn by its best sentence and, a little, the next two. More would only measure length."""
     best, *others = sorted(sentence_scores, reverse=True)[:3]
     return 1 - (1 - best) * math.prod(1 - score / 3 for score in others)
 

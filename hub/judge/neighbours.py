@@ -24,7 +24,7 @@ Positions = NDArray[np.intp]
 def find_neighbours(
     texts: Sequence[str], projects: Sequence[str | None], vectors: Vectors | None, count: int
 ) -> Iterator[dict[int, float]]:
-    """For each of the first `count` texts, the positions of its neighbours, and how far each lags behind the nearest.
+    """Yield the neighbours of each of the first `count` texts: how far each lags behind the nearest.
 
     A row of `vectors` may be zero: that text is then found by its words alone.
     """
@@ -79,7 +79,7 @@ class _WordIndex:
         self._sizes = np.sqrt([sum(map(self._weights.__getitem__, keys)) for keys in self._keys])
 
     def search(self, own: int) -> tuple[Positions, Vectors]:
-        """The texts that are like this one, in order of position, and their scores."""
+        """Return the texts that are like this one, in order of position, and their scores."""
         keys: list[str] = []
         reached = 0
         for key in sorted(self._keys[own], key=self._weights.__getitem__, reverse=True):
@@ -99,7 +99,7 @@ class _WordIndex:
 
 @functools.lru_cache(maxsize=50_000)
 def _keys(word: str) -> tuple[str, ...]:
-    """A word's stem, and its families in the lexicon, so that "use pnpm" leads to "use yarn"."""
+    """Return a word's stem, and its families in the lexicon, so that "use pnpm" leads to "use yarn"."""
     if word in FILLERS or not word[0].isalnum():
         return ()
     root = stem(word)

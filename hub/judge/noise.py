@@ -36,18 +36,30 @@ _DIRECTIVES = word_set("use prefer always never no avoid don't")
 
 
 def noise_reasons(home: Home, summaries: Sequence[str]) -> list[str | None]:
-    """For each summary, why it looks like noise, or None if it may be a lesson."""
-    reasons = {text: _BOOKKEEPING_REASON for text in summaries if _BOOKKEEPING.fullmatch(text)}
-    doubtful = [t for t in dict.fromkeys(summaries) if t not in reasons and _by_words(t) >= PLAINLY_A_LESSON]
-    vectors = embed_cached(home, doubtful) if doubtful else None
-    if vectors is None:
-        noise = [text for text in doubtful if _by_words(text) >= load_scorer("noise-words").threshold]
-    else:
-        scorer = load_scorer("noise")
-        pairs = zip(doubtful, vectors, strict=True)
-        noise = [text for text, vector in pairs if scorer.probability(noise_cues(text), vector) >= scorer.threshold]
-    reasons |= {text: _reason(text) for text in noise}
+    """Return for each summary why it looks like noise, or None if it may be a lesson."""
+    reasons = {}
+    doubtful = []
+    for text in dict.fromkeys(summaries):
+        if _BOOKKEEPING.fullmatch(text):
+            reasons[text] = _BOOKKEEPING_REASON
+        elif _by_words(text) >= PLAINLY_A_LESSON:
+            doubtful.append(text)
+    for text in _noise_among(home, doubtful):
+        reasons[text] = _reason(text)
     return [reasons.get(text) for text in summaries]
+
+
+def _noise_among(home: Home, texts: list[str]) -> list[str]:
+    """Judge by meaning, or by words alone if there is no embedding model."""
+    vectors = embed_cached(home, texts) if texts else None
+    if vectors is None:
+        return [text for text in texts if _by_words(text) >= load_scorer("noise-words").threshold]
+    scorer = load_scorer("noise")
+    noise = []
+    for text, vector in zip(texts, vectors, strict=True):
+        if scorer.probability(noise_cues(text), vector) >= scorer.threshold:
+            noise.append(text)
+    return noise
 
 
 @functools.lru_cache(maxsize=20_000)  # the server is asked about the same inbox again and again
@@ -57,16 +69,23 @@ def _by_words(text: str) -> float:
 
 
 def _is_spared(text: str, scorer: Scorer) -> bool:
-    """Some lessons give a scorer too little to go on: "Freeze the clock", "no jQuery", or a language new to it."""
+    """Recognise lessons that give a scorer too little: "Freeze the clock", or a language new to it."""
     if _COMMAND.match(text) and not {"now", "vague", "praise", "question"} & noise_cues(text).keys():
         return True
     words = [word for word in tokens(text[:600]) if word.isalpha() or "'" in word]
     unknown = [word for word in words if f"has:{stem(word)}" not in scorer.cues]
-    if words and words[0] in _DIRECTIVES and len(words) <= 5:
-        tools = (sense for _, sense in find_senses([stem(word) for word in words]) if sense.kind == "rivals")
-        if unknown or any(tools):
-            return True
-    return len(words) >= 3 and len(unknown) >= len(words) / 2 and not all(map(str.isascii, unknown))
+    if _is_short_directive(words, unknown):
+        return True
+    is_mostly_unknown = len(words) >= 3 and len(unknown) >= len(words) / 2
+    return is_mostly_unknown and not "".join(unknown).isascii()
+
+
+def _is_short_directive(words: list[str], unknown: list[str]) -> bool:
+    """Recognise "no jQuery": a few words of advice that name a tool, or something unknown."""
+    if not 0 < len(words) <= 5 or words[0] not in _DIRECTIVES:
+        return False
+    senses = find_senses([stem(word) for word in words])
+    return bool(unknown) or any(sense.kind == "rivals" for _, sense in senses)
 
 
 def _reason(text: str) -> str:

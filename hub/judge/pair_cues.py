@@ -25,6 +25,8 @@ _TONES = (
     ("insists", word_set("always every all each must")),
 )
 
+_Choice = tuple[set[int], set[int]]  # the options of a family that a rule is for, and against
+
 
 @dataclass(frozen=True)
 class Meaning:
@@ -41,7 +43,7 @@ class Side:
     reading: ParsedRule
     weights: list[float]  # how much each term says: less for words that many rules have
     positions: Mapping[object, list[int]]  # of the terms with each stem or sense
-    choices: Mapping[tuple[str, int], tuple[set[int], set[int]]]  # by family, the options that it is for and against
+    choices: Mapping[tuple[str, int], _Choice]  # by family
     trigrams: frozenset[str]
     undone: frozenset[str]  # the stems that a prefix negates: "compress" in "uncompressed"
     meaning: Meaning | None
@@ -50,11 +52,11 @@ class Side:
 def make_side(
     reading: ParsedRule, common: Mapping[str, float], vector: Vectors | None, word_vectors: Mapping[str, Vectors]
 ) -> Side:
-    """The reading must have terms. Without `vector`, the side is compared by words alone."""
+    """Prepare a rule, which must have terms. Without `vector`, it is compared by words alone."""
     terms = reading.terms
     weights = [common.get(term.stem, 1.0) for term in terms]
     positions: dict[object, list[int]] = defaultdict(list)
-    choices: dict[tuple[str, int], tuple[set[int], set[int]]] = {}
+    choices: dict[tuple[str, int], _Choice] = {}
     for n, term in enumerate(terms):
         for key in (term.stem, *term.senses):
             positions[key].append(n)
@@ -62,15 +64,27 @@ def make_side(
             choices.setdefault((sense.kind, sense.family), (set(), set()))[term.stance < 0].add(sense.option)
     spelt = f" {' '.join(term.word for term in terms)} "
     trigrams = frozenset(spelt[n : n + 3] for n in range(len(spelt) - 2))
-    bare = (term.stem.removeprefix(prefix) for term in terms for prefix in ("un", "in", "im", "dis", "a"))
-    undone = frozenset(stem for stem in bare if len(stem) > 3 and stem not in positions)
-    meaning = None
-    if vector is not None:
-        each = [word_vectors[term.word] for term in terms]
-        shares = [[t.stance > 0 for t in terms], [(t.stance < 0) * (1 if t.core else 0.4) for t in terms]]
-        wish, ban = _unit((np.array(shares) * weights).astype(np.float32) @ np.array(each))
-        meaning = Meaning(vector, each, wish, ban)
+    undone = frozenset(_without_prefixes(terms) - positions.keys())
+    meaning = None if vector is None else _meaning(terms, weights, vector, word_vectors)
     return Side(reading, weights, dict(positions), choices, trigrams, undone, meaning)
+
+
+def _without_prefixes(terms: Sequence[Term]) -> set[str]:
+    stems: set[str] = set()
+    for prefix in ("un", "in", "im", "dis", "a"):
+        stems.update(term.stem.removeprefix(prefix) for term in terms)
+    return {stem for stem in stems if len(stem) > 3}
+
+
+def _meaning(
+    terms: Sequence[Term], weights: list[float], whole: Vectors, word_vectors: Mapping[str, Vectors]
+) -> Meaning:
+    each = [word_vectors[term.word] for term in terms]
+    wished = [term.stance > 0 for term in terms]
+    banned = [(term.stance < 0) * (1 if term.core else 0.4) for term in terms]
+    shares = (np.array([wished, banned]) * weights).astype(np.float32)
+    wish, ban = _unit(shares @ np.array(each))
+    return Meaning(whole, each, wish, ban)
 
 
 def pair_cues(a: Side, b: Side) -> dict[str, float]:
@@ -114,7 +128,7 @@ def pair_cues(a: Side, b: Side) -> dict[str, float]:
 
 
 def _matches(own: Side, other: Side) -> list[int]:
-    """For each term: 1 if the other rule has it with the same stance, -1 if only with the opposite one, else 0."""
+    """Return for each term 1 if the other rule shares its stance, -1 if it opposes it, and else 0."""
     theirs = other.reading.terms
     found = []
     for term in own.reading.terms:
@@ -124,7 +138,7 @@ def _matches(own: Side, other: Side) -> list[int]:
 
 
 def _view(own: Side, other: Side, matches: Sequence[int]) -> dict[str, float]:
-    """How one rule looks from the other."""
+    """Measure how much of one rule the other agrees with, opposes or leaves unanswered."""
     total = sum(own.weights)
     agreed = opposed = rejected = rejected_opposed = answered = left = 0.0
     by_clause: dict[int, list[float]] = defaultdict(lambda: [0.0, 0.0])
@@ -135,7 +149,7 @@ def _view(own: Side, other: Side, matches: Sequence[int]) -> dict[str, float]:
         opposed += weight * (match < 0)
         rejected += weight * (term.stance < 0)
         rejected_opposed += weight * (term.stance < 0 and match < 0)
-        has_rival = not match and any(s.kind != "subjects" and s[:2] in other.choices for s in term.senses)
+        has_rival = not match and _has_rival(term, other)
         answered += weight * has_rival
         by_clause[term.clause][0] += weight * bool(match or has_rival)
         by_clause[term.clause][1] += weight
@@ -143,12 +157,8 @@ def _view(own: Side, other: Side, matches: Sequence[int]) -> dict[str, float]:
             left += weight
             rare_left |= weight == 1
             unmatched.append(term)
-    banned = [match for term, match in zip(own.reading.terms, matches, strict=True) if term.stance < 0 and term.core]
     return {
-        "ban_opposed": banned.count(-1) / len(banned) if banned else 0.0,
-        "ban_agreed": banned.count(1) / len(banned) if banned else 0.0,
-        "ban_unmatched": banned.count(0) / len(banned) if banned else 0.0,
-        "ban_broken": float(bool(banned) and set(banned) == {-1}),
+        **_ban_cues(own.reading.terms, matches),
         "shared": (agreed + opposed) / total,
         "shared_weight": min(agreed + opposed, 4) / 2,
         "agreed": agreed / total,
@@ -159,10 +169,31 @@ def _view(own: Side, other: Side, matches: Sequence[int]) -> dict[str, float]:
         "best_clause": max(found / max(weight, 1.5) for found, weight in by_clause.values()),
         "left": min(left, 5) / 2,
         "nothing_left": float(not unmatched),
-        "first_left": float(bool(unmatched) and unmatched[0] is own.reading.terms[0]),
-        "last_left": float(bool(unmatched) and unmatched[-1] is own.reading.terms[-1]),
-        "named_left": float(any(term.word in own.reading.names for term in unmatched)),
         "rare_left": float(rare_left),
+        **_leftover_cues(own.reading, unmatched),
+    }
+
+
+def _has_rival(term: Term, other: Side) -> bool:
+    return any(sense.kind != "subjects" and (sense.kind, sense.family) in other.choices for sense in term.senses)
+
+
+def _ban_cues(terms: Sequence[Term], matches: Sequence[int]) -> dict[str, float]:
+    banned = [match for term, match in zip(terms, matches, strict=True) if term.stance < 0 and term.core]
+    count = max(len(banned), 1)
+    return {
+        "ban_opposed": banned.count(-1) / count,
+        "ban_agreed": banned.count(1) / count,
+        "ban_unmatched": banned.count(0) / count,
+        "ban_broken": float(set(banned) == {-1}),
+    }
+
+
+def _leftover_cues(rule: ParsedRule, unmatched: list[Term]) -> dict[str, float]:
+    return {
+        "first_left": float(bool(unmatched) and unmatched[0] is rule.terms[0]),
+        "last_left": float(bool(unmatched) and unmatched[-1] is rule.terms[-1]),
+        "named_left": float(any(term.word in rule.names for term in unmatched)),
         "choice_left": float(any(term.after in _BEFORE_CHOICE for term in unmatched)),
         "subject_left": float(any(term.after in _BEFORE_SUBJECT for term in unmatched)),
         "tool_left": float(any(sense.kind == "rivals" for term in unmatched for sense in term.senses)),
@@ -170,7 +201,7 @@ def _view(own: Side, other: Side, matches: Sequence[int]) -> dict[str, float]:
 
 
 def _swapped(a: Side, b: Side) -> float:
-    """Whether terms trade places around one that stays: "flags override variables", "variables override flags"."""
+    """Return whether terms trade places around one that stays: "a overrides b", "b overrides a"."""
     order = [b.positions[term.stem][0] for term in a.reading.terms if len(b.positions.get(term.stem, ())) == 1]
     order = order[:8]
     return float(any(x > y > z for x, y, z in itertools.combinations(order, 3)))
@@ -180,21 +211,29 @@ def _choice_cues(a: Side, b: Side) -> dict[str, float]:
     cues = {f"{kind}_{how}": 0.0 for kind in ("rivals", "opposites") for how in ("agree", "clash", "deny", "imply")}
     cues |= {"subjects_agree": 0.0, "subjects_clash": 0.0}
     for family in a.choices.keys() & b.choices.keys():
-        (for_a, against_a), (for_b, against_b), kind = a.choices[family], b.choices[family], family[0]
+        kind, _ = family
+        ours = a.choices[family]
+        theirs = b.choices[family]
         if kind == "subjects":
-            cues["subjects_agree" if (for_a | against_a) & (for_b | against_b) else "subjects_clash"] = 1.0
+            shared = set.union(*ours) & set.union(*theirs)
+            cues["subjects_agree" if shared else "subjects_clash"] = 1.0
         elif kind != "synonyms":
-            if (for_a - against_a) & against_b or (for_b - against_b) & against_a:
-                cues[f"{kind}_deny"] = 1.0
-            elif for_a & for_b or against_a & against_b:
-                cues[f"{kind}_agree"] = 1.0
-            else:
-                cues[f"{kind}_{'clash' if for_a and for_b else 'imply'}"] = 1.0
+            cues[f"{kind}_{_how_choices_meet(ours, theirs)}"] = 1.0
     return cues
 
 
+def _how_choices_meet(ours: _Choice, theirs: _Choice) -> str:
+    for_a, against_a = ours
+    for_b, against_b = theirs
+    if (for_a - against_a) & against_b or (for_b - against_b) & against_a:
+        return "deny"
+    if for_a & for_b or against_a & against_b:
+        return "agree"
+    return "clash" if for_a and for_b else "imply"
+
+
 def _alignment(own: Side, other: Side, table: Vectors, matches: Sequence[int]) -> dict[str, float]:
-    """Sets each word against the one in the other rule that is nearest in meaning."""
+    """Set each word against the one in the other rule that is nearest in meaning."""
     terms, theirs, total = own.reading.terms, other.reading.terms, sum(own.weights)
     near = [1.0 if match else value for match, value in zip(matches, table.max(axis=1).tolist(), strict=True)]
     nearest = table.argmax(axis=1).tolist()
@@ -213,7 +252,7 @@ def _alignment(own: Side, other: Side, table: Vectors, matches: Sequence[int]) -
 
 
 def _rest(own: Side, meaning: Meaning, matches: Sequence[int]) -> Vectors:
-    """The meaning of the words that the other rule lacks."""
+    """Return the meaning of the words that the other rule lacks."""
     shares = [0.0 if match else weight for match, weight in zip(matches, own.weights, strict=True)]
     return _unit(np.array(shares, np.float32) @ np.array(meaning.terms))
 

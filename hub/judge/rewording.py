@@ -14,8 +14,9 @@ from hub.language.wording import ISSUE_CLASSES
 from hub.llm.asking import ask, is_resting
 from hub.llm.models import EndpointRoute, Model, configured_model, route_to
 from hub.matching.scope import Scope
+from hub.matching.scope_kinds import SCOPE_NAMES
 
-_DRAFTING = (
+_REWORDING = (
     "A person corrected a coding agent, or described its mistake. Write one lasting rule that would have prevented it: "
     "a single imperative sentence that keeps their own specifics (tools, commands, files, values) and invents none. "
     "Do not retell the incident or quote the transcript."
@@ -25,7 +26,7 @@ _CLASSES = (
     "than asked), unsafe_edit (changed or destroyed what it should not), wrong_tool, stale_data (relied on outdated "
     "information), context_miss (overlooked instructions or conventions), other"
 )
-_DRAFT_FIELDS = {
+_REWORDING_FIELDS = {
     "proposedText": "the rule",
     "rationale": "why, in one sentence",
     "classification": f"one of {_CLASSES}",
@@ -46,13 +47,11 @@ def _schema(**properties: dict[str, Any]) -> dict[str, Any]:
 
 _CLASS = {"type": "string", "enum": list(ISSUE_CLASSES)}
 _FEW_WORDS = {"type": "array", "maxItems": 5, "items": {"type": "string", "maxLength": 120}}
-_DRAFT_SCHEMA = _schema(
+_REWORDING_SCHEMA = _schema(
     proposedText={"type": "string", "minLength": 8, "maxLength": 500},
     rationale={"type": "string", "maxLength": 600},
     classification=_CLASS,
-    paths=_FEW_WORDS,
-    commands=_FEW_WORDS,
-    symbols=_FEW_WORDS,
+    **dict.fromkeys(SCOPE_NAMES, _FEW_WORDS),
 )
 
 
@@ -65,31 +64,34 @@ class Rewording:
 
 
 def draft_rule(home: Home, model: Model, material: dict[str, str]) -> Rewording:
-    """Raises ModelFailed. The user's `prompt` replaces the instructions, and never the shape of the answer."""
-    instructions = _with_shape(settings_or_defaults(home)["prompt"] or _DRAFTING, _DRAFT_FIELDS)
-    answer = ask(home, model, instructions, material, _DRAFT_SCHEMA)
+    """Have the model word a rule, or raise ModelFailed.
+
+    The user's `prompt` replaces the instructions, and never the shape of the answer.
+    """
+    instructions = _with_shape(settings_or_defaults(home)["prompt"] or _REWORDING, _REWORDING_FIELDS)
+    answer = ask(home, model, instructions, material, _REWORDING_SCHEMA)
     source = " ".join([*material.values(), answer["proposedText"]]).lower()
-    paths, commands, symbols = (
-        [text for text in dict.fromkeys(map(_clean, answer.get(name, ()))) if _is_grounded(text, source)]
-        for name in ("paths", "commands", "symbols")
-    )
-    inside = (path for path in paths if not path.startswith(("/", "~")) and ".." not in path.split("/"))
+    patterns = {}
+    for name in SCOPE_NAMES:
+        offered = dict.fromkeys(map(_clean, answer.get(name, ())))
+        patterns[name] = [pattern for pattern in offered if _is_grounded(pattern, source)]
+    patterns["paths"] = list(filter(_is_inside_project, patterns["paths"]))
     return Rewording(
         rule=re.sub(r"^[-*] ", "", _clean(answer["proposedText"])),
         rationale=_clean(answer.get("rationale", "")),
         issue_class=answer.get("classification"),
-        scope=Scope(tuple(inside), tuple(commands), tuple(symbols)),
+        scope=Scope.from_lists(patterns),
     )
 
 
 def ask_class(home: Home, model: Model, text: str) -> str:
-    """Raises ModelFailed."""
+    """Have the model classify a mistake, or raise ModelFailed."""
     instructions = _with_shape("Classify a coding agent's mistake.", {"classification": f"one of {_CLASSES}"})
     return str(ask(home, model, instructions, {"issue": text}, _schema(classification=_CLASS))["classification"])
 
 
 def settle_relation(home: Home, a: str, b: str) -> str | None:
-    """`same` or `conflict`, if a model says so. It can sharpen a warning, and never takes one away."""
+    """Return `same` or `conflict` if a model says so. It can sharpen a warning, never remove one."""
     try:
         model = _unprompted_model(home)
         if model is None or is_resting(home, model):
@@ -103,7 +105,10 @@ def settle_relation(home: Home, a: str, b: str) -> str | None:
 
 
 def _unprompted_model(home: Home) -> Model | None:
-    """An agent's client is slow and spends the user's plan, so it compares rules only if it is named for that."""
+    """Return the model that compares rules.
+
+    An agent's client is slow and spends the user's plan, so it is used only if it is named for that.
+    """
     if model := configured_model(home, "classifyIssue"):
         return model
     model = configured_model(home, "draftRule")
@@ -118,7 +123,14 @@ def _clean(text: str) -> str:
     return one_line(redact(storable(text)))
 
 
+def _is_inside_project(path: str) -> bool:
+    return not path.startswith(("/", "~")) and ".." not in path.split("/")
+
+
 def _is_grounded(pattern: str, source: str) -> bool:
-    """A scope made of words that nobody used is invented, and would keep the rule from the agents that need it."""
+    """Return whether somebody used the pattern's first word.
+
+    An invented scope would keep the rule from the agents that need it.
+    """
     words = re.findall(r"\w+", pattern.lower())
     return bool(words) and words[0] in source

@@ -137,7 +137,7 @@ def standing_rules(passages: Sequence[Passage]) -> list[str]:
 
 
 def points_back(sentence: str) -> bool:
-    """Whether a sentence leans on what came before it, as "never do that again" does."""
+    """Return whether a sentence leans on what came before it, as "never do that again" does."""
     plain = plainly(sentence)
     clauses = re.split(r"[,;] | and | - ", plain)
     marked = (clause for clause in clauses if _MARK.search(clause) and len(_MARK.sub("", clause).split()) > 1)
@@ -149,7 +149,11 @@ def _rule_in(passage: Passage, *, last: bool) -> str | None:
         # After a pasted text, people speak again.
         spoken = last and not passage.item and re.match(rf"(?i)(?:also|and|btw|oh|{_FROM_NOW_ON})\b", passage.text)
         return passage.text if spoken and _is_rule(passage.text) else None
-    lead = _PREAMBLE.sub("", plainly(passage.lead))
+    return _rule_under(_PREAMBLE.sub("", plainly(passage.lead)), passage)
+
+
+def _rule_under(lead: str, passage: Passage) -> str | None:
+    """Return the rule in a passage, given the line that introduces its list."""
     if _FOR_ONCE.search(lead):
         return None
     if _BINDING_LEAD.search(lead):
@@ -162,7 +166,7 @@ def _rule_in(passage: Passage, *, last: bool) -> str | None:
 
 
 def _aside(sentence: str) -> str:
-    """What was tacked on to a task, as in "…, and from now on run the linter". Empty if it cannot be cut loose."""
+    """Return what was tacked on to a task ("…, and from now on lint"), if it can be cut loose."""
     cut = _ASIDE.search(sentence) or _AFTERTHOUGHT.search(sentence, _RUNS_ON)
     if not cut:
         return ""
@@ -180,10 +184,15 @@ def _is_rule(sentence: str) -> bool:
         return False
     if _is_explicit(plain) or states_foreign_rule(plain):
         return True
-    if _COMPLAINT.search(plain):
+    return _is_implied(sentence, plain)
+
+
+def _is_implied(sentence: str, plain: str) -> bool:
+    """Return whether the sentence hints at a rule, and the scorer agrees."""
+    if _COMPLAINT.search(plain) or len(sentence) > _RUNS_ON:
         return False
     obliges = _MUST_ALWAYS.search(plain) and _OF_THE_WORK.search(plain)
-    hinted = len(sentence) <= _RUNS_ON and (obliges or _HINTED.search(plain) or _BEYOND_THIS_WORK.search(plain))
+    hinted = obliges or _HINTED.search(plain) or _BEYOND_THIS_WORK.search(plain)
     # By words alone, so that a home gets the same rules with the embedding model and without.
     return bool(hinted) and load_scorer("lasting-words").probability(sentence_cues(sentence)) >= _LIKELY
 
@@ -196,20 +205,24 @@ def _is_ruled_out(plain: str) -> bool:
 def _is_explicit(plain: str) -> bool:
     if _DECLARED.search(plain):
         return True
-    if any(_orders(verb, plain) for verb in _ORDER.findall(plain)):
+    if _any_orders(_ORDER.findall(plain), plain):
         return True
     if _COMPLAINT.search(plain):
         return False
-    if any(_orders(verb, plain) and verb not in _SYMPTOMS for verb in _LATER_ORDER.findall(plain)):
+    if _any_orders([verb for verb in _LATER_ORDER.findall(plain) if verb not in _SYMPTOMS], plain):
         return True
     if _WE_DO.search(plain) and re.search(_HERE, plain):
         return True
-    commands = any(_orders(verb, plain) for verb in _COMMAND.findall(plain))
+    commands = _any_orders(_COMMAND.findall(plain), plain)
     return bool(_CHOICE.search(plain) or (commands and _EACH_TIME.search(plain)))
 
 
+def _any_orders(verbs: list[str], plain: str) -> bool:
+    return any(_orders(verb, plain) for verb in verbs)
+
+
 def _orders(verb: str, plain: str) -> bool:
-    """Whether this word, where an order would have its verb, tells the agent how to work."""
+    """Return whether this word, where an order would have its verb, tells the agent how to work."""
     if verb in _NO_ORDER:
         return bool(
             re.search(

@@ -18,7 +18,7 @@ class Sense(NamedTuple):
 
 
 def find_senses(stems: Sequence[str]) -> Iterator[tuple[range, Sense]]:
-    """Each sense that the words have, with the positions of its phrase. Within a family, the longest phrase wins."""
+    """Yield each sense of the words, with its positions. In a family, the longest phrase wins."""
     phrases, openers = _load()
     taken: set[tuple[int, int]] = set()
     for start, first in enumerate(stems):
@@ -35,7 +35,8 @@ def find_senses(stems: Sequence[str]) -> Iterator[tuple[range, Sense]]:
 def _load() -> tuple[dict[tuple[str, ...], list[Sense]], set[str]]:
     phrases = defaultdict(list)
     kind = ""
-    for family, line in enumerate(Path(__file__).with_name("lexicon.txt").read_text(encoding="utf-8").splitlines()):
+    text = Path(__file__).with_name("lexicon.txt").read_text(encoding="utf-8")
+    for family, line in enumerate(text.splitlines()):
         if line.startswith("["):
             kind = line.strip("[]")
         elif line and not line.startswith("#"):

@@ -11,10 +11,12 @@ _PRODUCTS = frozenset(("node.js", "next.js", "vue.js", "nuxt.js", "react.js", "t
 
 
 def named_paths(text: str) -> list[str]:
-    """Words that look like files, folders or globs; not addresses, versions, or pairs like `and/or`."""
+    """Return the words that look like files, folders or globs; not addresses, versions, or pairs like `and/or`."""
     found = []
     for piece in text.split():
-        for word in [] if "://" in piece else re.findall(r"[\w.~*/+-]+", piece):
+        if "://" in piece:
+            continue
+        for word in re.findall(r"[\w.~*/+-]+", piece):
             word = word.rstrip(".").removeprefix("./")
             if word.startswith("**") and word.endswith("**") and "/" not in (word[2:3], word[-3:-2]):
                 word = word[2:-2]  # bold
@@ -24,13 +26,18 @@ def named_paths(text: str) -> list[str]:
 
 
 def _is_path(word: str, *, in_code: bool) -> bool:
-    folder, slash, name = word.rpartition("/")
     if not any(map(str.isalpha, word)) or word.lower() in _PRODUCTS:
         return False
+    folder, _, name = word.rpartition("/")
     stem, dot, extension = name.rpartition(".")
-    if name in _FILES or (stem and extension in _EXTENSIONS.split()):
+    is_known_extension = extension in _EXTENSIONS.split()
+    if name in _FILES or (stem and is_known_extension):
         return True
     if dot and not stem:  # `.env` is a file; `.py` and `.NET` are not
-        return extension.islower() and (extension == "env" or extension not in _EXTENSIONS.split())
-    known_folder = word.startswith(".") or word.partition("/")[0] in _FOLDERS.split()
-    return bool(slash and folder) and (in_code or known_folder or not name or "*" in word)
+        return extension == "env" or (extension.islower() and not is_known_extension)
+    return bool(folder) and (in_code or _has_shape_of_a_folder(word))
+
+
+def _has_shape_of_a_folder(word: str) -> bool:
+    top = word.partition("/")[0]
+    return word.startswith(".") or word.endswith("/") or "*" in word or top in _FOLDERS.split()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hub.language.lexicon import Sense
-from hub.language.words import FILLERS, stem, word_set
+from hub.language.words import FILLERS, neighbours, stem, word_set
 
 _SPELT = {"zero": "0", "one": "1", "two": "2", "twice": "2", "three": "3", "four": "4", "five": "5", "six": "6"}
 _SPELT |= {"seven": "7", "eight": "8", "nine": "9", "ten": "10", "twelve": "12", "twenty": "20", "thirty": "30"}
@@ -34,7 +34,7 @@ class Numbers:
     labels: frozenset[tuple[str, str]]  # what is numbered, and its number
 
     def name_other_things(self, other: "Numbers") -> bool:
-        """Whether the two rules are about different ones of a numbered series."""
+        """Return whether the two rules are about different ones of a numbered series."""
         ours, theirs = self.labels - other.labels, other.labels - self.labels
         return not {series for series, _ in ours}.isdisjoint(series for series, _ in theirs)
 
@@ -44,25 +44,42 @@ def is_number(word: str) -> bool:
 
 
 def read_numbers(text: str, words: Sequence[str], senses: Sequence[set[Sense]]) -> Numbers:
-    """`words` are the text's tokens, and `senses` what the lexicon knows of each."""
-    assigned = {digits for found in _ASSIGNED.findall(text) for digits in found}
+    """Sort a text's numbers. `words` are its tokens, and `senses` what the lexicon knows of each."""
+    assigned = {found[1] or found[2] for found in _ASSIGNED.finditer(text)}
     units: set[str] = set()
-    values, labels = set(), set()
+    values = set()
+    labels = set()
     for n, word in enumerate(words):
-        previous, following = words[n - 1] if n else "", words[n + 1] if n + 1 < len(words) else ""
+        previous, following = neighbours(words, n)
+        name = _NUMBERED_NAME.fullmatch(word)
         if is_number(word):
-            of_a_tool = n > 0 and any(sense.kind == "rivals" for sense in senses[n - 1])
-            if previous not in _BEFORE_LABEL and (word in assigned or of_a_tool or _sets(previous, word, following)):
-                values.add(_SPELT.get(word) or word.replace(",", "").removeprefix("v"))
-                units.update(stem(near) for near in (previous, following) if near.isalpha() and near not in FILLERS)
+            if _is_value(words, n, senses, assigned):
+                values.add(_digits(word))
+                units.update(map(stem, filter(_may_be_a_unit, (previous, following))))
             else:
                 labels.add((stem(previous), word))
-        elif not senses[n] and (name := _NUMBERED_NAME.fullmatch(word)):
+        elif name and not senses[n]:
             if name[1] in _BEFORE_VALUE:
                 values.add(name[2])
             else:
                 labels.add((name[1], name[2]))
     return Numbers(frozenset(values), frozenset(units), frozenset(labels))
+
+
+def _digits(number: str) -> str:
+    return _SPELT.get(number) or number.replace(",", "").removeprefix("v")
+
+
+def _may_be_a_unit(word: str) -> bool:
+    return word.isalpha() and word not in FILLERS
+
+
+def _is_value(words: Sequence[str], n: int, senses: Sequence[set[Sense]], assigned: set[str]) -> bool:
+    previous, following = neighbours(words, n)
+    if previous in _BEFORE_LABEL:
+        return False
+    follows_a_tool = n > 0 and any(sense.kind == "rivals" for sense in senses[n - 1])
+    return words[n] in assigned or follows_a_tool or _sets(previous, words[n], following)
 
 
 def _sets(previous: str, word: str, following: str) -> bool:

@@ -83,7 +83,7 @@ def passages(text: str) -> list[Passage]:
 
 
 def in_pieces(passage: Passage) -> list[Passage]:
-    """A sentence that runs on, cut at commas or spaces. A piece may lack a condition, so it is never a rule."""
+    """Cut a sentence that runs on at commas or spaces. A piece may lack a condition, so it is never a rule."""
     if len(passage.text) <= _LONGEST_SENTENCE:
         return [passage]
     return [replace(passage, text=piece.strip()) for piece in _PIECE.findall(passage.text)]
@@ -94,7 +94,7 @@ def both_ends(items: list[_Item], most: int) -> list[_Item]:
 
 
 def without_quotations(text: str) -> str:
-    """The text with a stand-in for whatever is in quotation marks or backticks: those words are not the user's."""
+    """Put a stand-in for whatever is in quotation marks or backticks, which is not the user's own."""
     return _QUOTATION.sub(" quotation ", text)
 
 
@@ -102,38 +102,55 @@ def _prose(text: str) -> Iterator[_Line]:
     lines = both_ends(list(_outside_blocks(text.lstrip("\ufeff \t"))), _MOST_LINES)
     headings = sum(bool(_HEADING.match(line)) for line in lines)
     is_document = headings > 1 or len(text) > _LONG_DOCUMENT
-    borrowed = in_quotation = in_list = False
-    after_gap = after_paste = False
+    borrowed = in_quotation = in_list = after_gap = after_paste = False
     for number, line in enumerate(lines):
         if not line.strip():
             after_gap = True
             continue
-        mark = _BULLET.match(line) or _HEADING.match(line)
-        in_list = bool(mark) or (in_list and line.startswith((" ", "\t")))
+        mark = _mark_of(line)
+        if mark or not line.startswith((" ", "\t")):
+            in_list = bool(mark)
         if _is_pasted(line, listed=in_list):
             after_paste = True
             continue
-        # A heading after the user's own words begins what they pasted, unless it announces rules.
-        begins_paste = number > 0 and not _SPEAKS_OF_RULES.search(line)
-        borrowed = borrowed or bool(_ROLE.match(line)) or (bool(_HEADING.match(line)) and (is_document or begins_paste))
-        opens = line.lstrip().startswith(('"', "“")) and not in_quotation
-        start = mark.end() if mark else 0
-        yield _Line(line[start:], line[:start], borrowed or in_quotation or opens, after_gap, after_paste)
-        if (opens or in_quotation) and len(re.findall('["“”]', line)) % 2:
-            in_quotation = opens
-        borrowed = borrowed or _hands_over(line[-120:])
+        borrowed |= _begins_a_paste(line, is_first=number == 0, is_document=is_document)
+        quoted, in_quotation = _follow_quotation(line, in_quotation)
+        yield _Line(line.removeprefix(mark), mark, borrowed or quoted, after_gap, after_paste)
+        borrowed |= _hands_over(line[-120:])
         after_gap = after_paste = False
 
 
+def _mark_of(line: str) -> str:
+    mark = _BULLET.match(line) or _HEADING.match(line)
+    return mark[0] if mark else ""
+
+
+def _begins_a_paste(line: str, *, is_first: bool, is_document: bool) -> bool:
+    if _ROLE.match(line):
+        return True
+    # A heading after the user's own words begins what they pasted, unless it announces rules.
+    is_own = not is_document and (is_first or _SPEAKS_OF_RULES.search(line))
+    return bool(_HEADING.match(line)) and not is_own
+
+
+def _follow_quotation(line: str, was_open: bool) -> tuple[bool, bool]:
+    """Return whether the line is part of a quotation, and whether that is still open after it."""
+    quoted = was_open or line.lstrip().startswith(('"', "“"))
+    if quoted and len(re.findall('["“”]', line)) % 2:
+        return quoted, not was_open
+    return quoted, was_open
+
+
 def _outside_blocks(text: str) -> Iterator[str]:
-    """Each line, or a stand-in if it is inside a code fence or a pair of tags."""
+    """Yield each line, or a stand-in if it is inside a code fence or a pair of tags."""
     closed = set(re.findall(r"</([\w-]{1,41})>", text))
     closer = ""
     for line in text.splitlines():
+        tag = _OPENING_TAG.match(line)
         if closer:
             closer = "" if closer in line else closer
             yield _LEFT_OUT
-        elif (tag := _OPENING_TAG.match(line)) and tag[1] in closed:
+        elif tag and tag[1] in closed:
             closer = "" if f"</{tag[1]}>" in line else f"</{tag[1]}>"
             yield _LEFT_OUT
         elif len(_FENCE.findall(line)) % 2:
@@ -152,7 +169,7 @@ def _is_pasted(line: str, *, listed: bool) -> bool:
 
 
 def _hands_over(line: str) -> bool:
-    """Whether what follows this line is a text to work on, as after "the README says:"."""
+    """Return whether what follows this line is a text to work on, as after "the README says:"."""
     return bool(_HANDS_OVER.search(line)) and not _SPEAKS_OF_RULES.search(line)
 
 
@@ -179,7 +196,7 @@ def _continues(before: str, line: _Line) -> bool:
 
 
 def _lists(lines: list[_Line]) -> Iterator[tuple[str, list[_Line]]]:
-    """The lines in order, those of one list together and with the sentence that introduces them."""
+    """Yield the lines in order, those of one list together and with the sentence that leads them."""
     lead = ""
     items: list[_Line] = []
     for line in lines:
@@ -192,13 +209,15 @@ def _lists(lines: list[_Line]) -> Iterator[tuple[str, list[_Line]]]:
             yield lead, items
         yield "", [line]
         items = []
-        lead = "".join(_sentences(line.text)[-1:]) if introduces or _is_title(line) or _names_rules(line) else ""
+        lead = ""
+        if introduces or _is_title(line) or _names_rules(line):
+            lead = "".join(_sentences(line.text)[-1:])
     if items:
         yield lead, items
 
 
 def _names_rules(line: _Line) -> bool:
-    """Whether a line such as "ok some ground rules" introduces a list, though it has no colon."""
+    """Return whether a line such as "ok some ground rules" introduces a list, though it has no colon."""
     return not line.mark and bool(re.search(r"(?i)\b(?:ground|house) rules\b[^.:]{0,60}$", line.text))
 
 
@@ -211,7 +230,7 @@ def _is_item(line: _Line, earlier: list[_Line]) -> bool:
 
 
 def _is_title(line: _Line) -> bool:
-    """A lead that was typed with no colon."""
+    """Return whether the line is a lead that was typed with no colon."""
     title = r"(?i)\W*(?:from now on|going forward|(?:\w+ ){0,2}rules(?: for this \w+)?|always|never)\W*"
     return bool(re.fullmatch(title, line.text[:80]))
 
@@ -223,7 +242,9 @@ def _sentences(line: str) -> list[str]:
     for end in _SENTENCE_END.finditer(masked):
         if _QUALIFIES.match(line[end.end() : end.end() + 80]):
             continue
-        sentences.append(line[start : end.start() if end[0][0].isspace() else end.end()])
+        is_separator = end[0][0].isspace()  # and no punctuation of the sentence's own
+        stop = end.start() if is_separator else end.end()
+        sentences.append(line[start:stop])
         start = end.end()
     sentences.append(line[start:])
     return [one_line(sentence) for sentence in sentences if any(map(str.isalpha, sentence))]

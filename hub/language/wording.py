@@ -86,7 +86,7 @@ _PREDICATE = r"(?:is|was|were|are|has|had|keeps|fails|failed|broke|crashed|timed
 
 
 def word_rule(text: str) -> Wording:
-    """The rule that `text` is or implies. If there is none to be had, it is `text`, marked for rewording."""
+    """Return the rule that `text` is or implies, or else `text` itself, marked for rewording."""
     text = one_line(text)
     rule = _rule(text)
     return Wording(rule or text, classify(text), needs_rewording=rule is None)
@@ -94,16 +94,17 @@ def word_rule(text: str) -> Wording:
 
 def classify(text: str) -> str:
     text = text.lower().replace("’", "'")
-    return next(
-        (name for name, cues in _CLASS_CUES.items() if re.search(rf"(?:\b|(?=n't))(?:{cues})\b", text)), "other"
-    )
+    for name, cues in _CLASS_CUES.items():
+        if re.search(rf"(?:\b|(?=n't))(?:{cues})\b", text):
+            return name
+    return "other"
 
 
 def _rule(text: str) -> str | None:
     bare = re.sub(_LEAD_IN, "", text)
-    drafted = _from_reminder(bare) or _from_mistake(bare)
-    if drafted:
-        return None if re.fullmatch(_POINTING, drafted) else drafted
+    worded = _from_reminder(bare) or _from_mistake(bare)
+    if worded:
+        return None if re.fullmatch(_POINTING, worded) else worded
     if re.match(r"(?i)(?:wrong|bad|incorrect)\b", bare):
         return None  # what follows may be the thing not to do
     first, *later = re.split(_CLAUSE_BREAK, bare.lower().replace("’", "'"))
@@ -114,7 +115,7 @@ def _rule(text: str) -> str | None:
 
 
 def _is_order(clause: str) -> bool:
-    """Whether a clause, in lower case, reads as a rule already."""
+    """Return whether a clause, in lower case, reads as a rule already."""
     if clause.endswith("?") or clause.startswith("i "):
         return False
     if re.search(_OBLIGING, clause):
@@ -125,6 +126,10 @@ def _is_order(clause: str) -> bool:
         return is_plain(verb) or not (from_past(verb) or re.fullmatch(r"know|have|had|was|\w+(?:ed|[^s]s)", verb))
     if re.match(r"no (?!one\b|longer\b|idea\b)\S+ (?:in|on|outside) ", clause):
         return True
+    return _is_imperative(clause)
+
+
+def _is_imperative(clause: str) -> bool:
     clause = re.sub(r"^(?:only|first|just|then|please|(?!apply|reply|supply)\w{3,}ly) ", "", clause)
     verb, _, tail = clause.partition(" ")
     if not tail or not is_plain(verb):
@@ -139,7 +144,7 @@ def _is_order(clause: str) -> bool:
 
 
 def _from_reminder(note: str) -> str | None:
-    """The order in "I told you not to touch the schema"."""
+    """Return the order in "I told you not to touch the schema"."""
     opening = r"(?i)i(?:['’]ve)? (?:already )?(never |did(?: not|n['’]?t) )?(?:told|tell|asked|ask) (?:you|it) "
     match = re.fullmatch(opening + "(not |never )?to (.+)", note)
     if match is None or (match[1] and match[2]) or not _is_step(match[3]):
@@ -165,7 +170,7 @@ def _from_mistake(note: str) -> str | None:
 
 
 def _omitted(story: str) -> str | None:
-    """The step in "didn't run the tests" or "should have asked first"."""
+    """Return the step in "didn't run the tests" or "should have asked first"."""
     if match := re.fullmatch(r"(?i)did(?: not|n['’]?t) (?:even )?(.+)", story):
         is_duty = re.match(_DUTIES, match[1]) and " without " not in story
         return match[1] if is_duty and _is_step(match[1]) else None
@@ -185,30 +190,35 @@ def _from_deed(story: str, *, by_agent: bool, by_anyone: bool) -> str | None:
         return f"Do not {deed}" if is_habit and _is_step(deed) else None
     if is_plain(story.partition(" ")[0]):
         return None  # "you put tests in tests/" may be an order
-    deed = _in_plain_form(story)
+    return _from_past_deed(_in_plain_form(story), by_agent=by_agent)
+
+
+def _from_past_deed(deed: str, *, by_agent: bool) -> str | None:
     swap = re.fullmatch(r"(use|run) (\S+(?: \S+)?) (?:instead of|rather than) (?!\w+ing\b)(\S+(?: \S+)?)", deed)
     if swap and by_agent:
-        return f"{swap[1].capitalize()} {swap[3].rstrip('.!')}, not {swap[2]}{'.' if deed.endswith('.') else ''}"
+        verb, used, wanted = swap.groups()
+        full_stop = "." if deed.endswith(".") else ""
+        return f"{verb.capitalize()} {wanted.rstrip('.!')}, not {used}{full_stop}"
     faults = (*_FAULTS, _FAULTS_OF_AN_AGENT) if by_agent else _FAULTS
     return f"Do not {deed}" if any(re.match(fault, deed) for fault in faults) else None
 
 
 def _in_plain_form(past: str) -> str:
-    """Turns "edited the file" into "edit the file". The result is empty unless that is one plain step."""
+    """Turn "edited the file" into "edit the file". The result is empty unless that is one plain step."""
     word, _, tail = past.partition(" ")
     step = f"{from_past(word)} {tail}"
     return step if _is_step(step) else ""
 
 
 def _is_step(words: str) -> bool:
-    """Whether the words are a verb and its object, and no more."""
+    """Return whether the words are a verb and its object, and no more."""
     verb, _, tail = words.partition(" ")
     outside_code = re.sub("`[^`]*`", "code", tail)
     return is_plain(verb) and bool(tail) and not re.search(_COMPLICATION, outside_code)
 
 
 def _capitalised(text: str) -> str:
-    """Leaves a first word that may be a program's name as it is."""
+    """Capitalise the text, unless its first word may be a program's name."""
     first = text.partition(" ")[0]
     ordinary = is_plain(first) or re.fullmatch(r"always|never|don['’]?t|we|when|before|after|if|in|for|only|the", first)
     return text[0].upper() + text[1:] if ordinary else text
