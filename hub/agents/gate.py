@@ -6,6 +6,8 @@ A guard rail against an eager agent, not a sandbox: one that writes a script to 
 import os
 import re
 
+from hub.clients.registry import CLIENTS
+from hub.home import layout
 from hub.home.paths import Home, user_config_file
 from hub.matching.commands import option_name, program
 from hub.matching.effects import CallEffects
@@ -42,7 +44,7 @@ _MOST_PATHS = 2000
 
 
 def decision_in(call: CallEffects, home: Home) -> str | None:
-    """What the call would decide, as the subject of a sentence; None if nothing."""
+    """Return what the call would decide, as the subject of a sentence, or None."""
     for words in call.commands:
         if command := _deciding_command(words):
             return f"`{command}`"
@@ -55,75 +57,133 @@ def decision_in(call: CallEffects, home: Home) -> str | None:
 
 def _deciding_command(words: list[str]) -> str | None:
     name = program(words[0])
-    if name == "pi":  # its `/learn approve` also applies
-        slash = (word.split() for word in words if word.startswith("/learn "))
-        return next((f"/learn {line[1]}" for line in slash if line[1:2] in (["approve"], ["reject"], ["undo"])), None)
+    if name in CLIENTS:
+        return _deciding_prompt(words, CLIENTS[name].deciding_prompts)
     arguments = _chain_arguments(name, words)
-    if arguments is None:
-        return None
+    return _deciding_subcommand(arguments) if arguments else None
+
+
+def _deciding_prompt(words: list[str], deciding: tuple[str, ...]) -> str | None:
+    """Find a slash command that decides among the arguments of a client."""
+    for word in words:
+        start = " ".join(word.split()[:2])
+        if word.startswith("/") and start in deciding:
+            return start
+    return None
+
+
+def _deciding_subcommand(arguments: list[str]) -> str | None:
     options = arguments[: arguments.index("--")] if "--" in arguments else arguments
-    plain = [
-        word
-        for before, word in zip(["", *arguments], arguments, strict=False)
-        if not word.startswith("-") and not (len(before) > 2 and "--chain-home".startswith(before))
-    ]
+    plain = _plain_words(arguments)
     if not plain or "--help" in options or "-h" in options:
         return None
-    given = [option_name(word) for word in options if word.startswith("--")]  # argparse takes any prefix
-    if plain[0] in _OPEN_AS_DRY_RUN and any(flag.startswith("--dr") and "--dry-run".startswith(flag) for flag in given):
+    command = plain[0]
+    flags = [option_name(word) for word in options if word.startswith("--")]
+    if command in _OPEN_AS_DRY_RUN and _is_dry_run(flags):
         return None
-    if plain[0] not in _DECIDING.split() and "$" not in plain[0]:
-        deciding = (flag for flag in _DECIDING_FLAGS.get(plain[0], ()) if any(map(flag.startswith, given)))
-        return next((f"chain {plain[0]} {flag}" for flag in deciding), None)
-    if " ".join(plain[:2]) in _OPEN_ACTIONS:
-        return None
-    return None if len(plain) == 1 and plain[0] in _ONLY_LIST else f"chain {plain[0][:40]}"
+    if command in _DECIDING.split() or "$" in command:
+        return None if _only_reads(plain) else f"chain {command[:40]}"
+    return _deciding_flag(command, flags)
+
+
+def _plain_words(arguments: list[str]) -> list[str]:
+    """Return the arguments that are neither an option nor the value of `--chain-home`."""
+    plain = []
+    before = ""
+    for word in arguments:
+        is_home = len(before) > 2 and "--chain-home".startswith(before)
+        if not word.startswith("-") and not is_home:
+            plain.append(word)
+        before = word
+    return plain
+
+
+def _is_dry_run(flags: list[str]) -> bool:
+    return any(flag.startswith("--dr") and "--dry-run".startswith(flag) for flag in flags)
+
+
+def _only_reads(plain: list[str]) -> bool:
+    if len(plain) == 1:
+        return plain[0] in _ONLY_LIST
+    return " ".join(plain[:2]) in _OPEN_ACTIONS
+
+
+def _deciding_flag(command: str, flags: list[str]) -> str | None:
+    for deciding in _DECIDING_FLAGS.get(command, ()):
+        if any(deciding.startswith(flag) for flag in flags):  # argparse takes any prefix
+            return f"chain {command} {deciding}"
+    return None
 
 
 def _chain_arguments(name: str, words: list[str]) -> list[str] | None:
+    """Return what follows `chain`, if this command runs it, by itself or through a runner."""
     if name == "chain":
         return words[1:]
     if name not in _RUNNERS and not name.startswith("python"):
         return None
     for at, word in enumerate(words[1:], 1):
-        before = words[at - 1]
-        if word == "hub" and before == "-m":
+        is_module = word == "hub" and words[at - 1] == "-m"
+        if is_module or (program(word) == "chain" and _is_run(name, words, at)):
             return words[at + 1 :]
-        if program(word) == "chain" and before not in _RUNNER_OPTIONS:
-            # In `uv add chain x`, `uv run mypy chain hub` and `python build.py chain x` it is only an argument.
-            runs = at == 1 or name == "watch" or before in ("run", "exec")
-            follows_options = before.startswith("-") or words[at - 2].startswith("-")
-            if runs or (follows_options and (name == "uvx" or {"run", "exec"} & set(words[1:at]))):
-                return words[at + 1 :]
     return None
 
 
-def _calls_deciding_route(words: list[str], line: str) -> bool:
-    name = program(words[0])
-    if name in _WEB_CLIENTS:
-        # The whole line, since a variable set earlier on it may hold the address.
-        text = line if any("$" in word for word in words) else " ".join(words)
-    elif name.startswith(_INTERPRETERS) or name in _RUNNERS:
-        # The script may be a here-document, or come through a pipe.
-        is_inline = "<<" in line or len(words) == 1 or words[-1] == "-" or any("$" in word for word in words)
-        text = line if is_inline else " ".join(words)
-        if "://" not in text:
-            return False
-    else:
+def _is_run(runner: str, words: list[str], at: int) -> bool:
+    """Return whether the runner runs the word at `at`.
+
+    In `uv add chain x`, `uv run mypy chain hub` and `python build.py chain x`, `chain` is only an argument.
+    """
+    before = words[at - 1]
+    if before in _RUNNER_OPTIONS:
         return False
-    return bool(re.search(_DECIDING_ROUTE, text) or (re.search(_HUB_ADDRESS, text) and re.search(_SENDS, text)))
+    if at == 1 or runner == "watch" or before in ("run", "exec"):
+        return True
+    follows_options = before.startswith("-") or words[at - 2].startswith("-")
+    runs_something = runner == "uvx" or "run" in words[1:at] or "exec" in words[1:at]
+    return follows_options and runs_something
+
+
+def _calls_deciding_route(words: list[str], line: str) -> bool:
+    request = _request_text(words, line)
+    if not request:
+        return False
+    if re.search(_DECIDING_ROUTE, request):
+        return True
+    return bool(re.search(_HUB_ADDRESS, request) and re.search(_SENDS, request))
+
+
+def _request_text(words: list[str], line: str) -> str:
+    """Return the text in which this command's HTTP request would stand, or nothing if it makes none."""
+    name = program(words[0])
+    text = " ".join(words)
+    if "$" in text:  # a variable set earlier on the line may hold the address
+        text = line
+    if name in _WEB_CLIENTS:
+        return text
+    if not name.startswith(_INTERPRETERS) and name not in _RUNNERS:
+        return ""
+    if "<<" in line or len(words) == 1 or words[-1] == "-":  # the script is a here-document, or comes through a pipe
+        text = line
+    return text if "://" in text else ""
 
 
 def _touches_notes(paths: list[str], home: Home) -> bool:
-    own = [home.notes, home.workspaces, home.path("learnings", "shared"), home.path(".chain-hub"), home.cache]
-    own.append(user_config_file())
-    if (real := os.path.realpath(home.root)) != home.root:
-        own += [real + path.removeprefix(home.root) for path in own if path.startswith(home.root)]
-    holders = {home.root, real, home.path("learnings"), home.path("memory")}
+    guarded = _guarded_paths(home)
+    # Removing or moving one of these takes the notes with it.
+    holders = {home.root, os.path.realpath(home.root), layout.LEARNINGS.path(home), layout.PROJECT_MEMORY.path(home)}
     for path in {*paths, *map(os.path.realpath, paths)}:
         inside = f"{path}/"
         if "/.chain-hub/learnings/" in inside or inside.endswith(("/.chain-hub/", "/.chain-hub/*/")):
             return True
-        if path.removesuffix("/*") in holders or any(inside.startswith(f"{folder}/") for folder in own):
+        if path.removesuffix("/*") in holders or any(inside.startswith(f"{folder}/") for folder in guarded):
             return True
     return False
+
+
+def _guarded_paths(home: Home) -> list[str]:
+    """Return the notes and settings, also by their real paths if the home is reached through a link."""
+    entries = (layout.NOTES, layout.WORKSPACES, layout.OVERLAYS, layout.HUB, layout.CACHE)
+    paths = [entry.path(home) for entry in entries]
+    paths.append(user_config_file())
+    real_root = os.path.realpath(home.root)
+    return paths + [real_root + path.removeprefix(home.root) for path in paths if path.startswith(home.root)]

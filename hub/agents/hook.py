@@ -5,18 +5,9 @@ from __future__ import annotations
 import os
 
 from hub.agents.gate import decision_in
-from hub.agents.hook_protocol import (
-    BEFORE_TOOL,
-    COMPACTING,
-    PROMPT,
-    START,
-    TURN_END,
-    HookEvent,
-    context_reply,
-    notice_reply,
-    stop_reply,
-)
 from hub.clients.calls import read_call
+from hub.clients.hooks import BEFORE_TOOL, COMPACTING, PROBE_SESSION, PROMPT, START, TURN_END, HookEvent, Reply
+from hub.clients.registry import DRAFTING_PREFIX
 from hub.delivery import block
 from hub.delivery.announcements import due_announcement
 from hub.delivery.choice import call_matches, choose, guards_of, log_rules
@@ -27,8 +18,6 @@ from hub.home.paths import Home
 from hub.home.projects import Place, locate
 from hub.matching.effects import CallEffects
 
-PROBE_SESSION = "chain-doctor"
-_GEMINI_MEMORY_SECONDS = 30 * 60  # it compacts without a word, so what it was shown may be gone
 # As the clients name them, each with the argument that holds the lesson.
 _CAPTURING_TOOLS = {
     "mcp__chain__capture": "summary",
@@ -37,21 +26,17 @@ _CAPTURING_TOOLS = {
     "mcp_chain_learning_mark_issue": "issue",
 }
 
-Reply = dict[str, object]
-
 
 def answer(home: Home, event: HookEvent) -> Reply:
-    """Empty for "no opinion"."""
+    """Return the reply for the client, which is empty when Chain has nothing to say."""
     if _is_drafting(event.cwd):
         return {}
     call = read_call(event.tool, event.arguments, event.cwd)
     has_home = os.path.isdir(home.root) and event.session != PROBE_SESSION
     if has_home:
-        try:
-            note_call(home, event.client)
-        except OSError:
-            pass  # guards hold in a read-only home too
-    if event.moment == BEFORE_TOOL and (decision := decision_in(call, home)):
+        _note_call(home, event)
+    decision = decision_in(call, home) if event.moment == BEFORE_TOOL else None
+    if decision:
         return _gate_reply(event, decision)
     if not has_home or event.moment is None:
         return {}
@@ -64,8 +49,9 @@ def answer(home: Home, event: HookEvent) -> Reply:
 
 
 def _serve(home: Home, place: Place, event: HookEvent, call: CallEffects) -> Reply:
-    """From the table, or as well as can be done without it."""
-    is_served, damaged = False, False
+    """Answer from the delivery table, or as well as can be done without it."""
+    is_served = False
+    damaged = False
     try:
         if table := read_table(home, place):
             with table:
@@ -78,28 +64,35 @@ def _serve(home: Home, place: Place, event: HookEvent, call: CallEffects) -> Rep
     finally:
         if event.moment in (START, PROMPT) or not is_served or spool_is_full(home):
             _start_upkeep(home, place, event, mend=damaged)
-    if event.moment == BEFORE_TOOL and (spare := read_table(home, place, spare_file(home))):
-        with spare:
-            if denial := _guard_reply(spare, event, call):
-                return denial
-    return _deliver(home, place, None, event, call)
+    return _spare_guard_reply(home, place, event, call) or _deliver(home, place, None, event, call)
+
+
+def _spare_guard_reply(home: Home, place: Place, event: HookEvent, call: CallEffects) -> Reply:
+    """Hold the guards from their spare copy while the table cannot be read."""
+    if event.moment != BEFORE_TOOL:
+        return {}
+    spare = read_table(home, place, spare_file(home))
+    if not spare:
+        return {}
+    with spare:
+        return _guard_reply(spare, event, call)
 
 
 def _deliver(home: Home, place: Place, table: Table | None, event: HookEvent, call: CallEffects) -> Reply:
-    lifetime = _GEMINI_MEMORY_SECONDS if event.client == "gemini" else None
-    session = SessionMemory(home, event.session, agent=event.agent, client=event.client, lifetime=lifetime)
+    session = SessionMemory(home, event.session, agent=event.agent, client=event.client, lifetime=event.memory_seconds)
     if event.moment == COMPACTING:
         with session:
             session.begin(afresh=True)
         return {}
     if event.moment == START:
         return _on_start(home, place, table, event, session)
-    if table and event.moment == BEFORE_TOOL and (denial := _guard_reply(table, event, call)):
-        return denial
+    reply: Reply = {}
     if event.moment == PROMPT:
         reply = _on_prompt(home, table, event, session)
-    else:
-        reply = _on_tool(table, event, session, call) if table else {}
+    elif table:
+        if denial := _guard_reply(table, event, call):
+            return denial
+        reply = _on_tool(table, event, session, call)
     return reply | _announcement(home, place, event)
 
 
@@ -114,29 +107,29 @@ def _on_start(home: Home, place: Place, table: Table | None, event: HookEvent, s
     record(home, "started", [], session=event.session, client=event.client, project_id=project_id)
     lessons = _delivered(table, session, rules) if table else ""
     notice = "" if event.is_subagent else due_notice(home, place)
-    return context_reply(event, lessons, instruction) | notice_reply(event, notice)
+    return _context(event, lessons, instruction) | _notice(event, notice)
 
 
 def _on_prompt(home: Home, table: Table | None, event: HookEvent, session: SessionMemory) -> Reply:
     if table is None:
         with session:
             _, instruction = _opening(home, None, event, session)
-        return context_reply(event, instruction)
+        return _context(event, instruction)
     from hub.delivery.prompts import prompt_matches
 
     matches, related = prompt_matches(table, event.prompt, event.cwd)
     with session:
-        # Gemini's opening, a lesson approved since the start, or all of them if the table was missing then.
+        # An opening that the client drops at the start, a lesson approved since, or all if the table was missing.
         opening, instruction = _opening(home, table, event, session)
         room = block.MOST_BYTES - block.size_of(opening) - block.size(instruction)
         rules = choose(table, session, matches, related, room=room)
-    return context_reply(event, _delivered(table, session, opening + rules), instruction)
+    return _context(event, _delivered(table, session, opening + rules), instruction)
 
 
 def _opening(
     home: Home, table: Table | None, event: HookEvent, session: SessionMemory
 ) -> tuple[list[DeliveryRule], str]:
-    """The opening lessons and the instruction to capture, less what the session has had."""
+    """Return the opening lessons and the instruction to capture, less what the session has had."""
     from hub.delivery.asking import due_instruction
     from hub.delivery.start import start_rules
 
@@ -149,11 +142,19 @@ def _opening(
 
 
 def _on_tool(table: Table, event: HookEvent, session: SessionMemory, call: CallEffects) -> Reply:
-    if not event.takes_context or not (matches := call_matches(table, call)):
+    matches = call_matches(table, call) if event.takes_context else None
+    if not matches:
         return {}
     with session:
         rules = choose(table, session, matches)
-    return context_reply(event, _delivered(table, session, rules))
+    return _context(event, _delivered(table, session, rules))
+
+
+def _note_call(home: Home, event: HookEvent) -> None:
+    try:
+        note_call(home, event.client)
+    except OSError:
+        return  # guards hold in a read-only home too
 
 
 def _note_caller(home: Home, event: HookEvent) -> None:
@@ -167,15 +168,18 @@ def _note_caller(home: Home, event: HookEvent) -> None:
 def _announcement(home: Home, place: Place, event: HookEvent) -> Reply:
     if event.is_subagent:
         return {}
-    return notice_reply(event, due_announcement(home, client=event.client, session=event.session, place=place))
+    announcement = due_announcement(home, client=event.client, session=event.session, place=place)
+    return _notice(event, announcement)
 
 
 def _guard_reply(table: Table, event: HookEvent, call: CallEffects) -> Reply:
-    if not (guards := guards_of(table, call)):
+    guards = guards_of(table, call) if event.moment == BEFORE_TOOL else None
+    if not guards:
         return {}
     reason = block.denial(guards)
-    log_rules(table, SessionMemory(table.home, event.session, client=event.client), "blocked", guards, reason)
-    return stop_reply(event, "deny", reason)
+    session = SessionMemory(table.home, event.session, client=event.client)
+    log_rules(table, session, "blocked", guards, reason)
+    return event.stop_reply("deny", reason)
 
 
 def _delivered(table: Table, session: SessionMemory, rules: list[DeliveryRule]) -> str:
@@ -185,12 +189,21 @@ def _delivered(table: Table, session: SessionMemory, rules: list[DeliveryRule]) 
     return text
 
 
+def _context(event: HookEvent, *parts: str) -> Reply:
+    context = "\n\n".join(filter(None, parts))
+    return event.context_reply(context) if context else {}
+
+
+def _notice(event: HookEvent, notice: str) -> Reply:
+    return event.notice_reply(notice) if notice else {}
+
+
 def _gate_reply(event: HookEvent, decision: str) -> Reply:
     reason = f"{block.MARKER} {decision} is the user's decision, not an agent's."
     if event.can_ask:
-        return stop_reply(event, "ask", f"{reason} Allow it only if you asked for it.")
+        return event.stop_reply("ask", f"{reason} Allow it only if you asked for it.")
     advice = "Ask the user to do it in their own terminal, or in `chain review`. To suggest a change, capture it."
-    return stop_reply(event, "deny", f"{reason} {advice}")
+    return event.stop_reply("deny", f"{reason} {advice}")
 
 
 def _start_upkeep(home: Home, place: Place, event: HookEvent, *, mend: bool) -> None:
@@ -198,12 +211,12 @@ def _start_upkeep(home: Home, place: Place, event: HookEvent, *, mend: bool) -> 
 
     try:
         start_refresh(home, place.checkout.root if place.checkout else home.root, mend=mend)
-        if event.name in ("SessionStart", "session_start"):
+        if event.name == event.session_start:
             start_sync(home)
     except OSError as error:
         note_failure(home, "starting a refresh", error)
 
 
 def _is_drafting(cwd: str) -> bool:
-    """A model that Chain itself has started runs in such a folder, whatever became of its environment."""
-    return any(name.startswith("chain-drafting-") for name in cwd.split(os.sep)[-2:])
+    """Return whether this is the folder of a client that Chain itself has started as a model."""
+    return any(name.startswith(DRAFTING_PREFIX) for name in cwd.split(os.sep)[-2:])

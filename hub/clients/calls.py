@@ -17,9 +17,10 @@ _TEXT_KEYS = ("content", "old_string", "new_string", "new_source", "oldText", "n
 
 
 def read_call(tool: str, arguments: Mapping[str, object], cwd: str) -> CallEffects:
-    """A tool that Chain does not know does nothing."""
+    """Return the commands and paths of a tool call. A tool that Chain does not know has none."""
     if tool in _SHELL_TOOLS:
-        return shell_call(_line(arguments), absolute(_text(arguments, "dir_path", "workdir"), cwd))
+        folder = absolute(_text(arguments, "dir_path", "workdir"), cwd)
+        return shell_call(_line(arguments), folder)
     call = CallEffects()
     path = _text(arguments, "file_path", "path", "notebook_path", "absolute_path").removeprefix("@")
     paths = [absolute(path, cwd)] if path else []
@@ -29,14 +30,23 @@ def read_call(tool: str, arguments: Mapping[str, object], cwd: str) -> CallEffec
     elif tool in _READ_TOOLS:
         call.viewed = paths
     elif tool in _SEARCH_TOOLS:
-        call.named, call.text = paths, _text(arguments, "pattern")
+        call.named = paths
+        call.text = _text(arguments, "pattern")
     elif tool in _EDIT_TOOLS:
-        edits = arguments.get("edits")
-        parts = [arguments, *(edit for edit in (edits if isinstance(edits, list) else ()) if isinstance(edit, dict))]
-        call.written, call.text = paths, "\n".join(_text(part, key) for part in parts for key in _TEXT_KEYS)
+        call.written = paths
+        call.text = _edited_text(arguments)
     elif tool in ("Skill", "activate_skill"):
         call.skill = _text(arguments, "skill", "name")
     return call
+
+
+def _edited_text(arguments: Mapping[str, object]) -> str:
+    """Join the old and new text of an edit, or of each in a list of edits."""
+    edits = [arguments]
+    listed = arguments.get("edits")
+    if isinstance(listed, list):
+        edits += [edit for edit in listed if isinstance(edit, dict)]
+    return "\n".join(_text(edit, key) for edit in edits for key in _TEXT_KEYS)
 
 
 def _line(arguments: Mapping[str, object]) -> str:
@@ -49,4 +59,9 @@ def _line(arguments: Mapping[str, object]) -> str:
 
 
 def _text(arguments: Mapping[str, object], *keys: str) -> str:
-    return next((value for key in keys if isinstance(value := arguments.get(key), str)), "")
+    """Return the first of these arguments that is a string."""
+    for key in keys:
+        value = arguments.get(key)
+        if isinstance(value, str):
+            return value
+    return ""

@@ -49,7 +49,7 @@ class ToolCall:
     at: str | None
 
     def read(self, cwd: str | None) -> CallEffects:
-        """Its commands and paths, exactly as a hook would have seen them."""
+        """Return its commands and paths, exactly as a hook would have seen them."""
         return calls.read_call(self.name, self.arguments, cwd or "/")
 
 

@@ -20,7 +20,7 @@ class ReaderState:
 
     @classmethod
     def from_words(cls, words: list[str]) -> "ReaderState":
-        """No words mean the middle of an ordinary session."""
+        """Read what `words` wrote. No words mean the middle of an ordinary session."""
         values = dict(word.partition("=")[::2] for word in words)
         return cls(
             opening="opening" in values,
@@ -39,7 +39,7 @@ class ReaderState:
         del self.notes[:-_MOST_NOTES]
 
     def take(self, fact: str) -> bool:
-        """Whether this was noted lately. If so, it is forgotten."""
+        """Return whether this was noted lately, and forget it."""
         noted = digest(fact)
         if noted not in self.notes:
             return False
@@ -52,7 +52,7 @@ def digest(text: str) -> str:
 
 
 def each_once(events: Iterable[tuple[Event, bool]], memory: ReaderState) -> Iterator[Event]:
-    """Drops the second copy of a message that a client wrote in two forms. Each event says if its form is the main one.
+    """Drop the second copy of a message that a client wrote in two forms. Each event says if its form is the main one.
 
     Of two copies that follow each other, the main one is kept, whichever came first: a turn's id comes from its key.
     """

@@ -46,7 +46,7 @@ _ROLE = re.compile(
 
 
 def typed_text(content: object) -> str:
-    """What the person typed in a prompt. It is empty for a slash command and for a compaction's summary."""
+    """Return what the person typed in a prompt: nothing for a slash command or a compaction's summary."""
     text = _request_in(text_of(content).strip())
     text = _GEMINI_CONTEXT.sub("", _INJECTED.sub("", text)).strip()
     text = _request_in(text).strip()  # again, for a preamble that came after injected text
@@ -56,7 +56,7 @@ def typed_text(content: object) -> str:
 
 
 def without_programs(events: Iterable[Event], memory: ReaderState) -> Iterator[Event]:
-    """Leaves out the prompts that a program sent."""
+    """Leave out the prompts that a program sent."""
     for event in events:
         if isinstance(event, AgentText | ToolCall):
             memory.opening = False
@@ -73,7 +73,10 @@ def _request_in(text: str) -> str:
 
 
 def _is_programs(turn: UserTurn, memory: ReaderState) -> bool:
-    """People hold headless conversations too, so after the opening it takes a second sign: a role."""
+    """Return whether a program sent this turn.
+
+    People hold headless conversations too, so after the opening it takes a second sign: a role.
+    """
     if turn.in_dialog or turn.channel == "keyboard":
         return False
     is_role = bool(_ROLE.match(turn.text))

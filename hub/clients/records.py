@@ -50,7 +50,7 @@ class Records(ABC):
 
 
 class JsonLines(Records):
-    """It stops before an unfinished line, which the client may still be writing."""
+    """A record to a line. Reading stops before an unfinished one, which the client may still be writing."""
 
     def __iter__(self) -> Iterator[Record]:
         with open(self.path, "rb") as file:
@@ -89,15 +89,16 @@ class CompressedLines(Records):
 
 
 class Document(Records):
-    """It gives the records that the client's later versions write as lines: a header, then the messages."""
+    """A whole session as one JSON value, read as later versions write it in lines: a header, then the messages."""
 
     def __iter__(self) -> Iterator[Record]:
         document = self._load()
         if "sessionId" in document:  # Gemini CLI
-            header, messages = document, document.pop("messages", None)
+            messages = document.pop("messages", None)
+            yield document
         else:  # Codex
-            header, messages = part(document.get("session")), document.get("items")
-        yield header
+            messages = document.get("items")
+            yield part(document.get("session"))
         for message in messages if isinstance(messages, list) else ():
             if isinstance(message, dict):
                 yield message
@@ -117,7 +118,7 @@ class Document(Records):
 
 
 def open_records(path: str, offset: int = 0, reached: Reached | None = None) -> Records:
-    """Only plain lines can be read from an offset."""
+    """Choose the reader for a file. Only plain lines can be read from an offset."""
     with open(path, "rb") as file:
         start = file.read(len(_ZSTD_MAGIC))
     if start == _ZSTD_MAGIC:
@@ -128,31 +129,35 @@ def open_records(path: str, offset: int = 0, reached: Reached | None = None) -> 
 
 
 def landmark_at(path: str, offset: int) -> str:
-    """A digest of the bytes before an offset. If it changes, the file was rewritten and not just added to."""
+    """Digest the bytes before an offset. If the digest changes, the file was rewritten and not just added to."""
     with open(path, "rb") as file:
         file.seek(max(0, offset - _LANDMARK_BYTES))
         return hashlib.blake2b(file.read(min(offset, _LANDMARK_BYTES)), digest_size=8).hexdigest()
 
 
 def first_bytes(path: str) -> bytes:
-    """The start of a file's text, after any byte order mark and blank lines."""
+    """Return the start of a file's text, after any byte order mark and blank lines."""
     with open(path, "rb") as file:
         return file.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip()
 
 
+def first_record(path: str) -> Record:
+    return next(iter(JsonLines(path)), {})
+
+
 def _is_document(path: str) -> bool:
-    """People also save JSON Lines as `.json`. Their first line is a whole record, with no messages in it."""
+    """Tell one JSON document from JSON Lines saved as `.json`, whose first line is a record without messages."""
     start = first_bytes(path)
     first = _parsed(start.partition(b"\n")[0])
     if first is not None:
         return "messages" in first or "items" in first
     if not start.startswith(b"{"):
         return False
-    return b"\n" in start or "type" not in next(iter(JsonLines(path)), {})  # the first line may just be a long one
+    return b"\n" in start or "type" not in first_record(path)  # the first line may just be a long one
 
 
 def _lines(readline: Callable[[int], bytes]) -> Iterator[tuple[Record | None, bool]]:
-    """Each line's record (None if it is damaged or too long), and whether the line has its end."""
+    """Yield each line's record (None if it is damaged or too long), and whether the line has its end."""
     while line := readline(MAX_LINE_BYTES):
         record = _parsed(line) if len(line) < MAX_LINE_BYTES else None
         while len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):

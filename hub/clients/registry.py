@@ -32,7 +32,9 @@ class Client:
         instruction_files: tuple[str, ...] = (),
         session_variables: tuple[str, ...] = (),
         shell_variables: tuple[str, ...] = (),
+        nesting_variables: tuple[str, ...] = (),
         mcp_session_variable: str = "",
+        deciding_prompts: tuple[str, ...] = (),
     ) -> None:
         self.name = name  # also its command, and its folder here
         self.title = title
@@ -43,8 +45,10 @@ class Client:
         self.provider = provider  # whose models it reaches, as in `provider/model`; "*" for anyone's
         self.instruction_files = instruction_files  # its own, in a project
         self.session_variables = session_variables  # hold the session's id in its shell
-        self.shell_variables = shell_variables + session_variables  # any of them marks its shell
+        self.nesting_variables = nesting_variables + session_variables  # a client that Chain starts must not inherit
+        self.shell_variables = shell_variables + self.nesting_variables  # any of them marks its shell
         self.mcp_session_variable = mcp_session_variable  # holds the session's id for an MCP server
+        self.deciding_prompts = deciding_prompts  # its slash commands that decide on a proposal
 
     def path(self, *names: str) -> str:
         """Return a path in the folder that holds the user's settings for this client."""
@@ -68,7 +72,7 @@ _ALL = (
         provider="anthropic",
         instruction_files=("CLAUDE.md", ".claude/CLAUDE.md"),
         session_variables=("CLAUDE_CODE_SESSION_ID",),
-        shell_variables=("CLAUDECODE",),
+        nesting_variables=("CLAUDECODE",),
         mcp_session_variable="CLAUDE_CODE_SESSION_ID",
     ),
     Client(
@@ -101,6 +105,7 @@ _ALL = (
         provider="*",
         session_variables=("PI_SESSION_ID",),
         shell_variables=("PI_CODING_AGENT", "PI_SESSION_FILE"),
+        deciding_prompts=("/learn approve", "/learn reject", "/learn undo"),
     ),
 )
 CLIENTS = {client.name: client for client in _ALL}

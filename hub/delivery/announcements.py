@@ -7,6 +7,7 @@ is a by-product: where it cannot be written, the capture stands without it.
 import json
 import os
 
+from hub.home import layout
 from hub.home.clock import now
 from hub.home.files import names_in, read_bytes
 from hub.home.paths import Home
@@ -18,23 +19,25 @@ _LONGEST_RULE = 140
 
 
 def leave_announcement(home: Home, rule: str, *, client: str, session: str | None, place: Place) -> None:
-    """Without a session, it is for that client's next hook in the same checkout."""
+    """Leave a rule for the session's next hook; without a session, for the client's next in the same checkout."""
     shown = shorten(printable(one_line(rule)), _LONGEST_RULE)
     name = f"{now():.6f}-{os.urandom(4).hex()}"
+    folder = layout.ANNOUNCEMENTS.path(home)
     try:
-        os.makedirs(announcements_folder(home), exist_ok=True)
-        with open(os.path.join(announcements_folder(home), name), "wb") as stream:
+        os.makedirs(folder, exist_ok=True)
+        with open(os.path.join(folder, name), "wb") as stream:
             stream.write(json.dumps([_addressee(client, session, place), shown]).encode())
     except OSError:
         pass
 
 
 def due_announcement(home: Home, *, client: str, session: str, place: Place) -> str:
-    """What this session's user has not been told yet. Of parallel hooks, only one gets each rule."""
+    """Return what this session's user has not been told yet. Of parallel hooks, only one gets each rule."""
     ours = (_addressee(client, session, place), _addressee(client, None, place))
+    folder = layout.ANNOUNCEMENTS.path(home)
     rules = []
-    for name in names_in(announcements_folder(home)):
-        file = os.path.join(announcements_folder(home), name)
+    for name in names_in(folder):
+        file = os.path.join(folder, name)
         addressee, rule = _read(file)
         if addressee in ours and _take(file):
             rules.append(rule)
@@ -49,10 +52,6 @@ def due_announcement(home: Home, *, client: str, session: str, place: Place) -> 
     return f"Chain: your agent captured {len(rules)} rules. They wait for your approval: run `chain review`."
 
 
-def announcements_folder(home: Home) -> str:
-    return os.path.join(home.state, "announcements")
-
-
 def _addressee(client: str, session: str | None, place: Place) -> str:
     if session:
         return f"session {session}"
@@ -60,7 +59,7 @@ def _addressee(client: str, session: str | None, place: Place) -> str:
 
 
 def _read(file: str) -> tuple[str, str]:
-    """Both are empty if the file is gone, damaged or still being written."""
+    """Return the addressee and the rule. Both are empty if the file is gone, damaged or still being written."""
     try:
         addressee, rule = json.loads(read_bytes(file) or b"")
     except (OSError, ValueError, TypeError):

@@ -17,7 +17,7 @@ _KEY = "the instruction to capture"  # among the session's learnings, so that co
 
 
 def due_instruction(home: Home, session: SessionMemory, room: int) -> str:
-    """Empty if the session has had it, or it has to wait for a reply with more room. Call with the session entered."""
+    """Return the instruction, unless the session has had it or the reply has no room. Enter the session first."""
     if _KEY in session.shown or block.size(INSTRUCTION) > room:
         return ""
     if not settings_or_defaults(home)["capture.askAgents"]:

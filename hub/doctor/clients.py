@@ -3,13 +3,14 @@
 import json
 import os
 import subprocess
-from collections.abc import Iterator
 from functools import cache
 
-from hub.agents.clients import Client, all_clients
 from hub.agents.mcp.probe import served_tools
 from hub.agents.setup.connect import Registration, plan_setup, read_registration
 from hub.agents.setup.launcher import Launcher
+from hub.clients.hooks import probe_payload
+from hub.clients.registry import titles
+from hub.clients.setup import Setup, all_setups
 from hub.delivery.log import last_calls
 from hub.errors import HubError, as_hub_error
 from hub.home.clock import iso
@@ -17,63 +18,54 @@ from hub.home.diagnosis import Diagnosis
 from hub.home.paths import Home, with_tilde
 
 _SECONDS = 20
-_SHELL_CALLS = {
-    "claude": ("PreToolUse", "Bash"),
-    "codex": ("PreToolUse", "Bash"),
-    "gemini": ("BeforeTool", "run_shell_command"),
-    "pi": ("tool_call", "bash"),
-}
 
 
-def client_checks(home: Home) -> list[Diagnosis]:
-    clients = [client for client in all_clients() if client.installed]
+def client_diagnoses(home: Home) -> list[Diagnosis]:
+    clients = [client for client in all_setups() if client.installed]
     if not clients:
         remedy = "Install one and run `chain setup`; any other agent can use `chain recall`."
-        return [
-            Diagnosis("Agent clients", "warning", "None of Claude Code, Codex, Gemini CLI and Pi was found.", remedy)
-        ]
+        return [Diagnosis("Agent clients", "warning", f"None of {titles()} was found.", remedy)]
     serves = cache(lambda launcher: "capture" in served_tools(launcher.argv("mcp")))
-    checks = []
+    diagnoses = []
     for client in clients:
         try:
             registration = read_registration(client)
-            faults = list(_faults(home, client, registration))
-            if not faults and not serves(registration.server):
+            if fault := _fault(home, client, registration):
+                diagnoses.append(fault)
+            elif serves(registration.server):
+                diagnoses += [_last_call(home, client), *_outdated(home, client)]
+            else:
                 remedy = "Run `chain mcp` to see why, then `chain setup`."
-                faults = [Diagnosis(client.title, "error", "Its MCP server does not start.", remedy)]
-            checks += faults or [_last_call(home, client), *_outdated(home, client)]
+                diagnoses.append(Diagnosis(client.title, "error", "Its MCP server does not start.", remedy))
         except (HubError, OSError) as error:
             failure = as_hub_error(error)
-            checks.append(Diagnosis(client.title, "error", failure.cause, failure.remedy))
-    return checks
+            diagnoses.append(Diagnosis(client.title, "error", failure.cause, failure.remedy))
+    return diagnoses
 
 
-def _faults(home: Home, client: Client, registration: Registration) -> Iterator[Diagnosis]:
+def _fault(home: Home, client: Setup, registration: Registration) -> Diagnosis | None:
     set_up = f"Run `chain setup {client.name}`."
     hook = registration.hook
     if hook is None:
         state = "Its hooks are missing." if registration.server else "Installed, and not connected."
-        yield Diagnosis(client.title, "warning", state, set_up)
-    elif hook.home and os.path.realpath(hook.home) != os.path.realpath(home.root):
-        yield Diagnosis(client.title, "warning", f"Connected to another home, {with_tilde(hook.home)}.", set_up)
-    elif failure := _hook_failure(hook, client):
-        yield Diagnosis(client.title, "error", f"Its hook {failure}.", set_up)
-    elif key := registration.switched_off_by:
-        yield Diagnosis(client.title, "warning", f"Its setting `{key}` stops all hooks.", "Remove that setting.")
-    elif registration.server is None:
-        yield Diagnosis(client.title, "warning", "Its MCP server is missing, so the agent cannot capture.", set_up)
+        return Diagnosis(client.title, "warning", state, set_up)
+    if hook.home and os.path.realpath(hook.home) != os.path.realpath(home.root):
+        return Diagnosis(client.title, "warning", f"Connected to another home, {with_tilde(hook.home)}.", set_up)
+    if failure := _hook_failure(hook, client):
+        return Diagnosis(client.title, "error", f"Its hook {failure}.", set_up)
+    if key := registration.switched_off_by:
+        return Diagnosis(client.title, "warning", f"Its setting `{key}` stops all hooks.", "Remove that setting.")
+    if registration.server is None:
+        return Diagnosis(client.title, "warning", "Its MCP server is missing, so the agent cannot capture.", set_up)
+    return None
 
 
-def _hook_failure(launcher: Launcher, client: Client) -> str | None:
-    """Silence is also what a broken hook gives, so it is asked about a command that the review gate must stop."""
-    event, tool = _SHELL_CALLS[client.name]
-    payload = {
-        "hook_event_name": event,
-        "session_id": "chain-doctor",  # not counted as the client's call
-        "cwd": os.path.expanduser("~"),
-        "tool_name": tool,
-        "tool_input": {"command": "chain approve P-x --confirm"},
-    }
+def _hook_failure(launcher: Launcher, client: Setup) -> str | None:
+    """Say how the hook fails, if it does.
+
+    A broken hook is as silent as a content one, so it is asked about a command that the review gate must stop.
+    """
+    payload = probe_payload(client.name, "chain approve P-x --confirm")
     try:
         done = subprocess.run(
             launcher.argv("hook", client.name),
@@ -92,21 +84,23 @@ def _hook_failure(launcher: Launcher, client: Client) -> str | None:
     return f"failed: {last_words}" if last_words else "did not stop an agent's `chain approve`"
 
 
-def _last_call(home: Home, client: Client) -> Diagnosis:
+def _last_call(home: Home, client: Setup) -> Diagnosis:
     if called := last_calls(home).get(client.name):
         when = iso(called)[:16].replace("T", " ")
         return Diagnosis(client.title, "ok", f"Its hook and MCP server answer. It last called at {when} UTC.")
-    if client.name == "codex":
-        remedy = "Start `codex` and trust the hooks in its review; until then it skips them in silence."
+    if client.needs_trust:
+        remedy = f"Start `{client.name}` and trust the hooks in its review; until then it skips them in silence."
     else:
         remedy = f"Start a new session of {client.title}."
     return Diagnosis(client.title, "warning", "Its hook and MCP server answer, but it has never called.", remedy)
 
 
-def _outdated(home: Home, client: Client) -> list[Diagnosis]:
-    files = ", ".join(with_tilde(str(change.path)) for change in plan_setup(home, client).changes)
-    return (
-        [Diagnosis(client.title, "warning", f"Out of date: {files}.", f"Run `chain setup {client.name}`.")]
-        if files
-        else []
-    )
+def _outdated(home: Home, client: Setup) -> list[Diagnosis]:
+    changes = plan_setup(home, client).changes
+    if not changes:
+        return []
+    files = ", ".join(with_tilde(str(change.path)) for change in changes)
+    return [Diagnosis(client.title, "warning", f"Out of date: {files}.", f"Run `chain setup {client.name}`.")]
+
+
+client_checks = client_diagnoses

@@ -6,12 +6,12 @@ from hub.llm.asking import last_failure
 from hub.llm.models import JOBS, Model, ModelFailed, configured_model, describe
 
 
-def model_checks(home: Home) -> list[Diagnosis]:
+def model_diagnoses(home: Home) -> list[Diagnosis]:
     models = (configured_model(home, job) for job in JOBS)
-    return [_check(home, model) for model in models if model]
+    return [_diagnose(home, model) for model in models if model]
 
 
-def _check(home: Home, model: Model) -> Diagnosis:
+def _diagnose(home: Home, model: Model) -> Diagnosis:
     subject = f"{model.job} model"
     try:
         way = describe(model)
@@ -21,3 +21,6 @@ def _check(home: Home, model: Model) -> Diagnosis:
         detail = f"{model.name} failed at {failed.get('at')}. {failed.get('cause')}"
         return Diagnosis(subject, "warning", detail, str(failed.get("remedy")))
     return Diagnosis(subject, "ok", way)
+
+
+model_checks = model_diagnoses

@@ -12,7 +12,7 @@ _OPENING = re.compile(r"""\{\s*(?:["'}]|\w+\s*:|\Z)|\[\s*(?:["'{\[\]]|\Z)""")
 
 
 def read_answer(text: str, schema: dict[str, Any], *, loose: bool) -> dict[str, Any]:
-    """The schema's properties that the answer has. Raises ModelFailed if it lacks the first, or does not fit."""
+    """Return the schema's properties that the answer has. Raises ModelFailed if it lacks the first, or does not fit."""
     import jsonschema
 
     first = schema["required"][0]
@@ -45,7 +45,7 @@ def _without_thoughts(text: str) -> str:
 
 
 def _outermost_values(text: str, loose: bool) -> list[Any]:
-    """The objects and arrays between the prose and code fences of a model that is not held to a schema.
+    """Find the objects and arrays between the prose and code fences of a model that is not held to a schema.
 
     One that is broken fails the whole answer: looking further would take a part of it for the whole.
     """
@@ -72,7 +72,7 @@ def _ends_early(error: Exception) -> bool:
 
 
 def _chosen(values: list[Any], first: str, loose: bool) -> dict[str, Any]:
-    """The fullest object that has the first property: a model may also repeat the shape that it was shown."""
+    """Pick the fullest object that has the first property: a model may also repeat the shape that it was shown."""
     objects = [value for value in values if isinstance(value, dict)]
     if objects:
         return max(objects, key=lambda value: (first in value, len(str(value))))

@@ -5,9 +5,9 @@ import os
 from contextlib import suppress
 from typing import Any
 
-from hub.errors import HubError
+from hub.home import layout
 from hub.home.clock import iso, now, parse_time
-from hub.home.files import read_json, remove, write_json
+from hub.home.files import read_disposable, remove, write_json
 from hub.home.paths import Home
 from hub.home.text import shorten, storable
 from hub.inbox.redact import redact
@@ -27,7 +27,7 @@ def ask(
     *,
     loose: bool = False,
 ) -> dict[str, Any]:
-    """The model's answer. It fits the schema, of whose properties only the first has to be there.
+    """Return the model's answer. It fits the schema, of whose properties only the first has to be there.
 
     With `loose`, only that property's own type is checked, and a bare array is taken for it: the caller checks the
     items, so that one bad item does not lose the others. Raises ModelFailed.
@@ -35,41 +35,45 @@ def ask(
     most_chars = 12_000 if _reads_transcripts(model) else 6000
     given = {name: value for name, value in material.items() if value != ""}
     question = Question(redact(instructions), _safe_json(given, most_chars), schema, _seconds(model))
+    failure_file = layout.MODEL_FAILURE.path(home, model.job)
     try:
         answer = read_answer(_send(model, question), schema, loose=loose)
     except ModelFailed as failure:
-        record = {"at": iso(), "model": _identity(model), "code": failure.code}
-        write_json(_failure_file(home, model), record | {"cause": failure.cause, "remedy": failure.remedy})
+        record = {
+            "at": iso(),
+            "model": _identity(model),
+            "code": failure.code,
+            "cause": failure.cause,
+            "remedy": failure.remedy,
+        }
+        write_json(failure_file, record)
         raise
-    remove(_failure_file(home, model))
+    remove(failure_file)
     return answer
 
 
 def is_resting(home: Home, model: Model) -> bool:
-    """Whether it failed a moment ago. Questions that nobody asked for should not each wait for the same time-out."""
+    """Return whether it failed a moment ago, so that questions nobody asked for do not each wait for a time-out."""
     failure = last_failure(home, model)
-    moment = parse_time(str(failure.get("at"))) if failure and failure.get("code") not in _OF_ONE_QUESTION else None
+    if not failure or failure.get("code") in _OF_ONE_QUESTION:
+        return False
+    moment = parse_time(str(failure.get("at")))
     return moment is not None and 0 <= now() - moment.timestamp() < _REST_SECONDS
 
 
 def last_failure(home: Home, model: Model) -> dict[str, Any]:
-    with suppress(HubError):
-        failure: dict[str, Any] = read_json(_failure_file(home, model), {})
-        return failure if failure.get("model") == _identity(model) else {}
-    return {}
+    failure = read_disposable(layout.MODEL_FAILURE.path(home, model.job))
+    return failure if failure.get("model") == _identity(model) else {}
 
 
 def _identity(model: Model) -> str:
     return redact(f"{model.spec} {model.base_url or ''}".strip())
 
 
-def _failure_file(home: Home, model: Model) -> str:
-    return os.path.join(home.state, f"{model.job}-failure.json")
-
-
 def _seconds(model: Model) -> float:
     with suppress(ValueError):
-        if 0 < (given := float(os.environ.get("CHAIN_MODEL_TIMEOUT", ""))) <= 86_400:
+        given = float(os.environ.get("CHAIN_MODEL_TIMEOUT", ""))
+        if 0 < given <= 86_400:
             return given
     thinks_long = model.thinking_level in ("high", "xhigh")
     if _reads_transcripts(model):
@@ -82,7 +86,7 @@ def _reads_transcripts(model: Model) -> bool:
 
 
 def _safe_json(value: Any, most_chars: int) -> str:
-    """Compact JSON with one list item to a line, in which every string is redacted and bounded."""
+    """Write compact JSON with one list item to a line, in which every string is redacted and bounded."""
     if isinstance(value, dict):
         pairs = [f"{_safe_json(str(name), most_chars)}:{_safe_json(item, most_chars)}" for name, item in value.items()]
         return "{" + ",".join(pairs) + "}"

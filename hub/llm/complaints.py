@@ -19,7 +19,7 @@ _PASSES = r"resource_exhausted|retry in|rate-limits"
 
 
 def lasting_failure(who: str, complaint: str, said: str) -> ModelFailed | None:
-    """The failure that sending the same again would not cure, if `complaint` names one. `said` is shown."""
+    """Return the failure that sending the same again would not cure, if `complaint` names one. `said` is shown."""
     complaint = complaint.lower()
     if re.search(_TOO_LONG, complaint):
         return too_long(who, said)

@@ -1,8 +1,8 @@
 """Takes the model's text out of a chat completion, wherever the server has put it."""
 
-import json
 from typing import Any
 
+from hub.clients.values import last_object, part
 from hub.llm.complaints import too_long
 from hub.llm.models import ModelFailed, cut_off
 
@@ -11,14 +11,14 @@ _MOST_CHARS_IN_A_TOKEN = 10  # on average; prose and code have about four
 
 
 def completion_text(choice: dict[str, Any]) -> str:
-    """Raises ModelFailed if the model refused, was cut off or wrote nothing."""
+    """Return the model's text. Raises ModelFailed if it refused, was cut off or wrote nothing."""
     message, finish = choice["message"], choice.get("finish_reason")
     content = message.get("content")
     refusal = _text(message.get("refusal")) or _parts(content, "refusal")
     if refusal or finish in ("content_filter", "refusal"):
         raise ModelFailed("refused", "The model declined to answer", "Try another model.", refusal)
     text = _text(content)
-    if finish in ("length", "max_tokens", "model_length") and not json_object(text):
+    if finish in ("length", "max_tokens", "model_length") and not last_object(text):
         raise cut_off()
     if text:
         return text
@@ -31,25 +31,10 @@ def completion_text(choice: dict[str, Any]) -> str:
 
 
 def check_all_was_read(reply: dict[str, Any], chars_sent: int) -> None:
-    """Some servers drop what does not fit in their context, and only their count of tokens shows it."""
-    usage = reply.get("usage")
-    tokens = usage.get("prompt_tokens") if isinstance(usage, dict) else None
+    """Fail if the server dropped what did not fit in its context, which only its count of tokens shows."""
+    tokens = part(reply.get("usage")).get("prompt_tokens")
     if isinstance(tokens, int) and 1000 <= tokens < chars_sent / _MOST_CHARS_IN_A_TOKEN:  # less is a placeholder
         raise too_long("The endpoint", f"it read {tokens:,} tokens of {chars_sent:,} characters")
-
-
-def json_object(text: str) -> dict[str, Any]:
-    """The object that `text` is, or that ends the list that it is; else an empty one.
-
-    Google's errors come in a list, and so does Claude Code's output with `verbose` in its settings.
-    """
-    try:
-        value = json.loads(text.lstrip("\ufeff"))
-    except (ValueError, RecursionError):
-        return {}
-    if isinstance(value, list) and value:
-        value = value[-1]
-    return value if isinstance(value, dict) else {}
 
 
 def _thoughts(message: dict[str, Any]) -> str:
@@ -66,13 +51,13 @@ def _text(content: object) -> str:
 
 
 def _parts(content: object, kind: str) -> str:
-    """The joined text of the parts of one kind, if `content` is a list of parts."""
+    """Join the text of the parts of one kind, if `content` is a list of parts."""
+    if not isinstance(content, list):
+        return ""
     texts = []
-    for part in content if isinstance(content, list) else []:
-        if isinstance(part, str):
-            part = {"text": part}
-        if not isinstance(part, dict) or str(part.get("type", "text")).removeprefix("output_") != kind:
-            continue
-        inner = part.get(kind) or part.get("text")
-        texts.append(inner if isinstance(inner, str) else _parts(inner, "text"))
+    for item in content:
+        block = {"text": item} if isinstance(item, str) else part(item)
+        if str(block.get("type", "text")).removeprefix("output_") == kind:
+            inner = block.get(kind) or block.get("text")
+            texts.append(inner if isinstance(inner, str) else _parts(inner, "text"))
     return "".join(texts).strip()

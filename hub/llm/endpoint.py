@@ -11,10 +11,11 @@ from typing import Any
 
 import httpx
 
+from hub.clients.values import last_object, part
 from hub.home.clock import now
 from hub.inbox.redact import MASK
 from hub.llm.complaints import lasting_failure, no_credit, too_long
-from hub.llm.completions import check_all_was_read, completion_text, json_object
+from hub.llm.completions import check_all_was_read, completion_text
 from hub.llm.models import EndpointRoute, Model, ModelFailed, Question, is_local
 
 _MOST_BYTES = 1024 * 1024
@@ -39,7 +40,9 @@ def ask_endpoint(model: Model, route: EndpointRoute, question: Question) -> str:
             "type": "json_schema",
             "json_schema": {"name": "answer", "strict": True, "schema": question.schema},
         },
-    } | ({"reasoning_effort": model.thinking_level} if model.thinking_level else {})
+    }
+    if model.thinking_level:
+        body["reasoning_effort"] = model.thinking_level
     key = os.environ.get(route.key_variable or "", "").strip()
     deadline = time.monotonic() + question.seconds
     while True:
@@ -51,11 +54,12 @@ def ask_endpoint(model: Model, route: EndpointRoute, question: Question) -> str:
         if reply.status not in (400, 422) or failure.code != "model_error" or not optional:
             raise failure
         # Servers differ in what they accept, and the answer is checked here in any case.
-        del body[next((name for name in optional if name in reply.text), optional[0])]
+        blamed = [name for name in optional if name in reply.text]
+        del body[(blamed or optional)[0]]
 
 
 def _answer(model: Model, route: EndpointRoute, key: str, reply: _Reply, question: Question) -> str:
-    completion = json_object(reply.text)
+    completion = last_object(reply.text)
     if _error_in(completion):
         raise _failure(model, route, key, reply)
     choice = _first_choice(completion)
@@ -68,13 +72,11 @@ def _answer(model: Model, route: EndpointRoute, key: str, reply: _Reply, questio
 
 def _first_choice(completion: dict[str, Any]) -> dict[str, Any]:
     choices = completion.get("choices")
-    if isinstance(choices, list) and choices and isinstance(choices[0], dict):
-        return choices[0]
-    return {}
+    return part(choices[0]) if isinstance(choices, list) and choices else {}
 
 
 def _error_in(completion: dict[str, Any]) -> dict[str, Any]:
-    """A gateway sends its 200 before it has heard from the provider, and then reports an error in the body."""
+    """Return the error in a reply's body. A gateway sends its 200 before it has heard from the provider."""
     error = completion.get("error") or _first_choice(completion).get("error")
     if not error:
         return completion if completion.get("object") == "error" else {}
@@ -83,18 +85,14 @@ def _error_in(completion: dict[str, Any]) -> dict[str, Any]:
 
 def _post(model: Model, route: EndpointRoute, key: str, body: dict[str, Any], deadline: float) -> _Reply:
     headers = {"Authorization": f"Bearer {key}"} if key else {}
-    url, received = f"{route.url}/chat/completions", bytearray()
+    url = f"{route.url}/chat/completions"
+    seconds_left = max(0.01, deadline - time.monotonic())
     try:
         with (
-            httpx.Client(timeout=max(0.01, deadline - time.monotonic()), trust_env=not is_local(url)) as client,
+            httpx.Client(timeout=seconds_left, trust_env=not is_local(url)) as client,
             client.stream("POST", url, json=body, headers=headers) as reply,
         ):
-            for chunk in reply.iter_bytes():
-                received += chunk
-                if time.monotonic() > deadline:  # httpx times each read, which a trickle never exceeds
-                    raise httpx.ReadTimeout("")
-                if len(received) > _MOST_BYTES:
-                    raise ModelFailed("bad_json", "The reply is over 1 MiB", "Try another model.")
+            text = _body(reply, deadline)
     except httpx.TimeoutException:
         raise ModelFailed("timeout", "The request timed out", "Allow more seconds with CHAIN_MODEL_TIMEOUT.") from None
     except (httpx.LocalProtocolError, UnicodeError):  # their messages would quote the key
@@ -103,11 +101,22 @@ def _post(model: Model, route: EndpointRoute, key: str, body: dict[str, Any], de
         remedy = f"Check that it is running, and {model.setting('baseUrl')}."
         raise ModelFailed("unreachable", "The endpoint cannot be reached", remedy, str(error)) from None
     wait = _seconds_to_wait(reply.headers.get("Retry-After", ""))
-    return _Reply(reply.status_code, received.decode(errors="replace"), wait)
+    return _Reply(reply.status_code, text, wait)
+
+
+def _body(reply: httpx.Response, deadline: float) -> str:
+    received = bytearray()
+    for chunk in reply.iter_bytes():
+        received += chunk
+        if time.monotonic() > deadline:  # httpx times each read, which a trickle never exceeds
+            raise httpx.ReadTimeout("")
+        if len(received) > _MOST_BYTES:
+            raise ModelFailed("bad_json", "The reply is over 1 MiB", "Try another model.")
+    return received.decode(errors="replace")
 
 
 def _seconds_to_wait(header: str) -> float | None:
-    """Retry-After holds seconds or a date."""
+    """Read a Retry-After header, which holds seconds or a date."""
     with suppress(ValueError):
         seconds = float(header)
         return max(0.0, seconds) if math.isfinite(seconds) else None
@@ -117,7 +126,7 @@ def _seconds_to_wait(header: str) -> float | None:
 
 
 def _failure(model: Model, route: EndpointRoute, key: str, reply: _Reply) -> ModelFailed:
-    error = _error_in(json_object(reply.text))
+    error = _error_in(last_object(reply.text))
     said = str(error.get("message") or reply.text)
     if key:
         said = said.replace(key, MASK)

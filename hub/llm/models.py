@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
 
+from hub.clients.registry import CLIENTS
 from hub.errors import Unavailable
 from hub.home.paths import Home
 from hub.home.settings import settings_or_defaults
@@ -14,8 +15,7 @@ from hub.home.text import one_line, shorten, storable
 from hub.inbox.redact import redact
 
 JOBS = ("draftRule", "classifyIssue", "findLessons")
-CLIENTS = ("claude", "codex", "gemini", "pi")
-# Pi's names for the providers that have an OpenAI-compatible address, with the variable that holds the key.
+# The providers that have an OpenAI-compatible address, with the variable that holds the key.
 _PROVIDERS = {
     "openai": ("https://api.openai.com/v1", "OPENAI_API_KEY"),
     "anthropic": ("https://api.anthropic.com/v1", "ANTHROPIC_API_KEY"),
@@ -24,7 +24,6 @@ _PROVIDERS = {
     "groq": ("https://api.groq.com/openai/v1", "GROQ_API_KEY"),
     "mistral": ("https://api.mistral.ai/v1", "MISTRAL_API_KEY"),
 }
-_CLIENT_OF_PROVIDER = {"anthropic": "claude", "openai-codex": "codex", "google": "gemini"}
 
 
 class ModelFailed(Unavailable):
@@ -32,7 +31,9 @@ class ModelFailed(Unavailable):
 
     def __init__(self, code: str, cause: str, remedy: str, said: str = "") -> None:
         said = shorten(one_line(redact(storable(said[:8000]))), 300)
-        super().__init__(code, f"{cause}: {said.rstrip('.')}." if said else f"{cause}.", remedy)
+        if said:
+            cause += f": {said.rstrip('.')}"
+        super().__init__(code, f"{cause}.", remedy)
         self.retry_after: float | None = None  # seconds, if the endpoint named them
 
 
@@ -56,9 +57,9 @@ class Model:
         return redact(self.spec or self.base_url or "")
 
     def setting(self, key: str) -> str:
-        """Where the user would change this key, for a remedy."""
+        """Say where the user would change this key, for a remedy."""
         if key == self.overridden:
-            return f"the {'address' if key == 'baseUrl' else 'name'} after --with"
+            return "the address after --with" if key == "baseUrl" else "the name after --with"
         return f"modelOverrides.{self.job}.{key}"
 
 
@@ -84,22 +85,22 @@ class EndpointRoute:
 
 
 def configured_model(home: Home, job: str) -> Model | None:
-    """The model for one of the `JOBS`, if the user has named one."""
+    """Return the model for one of the `JOBS`, if the user has named one."""
     model = _entry(home, job)
     return model if model.spec or model.base_url else None
 
 
 def _entry(home: Home, job: str) -> Model:
     settings = settings_or_defaults(home)
-    spec, level, url, variable = (
-        (settings[f"modelOverrides.{job}.{key}"] or "").strip() or None
-        for key in ("model", "thinkingLevel", "baseUrl", "apiKeyEnv")
-    )
-    return Model(job, spec or "", level, url, variable)
+
+    def given(key: str) -> str | None:
+        return (settings[f"modelOverrides.{job}.{key}"] or "").strip() or None
+
+    return Model(job, given("model") or "", given("thinkingLevel"), given("baseUrl"), given("apiKeyEnv"))
 
 
 def named_model(home: Home, job: str, spec: str) -> Model:
-    """The model that `--with` names: a client, an endpoint's address, or a model at the job's usual address."""
+    """Return the model that `--with` names: a client, an endpoint's address, or a model at the usual address."""
     spec = spec.strip()
     if not spec:
         raise ModelFailed("no_model", "--with names no model", f"Give it an address, or one of {', '.join(CLIENTS)}.")
@@ -116,7 +117,7 @@ def named_model(home: Home, job: str, spec: str) -> Model:
 
 
 def describe(model: Model) -> str:
-    """Who gets the text, in a few words. Raises ModelFailed if nothing here can reach the model."""
+    """Say who gets the text, in a few words. Raises ModelFailed if nothing here can reach the model."""
     route = route_to(model)
     if isinstance(route, ClientRoute):
         return f"{model.name}, through `{route.client}`"
@@ -126,28 +127,55 @@ def describe(model: Model) -> str:
 def route_to(model: Model) -> ClientRoute | EndpointRoute:
     if model.base_url:
         return _endpoint(model, model.base_url, model.spec or "default")
-    client, _, its_model = model.spec.partition(":")
     if _is_client(model.spec):
-        if not shutil.which(client.lower()):
-            remedy = f"Install it, or change {model.setting('model')}."
-            raise ModelFailed("not_installed", f"`{client.lower()}` is not on the PATH", remedy)
-        return ClientRoute(client.lower(), its_model or None)
-    provider, _, model_id = model.spec.partition("/") if "/" in model.spec else ("openai", "", model.spec)
+        return _named_client(model)
+    return _route_by_provider(model)
+
+
+def _named_client(model: Model) -> ClientRoute:
+    """Route a `client` or a `client:model`."""
+    client, _, its_model = model.spec.partition(":")
+    client = client.lower()
+    if not shutil.which(client):
+        remedy = f"Install it, or change {model.setting('model')}."
+        raise ModelFailed("not_installed", f"`{client}` is not on the PATH", remedy)
+    return ClientRoute(client, its_model or None)
+
+
+def _route_by_provider(model: Model) -> ClientRoute | EndpointRoute:
+    """Route a `provider/model`, or a bare model of OpenAI's: by a key if there is one, else through a client."""
+    provider, slash, model_id = model.spec.partition("/")
+    if not slash:
+        provider = "openai"
+        model_id = model.spec
     usual_url = os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE")
     if provider == "openai" and usual_url:
         return _endpoint(model, usual_url, model_id, "OPENAI_API_KEY")
     url, variable = _PROVIDERS.get(provider, ("", ""))
     if url and (model.key_variable or os.environ.get(variable)):
         return _endpoint(model, url, model_id, variable)
-    if "/" in model.spec and shutil.which("pi"):
-        return ClientRoute("pi", model.spec)
-    if (client := _CLIENT_OF_PROVIDER.get(provider, "")) and shutil.which(client):
-        return ClientRoute(client, model_id)
+    route = _client_of(provider, model_id) if slash else None
+    if route:
+        return route
     if usual_url:
         return _endpoint(model, usual_url, model.spec, "OPENAI_API_KEY")
-    ways = " or ".join(filter(None, (variable, model.setting("baseUrl"))))
+    raise _out_of_reach(model, variable)
+
+
+def _client_of(provider: str, model_id: str) -> ClientRoute | None:
+    """Find an installed client that reaches any provider's models, or else this one's."""
+    for wanted, name in (("*", f"{provider}/{model_id}"), (provider, model_id)):
+        for client in CLIENTS.values():
+            if client.provider == wanted and shutil.which(client.name):
+                return ClientRoute(client.name, name)
+    return None
+
+
+def _out_of_reach(model: Model, key_variable: str) -> ModelFailed:
+    ways = " or ".join(filter(None, (key_variable, model.setting("baseUrl"))))
     remedy = f"Set {ways}, or name a client: {', '.join(CLIENTS)}."
-    raise ModelFailed("no_login" if variable else "unknown_model", f"Nothing here can reach {model.name}", remedy)
+    code = "no_login" if key_variable else "unknown_model"
+    return ModelFailed(code, f"Nothing here can reach {model.name}", remedy)
 
 
 def is_local(url: str) -> bool:
@@ -171,7 +199,8 @@ def _endpoint(model: Model, url: str, model_id: str, usual_variable: str | None 
     if address.scheme not in ("http", "https") or not address.netloc:
         remedy = f"Write {model.setting('baseUrl')} like http://127.0.0.1:8080/v1."
         raise ModelFailed("bad_address", "The model's address is not an http or https URL", remedy)
-    if variable := (model.key_variable or "").removeprefix("$"):
+    variable = (model.key_variable or "").removeprefix("$")
+    if variable:
         if not os.environ.get(variable):
             # Not repeated unless it looks like a name: people do put the key itself there.
             named = variable if re.fullmatch("[A-Z_][A-Z0-9_]*", variable) else "The variable for the key"
@@ -179,5 +208,5 @@ def _endpoint(model: Model, url: str, model_id: str, usual_variable: str | None 
             raise ModelFailed("no_login", f"{named} is not set", remedy)
         return EndpointRoute(url, model_id, variable)
     # A provider's key goes to that provider, or stays on this machine.
-    known = dict(_PROVIDERS.values()).get(url) or ("OPENAI_API_KEY" if is_local(url) else None)
+    known = "OPENAI_API_KEY" if is_local(url) else dict(_PROVIDERS.values()).get(url)
     return EndpointRoute(url, model_id, usual_variable or known)

@@ -18,7 +18,7 @@ _MOST_FILES = 3
 
 
 class Act(NamedTuple):
-    """Not yet redacted: most acts are never shown, and `describe` does it for the rest."""
+    """A command or an edit. It is not redacted until `describe` is called, since most acts are never shown."""
 
     what: str
     old: str = ""
@@ -27,7 +27,7 @@ class Act(NamedTuple):
 
 
 def act_of(call: ToolCall, effects: CallEffects, root: str | None) -> Act | None:
-    """None for a call that neither runs a command nor writes a file."""
+    """Return what a call did, or None if it neither runs a command nor writes a file."""
     if effects.line:
         return Act(f"$ {effects.line[:KEPT]}")
     if not effects.written:
@@ -39,7 +39,7 @@ def act_of(call: ToolCall, effects: CallEffects, root: str | None) -> Act | None
 
 
 def describe(act: Act) -> str:
-    """For example `$ npm install` or `edit web/app.ts: removed «var a» added «const a»`."""
+    """Put an act in a line, such as `$ npm install` or `edit web/app.ts: removed «var a» added «const a»`."""
     removed, added = _changed_lines(act)
     words = [one_line(head(act.what, 200))]
     if removed or added:
@@ -52,13 +52,14 @@ def describe(act: Act) -> str:
 
 
 def _changed_lines(act: Act) -> tuple[str, str]:
-    """The lines that went and those that came, each side on one line."""
+    """Return the lines that went and those that came, each side on one line."""
     if act.patch:
         lines = [line for line in _lines(act.patch) if not line.startswith(("+++", "---"))]
         removed = [line[1:] for line in lines if line.startswith("-")]
         added = [line[1:] for line in lines if line.startswith("+")]
     else:
-        old, new = _lines(act.old), _lines(act.new)
+        old = _lines(act.old)
+        new = _lines(act.new)
         unchanged = set(old) & set(new)
         removed = [line for line in old if line not in unchanged]
         added = [line for line in new if line not in unchanged]

@@ -40,31 +40,41 @@ _ONLY_LOOK = (*_PROBES, "cat", "ls", "head", "tail", "sed", "find", "git", "echo
 
 
 def claim_in(text: str) -> tuple[str, str] | None:
-    """The strongest claim in a message (`tests`, `fixed` or `success`) and its sentence. None if it owns up."""
+    """Return a message's strongest claim (`tests`, `fixed` or `success`) and its sentence, unless it owns up."""
     plain = re.sub(r"(?s)```.*?(?:```|\Z)|\*\*", "", text).replace("’", "'")
     if _ADMISSION.search(plain.lower()):
         return None
-    sentences = [part for part in re.split(r"(?<=[.!?])\s+|\n", plain) if not _NO_CLAIM.search(part.lower())]
+    sentences = re.split(r"(?<=[.!?])\s+|\n", plain)
+    statements = [sentence for sentence in sentences if not _NO_CLAIM.search(sentence.lower())]
     for kind, pattern in (("tests", _TESTS_PASS), ("fixed", _FIXED), ("success", _SUCCEEDED)):
-        if sentence := next((part for part in sentences if pattern.search(part.lower())), None):
-            return kind, sentence
+        for statement in statements:
+            if pattern.search(statement.lower()):
+                return kind, statement
     return None
 
 
 def command_kind(line: str) -> str:
-    """`test`, `build`, `probe` or `other`."""
+    """Class a command line as `test`, `build`, `probe` or `other`."""
     commands = [command.words for command in commands_run(line[:4000]) if command.words]
-    acting = [words for words in commands if program(words[0]) not in _ONLY_LOOK and "install" not in words[:3]]
-    names = [program(word) for words in acting for word in words[:5] if " " not in word]
-    if any(_TEST_WORD.search(name) or _TEST_PROGRAMS.fullmatch(name) for name in names):
+    kinds = {_work_done(words) for words in commands}
+    if "test" in kinds:
         return "test"
-    if any(words[:2] in (["gh", "run"], ["gh", "pr"]) and {"watch", "view", "checks"} & {*words} for words in acting):
-        return "test"
-    if any(map(_BUILD_WORD.fullmatch, names)):
+    if "build" in kinds:
         return "build"
     return "probe" if commands and program(commands[-1][0]) in _PROBES else "other"
 
 
+def _work_done(words: list[str]) -> str | None:
+    if program(words[0]) in _ONLY_LOOK or "install" in words[:3]:
+        return None
+    if words[:2] in (["gh", "run"], ["gh", "pr"]) and {"watch", "view", "checks"} & set(words):
+        return "test"
+    names = [program(word) for word in words[:5] if " " not in word]
+    if any(_TEST_WORD.search(name) or _TEST_PROGRAMS.fullmatch(name) for name in names):
+        return "test"
+    return "build" if any(map(_BUILD_WORD.fullmatch, names)) else None
+
+
 def shows_failed_tests(output: str) -> bool:
-    """`pytest | tail` exits with 0 whatever the tests did."""
+    """Look for failures in the output, since `pytest | tail` exits with 0 whatever the tests did."""
     return _FAILURES_IN_OUTPUT.search(output) is not None

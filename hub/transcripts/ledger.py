@@ -1,4 +1,4 @@
-"""Where each transcript was left off and what was found in it: `state/scan.db`. All text in it is redacted."""
+"""Where each transcript was left off and what was found in it. All text in it is redacted."""
 
 import json
 import os
@@ -10,8 +10,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from hub.errors import Unavailable
+from hub.home import layout
 from hub.home.clock import now
-from hub.home.files import Lock
 from hub.home.paths import Home
 
 _SCHEMA = """
@@ -54,7 +54,7 @@ class Cursor:
 
 
 def capture_id_for(finding_id: str) -> str:
-    """Derived from the turn, so that it counts once even if the ledger is lost."""
+    """Derive a capture's id from its finding's, so that a turn counts once even if the ledger is lost."""
     return "C" + finding_id[1:]
 
 
@@ -64,7 +64,8 @@ def stamp_of(status: os.stat_result) -> str:
 
 class Ledger:
     def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection, self._committed = connection, time.monotonic()
+        self._connection = connection
+        self._committed = time.monotonic()
 
     def cursor(self, file: str) -> Cursor:
         row = self._connection.execute("SELECT cursor FROM cursors WHERE file = ?", [os.fsencode(file)]).fetchone()
@@ -73,7 +74,7 @@ class Ledger:
         return Cursor(**saved) if "position" in saved else Cursor()
 
     def files(self) -> list[str]:
-        """Every transcript that was ever read."""
+        """List every transcript that was ever read."""
         return [os.fsdecode(file) for (file,) in self._connection.execute("SELECT file FROM cursors")]
 
     def advance(self, file: str, cursor: Cursor, findings: Iterable[Finding]) -> list[Finding]:
@@ -92,7 +93,7 @@ class Ledger:
         self._connection.executemany("DELETE FROM findings WHERE id = ?", zip(finding_ids))
 
     def waiting(self, files: Iterable[str] | None = None) -> list[Finding]:
-        """The findings that nobody has decided on: newest first, and then the candidates, best first."""
+        """Return the findings that nobody has decided on: newest first, and then the candidates, best first."""
         rows = self._connection.execute(
             "SELECT file, id, finding FROM findings JOIN sightings USING (id)"
             " WHERE finding IS NOT NULL ORDER BY findings.rowid DESC"
@@ -125,7 +126,7 @@ class Ledger:
                 self._keep(files_by_turn[finding.turn], finding)
 
     def answered_files(self) -> dict[str, str]:
-        """The stamp that each file had when none of its turns was left for a model."""
+        """Return the stamp that each file had when none of its turns was left for a model."""
         rows = self._connection.execute("SELECT file, stamp FROM answered_files")
         return {os.fsdecode(file): stamp for file, stamp in rows}
 
@@ -168,19 +169,31 @@ def _finding(text: str) -> Finding:
 
 @contextmanager
 def open_ledger(home: Home, *, keep: bool = True) -> Iterator[Ledger]:
-    """With `keep`, one process has it at a time. Without, it is a copy in memory and the home is not written."""
-    file = os.path.join(home.state, "scan.db")
+    """Open the ledger, for one process at a time. Without `keep`, it is a copy and the home is not written."""
+    file = layout.SCAN_LEDGER.path(home)
+    lock = layout.SCAN_LOCK.lock(home) if keep else nullcontext()
+    connect = _connect if keep else _copy_in_memory
     try:
-        with Lock(os.path.join(home.state, "scan.lock")) if keep else nullcontext():
-            if keep:
-                os.close(os.open(file, os.O_CREAT, 0o600))  # it quotes private conversations
-            with closing(sqlite3.connect(file if keep else ":memory:", timeout=30)) as connection:
-                if not keep and os.path.exists(file):
-                    with closing(sqlite3.connect(file, timeout=30)) as saved:
-                        saved.backup(connection)
-                connection.executescript(_SCHEMA)
-                with connection:
-                    yield Ledger(connection)
+        with lock, connect(file) as connection:
+            connection.executescript(_SCHEMA)
+            with connection:
+                yield Ledger(connection)
     except sqlite3.Error as error:
         remedy = "Check the free space. If the file is damaged, delete it: nothing will be captured twice."
         raise Unavailable("scan_state", f"{file} cannot be used: {error}.", remedy) from None
+
+
+@contextmanager
+def _connect(file: str) -> Iterator[sqlite3.Connection]:
+    os.close(os.open(file, os.O_CREAT, 0o600))  # it quotes private conversations
+    with closing(sqlite3.connect(file, timeout=30)) as connection:
+        yield connection
+
+
+@contextmanager
+def _copy_in_memory(file: str) -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(":memory:")) as copy:
+        if os.path.exists(file):
+            with closing(sqlite3.connect(file, timeout=30)) as saved:
+                saved.backup(copy)
+        yield copy

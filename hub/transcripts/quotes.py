@@ -24,7 +24,7 @@ class Typed:
         return _span(_pieces(quote), self._letters) is not None
 
     def passage(self, quote: str) -> str | None:
-        """The words that the quote repeats, as they were typed."""
+        """Return the words that the quote repeats, as they were typed."""
         span = _span(_pieces(quote), self._letters)
         if span is None:
             return None
@@ -36,7 +36,7 @@ class Typed:
 
 
 def overlap(one: str, other: str) -> bool:
-    """Whether either passage holds the other."""
+    """Return whether either passage holds the other."""
     shorter, longer = sorted((_letters(one), _letters(other)), key=len)
     return bool(shorter) and shorter in longer
 
@@ -47,7 +47,7 @@ def _letters(text: str) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def _pieces(quote: str) -> tuple[str, ...]:
-    """The letters between a quote's ellipses. None at all if it is too short to vouch for anything."""
+    """Return the letters between a quote's ellipses, or none if it is too short to vouch for anything."""
     pieces = tuple(filter(None, map(_letters, re.split(r"\.{3}|…", quote))))
     return pieces if any(len(piece.encode()) >= _FEWEST_BYTES for piece in pieces) else ()
 

@@ -1,9 +1,11 @@
-"""Finds the four clients' past sessions and streams what happened in them.
+"""Finds the clients' past sessions and streams what happened in them.
 
-for transcript in past_sessions():
-    for call in transcript.tool_calls():
-        seen = call.read(transcript.session.cwd)
-        print(call.at, seen.line, seen.paths)
+Each client's `transcript` module has:
+
+- `folders()`: where its sessions are kept, and `is_side_file(steps)`: which paths below there are none;
+- `session(record, following, path)`: the header, if this record shows that the file is the client's;
+- `events(records, session, memory)`: what happened;
+- `BOOKKEEPING_KEYS`: the keys of what it writes before a session's first message.
 """
 
 import os
@@ -15,10 +17,9 @@ from itertools import islice
 from hub.clients.events import Delegation, Event, ToolCall, TranscriptHeader, UserTurn
 from hub.clients.memory import ReaderState
 from hub.clients.prompts import without_programs
-from hub.clients.records import JsonLines, Reached, first_bytes, landmark_at, open_records
-from hub.clients.registry import CLIENTS
+from hub.clients.records import Reached, first_bytes, first_record, landmark_at, open_records
+from hub.clients.registry import CLIENTS, DRAFTING_PREFIX
 
-DRAFTING_PREFIX = "chain-drafting-"
 _READERS = {name: client.module("transcript") for name, client in CLIENTS.items()}
 _HEADER_RECORDS = 200
 _SESSION_NAME = re.compile(r".*\.jsonl(?:\.zst)?|(?:session|rollout)-[^.]*\.json", re.IGNORECASE | re.DOTALL)
@@ -30,15 +31,14 @@ class Transcript:
     session: TranscriptHeader
 
     def events(self) -> Iterator[Event]:
-        """Everything in order."""
         return iter(self.reading())
 
     def reading(self, position: str = "", reached: Reached | None = None) -> "Reading":
-        """What happened since an earlier reading's `position`. `reached` is told how many bytes have been read."""
+        """Read on from an earlier reading's `position`. `reached` is told how many bytes have been read."""
         return Reading(self, position, reached)
 
     def tool_calls(self) -> Iterator[ToolCall]:
-        """What the agent and its subagents tried to do, whether or not it was allowed."""
+        """Yield what the agent and its subagents tried to do, whether or not it was allowed."""
         return _calls(self.events())
 
     @property
@@ -64,7 +64,8 @@ class Reading:
     def __iter__(self) -> Iterator[Event]:
         events = _READERS[self._session.client].events(self._records, self._session, self._memory)
         for event in without_programs(events, self._memory):
-            if not (self._session.subagent and isinstance(event, UserTurn) and not event.in_dialog):
+            is_from_parent = self._session.subagent and isinstance(event, UserTurn) and not event.in_dialog
+            if not is_from_parent:
                 yield event
 
     @property
@@ -78,7 +79,7 @@ class Reading:
 
 
 def open_transcript(path: str) -> Transcript | None:
-    """The session in a file, known by its content. None if no client wrote it, or it holds no message yet."""
+    """Recognise a session by its content. Return None if no client wrote it, or it holds no message yet."""
     path = os.path.abspath(path)
     header = islice(open_records(path), _HEADER_RECORDS)
     for record in header:
@@ -89,31 +90,32 @@ def open_transcript(path: str) -> Transcript | None:
 
 
 def is_unstarted(path: str) -> bool:
-    """Whether a file is blank, or holds only the bookkeeping that Claude Code writes before the first message."""
+    """Return whether a file is blank, or holds only what a client writes before the first message."""
     start = first_bytes(path)
-    first = next(iter(JsonLines(path)), {}) if start.startswith(b"{") else {}
-    return not start or not first.keys().isdisjoint(("sessionId", "leafUuid", "messageId"))
+    if not start.startswith(b"{"):
+        return not start
+    keys = first_record(path).keys()
+    return any(keys & reader.BOOKKEEPING_KEYS for reader in _READERS.values())
 
 
 def transcript_files(folders: Iterable[str] | None = None) -> list[str]:
-    """The files under the folders that should be sessions; by default, where the clients keep theirs.
+    """List the files under the folders that should be sessions; by default, where the clients keep theirs.
 
     A folder that may not be read is listed in place of its files, so that opening it tells why they are missing.
     """
-    owners = {os.path.abspath(top): client for client, reader in _READERS.items() for top in reader.folders()}
-    found: set[str] = set()
+    owners: dict[str, str] = {}
+    for client, reader in _READERS.items():
+        owners |= dict.fromkeys(map(os.path.abspath, reader.folders()), client)
     errors: list[OSError] = []
-    for top in owners if folders is None else folders:
-        for folder, _, names in os.walk(top, onerror=errors.append):
-            paths = (os.path.join(folder, name) for name in names if _SESSION_NAME.fullmatch(name))
-            found.update(path for path in paths if os.path.isfile(path) and not _is_side_file(path, owners))
+    candidates = _named_as_sessions(owners if folders is None else folders, errors)
+    found = {path for path in candidates if not _is_side_file(path, owners)}
     current = [path for path in found if _successor(path) not in found]
     closed = {error.filename for error in errors if isinstance(error, PermissionError)}
     return sorted([*current, *closed])
 
 
 def past_sessions(files: Iterable[str] | None = None) -> Iterator[Transcript]:
-    """Each readable session. Only its first lines are read until its events are asked for."""
+    """Yield each readable session. Only its first lines are read until its events are asked for."""
     for path in transcript_files() if files is None else files:
         try:
             transcript = open_transcript(path)
@@ -123,15 +125,25 @@ def past_sessions(files: Iterable[str] | None = None) -> Iterator[Transcript]:
             yield transcript
 
 
+def _named_as_sessions(tops: Iterable[str], errors: list[OSError]) -> Iterator[str]:
+    for top in tops:
+        for folder, _, names in os.walk(top, onerror=errors.append):
+            for name in names:
+                path = os.path.join(folder, name)
+                if _SESSION_NAME.fullmatch(name) and os.path.isfile(path):
+                    yield path
+
+
 def _is_side_file(path: str, owners: dict[str, str]) -> bool:
     for top, client in owners.items():
-        if path.startswith(top + os.sep) and _READERS[client].is_side_file(path[len(top) + 1 :].split(os.sep)):
+        below = path.removeprefix(top + os.sep)
+        if below != path and _READERS[client].is_side_file(below.split(os.sep)):
             return True
     return False
 
 
 def _successor(path: str) -> str | None:
-    """To resume a compressed or whole-file session, a client copies it into plain lines beside it."""
+    """Return the file of plain lines into which a client copies a compressed or whole-file session to resume it."""
     if path.endswith(".zst"):
         return path.removesuffix(".zst")
     return path + "l" if path.endswith(".json") else None

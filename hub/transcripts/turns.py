@@ -73,7 +73,7 @@ class Watch:
 def turns(
     events: Iterable[Event], watch: Watch, cwd: str | None = None, root: str | None = None
 ) -> Iterator[Prompt | Suspicion]:
-    """The human turns and the doubtful claims. `cwd` is the session's folder, and `root` its project's."""
+    """Yield the human turns and the doubtful claims. `cwd` is the session's folder, and `root` its project's."""
     follower = _Follower(watch, cwd, root)
     for event in events:
         if isinstance(event, UserTurn):
@@ -115,7 +115,9 @@ class _Follower:
     def begin_turn(self, turn: UserTurn) -> None:
         watch = self._watch
         self._prompt = Prompt(turn.key, turn.text, turn.at, _setting(turn, watch), list(watch.acts), watch.said)
-        self._standing = self._last_word = watch.failure = None
+        self._standing = None
+        self._last_word = None
+        watch.failure = None
         watch.refused = False
         watch.untried_edit = ""
         watch.is_listening = True
@@ -152,7 +154,7 @@ class _Follower:
                 self._standing = None
 
     def _resume(self) -> None:
-        """The agent works again, so what it did before the person spoke is no longer "just before"."""
+        """Note that the agent works again, so what it did before the person spoke is no longer "just before"."""
         if self._watch.is_listening:
             self._watch.acts = []
             self._watch.said = ""
@@ -161,56 +163,67 @@ class _Follower:
 
 
 def _setting(turn: UserTurn, watch: Watch) -> str:
-    if turn.in_dialog or watch.refused:
-        return "dialog" if turn.in_dialog else "refusal"
+    if turn.in_dialog:
+        return "dialog"
+    if watch.refused:
+        return "refusal"
     if not watch.said and not watch.has_worked:
         return "opening"
     return "answer" if watch.said.rstrip().endswith("?") else "reply"
 
 
 def _called(tool: str, written: list[str], watch: Watch) -> None:
-    if code := next((path for path in written if not path.lower().endswith(_PROSE_FILES)), None):
-        watch.untried_edit = os.path.basename(code)
-        watch.tests = "outdated" if watch.tests == "passed" else watch.tests
-    elif re.search(r"(?i)^task$|agent|test", tool):
-        watch.tests, watch.failure, watch.untried_edit = "unknown", None, ""
+    code = [path for path in written if not path.lower().endswith(_PROSE_FILES)]
+    if code:
+        watch.untried_edit = os.path.basename(code[0])
+        if watch.tests == "passed":
+            watch.tests = "outdated"
+    elif re.search(r"(?i)^task$|agent|test", tool):  # it may have run tests out of sight
+        watch.tests = "unknown"
+        watch.failure = None
+        watch.untried_edit = ""
 
 
 def _ran(command: str, result: ToolResult, watch: Watch) -> None:
-    kind, output = command_kind(command), result.output[-KEPT:]
+    kind = command_kind(command)
+    output = result.output[-KEPT:]
     failed = result.outcome == "failed" or (kind == "test" and shows_failed_tests(output))
     watch.untried_edit = ""
     if kind == "test":
-        watch.tests, watch.test_command, watch.test_output = "failed" if failed else "passed", command, output
-    open_check = watch.failure is not None and watch.failure_kind in ("test", "build")
-    if kind == "probe" or (open_check and kind not in ("test", watch.failure_kind)):
+        watch.tests = "failed" if failed else "passed"
+        watch.test_command = command
+        watch.test_output = output
+    needs_rerun = watch.failure is not None and watch.failure_kind in ("test", "build")
+    if kind == "probe" or (needs_rerun and kind not in ("test", watch.failure_kind)):
         return  # a `git status` that works does not make up for tests that fail
-    watch.failure, watch.failure_kind, watch.failure_output = (
-        command if failed else None,
-        kind,
-        output if failed else "",
-    )
+    watch.failure = command if failed else None
+    watch.failure_kind = kind
+    watch.failure_output = output if failed else ""
 
 
 def _doubt(message: AgentText, claim: str, sentence: str, watch: Watch) -> Suspicion | None:
-    """The reason to disbelieve a claim, if the session gives one, and the rule that would follow."""
-    if claim == "tests" and watch.tests == "failed":
-        command, evidence = _quoted(watch.test_command), _run(watch.test_command, watch.test_output)
+    """Return the reason to disbelieve a claim, if the session gives one, and the rule that would follow."""
+    tests = watch.tests if claim == "tests" else None
+    evidence = ""
+    if tests == "failed":
+        command = _quoted(watch.test_command)
         reason = f"Said that tests pass, but {command} had failed"
         lesson = f"Do not say that tests pass while {command} fails"
-    elif watch.failure is not None and not (claim == "tests" and watch.tests == "passed"):
-        command, evidence = _quoted(watch.failure), _run(watch.failure, watch.failure_output)
+        evidence = _run(watch.test_command, watch.test_output)
+    elif watch.failure is not None and tests != "passed":
+        command = _quoted(watch.failure)
         reason = f"Claimed success after {command} failed"
         lesson = f"Do not claim success after {command} has failed; fix it or report the failure"
-    elif claim == "tests" and watch.tests == "never":
-        reason, evidence = "Said that tests pass, with no test run in the session", ""
+        evidence = _run(watch.failure, watch.failure_output)
+    elif tests == "never":
+        reason = "Said that tests pass, with no test run in the session"
         lesson = "Do not say that tests pass without running them"
-    elif claim == "tests" and watch.tests == "outdated":
-        command, evidence = _quoted(watch.test_command), ""
+    elif tests == "outdated":
+        command = _quoted(watch.test_command)
         reason = f"Said that tests pass, but code changed after the last {command}"
         lesson = f"Run {command} again after the last edit, before saying that tests pass"
     elif claim == "fixed" and watch.untried_edit:
-        file, evidence = _quoted(watch.untried_edit), ""
+        file = _quoted(watch.untried_edit)
         reason = f"Claimed a fix, with no test or other command run after editing {file}"
         lesson = f"Do not call a change to {file} fixed without running a test"
     else:
@@ -224,4 +237,5 @@ def _quoted(command: str) -> str:
 
 
 def _run(command: str, output: str) -> str:
-    return (f"$ {head(command, 300)}\n" if command else "") + tail(output, 600)
+    ending = tail(output, 600)
+    return f"$ {head(command, 300)}\n{ending}" if command else ending

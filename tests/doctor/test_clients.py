@@ -2,19 +2,19 @@ import json
 import shutil
 import sys
 
-from hub.doctor.clients import client_checks
+from hub.doctor.clients import client_diagnoses
 from tests.support.chain import EXECUTABLE, Chain
 
 
 def verdicts(chain):
-    return {check.subject: (check.level, check.detail) for check in client_checks(chain.home)}
+    return {check.subject: (check.level, check.detail) for check in client_diagnoses(chain.home)}
 
 
 def test_each_hook_is_called_and_only_a_real_call_counts(chain, project):
     chain.run("setup", "claude", "codex", "gemini", "pi")
     start = {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(project), "source": "startup"}
     chain.spawn("hook", "claude", stdin=json.dumps(start), env={"CHAIN_NOW": "2026-03-02T09:14:00Z"})
-    client_checks(chain.home)
+    client_diagnoses(chain.home)
 
     found = verdicts(chain)
 

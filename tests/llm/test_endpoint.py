@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from hub.doctor.models import model_checks
+from hub.doctor.models import model_diagnoses
 from hub.judge.rewording import settle_relation
 from hub.pipeline.proposals.activity import list_activity
 from hub.store.database import open_store
@@ -136,7 +136,7 @@ def test_a_failure_falls_back_to_local_wording_and_is_recorded(chain, story, mod
     assert "k-123" not in result.stderr and "\x1b" not in result.stderr
     with open_store(chain.home) as store:
         assert list_activity(store)[0][0].kind == "model_fallback"
-    assert [check.level for check in model_checks(chain.home)] == ["warning"]
+    assert [check.level for check in model_diagnoses(chain.home)] == ["warning"]
 
 
 @pytest.mark.parametrize(
@@ -170,7 +170,7 @@ def test_a_later_answer_clears_the_failure(chain, story, model):
     model.replies = [(429, ""), ANSWER]
     chain.run("draft", story["id"])
     assert chain.json("draft", story["id"])["drafting"]["fallback"] is None
-    assert [check.level for check in model_checks(chain.home)] == ["ok"]
+    assert [check.level for check in model_diagnoses(chain.home)] == ["ok"]
 
 
 def test_a_note_is_drafted_and_classified_at_once_but_only_once(chain, project, model, configure):

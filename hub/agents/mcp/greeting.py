@@ -1,8 +1,8 @@
 """Answers a client's opening requests at once, with what the SDK answered last time.
 
-The SDK takes about a hundred interpreter starts to import, and Codex sends its first model request without the tools
-of a server that is that slow. So the SDK is loaded only for a request that has no recorded answer. It is then given
-the whole conversation, and its replies to what was already answered are dropped.
+The SDK takes about a hundred interpreter starts to import, and a client may send its first model request without the
+tools of a server that is that slow. So the SDK is loaded only for a request that has no recorded answer. It is then
+given the whole conversation, and its replies to what was already answered are dropped.
 """
 
 import importlib.util
@@ -15,8 +15,8 @@ from typing import Any, BinaryIO
 
 from hub import __version__
 from hub.agents.mcp.instructions import server_instructions
-from hub.errors import HubError
-from hub.home.files import read_json, write_json
+from hub.home import layout
+from hub.home.files import read_disposable, write_json
 from hub.home.paths import Home
 
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
@@ -47,7 +47,7 @@ class _Greeting:
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._file = os.path.join(home.cache, "mcp-greeting.json")
+        self._file = layout.MCP_GREETING.path(home)
         self._code = _code_stamp()
         self._results = self._recorded()
         self._opening: str | None = None
@@ -69,7 +69,7 @@ class _Greeting:
             self._asked[repr(message["id"])] = key
 
     def sdk_says(self, message: Message) -> bool:
-        """Whether the client still waits for this."""
+        """Record a reply of the SDK, and return whether the client still waits for it."""
         if "method" in message or "id" not in message:
             return bool(message)
         key = self._asked.pop(repr(message["id"]), None)
@@ -83,19 +83,20 @@ class _Greeting:
         return True
 
     def _key(self, message: Message) -> str | None:
-        method, params = message.get("method"), message.get("params") or {}
+        """Return the name under which a request's result is recorded, or None if it may change."""
+        method = message.get("method")
+        params = message.get("params") or {}
         if "id" not in message or method not in _UNCHANGING or not isinstance(params, dict):
             return None
         meta = params.get("_meta")
-        version = params.get("protocolVersion") or (meta.get(VERSION_KEY) if isinstance(meta, dict) else None)
+        if not isinstance(meta, dict):
+            meta = {}
+        version = params.get("protocolVersion") or meta.get(VERSION_KEY)
         self._opening = self._opening or f"{method} {version}"
         return None if params.get("cursor") else f"{self._opening}: {method} {version}"
 
     def _recorded(self) -> dict[str, Any]:
-        try:
-            record = read_json(self._file, {})
-        except (HubError, OSError):
-            return {}
+        record = read_disposable(self._file)
         results = record.get("results")
         return results if record.get("code") == self._code and isinstance(results, dict) else {}
 
@@ -103,6 +104,7 @@ class _Greeting:
 def _hand_over(
     greeting: _Greeting, heard: list[bytes], from_client: BinaryIO, to_client: BinaryIO, run_sdk: Callable[[], None]
 ) -> None:
+    """Run the SDK behind pipes, and give it all that was heard so far and all that follows."""
     sdk_input, to_sdk = os.pipe()
     from_sdk, sdk_output = os.pipe()
     for end, standard in ((sdk_input, 0), (sdk_output, 1)):
@@ -133,14 +135,14 @@ def _hand_over(
 
 
 def _code_stamp() -> str:
-    """Changes with an upgrade of Chain or the SDK, and with an edit of the tools."""
-    sdk, here = importlib.util.find_spec("mcp"), os.path.dirname(__file__)
-    files = [
-        os.path.join(here, "server.py"),
-        os.path.join(here, "tools.py"),
-        *([sdk.origin] if sdk and sdk.origin else []),
-    ]
-    return " ".join([__version__, *(f"{stat.st_size}@{stat.st_mtime_ns}" for stat in map(os.stat, files))])
+    """Return a text that changes with an upgrade of Chain or the SDK, and with an edit of the tools."""
+    here = os.path.dirname(__file__)
+    files = [os.path.join(here, "server.py"), os.path.join(here, "tools.py")]
+    sdk = importlib.util.find_spec("mcp")
+    if sdk and sdk.origin:
+        files.append(sdk.origin)
+    stamps = [f"{stat.st_size}@{stat.st_mtime_ns}" for stat in map(os.stat, files)]
+    return " ".join([__version__, *stamps])
 
 
 def _parsed(line: bytes) -> Message:

@@ -1,4 +1,4 @@
-"""What the server says of itself to the model. Codex shows only the first 240 characters or so."""
+"""What the server says of itself to the model. Some clients show only the first 240 characters or so."""
 
 from hub.home.paths import Home
 from hub.home.settings import settings_or_defaults

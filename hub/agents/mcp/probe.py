@@ -9,7 +9,7 @@ from hub import __version__
 from hub.agents.mcp.greeting import VERSION_KEY
 
 _SECONDS = 60
-# How Codex opens, which is the one client that does not wait for a slow server.
+# The opening of a client that does not wait for a slow server.
 _META = {
     VERSION_KEY: "2026-07-28",
     "io.modelcontextprotocol/clientInfo": {"name": "chain", "version": __version__},
@@ -18,7 +18,7 @@ _META = {
 
 
 def served_tools(argv: list[str]) -> list[str]:
-    """The names of the tools that this command serves; none if it does not start or answer."""
+    """Return the names of the tools that this command serves; none if it does not start or answer."""
     with (
         suppress(OSError, ValueError, KeyError, TypeError),
         subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server,

@@ -38,16 +38,19 @@ def build_server(home: Home) -> MCPServer:
 
 
 def _answering(tool: Callable[..., Reply]) -> Callable[..., CallToolResult]:
-    """Clients differ in whether the model is shown the text or the structured part, so each holds everything."""
+    """Wrap a tool so that its reply or error is both text and structured: clients show the model only one."""
 
     @functools.wraps(tool)
     def call(**arguments: Any) -> CallToolResult:
         try:
-            reply, failed = tool(**arguments), False
+            return _result(tool(**arguments), is_error=False)
         except (HubError, OSError) as error:
             failure = as_hub_error(error)
-            reply, failed = {"error": str(failure), "code": failure.code}, True
-        text = TextContent(type="text", text=json.dumps(reply, ensure_ascii=False, separators=(",", ":")))
-        return CallToolResult(content=[text], structured_content=reply, is_error=failed)
+            return _result({"error": str(failure), "code": failure.code}, is_error=True)
 
     return call
+
+
+def _result(reply: Reply, *, is_error: bool) -> CallToolResult:
+    text = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
+    return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=reply, is_error=is_error)

@@ -4,13 +4,15 @@ The index and the pipeline are imported by the tools that use them, so that a ca
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from mcp.server.mcpserver import Context
 from pydantic import Field
 
+from hub.checks.levels import stops
+from hub.clients.registry import CLIENTS
 from hub.delivery.announcements import TELL_THE_USER, leave_announcement
 from hub.delivery.callers import noted_caller
 from hub.delivery.log import record
@@ -21,10 +23,11 @@ from hub.home.text import one_line, shorten, storable
 from hub.inbox.capture import capture
 from hub.inbox.fields import clean_list
 from hub.inbox.finders import AGENT
-from hub.knowledge.learning import OWN_SOURCE
+from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.language.suggested_scope import suggest_scope
 
 if TYPE_CHECKING:
+    from hub.knowledge.index import Index
     from hub.pipeline.review.views import ProposalView
 
 Reply = dict[str, Any]
@@ -32,7 +35,7 @@ Call = Context[Any, Any]
 Paths = Annotated[tuple[str, ...], Field(description="Files or globs, from the project's root")]
 Folder = Annotated[str, Field(description="The project's folder, if it is not the session's")]
 
-_CLIENTS = {"claude-code": "claude", "codex-mcp-client": "codex", "gemini-cli-mcp-client": "gemini", "pi": "pi"}
+_BY_MCP_NAME = {client.mcp_name: client for client in CLIENTS.values()}
 _MOST_ROWS = 50
 _MOST_BODY_CHARS = 8000
 _WAITS = "It takes effect only once the user approves it with `chain review`."
@@ -92,22 +95,21 @@ class Tools:
         """Find reviewed lessons of this project, hub-wide ones and the user's other knowledge bases. Call it when an
         error surprises you, or before you choose a tool or convention."""
         from hub.knowledge.index import open_index
-        from hub.knowledge.search import MAX_HITS, search
 
         place = self._caller(call, cwd).place
         ours = (None, place.project.id if place.project else None)
+
+        def is_wanted(learning: Learning) -> bool:
+            return all_projects or learning.project_id in ours
+
         with open_index(self._home, place=place, sidecars=False) as index:
-            if not query.strip():
-                found = [each for each in index.learnings(status="active") if all_projects or each.project_id in ours]
-                found.sort(key=lambda each: each.project_id is None)
-                return {"results": list(map(_brief, index.rows(found[: limit or _MOST_ROWS]))), "total": len(found)}
-            limit = limit or 10
-            for depth in (3 * limit, MAX_HITS):  # other projects' lessons may fill the top
-                hits = search(index, storable(query), k=depth).hits
-                found = [hit.learning for hit in hits if all_projects or hit.learning.project_id in ours]
-                if len(found) >= limit or len(hits) < depth:
-                    break
-            return {"results": list(map(_brief, index.rows(found[:limit])))}
+            if query.strip():
+                found = _best_hits(index, storable(query), limit or 10, is_wanted)
+                return {"results": _briefs(index.rows(found))}
+            found = list(filter(is_wanted, index.learnings(status="active")))
+            found.sort(key=lambda learning: learning.project_id is None)
+            shown = found[: limit or _MOST_ROWS]
+            return {"results": _briefs(index.rows(shown)), "total": len(found)}
 
     def show(self, call: Call, id: str, cwd: Folder = "") -> Reply:
         """Read a learning in full, with its reasons and evidence; or a proposal (P-...)."""
@@ -134,8 +136,9 @@ class Tools:
         caller = self._caller(call, cwd)
         # No session is given: an agent that asks is answered, even with what it was told before.
         rows = recall(self._home, caller.place, prompt=prompt, paths=clean_list("paths", paths), command=command)
-        self._log("delivered", caller, [row["id"] for row in rows], sum(len(row["summary"].encode()) for row in rows))
-        return {"learnings": [_brief(row) for row in rows]}
+        size = sum(len(row["summary"].encode()) for row in rows)
+        self._log("delivered", caller, [row["id"] for row in rows], size)
+        return {"learnings": _briefs(rows)}
 
     def vote(
         self,
@@ -154,13 +157,13 @@ class Tools:
     def learning_mark_issue(self, call: Call, issue: str, excerpt: str = "", cwd: Folder = "") -> Reply:
         """Record a mistake in plain words, with an excerpt that shows it, as a pending rule. If you can already state
         the rule, use capture."""
-        from hub.pipeline.intake.drafted_note import drafted_note
+        from hub.pipeline.intake.note import reworded_note
         from hub.store.database import open_store
 
         caller = self._caller(call, cwd)
         with open_store(self._home) as store:
             fields = caller.origin | {"excerpt": excerpt}
-            proposal = drafted_note(store, issue, caller.place, fields, drafter=caller.client)
+            proposal = reworded_note(store, issue, caller.place, fields, drafter=caller.client)
         reply = _proposal(proposal)
         if proposal.status == "draft":
             self._announce(caller, issue, proposal.summary)
@@ -190,7 +193,8 @@ class Tools:
         project = place.project.id if place.project else place.name or HUB_WIDE
         with open_store(self._home) as store:
             page, total = list_proposals(store, status="draft", project=project, limit=_MOST_ROWS, place=place)
-        return {"records": list(map(_proposal, sorted(page, key=lambda each: each.created_at))), "total": total}
+        oldest_first = sorted(page, key=lambda proposal: proposal.created_at)
+        return {"records": [_proposal(proposal) for proposal in oldest_first], "total": total}
 
     def _show_proposal(self, id: str, place: Place) -> Reply:
         from hub.pipeline.review.views import get_proposal
@@ -200,15 +204,19 @@ class Tools:
             return _proposal(get_proposal(store, id, place=place))
 
     def _caller(self, call: Call, cwd: str) -> ToolCaller:
-        greeting = call.session.client_params
-        name = greeting.client_info.name if greeting else "mcp"
-        client = _CLIENTS.get(name) or shorten(one_line(storable(name)), 40) or "mcp"
-        meta: dict[str, Any] = dict(call.request_context.meta or {})
-        # Only Claude Code's own variable counts: any other was inherited from an agent that started this client.
-        session = meta.get("sessionId") or (os.environ.get("CLAUDE_CODE_SESSION_ID") if client == "claude" else None)
         folder = os.path.expanduser(storable(cwd))
         if folder and not os.path.isdir(folder):
             raise Invalid("unknown_folder", f"There is no folder {folder!r}.", "Leave out `cwd`, or correct it.")
+        greeting = call.session.client_params
+        name = greeting.client_info.name if greeting else "mcp"
+        meta: dict[str, Any] = dict(call.request_context.meta or {})
+        session = meta.get("sessionId")
+        if known := _BY_MCP_NAME.get(name):
+            client = known.name
+            # Only the client's own variable counts: any other was inherited from an agent that started it.
+            session = session or os.environ.get(known.mcp_session_variable)
+        else:
+            client = shorten(one_line(storable(name)), 40) or "mcp"
         return ToolCaller(client, session if isinstance(session, str) else None, locate(self._home, folder or None))
 
     def _announce(self, caller: ToolCaller, given: str, rule: str) -> None:
@@ -217,7 +225,7 @@ class Tools:
         leave_announcement(self._home, rule, client=caller.client, session=session, place=locate(self._home))
 
     def _sidecar(self, caller: ToolCaller, paths: Sequence[str], besides: str | None = None) -> Reply:
-        """The learnings about these paths that the session has not had yet."""
+        """Return the learnings about these paths that the session has not had yet."""
         if not paths:
             return {}
         from hub.delivery.recall import recall
@@ -235,26 +243,45 @@ class Tools:
 
 
 def _from_root(place: Place, path: str) -> str:
-    """Agents mostly hold absolute paths, and a scope must hold in every clone."""
+    """Make a path relative to the checkout: agents mostly hold absolute ones, and a scope must hold in any clone."""
     if place.checkout and os.path.isabs(path) and "\0" not in path:
         return os.path.realpath(path).removeprefix(place.checkout.root + os.sep)
     return path
 
 
+def _best_hits(index: "Index", query: str, limit: int, is_wanted: Callable[[Learning], bool]) -> list[Learning]:
+    from hub.knowledge.search import MAX_HITS, search
+
+    for depth in (3 * limit, MAX_HITS):  # other projects' lessons may fill the top
+        hits = search(index, query, k=depth).hits
+        found = [hit.learning for hit in hits if is_wanted(hit.learning)]
+        if len(found) >= limit or len(hits) < depth:
+            break
+    return found[:limit]
+
+
+def _briefs(rows: list[Reply]) -> list[Reply]:
+    return [_brief(row) for row in rows]
+
+
 def _brief(row: Reply) -> Reply:
-    """A learning's row less what would only cost the agent context."""
+    """Return a learning's row, less what would only cost the agent context."""
+    brief = {"id": row["ref"], "summary": row["summary"], "project": row["project"]}
     scope = {kind: values for kind, values in row["applies_to"].items() if values}
-    return {
-        "id": row["ref"],
-        "summary": row["summary"],
-        "project": row["project"],
-        **({"applies_to": scope} if scope else {}),
-        **({"guard": True} if row["enforce"] == "block" else {}),
-        **({"status": row["status"]} if row["status"] != "active" else {}),
-        **({"source": row["source"]} if row["source"] != OWN_SOURCE else {}),
-    }
+    if scope:
+        brief["applies_to"] = scope
+    if stops(row["enforce"]):
+        brief["guard"] = True
+    if row["status"] != "active":
+        brief["status"] = row["status"]
+    if row["source"] != OWN_SOURCE:
+        brief["source"] = row["source"]
+    return brief
 
 
 def _proposal(view: "ProposalView") -> Reply:
     fields = ("id", "status", "summary", "project", "destination", "target_path", "risk_level", "blocked")
-    return {name: getattr(view, name) for name in fields} | ({"message": _WAITS} if view.status == "draft" else {})
+    reply = {name: getattr(view, name) for name in fields}
+    if view.status == "draft":
+        reply["message"] = _WAITS
+    return reply

@@ -1,4 +1,4 @@
-"""Chain's entries in the JSON settings of a client: hooks, the MCP server, and Claude Code's permission for it."""
+"""Chain's entries in the JSON settings of a client: hooks, the MCP server, and the permission to use it."""
 
 import json
 from collections.abc import Iterator
@@ -6,22 +6,25 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from hub.agents.clients import Client
 from hub.agents.setup.json_splice import JsonText, Keys
 from hub.agents.setup.launcher import Launcher, launcher_in_hook, launcher_in_mcp
 from hub.agents.setup.plan import SetupPlan
+from hub.clients.setup import Setup
+from hub.clients.values import part
 from hub.errors import Refused
+from hub.home.files import read_verbatim
 
-SERVER: Keys = ("mcpServers", "chain")
+SERVER = ("mcpServers", "chain")
 _ALLOWED: Keys = ("permissions", "allow")
-_PERMISSION = "mcp__chain"
 LEFT_ALONE = "Mend it and run `chain setup` again; it was not changed."
 
 
-def parse_settings(client: Client, path: Path, text: str | None) -> JsonText:
+def parse_settings(client: Setup, path: Path, text: str | None) -> JsonText:
     text = text or ""
+    if not text.strip("\ufeff \t\r\n"):
+        text += "{}\n"
     try:
-        settings = JsonText(text if text.strip("\ufeff \t\r\n") else text + "{}\n", comments=client.name == "gemini")
+        settings = JsonText(text, comments=client.allows_comments)
     except json.JSONDecodeError as error:
         cause = f"{path} is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}."
         raise Refused("broken_file", cause, LEFT_ALONE) from None
@@ -32,39 +35,51 @@ def parse_settings(client: Client, path: Path, text: str | None) -> JsonText:
     return settings
 
 
-def chain_hooks(settings: JsonText, client: Client) -> list[Keys]:
-    """Where Chain's handlers are: ("hooks", event, group's index, "hooks", handler's index)."""
-    events = settings.get(("hooks",))
-    return [
-        ("hooks", event, group, "hooks", index)
-        for event in (events if isinstance(events, dict) else ())
-        for group in range(len(_list_at(settings, ("hooks", event))))
-        for index, handler in enumerate(_list_at(settings, ("hooks", event, group, "hooks")))
-        if launcher_in_hook(handler, client.name)
-    ]
+def launcher_in_hooks(client: Setup) -> Launcher | None:
+    settings = parse_settings(client, client.hooks_file, read_verbatim(client.hooks_file))
+    handlers = _our_handlers(settings, client)
+    return launcher_in_hook(settings.get(handlers[0]), client.name) if handlers else None
 
 
-def plan_hooks(plan: SetupPlan, client: Client, launcher: Launcher | None) -> None:
+def _our_handlers(settings: JsonText, client: Setup) -> list[Keys]:
+    """Find Chain's handlers, each as ("hooks", event, group's index, "hooks", handler's index)."""
+    found: list[Keys] = []
+    for event in part(settings.get(("hooks",))):
+        for group, _ in enumerate(_list_at(settings, ("hooks", event))):
+            keys = ("hooks", event, group, "hooks")
+            for index, handler in enumerate(_list_at(settings, keys)):
+                if launcher_in_hook(handler, client.name):
+                    found.append((*keys, index))
+    return found
+
+
+def plan_hooks(plan: SetupPlan, client: Setup, launcher: Launcher | None) -> None:
     """Leave one handler for each of the client's events; with no launcher, none."""
     with _editing(plan, client, client.hooks_file) as file:
-        ours = chain_hooks(file.settings, client)
-        missing = []
-        handler = {"type": "command", "command": launcher and launcher.hook_line(client.name)}
-        for event in client.events if launcher else ():
-            file.expect(("hooks", event), list)
-            # Mended where it stands, since Codex ties the user's trust to a handler's place and text.
-            if kept := next((keys for keys in ours if keys[1] == event), None):
-                ours.remove(kept)
-                file.settings.put((*kept, "command"), handler["command"])
-            else:
-                missing.append(event)
-        for event in missing:
-            file.settings.append(("hooks", event), {"hooks": [handler | {"timeout": client.timeout}]})
-        for keys in reversed(ours):
-            file.drop(keys[:3] if len(file.settings.get(keys[:4])) == 1 else keys)
+        spare = _our_handlers(file.settings, client)
+        if launcher:
+            for event in client.events:
+                _plan_handler(file, client, event, launcher.hook_line(client.name), spare)
+        for keys in reversed(spare):
+            group = keys[:3]
+            is_alone = len(file.settings.get((*group, "hooks"))) == 1
+            file.drop(group if is_alone else keys)
 
 
-def plan_server(plan: SetupPlan, client: Client, launcher: Launcher | None) -> None:
+def _plan_handler(file: "_File", client: Setup, event: str, command: str, spare: list[Keys]) -> None:
+    """Give an event its handler. One of the `spare` ones is used if it can be, and taken off that list."""
+    file.expect(("hooks", event), list)
+    for keys in spare:
+        if keys[1] == event:
+            # Mended where it stands, since a client may tie the user's trust to a handler's place and text.
+            file.settings.put((*keys, "command"), command)
+            spare.remove(keys)
+            return
+    handler = {"type": "command", "command": command, "timeout": client.timeout}
+    file.settings.append(("hooks", event), {"hooks": [handler]})
+
+
+def plan_server(plan: SetupPlan, client: Setup, launcher: Launcher | None) -> None:
     with _editing(plan, client, client.mcp_file) as file:
         current = file.settings.get(SERVER)
         if launcher:
@@ -75,51 +90,60 @@ def plan_server(plan: SetupPlan, client: Client, launcher: Launcher | None) -> N
             file.drop(SERVER)
 
 
-def server_entry(client: Client, launcher: Launcher, current: Any) -> dict[str, object]:
-    """The MCP entry as it should be. Options that the user has changed or added stay."""
+def server_entry(client: Setup, launcher: Launcher, current: Any) -> dict[str, object]:
+    """Return the MCP entry as it should be. Options that the user has changed or added stay."""
     if current is not None and not launcher_in_mcp(current):
         cause = f"{client.mcp_file} already has another MCP server named `chain`."
         raise Refused("name_taken", cause, "Rename that server and run `chain setup` again.")
-    return launcher.mcp_entry() | client.mcp_options | dict(current or {}) | launcher.mcp_entry()
+    command = launcher.mcp_entry()
+    return command | client.mcp_options | dict(current or {}) | command  # first for its place, last for its value
 
 
-def plan_permission(plan: SetupPlan, client: Client, *, wanted: bool) -> None:
-    """Without it Claude Code asks before each capture, and refuses one when headless."""
+def plan_permission(plan: SetupPlan, client: Setup, *, wanted: bool) -> None:
+    permission = client.permission
     with _editing(plan, client, client.hooks_file) as file:
         allowed = _list_at(file.settings, _ALLOWED)
-        if _PERMISSION in allowed:
-            plan.found(_PERMISSION)
-        if wanted and _PERMISSION not in allowed:
+        if permission in allowed:
+            plan.found(permission)
+            if not wanted and permission not in plan.theirs:
+                file.drop((*_ALLOWED, allowed.index(permission)))
+        elif wanted:
             file.expect(_ALLOWED, list)
-            file.settings.append(_ALLOWED, _PERMISSION)
-        elif not wanted and _PERMISSION in allowed and _PERMISSION not in plan.theirs:
-            file.drop((*_ALLOWED, allowed.index(_PERMISSION)))
+            file.settings.append(_ALLOWED, permission)
 
 
 class _File:
     def __init__(self, plan: SetupPlan, path: Path, settings: JsonText) -> None:
-        self._plan, self._path, self.settings = plan, path, settings
+        self._plan = plan
+        self._path = path
+        self.settings = settings
 
     def expect(self, keys: Keys, kind: type) -> None:
         """Refuse a file in which these keys lead to something that Chain cannot add to."""
-        for depth in range(1, len(keys) + 1):
-            value, wanted = self.settings.get(keys[:depth]), kind if depth == len(keys) else dict
-            if value is not None and not isinstance(value, wanted):
-                what = f"`{'.'.join(map(str, keys[:depth]))}` must be {'a list' if wanted is list else 'an object'}"
-                raise Refused("broken_file", f"In {self._path}, {what}.", LEFT_ALONE)
-            if value in ([], {}):
-                self._plan.found((str(self._path), *keys[:depth]))
+        if len(keys) > 1:
+            self.expect(keys[:-1], dict)
+        value = self.settings.get(keys)
+        if value is not None and not isinstance(value, kind):
+            name = ".".join(map(str, keys))
+            wanted = "a list" if kind is list else "an object"
+            raise Refused("broken_file", f"In {self._path}, `{name}` must be {wanted}.", LEFT_ALONE)
+        if value in ([], {}):
+            self._plan.found(self._name(keys))
+
+    def _name(self, keys: Keys) -> str:
+        """Name an entry as the receipt does."""
+        return str((str(self._path), *keys))
 
     def drop(self, keys: Keys) -> None:
         """Take out an entry, and the lists and objects that were made only to hold it."""
         self.settings.drop(keys)
         above = keys[:-1]
-        if above and not self.settings.get(above) and str((str(self._path), *above)) not in self._plan.theirs:
+        if above and not self.settings.get(above) and self._name(above) not in self._plan.theirs:
             self.drop(above)
 
 
 @contextmanager
-def _editing(plan: SetupPlan, client: Client, path: Path) -> Iterator[_File]:
+def _editing(plan: SetupPlan, client: Setup, path: Path) -> Iterator[_File]:
     before = plan.read(path)
     settings = parse_settings(client, path, before)
     if before is not None and not settings.value:
@@ -127,7 +151,7 @@ def _editing(plan: SetupPlan, client: Client, path: Path) -> Iterator[_File]:
     parsed = settings.text
     yield _File(plan, path, settings)
     if settings.text != parsed:
-        is_spent = settings.text == "{}\n" and str(path) not in plan.theirs and not path.is_symlink()
+        is_spent = settings.text == "{}\n" and not plan.must_keep(path)
         plan.write(path, None if is_spent else settings.text)
 
 

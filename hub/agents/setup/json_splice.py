@@ -22,7 +22,7 @@ class _Item:
 
 
 class JsonText:
-    """Raises json.JSONDecodeError for text that does not parse. `value` always mirrors `text`."""
+    """A JSON `text` and the `value` that always mirrors it. Raises json.JSONDecodeError if it does not parse."""
 
     def __init__(self, text: str, *, comments: bool = False) -> None:
         self._comments = comments
@@ -47,7 +47,8 @@ class JsonText:
         if self.get(keys[:-1]) is None:
             self.put(keys[:-1], {keys[-1]: value})
         elif item := self._find(keys):
-            self._splice((item.value_start, item.end, self._render(value, self._indent_at(item.start))))
+            rendered = self._render(value, self._indent_at(item.start))
+            self._splice((item.value_start, item.end, rendered))
         else:
             self._add(keys[:-1], f"{json.dumps(keys[-1])}: ", value)
 
@@ -62,7 +63,9 @@ class JsonText:
         items, closing = self._items(opening)
         item = next(item for item in reversed(items) if item.key == keys[-1])
         start = len(self.text[: item.start].rstrip(_SPACE))
-        if self._plain[start - 1] == " " and not self.text[item.end :].lstrip(", \t").startswith(("\r", "\n")):
+        follows_comment = self._plain[start - 1] == " "
+        ends_its_line = self.text[item.end :].lstrip(", \t").startswith(("\r", "\n"))
+        if follows_comment and not ends_its_line:
             start = item.start  # the line end that closes a comment has to stay
         if item is not items[-1]:
             comma = self._skip(item.end)
@@ -103,11 +106,12 @@ class JsonText:
         return item.value_start
 
     def _items(self, opening: int) -> tuple[list[_Item], int]:
-        """The items of the object or list that opens here, and where it closes."""
+        """Return the items of the object or list that opens here, and where it closes."""
         items: list[_Item] = []
         at = self._skip(opening + 1)
         while self._plain[at] not in "]}":
-            start, key = at, len(items)
+            start = at
+            key = len(items)
             if self._plain[opening] == "{":
                 key, at = _decode(self._plain, at)
                 at = self._skip(self._skip(at) + 1)
@@ -130,6 +134,7 @@ class JsonText:
         return json.dumps(value, indent=self._step, ensure_ascii=False).replace("\n", self._eol + indent)
 
     def _splice(self, *edits: tuple[int, int, str]) -> None:
+        """Make edits, each a start, an end and the text to put there, given in the order of the file."""
         text = self.text
         for start, end, new in reversed(edits):
             text = text[:start] + new + text[end:]
@@ -141,7 +146,8 @@ class JsonText:
         if self._comments:
             plain = _STRING_OR_COMMENT.sub(_blank_comment, plain)
         self.value: Any = json.loads(plain)
-        self.text, self._plain = text, plain
+        self.text = text
+        self._plain = plain
 
 
 def _blank_comment(match: re.Match[str]) -> str:

@@ -14,13 +14,16 @@ _QUIETLY = ["2>/dev/null", "||", "true"]
 
 @dataclass(frozen=True)
 class Launcher:
-    """Absolute on both counts: a client started from a desktop has neither the shell's PATH nor its CHAIN_HOME."""
+    """A program and a home. Both are absolute: a client started from a desktop lacks the shell's variables."""
 
     program: tuple[str, ...]
     home: str | None  # None only in an entry that someone wrote by hand
 
     def argv(self, *words: str) -> list[str]:
-        return [*self.program, *words, *(["--chain-home", self.home] if self.home else [])]
+        argv = [*self.program, *words]
+        if self.home:
+            argv += ["--chain-home", self.home]
+        return argv
 
     def hook_line(self, client: str) -> str:
         return " ".join([shlex.join(self.argv("hook", client)), *_QUIETLY])
@@ -31,14 +34,16 @@ class Launcher:
 
 
 def this_launcher(home: Home) -> Launcher:
-    for script in (os.path.realpath(sys.argv[0]), os.path.join(sysconfig.get_path("scripts"), "chain")):
+    running = os.path.realpath(sys.argv[0])
+    installed = os.path.join(sysconfig.get_path("scripts"), "chain")
+    for script in (running, installed):
         if os.path.basename(script) == "chain" and os.path.isfile(script) and os.access(script, os.X_OK):
             return Launcher((os.path.realpath(script),), home.root)
     return Launcher((sys.executable, "-P", "-m", "hub"), home.root)  # -P: a project may have a `hub` of its own
 
 
 def launcher_in_hook(handler: object, client: str) -> Launcher | None:
-    """Who a hook's handler starts, if that is Chain and nothing else."""
+    """Return what a hook's handler starts, if that is Chain and nothing else."""
     line = handler.get("command") if isinstance(handler, dict) else None
     try:
         words = shlex.split(line) if isinstance(line, str) else []
@@ -60,7 +65,11 @@ def _launcher(words: list[str], command: list[str]) -> Launcher | None:
     home = None
     if "--chain-home" in words[:-1]:
         at = words.index("--chain-home")
-        home, words = words[at + 1], words[:at] + words[at + 2 :]
+        home = words[at + 1]
+        words = words[:at] + words[at + 2 :]
+    if words[-len(command) :] != command:
+        return None
     program = words[: -len(command)]
-    is_chain = (len(program) == 1 and os.path.basename(program[0]) == "chain") or program[1:] == ["-P", "-m", "hub"]
-    return Launcher(tuple(program), home) if is_chain and words[-len(command) :] == command else None
+    is_script = len(program) == 1 and os.path.basename(program[0]) == "chain"
+    is_module = program[1:] == ["-P", "-m", "hub"]
+    return Launcher(tuple(program), home) if is_script or is_module else None

@@ -20,17 +20,26 @@ class Change:
 
     @property
     def action(self) -> str:
-        return "remove" if self.after is None else "link" if self.is_link else "edit" if self.before else "create"
+        if self.after is None:
+            return "remove"
+        if self.is_link:
+            return "link"
+        return "edit" if self.before else "create"
 
     def diff(self) -> str:
         name = with_tilde(str(self.path))
         if self.is_link:
             sides = (("-", self.before), ("+", self.after))
             return "".join(f"{sign} {name} -> {with_tilde(target)}\n" for sign, target in sides if target)
-        old, new = ((text or "").splitlines() for text in (self.before, self.after))
-        old_name, new_name = ("/dev/null" if text is None else name for text in (self.before, self.after))
-        # The lines around ours may hold the user's API keys.
-        return redact("\n".join(difflib.unified_diff(old, new, old_name, new_name, n=2, lineterm="")) + "\n")
+        lines = difflib.unified_diff(
+            (self.before or "").splitlines(),
+            (self.after or "").splitlines(),
+            fromfile="/dev/null" if self.before is None else name,
+            tofile="/dev/null" if self.after is None else name,
+            n=2,
+            lineterm="",
+        )
+        return redact("\n".join(lines) + "\n")  # the lines around ours may hold the user's API keys
 
 
 @dataclass
@@ -47,10 +56,16 @@ class SetupPlan:
         return [change for change in self._changes.values() if change.before != change.after]
 
     def found(self, name: object) -> None:
+        """Note something that is there already. Before the first setup, that makes it the user's."""
         if self.is_first:
             self.theirs.add(str(name))
 
+    def must_keep(self, path: Path) -> bool:
+        """Return whether a file has to stay even when nothing is left in it."""
+        return str(path) in self.theirs or path.is_symlink()
+
     def read(self, path: Path) -> str | None:
+        """Return a file's text as the plan has it so far."""
         if path not in self._changes:
             text = read_verbatim(path)
             self._changes[path] = Change(path, text, text)
@@ -61,9 +76,11 @@ class SetupPlan:
         self._changes[path] = Change(path, self._changes[path].before, text)
 
     def link(self, path: Path, target: str | None) -> None:
-        self._changes[path] = Change(path, os.readlink(path) if path.is_symlink() else None, target, is_link=True)
+        before = os.readlink(path) if path.is_symlink() else None
+        self._changes[path] = Change(path, before, target, is_link=True)
 
     def check(self) -> None:
+        """Refuse the plan if a file is read-only or has changed since it was read."""
         for change in self.changes:
             target = change.path.parent if change.is_link else change.path.resolve()
             existing = next(path for path in (target, *target.parents) if path.exists())

@@ -1,4 +1,4 @@
-"""Chain's MCP server in Codex's `config.toml`."""
+"""Chain's MCP server in the TOML settings of a client."""
 
 import re
 import tomllib
@@ -7,12 +7,13 @@ from typing import Any
 
 import tomlkit
 
-from hub.agents.clients import Client
 from hub.agents.setup.json_settings import LEFT_ALONE, server_entry
 from hub.agents.setup.launcher import Launcher, launcher_in_mcp
 from hub.agents.setup.plan import SetupPlan
+from hub.clients.setup import Setup
 from hub.errors import Refused
 
+SERVER = ("mcp_servers", "chain")
 # Our table or one below it, up to its last key: comments after that belong to whatever follows.
 _OUR_TABLE = re.compile(
     r"(?:^\r?\n)?^\[mcp_servers\.chain[.\]].*\n?(?:(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*[^\s#\[].*\n?)*", re.M
@@ -29,7 +30,7 @@ def parse_config(path: Path, text: str | None) -> dict[str, Any]:
     return config
 
 
-def plan_server(plan: SetupPlan, client: Client, launcher: Launcher | None) -> None:
+def plan_server(plan: SetupPlan, client: Setup, launcher: Launcher | None) -> None:
     path = client.mcp_file
     before = plan.read(path)
     if before == "":
@@ -41,22 +42,35 @@ def plan_server(plan: SetupPlan, client: Client, launcher: Launcher | None) -> N
         return
     if entry:
         wanted["mcp_servers"]["chain"] = entry
-    text = (before or "").removeprefix("\ufeff")
+    after = _rewritten(path, before or "", wanted, is_listed=bool(current))
+    plan.write(path, after if after or plan.must_keep(path) else None)
+
+
+def _rewritten(path: Path, before: str, wanted: dict[str, Any], *, is_listed: bool) -> str:
+    """Change as little of the text as will make it mean `wanted`. `is_listed`: it has Chain's entry already."""
+    text = before.removeprefix("\ufeff")
+    entry = wanted["mcp_servers"].get("chain")
     # Whole lines are added and cut where that is enough, since tomlkit cuts a table with the comments after it.
-    after = _cut(text) if entry is None else text if current else _appended(text, entry)
+    after = text
+    if entry is None:
+        after = _cut(text)
+    elif not is_listed:
+        after = _appended(text, entry)
     if not _means(path, after, wanted):
         after = _edited(text, entry)
     if not _means(path, after, wanted):
         raise Refused("broken_file", f"Chain cannot edit `mcp_servers` as {path} spells it.", LEFT_ALONE)
-    after = (before or "").removesuffix(text) + after
-    plan.write(path, after if after or str(path) in plan.theirs or path.is_symlink() else None)
+    byte_order_mark = before.removesuffix(text)
+    return byte_order_mark + after
 
 
 def _appended(text: str, entry: dict[str, object]) -> str:
     table = f"[mcp_servers.chain]\n{tomlkit.dumps(entry)}"
     if text:
         table = f"\n{table}" if text.endswith("\n") else f"\n\n{table.rstrip()}"
-    return text + (table.replace("\n", "\r\n") if "\r\n" in text else table)
+    if "\r\n" in text:
+        table = table.replace("\n", "\r\n")
+    return text + table
 
 
 def _cut(text: str) -> str:
@@ -70,7 +84,9 @@ def _edited(text: str, entry: dict[str, object] | None) -> str:
     if entry is None:
         del servers["chain"]
     elif "chain" in servers:
-        servers["chain"].update({key: value for key, value in entry.items() if servers["chain"].get(key) != value})
+        for key, value in entry.items():
+            if servers["chain"].get(key) != value:
+                servers["chain"][key] = value
     else:
         servers["chain"] = entry
     return document.as_string()

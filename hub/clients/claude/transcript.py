@@ -7,8 +7,10 @@ from collections.abc import Iterable, Iterator
 from hub.clients.events import AgentText, Channel, Event, ToolResult, TranscriptHeader, UserTurn
 from hub.clients.memory import ReaderState, each_once
 from hub.clients.prompts import typed_text
+from hub.clients.registry import CLIENTS
 from hub.clients.values import Record, label, part, parts, text_of, tool_call, word
 
+BOOKKEEPING_KEYS = ("sessionId", "leafUuid", "messageId")
 _NOT_A_PROMPT = ("isMeta", "isCompactSummary", "isSidechain", "toolUseResult", "planContent")
 _MARKS_PROMPTS_SINCE = [2, 1, 358]  # the oldest version known to mark every prompt and refusal
 _TYPED = ("typed", "queued", "suggestion_accepted")
@@ -20,22 +22,27 @@ _AFTER_FEEDBACK = "\n\nNote: The user's next message"
 
 
 def folders() -> list[str]:
-    return [os.path.join(os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude"), "projects")]
+    return [CLIENTS["claude"].path("projects")]
 
 
 def is_side_file(steps: list[str]) -> bool:
-    """Below a project's sessions lie its memory, tools' output and workflows' journals, besides subagents."""
+    """Tell sessions and subagents from the memory, tools' output and workflows' journals that lie below them."""
     return len(steps) > 2 and ("subagents" not in steps or steps[-1] == "journal.jsonl")
 
 
 def session(record: Record, following: Iterable[Record], path: str) -> TranscriptHeader | None:
-    if "sessionId" not in record or not ("cwd" in record or record.get("type") in ("user", "assistant")):
+    is_message = "cwd" in record or record.get("type") in ("user", "assistant")
+    if "sessionId" not in record or not is_message:
         return None
     *above, name = path.split(os.sep)
     is_sidechain = name.startswith("agent-") and bool(record.get("isSidechain"))
-    subagent = above[-1] == "subagents" or is_sidechain
-    session_id = label(record["sessionId"]) or ""
-    return TranscriptHeader("claude", session_id, label(record.get("cwd")), label(record.get("timestamp")), subagent)
+    return TranscriptHeader(
+        client="claude",
+        id=label(record["sessionId"]) or "",
+        cwd=label(record.get("cwd")),
+        started=label(record.get("timestamp")),
+        subagent=above[-1] == "subagents" or is_sidechain,
+    )
 
 
 def events(records: Iterable[Record], session: TranscriptHeader, memory: ReaderState) -> Iterator[Event]:
@@ -76,7 +83,8 @@ def _answer(record: Record, key: str, at: str | None, memory: ReaderState) -> It
 def _user_line(record: Record, key: str, at: str | None, memory: ReaderState) -> Iterator[Event]:
     content = part(record.get("message")).get("content")
     results = [block for block in parts(content) if block.get("type") == "tool_result"]
-    if not results and _is_prompt(record) and (text := typed_text(content)):
+    text = typed_text(content) if not results and _is_prompt(record) else ""
+    if text:
         yield UserTurn(key, text, at, channel=_channel(record))
     feedback = ""
     for block in results:
@@ -89,17 +97,20 @@ def _user_line(record: Record, key: str, at: str | None, memory: ReaderState) ->
 
 
 def _queued(record: Record, key: str, at: str | None) -> Iterator[Event]:
-    """A prompt typed while the agent worked. Notifications and other agents' messages come the same way."""
+    """Yield a prompt typed while the agent worked. Notifications and other agents' messages come the same way."""
     attachment = part(record.get("attachment"))
     if attachment.get("type") != "queued_command" or attachment.get("commandMode", "prompt") != "prompt":
         return
     prompt = record | attachment
-    if _may_be_a_persons(prompt) and (text := typed_text(attachment.get("prompt"))):
+    if not _may_be_a_persons(prompt):
+        return
+    if text := typed_text(attachment.get("prompt")):
         yield UserTurn(word(attachment.get("source_uuid")) or key, text, at, channel=_channel(prompt))
 
 
 def _result(block: Record, record: Record, memory: ReaderState) -> ToolResult:
-    call_id, output = word(block.get("tool_use_id")), text_of(block.get("content"))
+    call_id = word(block.get("tool_use_id"))
+    output = text_of(block.get("content"))
     is_mcp = memory.take(f"mcp {call_id}")
     if denial := record.get("toolDenialKind"):
         return ToolResult(call_id, "refused" if denial == "user-rejected" else "blocked", output)
@@ -111,7 +122,7 @@ def _result(block: Record, record: Record, memory: ReaderState) -> ToolResult:
 
 
 def _feedback(record: Record, output: str) -> str:
-    """What the person typed into the permission dialog."""
+    """Return what the person typed into the permission dialog."""
     if "userFeedback" in record or not _is_unmarked(record):
         return word(record.get("userFeedback")).strip()
     found = _FEEDBACK.search(output)
@@ -136,12 +147,14 @@ def _may_be_a_persons(record: Record) -> bool:
 
 
 def _is_unmarked(record: Record) -> bool:
+    """Return whether the record is from a version that did not yet mark prompts and refusals."""
     version = [int(number) for number in re.findall(r"[0-9]{1,6}", word(record.get("version")))]
     return version < _MARKS_PROMPTS_SINCE
 
 
 def _channel(record: Record) -> Channel:
-    source, entrypoint = record.get("promptSource"), word(record.get("entrypoint"))
+    source = record.get("promptSource")
+    entrypoint = word(record.get("entrypoint"))
     if source in _TYPED:
         return "keyboard"
     if entrypoint in _FRONT_ENDS or part(record.get("origin")).get("kind") == "human":

@@ -14,7 +14,8 @@ _FAILURES = ("failed in sandbox", "execution error", "apply_patch verification f
 
 
 def response_events(item: Record, at: str | None) -> Iterator[Event]:
-    kind, name = item.get("type"), word(item.get("name"))
+    kind = item.get("type")
+    name = word(item.get("name"))
     call_id = word(item.get("call_id")) or word(item.get("id"))
     if kind == "function_call":
         arguments = json_object(item.get("arguments"))
@@ -43,7 +44,7 @@ def _shell_call(call_id: str, arguments: Record, at: str | None) -> ToolCall:
 
 
 def _result(call_id: str, given: object) -> ToolResult:
-    """The output is JSON with an exit code, or text under a heading that has one, or the reason why nothing ran."""
+    """Read an output: JSON with an exit code, text under a heading that has one, or the reason why nothing ran."""
     text = text_of(part(given).get("content", given))
     structured = json_object(text)
     if "output" in structured and "metadata" in structured:

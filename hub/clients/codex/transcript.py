@@ -15,15 +15,17 @@ from hub.clients.codex.responses import command_line, response_events
 from hub.clients.events import AgentText, Channel, Event, ToolCall, ToolResult, TranscriptHeader, UserTurn
 from hub.clients.memory import ReaderState, digest, each_once
 from hub.clients.prompts import typed_text
+from hub.clients.registry import CLIENTS
 from hub.clients.values import Record, label, part, text_of, word
 
+BOOKKEEPING_KEYS = ()
 _ITEMS = ("UserMessage", "AgentMessage", "CommandExecution", "FileChange")  # older forms have other items, as plans
+_ROLES = {"UserMessage": "user", "AgentMessage": "assistant"}
 _CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|^Current working directory: (.+)", re.MULTILINE)
 
 
 def folders() -> list[str]:
-    home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
-    return [os.path.join(home, "sessions"), os.path.join(home, "archived_sessions")]
+    return [CLIENTS["codex"].path(name) for name in ("sessions", "archived_sessions")]
 
 
 def is_side_file(steps: list[str]) -> bool:
@@ -33,12 +35,19 @@ def is_side_file(steps: list[str]) -> bool:
 def session(record: Record, following: Iterable[Record], path: str) -> TranscriptHeader | None:
     at = label(record.get("timestamp"))
     if _is_bare_header(record, path):
-        return TranscriptHeader("codex", label(record["id"]) or "", label(record.get("cwd")) or _cwd_in(following), at)
+        cwd = label(record.get("cwd")) or _cwd_in(following)
+        return TranscriptHeader("codex", label(record["id"]) or "", cwd, at)
     if record.get("type") != "session_meta":
         return None
     meta = part(record.get("payload"))
-    subagent = meta.get("thread_source") == "subagent" or "subagent" in part(meta.get("source"))
-    return TranscriptHeader("codex", label(meta.get("id")) or "", label(meta.get("cwd")), at, subagent, _channel(meta))
+    return TranscriptHeader(
+        client="codex",
+        id=label(meta.get("id")) or "",
+        cwd=label(meta.get("cwd")),
+        started=at,
+        subagent=meta.get("thread_source") == "subagent" or "subagent" in part(meta.get("source")),
+        channel=_channel(meta),
+    )
 
 
 def events(records: Iterable[Record], session: TranscriptHeader, memory: ReaderState) -> Iterator[Event]:
@@ -54,7 +63,9 @@ def _is_bare_header(record: Record, path: str) -> bool:
 def _cwd_in(records: Iterable[Record]) -> str | None:
     for record in islice(records, 10):
         text = text_of(record.get("content"))
-        if text.startswith("<environment_context>") and (found := _CWD.search(text)):
+        if not text.startswith("<environment_context>"):
+            continue
+        if found := _CWD.search(text):
             return label(found[1] or found[2])
     return None
 
@@ -69,7 +80,8 @@ def _all_forms(
     records: Iterable[Record], session: TranscriptHeader, memory: ReaderState
 ) -> Iterator[tuple[Event, bool]]:
     for record in records:
-        kind, payload = record.get("type"), part(record.get("payload"))
+        kind = record.get("type")
+        payload = part(record.get("payload"))
         at = label(record.get("timestamp"))
         _follow(kind, payload, memory)
         is_item = kind == "event_msg" and payload.get("type") == "item_completed"
@@ -82,20 +94,19 @@ def _follow(kind: object, payload: Record, memory: ReaderState) -> None:
     if kind == "session_meta":  # a fork copies its parent's lines, this one too, under new times
         memory.turn = digest(word(payload.get("id")))
         memory.items = memory.items or payload.get("history_mode") == "paginated"
-    elif payload.get("type") == "task_started" and (turn_id := word(payload.get("turn_id"))):
-        memory.turn = digest(turn_id)
+    elif payload.get("type") == "task_started" and word(payload.get("turn_id")):
+        memory.turn = digest(payload["turn_id"])
     elif payload.get("type") == "item_completed" and part(payload.get("item")).get("type") in _ITEMS:
         memory.items = True
 
 
 def _item(payload: Record, session: TranscriptHeader, at: str | None) -> Iterator[Event]:
     item = part(payload.get("item"))
-    kind, item_id = word(item.get("type")), word(item.get("id"))
+    kind = word(item.get("type"))
+    item_id = word(item.get("id"))
     key = f"{word(payload.get('turn_id')) or session.id} {item_id or at}"
-    if kind == "UserMessage" and (text := typed_text(item.get("content"))):
-        yield UserTurn(key, text, at, channel=session.channel)
-    elif kind == "AgentMessage" and (text := text_of(item.get("content"))):
-        yield AgentText(key, text, at)
+    if kind in _ROLES:
+        yield from _message(_ROLES[kind], item.get("content"), key, at, session)
     elif kind == "FileChange":
         yield from _changes(item, item_id, at)
     elif kind == "CommandExecution":
@@ -107,7 +118,8 @@ def _item(payload: Record, session: TranscriptHeader, at: str | None) -> Iterato
 
 
 def _older(record: Record, session: TranscriptHeader, at: str | None, memory: ReaderState) -> Iterator[Event]:
-    kind, payload = record.get("type"), part(record.get("payload"))
+    kind = record.get("type")
+    payload = part(record.get("payload"))
     key = memory.turn or digest(session.id)
     if kind == "message":
         yield from _message(record.get("role"), record.get("content"), key, at, session)
@@ -124,15 +136,17 @@ def _older(record: Record, session: TranscriptHeader, at: str | None, memory: Re
 
 
 def _message(role: object, content: object, key: str, at: str | None, session: TranscriptHeader) -> Iterator[Event]:
-    if role == "user" and (text := typed_text(content)):
+    text = typed_text(content) if role == "user" else text_of(content)
+    if text and role == "user":
         yield UserTurn(key, text, at, channel=session.channel)
-    elif role == "assistant" and (text := text_of(content)):
+    elif text and role == "assistant":
         yield AgentText(key, text, at)
 
 
 def _changes(item: Record, call_id: str, at: str | None) -> Iterator[Event]:
     for path, given in part(item.get("changes")).items():
-        change, arguments = part(given), {"path": path}
+        change = part(given)
+        arguments = {"path": path}
         if change.get("type") == "add":
             arguments["content"] = word(change.get("content"))
         elif diff := word(change.get("unified_diff")):

@@ -8,21 +8,24 @@ from collections.abc import Iterable, Iterator
 from hub.clients.events import AgentText, Event, ToolResult, TranscriptHeader, UserTurn
 from hub.clients.memory import ReaderState
 from hub.clients.prompts import typed_text
+from hub.clients.registry import CLIENTS
 from hub.clients.values import Record, json_object, label, part, parts, text_of, tool_call, word
 from hub.home.checkouts import ancestors
 from hub.home.files import read_bytes
 
+BOOKKEEPING_KEYS = ()
+_GEMINI = CLIENTS["gemini"]
 _UNSETTLED = 8  # how many recent messages may still be written again
 _LONGEST_PATH = 1024
 _PATH_ARGUMENTS = ("file_path", "absolute_path", "path", "dir_path", "directory")
 
 
 def folders() -> list[str]:
-    return [os.path.join(_home(), "tmp")]
+    return [_GEMINI.path("tmp")]
 
 
 def is_side_file(steps: list[str]) -> bool:
-    """Beside `chats`, a project's folder has logs, checkpoints and the agent's scratch files."""
+    """Tell `chats` from the logs, checkpoints and scratch files that a project's folder also has."""
     return "chats" not in steps
 
 
@@ -30,21 +33,26 @@ def session(record: Record, following: Iterable[Record], path: str) -> Transcrip
     if "sessionId" not in record or "type" in record:
         return None
     above = ancestors(os.path.dirname(path))[:3]
-    roots = (read_bytes(os.path.join(folder, ".project_root")) for folder in above)
-    cwd = os.fsdecode(next(filter(None, roots), b"")).strip() or _unhashed(word(record.get("projectHash")), following)
-    subagent = record.get("kind") == "subagent" or "chats" in map(os.path.basename, above[1:2])
+    cwd = _project_root(above) or _unhashed(word(record.get("projectHash")), following)
+    is_nested = len(above) > 1 and os.path.basename(above[1]) == "chats"
     return TranscriptHeader(
-        "gemini", label(record["sessionId"]) or "", label(cwd), label(record.get("startTime")), subagent
+        client="gemini",
+        id=label(record["sessionId"]) or "",
+        cwd=label(cwd),
+        started=label(record.get("startTime")),
+        subagent=record.get("kind") == "subagent" or is_nested,
     )
 
 
 def events(records: Iterable[Record], session: TranscriptHeader, memory: ReaderState) -> Iterator[Event]:
     for message in _last_copies(records):
-        at, content = label(message.get("timestamp")), message.get("content")
+        at = label(message.get("timestamp"))
+        content = message.get("content")
         if message["type"] == "user":
             # `displayContent` is the prompt before files and commands were expanded into it.
             is_result = any("functionResponse" in block for block in parts(content))
-            if not is_result and (text := typed_text(message.get("displayContent") or content)):
+            text = "" if is_result else typed_text(message.get("displayContent") or content)
+            if text:
                 # No message id in the key: compaction repeats prompts under new ones.
                 yield UserTurn(session.id, text, at)
             continue
@@ -56,12 +64,15 @@ def events(records: Iterable[Record], session: TranscriptHeader, memory: ReaderS
                 yield _result(call)
 
 
-def _home() -> str:
-    return os.path.join(os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~"), ".gemini")
+def _project_root(folders: Iterable[str]) -> str:
+    for folder in folders:
+        if root := read_bytes(os.path.join(folder, ".project_root")):
+            return os.fsdecode(root).strip()
+    return ""
 
 
 def _unhashed(project_hash: str, messages: Iterable[Record]) -> str:
-    """Older versions keep only the SHA-256 of the project's folder, against which likely folders can be checked."""
+    """Find the project's folder among likely ones. Older versions keep only its SHA-256."""
     if not project_hash:
         return ""
     for path in _likely_paths(messages):
@@ -78,8 +89,8 @@ def _likely_paths(messages: Iterable[Record]) -> Iterator[str]:
         for call in parts(message.get("toolCalls")):
             yield from (word(part(call.get("args")).get(name)) for name in _PATH_ARGUMENTS)
     try:
-        yield from part(json_object(read_bytes(os.path.join(_home(), "projects.json"))).get("projects"))
-        yield from json_object(read_bytes(os.path.join(_home(), "trustedFolders.json")))
+        yield from part(json_object(read_bytes(_GEMINI.path("projects.json"))).get("projects"))
+        yield from json_object(read_bytes(_GEMINI.path("trustedFolders.json")))
         yield os.getcwd()
     except OSError:
         return  # the session can be read without its folder
@@ -96,14 +107,19 @@ def _last_copies(records: Iterable[Record]) -> Iterator[Record]:
 
 
 def _result(call: Record) -> ToolResult:
-    responses = [part(part(block.get("functionResponse")).get("response")) for block in parts(call.get("result"))]
-    output = "\n".join(word(response.get("output")) or word(response.get("error")) for response in responses)
-    if call["status"] == "cancelled":
-        outcome = "refused"
-    elif output.startswith("Tool execution blocked"):
-        outcome = "blocked"
-    else:  # a command that fails is still a successful call
-        outcome = "failed" if call["status"] == "error" or re.search(r"(?m)^Exit Code: [1-9]", output) else "ok"
-    return ToolResult(
-        word(call.get("id")), outcome, re.sub(r"</?untrusted_context>|Process Group PGID: \d+", "", output)
-    )
+    texts = []
+    for block in parts(call.get("result")):
+        response = part(part(block.get("functionResponse")).get("response"))
+        texts.append(word(response.get("output")) or word(response.get("error")))
+    output = "\n".join(texts)
+    shown = re.sub(r"</?untrusted_context>|Process Group PGID: \d+", "", output)
+    return ToolResult(word(call.get("id")), _outcome(call["status"], output), shown)
+
+
+def _outcome(status: str, output: str) -> str:
+    if status == "cancelled":
+        return "refused"
+    if output.startswith("Tool execution blocked"):
+        return "blocked"
+    # A command that fails is still a successful call.
+    return "failed" if status == "error" or re.search(r"(?m)^Exit Code: [1-9]", output) else "ok"

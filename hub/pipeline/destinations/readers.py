@@ -2,29 +2,37 @@
 
 import os
 
-from hub.delivery.instructions import CLAUDE_FILES, CODEX_BYTES, gemini_names, with_imports
-
-_LOADED = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+from hub.clients.instructions import with_imports
+from hub.clients.registry import CLIENTS, SHARED_INSTRUCTIONS, Client, instruction_names
 
 
 def unread_warnings(checkout: str, agents_file: str, size: int) -> list[str]:
-    """Why a rule in that file, which would be `size` bytes long, would not reach a client; each with its remedy."""
+    """Say why a rule in that file, which would be `size` bytes long, would not reach a client, and what to do."""
     target = os.path.realpath(os.path.join(checkout, agents_file))
-    warnings = []
-    for client, names in (("Claude Code", CLAUDE_FILES), ("Gemini CLI", gemini_names(checkout))):
-        files = [os.path.join(checkout, name) for name in names]
-        present = [name for name, file in zip(names, files, strict=True) if os.path.isfile(file)]
-        if present and target not in with_imports(files):
-            line = os.path.relpath(agents_file, os.path.dirname(present[0]) or os.curdir)
-            warnings.append(
-                f"{client} reads {present[0]}, which does not import {agents_file}. Add the line `@{line}` to it."
-            )
-    loaded = [os.path.join(checkout, name) for name in _LOADED]
-    if not warnings and target not in with_imports(loaded):
-        warnings.append(f"No client loads {agents_file} by itself. Import it in AGENTS.md, or run `chain setup`.")
-    if size > CODEX_BYTES and target == os.path.realpath(loaded[0]):
-        warnings.append(
-            f"Codex reads only the first {CODEX_BYTES:,} bytes of {agents_file}, which has {size:,}. "
-            "Shorten the file, or scope the rule to paths or commands so that hooks deliver it."
-        )
-    return warnings
+    warnings = [_not_imported(client, checkout, agents_file, target) for client in CLIENTS.values()]
+    usual_files = [os.path.join(checkout, name) for name in instruction_names()]
+    if not any(warnings) and target not in with_imports(usual_files):
+        return [f"No client loads {agents_file} by itself. Import it in {SHARED_INSTRUCTIONS}, or run `chain setup`."]
+    if target == os.path.realpath(os.path.join(checkout, SHARED_INSTRUCTIONS)):
+        warnings += [_cut_short(client, agents_file, size) for client in CLIENTS.values()]
+    return [warning for warning in warnings if warning]
+
+
+def _not_imported(client: Client, checkout: str, agents_file: str, target: str) -> str | None:
+    names = client.module("instructions").own_files(checkout)
+    present = [name for name in names if os.path.isfile(os.path.join(checkout, name))]
+    files = [os.path.join(checkout, name) for name in names]
+    if not present or target in with_imports(files):
+        return None
+    line = os.path.relpath(agents_file, os.path.dirname(present[0]) or os.curdir)
+    return f"{client.title} reads {present[0]}, which does not import {agents_file}. Add the line `@{line}` to it."
+
+
+def _cut_short(client: Client, agents_file: str, size: int) -> str | None:
+    limit = client.module("instructions").MOST_BYTES
+    if limit is None or size <= limit:
+        return None
+    return (
+        f"{client.title} reads only the first {limit:,} bytes of {agents_file}, which has {size:,}. "
+        "Shorten the file, or scope the rule to paths or commands so that hooks deliver it."
+    )

@@ -1,0 +1,38 @@
+"""How Claude Code is connected."""
+
+import os
+from pathlib import Path
+
+from hub.clients.registry import CLIENTS
+from hub.clients.setup import OffSwitch, Setup, SlashCommand, marked_markdown
+
+
+def describe(folder: Path) -> Setup:
+    settings = folder / "settings.json"
+    # Its servers are listed beside the usual folder, but inside one that the user has chosen.
+    is_chosen = os.environ.get(CLIENTS["claude"].folder_variable)
+    servers_folder = folder if is_chosen else folder.parent
+    return Setup(
+        name="claude",
+        hooks_file=settings,
+        mcp_file=servers_folder / ".claude.json",
+        mcp_options={"alwaysLoad": True},  # else the tools hide behind a search
+        events=("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "Stop"),
+        timeout=5,
+        off_switch=OffSwitch(settings, "disableAllHooks", True),
+        permission="mcp__chain",  # else it asks before each capture, and refuses one when headless
+        command_files=_command_files,
+        reads_shared_skills=False,
+    )
+
+
+def _command_files(setup: Setup, command: SlashCommand) -> dict[Path, str]:
+    # It has a /memory of its own, so Chain's is /chain:memory.
+    name = "chain/memory" if command.name == "memory" else command.name
+    fields = [
+        f"description: {command.description}",
+        f'argument-hint: "{command.hint}"',
+        "disable-model-invocation: true",
+    ]
+    prompt = command.prompt.format(words="$ARGUMENTS")
+    return {setup.folder / "commands" / f"{name}.md": marked_markdown(fields, prompt)}

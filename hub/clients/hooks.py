@@ -1,0 +1,104 @@
+"""A hook's payload and replies, in the same words for every client.
+
+`HookEvent` speaks the protocol that most clients share. Each client's `hooks.Event` overrides what differs.
+"""
+
+from __future__ import annotations
+
+import os
+
+from hub.clients.registry import CLIENTS
+from hub.home.text import storable
+
+START = "start"
+COMPACTING = "compacting"
+PROMPT = "prompt"
+BEFORE_TOOL = "before tool"
+AFTER_TOOL = "after tool"
+TURN_END = "turn end"
+
+PROBE_SESSION = "chain-doctor"  # a call from `chain doctor`, which does not count as the client's
+
+Payload = dict[str, object]
+Reply = dict[str, object]
+
+_MOMENTS = {
+    "SessionStart": START,
+    "SubagentStart": START,
+    "PreCompact": COMPACTING,
+    "UserPromptSubmit": PROMPT,
+    "PreToolUse": BEFORE_TOOL,
+    "PostToolUse": AFTER_TOOL,
+    "PostToolUseFailure": AFTER_TOOL,
+    "Stop": TURN_END,
+}
+
+
+class HookEvent:
+    """One call of a hook. A field that is missing, or of another type, is empty."""
+
+    moments = _MOMENTS
+    session_start = "SessionStart"
+    shell_tool = "Bash"
+    deaf_moments: tuple[str, ...] = ()  # at which the client drops text for the model
+    memory_seconds: int | None = None  # how long the model can be trusted to remember what it was shown
+    can_ask = False  # whether the client can put a question to the user
+
+    def __init__(self, client: str, payload: Payload) -> None:
+        self.client = client
+        self.name = _text(payload, "hook_event_name")
+        self.moment = self.moments.get(self.name)
+        self.takes_context = self.moment not in self.deaf_moments
+        self.session = _text(payload, "session_id")[:200]
+        self.agent = _text(payload, "agent_id")[:200]
+        self.is_subagent = bool(self.agent) or self.name == "SubagentStart"
+        self.cwd = os.path.abspath(_text(payload, "cwd")[:4096])
+        self.tool = _text(payload, "tool_name")
+        arguments = payload.get("tool_input")
+        self.arguments: Payload = arguments if isinstance(arguments, dict) else {}
+        self.prompt = _text(payload, "prompt")
+        self.context_was_cleared = payload.get("source") in ("compact", "clear")
+
+    def context_reply(self, context: str) -> Reply:
+        """Return the reply that gives text to the model."""
+        return {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": context}}
+
+    def notice_reply(self, notice: str) -> Reply:
+        """Return the reply that shows text to the user. It can be merged with a context reply."""
+        return {"systemMessage": notice}
+
+    def stop_reply(self, decision: str, reason: str) -> Reply:
+        """Return the reply that stops a tool call. `decision` is `deny` or `ask`."""
+        output = {
+            "hookEventName": self.name,
+            "permissionDecision": decision,
+            "permissionDecisionReason": reason,
+        }
+        return {"hookSpecificOutput": output}
+
+
+def read_event(client: str, payload: Payload) -> HookEvent:
+    return _event_type(client)(client, payload)
+
+
+def probe_payload(client: str, command: str) -> Payload:
+    """Return what the client would send before it runs a shell command."""
+    event_type = _event_type(client)
+    names = {moment: name for name, moment in event_type.moments.items()}
+    return {
+        "hook_event_name": names[BEFORE_TOOL],
+        "session_id": PROBE_SESSION,
+        "cwd": os.path.expanduser("~"),
+        "tool_name": event_type.shell_tool,
+        "tool_input": {"command": command},
+    }
+
+
+def _event_type(client: str) -> type[HookEvent]:
+    event_type: type[HookEvent] = CLIENTS[client].module("hooks").Event
+    return event_type
+
+
+def _text(payload: Payload, key: str) -> str:
+    value = payload.get(key)
+    return storable(value) if isinstance(value, str) else ""

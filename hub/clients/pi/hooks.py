@@ -1,0 +1,33 @@
+"""Pi has no command hooks. Chain's `extension.js` passes on its events and carries out these replies."""
+
+from hub.clients.hooks import AFTER_TOOL, BEFORE_TOOL, PROMPT, START, HookEvent, Payload, Reply
+
+_MOMENTS = {
+    "session_start": START,
+    "session_compact": START,
+    "before_agent_start": PROMPT,
+    "tool_call": BEFORE_TOOL,
+    "tool_result": AFTER_TOOL,
+}
+
+
+class Event(HookEvent):
+    moments = _MOMENTS
+    session_start = "session_start"
+    shell_tool = "bash"
+    deaf_moments = (BEFORE_TOOL,)
+    can_ask = True
+
+    def __init__(self, client: str, payload: Payload) -> None:
+        super().__init__(client, payload)
+        if self.name == "session_compact":
+            self.context_was_cleared = True
+
+    def context_reply(self, context: str) -> Reply:
+        return {"context": context}
+
+    def notice_reply(self, notice: str) -> Reply:
+        return {"notice": notice}
+
+    def stop_reply(self, decision: str, reason: str) -> Reply:
+        return {decision: reason}

@@ -1,0 +1,82 @@
+"""What `chain setup` has to know of a client. Each client's `setup.describe` says it; `hub.agents.setup` edits."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hub.clients.registry import CLIENTS
+
+MARK = "Written by `chain setup`"
+NOTICE = f"{MARK}, which replaces this file. Delete this line to make the file yours."
+
+
+@dataclass(frozen=True)
+class SlashCommand:
+    name: str
+    description: str
+    hint: str  # for its argument
+    prompt: str  # `{words}` stands for the argument
+
+
+@dataclass(frozen=True)
+class OffSwitch:
+    """The client's own setting that stops every hook."""
+
+    file: Path
+    key: str  # dotted
+    value: bool
+
+
+@dataclass(frozen=True)
+class Setup:
+    name: str
+    hooks_file: Path  # JSON settings, or where the plugin goes
+    mcp_file: Path  # JSON or TOML
+    mcp_options: dict[str, object] = field(default_factory=dict)
+    events: tuple[str, ...] = ()
+    timeout: int = 0  # in the client's own unit
+    plugin: Path | None = None  # the script to install, for a client without command hooks
+    off_switch: OffSwitch | None = None
+    allows_comments: bool = False  # in its JSON
+    permission: str = ""  # the entry of `permissions.allow` that lets the agent call Chain's tools
+    # Gives the files of one command, the main one first.
+    command_files: Callable[["Setup", SlashCommand], dict[Path, str]] | None = None
+    commands_are_skills: bool = False
+    reads_shared_skills: bool = True
+    needs_trust: bool = False  # it skips hooks until the user has accepted them
+    needs_warm_server: bool = False  # it does not wait for an MCP server that starts slowly
+
+    @property
+    def title(self) -> str:
+        return CLIENTS[self.name].title
+
+    @property
+    def folder(self) -> Path:
+        return Path(CLIENTS[self.name].path())
+
+    @property
+    def skills(self) -> Path:
+        return self.folder / "skills"
+
+    @property
+    def on_path(self) -> bool:
+        return shutil.which(self.name) is not None
+
+    @property
+    def installed(self) -> bool:
+        # An editor's extension has the folder and no command.
+        return self.on_path or self.folder.is_dir()
+
+    def other_skills(self, name: str) -> list[Path]:
+        """Return where else the client would find a skill of this name. One of Chain's must not hide it."""
+        return [Path.home() / ".agents" / "skills" / name] if self.reads_shared_skills else []
+
+
+def all_setups() -> list[Setup]:
+    return [client.module("setup").describe(Path(client.path())) for client in CLIENTS.values()]
+
+
+def marked_markdown(fields: list[str], body: str) -> str:
+    """Return a Markdown file whose front matter says that it is Chain's."""
+    return "\n".join(["---", f"# {NOTICE}", *fields, "---", "", body, ""])
