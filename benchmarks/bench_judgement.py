@@ -21,7 +21,7 @@ from pathlib import Path
 from benchmarks.measure import Figure, seconds
 from tests.support.chain import Chain
 from tests.support.fresh import fresh_chain
-from training.fit import DATA, read_lines
+from training.examples import DATA, read_lines
 
 HELD_OUT = Path(__file__).with_name("data")
 

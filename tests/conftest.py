@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,9 @@ from tests.support.chain import Chain, make_repo
 from tests.support.transcripts import Session
 
 pytest_plugins = ["tests.support.postgres", "tests.support.loop"]
+
+# A shell that starts the suite in the background makes it ignore Ctrl-C, which the commands would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("seeded")

@@ -1,9 +1,8 @@
-"""What the training scripts share: reading examples, embedding them, and fitting and saving a `Scorer`."""
+"""What the training scripts share: embedding examples, and fitting and saving a `Scorer`."""
 
 import json
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -13,14 +12,6 @@ from sklearn.model_selection import StratifiedKFold
 
 from hub.home.paths import find_home
 from hub.judge.scorer import WEIGHTS, Cues, Scorer, Vectors
-
-DATA = Path(__file__).with_name("data")
-
-
-def read_lines(path: Path) -> list[str]:
-    """The examples in a file, one a line. Blank lines and those that start with `# ` are skipped."""
-    lines = path.read_text(encoding="utf-8").split("\n")
-    return [line.strip() for line in lines if line.strip() and not line.startswith("# ")]
 
 
 def embed(texts: Sequence[str]) -> Vectors:

@@ -13,7 +13,8 @@ from hub.judge.lasting import turn_score
 from hub.judge.lasting_cues import sentence_cues
 from hub.judge.scorer import Scorer, Vectors
 from hub.language.passages import passages
-from training.fit import DATA, embed, fit, read_lines, save
+from training.examples import DATA, read_lines
+from training.fit import embed, fit, save
 
 C = 1.0
 FOLDS = 5

@@ -4,7 +4,8 @@ import numpy as np
 
 from hub.judge.noise import PLAINLY_A_LESSON, REASONS
 from hub.judge.noise_cues import noise_cues
-from training.fit import DATA, cross_validate, embed, fit, read_lines, save
+from training.examples import DATA, read_lines
+from training.fit import cross_validate, embed, fit, save
 
 LESSONS_FLAGGED = 0.025  # the share of `lessons.txt`, which holds the hard ones, that a threshold may cost
 C = 3.0

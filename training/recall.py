@@ -21,7 +21,7 @@ from hub.home.projects import Place
 from tests.support.chain import Chain
 from tests.support.delivery import replace_rules
 from tests.support.fresh import fresh_chain
-from training.fit import DATA, read_lines
+from training.examples import DATA, read_lines
 
 Case = tuple[str, list[Features], list[bool]]  # its group, the candidates, and which of them are right
 

@@ -21,9 +21,10 @@ from hub.judge.comparison import CLASSES, Bars, Comparer, cue_table, on_subject,
 from hub.judge.neighbours import find_neighbours
 from hub.judge.pair_cues import LONE_WORD, make_side, pair_cues
 from hub.judge.scorer import WEIGHTS, Cues
-from hub.language.stance import read_rule
+from hub.language.parsed_rule import read_rule
 from hub.language.words import tokens
-from training.fit import DATA, embed, read_lines
+from training.examples import DATA, read_lines
+from training.fit import embed
 
 SAME, CONFLICT, COMPATIBLE, UNRELATED = range(len(CLASSES))
 LABELS = {(0, 1): SAME, (0, 2): CONFLICT, (1, 2): CONFLICT, (0, 3): COMPATIBLE, (1, 3): COMPATIBLE}
