@@ -1,4 +1,17 @@
-"""Every command, in the order of `chain --help`."""
+"""Every command, in the order of `chain --help`, and the flags that they share.
+
+They are one module because every hook pays for each import.
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
 
 GROUPS = {
     "Every day": {
@@ -12,7 +25,7 @@ GROUPS = {
     "Set up": {
         "init": "Create the home",
         "memory": "Link the current project",
-        "setup": "Connect Claude Code, Codex, Gemini CLI and Pi",
+        "setup": "Connect your coding agents",
         "config": "Read or change a setting",
         "model": "Fetch the embedding model",
         "source": "Read another tool's knowledge base",
@@ -23,7 +36,7 @@ GROUPS = {
         "status": "Show what waits",
         "inbox": "List the captures that wait",
         "scan": "Find lessons in agents' transcripts",
-        "reflect": "Distill the inbox into a draft",
+        "reflect": "Distill the inbox into a reflection",
         "proposals": "List proposals",
         "show": "Show a proposal or a learning",
         "edit": "Change a proposal",
@@ -58,8 +71,8 @@ GROUPS = {
         "database": "Move a SQLite hub to PostgreSQL",
     },
     "Upkeep": {
-        "doctor": "Check the set-up and say how to mend it",
-        "validate": "Check assets and notes",
+        "doctor": "Diagnose the set-up and say how to mend it",
+        "validate": "Find malformed assets and notes",
         "reindex": "Rebuild the search index",
         "backup": "Save the hub to one file",
         "restore": "Bring a backup back",
@@ -72,6 +85,36 @@ COMMANDS = {name: purpose for group in GROUPS.values() for name, purpose in grou
 def overview() -> str:
     lines = ["Correct a coding agent once: capture the lesson, review it, and have it delivered when it applies."]
     for title, group in GROUPS.items():
-        lines += ["", f"{title}:", *(f"  {name:<12}{purpose}" for name, purpose in group.items())]
+        lines.append(f"\n{title}:")
+        for name, purpose in group.items():
+            lines.append(f"  {name:<12}{purpose}")
     lines += ["", "Example:", '  chain capture --event correction --summary "Use pnpm, never npm"', "  chain review"]
     return "\n".join(lines)
+
+
+class Parser(argparse.ArgumentParser):
+    """Takes the common flags at every level, so that they may stand anywhere on the line."""
+
+    def __init__(self, **options: Any) -> None:
+        # A fixed width spares argparse the import of shutil.
+        options["formatter_class"] = lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=100)
+        super().__init__(**options)
+        self.add_argument("--chain-home", metavar="PATH", default=argparse.SUPPRESS, help="the home to use")
+        self.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON value")
+
+
+def load_command(name: str) -> ModuleType:
+    if name == "import":  # a keyword cannot name a module
+        name = "import_"
+    module = f"hub.cli.commands.{name}"
+    __import__(module)
+    return sys.modules[module]
+
+
+def add_scope_flags(parser: argparse.ArgumentParser) -> None:
+    """Add a repeatable flag for each kind of scope."""
+    from hub.matching.scope_kinds import SCOPE_KINDS
+
+    for kind in SCOPE_KINDS:
+        meaning = f"{kind.meaning} (repeatable)"
+        parser.add_argument(f"--{kind.singular}", dest=kind.name, action="append", metavar=kind.metavar, help=meaning)

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 import argcomplete
 
-from hub.cli.catalogue import COMMANDS
-from hub.cli.main import Parser, load_command
+from hub.cli.catalogue import COMMANDS, Parser, load_command
 from hub.home.paths import find_home
 from hub.home.projects import locate
 from hub.home.text import printable, shorten
@@ -24,8 +23,9 @@ _TAKE_LEARNINGS = ("show", "undo", "retire", "vote", "mute", "edit")
 
 
 def complete() -> None:
-    """Answers the shell and exits. Only the command being typed is imported."""
-    typed = next((word for word in os.environ.get("COMP_LINE", "").split()[1:] if word in COMMANDS), None)
+    """Answer the shell and exit. Only the command being typed is imported."""
+    words = os.environ.get("COMP_LINE", "").split()[1:]
+    typed = next((word for word in words if word in COMMANDS), "")
     parser = Parser(prog="chain")
     commands = parser.add_subparsers()
     for name, purpose in COMMANDS.items():
@@ -36,7 +36,7 @@ def complete() -> None:
     def ids(prefix: str, action: argparse.Action, parsed_args: argparse.Namespace, **options: object) -> object:
         if action.metavar not in ("ID", "INTO"):
             return argcomplete.completers.FilesCompleter()(prefix, **options)
-        found = _ids(getattr(parsed_args, "chain_home", None), typed or "")
+        found = _ids(getattr(parsed_args, "chain_home", None), typed)
         return {key: printable(shorten(summary, 60)) for key, summary in found}
 
     argcomplete.autocomplete(parser, always_complete_options=False, default_completer=ids)  # type: ignore[arg-type]
@@ -56,4 +56,5 @@ def _ids(home_flag: str | None, command: str) -> Iterator[tuple[str, str]]:
         from hub.knowledge.index import open_index
 
         with open_index(home, place=locate(home), refresh=False) as index:
-            yield from ((learning.id, learning.summary) for learning in index.learnings(status="active"))
+            for learning in index.learnings(status="active"):
+                yield learning.id, learning.summary

@@ -11,19 +11,22 @@ from hub.home.text import counted
 _MARKS = {"ok": "✓", "warning": "!", "error": "✗"}
 
 
-def report_checks(checks: list[Diagnosis], args: Namespace, all_well: str) -> int:
-    """Returns the exit status: 1 if any is an error."""
-    levels = [check.level for check in checks]
-    tally = f"{counted(levels.count('error'), 'error')}, {counted(levels.count('warning'), 'warning')}."
+def report_diagnoses(diagnoses: list[Diagnosis], args: Namespace, all_well: str) -> int:
+    """Print the diagnoses, and return the exit status: 1 if any is an error."""
     if args.json:
-        say_json([asdict(check) for check in checks])
+        say_json([asdict(diagnosis) for diagnosis in diagnoses])
     else:
-        for check in checks:
-            say(f"{_MARKS[check.level]} {with_tilde(check.subject)}: {check.detail}")
-            if check.remedy:
-                say(f"    {check.remedy}")
-    if "error" in levels:
+        for diagnosis in diagnoses:
+            say(f"{_MARKS[diagnosis.level]} {with_tilde(diagnosis.subject)}: {diagnosis.detail}")
+            if diagnosis.remedy:
+                say(f"    {diagnosis.remedy}")
+    levels = [diagnosis.level for diagnosis in diagnoses]
+    errors = levels.count("error")
+    warnings = levels.count("warning")
+    tally = f"{counted(errors, 'error')}, {counted(warnings, 'warning')}."
+    if errors:
         warn(f"{tally} Each says how to mend it.")
-    elif not args.json:
-        say(tally if "warning" in levels else all_well)
-    return int("error" in levels)
+        return 1
+    if not args.json:
+        say(tally if warnings else all_well)
+    return 0

@@ -15,12 +15,10 @@ _MOST_ROWS_TO_LAY_OUT = 500
 
 
 def say_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Columns that wrap on a terminal; one line a row in a pipe, for grep. The last column is the long one."""
-    cells = [[printable(one_line("" if cell is None else str(cell))) for cell in row] for row in rows]
+    """Print a table. On a terminal its last column wraps; in a pipe each row is one line, for grep."""
+    cells = [list(map(_cell, row)) for row in rows]
     if not sys.stdout.isatty() or len(cells) > _MOST_ROWS_TO_LAY_OUT:
-        widths = [max(map(len, column)) for column in zip(headings, *cells, strict=True)]
-        for row in [list(headings), *cells]:
-            say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+        _say_aligned([list(headings), *cells])
         return
     table = Table(box=None, pad_edge=False, header_style="dim")
     for heading in headings[:-1]:
@@ -29,6 +27,17 @@ def say_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for row in cells:
         table.add_row(*map(Text, row))
     Console().print(table)
+
+
+def _cell(value: object) -> str:
+    return "" if value is None else printable(one_line(str(value)))
+
+
+def _say_aligned(rows: list[list[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        padded = map(str.ljust, row, widths)
+        say("  ".join(padded).rstrip())
 
 
 def say_diff(diff: str) -> None:

@@ -16,12 +16,12 @@ from hub.home.yaml_text import load_mapping, split_front_matter
 from hub.pipeline.review.edit import Changes
 from hub.pipeline.review.views import ProposalView
 
-_LISTS = ("paths", "commands", "symbols", "tags")
 _HINT = "# destination: hub, memory, repo or global. enforce: remind or block. The rule is below the dashes.\n"
 
 
 def changes_from_editor(view: ProposalView) -> Changes:
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("vi" if interactive() else None)
+    default = "vi" if interactive() else None
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or default
     if editor is None:
         raise Invalid("no_editor", "No change was given, and $EDITOR is not set.", "Give a flag such as --summary.")
     shown = _fields(view)
@@ -46,7 +46,7 @@ def _fields(view: ProposalView) -> dict[str, Any]:
         "repo": view.project or "",
         "skill": view.asset.partition("/")[2],
         "global_file": view.global_file or "",
-        **{name: list(values) for name, values in vars(view.applies_to).items()},
+        **view.applies_to.lists(),
         "tags": list(view.tags),
         "enforce": view.enforce,
         "priority": view.priority,
@@ -55,13 +55,23 @@ def _fields(view: ProposalView) -> dict[str, Any]:
 
 def _read(text: str, shown: dict[str, Any]) -> Changes:
     front_matter, summary = split_front_matter(text)
-    changed: dict[str, Any] = {}
-    for name, value in load_mapping(front_matter or "").items():
-        if name not in shown or not isinstance(value, str | list if name in _LISTS else str):
-            raise Invalid("invalid_field", f"`{name}` is not a field of this form, or has the wrong shape.", "")
-        if name == "priority" and not value.removeprefix("-").isdecimal():
-            raise Invalid("invalid_priority", "The priority is not a whole number.", "")
-        value = int(value) if name == "priority" else [value] if name in _LISTS and isinstance(value, str) else value
+    changed = {}
+    for name, typed in load_mapping(front_matter or "").items():
+        value = _field_value(name, typed, shown)
         if value != shown[name]:
             changed[name] = value
     return Changes(summary=summary, **changed)
+
+
+def _field_value(name: str, typed: Any, shown: dict[str, Any]) -> Any:
+    """Convert what was typed to the type of the value that the form showed."""
+    is_list = isinstance(shown.get(name), list)
+    if is_list and isinstance(typed, list):
+        return typed
+    if name not in shown or not isinstance(typed, str):
+        raise Invalid("invalid_field", f"`{name}` is not a field of this form, or has the wrong shape.", "")
+    if name == "priority":
+        if not typed.removeprefix("-").isdecimal():
+            raise Invalid("invalid_priority", "The priority is not a whole number.", "")
+        return int(typed)
+    return [typed] if is_list else typed

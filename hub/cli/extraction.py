@@ -22,8 +22,9 @@ def gather(selection: Selection, *, most_calls: int | None, again: bool = False,
 
 
 def has_consent(home: Home, model: Model, unread: Unread, *, may_ask: bool, is_offer: bool = False) -> bool:
-    """Say who gets what. Naming a model is consent; on a terminal its first run is confirmed as well.
+    """Say who gets what, and return whether the user agrees.
 
+    Naming a model is consent; on a terminal its first run is confirmed as well.
     A model that Chain only offers needs a typed yes, each time.
     """
     recipient = describe(model)
@@ -49,7 +50,8 @@ def read_with(home: Home, model: Model, unread: Unread) -> Extracted:
         raise
     for problem in result.problems():
         warn(problem)
-    if left := result.left + unread.beyond:
+    left = result.left + unread.beyond
+    if left:
         warn(f"{counted(left, 'turn')} not read yet. {_AGAIN}")
     return result
 

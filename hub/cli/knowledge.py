@@ -11,6 +11,8 @@ from hub.home.projects import find_project, locate
 from hub.home.text import slugify
 from hub.knowledge.index import Index, open_index
 from hub.knowledge.learning import OWN_SOURCE
+from hub.knowledge.problems import find_problems
+from hub.knowledge.queries import has_project
 from hub.knowledge.sources import find_source
 
 _WORTH_A_BAR = 20
@@ -19,7 +21,7 @@ _MOST_FILES_TO_NAME = 3
 
 @contextmanager
 def index_here(home: Home) -> Iterator[Index]:
-    """The index as the files are now, seen from the current folder. Files that could not be read are named."""
+    """Open the index as the files are now, seen from the current folder. Warn of unreadable files."""
     with ExitStack() as stack:
         with late_bar("Indexing notes") as progress:
             index = stack.enter_context(open_index(home, place=locate(home), sidecars=False, progress=progress))
@@ -30,16 +32,16 @@ def index_here(home: Home) -> Iterator[Index]:
 
 
 def name_unreadable(index: Index) -> None:
-    problems = index.problems(unreadable_only=True)
-    for check in problems[:_MOST_FILES_TO_NAME]:
-        warn(f"Warning: {with_tilde(check.subject)}: {check.detail}")
+    problems = find_problems(index, unreadable_only=True)
+    for problem in problems[:_MOST_FILES_TO_NAME]:
+        warn(f"Warning: {with_tilde(problem.subject)}: {problem.detail}")
     if len(problems) > _MOST_FILES_TO_NAME:
         warn(f"Warning: {len(problems) - _MOST_FILES_TO_NAME:,} more like that; `chain validate` lists them.")
 
 
 @contextmanager
 def late_bar(label: str) -> Iterator[Progress]:
-    """A bar that appears only once there is real work, since drawing one costs as much as a whole search."""
+    """Show a progress bar only once there is real work, since drawing one costs as much as a search."""
     with ExitStack() as stack:
         bar: Progress = silently
 
@@ -55,7 +57,7 @@ def late_bar(label: str) -> Iterator[Progress]:
 
 
 def publish_changes(home: Home, files: list[str] | None = None, *, vectors: bool = False) -> None:
-    """So that the very next hook sees them; with `vectors`, also by their meaning."""
+    """Publish changed notes, so that the very next hook sees them. With `vectors`, also embed them."""
     from hub.delivery.table import publish
 
     with late_bar("Preparing notes for agents") as progress:
@@ -63,12 +65,16 @@ def publish_changes(home: Home, files: list[str] | None = None, *, vectors: bool
 
 
 def known_source(home: Home, name: str | None) -> str | None:
-    """A mistyped name is an error, not an empty result."""
-    return None if name is None else OWN_SOURCE if slugify(name) == OWN_SOURCE else find_source(home, name).name
+    """Return the source's exact name. A mistyped one is an error, not an empty result."""
+    if name is None:
+        return None
+    if slugify(name) == OWN_SOURCE:
+        return OWN_SOURCE
+    return find_source(home, name).name
 
 
 def check_project(index: Index, name: str | None) -> None:
-    if name and not index.query(index.facets(project=name) + " LIMIT 1"):
+    if name and not has_project(index, name):
         try:
             find_project(index.home, name)
         except NotFound:

@@ -1,6 +1,7 @@
 """The `chain` command. It imports only the module of the command that was asked for.
 
 A module in `hub.cli.commands` has a docstring (its help, with examples), `configure(parser)` and `run(home, args)`.
+It may also have a `Parser` of its own.
 """
 
 from __future__ import annotations
@@ -16,26 +17,10 @@ import os
 import sys
 
 from hub import __version__
-from hub.cli.catalogue import COMMANDS, overview
+from hub.cli.catalogue import COMMANDS, Parser, load_command, overview
 from hub.cli.output import warn
 from hub.errors import HubError, as_hub_error
 from hub.home.paths import find_home
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import ModuleType
-    from typing import Any
-
-
-class Parser(argparse.ArgumentParser):
-    """Takes the common flags at every level, so that they may stand anywhere on the line."""
-
-    def __init__(self, **options: Any) -> None:
-        # A fixed width spares argparse the import of shutil.
-        options["formatter_class"] = lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=100)
-        super().__init__(**options)
-        self.add_argument("--chain-home", metavar="PATH", default=argparse.SUPPRESS, help="the home to use")
-        self.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON value")
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -73,37 +58,43 @@ def _run(argv: list[str]) -> int:
     return status
 
 
-def load_command(name: str) -> ModuleType:
-    module = f"hub.cli.commands.{'import_' if name == 'import' else name}"
-    __import__(module)
-    return sys.modules[module]
-
-
 def _dispatch(argv: list[str]) -> int:
     args = argparse.Namespace(chain_home=None, json=False)
-    if argv and argv[0] in COMMANDS:
-        name, rest = argv[0], argv[1:]
-    else:
-        top = Parser(prog="chain", usage="chain COMMAND [options]", description=overview())
-        top.add_argument("--version", action="version", version=f"chain {__version__}")
-        top.add_argument("line", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
-        name, *rest = top.parse_args(argv, args).line or ["help"]
-        if name == "help" and not rest:
-            top.print_help()
-            return 0
-        if name == "help":
-            name, rest = rest[0], ["--help"]
-        if name not in COMMANDS:
-            top.error(_unknown(name))
+    if not argv or argv[0] not in COMMANDS:
+        argv = _find_command(argv, args)
+    if not argv:
+        return 0
+    name, *rest = argv
     command = load_command(name)
-    parser = Parser(prog=f"chain {name}", description=command.__doc__)
+    parser_class = getattr(command, "Parser", Parser)
+    parser = parser_class(prog=f"chain {name}", description=command.__doc__)
     command.configure(parser)
     parser.parse_args(rest, args)
     return command.run(find_home(args.chain_home), args) or 0
+
+
+def _find_command(argv: list[str], args: argparse.Namespace) -> list[str]:
+    """Read the flags before the command into `args`, and return the line from the command on.
+
+    If there is no command, print the overview and return an empty line.
+    """
+    parser = Parser(prog="chain", usage="chain COMMAND [options]", description=overview())
+    parser.add_argument("--version", action="version", version=f"chain {__version__}")
+    parser.add_argument("line", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    line: list[str] = parser.parse_args(argv, args).line
+    if line in ([], ["help"]):
+        parser.print_help()
+        return []
+    if line[0] == "help":
+        line = [line[1], "--help"]
+    if line[0] not in COMMANDS:
+        parser.error(_unknown(line[0]))
+    return line
 
 
 def _unknown(name: str) -> str:
     import difflib
 
     near = difflib.get_close_matches(name, COMMANDS, n=1)
-    return f"there is no command {name!r}. " + (f"Did you mean `chain {near[0]}`?" if near else "See `chain --help`.")
+    advice = f"Did you mean `chain {near[0]}`?" if near else "See `chain --help`."
+    return f"there is no command {name!r}. {advice}"

@@ -5,19 +5,21 @@ from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
+from hub.checks.levels import stops
 from hub.cli.display import say_diff, say_table
 from hub.cli.output import say, say_json, warn
 from hub.home.paths import with_tilde
 from hub.home.projects import locate
 from hub.home.text import counted, one_line, shorten
 from hub.matching.scope import Scope
-from hub.pipeline.destinations.reach import Reach
+from hub.matching.scope_kinds import SCOPE_KINDS
 from hub.pipeline.review.showing import Quote, own_words_label, provenance, quotes
 from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.pipeline.write.apply import Outcome
 from hub.store.database import Store
 
 _MOST_EVIDENCE = 10
+_NEW_NOTE = re.compile(r"(?m)^--- /dev/null\n(\+\+\+ b/.*/L-\w+\.(?:md|entities\.yaml))\n@@.*\n(?:\+.*\n)*")
 
 
 def say_proposals(views: Sequence[ProposalView]) -> None:
@@ -26,62 +28,85 @@ def say_proposals(views: Sequence[ProposalView]) -> None:
 
 
 def say_proposal(view: ProposalView, *, diff: bool = True, whole: bool = False, hints: bool = True) -> None:
-    """`whole` leaves nothing out. `hints` name the commands for what a review has keys for."""
+    """Print a proposal. `whole` leaves nothing out; `hints` adds the commands that a review has keys for."""
     mark = " · unverified" if view.unverified else ""
     say(f"{view.id}  {view.status} · {view.action} · {view.risk_level} risk · {view.project or 'hub-wide'}{mark}")
     say(f"\n  {view.summary}\n")
-    for label, lines in _facts(view, whole=whole, hints=hints):
-        for position, line in enumerate(lines):
-            say(f"  {'' if position else label:<14}{line}")
+    _say_origin(view)
+    _say_delivery(view, hints=hints)
+    _say_grounds(view, whole=whole, hints=hints)
     if diff and view.diff_preview:
         say()
         say_diff(view.diff_preview if whole else _without_new_notes(view.diff_preview))
 
 
-def _facts(view: ProposalView, *, whole: bool, hints: bool) -> list[tuple[str, list[str]]]:
-    """What a reviewer needs beside the rule and the diff, as labelled lines."""
+def _say_fact(label: str, *lines: str | None) -> None:
+    """Print the lines that are not empty, with the label beside the first."""
+    for line in filter(None, lines):
+        say(f"  {label:<14}{line}")
+        label = ""
+
+
+def _say_origin(view: ProposalView) -> None:
+    """Print where the rule goes and where it comes from."""
     checkout = f" in {with_tilde(view.checkout)}" if view.checkout else ""
-    fallback = view.drafting.get("fallback")
+    _say_fact("Goes to", f"{view.destination}: {view.target_path}{checkout}")
+    _say_fact("Blocked", view.blocked)
+    _say_fact("Warning", *view.warnings)
+    _say_fact("Replaces", view.replaces)
+    if view.own_words != view.summary:
+        _say_fact(own_words_label(view), view.own_words)
+    _say_fact("Source", provenance(view))
+    if view.origin.startswith("audit") or view.drafting:
+        _say_fact("Why", view.rationale)
+    if fallback := view.drafting.get("fallback"):
+        _say_fact("Model", f"not used: {fallback}")
+
+
+def _say_delivery(view: ProposalView, *, hints: bool) -> None:
+    """Print when agents get the rule."""
+    if view.applies_to:
+        line = " ".join(f'{flag} "{pattern}"' for flag, pattern in scope_flags(view.applies_to))
+        if view.reach:
+            line += f" ({view.reach})"
+        if stops(view.enforce):
+            line += "; stops the command"
+        _say_fact("Applies to", line)
+    if suggestion := _suggestion(view):
+        hint = f"To accept: chain edit {view.id} --accept-reach" if hints else None
+        _say_fact("Suggested", suggestion, hint)
+    _say_fact("Tags", ", ".join(view.tags))
+
+
+def _say_grounds(view: ProposalView, *, whole: bool, hints: bool) -> None:
+    """Print what speaks for and against the rule."""
     source = provenance(view)
-    labelled = [
-        ("Goes to", [f"{view.destination}: {view.target_path}{checkout}"]),
-        ("Blocked", [view.blocked] if view.blocked else []),
-        ("Warning", view.warnings),
-        ("Replaces", [view.replaces] if view.replaces else []),
-        (own_words_label(view), [view.own_words] if view.own_words not in ("", view.summary) else []),
-        ("Source", [source] if source else []),
-        ("Why", [view.rationale] if view.origin.startswith("audit") or view.drafting else []),
-        ("Model", [f"not used: {fallback}"] if fallback else []),
-        ("Applies to", _scope_line(view.applies_to, view.reach, "; stops the command" * (view.enforce == "block"))),
-        ("Suggested", _suggestion(view, hints=hints)),
-        ("Tags", [", ".join(view.tags)] if view.tags else []),
-        ("Risk", [reason for reason in view.risk_reasons if reason != source]),
-        ("Related", [f"{rule.relation} {rule.id} ({rule.status}): {rule.summary}" for rule in view.related]),
-        ("Also in", [f"{', '.join(view.also_in)}: it may belong hub-wide"] if view.also_in else []),
-        ("Evidence", _evidence(view, whole=whole)),
-        ("Grouped", _grouping(view, hints=hints)),
-        ("Reason", [view.reason] if view.reason else []),
-    ]
-    return [(label, lines) for label, lines in labelled if lines]
+    risks = [reason for reason in view.risk_reasons if reason != source]
+    _say_fact("Risk", *risks)
+    related = [f"{rule.relation} {rule.id} ({rule.status}): {rule.summary}" for rule in view.related]
+    _say_fact("Related", *related)
+    if view.also_in:
+        _say_fact("Also in", f"{', '.join(view.also_in)}: it may belong hub-wide")
+    _say_fact("Evidence", *_evidence(view, whole=whole))
+    _say_fact("Grouped", *_grouping(view, hints=hints))
+    _say_fact("Reason", view.reason)
 
 
-def _suggestion(view: ProposalView, *, hints: bool) -> list[str]:
+def _suggestion(view: ProposalView) -> str | None:
     if view.suggests_everywhere:
-        words = f"Use it in every project, not only in {view.project}."
-    elif view.suggested_scope:
-        reach = f" ({view.suggested_reach})" if view.suggested_reach else ""
-        words = f"Deliver it only {_scope_in_words(view.suggested_scope)}{reach}."
-    else:
-        return []
-    return [words, f"To accept: chain edit {view.id} --accept-reach"] if hints else [words]
+        return f"Use it in every project, not only in {view.project}."
+    if not view.suggested_scope:
+        return None
+    reach = f" ({view.suggested_reach})" if view.suggested_reach else ""
+    return f"Deliver it only {_scope_in_words(view.suggested_scope)}{reach}."
 
 
 def _scope_in_words(scope: Scope) -> str:
-    kinds = (("in", scope.paths), ("on", scope.commands), ("near", scope.symbols))
     parts = []
-    for preposition, values in kinds:
-        if values:
-            parts.append(f"{preposition} " + ", ".join(f"`{value}`" for value in values))
+    for kind in SCOPE_KINDS:
+        patterns = ", ".join(f"`{pattern}`" for pattern in getattr(scope, kind.name))
+        if patterns:
+            parts.append(f"{kind.preposition} {patterns}")
     return " or ".join(parts)
 
 
@@ -92,22 +117,28 @@ def _evidence(view: ProposalView, *, whole: bool) -> list[str]:
         lines.append(evidence_line(quote, whole=whole))
         if whole:
             lines += _background(view, quote)
-    if (more := view.evidence_count - len(shown)) > 0:
+    more = view.evidence_count - len(shown)
+    if more > 0:
         lines.append(f"and {more:,} more")
     return lines
 
 
 def evidence_line(quote: Quote, *, whole: bool = False) -> str:
-    row = quote.capture
-    origin = " ".join(filter(None, (row["id"], row["event"], row.get("ts", "")[:10], row.get("client"))))
-    words = one_line(quote.words) if whole else shorten(one_line(quote.words), 200)
+    capture = quote.capture
+    day = capture.get("ts", "")[:10]
+    origin = " ".join(filter(None, (capture["id"], capture["event"], day, capture.get("client"))))
+    words = one_line(quote.words)
+    if not whole:
+        words = shorten(words, 200)
     if quote.is_quoted:
         words = f"“{words}”"
-    return f"{origin}: {words}" + (" (unverified)" if quote.unverified else "")
+    if quote.unverified:
+        words += " (unverified)"
+    return f"{origin}: {words}"
 
 
 def _background(view: ProposalView, quote: Quote) -> list[str]:
-    """The rule that a quote was taken for, if that is another wording, and the exchange around it."""
+    """Return the rule that a quote was taken for, if that is another wording, and the exchange around it."""
     lines = []
     summary = one_line(quote.capture["summary"])
     if quote.is_quoted and summary != view.summary:
@@ -125,30 +156,30 @@ def _grouping(view: ProposalView, *, hints: bool) -> list[str]:
 
 
 def report(store: Store, proposal_id: str, args: Namespace, done: str) -> None:
-    """What a command that changed one proposal prints."""
+    """Print the result of a command that changed one proposal."""
     if args.json:
         say_json(asdict(get_proposal(store, proposal_id, place=locate(store.home))))
     else:
         say(f"✓ {done}")
 
 
-def say_outcomes(outcomes: Iterable[Outcome]) -> None:
+def say_outcomes(outcomes: Iterable[Outcome], *, failures_only: bool = False) -> None:
     for outcome in outcomes:
-        if outcome.ok:
-            say(f"✓ Applied {outcome.id} to {outcome.target_path} ({outcome.learning_id}).")
-        else:
+        if not outcome.ok:
             warn(f"✗ {outcome.id}: {outcome.error}")
+        elif not failures_only:
+            say(f"✓ Applied {outcome.id} to {outcome.target_path} ({outcome.learning_id}).")
 
 
 def _without_new_notes(diff: str) -> str:
-    """A new note and its sidecar repeat the facts above at length, so only the rule and its scope are left."""
+    """Cut a new note and its sidecar down to the rule and its scope. The rest repeats the facts above."""
 
     def folded(match: re.Match[str]) -> str:
         rule = re.findall(r"(?m)^\+key_insight: .*", match[0])[:1]
         scope = re.findall(r"(?m)^\+applies_to:.*(?:\n\+  .*)*", match[0])[:1]
         return "\n".join([match[1], *rule, *scope, ""])
 
-    return re.sub(r"(?m)^--- /dev/null\n(\+\+\+ b/.*/L-\w+\.(?:md|entities\.yaml))\n@@.*\n(?:\+.*\n)*", folded, diff)
+    return _NEW_NOTE.sub(folded, diff)
 
 
 def _state(view: ProposalView) -> str:
@@ -161,10 +192,18 @@ def _state(view: ProposalView) -> str:
 
 
 def _headline(view: ProposalView) -> str:
-    action = "" if view.action == "add" else f"[{view.action}] "
-    return action + view.summary + (f" ({counted(view.evidence_count, 'capture')})" if view.evidence_count > 1 else "")
+    headline = view.summary
+    if view.action != "add":
+        headline = f"[{view.action}] {headline}"
+    if view.evidence_count > 1:
+        headline += f" ({counted(view.evidence_count, 'capture')})"
+    return headline
 
 
-def _scope_line(scope: Scope, reach: Reach | None, suffix: str = "") -> list[str]:
-    flags = [f'--{kind[:-1]} "{value}"' for kind, values in vars(scope).items() for value in values]
-    return [" ".join(flags) + (f" ({reach})" if reach else "") + suffix] if flags else []
+def scope_flags(scope: Scope) -> list[tuple[str, str]]:
+    """Return each pattern with the flag of `chain edit` that sets it."""
+    flags = []
+    for kind in SCOPE_KINDS:
+        for pattern in getattr(scope, kind.name):
+            flags.append((f"--{kind.singular}", pattern))
+    return flags

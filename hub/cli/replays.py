@@ -12,17 +12,23 @@ _QUICK_BYTES = 8 * 1024 * 1024
 def say_replay(result: Replay) -> None:
     say(result.headline)
     for example in result.examples:
-        say(f"  {(example.at or '')[:10]:<10}  {example.client:<6}  {example.text}")
-    if result.before and result.since and result.sessions:
-        say(f"\nRuns of {', '.join(result.applies_to.commands)}; approved on {(result.approved_at or '')[:10]}")
-        for label, period in (("Before", result.before), ("Since", result.since)):
-            rate = f"{period.per_session:g} a session: {period.runs:,} in " if period.sessions else ""
-            stopped = f", and {period.stopped:,} stopped" if period.stopped else ""
-            say(f"  {label:<8}{rate}{counted(period.sessions, 'session')}{stopped}")
+        day = (example.at or "")[:10]
+        say(f"  {day:<10}  {example.client:<6}  {example.text}")
+    if not (result.before and result.since and result.sessions):
+        return
+    approved_on = (result.approved_at or "")[:10]
+    say(f"\nRuns of {', '.join(result.applies_to.commands)}; approved on {approved_on}")
+    for label, period in (("Before", result.before), ("Since", result.since)):
+        runs = counted(period.sessions, "session")
+        if period.sessions:
+            runs = f"{period.per_session:g} a session: {period.runs:,} in {runs}"
+        if period.stopped:
+            runs += f", and {period.stopped:,} stopped"
+        say(f"  {label:<8}{runs}")
 
 
 def say_quick_replay(home: Home, view: ProposalView) -> None:
-    """For a scoped proposal that waits: on as many of the newest sessions as can be read without a pause."""
+    """Replay a waiting, scoped proposal on as many of the newest sessions as can be read without a pause."""
     if not view.applies_to or view.status not in ("draft", "approved") or view.action not in ("add", "update"):
         return
     result = replay(home, subject_of(view), most_bytes=_QUICK_BYTES)

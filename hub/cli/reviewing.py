@@ -36,7 +36,8 @@ def open_review(store: Store, place: Place, project: str | None) -> None:
 
         Review(store, place).go_through(proposal_ids(store, project=project))
     else:
-        _list(list_proposals(store, project=project, place=place)[0])
+        views, _ = list_proposals(store, project=project, place=place)
+        _list(views)
 
 
 def _list(views: list[ProposalView]) -> None:

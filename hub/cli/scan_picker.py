@@ -28,7 +28,7 @@ _MOVES = {"up": -1, "k": -1, "down": 1, "j": 1, "pageup": -10, "pagedown": 10}
 
 
 def pick(findings: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
-    """Those to capture, as the person worded them, and those to dismiss. The rest keep waiting."""
+    """Return the findings to capture, as the person worded them, and those to dismiss. The rest keep waiting."""
     picker = _Picker(findings)
     marks = picker.marks if picker.run() else {}
     picked = [row for row in picker.findings if marks.get(row.id) == "pick"]
@@ -130,15 +130,17 @@ class _Picker:
         shown: StyleAndTextTuples = []
         for number, (finding, line) in enumerate(zip(self.findings, self._lines, strict=True)):
             here = number == self.at
-            shown += [("bold", " › " if here else "   "), _MARKS[self.marks.get(finding.id)]]
             style, kind = _KINDS[finding.kind]
-            shown += [(style, f" {kind:<10}")]
-            shown += [("bold" if here else "", f" {line}\n")]
+            shown.append(("bold", " › " if here else "   "))
+            shown.append(_MARKS[self.marks.get(finding.id)])
+            shown.append((style, f" {kind:<10}"))
+            shown.append(("bold" if here else "", f" {line}\n"))
         return shown
 
     def _detail(self) -> StyleAndTextTuples:
         finding = self.findings[self.at]
-        origin = " · ".join(filter(None, (finding.client, finding.project or "hub-wide", (finding.at or "")[:10])))
+        day = (finding.at or "")[:10]
+        origin = " · ".join(filter(None, (finding.client, finding.project or "hub-wide", day)))
         return [
             ("bold", printable(finding.reason)),
             ("dim", printable(f"  {origin}\n")),
@@ -147,12 +149,14 @@ class _Picker:
 
 
 def _exchange(finding: Finding) -> StyleAndTextTuples:
-    """The turn between what the agent did before and after it."""
+    """Lay out the turn between what the agent did before and after it."""
     shown: StyleAndTextTuples = []
     for line in printable((finding.excerpt or finding.text).expandtabs(4)).splitlines():
         is_context = finding.kind != "suspicious" and line.startswith(("Agent did: ", "Agent: ", "Then: "))
-        # Cut short, so that the user's own words are not pushed out of the pane.
-        shown.append(("dim", f"{shorten(line, 150)}\n") if is_context else ("", f"{line}\n"))
+        if is_context:  # cut short, so that the user's own words are not pushed out of the pane
+            shown.append(("dim", f"{shorten(line, 150)}\n"))
+        else:
+            shown.append(("", f"{line}\n"))
     return shown
 
 

@@ -31,7 +31,7 @@ def read_transcripts(selection: Selection, *, dry_run: bool = False, is_final: b
 
 
 def verify_agents_quotes(home: Home, found: Scan) -> None:
-    """A scan that has read new turns may have met the quote of a proposal that waits."""
+    """Look for the quotes of waiting proposals again, if the scan has read new turns."""
     if found.turns and os.path.exists(home.database):
         from hub.pipeline.intake.quotes import verify_quotes
         from hub.store.database import open_store
@@ -41,12 +41,15 @@ def verify_agents_quotes(home: Home, found: Scan) -> None:
 
 
 def client_to_offer(clients: Iterable[str]) -> str | None:
-    """The installed client that wrote most of these turns: its provider has seen them already."""
-    return next((client for client, _ in Counter(clients).most_common() if shutil.which(client)), None)
+    """Return the installed client that wrote most of these turns, since its provider has seen them already."""
+    for client, _ in Counter(clients).most_common():
+        if shutil.which(client):
+            return client
+    return None
 
 
 def say_what_a_model_adds(home: Home, found: Scan) -> None:
-    """Said once, after the first scan that read something."""
+    """Recommend a language model, once, after the first scan that read something."""
     if not found.turns:
         return
     with open_ledger(home) as ledger:

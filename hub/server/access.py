@@ -11,13 +11,14 @@ from hub.team.tokens import has_tokens
 
 
 async def admit(connection: Connection, handler: BaseRouteHandler) -> None:
-    """Every request passes here."""
+    """Refuse a request that is foreign, malformed or beyond the caller's role. Every request passes here."""
     await check_host(connection)
     check_origin(connection, public_origin(connection.app.state.home))
     check_input(connection)
     needed = handler.opt.get("role", "reviewer")
     # A public route asks the database nothing, so that health still answers when that is down.
-    caller = connection.state.caller = NOBODY if needed == "public" else await identify(connection)
+    caller = NOBODY if needed == "public" else await identify(connection)
+    connection.state.caller = caller
     if not caller.may(needed):
         cause = f"This needs the role {needed}, and {caller.name} has the role {caller.role}."
         raise Forbidden("role_too_low", cause, "Ask an admin of this hub.")

@@ -23,7 +23,7 @@ from hub.store.database import open_store
 
 
 def create_app(home: Home, *, folder: str | None = None, jobs: Sequence[Job] = ()) -> Litestar:
-    """The hub for one home. `folder` is where it was started, which the pages call "This project"."""
+    """Build the hub for one home. `folder` is where it was started, which the pages call "This project"."""
     folder = folder or home.root
     store = open_store(home)
     schedule = Schedule(store, folder, jobs)
@@ -52,5 +52,8 @@ def create_app(home: Home, *, folder: str | None = None, jobs: Sequence[Job] = (
 
 
 def _routes_in(package: ModuleType) -> list[Any]:
-    names = [f"{package.__name__}.{module.name}" for module in pkgutil.iter_modules(package.__path__)]
-    return [route for name in names for route in getattr(importlib.import_module(name), "routes", ())]
+    routes: list[Any] = []
+    for found in pkgutil.iter_modules(package.__path__):
+        module = importlib.import_module(f"{package.__name__}.{found.name}")
+        routes += getattr(module, "routes", ())
+    return routes

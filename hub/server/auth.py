@@ -47,35 +47,58 @@ class TokenNeeded(Unauthorized):
         self.headers = {"www-authenticate": 'Bearer realm="chain"'}
         opens_page = connection.scope.get("method") == "GET" and "text/html" in connection.headers.get("accept", "")
         if opens_page and not is_api(connection) and "authorization" not in connection.headers:
-            query = connection.scope["query_string"].decode(errors="replace")
-            wanted = address(connection.scope["path"]) + (f"?{query}" if query else "")
-            self.status, self.headers = 303, {"location": address("/sign-in", next=None if wanted == "/" else wanted)}
+            self.status = 303
+            self.headers = {"location": _sign_in_address(connection)}
+
+
+def _sign_in_address(connection: Connection) -> str:
+    """Return the address of a sign-in page that leads on to the page that was asked for."""
+    wanted = address(connection.scope["path"])
+    if query := connection.scope["query_string"].decode(errors="replace"):
+        wanted += f"?{query}"
+    return address("/sign-in", next=None if wanted == "/" else wanted)
 
 
 async def identify(connection: Connection) -> Caller:
-    """The one place that decides who is calling."""
-    store: Store = connection.app.state.store
-    scheme, _, bearer = connection.headers.get("authorization", "").strip().partition(" ")
-    if scheme.lower() == "bearer":
-        if holder := await sync_to_thread(tokens.holder_of, store, bearer.strip()):
+    """Return who is calling. Nothing else decides that."""
+    scheme, _, token = connection.headers.get("authorization", "").strip().partition(" ")
+    has_token = scheme.lower() == "bearer"
+    if has_token:
+        holder = await sync_to_thread(tokens.holder_of, connection.app.state.store, token.strip())
+        if holder:
             return Caller(holder.name, holder.role, token_id=holder.token_id)
-    elif (secret := connection.cookies.get(SESSION_COOKIE)) and (
-        holder := await sync_to_thread(tokens.holder_of, store, secret, is_session=True)
-    ):
-        caller = connection.state.caller = Caller(holder.name, holder.role, tokens.csrf_token(secret), holder.token_id)
-        await _check_csrf(connection, caller.csrf_token)
+    elif caller := await _signed_in(connection):
         return caller
     if await is_open(connection):
         return Caller(local_actor(), "admin")
-    if scheme.lower() == "bearer":
+    if has_token:
         raise TokenNeeded(connection, "invalid_token", "This token is unknown, or was revoked.")
     raise TokenNeeded(connection, "token_needed", "This hub needs a token.")
 
 
+async def _signed_in(connection: Connection) -> Caller | None:
+    """Return the caller whose session cookie the request has. Refuse a form from another session."""
+    secret = connection.cookies.get(SESSION_COOKIE)
+    if not secret:
+        return None
+    holder = await sync_to_thread(tokens.holder_of, connection.app.state.store, secret, is_session=True)
+    if holder is None:
+        return None
+    caller = Caller(holder.name, holder.role, tokens.csrf_token(secret), holder.token_id)
+    connection.state.caller = caller  # for the error page, if the form is refused
+    await _check_csrf(connection, caller.csrf_token)
+    return caller
+
+
+def _arrived_at(connection: Connection) -> str:
+    server = connection.scope.get("server")
+    return server[0] if server else ""
+
+
 async def is_open(connection: Connection) -> bool:
-    """Whether this request needs no token. One that came through a proxy or another address always does."""
+    """Return whether this request needs no token. One that came through a proxy or another address always does."""
     store: Store = connection.app.state.store
-    arrived_at = (connection.scope.get("server") or ("", 0))[0]
+    arrived_at = _arrived_at(connection)
     forwarded = "x-forwarded-for" in connection.headers or "forwarded" in connection.headers
     if forwarded or not is_loopback(arrived_at) or public_address(store.home):
         return False
@@ -83,18 +106,19 @@ async def is_open(connection: Connection) -> bool:
 
 
 async def check_host(connection: Connection) -> None:
-    """Stops DNS rebinding, by which a foreign name comes to resolve to this machine.
+    """Stop DNS rebinding, by which a foreign name comes to resolve to this machine.
 
     A hub with tokens has nothing to give such a page, so it answers to any name until it is told its own.
     """
-    name, store = host_name(connection), connection.app.state.store
+    name = host_name(connection)
+    store: Store = connection.app.state.store
     if is_loopback(name):
         return
     if public := public_address(store.home):
         if name == public.hostname or _is_address(name):  # probes and balancers use a replica's address
             return
         raise Forbidden("foreign_host", "This hub does not answer to that host name.", "Use its team.publicUrl.")
-    arrived_at = (connection.scope.get("server") or ("", 0))[0]
+    arrived_at = _arrived_at(connection)
     listens_widely = _is_address(arrived_at) and not is_loopback(arrived_at)
     if not name or not (listens_widely or await sync_to_thread(tokens.has_tokens, store)):
         raise Forbidden("foreign_host", "This hub does not answer to that host name.", "Use 127.0.0.1 or localhost.")
@@ -106,15 +130,18 @@ def public_address(home: Home) -> SplitResult | None:
 
 
 def public_origin(home: Home) -> str | None:
-    """As a browser writes it in `Origin`."""
-    if (public := public_address(home)) is None:
+    """Return the hub's public address as a browser writes it in `Origin`."""
+    public = public_address(home)
+    if public is None:
         return None
-    return f"{public.scheme}://{public.netloc}".removesuffix(":443" if public.scheme == "https" else ":80")
+    default_port = ":443" if public.scheme == "https" else ":80"
+    return f"{public.scheme}://{public.netloc}".removesuffix(default_port)
 
 
 def uses_tls(connection: Connection) -> bool:
-    """Whether the browser's end does, wherever it is ended."""
-    headers, public = connection.headers, public_address(connection.app.state.home)
+    """Return whether the browser speaks TLS, even if a proxy ends it."""
+    headers = connection.headers
+    public = public_address(connection.app.state.home)
     by_name = public is not None and public.scheme == "https" and host_name(connection) == public.hostname
     schemes = (
         connection.scope["scheme"],
@@ -125,7 +152,7 @@ def uses_tls(connection: Connection) -> bool:
 
 
 def current_settings(home: Home) -> Settings:
-    """For what every request needs: the file is read again only when it has changed."""
+    """Return the settings. Every request needs them, so the file is read only when it has changed."""
     try:
         status = os.stat(home.settings)
     except OSError:
@@ -143,7 +170,8 @@ async def _check_csrf(connection: Connection, expected: str) -> None:
         return
     given = connection.headers.get("x-csrf-token")
     if given is None and not is_api(connection):
-        given = (await read_form(Request(connection.scope, connection.receive))).text("csrf_token")
+        form = await read_form(Request(connection.scope, connection.receive))
+        given = form.text("csrf_token")
     if not hmac.compare_digest((given or "").encode(), expected.encode()):
         raise Forbidden("csrf_failed", "The form is from another session.", "Load the page again, and repeat it.")
 

@@ -7,6 +7,7 @@ from litestar import Request
 from litestar.params import QueryParameter
 
 from hub.errors import Invalid
+from hub.matching.scope_kinds import SCOPE_NAMES
 from hub.pipeline.review.edit import Changes
 
 Count = Annotated[int, QueryParameter(ge=0, le=2**31 - 1)]
@@ -15,7 +16,8 @@ Count = Annotated[int, QueryParameter(ge=0, le=2**31 - 1)]
 class JsonRequest(Request[Any, Any, Any]):
     async def json(self) -> Any:
         try:
-            return msgspec.json.decode((await self.body()).decode("utf-8-sig"))  # as `curl -d @file` sends a saved file
+            body = await self.body()
+            return msgspec.json.decode(body.decode("utf-8-sig"))  # `curl -d @file` sends a saved file's BOM
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             raise Invalid("invalid_json", "The body is not valid JSON.", "Send one JSON object, in UTF-8.") from None
 
@@ -28,7 +30,10 @@ class Narrowing(Camel, frozen=True, forbid_unknown_fields=True):
     """A body without which the route acts on everything. So a misspelt field is refused, not passed over."""
 
 
-class Edit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+_Patterns = msgspec.defstruct("_Patterns", [(name, list[str] | None, None) for name in SCOPE_NAMES], frozen=True)
+
+
+class Edit(_Patterns, frozen=True, forbid_unknown_fields=True):  # type: ignore[misc, valid-type, call-arg]
     """A field that is left out stays as it is; an empty list clears it."""
 
     summary: str | None = None
@@ -37,9 +42,6 @@ class Edit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     target: str | None = None
     repo: str | None = None
     global_file: str | None = None
-    paths: list[str] | None = None
-    commands: list[str] | None = None
-    symbols: list[str] | None = None
     tags: list[str] | None = None
     enforce: str | None = None
     priority: int | None = None

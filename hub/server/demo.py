@@ -10,6 +10,8 @@ from functools import partial
 from importlib.resources import files
 from typing import Any
 
+from hub.checks.levels import BLOCK
+from hub.clients.registry import CLIENTS
 from hub.curation.votes import vote
 from hub.delivery.log import record
 from hub.delivery.recall import recall
@@ -28,22 +30,30 @@ from hub.pipeline.review.views import get_proposals
 from hub.pipeline.write.apply import apply
 from hub.store.database import Store, open_store
 
-# Each of these could lead the demo to the user's own files or database.
-_LEADING_ELSEWHERE = ("CHAIN_", "XDG_", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "PI_", "GIT_")
-
 
 @contextmanager
 def demo_home() -> Iterator[tuple[Home, str]]:
-    """The home, and the project folder to start in. Meanwhile the throwaway folder is this process's HOME."""
+    """Yield the home and the project folder to start in. Meanwhile the throwaway folder is this process's HOME."""
     with tempfile.TemporaryDirectory(prefix="chain-demo-") as folder:
         user = os.path.realpath(folder)
-        with _environment({name: None for name in os.environ if name.startswith(_LEADING_ELSEWHERE)} | {"HOME": user}):
+        unset = dict.fromkeys(_variables_leading_elsewhere())
+        with _environment(unset | {"HOME": user}):
             home = Home(os.path.join(user, "chain-hub"))
-            _fill(home, user, load_mapping(files("hub.server").joinpath("demo_week.yaml").read_text("utf-8")))
+            week = load_mapping(files("hub.server").joinpath("demo_week.yaml").read_text("utf-8"))
+            _make_projects(home, user, week)
+            _live_the_week(home, user, week)
             yield home, os.path.join(user, "grocery-pal")
 
 
-def _fill(home: Home, user: str, week: dict[str, Any]) -> None:
+def _variables_leading_elsewhere() -> list[str]:
+    """Return the variables that could lead the demo to the user's own files, sessions or database."""
+    prefixes = ["CHAIN_", "XDG_", "GIT_"]
+    for client in CLIENTS.values():
+        prefixes += [client.folder_variable, *client.shell_variables]
+    return [name for name in os.environ if name.startswith(tuple(prefixes))]
+
+
+def _make_projects(home: Home, user: str, week: dict[str, Any]) -> None:
     for name, text in week["files"].items():
         replace_atomically(os.path.join(user, name), text)
     init_home(home)
@@ -52,6 +62,9 @@ def _fill(home: Home, user: str, week: dict[str, Any]) -> None:
             subprocess.run(["git", "init", "--quiet", os.path.join(user, name)], capture_output=True, check=False)
         if destination != "unlinked":
             link_folder(home, os.path.join(user, name), destination=destination)
+
+
+def _live_the_week(home: Home, user: str, week: dict[str, Any]) -> None:
     today = now()
 
     def hours_ago(hours: float) -> AbstractContextManager[None]:
@@ -59,7 +72,8 @@ def _fill(home: Home, user: str, week: dict[str, Any]) -> None:
 
     def queue(entry: dict[str, Any]) -> str:
         with hours_ago(float(entry["hours"])):
-            return capture(home, entry, locate(home, os.path.join(user, entry.get("project", ""))))["id"]
+            folder = os.path.join(user, entry.get("project", ""))
+            return capture(home, entry, locate(home, folder))["id"]
 
     with open_store(home) as store:
         for day in week["days"]:
@@ -79,11 +93,12 @@ def _fill(home: Home, user: str, week: dict[str, Any]) -> None:
 def _decide(store: Store, proposal_id: str, decision: str | None) -> None:
     actor = local_actor()
     if decision == "guard":
-        edit(store, proposal_id, Changes(enforce="block"), actor=actor)
+        edit(store, proposal_id, Changes(enforce=BLOCK.name), actor=actor)
     if decision == "reject":
         reject(store, proposal_id, "A passing state, not a rule", actor=actor)
     elif decision:
-        apply(store, [approve(store, proposal_id, actor=actor, append=True)], actor=actor).raise_first_failure()
+        approve(store, proposal_id, actor=actor, append=True)
+        apply(store, [proposal_id], actor=actor).raise_first_failure()
 
 
 def _work(home: Home, folder: str, session: dict[str, str]) -> None:
@@ -93,7 +108,9 @@ def _work(home: Home, folder: str, session: dict[str, str]) -> None:
     for row in ask(paths=[session["path"]]):
         if "helped" in session:
             vote(home, row["id"], voter=session["client"], session=session["id"], place=place)
-    if stopped := [row["id"] for row in ask(command=session.get("command", "")) if row["guard"]]:
+    matched = ask(command=session.get("command", ""))
+    stopped = [row["id"] for row in matched if row["guard"]]
+    if stopped:
         project_id = place.project.id if place.project else None
         record(home, "blocked", stopped, session=session["id"], client=session["client"], project_id=project_id)
 

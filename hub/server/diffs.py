@@ -4,8 +4,11 @@ import difflib
 import re
 from dataclasses import dataclass, field
 
-_HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+from unidiff import PatchedFile, PatchSet
+
 _BOOKKEEPING = re.compile(r"(?:^|/)(?:L-\w+\.[\w.]+|\.gitattributes|skills-registry\.yaml)$")
+_BEFORE_NEW_FILE = re.compile(r"(?m)^(?=--- /dev/null\n\+\+\+ .*\n@@ -0,0 )")
+_WORD = re.compile(r"`[^`]+`|\w+|\W")
 _KINDS = {"+": "added", "-": "removed", " ": "kept"}
 
 
@@ -32,36 +35,32 @@ class FileDiff:
 
 
 def contrast(text: str, other: str) -> list[tuple[str, bool]]:
-    """`text` in pieces, each with whether `other` lacks it. Nothing stands out if the two have little in common."""
-    ours, theirs = (re.findall(r"`[^`]+`|\w+|\W", rule) for rule in (text, other))
-    matcher = difflib.SequenceMatcher(None, list(map(str.casefold, ours)), list(map(str.casefold, theirs)))
-    if (
-        sum(len("".join(ours[start : start + size])) for start, _, size in matcher.get_matching_blocks())
-        < len(text) / 2
-    ):
-        return [(text, False)]
-    return [
-        ("".join(ours[start:end]), tag != "equal") for tag, start, end, _, _ in matcher.get_opcodes() if end > start
-    ]
+    """Split `text` into pieces, each with whether `other` lacks it. Mark nothing if they have little in common."""
+    ours = _WORD.findall(text)
+    theirs = _WORD.findall(other)
+    matcher = difflib.SequenceMatcher(None, [word.casefold() for word in ours], [word.casefold() for word in theirs])
+    pieces = []
+    for tag, start, end, _, _ in matcher.get_opcodes():
+        if end > start:
+            pieces.append(("".join(ours[start:end]), tag != "equal"))
+    shared = sum(len(piece) for piece, differs in pieces if not differs)
+    return pieces if shared >= len(text) / 2 else [(text, False)]
 
 
 def split_diff(diff: str) -> list[FileDiff]:
-    files: list[FileDiff] = []
-    old = new = old_left = new_left = 0
-    old_name = ""
-    for text in diff.split("\n"):
-        # Inside a hunk, a line that starts with `---` is a removed `--`, so the counts decide.
-        if (old_left or new_left) and (kind := _KINDS.get(text[:1])):
-            files[-1].lines.append(Line(kind, old if kind == "removed" else new, text[1:].removesuffix("\r")))
-            if kind != "added":
-                old, old_left = old + 1, old_left - 1
-            if kind != "removed":
-                new, new_left = new + 1, new_left - 1
-        elif text.startswith("--- "):
-            old_name = text[4:]
-        elif text.startswith("+++ "):
-            name = old_name if text[4:] == "/dev/null" else text[4:]
-            files.append(FileDiff(name[2:], is_new=old_name == "/dev/null"))
-        elif hunk := _HUNK.match(text):
-            old, old_left, new, new_left = (int(number or 1) for number in hunk.groups())
+    files = []
+    # unidiff takes two new files in a row for one, since both come from /dev/null.
+    for part in _BEFORE_NEW_FILE.split(diff):
+        files += [_file_diff(patched) for patched in PatchSet(part)]
     return files
+
+
+def _file_diff(patched: PatchedFile) -> FileDiff:
+    file = FileDiff(patched.path, is_new=patched.source_file == "/dev/null")
+    for hunk in patched:
+        for line in hunk:
+            number = line.target_line_no or line.source_line_no
+            if number:  # "No newline at end of file" has none
+                text = line.value.removesuffix("\n").removesuffix("\r")
+                file.lines.append(Line(_KINDS[line.line_type], number, text))
+    return file

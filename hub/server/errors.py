@@ -55,8 +55,9 @@ def _from_framework(exception: HTTPException) -> HubError:
 
 
 def _fault_in_words(fault: dict[str, Any]) -> str:
-    """Litestar calls the body `data`, and reports a missing one by that name alone."""
-    key, message = fault.get("key", "data"), fault.get("message")
+    """Word one fault of a request. Litestar calls the body `data`, and reports a missing one by that name."""
+    key = fault.get("key", "data")
+    message = fault.get("message")
     if key != "data":
         return f"{key}: {message}"
     return "This route needs a JSON body" if message == "'data'" else f"body: {message}"

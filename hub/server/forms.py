@@ -19,12 +19,14 @@ class Form:
         return [storable(value).replace("\r\n", "\n").strip() for value in self._fields.get(name, ())]
 
     def text(self, name: str) -> str:
-        """The field's last value, so that a button or a checkbox overrides a hidden field before it; else empty."""
-        return next(reversed(self.all(name)), "")
+        """Return the field's last value, or "". So a button or a checkbox overrides a hidden field before it."""
+        values = self.all(name)
+        return values[-1] if values else ""
 
     def lines(self, name: str) -> list[str]:
         return [line.strip() for line in self.text(name).split("\n") if line.strip()]
 
 
 async def read_form(request: Request[Any, Any, Any]) -> Form:
-    return Form(parse_qs((await request.body()).decode(errors="replace"), keep_blank_values=True))
+    body = await request.body()
+    return Form(parse_qs(body.decode(errors="replace"), keep_blank_values=True))

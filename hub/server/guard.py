@@ -57,14 +57,19 @@ def host_name(connection: Connection) -> str:
         return ""
 
 
+def is_from_own_page(connection: Connection) -> bool:
+    """Return whether one of the hub's pages, or the user directly, made this request."""
+    return connection.headers.get("sec-fetch-site", "none") in ("same-origin", "none")
+
+
 def check_origin(connection: Connection, public: str | None) -> None:
-    """`public` is the hub's origin behind a proxy, which may not pass `Host` on."""
+    """Refuse a request from another site. `public` is the hub's origin behind a proxy, which may not pass `Host` on."""
     headers = connection.headers
     origin = headers.get("origin")
     own = origin is None or origin.lower() == public or origin.lower().partition("://")[2] == headers["host"].lower()
     # A link from elsewhere may open a page: the other site cannot read it, and no GET changes anything.
     follows_link = connection.scope.get("method") in SAFE_METHODS and headers.get("sec-fetch-dest") == "document"
-    if not own or not (follows_link or headers.get("sec-fetch-site", "none") in ("same-origin", "none")):
+    if not own or not (follows_link or is_from_own_page(connection)):
         raise Forbidden("foreign_origin", "The request came from another site's page.", "Use the hub's own pages.")
 
 

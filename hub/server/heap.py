@@ -8,7 +8,7 @@ _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 def share_one_heap() -> None:
-    """Call it before any thread starts. Python's threads take turns anyway, so they gain nothing from their own."""
+    """Give all threads one heap, since they take turns anyway. Call it before any thread starts."""
     if _glibc:
         _glibc.mallopt(_M_ARENA_MAX, 1)
 

@@ -26,7 +26,9 @@ _SYNC_SECONDS = 300
 
 
 def _reflect_interval(settings: Settings) -> float:
-    return float(settings["brainPipeline.reflectEveryMinutes"] * 60 if settings[ENGINE] else 0)
+    if not settings[ENGINE]:
+        return 0
+    return float(settings["brainPipeline.reflectEveryMinutes"] * 60)
 
 
 def _reflect(store: Store, _: Place) -> None:
@@ -40,7 +42,7 @@ def _reflect(store: Store, _: Place) -> None:
 
 
 def _follow_notes(store: Store, place: Place) -> None:
-    """Hand edits and `git pull` reach the pages, search and the hooks, and an interrupted apply is finished."""
+    """Finish an interrupted apply, and bring hand edits and `git pull` to the pages, search and the hooks."""
     finish_interrupted(store)
     with served_index(store.home, place) as index:
         index.refresh()
@@ -49,7 +51,7 @@ def _follow_notes(store: Store, place: Place) -> None:
 
 
 def _embed_notes(store: Store, place: Place) -> None:
-    """A job of its own: a new source may take many minutes, and edits must not wait for that."""
+    """Embed new notes. It is a job of its own, since a new source may take minutes and edits must not wait."""
     if model_folder(store.home):
         from hub.knowledge.vectors import embed_notes
 

@@ -33,15 +33,16 @@ class ShownNote:
 
 
 def served_index(home: Home, place: Place) -> AbstractContextManager[Index]:
-    """The index as the hub's poll last left it, so that a request's cost does not grow with the number of files."""
+    """Open the index as the hub's poll left it, so that a request's cost does not grow with the files."""
     return open_index(home, place=place, refresh=False)
 
 
 def shown(index: Index, learnings: Sequence[Learning]) -> list[ShownNote]:
-    return [
-        ShownNote(learning, note_address(row["ref"]), row["status"], confidence_word(learning.confidence))
-        for learning, row in zip(learnings, index.rows(learnings), strict=True)
-    ]
+    notes = []
+    for learning, row in zip(learnings, index.rows(learnings), strict=True):
+        band = confidence_word(learning.confidence)
+        notes.append(ShownNote(learning, note_address(row["ref"]), row["status"], band))
+    return notes
 
 
 def note_address(ref: str) -> str:

@@ -12,7 +12,7 @@ from hub.pipeline.destinations.linking import link_by_tag, link_checkout
 def link_project(
     home: Home, *, folder: str | None, name: str | None, key: str | None, destination: str | None
 ) -> Project:
-    """By its folder, as `chain memory init` does; else by the tag and key of its captures."""
+    """Link a project by its folder, as `chain memory init` does, or else by the tag and key of its captures."""
     if destination not in (None, "memory", "repo"):
         raise Invalid("invalid_destination", f"The destination cannot be {destination!r}.", "Use memory or repo.")
     if folder is None:

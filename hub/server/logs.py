@@ -40,7 +40,8 @@ def logging_requests(app: ASGIApp) -> ASGIApp:
     async def logged(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != ScopeType.HTTP:
             return await app(scope, receive, send)
-        started, status = time.perf_counter(), 500
+        started = time.perf_counter()
+        status = 500
 
         async def noting_status(message: Message) -> None:
             nonlocal status
@@ -51,13 +52,23 @@ def logging_requests(app: ASGIApp) -> ASGIApp:
         try:
             await app(scope, receive, noting_status)
         finally:
-            route, caller = scope.get("path_template"), scope.get("state", {}).get("caller")
-            if status >= 400 or not (route or "").startswith(_ROUTINE):
-                fields: dict[str, object] = {"method": scope.get("method"), "route": route or None, "status": status}
-                fields |= {
-                    "ms": round((time.perf_counter() - started) * 1000, 1),
-                    "actor": (caller and caller.name) or None,
-                }
-                logger.log(logging.ERROR if status >= 500 else logging.INFO, "request", extra={"fields": fields})
+            _log_request(scope, status, time.perf_counter() - started)
 
     return logged
+
+
+def _log_request(scope: Scope, status: int, seconds: float) -> None:
+    route = scope.get("path_template") or ""
+    if status < 400 and route.startswith(_ROUTINE):
+        return
+    caller = scope.get("state", {}).get("caller")
+    actor = caller.name if caller else ""
+    fields = {
+        "method": scope.get("method"),
+        "route": route or None,
+        "status": status,
+        "ms": round(seconds * 1000, 1),
+        "actor": actor or None,
+    }
+    level = logging.ERROR if status >= 500 else logging.INFO
+    logger.log(level, "request", extra={"fields": fields})

@@ -14,7 +14,7 @@ _parser = MarkdownIt("js-default")  # escapes raw HTML
 
 
 def render_body(body: str, title: str, link_to_note: Callable[[str], str | None]) -> Markup:
-    """`link_to_note` gives the page of the note at a relative path, or None if no note is there."""
+    """Render a note's body. `link_to_note` gives the page of the note at a relative path, or None."""
     tokens = _parser.parse(printable(body))
     if tokens and tokens[0].type == "heading_open" and folded(tokens[1].content) == folded(title):
         del tokens[:3]  # the page already shows it
@@ -28,7 +28,7 @@ def render_body(body: str, title: str, link_to_note: Callable[[str], str | None]
 
 
 def _nest_headings(tokens: list[Token]) -> None:
-    """The page's title is the only h1, and no level is skipped."""
+    """Renumber the headings, so that the page's title is the only h1 and no level is skipped."""
     open_levels: list[str] = []
     for token in tokens:
         if token.type == "heading_open":
@@ -38,8 +38,9 @@ def _nest_headings(tokens: list[Token]) -> None:
 
 
 def _inert(children: list[Token], link_to_note: Callable[[str], str | None]) -> list[Token]:
-    """An image becomes its description. A link that leads neither to the web nor to a note becomes its text."""
-    kept, in_dead_link = [], False
+    """Replace an image by its description, and a link to neither the web nor a note by its text."""
+    kept = []
+    in_dead_link = False
     for token in children:
         if token.type == "image":
             token = Token("text", "", 0, content=f"[image: {token.content}]" if token.content else "[image]")

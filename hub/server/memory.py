@@ -22,17 +22,20 @@ class Memory:
 
 
 def read_memory(home: Home, place: Place, project: Project | None, *, limit: int, offset: int) -> Memory:
-    """Its active rules, or the hub-wide ones. Those that a session has no room to start with come first."""
+    """Return a project's active rules, or the hub-wide ones. Those that do not fit a session's start come first."""
     plan = session_start_plan(home, project)
-    at_start = {rule.id: "fits" for rule in plan.fits} | {rule.id: "left out" for rule in plan.left_out}
+    at_start = {rule.id: "fits" for rule in plan.fits}
+    at_start |= {rule.id: "left out" for rule in plan.left_out}
+    project_id = project.id if project else None
     with open_index(home, place=place, sidecars=False) as index:
         everything = index.learnings(status="active", source=OWN_SOURCE)
-        own = [learning for learning in everything if learning.project_id == (project.id if project else None)]
+        own = [learning for learning in everything if learning.project_id == project_id]
         own.sort(key=lambda learning: at_start.get(learning.id) != "left out")
         shown = own[offset : offset + limit]
-        rules = [
-            row | {"destination": note.destination, "line_in": note.line_in, "at_start": at_start.get(note.id)}
-            for note, row in zip(shown, index.rows(shown), strict=True)
-        ]
+        rows = index.rows(shown)
+    rules = []
+    for note, row in zip(shown, rows, strict=True):
+        placing = {"destination": note.destination, "line_in": note.line_in, "at_start": at_start.get(note.id)}
+        rules.append(row | placing)
     counts = Counter(learning.project_id or "" for learning in everything)
     return Memory(rules, len(own), plan.budget, plan.used, len(plan.left_out), dict(counts))

@@ -38,28 +38,41 @@ def openapi_config() -> OpenAPIConfig:
 class _Document(JsonRenderPlugin):
     def render(self, request: WebRequest, openapi_schema: dict[str, Any]) -> bytes:
         _declare_errors(openapi_schema)
+        _pin_vote_name(openapi_schema)
         return super().render(request, openapi_schema)
 
 
 class _ReferencePage(OpenAPIRenderPlugin):
     def render(self, request: WebRequest, openapi_schema: dict[str, Any]) -> bytes:
         _declare_errors(openapi_schema)
-        operations = [
-            {"path": path, "method": method.upper(), "tag": (operation.get("tags") or ["Other"])[0], **operation}
-            for path, item in openapi_schema["paths"].items()
-            for method, operation in item.items()
-        ]
+        _pin_vote_name(openapi_schema)
+        operations = []
+        for path, item in openapi_schema["paths"].items():
+            for method, operation in item.items():
+                tags = operation.get("tags") or ["Other"]
+                operations.append({"path": path, "method": method.upper(), "tag": tags[0], **operation})
         schemas = openapi_schema["components"]["schemas"]
         return render(request, "api.html", operations=operations, schemas=schemas).encode()
 
 
 def _function_name(function: Any) -> str:
-    """Litestar wraps a handler that runs in a thread, so its own `handler_name` is the wrapper's."""
+    """Return a handler's own name. Litestar wraps one that runs in a thread, and reports the wrapper's."""
     return str(getattr(function, "func", function).__name__)
 
 
+def _pin_vote_name(document: dict[str, Any]) -> None:
+    """Give the vote's reply its published name. Litestar names it after its module, because two classes are `Vote`."""
+    published = "pipeline_curation_votes_Vote"
+    schemas = document["components"]["schemas"]
+    reply = document["paths"]["/api/learnings/{learning_id}/vote"]["post"]["responses"]["200"]
+    reference = reply["content"]["application/json"]["schema"]
+    derived = reference["$ref"].rpartition("/")[2]
+    schemas[published] = schemas.pop(derived)
+    reference["$ref"] = f"#/components/schemas/{published}"
+
+
 def _declare_errors(document: dict[str, Any]) -> None:
-    """Every route fails in the same shape, so no route declares its own errors."""
+    """Add the error replies to every route, since all fail in the same shape."""
     document["components"].setdefault("schemas", {})["Problem"] = _PROBLEM
     content = {"application/json": {"schema": {"$ref": "#/components/schemas/Problem"}}}
     for item in document["paths"].values():

@@ -10,9 +10,11 @@ from litestar.response import Redirect
 from markupsafe import Markup, escape
 
 from hub import __version__
+from hub.checks.levels import LEVELS, stops
 from hub.home.clock import DAY, iso, now, parse_time
 from hub.home.paths import bundled, with_tilde
 from hub.home.text import counted, printable, shorten
+from hub.matching.scope_kinds import SCOPE_KINDS
 
 WebRequest = Request[Any, Any, Any]
 Page = Response[str]
@@ -28,9 +30,10 @@ _NOTICE_COOKIE = "chain_notice"
 
 
 def page(request: WebRequest, template: str, *, status_code: int = 200, **context: Any) -> Page:
-    """A whole page, with the notice that the redirect before it left."""
+    """Answer with a whole page, which shows the notice that the redirect before it left."""
     notice = unquote(request.cookies.get(_NOTICE_COOKIE, ""))
-    html = render(request, template, **{"notice": notice} | context)
+    context.setdefault("notice", notice)
+    html = render(request, template, **context)
     reply = Response(html, status_code=status_code, media_type=MediaType.HTML)
     if notice:
         reply.delete_cookie(_NOTICE_COOKIE)
@@ -39,13 +42,18 @@ def page(request: WebRequest, template: str, *, status_code: int = 200, **contex
 
 def render(request: WebRequest, template: str, **context: Any) -> str:
     caller = request.state.get("caller")  # none for an address that no route has
-    context.setdefault("link", lambda **changes: address(request.scope["path"], **dict(request.query_params) | changes))
-    html = _templates.get_template(template).render(
-        request=request,
-        caller=caller,
-        sections={name: path for name, (path, role) in _SECTIONS.items() if not caller or caller.may(role)},
-        **context,
-    )
+    sections = {}
+    for name, (path, role) in _SECTIONS.items():
+        if caller is None or caller.may(role):
+            sections[name] = path
+
+    def link(**changes: object) -> str:
+        """Return this page's address with some values of its query changed."""
+        query = dict(request.query_params) | changes
+        return address(request.scope["path"], **query)
+
+    context.setdefault("link", link)
+    html = _templates.get_template(template).render(request=request, caller=caller, sections=sections, **context)
     return html.encode(errors="replace").decode()  # a file's name may hold bytes that are not text
 
 
@@ -62,11 +70,12 @@ def back(request: WebRequest, notice: str = "", *, anchor: str = "") -> Redirect
     """Answer a form by returning to the page that it was on."""
     came_from = _referrer(request)
     path = "/" + came_from.path.lstrip("/\\")  # never `//host`
-    return redirect(came_from._replace(scheme="", netloc="", path=path, fragment=quote(anchor)).geturl(), notice)
+    target = came_from._replace(scheme="", netloc="", path=path, fragment=quote(anchor))
+    return redirect(target.geturl(), notice)
 
 
 def is_swap(request: WebRequest) -> bool:
-    """Whether a script sent the form, and wants only the parts of the page that changed."""
+    """Return whether a script sent the form, and wants only the parts of the page that changed."""
     return "chain-swap" in request.headers
 
 
@@ -75,9 +84,11 @@ def referring_query(request: WebRequest) -> dict[str, str]:
 
 
 def address(path: str, **query: object) -> str:
-    """A path with those of the query's values that are set."""
-    pairs = urlencode({name: value for name, value in query.items() if value not in (None, "")}, errors="replace")
-    return f"{quote(path)}?{pairs}" if pairs else quote(path)
+    """Join a path and those of the query's values that are set."""
+    given = {name: value for name, value in query.items() if value not in (None, "")}
+    if not given:
+        return quote(path)
+    return f"{quote(path)}?{urlencode(given, errors='replace')}"
 
 
 def _referrer(request: WebRequest) -> SplitResult:
@@ -91,16 +102,20 @@ def _ago(moment: str | datetime | None) -> Markup:
     parsed = parse_time(moment) if isinstance(moment, str) else moment
     if parsed is None:
         return Markup()
-    age = now() - parsed.timestamp()
+    element = Markup('<time datetime="{}" title="{:%Y-%m-%d %H:%M} UTC">{}</time>')
+    return element.format(iso(parsed), parsed, _time_in_words(parsed))
+
+
+def _time_in_words(moment: datetime) -> str:
+    age = now() - moment.timestamp()
     span = abs(age)
     if span >= 30 * DAY:
-        words = f"{parsed.day} {parsed:%b %Y}"
-    elif span < 60:
-        words = "just now" if age >= 0 else "in a moment"
-    else:
-        size, unit = next(step for step in ((DAY, "d"), (3600, "h"), (60, "min")) if span >= step[0])
-        words = ("{} {} ago" if age > 0 else "in {} {}").format(int(span // size), unit)
-    return Markup('<time datetime="{}" title="{:%Y-%m-%d %H:%M} UTC">{}</time>').format(iso(parsed), parsed, words)
+        return f"{moment.day} {moment:%b %Y}"
+    for seconds, unit in ((DAY, "d"), (3600, "h"), (60, "min")):
+        if span >= seconds:
+            amount = f"{int(span // seconds)} {unit}"
+            return f"{amount} ago" if age > 0 else f"in {amount}"
+    return "just now" if age >= 0 else "in a moment"
 
 
 def _day(moment: str) -> str:
@@ -109,17 +124,26 @@ def _day(moment: str) -> str:
 
 
 def _prose(text: str) -> Markup:
-    """Text with its `code` set as code and its invisible characters spelt out. Nothing else in it is markup."""
-    parts = printable(text).split("`")
-    if len(parts) % 2 == 0 or "" in parts[1::2]:
-        return escape("`".join(parts))
-    return Markup().join(Markup("<code>{}</code>").format(part) if n % 2 else part for n, part in enumerate(parts))
+    """Set the text's `code` as code, and spell out its invisible characters. Nothing else in it is markup."""
+    text = printable(text)
+    parts = text.split("`")
+    is_unpaired = len(parts) % 2 == 0
+    if is_unpaired or "" in parts[1::2]:
+        return escape(text)
+    parts[1::2] = [Markup("<code>{}</code>").format(code) for code in parts[1::2]]
+    return Markup().join(parts)
 
 
 _templates = Environment(
     loader=FileSystemLoader(bundled("web", "templates")), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
-_templates.globals |= {"address": address, "version": __version__}
+_templates.globals |= {
+    "address": address,
+    "levels": LEVELS,
+    "scope_kinds": SCOPE_KINDS,
+    "stops": stops,
+    "version": __version__,
+}
 _templates.filters |= {
     "ago": _ago,
     "counted": counted,

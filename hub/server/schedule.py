@@ -12,6 +12,7 @@ from pathlib import Path
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from hub.errors import HubError
+from hub.home import layout
 from hub.home.clock import now
 from hub.home.projects import Place, locate
 from hub.home.settings import Settings, load_settings
@@ -33,7 +34,9 @@ class Job:
 
 class Schedule:
     def __init__(self, store: Store, folder: str, jobs: Sequence[Job]) -> None:
-        self._store, self._folder, self._jobs = store, folder, jobs
+        self._store = store
+        self._folder = folder
+        self._jobs = jobs
         self._intervals: dict[str, float] = {}
         self._failures: dict[str, str] = {}
         self._stamps: dict[str, float] = {}  # as each job's last turn here left them
@@ -43,7 +46,7 @@ class Schedule:
 
     @asynccontextmanager
     async def running(self, _: object) -> AsyncIterator[None]:
-        """The app's lifespan. At its end it waits for the jobs that are under way."""
+        """Run the jobs for the app's lifespan, and at its end wait for those that are under way."""
         if not self._jobs:
             yield
             return
@@ -74,7 +77,8 @@ class Schedule:
             return
         self._failures.pop("settings", None)
         for job in self._jobs:
-            if (seconds := job.seconds(settings)) != self._intervals.get(job.name, 0):
+            seconds = job.seconds(settings)
+            if seconds != self._intervals.get(job.name, 0):
                 self._intervals[job.name] = seconds
                 self._plan(job, seconds)
 
@@ -83,7 +87,8 @@ class Schedule:
             self._scheduler.remove_job(job.name)
             return
         seconds = max(seconds, 0.1)
-        wait = min(max(self._last_run(job) + seconds - now(), 0), seconds)
+        due_in = self._last_run(job) + seconds - now()
+        wait = min(max(due_in, 0), seconds)
         first = datetime.now(UTC) + timedelta(seconds=wait)
         self._scheduler.add_job(
             self._run, "interval", [job], id=job.name, seconds=seconds, next_run_time=first, replace_existing=True
@@ -91,7 +96,7 @@ class Schedule:
 
     def _run(self, job: Job) -> None:
         try:
-            with suppress(BlockingIOError), nullcontext() if job.on_each_replica else self._lock(job):
+            with suppress(BlockingIOError), self._lock(job):
                 if job.on_each_replica or not self._ran_elsewhere(job):
                     self._stamp(job)
                     job.run(self._store, locate(self._store.home, self._folder))
@@ -107,10 +112,12 @@ class Schedule:
         give_back_memory()
 
     def _lock(self, job: Job) -> AbstractContextManager[None]:
+        if job.on_each_replica:
+            return nullcontext()
         return self._store.lock(f"job-{job.name}", wait=False)
 
     def _ran_elsewhere(self, job: Job) -> bool:
-        """Whether another replica has run it since its last turn here. So one keeps running it, until that one goes."""
+        """Return whether another replica ran it since its last turn here. So one keeps it, until that one goes."""
         known = self._stamps.get(job.name)
         return self._stamp_file(job).exists() and self._last_run(job) != known
 
@@ -120,7 +127,7 @@ class Schedule:
         self._failures[name] = str(error)
 
     def _last_run(self, job: Job) -> float:
-        """A job that has never run has missed nothing, so its count starts now."""
+        """Return when the job last ran. One that never has run has missed nothing, so its count starts now."""
         try:
             if not self._stamp_file(job).exists():
                 self._stamp(job)
@@ -138,4 +145,4 @@ class Schedule:
         self._stamps[job.name] = file.stat().st_mtime
 
     def _stamp_file(self, job: Job) -> Path:
-        return Path(self._store.home.state, "schedule", job.name)
+        return Path(layout.JOB_STAMP.path(self._store.home, job.name))

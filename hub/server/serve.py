@@ -19,8 +19,9 @@ _THREADS = ThreadPoolExecutor(24, "request")
 
 def listen(host: str, port: int, *, with_tokens: bool = False) -> socket.socket:
     check_address(host, with_tokens=with_tokens)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             remedy = f"If that is your hub, open {_url(host, port)}; else choose another with --port."
@@ -37,7 +38,7 @@ def url_of(listener: socket.socket) -> str:
 
 
 def make_server(app: Litestar, *, json_logs: bool = False) -> uvicorn.Server:
-    """`run([listener])` serves until SIGINT or SIGTERM, then lets requests and a run that are under way finish."""
+    """Build the server. Its `run([listener])` serves until SIGINT or SIGTERM, then lets running work finish."""
     set_asyncio_executor(_THREADS)
     options: dict[str, Any] = {"log_level": "warning", "server_header": False, "ws": "none", "lifespan": "on"}
     if json_logs:

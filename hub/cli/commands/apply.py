@@ -25,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(home: Home, args: Namespace) -> int:
     with open_store(home) as store, progress_bar("Applying") as progress:
         result = apply(store, args.ids or None, actor=local_actor(), place=locate(home), progress=progress)
-    say_outcomes(outcome for outcome in result.outcomes if not (args.json and outcome.ok))
+    say_outcomes(result.outcomes, failures_only=args.json)
     failed = len(result.outcomes) - result.applied
     if args.json:
         say_json(asdict(result) | {"applied": result.applied, "failed": failed})

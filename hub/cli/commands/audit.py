@@ -21,7 +21,7 @@ from hub.errors import Invalid, Refused
 from hub.home.git import ask_git
 from hub.home.paths import Home, repo_notes
 from hub.home.progress import Progress
-from hub.home.projects import find_project, locate
+from hub.home.projects import Place, find_project, locate
 from hub.home.settings import settings_or_defaults
 from hub.home.text import counted, one_line, shorten
 from hub.pipeline.proposals.activity import local_actor
@@ -50,21 +50,22 @@ def run(home: Home, args: Namespace) -> int:
 
 
 def _rows(home: Home, args: Namespace, progress: Progress) -> list[AuditRow]:
+    """Audit the repository here if no project stands for it, and then the home."""
     place = locate(home)
-    project = find_project(home, args.project) if args.project else place.project if args.check else None
-    checkout = place.checkout if place.checkout and place.checkout.is_git and not args.project else None
-    if args.check and checkout and ask_git(checkout.root, "rev-parse", "--git-dir") is None:
-        remedy = "Run `git status` there to see why. In a container it often needs `safe.directory`."
-        raise Refused("git_failed", f"Git cannot read {checkout.root}, so nothing was checked.", remedy)
+    project = place.project if args.check else None
+    if args.project:
+        project = find_project(home, args.project)
+    has_home = os.path.isdir(home.root)
     rows = []
-    if checkout and not place.project and (args.check or os.path.isdir(repo_notes(checkout.root))):
-        budget = settings_or_defaults(home)["audit.instructionFileBytes"] if args.budget is None else args.budget
-        rows = audit_repository(
-            checkout.root, skip=args.skip, budget=budget, progress=progress, on_read=name_unreadable
-        )
-        if args.check or not os.path.isdir(home.root):
+    root = _unlinked_repository(place, args)
+    if root:
+        budget = args.budget
+        if budget is None:
+            budget = settings_or_defaults(home)["audit.instructionFileBytes"]
+        rows = audit_repository(root, skip=args.skip, budget=budget, progress=progress, on_read=name_unreadable)
+        if args.check or not has_home:
             return rows
-    if not os.path.isdir(home.root):
+    if not has_home:
         cause = f"There is nothing to audit: no home at {home.root}, and no notes in a repository here."
         raise Refused("nothing_to_audit", cause, "Run it in a git repository, or run `chain init`.")
     with open_store(home) as store:
@@ -81,16 +82,59 @@ def _rows(home: Home, args: Namespace, progress: Progress) -> list[AuditRow]:
         )
 
 
+def _unlinked_repository(place: Place, args: Namespace) -> str | None:
+    """Return the root of the repository here if it must be audited apart from the home.
+
+    With --check, refuse any repository that git cannot read, since it would pass unseen.
+    """
+    if args.project or place.checkout is None or not place.checkout.is_git:
+        return None
+    root = place.checkout.root
+    if args.check and ask_git(root, "rev-parse", "--git-dir") is None:
+        remedy = "Run `git status` there to see why. In a container it often needs `safe.directory`."
+        raise Refused("git_failed", f"Git cannot read {root}, so nothing was checked.", remedy)
+    if place.project:
+        return None
+    return root if args.check or os.path.isdir(repo_notes(root)) else None
+
+
 def _say_rows(rows: list[AuditRow]) -> None:
+    if not rows:
+        say("✓ No findings.")
+        return
+    new = 0
     for row in rows:
-        source = f"{row.source}, read-only" if row.source not in (None, "chain") else None
-        say(f"{row.finding:<12} {' · '.join(filter(None, (row.id, row.project, source)))}")
-        proposals = ", ".join(f"{each.id}, {'new' if each.is_new else each.status}" for each in row.proposals[:3])
-        fix = row.fix and f"→ {row.fix}" + (f" ({proposals}{', …' * (len(row.proposals) > 3)})" if proposals else "")
-        for line in filter(None, (row.summary and f"“{shorten(one_line(row.summary), 100)}”", row.detail, fix)):
-            say(f"{'':<12} {line}")
-        say()
-    new = sum(each.is_new for row in rows for each in row.proposals)
-    more = " The next run proposes more." if new >= MOST_PROPOSED else ""
-    proposed = f" {counted(new, 'new proposal')}: `chain review` shows {'it' if new == 1 else 'them'}.{more}"
-    say(f"{counted(len(rows), 'finding')}.{proposed if new else ''}" if rows else "✓ No findings.")
+        _say_row(row)
+        new += sum(proposal.is_new for proposal in row.proposals)
+    tally = f"{counted(len(rows), 'finding')}."
+    if new:
+        them = "it" if new == 1 else "them"
+        tally += f" {counted(new, 'new proposal')}: `chain review` shows {them}."
+    if new >= MOST_PROPOSED:
+        tally += " The next run proposes more."
+    say(tally)
+
+
+def _say_row(row: AuditRow) -> None:
+    about = [row.id, row.project]
+    if row.source not in (None, "chain"):
+        about.append(f"{row.source}, read-only")
+    say(f"{row.finding:<12} {' · '.join(filter(None, about))}")
+    indent = " " * 13
+    if row.summary:
+        say(f"{indent}“{shorten(one_line(row.summary), 100)}”")
+    if row.detail:
+        say(indent + row.detail)
+    if row.fix:
+        say(f"{indent}→ {row.fix}{_proposals_in_brackets(row)}")
+    say()
+
+
+def _proposals_in_brackets(row: AuditRow) -> str:
+    named = []
+    for proposal in row.proposals[:3]:
+        state = "new" if proposal.is_new else proposal.status
+        named.append(f"{proposal.id}, {state}")
+    if len(row.proposals) > 3:
+        named.append("…")
+    return f" ({', '.join(named)})" if named else ""

@@ -7,10 +7,12 @@ Examples:
 
 from argparse import ArgumentParser, Namespace
 
+from hub.cli.catalogue import add_scope_flags
 from hub.cli.output import say, say_json
+from hub.clients.registry import agent_from_environment
 from hub.home.paths import Home
 from hub.home.projects import locate
-from hub.inbox.capture import agent_from_environment, capture, origin_from_environment
+from hub.inbox.capture import capture, origin_from_environment
 from hub.inbox.fields import EVENTS, LIST_FIELDS, TARGETS
 from hub.inbox.redact import MASK
 
@@ -26,9 +28,7 @@ def configure(parser: ArgumentParser) -> None:
     where.add_argument("--repo", dest="repo_hint", metavar="NAME", help="tag another project")
     where.add_argument("--hub-wide", action="store_true", help="tag no project: the lesson holds everywhere")
     add("--details", metavar="TEXT", help="the story behind it")
-    add("--path", dest="paths", action="append", metavar="GLOB", help="files that it applies to (repeatable)")
-    add("--command", dest="commands", action="append", metavar="WORDS", help="a command that it applies to")
-    add("--symbol", dest="symbols", action="append", metavar="NAME", help="a name in the code that it applies to")
+    add_scope_flags(parser)
     add("--tag", dest="tags", action="append", metavar="TAG", help="a subject")
     add("--evidence", action="append", metavar="REF", help="a file, commit, task or address that shows it")
 

@@ -26,18 +26,20 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> None:
-    if args.action == "get" and args.key is None:
+    if args.action != "get":
+        value = _set(home, args.key, getattr(args, "value", None))
+        text = f"✓ {args.key} = {_spelt(value)}"
+    elif args.key is not None:
+        value = _get(home, args.key)
+        text = _spelt(value)
+    else:
         settings = load_settings(home)
-        if args.json:
-            say_json(settings.values)
-        for key in () if args.json else KINDS:
-            say(f"{key} = {_spelt(settings[key])}")
-        return
-    value = _get(home, args.key) if args.action == "get" else _set(home, args.key, getattr(args, "value", None))
+        value = settings.values
+        text = "\n".join(f"{key} = {_spelt(settings[key])}" for key in KINDS)
     if args.json:
         say_json(value)
     else:
-        say(_spelt(value) if args.action == "get" else f"✓ {args.key} = {_spelt(value)}")
+        say(text)
 
 
 def _get(home: Home, key: str) -> object:
@@ -53,8 +55,11 @@ def _set(home: Home, key: str, value: str | None) -> object:
     if key != "chain_home":
         return change_settings(home, {key: value})[key]
     root = Home(value).root if value else None
-    others = {name: kept for name, kept in read_json(user_config_file(), {}).items() if name != key}
-    write_json(user_config_file(), others | ({key: root} if root else {}))
+    config = read_json(user_config_file(), {})
+    config.pop(key, None)
+    if root:
+        config[key] = root
+    write_json(user_config_file(), config)
     return root
 
 

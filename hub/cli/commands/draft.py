@@ -1,4 +1,4 @@
-"""Have the configured model turn a proposal into one specific rule. It stays a draft, beside your own words.
+"""Have the configured model turn a proposal into one specific rule. It stays pending, beside your own words.
 
 If the model cannot answer, the rule is worded locally and the reason is recorded.
 
@@ -11,8 +11,9 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from shlex import join
 
-from hub.cli.output import say, say_json, warn
+from hub.cli.output import say, say_facts, say_json, warn
 from hub.cli.progress import progress_bar
+from hub.cli.proposals import scope_flags
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.pipeline.proposals.activity import local_actor
@@ -26,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> None:
-    with open_store(home) as store, progress_bar("Drafting"):
+    with open_store(home) as store, progress_bar("Rewording"):
         view = draft_proposal(store, args.id, actor=local_actor(), place=locate(home))
     if fallback := view.drafting["fallback"]:
         warn(f"Fell back to local judgement. {fallback}")
@@ -34,17 +35,17 @@ def run(home: Home, args: Namespace) -> None:
         say_json(asdict(view))
         return
     model = view.drafting.get("model")
-    say(f"{view.id}, worded {f'by {model}' if model else 'locally'} ({view.risk_level} risk)")
-    scope = view.suggested_scope
-    named = (("--path", scope.paths), ("--command", scope.commands), ("--symbol", scope.symbols))
-    flags = [word for flag, values in named for value in values for word in (flag, value)]
-    rows = {
+    how = f"by {model}" if model else "locally"
+    say(f"{view.id}, worded {how} ({view.risk_level} risk)")
+    rule = view.summary
+    if view.needs_rewording:
+        rule += " (not a rule yet: reword it with `chain edit`)"
+    flags = " ".join(join(flag) for flag in scope_flags(view.suggested_scope))
+    facts = {
         own_words_label(view): view.own_words,
-        "Rule": view.summary + (" (not a rule yet: reword it with `chain edit`)" if view.needs_rewording else ""),
+        "Rule": rule,
         "Why": view.rationale if model else "",
-        "To scope it": join(["chain", "edit", view.id, *flags]) if flags else "",
+        "To scope it": f"chain edit {view.id} {flags}" if flags else "",
     }
-    for label, text in rows.items():
-        if text:
-            say(f"  {label:<13}{text}")
+    say_facts(facts)
     say(f"Nothing is written yet. Next: chain review, or chain approve {view.id}")

@@ -1,4 +1,4 @@
-"""Change a proposal, which sends it back to draft. With no flag, it opens in $EDITOR.
+"""Change a proposal, which makes it pending again. With no flag, it opens in $EDITOR.
 
 Given a learning's id, it proposes that change to the learning.
 
@@ -14,6 +14,8 @@ from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
 from dataclasses import asdict, fields, replace
 
+from hub.checks.levels import LEVELS
+from hub.cli.catalogue import add_scope_flags
 from hub.cli.editor import changes_from_editor
 from hub.cli.output import say, say_json
 from hub.cli.proposals import say_proposal
@@ -38,17 +40,17 @@ def configure(parser: ArgumentParser) -> None:
     add("--target", type=str.lower, choices=KINDS, help="that asset's kind")
     add("--repo", metavar="NAME", help="the project")
     add("--global-file", metavar="PATH", help="a file of the setting globalFiles")
-    add("--path", dest="paths", action="append", metavar="GLOB", help="files that it applies to (repeatable)")
-    add("--command", dest="commands", action="append", metavar="WORDS", help="a command that it applies to")
-    add("--symbol", dest="symbols", action="append", metavar="NAME", help="a name in the code that it applies to")
+    add_scope_flags(parser)
     add("--tag", dest="tags", action="append", metavar="TAG", help="a subject")
-    add("--enforce", type=str.lower, choices=("remind", "block"), help="`block` stops a matching command")
+    add("--enforce", type=str.lower, choices=tuple(LEVELS), help="what happens on a matching command")
     add("--priority", type=int, help="higher is delivered first")
     add("--accept-reach", action="store_true", help="take the suggested reach: a scope, or every project")
 
 
 def run(home: Home, args: Namespace) -> None:
-    changes, place = Changes(**{field.name: getattr(args, field.name) for field in fields(Changes)}), locate(home)
+    flags = {field.name: getattr(args, field.name) for field in fields(Changes)}
+    given = {name: value for name, value in flags.items() if value is not None}
+    place = locate(home)
     is_learning = args.id.upper().startswith("L-")
     with (
         open_store(home) as store,
@@ -56,9 +58,10 @@ def run(home: Home, args: Namespace) -> None:
     ):
         view = get_proposal(store, proposal_id, place=place)
         if args.accept_reach:
-            given = {name: value for name, value in asdict(changes).items() if value is not None}
             changes = replace(accepted_reach(view), **given)
-        elif changes == Changes():
+        elif given:
+            changes = Changes(**given)
+        else:
             changes = changes_from_editor(view)
         edit(store, view.id, changes, actor=local_actor(), digest=view.digest, place=place)
         view = get_proposal(store, view.id, place=place)

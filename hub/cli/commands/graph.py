@@ -46,7 +46,8 @@ def run(home: Home, args: Namespace) -> None:
     elif args.entity is None:
         _show_entities(_read(home, list_nodes), args)
     else:
-        _show_map(_read(home, lambda graph: ego_graph(graph, args.entity, hops=args.hops, expand=args.expand)), args)
+        ego = _read(home, lambda graph: ego_graph(graph, args.entity, hops=args.hops, expand=args.expand))
+        _show_map(ego, args)
 
 
 def _read(home: Home, reader: Callable[[Connection], _Result]) -> _Result:
@@ -80,24 +81,36 @@ def _show_map(ego: Ego, args: Namespace) -> None:
         return
     centre = ego.centre
     say(f"{_named(centre)}  [{centre.type}]  {counted(centre.degree, 'neighbour')}, {counted(centre.notes, 'note')}")
-    between: dict[frozenset[Node], list[Edge]] = {}
-    for edge in ego.edges:
-        between.setdefault(frozenset((edge.source, edge.target)), []).append(edge)
-    for neighbour in ego.first:
-        for edge in between[frozenset((centre, neighbour))]:
-            say(f"  {_step(edge, neighbour)}")
-        for child in (child for child, parent in ego.second if parent == neighbour):
-            for edge in between[frozenset((neighbour, child))]:
-                say(f"      {_step(edge, child)}")
+    _say_rings(ego)
     if ego.more:
-        say(f"  [+{ego.more:,} more]" + ("" if args.expand else "  --expand shows them"))
+        hint = "" if args.expand else "  --expand shows them"
+        say(f"  [+{ego.more:,} more]{hint}")
     if ego.second_is_cut:
         say("  The second ring shows the strongest only.")
 
 
-def _step(edge: Edge, to: Node) -> str:
-    shape = "--{}--" if edge.type == RELATES_TO else "--{}-->" if edge.target == to else "<--{}--"
-    return f"{shape.format(edge.type)} {_named(to)}  ({edge.strength})"
+def _say_rings(ego: Ego) -> None:
+    """Print each neighbour of the centre, with its own neighbours indented below it."""
+    between: dict[frozenset[Node], list[Edge]] = {}
+    for edge in ego.edges:
+        between.setdefault(frozenset((edge.source, edge.target)), []).append(edge)
+
+    def say_edges(start: Node, end: Node, indent: str) -> None:
+        for edge in between[frozenset((start, end))]:
+            say(f"{indent}{_arrow(edge, end)} {_named(end)}  ({edge.strength})")
+
+    for neighbour in ego.first:
+        say_edges(ego.centre, neighbour, "  ")
+        for child, parent in ego.second:
+            if parent == neighbour:
+                say_edges(neighbour, child, "      ")
+
+
+def _arrow(edge: Edge, end: Node) -> str:
+    line = f"--{edge.type}--"
+    if edge.type == RELATES_TO:
+        return line
+    return f"{line}>" if edge.target == end else f"<{line}"
 
 
 def _named(node: Node) -> str:

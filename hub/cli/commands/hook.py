@@ -14,7 +14,10 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 
-from hub.agents.hook_protocol import MOMENTS, HookEvent, read_payload
+from hub.agents.payload import read_payload
+from hub.cli import catalogue
+from hub.clients.hooks import read_event
+from hub.clients.registry import CLIENTS
 from hub.delivery.log import note_failure
 from hub.errors import Invalid
 from hub.home.paths import Home, find_home
@@ -24,20 +27,21 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("client", choices=tuple(MOMENTS))
-
-    def refuse_in_silence(message: str) -> NoReturn:
+class Parser(catalogue.Parser):
+    def error(self, message: str) -> NoReturn:
+        """Log a usage error and exit 0, because to a client the usual status 2 means "block the tool"."""
         if sys.stdin and sys.stdin.isatty():  # a person, trying it out
-            ArgumentParser.error(parser, message)
-        given = ArgumentParser(add_help=False)
-        given.add_argument("--chain-home", nargs="?")
-        home = find_home(given.parse_known_args()[0].chain_home)
-        note_failure(home, "reading its arguments", Invalid("usage", f"{message}.", "Run `chain setup` again."))
+            super().error(message)
+        home_only = ArgumentParser(add_help=False)
+        home_only.add_argument("--chain-home", nargs="?")
+        args, _ = home_only.parse_known_args()
+        failure = Invalid("usage", f"{message}.", "Run `chain setup` again.")
+        note_failure(find_home(args.chain_home), "reading its arguments", failure)
         sys.exit(0)
 
-    # To a client, a usage error's exit status 2 means "block the tool".
-    parser.error = refuse_in_silence  # type: ignore[method-assign]
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("client", choices=tuple(CLIENTS))
 
 
 def run(home: Home, args: Namespace) -> None:
@@ -47,7 +51,7 @@ def run(home: Home, args: Namespace) -> None:
     try:
         from hub.agents.hook import answer
 
-        event = HookEvent(args.client, read_payload(sys.stdin))
+        event = read_event(args.client, read_payload(sys.stdin))
         doing = f"{args.client} {event.name if event.moment else 'event'}"
         if reply := answer(home, event):
             _print(reply)

@@ -42,8 +42,10 @@ def run(home: Home, args: Namespace) -> None:
         url = url_of(listener)
         if not args.no_open and interactive() and _has_display():
             webbrowser.open(url)  # before the demo changes HOME; its request waits on the socket
-        with demo_home() if args.demo else nullcontext((home, os.getcwd())) as (served, folder):
-            server = make_server(create_app(served, folder=folder, jobs=JOBS), json_logs=json_logs)
+        setting = demo_home() if args.demo else nullcontext((home, os.getcwd()))
+        with setting as (served, folder):
+            app = create_app(served, folder=folder, jobs=JOBS)
+            server = make_server(app, json_logs=json_logs)
             if args.json:
                 say_json({"url": url, "home": served.root})
             else:
@@ -54,7 +56,7 @@ def run(home: Home, args: Namespace) -> None:
 
 
 def _has_display() -> bool:
-    """Without one, `webbrowser` would start a text browser in this terminal and wait for it."""
+    """Return whether there is a display. Without one, `webbrowser` starts a text browser here and waits for it."""
     return sys.platform == "darwin" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
 
 

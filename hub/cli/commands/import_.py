@@ -42,6 +42,7 @@ def run(home: Home, args: Namespace) -> int:
 
 def _folder(home: Home, given: str | None) -> str:
     if given:
-        return os.path.abspath(os.path.expanduser(given)).removesuffix("/learnings").removesuffix("/.pi")
+        path = os.path.abspath(os.path.expanduser(given))
+        return path.removesuffix("/learnings").removesuffix("/.pi")
     checkout = locate(home).checkout
     return checkout.root if checkout and not os.path.isdir(".pi") else os.getcwd()

@@ -9,6 +9,7 @@ Examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from hub.cli.display import say_table
 from hub.cli.output import say, say_json, warn
@@ -32,7 +33,8 @@ def run(home: Home, args: Namespace) -> None:
         if args.json:
             say_json(counts)
         else:
-            say("✓ " + ", ".join(f"{name} {count}" for name, count in counts.items()).capitalize() + ".")
+            done = ", ".join(f"{name} {count}" for name, count in counts.items())
+            say(f"✓ {done.capitalize()}.")
         return
     rows = inbox_rows(home, args.project)
     for bad in read_inbox(home).bad[:20]:
@@ -40,18 +42,17 @@ def run(home: Home, args: Namespace) -> None:
     if args.json:
         say_json(rows)
     elif rows:
-        lines = (
-            (row["id"], row["event"], row.get("repo_hint", "hub-wide"), row["summary"] + _noise(row["noise"]))
-            for row in rows
-        )
-        say_table(("Id", "Event", "Project", "Summary"), lines)
+        say_table(("Id", "Event", "Project", "Summary"), map(_cells, rows))
         say(f"\n{counted(len(rows), 'capture')}. `chain review` turns them into proposals.")
     else:
         say("The inbox is empty. `chain capture` or `chain scan` fills it.")
 
 
-def _noise(reason: str | None) -> str:
-    return f"  [noise: {reason}]" if reason else ""
+def _cells(row: dict[str, Any]) -> tuple[str, ...]:
+    summary = row["summary"]
+    if row["noise"]:
+        summary += f"  [noise: {row['noise']}]"
+    return row["id"], row["event"], row.get("repo_hint", "hub-wide"), summary
 
 
 def _tidy(home: Home, args: Namespace) -> dict[str, int]:

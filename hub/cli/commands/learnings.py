@@ -25,11 +25,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> None:
-    filters = {name: getattr(args, name) for name in (*FACETS, "status")} | {"source": known_source(home, args.source)}
+    filters = {name: getattr(args, name) for name in (*FACETS, "status")}
+    filters["source"] = known_source(home, args.source)
     with index_here(home) as index:
         check_project(index, args.project)
         mark_stale(index)
-        rows = index.rows(browse(index, filters, limit=None).learnings)
+        found = browse(index, filters, limit=None)
+        rows = index.rows(found.learnings)
         is_empty = not index.sizes()
     if args.json:
         say_json(rows)

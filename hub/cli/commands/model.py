@@ -21,10 +21,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> None:
-    ready = pull_or_warn(home) if args.action == "pull" else load_embedder(home) is not None
+    if args.action == "pull":
+        ready = pull_or_warn(home)
+        if ready:
+            publish_changes(home, vectors=True)
+    else:
+        ready = load_embedder(home) is not None
     folder = model_folder(home) if ready else None
-    if ready and args.action == "pull":
-        publish_changes(home, vectors=True)
     if args.json:
         say_json({"model": MODEL, "ready": ready, "folder": folder})
     elif folder:
@@ -34,7 +37,7 @@ def run(home: Home, args: Namespace) -> None:
 
 
 def pull_or_warn(home: Home) -> bool:
-    """Whether the model is now there. Failing to fetch it is only a warning."""
+    """Fetch the model, and return whether it is now there. A failure is only a warning."""
     from hub.cli.progress import progress_bar
     from hub.knowledge.model_download import pull_model
 

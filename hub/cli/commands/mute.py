@@ -29,31 +29,42 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> None:
-    if not args.ids:
-        if args.off or args.duration:
-            raise Invalid("missing_id", "No learning was named.", "Give its id; `chain mute` lists the muted ones.")
+    if args.ids:
+        _mute(home, args)
+    elif args.off or args.duration:
+        raise Invalid("missing_id", "No learning was named.", "Give its id; `chain mute` lists the muted ones.")
+    else:
         _list(home, args)
-        return
-    seconds = 0 if args.off else parse_duration("1h" if args.duration is None else args.duration)
+
+
+def _mute(home: Home, args: Namespace) -> None:
+    duration = "1h" if args.duration is None else args.duration
+    seconds = 0 if args.off else parse_duration(duration)
     with open_index(home, place=locate(home), sidecars=False) as index:
         learnings = [index.get(typed) for typed in args.ids]
     rows = []
     for learning in learnings:
-        until = iso(mute(home, rule_key(learning), seconds))
-        rows.append({"id": learning.id, "summary": learning.summary, "until": None if args.off else until})
+        end = mute(home, rule_key(learning), seconds)
+        until = None if args.off else iso(end)
+        rows.append({"id": learning.id, "summary": learning.summary, "until": until})
         if not args.json:
-            state = "is in force again" if args.off else f"is muted on this machine until {_minute(until)}"
+            state = f"is muted on this machine until {_minute(until)}" if until else "is in force again"
             say(f"✓ {learning.id} {state}: {shorten(learning.summary, 80)}")
     if args.json:
         say_json(rows[0] if len(rows) == 1 else rows)
 
 
 def _list(home: Home, args: Namespace) -> None:
-    rows = [{"id": key, "until": iso(end)} for key, end in sorted(muted(home).items(), key=lambda item: item[1])]
+    ends = muted(home)
+    soonest_first = sorted(ends, key=lambda key: ends[key])
+    rows = [{"id": key, "until": iso(ends[key])} for key in soonest_first]
     if args.json:
         say_json(rows)
-    else:
-        say("\n".join(f"{row['id']}  until {_minute(row['until'])}" for row in rows) or "No learning is muted.")
+        return
+    for row in rows:
+        say(f"{row['id']}  until {_minute(row['until'])}")
+    if not rows:
+        say("No learning is muted.")
 
 
 def _minute(moment: str) -> str:

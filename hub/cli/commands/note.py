@@ -8,14 +8,17 @@ Examples:
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
+from hub.cli.catalogue import add_scope_flags
 from hub.cli.output import interactive, say, say_json
 from hub.cli.progress import progress_bar
 from hub.cli.proposals import say_proposal
+from hub.clients.registry import agent_from_environment
 from hub.delivery.announcements import TELL_THE_USER, leave_announcement
 from hub.home.paths import Home
 from hub.home.projects import locate
-from hub.inbox.capture import agent_from_environment, origin_from_environment
-from hub.pipeline.intake.drafted_note import drafted_note
+from hub.inbox.capture import origin_from_environment
+from hub.matching.scope_kinds import SCOPE_NAMES
+from hub.pipeline.intake.note import reworded_note
 from hub.pipeline.proposals.activity import local_actor
 from hub.store.database import open_store
 
@@ -24,18 +27,17 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("text", nargs="+", metavar="TEXT", help="what went wrong")
     add("--hub-wide", action="store_true", help="the lesson holds in every project")
-    add("--path", dest="paths", action="append", metavar="GLOB", help="files that it applies to (repeatable)")
-    add("--command", dest="commands", action="append", metavar="WORDS", help="a command that it applies to")
+    add_scope_flags(parser)
 
 
 def run(home: Home, args: Namespace) -> None:
     place = locate(home)
     agent = agent_from_environment()
-    fields = {"paths": args.paths, "commands": args.commands, **origin_from_environment()}
+    fields = {name: getattr(args, name) for name in SCOPE_NAMES} | origin_from_environment()
     with open_store(home) as store:
-        with progress_bar("Drafting"):
+        with progress_bar("Rewording"):
             text = " ".join(args.text)
-            view = drafted_note(store, text, place, fields, drafter=local_actor(), hub_wide=args.hub_wide)
+            view = reworded_note(store, text, place, fields, drafter=local_actor(), hub_wide=args.hub_wide)
         if agent and view.status == "draft":
             leave_announcement(home, view.summary, client=agent, session=fields["session_id"], place=place)
         if args.json:

@@ -16,7 +16,7 @@ from hub.cli.output import say, say_json, warn
 from hub.cli.progress import progress_bar
 from hub.delivery.recall import block, recall
 from hub.home.paths import Home
-from hub.home.projects import locate
+from hub.home.projects import Place, locate
 from hub.knowledge.embedding import model_folder
 
 
@@ -31,7 +31,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> None:
-    asked = args.prompt is not None or args.command is not None or args.paths or args.tags
     place = locate(home)
     with progress_bar("Reading new notes") as progress:
         rows = recall(
@@ -41,7 +40,7 @@ def run(home: Home, args: Namespace) -> None:
             paths=args.paths,
             command=args.command or "",
             tags=args.tags,
-            start=args.start or not asked,
+            start=args.start or not _has_subject(args),
             session=args.session,
             cwd=os.getcwd() if place.checkout else None,
             progress=progress,
@@ -51,7 +50,17 @@ def run(home: Home, args: Namespace) -> None:
     elif rows:
         say(block(rows))
     elif sys.stderr.isatty():
-        unlinked = place.checkout and not place.project
-        warn("No learning applies." + (" This project is not linked: see `chain memory init`." if unlinked else ""))
+        _explain_silence(place)
     if args.prompt and not model_folder(home):
         warn("Matched on words alone. `chain model pull` fetches the model that matches by meaning.")
+
+
+def _has_subject(args: Namespace) -> bool:
+    return args.prompt is not None or args.command is not None or bool(args.paths or args.tags)
+
+
+def _explain_silence(place: Place) -> None:
+    message = "No learning applies."
+    if place.checkout and not place.project:
+        message += " This project is not linked: see `chain memory init`."
+    warn(message)

@@ -17,6 +17,7 @@ from hub.home.projects import locate
 from hub.home.text import counted
 from hub.knowledge.embedding import model_folder
 from hub.knowledge.index import discard_index, open_index
+from hub.knowledge.problems import find_problems
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,7 +31,8 @@ def run(home: Home, args: Namespace) -> None:
         cause = f"The index in {home.cache} cannot be written: {error.strerror}."
         raise Unavailable("cache_unwritable", cause, "Set CHAIN_CACHE_DIR to a folder that can.") from None
     with late_bar("Indexing notes") as progress, open_index(home, place=locate(home), progress=progress) as index:
-        notes, problems = sum(index.sizes().values()), len(index.problems(unreadable_only=True))
+        notes = sum(index.sizes().values())
+        problems = len(find_problems(index, unreadable_only=True))
     embedded = not args.bm25 and model_folder(home) is not None
     if embedded:
         from hub.knowledge.vectors import embed_notes, prune_vectors
@@ -42,6 +44,7 @@ def run(home: Home, args: Namespace) -> None:
     if args.json:
         say_json({"notes": notes, "problems": problems, "vectors": embedded})
         return
-    say(f"✓ Indexed {counted(notes, 'note')}{'' if embedded else ', by words alone'}.")
+    how = "" if embedded else ", by words alone"
+    say(f"✓ Indexed {counted(notes, 'note')}{how}.")
     if problems:
         say(f"  {counted(problems, 'file')} could not be read in full; `chain validate` says why.")

@@ -13,6 +13,7 @@ Examples:
 import getpass
 import os
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from dataclasses import asdict
 from urllib.parse import urlsplit
 
@@ -28,13 +29,12 @@ from hub.team.membership import Membership, has_remote_key, join, leave, members
 def configure(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action")
     actions.add_parser("show", help="the hub, what is shared, and the last sync")
-    actions.add_parser("set", help="choose the hub, or renew the token", description=__doc__).add_argument(
-        "url", metavar="URL"
-    )
-    for action, purpose in (("share", "send these captures, earlier ones too"), ("unshare", "send no more of them")):
-        which = actions.add_parser(action, help=purpose, description=__doc__).add_mutually_exclusive_group(
-            required=True
-        )
+    choose = actions.add_parser("set", help="choose the hub, or renew the token", description=__doc__)
+    choose.add_argument("url", metavar="URL")
+    purposes = {"share": "send these captures, earlier ones too", "unshare": "send no more of them"}
+    for action, purpose in purposes.items():
+        sharing = actions.add_parser(action, help=purpose, description=__doc__)
+        which = sharing.add_mutually_exclusive_group(required=True)
         which.add_argument("project", nargs="?", metavar="PROJECT")
         which.add_argument("--hub-wide", action="store_true", help="captures that belong to no project")
     actions.add_parser("unset", help="leave the hub")
@@ -72,10 +72,10 @@ def _set(home: Home, given: str) -> str:
 
 
 def _token() -> str:
-    try:
-        token = os.environ.get("CHAIN_TOKEN") or (getpass.getpass("Token: ") if interactive() else "")
-    except EOFError:
-        token = ""
+    token = os.environ.get("CHAIN_TOKEN", "")
+    if not token and interactive():
+        with suppress(EOFError):
+            token = getpass.getpass("Token: ")
     if not token.strip():
         raise Invalid("no_token", "No token was given.", "Set CHAIN_TOKEN, or run this in a terminal to be asked.")
     return token
@@ -86,13 +86,17 @@ def _share(home: Home, name: str | None, shared: bool) -> str:
     which = f"Captures of {project.name}" if project else "Hub-wide captures"
     if project and shared and not has_remote_key(project):
         warn(f"Warning: {project.name} has no git remote, so the hub cannot tell that others' clones are the same.")
-    return f"✓ {which} go to the team, earlier ones too." if shared else f"✓ {which} stay on this machine from now on."
+    if shared:
+        return f"✓ {which} go to the team, earlier ones too."
+    return f"✓ {which} stay on this machine from now on."
 
 
 def _show(member: Membership) -> None:
-    shared = ", ".join([*member.projects, *(["hub-wide captures"] if member.hub_wide else [])])
+    shared = list(member.projects)
+    if member.hub_wide:
+        shared.append("hub-wide captures")
     say(f"  Hub        {member.url}")
-    say(f"  Shared     {shared or 'nothing; `chain remote share PROJECT` chooses'}")
+    say(f"  Shared     {', '.join(shared) or 'nothing; `chain remote share PROJECT` chooses'}")
     say(f"  To send    {counted(member.unsent, 'capture')}")
     say(f"  Held here  {counted(member.learnings, 'learning')}")
     say(f"  Last sync  {member.synced_at or 'never; `chain sync` does it now'}")

@@ -1,4 +1,4 @@
-"""Bring a rejected, undone or approved proposal back to draft.
+"""Make a rejected, undone or approved proposal pending again.
 
 Example:
   chain reopen P-7k2m

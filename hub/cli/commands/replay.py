@@ -1,7 +1,7 @@
 """Show how often a proposal or a learning would have fired in your past sessions, with examples.
 
 For an approved rule with a command, it also shows how often agents ran that command before and since. It reads the
-transcripts of Claude Code, Codex, Gemini CLI and Pi on this machine, and stores nothing.
+transcripts of your agents on this machine, and stores nothing.
 
 Examples:
   chain replay P-7k2m

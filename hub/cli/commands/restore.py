@@ -13,8 +13,8 @@ from dataclasses import asdict
 from hub.cli.output import say, say_json
 from hub.cli.progress import progress_bar
 from hub.delivery.table import publish
+from hub.home import layout
 from hub.home.paths import Home, with_tilde
-from hub.home.remote import remote_file
 from hub.home.text import counted
 from hub.team.restore import restore
 
@@ -34,5 +34,5 @@ def run(home: Home, args: Namespace) -> None:
     say(f"✓ Restored {counted(restored.files, 'file')} to {with_tilde(home.root)}, as of {restored.made_at}.")
     if restored.replaced:
         say(f"  What was there is now in {with_tilde(restored.replaced)}.")
-    if os.path.exists(remote_file(home)):
+    if os.path.exists(layout.REMOTE.path(home)):
         say("  A backup holds no token for the team hub: run `chain remote set URL` again.")

@@ -1,4 +1,4 @@
-"""Find the lessons in agents' transcripts: Claude Code, Codex, Gemini CLI and Pi, from where it last stopped.
+"""Find the lessons in your agents' transcripts, from where it last stopped.
 
 With a language model (--with, or the setting modelOverrides.findLessons), it captures the rules that the model finds
 in linked projects or in the files that you name. Without one it captures only explicit standing rules, in your own
@@ -16,6 +16,7 @@ from dataclasses import dataclass, field
 from hub.cli.display import say_table
 from hub.cli.output import interactive, say, say_json, warn
 from hub.cli.scanning import read_transcripts, say_what_a_model_adds, verify_agents_quotes
+from hub.clients.registry import EXAMPLE, titles
 from hub.errors import Invalid
 from hub.home.clock import time_ago
 from hub.home.paths import Home
@@ -40,7 +41,9 @@ def configure(parser: ArgumentParser) -> None:
     add("files", nargs="*", metavar="FILE", help="a transcript or a folder (default: all sessions)")
     add("--linked", action="store_true", help="only sessions in linked projects")
     add("--since", type=_since, metavar="AGE", help="only turns since then: 12h, 30d, 2w or a date")
-    add("--with", dest="model", metavar="MODEL", help="the model that reads: a client such as claude, or an address")
+    add(
+        "--with", dest="model", metavar="MODEL", help=f"the model that reads: a client such as {EXAMPLE}, or an address"
+    )
     add("--max-calls", type=_positive, metavar="N", help="ask the model at most so often, about the newest turns")
     add("--again", action="store_true", help="also send the turns that a model has read before")
     how = parser.add_mutually_exclusive_group()
@@ -51,36 +54,38 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> None:
-    if args.rule is not None and len(args.pick or ()) != 1:
-        raise Invalid("rule_without_pick", "--as words one finding.", "Give it with --pick and one id.")
-    model = _model(home, args)
-    if model is None and (args.again or args.max_calls):
-        raise Invalid("no_model", "--again and --max-calls are for a language model.", "Name one with --with.")
+    model = _checked_model(home, args)
     selection = Selection(home, args.files, linked_only=args.linked, since=args.since)
     found = read_transcripts(selection, dry_run=args.dry_run, is_final=model is None)
+    is_plain_scan = not (args.dry_run or args.pick or args.dismiss)
     by_model = None
     if model and args.dry_run:
         _say_what_would_be_sent(selection, model, args)
-    if model and not (args.dry_run or args.pick or args.dismiss):
+    elif model and is_plain_scan:
         by_model = _ask_model(selection, model, args)
         with open_ledger(home, keep=False) as ledger:
             found.findings = waiting_in(selection, ledger)
-    decided = _decide(selection, found, args, has_model=model is not None, may_pick=by_model is None)
-    captured = {capture["id"] for capture in capture_findings(home, decided.picked)}
-    dismiss_findings(home, decided.dismissed)
+    if is_plain_scan:
+        decided = _decide(selection, found, args, has_model=model is not None, may_pick=by_model is None)
+    else:
+        decided = _follow_flags(home, found, args)
+    captured = _carry_out(home, decided)
     if not args.dry_run:
         verify_agents_quotes(home, found)
     if args.json:
-        captured |= {finding.capture_id for finding in by_model or ()}
-        say_json([_row(finding, captured) for finding in [*(by_model or ()), *decided.listed]])
+        _say_as_json(decided.listed, captured, by_model or [])
         return
-    _report(found, decided, captured, by_model, dry_run=args.dry_run)
-    if model is None and not (args.dry_run or args.pick or args.dismiss):
+    _say_decided(decided, captured)
+    _say_what_is_left(found, decided, by_model, dry_run=args.dry_run)
+    if captured or by_model:
+        say("Next: chain review")
+    if model is None and is_plain_scan:
         say_what_a_model_adds(home, found)
 
 
 def _since(text: str) -> str:
-    if (moment := time_ago(text)) is None:
+    moment = time_ago(text)
+    if moment is None:
         raise ArgumentTypeError(f"{text!r} is not an age such as 12h, 30d or 2w, nor a date such as 2026-03-02")
     return moment
 
@@ -91,12 +96,18 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def _model(home: Home, args: Namespace) -> Model | None:
-    if args.model is None:
-        return configured_model(home, "findLessons")
-    model = named_model(home, "findLessons", args.model)
-    describe(model)  # a name that leads nowhere is refused before anything is read
-    return model
+def _checked_model(home: Home, args: Namespace) -> Model | None:
+    """Return the model that is to read, if any. Refuse flags that do not go together before anything is read."""
+    if args.rule is not None and len(args.pick or ()) != 1:
+        raise Invalid("rule_without_pick", "--as words one finding.", "Give it with --pick and one id.")
+    if args.model is not None:
+        model = named_model(home, "findLessons", args.model)
+        describe(model)  # refuses a name that leads nowhere
+        return model
+    configured = configured_model(home, "findLessons")
+    if configured is None and (args.again or args.max_calls):
+        raise Invalid("no_model", "--again and --max-calls are for a language model.", "Name one with --with.")
+    return configured
 
 
 def _say_what_would_be_sent(selection: Selection, model: Model, args: Namespace) -> None:
@@ -108,7 +119,7 @@ def _say_what_would_be_sent(selection: Selection, model: Model, args: Namespace)
 
 
 def _ask_model(selection: Selection, model: Model, args: Namespace) -> list[Finding] | None:
-    """The findings that the model gave, which are captured already. None if it was not asked."""
+    """Return the model's findings, which are captured already, or None if it was not asked."""
     from hub.cli.extraction import gather, has_consent, read_with, say_extracted
 
     unread = gather(selection, most_calls=args.max_calls, again=args.again)
@@ -130,20 +141,25 @@ def _ask_model(selection: Selection, model: Model, args: Namespace) -> list[Find
     return result.findings
 
 
-def _decide(selection: Selection, found: Scan, args: Namespace, *, has_model: bool, may_pick: bool) -> _Decided:
+def _follow_flags(home: Home, found: Scan, args: Namespace) -> _Decided:
+    """Decide as --dry-run, --dismiss or --pick says."""
     if args.dry_run:
         return _Decided(listed=found.findings)
+    named = pick_findings(home, found.findings, args.dismiss or args.pick)
     if args.dismiss:
-        named = pick_findings(selection.home, found.findings, args.dismiss)
         return _Decided(dismissed=named, listed=named)
-    if args.pick:
-        named = pick_findings(selection.home, found.findings, args.pick)
-        named = named if args.rule is None else [worded(finding, args.rule) for finding in named]
-        return _Decided(picked=named, listed=named)
+    if args.rule is not None:
+        named = [worded(finding, args.rule) for finding in named]
+    return _Decided(picked=named, listed=named)
+
+
+def _decide(selection: Selection, found: Scan, args: Namespace, *, has_model: bool, may_pick: bool) -> _Decided:
+    """Let the user pick on a terminal. Anywhere else, take only the standing rules."""
     if found.findings and may_pick and interactive() and not args.json:
         from hub.cli.scan_picker import pick
 
-        return _Decided(*pick(found.findings))
+        picked, dismissed = pick(found.findings)
+        return _Decided(picked, dismissed)
     rules = rules_to_capture(selection, found.findings, has_model=has_model)
     shown = found.new | {finding.id for finding in rules}
     listed = [finding for finding in found.findings if finding.id in shown]
@@ -152,30 +168,42 @@ def _decide(selection: Selection, found: Scan, args: Namespace, *, has_model: bo
     return _Decided(picked=rules, listed=listed)
 
 
-def _row(finding: Finding, captured: set[str]) -> dict[str, object]:
-    capture_id = finding.capture_id if finding.capture_id in captured else None
-    return {name: getattr(finding, name) for name in _ROW_FIELDS} | {"capture_id": capture_id}
+def _carry_out(home: Home, decided: _Decided) -> set[str]:
+    """Capture and dismiss the findings, and return the ids of the captures."""
+    captures = capture_findings(home, decided.picked)
+    dismiss_findings(home, decided.dismissed)
+    return {capture["id"] for capture in captures}
 
 
-def _report(
-    found: Scan, decided: _Decided, captured: set[str], by_model: list[Finding] | None, *, dry_run: bool
-) -> None:
+def _say_as_json(listed: list[Finding], captured: set[str], by_model: list[Finding]) -> None:
+    captured = captured | {finding.capture_id for finding in by_model}
+    rows = []
+    for finding in by_model + listed:
+        row = {name: getattr(finding, name) for name in _ROW_FIELDS}
+        row["capture_id"] = finding.capture_id if finding.capture_id in captured else None
+        rows.append(row)
+    say_json(rows)
+
+
+def _say_decided(decided: _Decided, captured: set[str]) -> None:
     _list(decided.listed)
-    turns = len({finding.turn or finding.id for finding in decided.picked if finding.capture_id in captured})
     if captured:
-        rules = f"{counted(len(captured), 'rule')} from " if len(captured) > turns else ""
-        say(f"✓ Captured {rules}{counted(turns, 'turn')}.")
+        turns = {finding.turn or finding.id for finding in decided.picked if finding.capture_id in captured}
+        rules = f"{counted(len(captured), 'rule')} from " if len(captured) > len(turns) else ""
+        say(f"✓ Captured {rules}{counted(len(turns), 'turn')}.")
     if decided.dismissed:
         say(f"✓ Dismissed {counted(len(decided.dismissed), 'turn')}.")
-    if left := len(found.findings) - len(decided.picked) - len(decided.dismissed):
+
+
+def _say_what_is_left(found: Scan, decided: _Decided, by_model: list[Finding] | None, *, dry_run: bool) -> None:
+    left = len(found.findings) - len(decided.picked) - len(decided.dismissed)
+    if left:
         state = "found, and nothing written" if dry_run else "left waiting"
         say(f"{counted(left, 'turn')} {state}. Pick with `chain scan` on a terminal, or `chain scan --pick ID`.")
     elif not found.transcripts and not found.findings:
-        say("Found no transcript of Claude Code, Codex, Gemini CLI or Pi. To read one elsewhere: chain scan FILE")
+        say(f"Found no transcript of {titles('or')}. To read one elsewhere: chain scan FILE")
     elif not found.findings and by_model is None:
         say(f"Nothing new in {counted(found.transcripts, 'transcript')}.")
-    if captured or by_model:
-        say("Next: chain review")
 
 
 def _list(findings: list[Finding]) -> None:

@@ -59,7 +59,7 @@ def run(home: Home, args: Namespace) -> None:
 
 
 def _show(hits: list[Hit], rows: list[dict[str, Any]]) -> None:
-    """One line a hit in a pipe, for grep; on a terminal also its snippet."""
+    """Print one line for each hit, for grep. On a terminal, add its snippet."""
     on_terminal = sys.stdout.isatty()
     colour = on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     for hit, row in zip(hits, rows, strict=True):
@@ -70,6 +70,8 @@ def _show(hits: list[Hit], rows: list[dict[str, Any]]) -> None:
 
 
 def _painted(text: Marked, colour: bool) -> str:
-    return "".join(
-        f"\x1b[1;33m{printable(piece)}\x1b[0m" if match and colour else printable(piece) for piece, match in text
-    )
+    painted = ""
+    for piece, is_match in text:
+        shown = printable(piece)
+        painted += f"\x1b[1;33m{shown}\x1b[0m" if is_match and colour else shown
+    return painted

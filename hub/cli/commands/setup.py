@@ -12,16 +12,17 @@ Examples:
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from dataclasses import dataclass
 
-from hub.agents.clients import NAMES, Client, all_clients
 from hub.cli.connecting import SetupOutcome, carry_out, warn_of_failures
 from hub.cli.output import confirm, interactive, say, say_json
+from hub.clients.registry import CLIENTS, EXAMPLE, titles
+from hub.clients.setup import Setup, all_setups
 from hub.errors import NotFound
 from hub.home.paths import Home, with_tilde
 from hub.home.scaffold import init_home
 from hub.home.settings import change_settings, settings_or_defaults
 
 _SCAN = "brainPipeline.scanTranscripts"
-_DRAFTING = "modelOverrides.draftRule.model"
+_REWORDING = "modelOverrides.draftRule.model"
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Offer:
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("clients", nargs="*", type=_client_name, metavar="CLIENT", help=f"any of {', '.join(NAMES)}")
+    add("clients", nargs="*", type=_client_name, metavar="CLIENT", help=f"any of {', '.join(CLIENTS)}")
     add("--dry-run", action="store_true", help="show the diff and change nothing")
     add("--remove", action="store_true", help="disconnect; the home and its settings stay")
     add("--scan", action=BooleanOptionalAction, help="look for standing rules in linked projects' transcripts")
@@ -41,31 +42,38 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> int:
-    clients = [
-        client for client in all_clients() if client.name in args.clients or (not args.clients and client.installed)
-    ]
-    if not clients and not args.remove:
-        remedy = "Install one, or name it: `chain setup claude`. Other agents can use `chain recall` and `chain mcp`."
-        raise NotFound("no_clients", "None of Claude Code, Codex, Gemini CLI and Pi was found.", remedy)
+    clients = _chosen_clients(args)
     connecting = not (args.remove or args.dry_run)
     if connecting:
         init_home(home)
     outcomes = carry_out(home, clients, remove=args.remove, dry_run=args.dry_run)
-    connected = [outcome.client for outcome in outcomes if connecting and not outcome.failure]
     if args.json:
         say_json([_row(outcome) for outcome in outcomes])
     else:
         _report(outcomes, args)
     warn_of_failures(outcomes)
-    if connected:
-        _settle_offers(home, connected, args, ask=any(outcome.plan.is_first for outcome in outcomes))
-    return int(any(outcome.failure for outcome in outcomes))
+    succeeded = [outcome.client for outcome in outcomes if not outcome.failure]
+    if connecting and succeeded:
+        is_first = any(outcome.plan.is_first for outcome in outcomes)
+        _settle_offers(home, succeeded, args, ask=is_first)
+    return int(len(succeeded) < len(outcomes))
+
+
+def _chosen_clients(args: Namespace) -> list[Setup]:
+    if args.clients:
+        return [client for client in all_setups() if client.name in args.clients]
+    installed = [client for client in all_setups() if client.installed]
+    if not installed and not args.remove:
+        remedy = f"Install one, or name it: `chain setup {EXAMPLE}`."
+        remedy += " Other agents can use `chain recall` and `chain mcp`."
+        raise NotFound("no_clients", f"None of {titles()} was found.", remedy)
+    return installed
 
 
 def _client_name(typed: str) -> str:
     name = typed.lower().removesuffix("-code").removesuffix("-cli")
-    if name not in NAMES:
-        raise ArgumentTypeError(f"{typed!r} is not one of {', '.join(NAMES)}")
+    if name not in CLIENTS:
+        raise ArgumentTypeError(f"{typed!r} is not one of {', '.join(CLIENTS)}")
     return name
 
 
@@ -83,23 +91,9 @@ def _row(outcome: SetupOutcome) -> dict[str, object]:
 
 
 def _report(outcomes: list[SetupOutcome], args: Namespace) -> None:
-    from hub.cli.display import say_diff
-
     for outcome in outcomes:
-        title, changes = outcome.client.title, outcome.plan.changes
-        if outcome.failure:
-            continue
-        if not changes:
-            say(f"✓ {title} {'has nothing of Chain in it' if args.remove else 'is already connected'}.")
-        elif args.dry_run:
-            say(f"{title}:")
-            say_diff("".join(change.diff() for change in changes))
-        else:
-            say(f"✓ {'Disconnected' if args.remove else 'Connected'} {title}.")
-            for change in changes:
-                say(f"    {change.action:<7}{with_tilde(str(change.path))}")
-        for note in outcome.plan.notes:
-            say(f"  ! {note}")
+        if not outcome.failure:
+            _say_outcome(outcome, args)
     if not outcomes:
         say("No client was found, so there is nothing to remove.")
     elif args.dry_run:
@@ -108,20 +102,32 @@ def _report(outcomes: list[SetupOutcome], args: Namespace) -> None:
         say("Restart any agent that is running. `chain doctor` checks the connection.")
 
 
-def _settle_offers(home: Home, connected: list[Client], args: Namespace, *, ask: bool) -> None:
-    """Both settings reach beyond the home, to transcripts and to a model, so each needs the user's yes."""
-    chosen = {
-        key: value for key, value in {_SCAN: args.scan, _DRAFTING: args.drafting_model}.items() if value is not None
-    }
-    mentioned = set()
-    for offer in _offers(home, connected) if ask and not args.json else ():
-        if offer.key in chosen or offer.key in mentioned:
-            continue
-        if not interactive():
-            say(f"{offer.question}\n    chain config set {offer.key} {str(offer.value).lower()}")
-            mentioned.add(offer.key)
-        elif confirm(offer.question):
-            chosen[offer.key] = offer.value
+def _say_outcome(outcome: SetupOutcome, args: Namespace) -> None:
+    from hub.cli.display import say_diff
+
+    title = outcome.client.title
+    changes = outcome.plan.changes
+    if not changes:
+        state = "has nothing of Chain in it" if args.remove else "is already connected"
+        say(f"✓ {title} {state}.")
+    elif args.dry_run:
+        say(f"{title}:")
+        say_diff("".join(change.diff() for change in changes))
+    else:
+        done = "Disconnected" if args.remove else "Connected"
+        say(f"✓ {done} {title}.")
+        for change in changes:
+            say(f"    {change.action:<7}{with_tilde(str(change.path))}")
+    for note in outcome.plan.notes:
+        say(f"  ! {note}")
+
+
+def _settle_offers(home: Home, connected: list[Setup], args: Namespace, *, ask: bool) -> None:
+    """Save the two settings that need the user's yes, because they reach transcripts and a model."""
+    flags = {_SCAN: args.scan, _REWORDING: args.drafting_model}
+    chosen = {key: value for key, value in flags.items() if value is not None}
+    if ask and not args.json:
+        chosen |= _accepted(_offers(home, connected), settled=set(chosen))
     if chosen:
         change_settings(home, chosen)
     if not args.json:
@@ -129,13 +135,29 @@ def _settle_offers(home: Home, connected: list[Client], args: Namespace, *, ask:
             say(f"✓ {key} is {str(value).lower()}.")
 
 
-def _offers(home: Home, connected: list[Client]) -> list[Offer]:
-    settings, offers = settings_or_defaults(home), []
+def _accepted(offers: list[Offer], settled: set[str]) -> dict[str, object]:
+    """Ask about each setting that is not settled. Without a terminal, print the command that sets it."""
+    accepted = {}
+    for offer in offers:
+        if offer.key in settled:
+            continue
+        if not interactive():
+            say(f"{offer.question}\n    chain config set {offer.key} {str(offer.value).lower()}")
+            settled.add(offer.key)
+        elif confirm(offer.question):
+            accepted[offer.key] = offer.value
+            settled.add(offer.key)
+    return accepted
+
+
+def _offers(home: Home, connected: list[Setup]) -> list[Offer]:
+    settings = settings_or_defaults(home)
+    offers = []
     if not settings[_SCAN]:
         question = "Look for your standing rules in the transcripts of linked projects, on this machine only?"
         offers.append(Offer(_SCAN, True, question))
     for client in connected:
-        if client.on_path and not settings[_DRAFTING]:
+        if client.on_path and not settings[_REWORDING]:
             question = f"Let {client.title} word rules for review? It sends captures to its model, on your account."
-            offers.append(Offer(_DRAFTING, client.name, question))
+            offers.append(Offer(_REWORDING, client.name, question))
     return offers

@@ -7,15 +7,18 @@ Examples:
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
+from typing import Any
 
-from hub.cli.output import say, say_json
+from hub.checks.levels import stops
+from hub.cli.output import say, say_facts, say_json
+from hub.clients.registry import session_from_environment
 from hub.delivery.log import record
 from hub.delivery.stale_marks import mark_stale
 from hub.errors import NotFound
 from hub.home.paths import Home, with_tilde
 from hub.home.projects import Place, locate
-from hub.inbox.capture import session_from_environment
 from hub.knowledge.index import open_index
+from hub.knowledge.learning import Learning
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -56,28 +59,34 @@ def _show_learning(home: Home, place: Place, args: Namespace) -> None:
         learning = index.get(args.id)
         if learning.project_id:
             mark_stale(index, project_id=learning.project_id)
-        earlier, later = (next(iter(index.refs(kin)), None) for kin in index.lineage(learning))
-        lineage = {"supersedes": earlier or learning.supersedes, "superseded_by": later or learning.superseded_by}
-        row = asdict(learning) | dict(index.rows([learning])[0]) | lineage
+        earlier, later = index.lineage(learning)
+        row = asdict(learning) | dict(index.rows([learning])[0])
+        row["supersedes"] = next(iter(index.refs(earlier)), learning.supersedes)
+        row["superseded_by"] = next(iter(index.refs(later)), learning.superseded_by)
     record(home, "opened", [learning.id], session=session_from_environment(), project_id=learning.project_id)
     if args.json:
         say_json(row)
-        return
+    else:
+        _say_learning(learning, row)
+
+
+def _say_learning(learning: Learning, row: dict[str, Any]) -> None:
     say(f"{learning.id}  {row['status']} · {learning.project or 'hub-wide'} · {learning.source}")
     say(f"\n  {learning.summary}\n")
+    for kind, patterns in learning.applies_to.lists().items():
+        say_facts({kind.capitalize(): ", ".join(patterns)})
+    captures = [cited.capture for cited in learning.evidence if cited.capture]
     facts = {
-        **{kind.capitalize(): ", ".join(values) for kind, values in vars(learning.applies_to).items()},
-        "Guard": "stops the command" if learning.enforce == "block" else None,
+        "Guard": "stops the command" if stops(learning.enforce) else None,
         "Tags": ", ".join(learning.tags),
         "Line in": learning.line_in,
         "Stale": row["stale_reason"],
         "Replaces": row["supersedes"],
         "Replaced by": row["superseded_by"],
-        "Evidence": ", ".join(filter(None, (cited.capture for cited in learning.evidence))),
+        "Evidence": ", ".join(captures),
         "Note": with_tilde(learning.file),
     }
-    for label, value in facts.items():
-        if value:
-            say(f"  {label:<13}{value}")
-    if body := learning.body.strip().removeprefix(learning.summary).strip():
+    say_facts(facts)
+    body = learning.body.strip().removeprefix(learning.summary).strip()
+    if body:
         say(f"\n{body}")

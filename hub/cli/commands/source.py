@@ -33,7 +33,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> None:
-    {"add": _add, "list": _list, "remove": _remove}[args.action](home, args)
+    actions = {"add": _add, "list": _list, "remove": _remove}
+    actions[args.action](home, args)
 
 
 def _add(home: Home, args: Namespace) -> None:
@@ -48,7 +49,8 @@ def _add(home: Home, args: Namespace) -> None:
         say_json(row)
         return
     say(f"✓ Added {source.name}: {counted(row['notes'], 'note')}, read as {_KIND_NAMES[source.kind]}.")
-    say(f"  Agents are given them {_reach(source)}." if source.push else "  Agents are given them only with --push.")
+    when = _reach(source) if source.push else "only with --push"
+    say(f"  Agents are given them {when}.")
 
 
 def _list(home: Home, args: Namespace) -> None:
@@ -59,10 +61,10 @@ def _list(home: Home, args: Namespace) -> None:
     elif rows:
         from hub.cli.display import say_table
 
-        cells = (
-            (each.name, each.kind, row["notes"], _reach(each) if each.push else "no", with_tilde(each.path))
-            for each, row in zip(sources, rows, strict=True)
-        )
+        cells = []
+        for source, row in zip(sources, rows, strict=True):
+            pushed = _reach(source) if source.push else "no"
+            cells.append((source.name, source.kind, row["notes"], pushed, with_tilde(source.path)))
         say_table(("Name", "Kind", "Notes", "Pushed", "Folder"), cells)
     else:
         say("There are no sources. `chain source add PATH` reads a knowledge base that you already have.")

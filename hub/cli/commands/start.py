@@ -20,6 +20,7 @@ from hub.cli.extraction import gather, has_consent, read_with, say_extracted
 from hub.cli.output import confirm, interactive, say, say_json, warn
 from hub.cli.reviewing import open_review, process_for_review
 from hub.cli.scanning import client_to_offer, read_transcripts, say_what_a_model_adds
+from hub.clients.registry import EXAMPLE
 from hub.errors import Refused
 from hub.home.paths import Home, with_tilde
 from hub.home.projects import Project, locate
@@ -42,7 +43,7 @@ _JOB = "findLessons"
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("--with", dest="model", metavar="MODEL", help="the model that reads the sessions, such as claude")
+    add("--with", dest="model", metavar="MODEL", help=f"the model that reads the sessions, such as {EXAMPLE}")
     add("--yes", action="store_true", help="ask nothing: rules stay private, and no model is used unless named")
 
 
@@ -100,18 +101,19 @@ def _learn_from_sessions(home: Home, project: Project, model: Model | None, *, m
     found = read_transcripts(selection, is_final=False)
     if model or may_ask:
         unread = gather(selection, most_calls=_MOST_CALLS)
-        model = _agreed_model(home, model, unread, may_ask=may_ask) if unread.turns else model
-        if model and unread.turns:
-            model = _read_sessions(home, model, unread)
+        if unread.turns:
+            agreed = _agreed_model(home, model, unread, may_ask=may_ask)
+            model = _read_sessions(home, agreed, unread) if agreed else None
     with open_ledger(home, keep=False) as ledger:
         found.findings = waiting_in(selection, ledger)
-    rules = capture_findings(home, rules_to_capture(selection, found.findings, has_model=model is not None))
+    rules = rules_to_capture(selection, found.findings, has_model=model is not None)
+    captures = capture_findings(home, rules)
     if model is None:
-        _go_on_without_a_model(home, found, len(rules), may_ask=may_ask)
+        _go_on_without_a_model(home, found, len(captures), may_ask=may_ask)
 
 
 def _agreed_model(home: Home, model: Model | None, unread: Unread, *, may_ask: bool) -> Model | None:
-    """The model that was named, or the user's own client if they accept the offer."""
+    """Return the model that was named, or the user's own client if they accept the offer."""
     is_offer = model is None
     if model is None:
         client = client_to_offer(turn.session.client for turn in unread.turns)
@@ -146,8 +148,12 @@ def _go_on_without_a_model(home: Home, found: Scan, rules: int, *, may_ask: bool
     if not others:
         return
     waiting = f"{counted(len(others), 'more turn')} may hold a lesson."
-    if not (may_ask and confirm(f"\n{waiting} Pick from them now?")):
-        say(f"{'' if may_ask else waiting + ' '}`chain scan` lets you pick from them.")
+    later = "`chain scan` lets you pick from them."
+    if not may_ask:
+        say(f"{waiting} {later}")
+        return
+    if not confirm(f"\n{waiting} Pick from them now?"):
+        say(later)
         return
     from hub.cli.scan_picker import pick
 

@@ -10,10 +10,11 @@ Examples:
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import asdict
+from math import ceil
 
 from hub.cli.display import say_table
 from hub.cli.knowledge import index_here
-from hub.cli.output import say, say_json
+from hub.cli.output import say, say_facts, say_json
 from hub.curation.record import Record, read_records
 from hub.curation.stats import MOST_WEEKS, Stats, WeekCounts, read_stats
 from hub.delivery.stale_marks import mark_stale
@@ -50,64 +51,80 @@ def run(home: Home, args: Namespace) -> None:
 
 
 def _say_stats(stats: Stats) -> None:
-    totals, queue = stats.totals, stats.queue
-    age = f"; the oldest for {queue.oldest_days:g} days, the median for {queue.median_days:g}" if queue.waiting else ""
-    tokens = f"about {totals.tokens_per_session:,} a session, in " if totals.sessions else ""
-    facts = {
-        "Corrections": f"{totals.corrections:,}, of which {counted(totals.repeats, 'repeat')}",
-        "Delivered": f"{counted(totals.delivered, 'time')}; {counted(totals.blocked, 'command')} stopped",
-        "Tokens": f"{tokens}{counted(totals.sessions, 'session')}",
-        "In force": f"{counted(stats.active, 'learning')}, {stats.stale:,} stale",
-        "Waiting": f"{counted(queue.waiting, 'proposal')}{age}",
-        "Not counted": queue.inbox and f"{counted(queue.inbox, 'capture')} in the inbox; `chain review` takes them",
-    }
     say(f"{stats.project or 'All projects'}, last {counted(len(stats.weeks), 'week')}\n")
-    for label, text in facts.items():
-        if text:
-            say(f"  {label:<13}{text}")
-    if totals.corrections:
+    _say_totals(stats)
+    if stats.totals.corrections:
         say()
         most = max(week.corrections for week in stats.weeks)
         rows = ((week.monday, week.corrections, week.repeats, _bar(week, most)) for week in stats.weeks)
         say_table(("Week of", "Corrections", "Repeats", "█ repeat  ░ new"), rows)
-    for title, records in (("Signs of help", stats.helping), ("Repeated since approval", stats.failing)):
-        if records:
-            say(f"\n{title}")
-            _say_records(records)
+    _say_records("Signs of help", stats.helping)
+    _say_records("Repeated since approval", stats.failing)
     if stats.failing or stats.stale:
         say("\n`chain audit` proposes fixes.")
 
 
+def _say_totals(stats: Stats) -> None:
+    totals = stats.totals
+    queue = stats.queue
+    tokens = counted(totals.sessions, "session")
+    if totals.sessions:
+        tokens = f"about {totals.tokens_per_session:,} a session, in {tokens}"
+    waiting = counted(queue.waiting, "proposal")
+    if queue.waiting:
+        waiting += f"; the oldest for {queue.oldest_days:g} days, the median for {queue.median_days:g}"
+    facts = {
+        "Corrections": f"{totals.corrections:,}, of which {counted(totals.repeats, 'repeat')}",
+        "Delivered": f"{counted(totals.delivered, 'time')}; {counted(totals.blocked, 'command')} stopped",
+        "Tokens": tokens,
+        "In force": f"{counted(stats.active, 'learning')}, {stats.stale:,} stale",
+        "Waiting": waiting,
+    }
+    if queue.inbox:
+        facts["Not counted"] = f"{counted(queue.inbox, 'capture')} in the inbox; `chain review` takes them"
+    say_facts(facts)
+
+
 def _bar(week: WeekCounts, most: int) -> str:
-    whole, repeats = (-(-count * min(most, _BAR_WIDTH) // most) for count in (week.corrections, week.repeats))
+    width = min(most, _BAR_WIDTH)
+    whole = ceil(week.corrections * width / most)
+    repeats = ceil(week.repeats * width / most)
     return "█" * repeats + "░" * (whole - repeats)
 
 
-def _say_records(records: list[Record]) -> None:
-    rows = ((r.ref, r.delivered, r.blocked, r.votes, r.repeated.total, shorten(r.summary, 80)) for r in records)
+def _say_records(title: str, records: list[Record]) -> None:
+    if not records:
+        return
+    say(f"\n{title}")
+    rows = []
+    for record in records:
+        rule = shorten(record.summary, 80)
+        rows.append((record.ref, record.delivered, record.blocked, record.votes, record.repeated.total, rule))
     say_table(("Id", "Delivered", "Stopped", "Votes", "Repeats", "Rule"), rows)
 
 
 def _say_record(record: Record, earlier: list[Record]) -> None:
     again = record.repeated
-    split = f": {again.delivered:,} though delivered, {again.not_delivered:,} not delivered, {again.unknown:,} unknown"
+    repeated = counted(again.total, "time")
+    if again.total:
+        repeated += f": {again.delivered:,} though delivered, {again.not_delivered:,} not delivered"
+        repeated += f", {again.unknown:,} unknown"
+    votes = f"{record.votes:,}"
+    if record.votes:
+        votes += f", worth {record.vote_weight:.2f} now"
     facts = {
         "Since": (record.since or "unknown")[:10],
         "Delivered": counted(record.delivered, "time"),
         "Opened": counted(record.opened, "time"),
         "Stopped": counted(record.blocked, "command"),
-        "Votes": f"{record.votes:,}" + (f", worth {record.vote_weight:.2f} now" if record.votes else ""),
-        "Repeated": counted(again.total, "time") + (split if again.total else ""),
+        "Votes": votes,
+        "Repeated": repeated,
         "Last match": (record.last_matched or "never")[:10],
         "Replaced by": record.superseded_by,
     }
     say(f"{record.ref}  {record.status} · {record.project or 'hub-wide'}\n\n  {record.summary}\n")
-    for label, text in facts.items():
-        if text:
-            say(f"  {label:<13}{text}")
-    if earlier:
-        say("\nEarlier versions")
-        _say_records(earlier)
+    say_facts(facts)
+    _say_records("Earlier versions", earlier)
 
 
 def _weeks(text: str) -> int:

@@ -11,7 +11,7 @@ from hub.cli.output import say, say_json
 from hub.home.paths import Home, with_tilde
 from hub.home.projects import locate
 from hub.home.text import counted
-from hub.pipeline.intake.status import loose_ends, pipeline_status
+from hub.pipeline.intake.status import LooseEnds, loose_ends, pipeline_status
 from hub.store.database import open_store
 
 
@@ -22,18 +22,31 @@ def configure(parser: ArgumentParser) -> None:
 def run(home: Home, args: Namespace) -> None:
     place = locate(home)
     with open_store(home) as store:
-        status, ends = pipeline_status(store), loose_ends(store)
+        status = pipeline_status(store)
+        ends = loose_ends(store)
     if args.json:
         here = {"home": home.root, "project": place.name, "linked": place.project is not None}
         say_json(here | {"pendingProposals": status.pending} | asdict(status) | asdict(ends))
         return
     say(f"Home       {with_tilde(home.root)}")
     if place.name:
-        say(f"Project    {place.name}" + ("" if place.project else " (not linked: run `chain memory init`)"))
-    noise = f", of which {status.inbox.noise:,} look like noise" if status.inbox.noise else ""
-    drafts = f"; {counted(ends.unprocessed_drafts, 'draft')} not yet proposed" if ends.unprocessed_drafts else ""
-    say(f"Inbox      {counted(status.inbox.total, 'capture')}{noise}{drafts}")
+        unlinked = "" if place.project else " (not linked: run `chain memory init`)"
+        say(f"Project    {place.name}{unlinked}")
+    inbox = counted(status.inbox.total, "capture")
+    if status.inbox.noise:
+        inbox += f", of which {status.inbox.noise:,} look like noise"
+    if ends.unprocessed_drafts:
+        inbox += f"; {counted(ends.unprocessed_drafts, 'reflection')} not yet proposed"
+    say(f"Inbox      {inbox}")
     say(f"Proposals  {status.pending:,} to review, {status.approved:,} approved and not yet applied")
+    _say_loose_ends(ends)
+    if status.inbox.total or status.pending or ends.unprocessed_drafts:
+        say("\nNext: `chain review`, or `chain hub`.")
+    elif status.approved:
+        say("\nNext: `chain apply`.")
+
+
+def _say_loose_ends(ends: LooseEnds) -> None:
     lists = {
         "Not linked, so their proposals wait; `chain review` can link them:": ends.unlinked_projects,
         "Unreadable inbox lines were set aside in:": ends.quarantined,
@@ -42,8 +55,6 @@ def run(home: Home, args: Namespace) -> None:
     }
     for heading, items in lists.items():
         if items:
-            say("\n".join(["", heading, *(f"  {with_tilde(item)}" for item in items)]))
-    if status.inbox.total or status.pending or ends.unprocessed_drafts:
-        say("\nNext: `chain review`, or `chain hub`.")
-    elif status.approved:
-        say("\nNext: `chain apply`.")
+            say(f"\n{heading}")
+        for item in items:
+            say(f"  {with_tilde(item)}")

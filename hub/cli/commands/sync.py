@@ -8,7 +8,6 @@ Examples:
 """
 
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
 from dataclasses import asdict
 
 from hub.cli.output import say, say_json, warn
@@ -25,11 +24,12 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(home: Home, args: Namespace) -> int:
     if args.quiet and not args.json:
-        with suppress(BlockingIOError):
-            try:
-                sync(home, again=args.again, wait=False)
-            except HubError:
-                return 1  # `chain remote` and `chain doctor` show it
+        try:
+            sync(home, again=args.again, wait=False)
+        except BlockingIOError:
+            pass  # another sync is running
+        except HubError:
+            return 1  # `chain remote` and `chain doctor` show it
         return 0
     from hub.cli.progress import progress_bar
 
@@ -42,6 +42,7 @@ def run(home: Home, args: Namespace) -> int:
         votes = f" and {counted(synced.votes, 'vote')}" if synced.votes else ""
         removed = f", removed {synced.removed:,}" if synced.removed else ""
         say(f"✓ Sent {counted(synced.sent, 'capture')}{votes}; fetched {counted(synced.fetched, 'learning')}{removed}.")
-        if not ((remote := required_remote(home)).projects or remote.hub_wide):
+        remote = required_remote(home)
+        if not (remote.projects or remote.hub_wide):
             say("  Nothing is shared yet. `chain remote share PROJECT` chooses what is sent.")
     return 1 if synced.refused else 0

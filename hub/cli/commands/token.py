@@ -35,8 +35,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> None:
+    actions = {"create": _create, "list": _list, "revoke": _revoke, "clear": _clear}
     with open_store(home) as store:
-        {"create": _create, "list": _list, "revoke": _revoke, "clear": _clear}[args.action](store, args)
+        actions[args.action](store, args)
 
 
 def _create(store: Store, args: Namespace) -> None:
@@ -57,16 +58,11 @@ def _list(store: Store, args: Namespace) -> None:
     if args.json:
         say_json([asdict(row) for row in rows])
     elif rows:
-        cells = (
-            (
-                row.id,
-                "revoked" if row.revoked_at else row.role,
-                row.created_at[:10],
-                (row.used_at or "never")[:10],
-                row.name,
-            )
-            for row in rows
-        )
+        cells = []
+        for row in rows:
+            role = "revoked" if row.revoked_at else row.role
+            used = row.used_at or "never"
+            cells.append((row.id, role, row.created_at[:10], used[:10], row.name))
         say_table(("Id", "Role", "Created", "Used", "Name"), cells)
     else:
         say(f"The {store.name} has no tokens. `chain token create NAME --role admin` makes the first.")
@@ -81,7 +77,10 @@ def _revoke(store: Store, args: Namespace) -> None:
 
 
 def _clear(store: Store, args: Namespace) -> None:
-    if not args.confirm and (args.json or not confirm("End every token, and let anyone on this machine use the hub?")):
+    confirmed = args.confirm
+    if not confirmed and not args.json:
+        confirmed = confirm("End every token, and let anyone on this machine use the hub?")
+    if not confirmed:
         raise Refused("not_confirmed", "This would end every token, so nothing was changed.", "Add --confirm.")
     cleared = clear_tokens(store, actor=local_actor())
     if args.json:

@@ -6,8 +6,8 @@ Example:
 
 from argparse import ArgumentParser, Namespace
 
-from hub.cli.diagnoses import report_checks
-from hub.doctor.validate import validate
+from hub.cli.diagnoses import report_diagnoses
+from hub.doctor.report import validate
 from hub.home.paths import Home
 from hub.home.projects import locate
 
@@ -17,4 +17,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> int:
-    return report_checks(validate(home, locate(home)), args, "✓ All assets and notes are well formed.")
+    return report_diagnoses(validate(home, locate(home)), args, "✓ All assets and notes are well formed.")

@@ -9,11 +9,11 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
 from hub.cli.output import say, say_json
+from hub.clients.registry import session_from_environment
 from hub.curation.votes import vote
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.home.text import counted
-from hub.inbox.capture import session_from_environment
 from hub.pipeline.proposals.activity import local_actor
 
 

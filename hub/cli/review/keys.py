@@ -14,7 +14,7 @@ from hub.home.text import printable
 
 
 def choose(choices: dict[str, str], *, enter: str | None = None) -> str:
-    """Offers the keys and waits for one of them. Escape and Ctrl-D give the last, which is the way out."""
+    """Offer the keys and wait for one of them. Escape and Ctrl-D give the last, which is the way out."""
     descriptor = sys.stdin.fileno()
     saved = termios.tcgetattr(descriptor)
     try:
@@ -36,7 +36,7 @@ def choose(choices: dict[str, str], *, enter: str | None = None) -> str:
 
 
 def ask(question: str, start: str = "") -> str:
-    """A line that starts as `start`. Empty if the user gives up with Ctrl-D."""
+    """Read a line that starts out as `start`. It is empty if the user gives up with Ctrl-D."""
     readline.set_startup_hook(lambda: readline.insert_text(printable(start)))
     try:
         return input(f"{question}: ").strip()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from hub.checks.levels import LEVELS, REMIND
 from hub.cli.output import say
 from hub.cli.proposals import evidence_line
 from hub.cli.review.keys import ask, choose
@@ -10,21 +11,25 @@ from hub.home.paths import Home
 from hub.home.projects import list_projects
 from hub.home.settings import settings_or_defaults
 from hub.home.text import shorten
+from hub.matching.scope_kinds import SCOPE_NAMES
 from hub.pipeline.review.edit import Changes
 from hub.pipeline.review.showing import quotes
 from hub.pipeline.review.views import ProposalView
 
 _BACK = {"q": "back"}
+_COMMON_KINDS = SCOPE_NAMES[:2]  # every kind can be set in $EDITOR
 
 
 def approval_choices(view: ProposalView) -> dict[str, Any] | None:
-    """What approval needs beyond a yes: what becomes of a related rule, and the global confirmation."""
+    """Ask what approval needs beyond a yes: what becomes of a related rule, and the global confirmation."""
     choices: dict[str, Any] = {}
     if view.needs_choice:
         rule = next(rule for rule in view.related if rule.needs_choice)
-        say(f"It {'conflicts with' if rule.relation == 'conflict' else 'says the same as'}: {rule.summary}")
+        relation = "conflicts with" if rule.relation == "conflict" else "says the same as"
+        say(f"It {relation}: {rule.summary}")
         can_replace = {"r": "replace that rule"} if rule.kind in ("learning", "bullet") else {}
-        if (key := choose(can_replace | {"k": "keep both"} | _BACK)) == "q":
+        key = choose(can_replace | {"k": "keep both"} | _BACK)
+        if key == "q":
             return None
         choices = {"update": rule.id} if key == "r" else {"append": True}
     if view.needs_global_confirmation:
@@ -33,6 +38,10 @@ def approval_choices(view: ProposalView) -> dict[str, Any] | None:
             return None
         choices["confirm_global"] = True
     return choices
+
+
+def new_wording(view: ProposalView) -> Changes:
+    return Changes(summary=ask("Rule", view.summary) or None)
 
 
 def new_place(home: Home, view: ProposalView) -> Changes | None:
@@ -54,18 +63,25 @@ def new_place(home: Home, view: ProposalView) -> Changes | None:
     return Changes(destination=destination) if destination else None
 
 
-def new_scope(view: ProposalView) -> Changes | None:
-    scope = view.applies_to or view.suggested_scope
-    paths, commands = (
-        [item.strip() for item in ask(f"{label}, with commas between", ", ".join(values)).split(",")]
-        for label, values in (("Paths", scope.paths), ("Commands", scope.commands))
-    )
-    stops = any(commands) and choose({"b": "block the command", "r": "only remind"}, enter="r") == "b"
-    return Changes(paths=paths, commands=commands, enforce="block" if stops else "remind")
+def new_scope(view: ProposalView) -> Changes:
+    shown = (view.applies_to or view.suggested_scope).lists()
+    typed: dict[str, Any] = {}
+    for name in _COMMON_KINDS:
+        answer = ask(f"{name.capitalize()}, with commas between", ", ".join(shown[name]))
+        typed[name] = [pattern.strip() for pattern in answer.split(",")]
+    level = _level() if any(typed["commands"]) else REMIND.name
+    return Changes(enforce=level, **typed)
+
+
+def _level() -> str:
+    """Ask how firmly a rule is enforced. The mildest level comes last, so that Escape gives it as Enter does."""
+    levels = {name[0]: LEVELS[name] for name in reversed(LEVELS)}
+    labels = {key: level.label.lower() for key, level in levels.items()}
+    return levels[choose(labels, enter=REMIND.name[0])].name
 
 
 def captures_to_split(view: ProposalView) -> list[str] | None:
-    """The id of one grouped capture, or an empty list for all of them."""
+    """Ask which grouped capture to split off. An empty list means all of them."""
     candidates = [quote for quote in quotes(view) if quote.is_grouped]
     grouped = {str(number): quote for number, quote in enumerate(candidates, 1)}
     for number, quote in grouped.items():
@@ -85,6 +101,8 @@ def _pick(options: Sequence[str]) -> str | None:
         return None
     if len(options) > 9:
         say(", ".join(options))
-        return typed if (typed := ask("Which")) in options else None
-    key = choose({str(number): shorten(option, 50) for number, option in enumerate(options, 1)} | _BACK)
+        typed = ask("Which")
+        return typed if typed in options else None
+    numbered = {str(number): shorten(option, 50) for number, option in enumerate(options, 1)}
+    key = choose(numbered | _BACK)
     return None if key == "q" else options[int(key) - 1]

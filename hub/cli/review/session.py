@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from rich.console import Console
 
@@ -10,13 +11,13 @@ from hub.cli.editor import changes_from_editor
 from hub.cli.output import say, warn
 from hub.cli.proposals import say_outcomes, say_proposal
 from hub.cli.review.keys import ask, choose
-from hub.cli.review.questions import approval_choices, captures_to_split, new_place, new_scope
+from hub.cli.review.questions import approval_choices, captures_to_split, new_place, new_scope, new_wording
 from hub.errors import HubError, Refused
 from hub.home.projects import Place, locate
 from hub.knowledge.index import open_index
 from hub.knowledge.learning import OWN_SOURCE
 from hub.pipeline.destinations.linking import link_by_tag
-from hub.pipeline.intake.drafted_note import drafted_note
+from hub.pipeline.intake.note import reworded_note
 from hub.pipeline.proposals.activity import local_actor
 from hub.pipeline.review.decisions import approve, reject, reopen
 from hub.pipeline.review.edit import Changes, edit, suggested_changes
@@ -31,9 +32,16 @@ from hub.store.tables import OPEN
 _PAGE = 20
 
 
+class _Action(NamedTuple):
+    label: str
+    run: Callable[[], object]
+
+
 class Review:
     def __init__(self, store: Store, place: Place) -> None:
-        self._store, self._place, self._actor = store, place, local_actor()
+        self._store = store
+        self._place = place
+        self._actor = local_actor()
         self._queue: deque[str] = deque()
         self._decided: list[tuple[str, str]] = []  # the proposal and what became of it, for undo
 
@@ -43,29 +51,38 @@ class Review:
             while self._step():
                 pass
         finally:  # also after Ctrl-C: each decision was saved as it was made
-            if tally := Counter(outcome for _, outcome in self._decided):
-                say("\n" + ", ".join(f"{count} {outcome}" for outcome, count in tally.items()) + ".")
+            tally = Counter(outcome for _, outcome in self._decided)
+            if tally:
+                counts = ", ".join(f"{count} {outcome}" for outcome, count in tally.items())
+                say(f"\n{counts}.")
 
     def _step(self) -> bool:
+        """Show the next proposal and act on one key. Return False if the reviewer quits."""
         view = self._next()
-        actions = (self._actions_on(view) if view else {}) | self._other_actions()
-        if view:
-            say()
-            Console().rule(f"{len(self._queue):,} to review", align="left", style="dim")
-            say_proposal(view, hints=False)
-            say()
-        else:
+        if view is None:
             say("\nNothing more to review.")
-        while (key := choose({key: label for key, (label, _) in actions.items()} | {"q": "quit"})) != "q":
+            return self._offer(self._other_actions())
+        say()
+        Console().rule(f"{len(self._queue):,} to review", align="left", style="dim")
+        say_proposal(view, hints=False)
+        say()
+        return self._offer(self._actions_on(view) | self._other_actions())
+
+    def _offer(self, actions: dict[str, _Action]) -> bool:
+        """Offer the keys until one changes what is to be shown. Return False if the reviewer quits."""
+        labels = {key: action.label for key, action in actions.items()}
+        while True:
+            key = choose(labels | {"q": "quit"})
+            if key == "q":
+                return False
             try:
-                actions[key][1]()
+                actions[key].run()
                 if key != "p":
                     return True
             except HubError as error:
                 warn(str(error))
                 if error.code in ("outdated_digest", "already_decided"):
                     return True
-        return False
 
     def _next(self) -> ProposalView | None:
         while self._queue:
@@ -75,32 +92,33 @@ class Review:
             self._queue.popleft()
         return None
 
-    def _actions_on(self, view: ProposalView) -> dict[str, tuple[str, Callable[[], object]]]:
-        actions: dict[str, tuple[str, Callable[[], object]]] = {"a": ("approve and apply", lambda: self._approve(view))}
+    def _actions_on(self, view: ProposalView) -> dict[str, _Action]:
+        actions = {"a": _Action("approve and apply", lambda: self._approve(view))}
         if view.blocked_code == "project_not_linked":
-            actions["l"] = (f"link {view.project}", lambda: self._link(view))
+            actions["l"] = _Action(f"link {view.project}", lambda: self._link(view))
         if any(rule.relation != "conflict" and rule.kind in ("learning", "proposal") for rule in view.related):
-            actions["j"] = ("merge as evidence", lambda: self._merge(view))
+            actions["j"] = _Action("merge as evidence", lambda: self._merge(view))
         if suggested := suggested_changes(view):
-            actions["y"] = ("accept the suggested reach", lambda: self._edit(view, suggested))
+            actions["y"] = _Action("accept the suggested reach", lambda: self._edit(view, suggested))
         if view.grouped:
-            actions["x"] = ("split", lambda: self._split(view))
+            actions["x"] = _Action("split", lambda: self._split(view))
         if view.action in ("add", "update"):
-            actions |= {
-                "e": ("edit", lambda: self._edit(view, Changes(summary=ask("Rule", view.summary) or None))),
-                "E": ("in $EDITOR", lambda: self._edit(view, changes_from_editor(view))),
-                "m": ("move", lambda: self._edit(view, new_place(self._store.home, view))),
-                "w": ("when", lambda: self._edit(view, new_scope(view))),
-            }
-        return actions | {
-            "r": ("reject", lambda: self._reject(view, None)),
-            "R": ("with a reason", lambda: self._reject(view, ask("Reason"))),
-            "s": ("skip", self._queue.popleft),
-        }
+            actions["e"] = _Action("edit", lambda: self._edit(view, new_wording(view)))
+            actions["E"] = _Action("in $EDITOR", lambda: self._edit(view, changes_from_editor(view)))
+            actions["m"] = _Action("move", lambda: self._edit(view, new_place(self._store.home, view)))
+            actions["w"] = _Action("when", lambda: self._edit(view, new_scope(view)))
+        actions["r"] = _Action("reject", lambda: self._reject(view, None))
+        actions["R"] = _Action("with a reason", lambda: self._reject(view, ask("Reason")))
+        actions["s"] = _Action("skip", self._queue.popleft)
+        return actions
 
-    def _other_actions(self) -> dict[str, tuple[str, Callable[[], object]]]:
-        undoing = {"u": ("undo", self._undo)} if self._decided else {}
-        return undoing | {"p": ("past learnings", self._show_past), "n": ("note", self._note)}
+    def _other_actions(self) -> dict[str, _Action]:
+        actions = {}
+        if self._decided:
+            actions["u"] = _Action("undo", self._undo)
+        actions["p"] = _Action("past learnings", self._show_past)
+        actions["n"] = _Action("note", self._note)
+        return actions
 
     def _approve(self, view: ProposalView) -> None:
         if view.blocked_code == "project_not_linked":
@@ -118,7 +136,8 @@ class Review:
         if view.blocked:
             raise Refused(view.blocked_code or "blocked", view.blocked, "")
         if view.status == "draft":
-            if (choices := approval_choices(view)) is None:
+            choices = approval_choices(view)
+            if choices is None:
                 return
             approve(self._store, view.id, actor=self._actor, digest=view.digest, place=self._place, **choices)
         result = apply(self._store, [view.id], actor=self._actor, place=self._place)
@@ -130,7 +149,8 @@ class Review:
         # Once it has been assigned to another project, its captures' key is no longer its own.
         own = (row for row in view.evidence if row.get("repo_hint", view.project) == view.project)
         key = next((row["project_key"] for row in own if row.get("project_key")), None)
-        say(f"✓ Linked {link_by_tag(self._store.home, view.project or '', key).name}.")
+        project = link_by_tag(self._store.home, view.project or "", key)
+        say(f"✓ Linked {project.name}.")
         self._place = locate(self._store.home)
 
     def _merge(self, view: ProposalView) -> None:
@@ -179,6 +199,6 @@ class Review:
 
     def _note(self) -> None:
         if text := ask("What went wrong"):
-            view = drafted_note(self._store, text, self._place, {}, drafter=self._actor)
+            view = reworded_note(self._store, text, self._place, {}, drafter=self._actor)
             self._queue.appendleft(view.id)
             say(f"✓ Noted as {view.id} ({view.status}).")

@@ -1,12 +1,13 @@
 """Capturing over HTTP."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, make_dataclass
 
 from litestar import post
 from litestar.di import NamedDependency
 from litestar.params import JSONBody
 
 from hub.inbox.capture import make_capture
+from hub.inbox.fields import LIST_FIELDS
 from hub.inbox.record import Capture
 from hub.inbox.together import append_together
 from hub.server.api.team import allowance
@@ -14,9 +15,13 @@ from hub.server.rendering import WebRequest
 from hub.store.database import Store
 from hub.team.intake import link_projects
 
+_Lists = make_dataclass(
+    "_Lists", [(name, list[str] | str | None, None) for name in LIST_FIELDS], frozen=True, kw_only=True
+)
+
 
 @dataclass(frozen=True)
-class InboxLine:
+class InboxLine(_Lists):  # type: ignore[misc, valid-type]
     summary: str
     event: str | None = None
     skill_slug: str | None = None
@@ -31,11 +36,6 @@ class InboxLine:
     details: str | None = None
     excerpt: str | None = None
     said: str | None = None
-    paths: list[str] | str | None = None
-    commands: list[str] | str | None = None
-    symbols: list[str] | str | None = None
-    tags: list[str] | str | None = None
-    evidence: list[str] | str | None = None
     # As `chain capture` and the other routes call them. Passed over, `repo` would make a project's lesson hub-wide.
     repo: str | None = None
     skill: str | None = None

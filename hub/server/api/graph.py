@@ -40,7 +40,8 @@ def list_entities(
     """The entities with `q` in their names, the best connected first."""
 
     def read(graph: Connection) -> EntityList:
-        return EntityList(list_nodes(graph, containing=q, limit=limit, offset=offset), count_nodes(graph, containing=q))
+        nodes = list_nodes(graph, containing=q, limit=limit, offset=offset)
+        return EntityList(nodes, count_nodes(graph, containing=q))
 
     with served_index(home, place) as index:
         return read_graph(index, read)
@@ -56,7 +57,8 @@ def get_map(
 ) -> EgoMap:
     """An entity and its 15 strongest neighbours, placed on rings. `more` counts the rest, which `expand` shows."""
     with served_index(home, place) as index:
-        return map_value(read_graph(index, lambda graph: ego_graph(graph, entity, hops=hops, expand=expand)))
+        ego = read_graph(index, lambda graph: ego_graph(graph, entity, hops=hops, expand=expand))
+    return map_value(ego)
 
 
 @get("/api/graph/communities", tags=["Knowledge"], opt={"role": "agent"}, sync_to_thread=True)

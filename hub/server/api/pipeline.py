@@ -56,7 +56,8 @@ class ActivityList(Camel, frozen=True):
 @get("/api/pipeline/status", tags=["Pipeline"], sync_to_thread=True)
 def get_status(store: NamedDependency[Store], state: State) -> Status:
     """What waits. `nextRunAt` is null while the schedule is off."""
-    status, next_run = pipeline_status(store), state.schedule.next_run(REFLECT.name)
+    status = pipeline_status(store)
+    next_run = state.schedule.next_run(REFLECT.name)
     return Status(status.pending, status.approved, status.inbox, status.can_restore, next_run and iso(next_run))
 
 

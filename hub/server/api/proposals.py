@@ -99,7 +99,7 @@ def edit_proposal(
     proposal_id: FromPath[str],
     data: JSONBody[ProposalEdit],
 ) -> ProposalView:
-    """Change it, which sends it back to `draft`. `repo` assigns a project; the destination `hub` makes it hub-wide."""
+    """Change it, which makes it pending again. `repo` assigns a project; the destination `hub` makes it hub-wide."""
     edited = edit(store, proposal_id, data.changes(), actor=actor, digest=data.digest, place=place)
     return get_proposal(store, edited, place=place)
 
@@ -150,7 +150,7 @@ def reopen_proposal(
     place: NamedDependency[Place],
     proposal_id: FromPath[str],
 ) -> ProposalView:
-    """Make a rejected, approved or undone proposal a draft again."""
+    """Make a rejected, approved or undone proposal pending again, which is the status `draft`."""
     return get_proposal(store, review.reopen(store, proposal_id, actor=actor), place=place)
 
 
@@ -202,11 +202,19 @@ def draft_with_model(
     place: NamedDependency[Place],
     proposal_id: FromPath[str],
 ) -> ProposalView:
-    """Reword it with the configured model. It stays a draft, beside `own_words`."""
+    """Reword it with the configured model. It stays pending, beside `own_words`."""
     return draft_proposal(store, proposal_id, actor=actor, place=place)
 
 
 routes = [
-    *(get_proposals, show_proposal, edit_proposal, approve_proposal, reject_proposal),
-    *(reopen_proposal, undo_proposal, merge_proposal, split_proposal, draft_with_model),
+    get_proposals,
+    show_proposal,
+    edit_proposal,
+    approve_proposal,
+    reject_proposal,
+    reopen_proposal,
+    undo_proposal,
+    merge_proposal,
+    split_proposal,
+    draft_with_model,
 ]

@@ -1,4 +1,4 @@
-"""Reflect, and the drafts that it makes."""
+"""Reflect, and the reflections that it makes. On the wire they are `drafts`, as in Chain Hub."""
 
 import os
 
@@ -6,9 +6,9 @@ from litestar import get, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath
 
+from hub.home import layout
 from hub.home.paths import Home
 from hub.home.text import counted
-from hub.inbox.batches import draft_file
 from hub.inbox.reflect import preview_reflect
 from hub.pipeline.intake.runs import distill
 from hub.pipeline.write.reflections import DraftBullet, DraftCard, archive_processed, draft_details, list_drafts
@@ -50,7 +50,7 @@ class Archived(Camel, frozen=True):
 
 @post("/api/reflect/preview", tags=["Reflect"], status_code=200, sync_to_thread=True)
 def preview(home: NamedDependency[Home]) -> ReflectPreview:
-    """The draft that a reflect would write. Writes nothing."""
+    """The reflection that a reflect would write. Writes nothing."""
     found = preview_reflect(home)
     message = f"{counted(found.count, 'capture')} would be distilled." if found.count else _EMPTY
     return ReflectPreview(True, found.count, found.count > 0, message, found.overview)
@@ -58,9 +58,11 @@ def preview(home: NamedDependency[Home]) -> ReflectPreview:
 
 @post("/api/reflect/run", tags=["Reflect"], status_code=200, sync_to_thread=True)
 def reflect(store: NamedDependency[Store], actor: NamedDependency[str]) -> Reflected:
-    """Distill the inbox into a draft and archive it, without generating proposals."""
+    """Distill the inbox into a reflection and archive it, without generating proposals."""
     run = distill(store, actor=actor)
-    files = [os.path.basename(draft_file(store.home, run.draft))] if run.draft else []
+    files = []
+    if run.draft:
+        files.append(os.path.basename(layout.REFLECTION.path(store.home, run.draft)))
     message = f"Distilled {counted(run.distilled, 'capture')} into a draft." if run.distilled else _EMPTY
     if run.set_aside:
         message += f" Set aside {counted(len(run.set_aside), 'unreadable line')} in learnings/quarantine/."
@@ -69,7 +71,7 @@ def reflect(store: NamedDependency[Store], actor: NamedDependency[str]) -> Refle
 
 @get("/api/reflect/drafts", tags=["Reflect"], sync_to_thread=True)
 def get_drafts(store: NamedDependency[Store], limit: Count = 200, offset: Count = 0) -> DraftList:
-    """The drafts that are not archived, newest first."""
+    """The reflections that are not archived, newest first."""
     return DraftList(*list_drafts(store, limit=limit, offset=offset))
 
 
@@ -77,13 +79,13 @@ def get_drafts(store: NamedDependency[Store], limit: Count = 200, offset: Count 
 def get_draft(
     store: NamedDependency[Store], name: FromPath[str], limit: Count = 200, offset: Count = 0
 ) -> DraftDetails:
-    """Which of a draft's bullets goes where."""
+    """Which of a reflection's bullets goes where."""
     return DraftDetails(*draft_details(store, name, limit=limit, offset=offset))
 
 
 @post("/api/reflect/drafts/archive-processed", tags=["Reflect"], status_code=200, sync_to_thread=True)
 def archive_processed_drafts(store: NamedDependency[Store]) -> Archived:
-    """Move aside every draft whose proposals have been generated."""
+    """Move aside every reflection whose proposals have been generated."""
     return Archived(archive_processed(store))
 
 

@@ -88,9 +88,10 @@ def generate(
     place: NamedDependency[Place],
     data: JSONBody[Generate | None] = None,
 ) -> Generated:
-    """Make proposals from the drafts that are not yet processed. The reply shows the first 200."""
+    """Make proposals from the reflections that are not yet processed. The reply shows the first 200."""
     run = generate_proposals(store, actor=actor, max_proposals=data.max_proposals if data else None)
-    return Generated(run.run_id, run.generated, get_proposals(store, run.proposal_ids[:_MOST_SHOWN], place=place))
+    views = get_proposals(store, run.proposal_ids[:_MOST_SHOWN], place=place)
+    return Generated(run.run_id, run.generated, views)
 
 
 @post("/api/improve/apply", tags=["Runs"], status_code=200, sync_to_thread=True)
@@ -136,9 +137,11 @@ def apply_low_risk(
     place: NamedDependency[Place],
     data: JSONBody[Shown | None] = None,
 ) -> LowRiskApplied:
-    """Approve and apply every low-risk draft; with `proposals`, only those, if unchanged. Needs the engine."""
+    """Approve and apply all that is pending at low risk; with `proposals`, those if unchanged. Needs the engine."""
     require_engine(store.home)
-    shown = None if data is None or data.proposals is None else {row.id: row.digest for row in data.proposals}
+    shown = None
+    if data is not None and data.proposals is not None:
+        shown = {row.id: row.digest for row in data.proposals}
     run = approve_all_low_risk(store, shown, actor=actor, place=place)
     return LowRiskApplied(run.run_id, run.applied, run.failed, run.skipped)
 
@@ -153,7 +156,8 @@ def archive_decided_proposals(store: NamedDependency[Store]) -> Archived:
 def show_run(store: NamedDependency[Store], place: NamedDependency[Place], run_id: FromPath[str]) -> RunDetails:
     """One run, with the first 200 current proposals."""
     run = get_run(store, run_id)
-    return RunDetails(run, list_proposals(store, status="all", with_archived=False, limit=_MOST_SHOWN, place=place)[0])
+    views, _ = list_proposals(store, status="all", with_archived=False, limit=_MOST_SHOWN, place=place)
+    return RunDetails(run, views)
 
 
 @post("/api/improve/runs/{run_id:str}/rollback", tags=["Runs"], status_code=200, sync_to_thread=True)
@@ -163,6 +167,12 @@ def roll_back_run(store: NamedDependency[Store], actor: NamedDependency[str], ru
 
 
 routes = [
-    *(generate, apply_proposals, decide_on_selection, preview_low_risk, apply_low_risk),
-    *(archive_decided_proposals, show_run, roll_back_run),
+    generate,
+    apply_proposals,
+    decide_on_selection,
+    preview_low_risk,
+    apply_low_risk,
+    archive_decided_proposals,
+    show_run,
+    roll_back_run,
 ]

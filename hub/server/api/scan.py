@@ -90,7 +90,7 @@ def dismiss_turns(
 
 
 def _rules(home: Home, picked: Picked) -> dict[str, str]:
-    """The wordings by whole ids, since a caller may give a prefix."""
+    """Return the wordings by whole ids, since a caller may give a prefix."""
     if not picked.rules:
         return {}
     waiting = waiting_findings(home)

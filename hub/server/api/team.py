@@ -20,10 +20,11 @@ _AGENT = {"role": "agent"}
 
 
 def allowance(store: Store, caller: Caller, wanted: int) -> tuple[int, int]:
-    """How many captures the caller may send now, and how long the rest must wait. Only a token has a limit."""
+    """Return how many captures the caller may send now, and how long the rest must wait. Only a token is limited."""
     if caller.token_id is None:
         return wanted, 0
-    return allow_captures(store, caller.token_id, wanted, current_settings(store.home)["team.capturesPerMinute"])
+    per_minute = current_settings(store.home)["team.capturesPerMinute"]
+    return allow_captures(store, caller.token_id, wanted, per_minute)
 
 
 @lru_cache(maxsize=1)
@@ -42,8 +43,10 @@ def send_captures(
     request: WebRequest, store: NamedDependency[Store], data: JSONBody[wire.CaptureBatch]
 ) -> wire.Receipt:
     """Queue up to 2,000 inbox lines. It takes as many as the rate limit allows, and answers 429 if that is none."""
-    taken, retry_after = allowance(store, request.state.caller, len(data.captures))
-    return wire.Receipt(taken, take_captures(store.home, data.captures[:taken], request.state.caller.name), retry_after)
+    caller = request.state.caller
+    taken, retry_after = allowance(store, caller, len(data.captures))
+    refused = take_captures(store.home, data.captures[:taken], caller.name)
+    return wire.Receipt(taken, refused, retry_after)
 
 
 @get("/api/team/learnings", tags=["Team"], opt=_AGENT, sync_to_thread=True)

@@ -1,4 +1,4 @@
-"""Brain → Pipeline → Advanced and Activity: the inbox by hand, drafts, runs and the log."""
+"""Brain → Pipeline → Advanced and Activity: the inbox by hand, reflections, runs and the log."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ from hub.store.database import Store
 
 ALL_PROJECTS = "*"
 _ROWS = 100
-_DRAFTS = 10
+_REFLECTIONS = 10
 
 
 @get("/pipeline/advanced", sync_to_thread=True)
@@ -41,7 +41,7 @@ def advanced_page(
     choice = _project_choice(store.home, place, project or _this_project(place))
     rows = inbox_rows(store.home, choice["chosen"])
     rows.sort(key=lambda row: name_key(row.get("repo_hint", "")))
-    drafts, drafts_total = list_drafts(store, limit=_DRAFTS, offset=drafts_offset)
+    drafts, drafts_total = list_drafts(store, limit=_REFLECTIONS, offset=drafts_offset)
     return page(
         request,
         "pipeline/advanced.html",
@@ -50,7 +50,7 @@ def advanced_page(
         by_tag=_by_tag(store.home, rows[offset : offset + _ROWS]),
         rows_page=(len(rows), offset, _ROWS),
         drafts=drafts,
-        drafts_page=(drafts_total, drafts_offset, _DRAFTS),
+        drafts_page=(drafts_total, drafts_offset, _REFLECTIONS),
         backups=list_backups(store.home, 10)[0],
     )
 
@@ -75,7 +75,7 @@ def reflect_page(request: WebRequest, store: NamedDependency[Store]) -> Page:
 
 
 @get("/pipeline/drafts/{name:str}", sync_to_thread=True)
-def draft_page(request: WebRequest, store: NamedDependency[Store], name: FromPath[str], offset: Count = 0) -> Page:
+def reflection_page(request: WebRequest, store: NamedDependency[Store], name: FromPath[str], offset: Count = 0) -> Page:
     bullets, total = draft_details(store, name, limit=_ROWS, offset=offset)
     context: dict[str, Any] = {"name": name, "bullets": bullets, "rows_page": (total, offset, _ROWS)}
     return page(request, "pipeline/draft.html", pipeline=pipeline_status(store), **context)
@@ -94,7 +94,8 @@ def clean_up_from_page(
     store: NamedDependency[Store], actor: NamedDependency[str], form: NamedDependency[Form]
 ) -> Redirect:
     require_engine(store.home)
-    run = clean_up(store, actor=actor, only=form.text("shown").split() if "shown" in form else None)
+    shown = form.text("shown").split() if "shown" in form else None
+    run = clean_up(store, actor=actor, only=shown)
     return redirect("/", f"Removed {counted(run.deleted, 'capture')}; Activity can restore them. {_account(run)}")
 
 
@@ -109,7 +110,7 @@ def restore_from_page(
 @post("/pipeline/reflect", sync_to_thread=True)
 def reflect_from_page(store: NamedDependency[Store], actor: NamedDependency[str]) -> Redirect:
     run = distill(store, actor=actor)
-    return redirect("/pipeline/advanced#drafts", f"Distilled {counted(run.distilled, 'capture')} into a draft.")
+    return redirect("/pipeline/advanced#drafts", f"Distilled {counted(run.distilled, 'capture')} into a reflection.")
 
 
 @post("/pipeline/generate", sync_to_thread=True)
@@ -119,7 +120,7 @@ def generate_from_page(store: NamedDependency[Store], actor: NamedDependency[str
 
 @post("/pipeline/archive", sync_to_thread=True)
 def archive_from_page(request: WebRequest, store: NamedDependency[Store]) -> Redirect:
-    return back(request, f"Archived {counted(archive_processed(store), 'draft')}.")
+    return back(request, f"Archived {counted(archive_processed(store), 'reflection')}.")
 
 
 @post("/pipeline/inbox", sync_to_thread=True)
@@ -142,13 +143,13 @@ def _this_project(place: Place) -> str | None:
 
 
 def _project_choice(home: Home, place: Place, wanted: str | None) -> dict[str, Any]:
-    """For the switch between This project, All projects and any other."""
+    """Return what the switch between This project, All projects and any other needs."""
     chosen = None if wanted == ALL_PROJECTS else wanted
     return {"chosen": chosen or None, "this": _this_project(place), "place": place, "projects": list_projects(home)}
 
 
 def _by_tag(home: Home, rows: list[dict[str, Any]]) -> dict[tuple[str | None, str | None], list[dict[str, Any]]]:
-    """Captures by their project's name, and its id if it is linked."""
+    """Group captures by their project's name, and its id if it is linked."""
     projects = list_projects(home)
     groups: dict[tuple[str | None, str | None], list[dict[str, Any]]] = {}
     for row in rows:
@@ -159,12 +160,24 @@ def _by_tag(home: Home, rows: list[dict[str, Any]]) -> dict[tuple[str | None, st
 
 
 def _account(run: Processed) -> str:
-    joined = f" {counted(run.joined, 'capture')} joined a proposal as evidence." if run.joined else ""
-    unreadable = f" Set aside {counted(len(run.set_aside), 'unreadable line')}; see Activity." if run.set_aside else ""
-    return f"Generated {counted(run.generated, 'proposal')}.{joined}{unreadable}"
+    account = f"Generated {counted(run.generated, 'proposal')}."
+    if run.joined:
+        account += f" {counted(run.joined, 'capture')} joined a proposal as evidence."
+    if run.set_aside:
+        account += f" Set aside {counted(len(run.set_aside), 'unreadable line')}; see Activity."
+    return account
 
 
 routes = [
-    *(advanced_page, activity_page, reflect_page, draft_page, process_from_page, clean_up_from_page),
-    *(restore_from_page, reflect_from_page, generate_from_page, archive_from_page, triage_from_page),
+    advanced_page,
+    activity_page,
+    reflect_page,
+    reflection_page,
+    process_from_page,
+    clean_up_from_page,
+    restore_from_page,
+    reflect_from_page,
+    generate_from_page,
+    archive_from_page,
+    triage_from_page,
 ]

@@ -82,38 +82,28 @@ def decide_in_bulk(
     place: NamedDependency[Place],
     form: NamedDependency[Form],
 ) -> Response[Any]:
-    reviewer, seen, verb = _Reviewer(store, actor, place), read_seen(form), form.text("do")
+    reviewer = _Reviewer(store, actor, place)
+    seen = read_seen(form)
     if not seen:
         raise Invalid("nothing_selected", "No proposal is selected.", "Tick some cards first.")
-    if verb == "reject":
-        done, outcomes = "Rejected", reject_many(store, seen, form.text("reason"), actor=actor)
-    elif verb in ("approve", "approve-apply"):
-        done, outcomes = "Approved", approve_many(store, seen, actor=actor, place=place)
-        if verb == "approve-apply":
-            done, outcomes = "Applied", _apply_approved(reviewer, outcomes)
-    else:
-        raise _unknown(verb)
+    done, outcomes = _act_on_many(reviewer, seen, form)
     problems = {row.id: Refused(row.code or "refused", row.error or "", "") for row in outcomes if not row.ok}
-    left = f" {len(problems):,} could not be decided with the rest." if problems else ""
-    notice = f"{done} {counted(len(outcomes) - len(problems), 'proposal')}.{left}"
-    return _cards(request, reviewer, list(seen), problems, notice=notice) if is_swap(request) else back(request, notice)
+    notice = f"{done} {counted(len(outcomes) - len(problems), 'proposal')}."
+    if problems:
+        notice += f" {len(problems):,} could not be decided with the rest."
+    if is_swap(request):
+        return _cards(request, reviewer, list(seen), problems, notice=notice)
+    return back(request, notice)
 
 
 def _act(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
-    """Does what the pressed button says, and returns what to tell the reviewer."""
-    store, actor, place, digest = reviewer.store, reviewer.actor, reviewer.place, form.text("digest")
+    """Do what the pressed button says, and return what to tell the reviewer."""
+    store, actor, place = reviewer.store, reviewer.actor, reviewer.place
+    digest = form.text("digest")
     verb, _, rule = form.text("do").partition(":")
-    if verb in ("approve", "approve-apply", "keep-both", "replace"):
-        choices: dict[str, Any] = {"update": rule or False, "append": verb == "keep-both"}
-        confirmed = "confirm_global" in form
-        approve(store, proposal_id, actor=actor, digest=digest, confirm_global=confirmed, place=place, **choices)
     match verb:
-        case "approve":
-            return "Approved. Nothing is written until you apply it."
-        case "apply" | "approve-apply" | "keep-both" | "replace":
-            applied = apply(store, [proposal_id], actor=actor, place=place)
-            applied.raise_first_failure()
-            return f"Applied to `{applied.outcomes[0].target_path}`."
+        case "approve" | "apply" | "approve-apply" | "keep-both" | "replace":
+            return _approve_and_apply(reviewer, proposal_id, form)
         case "reject":
             reject(store, proposal_id, form.text("reason"), actor=actor, digest=digest)
             return "Rejected. It will not be proposed again."
@@ -128,12 +118,34 @@ def _act(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
             merge(store, proposal_id, rule, actor=actor, digest=digest, place=place)
             return f"Merged as evidence for {rule}."
         case "edit" | "accept-reach":
-            edit(store, proposal_id, _changes(reviewer, proposal_id, form), actor=actor, digest=digest, place=place)
+            changes = _changes(reviewer, proposal_id, form)
+            edit(store, proposal_id, changes, actor=actor, digest=digest, place=place)
             return "Saved. Nothing is written until you approve it."
         case "draft":
-            drafted = draft_proposal(store, proposal_id, actor=actor, place=place)
-            return drafted.drafting.get("fallback") or "Drafted. Compare it with your own words."
+            view = draft_proposal(store, proposal_id, actor=actor, place=place)
+            return view.drafting.get("fallback") or "Reworded. Compare it with your own words."
     raise _unknown(verb)
+
+
+def _approve_and_apply(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
+    """Approve and apply a proposal. The buttons `approve` and `apply` each do only their half."""
+    verb, _, rule = form.text("do").partition(":")
+    if verb != "apply":
+        approve(
+            reviewer.store,
+            proposal_id,
+            actor=reviewer.actor,
+            digest=form.text("digest"),
+            update=rule or False,
+            append=verb == "keep-both",
+            confirm_global="confirm_global" in form,
+            place=reviewer.place,
+        )
+    if verb == "approve":
+        return "Approved. Nothing is written until you apply it."
+    applied = apply(reviewer.store, [proposal_id], actor=reviewer.actor, place=reviewer.place)
+    applied.raise_first_failure()
+    return f"Applied to `{applied.outcomes[0].target_path}`."
 
 
 def _changes(reviewer: _Reviewer, proposal_id: str, form: Form) -> Changes:
@@ -155,17 +167,28 @@ def _split(request: WebRequest, reviewer: _Reviewer, proposal_id: str, form: For
     return redirect(f"/proposals/{made[0]}" if len(made) == 1 else f"/#{made[0]}", notice)
 
 
-def _apply_approved(reviewer: _Reviewer, approvals: list[Outcome]) -> list[Outcome]:
-    ids = [outcome.id for outcome in approvals if outcome.ok]
-    applied = apply(reviewer.store, ids, actor=reviewer.actor, place=reviewer.place)
-    return [outcome for outcome in approvals if not outcome.ok] + applied.outcomes
+def _act_on_many(reviewer: _Reviewer, seen: dict[str, str | None], form: Form) -> tuple[str, list[Outcome]]:
+    """Do what the pressed button says, and return the word for it and each proposal's outcome."""
+    verb = form.text("do")
+    if verb == "reject":
+        return "Rejected", reject_many(reviewer.store, seen, form.text("reason"), actor=reviewer.actor)
+    if verb not in ("approve", "approve-apply"):
+        raise _unknown(verb)
+    approvals = approve_many(reviewer.store, seen, actor=reviewer.actor, place=reviewer.place)
+    if verb == "approve":
+        return "Approved", approvals
+    approved = [outcome.id for outcome in approvals if outcome.ok]
+    refused = [outcome for outcome in approvals if not outcome.ok]
+    applied = apply(reviewer.store, approved, actor=reviewer.actor, place=reviewer.place)
+    return "Applied", refused + applied.outcomes
 
 
 def _cards(
     request: WebRequest, reviewer: _Reviewer, ids: Sequence[str], problems: Mapping[str, HubError], **context: Any
 ) -> Page:
-    """The cards as they now are, with the counts on the page around them."""
-    store, status = reviewer.store, referring_query(request).get("status")
+    """Answer with the cards as they now are, and the counts on the page around them."""
+    store = reviewer.store
+    status = referring_query(request).get("status")
     return page(
         request,
         "pipeline/changed.html",

@@ -26,6 +26,7 @@ from hub.server.bodies import Count
 from hub.server.cards import MOST_EVIDENCE, card_context, count_held_back, read_seen
 from hub.server.engine import ENGINE, require_engine
 from hub.server.forms import Form
+from hub.server.guard import is_from_own_page
 from hub.server.jobs import REFLECT
 from hub.server.rendering import Page, WebRequest, back, page, redirect
 from hub.store.database import Store
@@ -57,12 +58,13 @@ def for_you(
         place=place,
     )
     pipeline = pipeline_status(store)
+    cleanup = _cleanup(store.home) if pipeline.inbox.noise else {}
     return page(
         request,
         "pipeline/for_you.html",
         **card_context(store),
         **_automation(request, store.home),
-        **_cleanup(store.home) if pipeline.inbox.noise else {},
+        **cleanup,
         by_project=_by_project(proposals),
         total=total,
         offset=offset,
@@ -129,10 +131,13 @@ def apply_shown_low_risk(
 
 
 def _by_project(proposals: list[ProposalView]) -> list[list[ProposalView]]:
-    """Each group stands where its most useful proposal would."""
+    """Group proposals by project. Each group stands where its most useful proposal would."""
     groups: dict[str | None, list[ProposalView]] = {}
     for view in proposals:
-        groups.setdefault(view.project_id or (view.project and f" {name_key(view.project)}"), []).append(view)
+        key = view.project_id
+        if not key and view.project:
+            key = f"unlinked {name_key(view.project)}"
+        groups.setdefault(key, []).append(view)
     return list(groups.values())
 
 
@@ -142,8 +147,8 @@ def _automation(request: WebRequest, home: Home) -> dict[str, Any]:
     except HubError as error:
         return {"engine": False, "broken_settings": error}
     # Another site may link here, but that must not set off a cleanup.
-    opened_by_user = request.headers.get("sec-fetch-site", "none") in ("none", "same-origin")
-    return {"engine": settings[ENGINE], "auto_triage": settings["brainPipeline.autoTriage"] and opened_by_user}
+    auto_triage = settings["brainPipeline.autoTriage"] and is_from_own_page(request)
+    return {"engine": settings[ENGINE], "auto_triage": auto_triage}
 
 
 def _cleanup(home: Home) -> dict[str, Any]:

@@ -37,6 +37,7 @@ def insights_page(
     chosen = find_project(store.home, project) if project else None
     with served_index(store.home, place) as index:
         stats = read_stats(store, index, project=chosen, weeks=weeks)
+    mondays = [date.fromisoformat(week.monday) for week in stats.weeks]
     return page(
         request,
         "insights/overview.html",
@@ -44,7 +45,7 @@ def insights_page(
         project=chosen,
         projects=list_projects(store.home),
         ticks=_ticks(max(week.corrections for week in stats.weeks)),
-        days=[f"{day.day} {day:%b}" for day in (date.fromisoformat(week.monday) for week in stats.weeks)],
+        days=[f"{day.day} {day:%b}" for day in mondays],
         note_address=note_address,
     )
 
@@ -58,7 +59,8 @@ def audit_page(
     offset: Count = 0,
 ) -> Page:
     rows = audit(store, actor=actor, place=place, propose=False)
-    shown, paging = rows[offset : offset + _FINDINGS_A_PAGE], (len(rows), offset, _FINDINGS_A_PAGE)
+    shown = rows[offset : offset + _FINDINGS_A_PAGE]
+    paging = (len(rows), offset, _FINDINGS_A_PAGE)
     return page(request, "insights/audit.html", rows=shown, paging=paging, note_address=note_address)
 
 
@@ -66,10 +68,11 @@ def audit_page(
 def audit_from_page(
     store: NamedDependency[Store], actor: NamedDependency[str], place: NamedDependency[Place]
 ) -> Redirect:
-    new = sum(each.is_new for row in audit(store, actor=actor, place=place) for each in row.proposals)
-    return redirect(
-        "/insights/audit", f"{counted(new, 'new proposal')} to review." if new else "Nothing new to propose."
-    )
+    new = 0
+    for row in audit(store, actor=actor, place=place):
+        new += sum(proposal.is_new for proposal in row.proposals)
+    notice = f"{counted(new, 'new proposal')} to review." if new else "Nothing new to propose."
+    return redirect("/insights/audit", notice)
 
 
 @post("/knowledge/vote", opt={"role": "agent"}, sync_to_thread=True)
@@ -97,7 +100,7 @@ def replay_from_page(
 
 
 def _ticks(most: int) -> range:
-    """Round numbers for the chart's axis, from 0 to at least `most`."""
+    """Return round numbers for the chart's axis, from 0 to at least `most`."""
     steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
     step = next(step for step in steps if step * _GRID_LINES >= most)
     return range(0, max(most, 1) + step, step)

@@ -11,6 +11,7 @@ from hub.errors import HubError
 from hub.home.paths import Home
 from hub.home.projects import Place, list_projects
 from hub.knowledge.browse import FACETS, browse
+from hub.knowledge.problems import find_problems
 from hub.knowledge.search import search
 from hub.knowledge.sources import list_sources
 from hub.server.bodies import Count
@@ -18,9 +19,10 @@ from hub.server.forms import Form
 from hub.server.knowledge import served_index, shown, start_reading, stop_reading
 from hub.server.rendering import Page, WebRequest, page, redirect
 
-_PAGE_SIZE, _HITS = 50, 20
+_PAGE_SIZE = 50
+_HITS = 20
 _MOST_CHOICES = 200
-_CONFIDENCE_ORDER = ("high", "medium", "low")
+_CONFIDENCE_RANKS = {"high": 0, "medium": 1, "low": 2}
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ def browse_page(
     statuses = [(word, count) for word, count in found.counts["status"] if word != "active"]
     everything = sum(count for word, count in found.counts["status"] if word != "stale")
     status = found.chosen["status"]
-    chips.append(Chip("status", None if status == "active" else status, [*statuses, ("all", everything)], "active"))
+    statuses.append(("all", everything))
+    chips.append(Chip("status", None if status == "active" else status, statuses, unset="active"))
     return page(
         request,
         "knowledge/browse.html",
@@ -60,12 +63,12 @@ def browse_page(
 
 def _choices(name: str, counts: list[tuple[str, int]]) -> list[tuple[str, int]]:
     if name == "confidence":
-        return sorted(counts, key=lambda choice: (*_CONFIDENCE_ORDER, choice[0]).index(choice[0]))
+        return sorted(counts, key=lambda choice: _CONFIDENCE_RANKS.get(choice[0], len(_CONFIDENCE_RANKS)))
     return counts[:_MOST_CHOICES]
 
 
 def _after(chip: Chip) -> str | None:
-    """The chip's next value, and after its last one none."""
+    """Return the chip's next value, or None after its last."""
     values = [None, *(value for value, _ in chip.counts), None]
     return values[values.index(chip.chosen) + 1] if chip.chosen in values else None
 
@@ -77,7 +80,7 @@ def search_page(request: WebRequest, home: NamedDependency[Home], place: NamedDe
 
 @get("/knowledge/search/hits", sync_to_thread=True, opt={"role": "agent"})
 def search_hits(request: WebRequest, home: NamedDependency[Home], place: NamedDependency[Place]) -> Page:
-    """Just the list, which the page's script asks for once in each mode."""
+    """Answer with just the list, which the page's script asks for once in each mode."""
     return page(request, "knowledge/hits.html", **_search(request, home, place))
 
 
@@ -100,7 +103,8 @@ def sources_page(request: WebRequest, home: NamedDependency[Home], place: NamedD
 def add_source_form(
     request: WebRequest, home: NamedDependency[Home], place: NamedDependency[Place], form: NamedDependency[Form]
 ) -> Response[Any]:
-    name, project = form.text("name") or None, form.text("project") or None
+    name = form.text("name") or None
+    project = form.text("project") or None
     try:
         source = start_reading(home, place, form.text("path"), name, project, "push" in form)
     except HubError as error:  # shown beside the form, with what was typed
@@ -118,9 +122,18 @@ def remove_source_form(
 
 def _sources(request: WebRequest, home: Home, place: Place, **context: Any) -> Page:
     with served_index(home, place) as index:
-        sizes, problems = index.sizes(), index.problems(unreadable_only=True)
-    known: dict[str, Any] = {"sources": list_sources(home), "projects": list_projects(home), "typed": Form({})}
-    return page(request, "knowledge/sources.html", sizes=sizes, problems=problems, **known | context)
+        sizes = index.sizes()
+        problems = find_problems(index, unreadable_only=True)
+    context.setdefault("typed", Form({}))
+    return page(
+        request,
+        "knowledge/sources.html",
+        sizes=sizes,
+        problems=problems,
+        sources=list_sources(home),
+        projects=list_projects(home),
+        **context,
+    )
 
 
 routes = [browse_page, search_page, search_hits, sources_page, add_source_form, remove_source_form]

@@ -17,6 +17,7 @@ from hub.knowledge.graph.entities import Fragment, entity_key, is_learning_id
 from hub.knowledge.graph.sidecars import fragment_of
 from hub.knowledge.index import Index
 from hub.knowledge.learning import Learning
+from hub.knowledge.queries import note_at
 from hub.server.knowledge import note_address, served_index, shown
 from hub.server.markdown import render_body
 from hub.server.rendering import Page, WebRequest, page
@@ -34,7 +35,7 @@ def detail_page(
 def detail_page_by_query(
     request: WebRequest, store: NamedDependency[Store], place: NamedDependency[Place], id: FromQuery[str]
 ) -> Page:
-    """For an id that a path cannot hold."""
+    """Show a learning whose id a path cannot hold."""
     return page(request, "knowledge/detail.html", **_context(store, place, id))
 
 
@@ -66,19 +67,14 @@ def _records(store: Store, index: Index, ref: str) -> list[Record]:
 
 
 def _neighbour(index: Index, learning: Learning, relative_path: str) -> str | None:
-    """The page of the note that a link in this one's body points at."""
-    path = os.path.normpath(os.path.join(os.path.dirname(learning.file), relative_path))
-    for number, shelf in index.numbered_shelves.items():
-        if path.startswith(folder := os.path.join(shelf.folder, "")):
-            name = os.fsencode(path.removeprefix(folder))
-            found = index.query("SELECT number FROM notes WHERE shelf = ? AND name = ?", [number, name])
-            for ref in index.refs(index.load([note for (note,) in found])):
-                return note_address(ref)
-    return None
+    """Return the address of the note that a link in this one's body points at."""
+    folder = os.path.dirname(learning.file)
+    note = note_at(index, os.path.normpath(os.path.join(folder, relative_path)))
+    return note_address(index.refs([note])[0]) if note else None
 
 
 def _own_graph(index: Index, learning: Learning, fragment: Fragment) -> tuple[list[Node], list[Edge]]:
-    """What this note alone declares, which needs none of the merged graph."""
+    """Return the entities and edges that this note alone declares, without reading the merged graph."""
 
     prefix = f"{learning.source}:"
 
@@ -89,7 +85,9 @@ def _own_graph(index: Index, learning: Learning, fragment: Fragment) -> tuple[li
         note_id = name.removeprefix(prefix)
         notes = index.with_id(note_id) if is_note(name) else []
         titles = [each.title for each in notes if note_id == name or each.source == learning.source]
-        label = "This learning" if titles and note_id == learning.id else next(iter(titles), name)
+        label = name
+        if titles:
+            label = "This learning" if note_id == learning.id else titles[0]
         return Node(entity_key(name), name, label, kind, description, degree=0, notes=1)
 
     entities = [node(*vars(each).values()) for each in fragment.entities if not is_note(each.name)]

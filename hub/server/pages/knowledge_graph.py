@@ -19,7 +19,8 @@ from hub.server.knowledge import Hops, served_index, shown
 from hub.server.rendering import Page, WebRequest, page, redirect
 
 _PAGE_SIZE = 50
-_MOST_NEIGHBOURS, _NOTES_PREVIEWED = 100, 5
+_MOST_NEIGHBOURS = 100
+_NOTES_PREVIEWED = 5
 
 
 @get("/knowledge/graph", sync_to_thread=True, opt={"role": "agent"})
@@ -42,7 +43,8 @@ def graph_page(
         centre = find_node(graph, entity) if entity else next(iter(nodes), None)
         if centre is None:
             return {"view": "neighbourhood"}
-        notes = shown(index, index.load(notes_behind(graph, centre, limit=_NOTES_PREVIEWED)))
+        numbers = notes_behind(graph, centre, limit=_NOTES_PREVIEWED)
+        notes = shown(index, index.load(numbers))
         if view == "map":
             ego = ego_graph(graph, centre.name, hops=hops, expand=expand)
             return {"centre": centre, "notes": notes, "ego": ego, "drawing": draw(ego), "padding": PADDING}
@@ -64,7 +66,7 @@ def notes_behind_page(
     entity: FromQuery[str],
     offset: Count = 0,
 ) -> Response[Any]:
-    """A picker, or the note itself when there is only one."""
+    """Show the notes behind an entity to pick from, or go to the note if there is only one."""
 
     def read(graph: Connection) -> tuple[Node, list[int]]:
         centre = find_node(graph, entity)

@@ -1,7 +1,5 @@
 """Brain → Memory: each project's rules, and linking a project so that it can have some."""
 
-from typing import Any
-
 from litestar import get, post
 from litestar.di import NamedDependency
 from litestar.params import FromQuery
@@ -35,13 +33,8 @@ def memory_page(
     else:
         chosen = place.project or next(iter(projects), None)
     memory = read_memory(home, place, chosen, limit=_ROWS, offset=offset)
-    context: dict[str, Any] = {
-        "projects": projects,
-        "project": chosen,
-        "place": place,
-        "rows_page": (memory.total, offset, _ROWS),
-    }
-    return page(request, "memory.html", memory=memory, **context)
+    paging = (memory.total, offset, _ROWS)
+    return page(request, "memory.html", memory=memory, projects=projects, project=chosen, place=place, rows_page=paging)
 
 
 @post("/memory", sync_to_thread=True)
@@ -52,7 +45,8 @@ def change_memory(
     place: NamedDependency[Place],
     form: NamedDependency[Form],
 ) -> Redirect:
-    learning_id, confirmed = form.text("learning"), "confirm_global" in form
+    learning_id = form.text("learning")
+    confirmed = "confirm_global" in form
     if not learning_id:
         add_rule(store, read_changes(form), actor=actor, place=place)
         return back(request, "Added. Agents get it from now on.")
@@ -65,7 +59,8 @@ def change_memory(
 
 @post("/projects/link", opt={"role": "admin"}, sync_to_thread=True)
 def link_from_page(request: WebRequest, home: NamedDependency[Home], form: NamedDependency[Form]) -> Redirect:
-    project = link_project(home, **{name: form.text(name) or None for name in ("folder", "name", "key", "destination")})
+    given = {name: form.text(name) or None for name in ("folder", "name", "key", "destination")}
+    project = link_project(home, **given)
     return back(request, f"{project.name} is linked.", anchor=form.text("return_to"))
 
 

@@ -9,6 +9,7 @@ from litestar.di import NamedDependency
 from litestar.params import FromQuery
 from litestar.response import Redirect
 
+from hub.clients.registry import titles
 from hub.errors import HubError
 from hub.home.paths import Home
 from hub.home.settings import load_settings
@@ -36,7 +37,7 @@ def scan_page(request: WebRequest, home: NamedDependency[Home], kind: FromQuery[
 def scan_now(home: NamedDependency[Home]) -> Redirect:
     result = scan(Selection(home))
     if not result.transcripts:
-        return redirect("/scan", "Found no transcript of Claude Code, Codex, Gemini CLI or Pi on this machine.")
+        return redirect("/scan", f"Found no transcript of {titles('or')} on this machine.")
     found = f"Found {counted(len(result.new), 'new turn')} in {counted(result.transcripts, 'transcript')}."
     return redirect("/scan", " ".join([found, *result.warnings]))
 
@@ -57,16 +58,7 @@ def decide_turns(
     try:
         count = decide_findings(home, ticked, capture=capture, actor=actor, rules=edited)
     except HubError as error:
-        refusals = _refusals([finding for finding in shown if finding.id in ticked], edited)
-        waiting = {finding.id for finding in shown}
-        gone = [form.text(f"rule-{finding_id}") for finding_id in ticked if finding_id not in waiting]
-        as_typed: dict[str, Any] = {
-            "findings": shown,
-            "ticked": ticked,
-            "edited": edited,
-            "refusals": refusals,
-            "gone": gone,
-        }
+        as_typed = _as_typed(form, shown, ticked, edited)
         return _picker(request, home, form.text("kind"), status_code=error.status, problem=error, **as_typed)
     turns = counted(count, "turn")
     return redirect(here, f"Captured {turns} to the inbox." if capture else f"Dismissed {turns}.")
@@ -74,7 +66,7 @@ def decide_turns(
 
 @post("/scan/unread", opt=_ADMIN, status_code=200, sync_to_thread=True)
 def show_unread(request: WebRequest, home: NamedDependency[Home]) -> Page:
-    """Who would get what. It reads every linked transcript, so the page does not work it out unasked."""
+    """Show who would get what. That reads every linked transcript, so the page does not work it out unasked."""
     offer = offer_turns(home)
     if is_swap(request):
         return page(request, "scan/model.html", model=offer.model, offer=offer)
@@ -102,6 +94,7 @@ def _picker(request: WebRequest, home: Home, kind: str = "", offset: int = 0, **
         **context,
         counts=Counter(finding.kind for finding in waiting),
         kind=kind,
+        clients=titles(),
         total=len(shown),
         offset=offset,
         limit=_PER_PAGE,
@@ -111,8 +104,16 @@ def _picker(request: WebRequest, home: Home, kind: str = "", offset: int = 0, **
     )
 
 
+def _as_typed(form: Form, shown: list[Finding], ticked: list[str], edited: dict[str, str]) -> dict[str, Any]:
+    """Return what the picker needs to show a refused form again, so that no wording is lost."""
+    refusals = _refusals([finding for finding in shown if finding.id in ticked], edited)
+    waiting = {finding.id for finding in shown}
+    gone = [form.text(f"rule-{finding_id}") for finding_id in ticked if finding_id not in waiting]
+    return {"findings": shown, "ticked": ticked, "edited": edited, "refusals": refusals, "gone": gone}
+
+
 def _edited(findings: list[Finding], form: Form) -> dict[str, str]:
-    """The wordings that differ from what the page showed, by their findings' ids."""
+    """Return the wordings that differ from what the page showed, by their findings' ids."""
     edited = {}
     for finding in findings:
         typed = form.text(f"rule-{finding.id}")

@@ -14,10 +14,12 @@ from hub.server.rendering import Page, WebRequest, back, page
 
 @get("/settings", sync_to_thread=True)
 def settings_page(request: WebRequest, home: NamedDependency[Home], place: NamedDependency[Place]) -> Page:
+    settings = None
+    broken = None
     try:
-        settings, broken = load_settings(home), None
+        settings = load_settings(home)
     except HubError as error:
-        settings, broken = None, error
+        broken = error
     return page(
         request,
         "settings.html",
@@ -38,7 +40,9 @@ def save_settings(request: WebRequest, home: NamedDependency[Home], form: NamedD
 
 
 def _value(form: Form, key: str) -> list[str] | str | None:
-    return form.lines(key) if KINDS[key] == "list" else form.text(key) or None
+    if KINDS[key] == "list":
+        return form.lines(key)
+    return form.text(key) or None
 
 
 routes = [settings_page, save_settings]

@@ -26,7 +26,8 @@ async def sign_in_page(request: WebRequest, next: FromQuery[str] = "") -> Page |
 
 @post("/sign-in", opt={"role": "public"}, sync_to_thread=True)
 def sign_in(request: WebRequest, store: NamedDependency[Store], form: NamedDependency[Form]) -> Page | Redirect:
-    holder, wanted = tokens.holder_of(store, form.text("token")), form.text("next")
+    holder = tokens.holder_of(store, form.text("token"))
+    wanted = form.text("next")
     if holder is None:
         error = Unauthorized("invalid_token", "This token is unknown, or was revoked.", "Ask an admin for a new one.")
         return page(request, "sign_in.html", next=wanted, error=error, status_code=401)
@@ -63,9 +64,10 @@ def team_page(request: WebRequest, store: NamedDependency[Store]) -> Page:
 def add_token(
     request: WebRequest, store: NamedDependency[Store], actor: NamedDependency[str], form: NamedDependency[Form]
 ) -> Page:
-    """Answered with the page itself: a redirect would have to carry the token in a cookie or an address."""
+    """Make a token and answer with the page itself, since a redirect would have to carry the token."""
     try:
-        return _team_page(request, store, made=issue(store, form.text("name"), form.text("role"), actor))
+        made = issue(store, form.text("name"), form.text("role"), actor)
+        return _team_page(request, store, made=made)
     except HubError as error:
         return _team_page(request, store, error.status, error=error, typed=form)
 
@@ -77,7 +79,8 @@ def revoke(store: NamedDependency[Store], actor: NamedDependency[str], form: Nam
 
 
 def _team_page(request: WebRequest, store: Store, status_code: int = 200, **context: object) -> Page:
-    reached_at = f"{'https' if uses_tls(request) else 'http'}://{request.headers['host']}"
+    scheme = "https" if uses_tls(request) else "http"
+    reached_at = f"{scheme}://{request.headers['host']}"
     return page(
         request,
         "team.html",
