@@ -8,7 +8,9 @@ class HubError(Exception):
 
     def __init__(self, code: str, cause: str, remedy: str) -> None:
         super().__init__(f"{cause} {remedy}".strip())
-        self.code, self.cause, self.remedy = code, cause, remedy
+        self.code = code
+        self.cause = cause
+        self.remedy = remedy
 
 
 class Invalid(HubError):

@@ -11,6 +11,7 @@ from hub.knowledge import bullets
 from hub.knowledge.embedding import MODEL, load_embedder
 from hub.knowledge.index import open_index
 from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.knowledge.problems import find_problems
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.write.plan import line_file_of
 from hub.store.database import Store, database_url
@@ -29,7 +30,7 @@ def note_diagnoses(home: Home, place: Place | None) -> Iterator[Diagnosis]:
     """Report broken notes, and learnings whose line no longer says what was approved."""
     store = Store(home, database_url(home))  # it never connects, so a damaged database is no obstacle
     with snapshot(store, place) as now:
-        yield from now.index.problems()
+        yield from find_problems(now.index)
         for learning in now.index.learnings(status="active", source=OWN_SOURCE):
             try:
                 yield from _line_diagnoses(now, learning)
@@ -44,7 +45,7 @@ def _index_diagnosis(home: Home) -> Diagnosis:
             if index.in_memory:
                 detail = f"{home.cache} cannot be written, so each command indexes afresh."
                 return Diagnosis("index", "warning", detail, "Set CHAIN_CACHE_DIR to a folder that can.")
-            if problems := index.problems():
+            if problems := find_problems(index):
                 detail = f"{notes}, {counted(len(problems), 'problem')}."
                 return Diagnosis("index", "warning", detail, "Run `chain validate`.")
     except HubError as error:

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable
 
 from hub.doctor.assets import asset_diagnoses
-from hub.doctor.clients import client_checks
+from hub.doctor.clients import client_diagnoses
 from hub.doctor.database import database_diagnoses, set_aside_if_damaged
 from hub.doctor.delivery import delivery_diagnoses
 from hub.doctor.home import home_diagnoses, json_diagnoses, project_diagnoses
 from hub.doctor.knowledge import knowledge_diagnoses, note_diagnoses
-from hub.doctor.models import model_checks
+from hub.doctor.models import model_diagnoses
 from hub.doctor.team import team_diagnoses
 from hub.errors import HubError, as_hub_error
 from hub.home.diagnosis import Diagnosis
@@ -23,8 +23,8 @@ _PARTS: dict[str, Callable[[Home], Iterable[Diagnosis]]] = {
     "projects": project_diagnoses,
     "knowledge": knowledge_diagnoses,
     "delivery": delivery_diagnoses,
-    "clients": client_checks,
-    "models": model_checks,
+    "clients": client_diagnoses,
+    "models": model_diagnoses,
     "team": team_diagnoses,
 }
 

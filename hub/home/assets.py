@@ -6,13 +6,15 @@ import re
 from dataclasses import dataclass
 
 from hub.errors import Invalid, Refused
+from hub.home import layout
 from hub.home.files import names_in, read_verbatim
 from hub.home.paths import Home
 from hub.home.text import slugify
 from hub.home.yaml_text import load_mapping
 
-KINDS = ("skill", "workflow", "agent", "rule")
-SKILLS_REGISTRY = "skills-registry.yaml"
+_FOLDERS = {"skill": layout.SKILLS, "workflow": layout.WORKFLOWS, "agent": layout.AGENTS, "rule": layout.RULES}
+KINDS = tuple(_FOLDERS)
+SKILLS_REGISTRY = layout.SKILLS_REGISTRY.relative()
 
 
 @dataclass(frozen=True)
@@ -36,41 +38,45 @@ class Assets:
     """The home's assets as they are now."""
 
     def __init__(self, home: Home) -> None:
-        self.files = {asset: file for asset, file in _asset_files(home) if os.path.exists(home.path(file))}
+        self.files = _asset_files(home)
         self.protected = _protected(home)
-        self.protected_paths = {
-            os.path.realpath(home.path(self.files[asset])) for asset in self.protected if asset in self.files
-        }
+        protected_files = [self.files[asset] for asset in self.protected if asset in self.files]
+        self.protected_paths = {os.path.realpath(home.path(file)) for file in protected_files}
 
     def named(self, slug: str, kind: str | None = None) -> Asset:
-        """The asset that a capture means. Whatever was typed, its slug is safe as one part of a path."""
-        kind = kind if kind in KINDS else None
-        if not (wanted := slugify(slug)):
-            return Asset(kind, GENERAL.slug) if kind else GENERAL
-        known = [asset for asset in (*self.files, *self.protected) if slugify(asset.slug) == wanted]
-        for candidate in [kind] if kind else KINDS:
-            if found := next((asset for asset in known if asset.kind == candidate), None):
-                return found
-        return Asset(kind or ("rule" if wanted == GENERAL.slug else "skill"), wanted)
+        """Return the asset that a capture means. Whatever was typed, its slug is safe as one part of a path."""
+        wanted = slugify(slug)
+        if kind not in KINDS:
+            kind = None
+        if not wanted:
+            return Asset(kind or GENERAL.kind, GENERAL.slug)
+        namesakes = [asset for asset in (*self.files, *self.protected) if slugify(asset.slug) == wanted]
+        if kind:
+            return next((asset for asset in namesakes if asset.kind == kind), Asset(kind, wanted))
+        if namesakes:
+            return min(namesakes, key=lambda asset: KINDS.index(asset.kind))
+        return GENERAL if wanted == GENERAL.slug else Asset("skill", wanted)
 
     def exists(self, asset: Asset) -> bool:
         return asset in self.files or asset in self.protected
 
     def nearest(self, asset: Asset) -> Asset | None:
-        """For an asset that does not exist, the one that may have been meant."""
+        """Return the asset that may have been meant by one that does not exist."""
+        if self.exists(asset):
+            return None
         known = {other.slug: other for other in (*self.protected, *self.files)}
-        near = [] if self.exists(asset) else difflib.get_close_matches(asset.slug, known, n=1, cutoff=0.75)
+        near = difflib.get_close_matches(asset.slug, known, n=1, cutoff=0.75)
         return known[near[0]] if near else None
 
     def lesson_file(self, asset: Asset) -> str:
-        """Where its lessons go, relative to the home: the asset itself, or its overlay if it is protected."""
+        """Return where its lessons go, relative to the home: its own file, or its overlay if it is protected."""
         if asset in self.protected:
-            return f"learnings/shared/{slugify(asset.slug)}/OVERLAY.md"
-        default = f"skills/{asset.slug}/SKILL.md" if asset.kind == "skill" else f"{asset.kind}s/{asset.slug}.md"
-        return self.files.get(asset, default)
+            return f"{layout.OVERLAYS.relative()}/{slugify(asset.slug)}/OVERLAY.md"
+        name = f"{asset.slug}/SKILL.md" if asset.kind == "skill" else f"{asset.slug}.md"
+        return self.files.get(asset, f"{_FOLDERS[asset.kind].relative()}/{name}")
 
     def opening(self, asset: Asset) -> str:
-        """What a new file for its lessons starts with: enough to be valid."""
+        """Return the least text that makes a new file for its lessons valid."""
         title = asset.slug.replace("-", " ").capitalize()
         if asset in self.protected:
             return f"# Overlay for {asset.slug}\n"
@@ -83,7 +89,7 @@ class Assets:
 
 
 def with_skill(registry: str, slug: str) -> str:
-    """The skills registry with `slug` among the personal skills. The rest of the text is left as it is."""
+    """Add `slug` to the personal skills in the registry's text, and leave the rest as it is."""
     if re.search(rf"[\s\[,]{re.escape(slug)}(?=[\s\],]|\Z)", registry):
         return registry
     if empty := re.search(r"^personal: \[\](?=\r?$)", registry, re.MULTILINE):
@@ -97,31 +103,39 @@ def with_skill(registry: str, slug: str) -> str:
 
 def without_skill(registry: str, slug: str) -> str:
     rest, removed = re.subn(rf"\r?\n *- {re.escape(slug)}(?=\r?$)", "", registry, count=1, flags=re.MULTILINE)
-    return re.sub(r"^personal:(?=\r?$)(?!\r?\n *- )", "personal: []", rest, flags=re.MULTILINE) if removed else rest
+    if not removed:
+        return registry
+    return re.sub(r"^personal:(?=\r?$)(?!\r?\n *- )", "personal: []", rest, flags=re.MULTILINE)
 
 
-def _asset_files(home: Home) -> list[tuple[Asset, str]]:
-    found = [(Asset("skill", name), f"skills/{name}/SKILL.md") for name in names_in(home.path("skills"))]
-    for kind in KINDS[1:]:
-        for name in names_in(home.path(f"{kind}s")):
+def _asset_files(home: Home) -> dict[Asset, str]:
+    files = {}
+    for kind, folder in _FOLDERS.items():
+        for name in names_in(folder.path(home)):
+            file = f"{folder.relative()}/{name}"
             slug, extension = os.path.splitext(name)
-            if extension.lower() in (".md", ".mdc"):
-                found.append((Asset(kind, slug), f"{kind}s/{name}"))
-    return [(asset, file) for asset, file in found if not asset.slug.startswith((".", "_"))]
+            if kind == "skill":
+                slug = name
+                file += "/SKILL.md"
+            elif extension.lower() not in (".md", ".mdc"):
+                continue
+            if not slug.startswith((".", "_")) and os.path.exists(home.path(file)):
+                files[Asset(kind, slug)] = file
+    return files
 
 
 def _protected(home: Home) -> list[Asset]:
-    file = home.path("core", "registry.yaml")
+    file = layout.PROTECTED_REGISTRY.path(home)
     try:
         lists = load_mapping(read_verbatim(file) or "").get("protected") or {}
         if not isinstance(lists, dict):
             raise Invalid("broken_yaml", "`protected` must hold a list for each kind of asset.", "Mend the file.")
     except Invalid as error:  # without it there is no telling what may be written
         raise Refused("broken_file", f"{file}: {error.cause}", error.remedy) from None
-    slugs = {kind: lists.get(f"{kind}s") or [] for kind in KINDS}
-    return [
-        Asset(kind, slug)
-        for kind, listed in slugs.items()
-        for slug in ([listed] if isinstance(listed, str) else listed)
-        if isinstance(slug, str)
-    ]
+    protected: list[Asset] = []
+    for kind in KINDS:
+        slugs = lists.get(f"{kind}s") or []
+        if isinstance(slugs, str):
+            slugs = [slugs]
+        protected.extend(Asset(kind, slug) for slug in slugs if isinstance(slug, str))
+    return protected

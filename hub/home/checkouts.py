@@ -11,7 +11,10 @@ class Checkout:
     """One working copy. Worktrees and clones of a project differ in `root` and agree in `key`."""
 
     def __init__(self, root: str, main_root: str, remote_key: str | None, *, is_git: bool) -> None:
-        self.root, self.main_root, self.remote_key, self.is_git = root, main_root, remote_key, is_git
+        self.root = root
+        self.main_root = main_root
+        self.remote_key = remote_key
+        self.is_git = is_git
 
     @property
     def name(self) -> str:
@@ -23,13 +26,19 @@ class Checkout:
 
 
 def path_key(folder: str) -> str:
-    from _blake2 import blake2b  # hashlib's own, without loading OpenSSL in every hook
+    try:
+        from _blake2 import blake2b  # what hashlib uses, without loading OpenSSL in every hook
+    except ImportError:
+        from hashlib import blake2b
 
     return "path:" + blake2b(os.fsencode(folder), digest_size=8).hexdigest()
 
 
 def find_checkout(home: Home, folder: str) -> Checkout | None:
-    """The repository around `folder`, else the folder itself; None in the user's home folder, the hub home or `/`."""
+    """Return the repository around `folder`, else the folder itself.
+
+    The user's home folder, the hub home and `/` are no checkout.
+    """
     folder = os.path.realpath(folder)
     nowhere = (os.path.realpath(os.path.expanduser("~")), os.path.realpath(home.root), os.sep)
     for root in ancestors(folder):
@@ -43,15 +52,16 @@ def find_checkout(home: Home, folder: str) -> Checkout | None:
 
 
 def ancestors(folder: str) -> list[str]:
-    """The folder and those above it, nearest first."""
+    """Return the folder and those above it, nearest first."""
     found = [folder]
-    while (parent := os.path.dirname(found[-1])) != found[-1]:
-        found.append(parent)
+    while os.path.dirname(folder) != folder:
+        folder = os.path.dirname(folder)
+        found.append(folder)
     return found
 
 
 def remote_key(url: str) -> str | None:
-    """`host/path` in lower case, without scheme, credentials, port or `.git`. None for a remote on this machine."""
+    """Return `host/path` in lower case, without scheme, credentials, port or `.git`; None for a local remote."""
     match = re.match(r"\w[\w+.-]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/(.+)|(?:[^/@]*@)?([^/:]+):(?!//)(.+)", url)
     if match is None:
         return None
@@ -64,25 +74,36 @@ def _git_folder(root: str) -> str | None:
     if os.path.isdir(marker):
         return marker
     pointer = _text(marker)  # a worktree or a submodule
-    return os.path.join(root, pointer.removeprefix("gitdir:").strip()) if pointer.startswith("gitdir:") else None
+    if not pointer.startswith("gitdir:"):
+        return None
+    return os.path.join(root, pointer.removeprefix("gitdir:").strip())
 
 
 def _git_checkout(root: str, git_folder: str) -> Checkout:
     main_root = root
     if common := _text(os.path.join(git_folder, "commondir")):
         git_folder = os.path.realpath(os.path.join(git_folder, common))
-        main_root = os.path.dirname(git_folder) if os.path.basename(git_folder).startswith(".") else git_folder
-    url = _remote_url(_text(os.path.join(git_folder, "config")))
-    key = remote_key(url) if url else None
-    if url and key is None:  # a clone of a folder on this machine is that folder's project
-        origin = os.path.realpath(os.path.join(main_root, url.removeprefix("file://")))
-        origin = os.path.dirname(origin) if os.path.basename(origin) == ".git" else origin
-        upstream = _remote_url(_text(os.path.join(origin, ".git", "config")))
-        key = (remote_key(upstream) if upstream else None) or path_key(origin)
+        is_bare = not os.path.basename(git_folder).startswith(".")
+        main_root = git_folder if is_bare else os.path.dirname(git_folder)
+    url = _remote_url(git_folder)
+    key = None
+    if url:
+        key = remote_key(url) or _local_clone_key(main_root, url)
     return Checkout(root, main_root, key, is_git=True)
 
 
-def _remote_url(config: str) -> str | None:
+def _local_clone_key(main_root: str, url: str) -> str:
+    """Return the key of the folder that this was cloned from, so that both are one project."""
+    origin = os.path.realpath(os.path.join(main_root, url.removeprefix("file://")))
+    if os.path.basename(origin) == ".git":
+        origin = os.path.dirname(origin)
+    upstream = _remote_url(os.path.join(origin, ".git")) or ""
+    return remote_key(upstream) or path_key(origin)
+
+
+def _remote_url(git_folder: str) -> str | None:
+    """Return the address of `origin`, else of the first remote."""
+    config = _text(os.path.join(git_folder, "config"))
     urls: dict[str, str] = {}
     remote = None
     for line in map(str.strip, config.split("\n")):

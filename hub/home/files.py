@@ -13,6 +13,8 @@ TYPE_CHECKING = False  # importing `typing` would cost `capture` a tenth of its 
 if TYPE_CHECKING:
     from typing import Any
 
+TEMPORARY_SUFFIX = ".chain-tmp"
+
 
 class Lock:
     """An exclusive `flock`. It lives on a file of its own, since a lock stays with a replaced file's old inode.
@@ -21,13 +23,14 @@ class Lock:
     """
 
     def __init__(self, path: str, *, wait: bool = True) -> None:
-        self._path, self._wait = path, wait
+        self.path = path
+        self._operation = fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB
 
     def __enter__(self) -> None:
-        os.makedirs(os.path.dirname(self._path), exist_ok=True)
-        self._descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o666)
+        os.makedirs(os.path.dirname(self.path), exist_ok=True)
+        self._descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o666)
         try:
-            fcntl.flock(self._descriptor, fcntl.LOCK_EX | (0 if self._wait else fcntl.LOCK_NB))
+            fcntl.flock(self._descriptor, self._operation)
         except BaseException:
             os.close(self._descriptor)
             raise
@@ -37,7 +40,7 @@ class Lock:
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes | None:
-    """The file's bytes, or None if there is no such file."""
+    """Return the file's bytes, or None if there is no such file."""
     try:
         with open(path, "rb") as file:
             return file.read()
@@ -46,7 +49,7 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes | None:
 
 
 def read_verbatim(path: str | os.PathLike[str]) -> str | None:
-    """The file's text with its BOM and line ends, or None if there is no such file."""
+    """Return the file's text with its BOM and line ends, or None if there is no such file."""
     data = read_bytes(path)
     try:
         return None if data is None else data.decode()
@@ -56,7 +59,7 @@ def read_verbatim(path: str | os.PathLike[str]) -> str | None:
 
 
 def read_json(path: str | os.PathLike[str], default: Any = None) -> Any:
-    """The file's JSON value; `default` if the file is missing or blank. A value of another type than it is refused."""
+    """Return the file's JSON value, or `default` if it is missing or blank. Refuse a value of another type."""
     text = (read_verbatim(path) or "").removeprefix("\ufeff")
     if not text.strip():
         return default
@@ -94,9 +97,10 @@ def replace_atomically(path: str | os.PathLike[str], content: str | bytes, *, mo
     os.makedirs(folder, exist_ok=True)
     if mode is None and os.path.exists(target):
         mode = os.stat(target).st_mode & 0o7777
-    temporary = os.path.join(folder, f".{name[:100]}.{os.urandom(4).hex()}.chain-tmp")
+    temporary = os.path.join(folder, f".{name[:100]}.{os.urandom(4).hex()}{TEMPORARY_SUFFIX}")
     try:
-        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode or 0o666), "wb") as file:
+        descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode or 0o666)
+        with open(descriptor, "wb") as file:
             if mode is not None:
                 os.fchmod(file.fileno(), mode)
             file.write(content.encode() if isinstance(content, str) else content)
@@ -145,7 +149,7 @@ def remove(path: str | os.PathLike[str]) -> None:
 
 
 def names_in(folder: str, prefix: str = "", suffix: str = "") -> list[str]:
-    """The sorted names in a folder that may not exist."""
+    """Return the sorted names in a folder that may not exist."""
     try:
         names = os.listdir(folder)
     except (FileNotFoundError, NotADirectoryError):

@@ -6,6 +6,12 @@ import os
 from hub.errors import Invalid, NotFound
 
 _TO_ALPHANUMERIC = bytes.maketrans(b"+/", b"01")
+_LISTED_BY = {
+    "capture": "`chain inbox` lists them.",
+    "evidence": "`chain show` lists the proposal's captures.",
+    "proposal": "`chain proposals --status all` lists them.",
+    "learning": "`chain learnings --status all` lists them.",
+}
 
 
 def new_id(kind: str) -> str:
@@ -13,31 +19,25 @@ def new_id(kind: str) -> str:
 
 
 def derived_id(kind: str, material: bytes) -> str:
-    """The same id for the same material, on any machine."""
+    """Return an id that is the same for the same material, on any machine."""
     import hashlib  # it loads OpenSSL, which `capture` can mostly do without
 
     return _spell(kind, hashlib.blake2b(material, digest_size=9).digest())
 
 
 def _spell(kind: str, nine_bytes: bytes) -> str:
-    return f"{kind}-{binascii.b2a_base64(nine_bytes, newline=False).translate(_TO_ALPHANUMERIC).lower().decode()}"
+    letters = binascii.b2a_base64(nine_bytes, newline=False).translate(_TO_ALPHANUMERIC)
+    return f"{kind}-{letters.lower().decode()}"
 
 
 def pick_id(noun: str, typed: str, matches: list[str]) -> str:
-    """The one id that `typed` means, among those that start with it."""
+    """Return the one id that `typed` means, among those that start with it."""
     if typed in matches:
         return typed
     if not matches or not typed:
-        raise NotFound(f"unknown_{noun}", f"No {noun} has the id {typed!r}.", _LISTED_BY.get(noun, "Check the id."))
+        remedy = _LISTED_BY.get(noun, "Check the id.")
+        raise NotFound(f"unknown_{noun}", f"No {noun} has the id {typed!r}.", remedy)
     if len(matches) > 1:
         choices = ", ".join(sorted(matches)[:10])
         raise Invalid("ambiguous_id", f"{typed!r} fits several: {choices}.", "Give more of the id.")
     return matches[0]
-
-
-_LISTED_BY = {
-    "capture": "`chain inbox` lists them.",
-    "evidence": "`chain show` lists the proposal's captures.",
-    "proposal": "`chain proposals --status all` lists them.",
-    "learning": "`chain learnings --status all` lists them.",
-}

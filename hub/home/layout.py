@@ -128,6 +128,7 @@ GUARDS = Database(f"{_STATE}/guards.db", MEMORY)
 DELIVERY_SPOOL = Entry(f"{_STATE}/deliveries.jsonl", MEMORY)
 DELIVERY_BATCH = Entry(f"{_STATE}/deliveries.*.batch", MEMORY)
 DELIVERY_COUNTS = Database(f"{_STATE}/deliveries.db", MEMORY)
+DAMAGED_COUNTS = Database(f"{_STATE}/deliveries.db.damaged", MEMORY)
 SESSIONS = Folder(f"{_STATE}/sessions", MEMORY)
 ANNOUNCEMENTS = Folder(f"{_STATE}/announcements", MEMORY)
 CALLERS = Folder(f"{_STATE}/callers", MEMORY)
@@ -181,10 +182,19 @@ DELIVERIES_LOCK = LockFile(f"{_STATE}/deliveries.lock")
 STALE_LOCK = LockFile(f"{_STATE}/stale.lock")
 GRAPH_LOCK = LockFile(f"{_CACHE}/graph.db.lock")
 INDEX_LOCK = LockFile(f"{_CACHE}/index.db.lock")
+RECOVERY_LOCK = LockFile(f"{_CACHE}/*.db.lock")  # any other cache's, while it is discarded as damaged
 CACHE_CREATION_LOCK = LockFile(f"{_CACHE}/*.db.create.lock")  # see `creation_lock`
 
 # What belongs to one machine, and so stays out of git.
 UNSHARED = (DATABASE, STATE, CACHE, QUEUE)
+
+
+def gitignore() -> str:
+    lines = ["# These belong to one machine. Everything else in the home is fit to share."]
+    for entry in UNSHARED:
+        ending = "*" if isinstance(entry, Database) else "/"
+        lines.append(f"/{entry.pattern}{ending}")
+    return "\n".join(lines) + "\n"
 
 
 def creation_lock(database: str) -> Lock:

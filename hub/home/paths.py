@@ -1,4 +1,4 @@
-"""Where things are in the home.
+"""Finding the home, and the paths outside it. `layout.py` lists what is inside.
 
 Paths are plain strings here, because `capture` and `hook` have no time to import pathlib.
 """
@@ -27,7 +27,7 @@ class Home:
         return os.path.join(self.root, *parts)
 
     def relative(self, path: str) -> str:
-        """The form to store, which `path()` reverses: relative if inside the home, so that the home can move."""
+        """Return the form of a path to store: relative if it is inside the home, so that the home can move."""
         return path.removeprefix(self.root + os.sep)
 
     def __repr__(self) -> str:
@@ -57,21 +57,22 @@ def repo_notes(checkout_root: str) -> str:
 
 
 def bundled(*parts: str) -> str:
-    """A file that ships with Chain: inside the package in a wheel, beside it in a checkout."""
+    """Return the path of a file that ships with Chain: inside the package in a wheel, beside it in a checkout."""
     package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     inside = os.path.join(package, "_bundled")
     return os.path.join(inside if os.path.isdir(inside) else os.path.dirname(package), *parts)
 
 
 def is_within(path: str, folder: str) -> bool:
-    """Whether `path` is `folder` or lies under it, once links are followed."""
+    """Return whether `path` is `folder` or lies under it, once links are followed."""
     folder = os.path.realpath(folder)
     return os.path.commonpath([os.path.realpath(path), folder]) == folder
 
 
 def from_root(globs: list[str], root: str | None) -> list[str]:
-    """Globs as a note keeps them: from the project's root, wherever that lies on this machine."""
-    return [(glob.removeprefix(root + os.sep) if root else glob).removeprefix("./") for glob in globs]
+    """Make globs relative to the project's root, so that they hold on any machine."""
+    prefix = root + os.sep if root else ""
+    return [glob.removeprefix(prefix).removeprefix("./") for glob in globs]
 
 
 def with_tilde(path: str) -> str:

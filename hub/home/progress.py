@@ -1,4 +1,4 @@
-"""How long work tells a door how far it is, without knowing which door."""
+"""A callback by which long work reports its progress to the command line or a page."""
 
 from collections.abc import Callable
 

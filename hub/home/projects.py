@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 
 from hub.errors import HubError, Invalid, NotFound, Refused
+from hub.home import layout
 from hub.home.checkouts import Checkout, ancestors, find_checkout, path_key
-from hub.home.files import Lock, names_in, read_json, write_json
+from hub.home.files import names_in, read_disposable, read_json, write_json
 from hub.home.paths import Home, is_within
 from hub.home.text import name_key, one_line, slugify, storable
 
@@ -17,7 +18,9 @@ class Project:
     def __init__(
         self, id: str, name: str, keys: list[str], destination: str | None = None, agents_file: str | None = None
     ) -> None:
-        self.id, self.name, self.keys = id, name, keys
+        self.id = id
+        self.name = name
+        self.keys = keys
         self.destination = destination  # None: `repo` if the repository has notes, else `memory`
         self.agents_file = agents_file
 
@@ -32,15 +35,18 @@ class Place:
     """Where a command runs: the checkout, if any, and its project, if that is linked."""
 
     def __init__(self, checkout: Checkout | None, project: Project | None) -> None:
-        self.checkout, self.project = checkout, project
+        self.checkout = checkout
+        self.project = project
 
     @property
     def name(self) -> str | None:
-        return self.project.name if self.project else self.checkout.name if self.checkout else None
+        if self.project:
+            return self.project.name
+        return self.checkout.name if self.checkout else None
 
 
 def list_projects(home: Home) -> list[Project]:
-    """Every linked project. One whose file is broken is left out here, and named by `validate`."""
+    """Return every linked project. One whose file is broken is left out here, and named by `validate`."""
     projects = []
     for project_id in names_in(home.workspaces):
         try:
@@ -53,11 +59,12 @@ def list_projects(home: Home) -> list[Project]:
 
 
 def read_project(home: Home, project_id: str) -> Project | None:
-    file = os.path.join(home.workspaces, project_id, "project.json")
+    file = layout.PROJECT.path(home, project_id)
     record = read_json(file, {})
     if not record:
         return None
-    name, keys = record.get("name"), record.get("keys", [])
+    name = record.get("name")
+    keys = record.get("keys", [])
     if not isinstance(name, str) or not isinstance(keys, list) or not all(isinstance(key, str) for key in keys):
         raise Refused("broken_file", f"{file} needs a `name` and a list of `keys`.", "Mend the file.")
     if not isinstance(record.get("agents_file"), str | None):
@@ -66,48 +73,60 @@ def read_project(home: Home, project_id: str) -> Project | None:
 
 
 def locate(home: Home, folder: str | None = None) -> Place:
-    """The one answer to "which project is this?", shared by capture and delivery so that they always agree."""
+    """Find a folder's checkout and project. Capture and delivery both ask here, so they always agree."""
     try:
         checkout = find_checkout(home, folder or os.getcwd())
     except FileNotFoundError:  # the current folder was deleted
         checkout = None
     if checkout is None:
         return Place(None, None)
-    by_key = {key: project for project in list_projects(home) for key in project.keys}
+    by_key: dict[str, Project] = {}
+    for project in list_projects(home):
+        by_key.update(dict.fromkeys(project.keys, project))
     if not by_key:
         return Place(checkout, None)
-    if not checkout.is_git:
-        for root in ancestors(checkout.root):
-            if project := by_key.get(path_key(root)):
-                return Place(Checkout(root, root, None, is_git=False), project)
-        return Place(checkout, None)
-    project = by_key.get(checkout.key)
-    if project is None and checkout.remote_key:
-        # Linked before it had a remote. One that has another remote is another repository in a reused folder.
-        earlier = by_key.get(path_key(checkout.main_root))
-        project = earlier if earlier and all(key.startswith("path:") for key in earlier.keys) else None
-    return Place(checkout, project)
+    if checkout.is_git:
+        return Place(checkout, _project_of_repository(checkout, by_key))
+    for root in ancestors(checkout.root):
+        if linked := by_key.get(path_key(root)):
+            return Place(Checkout(root, root, None, is_git=False), linked)
+    return Place(checkout, None)
+
+
+def _project_of_repository(checkout: Checkout, by_key: dict[str, Project]) -> Project | None:
+    if checkout.key in by_key:
+        return by_key[checkout.key]
+    # It may have been linked before it had a remote. With another remote, it is another repository in a reused folder.
+    earlier = by_key.get(path_key(checkout.main_root))
+    if earlier and all(key.startswith("path:") for key in earlier.keys):
+        return earlier
+    return None
 
 
 def matching_projects(projects: list[Project], name: str | None, key: str | None = None) -> list[Project]:
-    """The projects that a capture's tag may mean: by its key if it has one, else by name."""
-    if key and (by_key := [project for project in projects if key in project.keys]):
-        return by_key[:1]
-    return [project for project in projects if name and project.answers_to(name) and not (key and project.keys)]
+    """Return the projects that a capture's tag may mean: by its key if it has one, else by name."""
+    if key:
+        for project in projects:
+            if key in project.keys:
+                return [project]
+        projects = [project for project in projects if not project.keys]
+    return [project for project in projects if name and project.answers_to(name)]
 
 
 def portable_keys(project: Project) -> tuple[str, ...]:
-    """What other machines know the project by. The last is the best: its newest remote, if it has any."""
-    return tuple(sorted(project.keys, key=lambda key: not key.startswith("path:"))) or (key_by_name(project),)
+    """Return what other machines know the project by. The last is the best: its newest remote, if it has any."""
+    if not project.keys:
+        return (key_by_name(project),)
+    return tuple(sorted(project.keys, key=lambda key: not key.startswith("path:")))
 
 
 def key_by_name(project: Project) -> str:
-    """Stands in for the key of a project that a team hub knows by its name alone."""
+    """Return a stand-in key for a project that a team hub knows by its name alone."""
     return f"name:{name_key(project.name)}"
 
 
 def find_project(home: Home, name: str) -> Project:
-    """The linked project with this name or id."""
+    """Return the linked project with this name or id."""
     projects = list_projects(home)
     found = [project for project in projects if project.id == name] or matching_projects(projects, name)
     if not found:
@@ -122,21 +141,22 @@ def link_folder(
     home: Home, folder: str, name: str | None = None, destination: str | None = None, agents_file: str | None = None
 ) -> Project:
     """Link the project around `folder`, or change how it is linked. Writes only in the home."""
-    with _lock(home):
+    with layout.PROJECTS_LOCK.lock(home):
         place = locate(home, folder)
         checkout = place.checkout
         if checkout is None:
             raise Refused("no_project", f"{folder} is not a project.", "Run this in the repository to be linked.")
         project = place.project or _adopt_or_create(home, name or checkout.name, checkout.key)
-        project.name = _checked_name(name) if name else project.name
+        if name:
+            project.name = _checked_name(name)
         project.keys = list(dict.fromkeys([*_earlier_keys(home, checkout), *project.keys, checkout.key]))
         project.destination = destination or project.destination
         if agents_file:
             project.agents_file = _inside_checkout(checkout.root, agents_file)
         _save(home, project)
         # A worktree may go at any time, so the main checkout stands for the project.
-        lasting = checkout.main_root if os.path.exists(os.path.join(checkout.main_root, ".git")) else checkout.root
-        _remember(home, {project.id: lasting})
+        has_main = os.path.exists(os.path.join(checkout.main_root, ".git"))
+        _remember(home, project.id, checkout.main_root if has_main else checkout.root)
     return project
 
 
@@ -145,42 +165,43 @@ def link_tag(home: Home, name: str, key: str | None = None) -> Project:
     folder = known_checkouts(home).get(key or "")
     if folder and os.path.isdir(folder):
         return link_folder(home, folder)
-    with _lock(home):
+    with layout.PROJECTS_LOCK.lock(home):
         found = matching_projects(list_projects(home), name, key)
         project = found[0] if found else _adopt_or_create(home, name, key)
-        project.keys = list(dict.fromkeys([*project.keys, *([key] if key else [])]))
+        if key and key not in project.keys:
+            project.keys.append(key)
         _save(home, project)
     return project
 
 
 def note_visit(home: Home, place: Place) -> None:
     """Record what a capture has learned: where an unlinked project lies, or that a linked one has a new remote."""
-    checkout, project = place.checkout, place.project
-    if checkout and project and checkout.key not in project.keys:
-        with _lock(home):
+    checkout = place.checkout
+    project = place.project
+    if checkout is None:
+        return
+    if project and checkout.key not in project.keys:
+        with layout.PROJECTS_LOCK.lock(home):
             project.keys.append(checkout.key)
             _save(home, project)
-    elif checkout and not project and known_checkouts(home).get(checkout.key) != checkout.main_root:
-        with _lock(home):
-            _remember(home, {checkout.key: checkout.main_root})
+    elif not project and known_checkouts(home).get(checkout.key) != checkout.main_root:
+        with layout.PROJECTS_LOCK.lock(home):
+            _remember(home, checkout.key, checkout.main_root)
 
 
 def linked_checkout(home: Home, project: Project) -> str | None:
-    """The folder in which this machine linked the project, if it is still there."""
+    """Return the folder in which this machine linked the project, if it is still there."""
     folder = known_checkouts(home).get(project.id)
     return folder if folder and os.path.isdir(folder) else None
 
 
 def known_checkouts(home: Home) -> dict[str, str]:
-    """Folders by project id, and by key for projects that are not linked yet."""
-    try:
-        return dict(read_json(os.path.join(home.state, "checkouts.json"), {}))
-    except HubError:
-        return {}  # state is disposable: `memory init` writes it again
+    """Return folders by project id, and by key for projects that are not linked yet."""
+    return read_disposable(layout.CHECKOUTS.path(home))
 
 
 def _earlier_keys(home: Home, checkout: Checkout) -> list[str]:
-    """What its captures were tagged with before it had a remote, unless that has become another project's."""
+    """Return the key that its captures had before it had a remote, unless another project has taken that."""
     key = path_key(checkout.main_root)
     taken = any(key in project.keys for project in list_projects(home))
     return [key] if key in known_checkouts(home) and not taken else []
@@ -211,13 +232,10 @@ def _inside_checkout(root: str, file: str) -> str:
 
 
 def _save(home: Home, project: Project) -> None:
-    file = os.path.join(project.folder(home), "project.json")
-    write_json(file, read_json(file, {}) | {key: value for key, value in vars(project).items() if value is not None})
+    file = layout.PROJECT.path(home, project.id)
+    fields = {key: value for key, value in vars(project).items() if value is not None}
+    write_json(file, read_json(file, {}) | fields)
 
 
-def _remember(home: Home, folders: dict[str, str]) -> None:
-    write_json(os.path.join(home.state, "checkouts.json"), known_checkouts(home) | folders)
-
-
-def _lock(home: Home) -> Lock:
-    return Lock(os.path.join(home.state, "projects.lock"))
+def _remember(home: Home, id_or_key: str, folder: str) -> None:
+    write_json(layout.CHECKOUTS.path(home), known_checkouts(home) | {id_or_key: folder})

@@ -1,9 +1,9 @@
-"""The team hub that this machine syncs with, and what its user has chosen to share: `remote.json` in the state."""
+"""The team hub that this machine syncs with, and what its user has chosen to share."""
 
-import os
 from dataclasses import asdict, dataclass, field
 
 from hub.errors import Refused
+from hub.home import layout
 from hub.home.files import read_json, write_json
 from hub.home.paths import Home
 
@@ -15,28 +15,18 @@ class Remote:
     hub_wide: bool = False  # whether captures with no project are shared
 
 
-def remote_file(home: Home) -> str:
-    return os.path.join(home.state, "remote.json")
-
-
-def token_file(home: Home) -> str:
-    """Apart from the rest, so that a backup can leave it out."""
-    return os.path.join(home.state, "remote-token")
-
-
-def team_folder(home: Home, *parts: str) -> str:
-    return os.path.join(home.state, "team", *parts)
-
-
 def read_remote(home: Home) -> Remote | None:
-    if not (record := read_json(remote_file(home), {})):
+    file = layout.REMOTE.path(home)
+    record = read_json(file, {})
+    if not record:
         return None
-    url, projects = record.get("url"), record.get("projects", [])
+    url = record.get("url")
+    projects = record.get("projects", [])
     if not isinstance(url, str) or not isinstance(projects, list) or not all(isinstance(p, str) for p in projects):
-        cause = f"{remote_file(home)} needs a `url` and a list of `projects`."
+        cause = f"{file} needs a `url` and a list of `projects`."
         raise Refused("broken_file", cause, "Delete it, and run `chain remote set` again.")
     return Remote(url, projects, record.get("hub_wide") is True)
 
 
 def write_remote(home: Home, remote: Remote) -> None:
-    write_json(remote_file(home), asdict(remote), mode=0o600)
+    write_json(layout.REMOTE.path(home), asdict(remote), mode=0o600)

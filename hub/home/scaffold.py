@@ -3,17 +3,12 @@
 import os
 from pathlib import Path
 
+from hub.home import layout
 from hub.home.files import replace_atomically
 from hub.home.paths import Home, bundled
 
-_FOLDERS = ("skills", "workflows", "agents", "rules", "learnings/queue", "learnings/notes", "memory/workspaces")
-_GITIGNORE = """\
-# These belong to one machine. Everything else in the home is fit to share.
-/.chain-hub/hub.db*
-/.chain-hub/state/
-/.chain-hub/cache/
-/learnings/queue/
-"""
+_FOLDERS = (layout.SKILLS, layout.WORKFLOWS, layout.AGENTS, layout.RULES, layout.QUEUE, layout.NOTES, layout.WORKSPACES)
+_NO_SKILLS = "schema_version: 3\nchain_hub: []\npersonal: []\ncli_packages: []\n"
 _PROTECTED = """\
 # Chain never writes these assets. Their lessons go to learnings/shared/<slug>/OVERLAY.md.
 schema_version: 1
@@ -28,14 +23,14 @@ protected:
 
 
 def init_home(home: Home) -> list[str]:
-    """Returns the files that it made, relative to the home."""
+    """Create the missing folders and files, and return those files relative to the home."""
     for folder in _FOLDERS:
-        os.makedirs(home.path(folder), exist_ok=True)
+        os.makedirs(folder.path(home), exist_ok=True)
     files = {
-        ".gitignore": _GITIGNORE,
-        "core/registry.yaml": _PROTECTED,
-        "skills-registry.yaml": "schema_version: 3\nchain_hub: []\npersonal: []\ncli_packages: []\n",
-        **_shipped(".chain-hub/hub-settings.json"),
+        layout.GITIGNORE.relative(): layout.gitignore(),
+        layout.PROTECTED_REGISTRY.relative(): _PROTECTED,
+        layout.SKILLS_REGISTRY.relative(): _NO_SKILLS,
+        **_shipped(layout.SETTINGS.relative()),
         **_shipped("workflows/*.md"),
         **_shipped("skills/*/SKILL.md"),
     }

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 
 from hub.errors import HubError, Invalid, Refused
-from hub.home.files import Lock, read_json, write_json
+from hub.home import layout
+from hub.home.files import read_json, write_json
 from hub.home.paths import Home, bundled
 
 TYPE_CHECKING = False
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 THINKING_LEVELS = ("minimal", "low", "medium", "high", "xhigh")
 _ADDRESS = r"https?://[a-z0-9][a-z0-9._-]*(?::[0-9]{1,5})?/?"
+_SWITCH_WORDS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 _MODEL_KEYS = {"model": "text", "thinkingLevel": "thinking level", "baseUrl": "text", "apiKeyEnv": "text"}
 
 KINDS = {
@@ -44,7 +45,7 @@ _WANTED = {
     "switch": "true or false",
     "number": "a number from 0 to 1,000,000",
     "count": "a whole number from 0 to 1,000,000",
-    "list": 'a list of paths, such as ["~/.codex/AGENTS.md"]',
+    "list": 'a list of paths, such as ["~/notes/AGENTS.md"]',
     "text": "text",
     "address": "an address with no path, such as https://chain.example.com",
     "thinking level": f"one of {', '.join(THINKING_LEVELS)}",
@@ -76,7 +77,10 @@ def load_settings(home: Home) -> Settings:
 
 
 def settings_or_defaults(home: Home) -> Settings:
-    """For work that must go on whatever state the file is in: capturing, and hooks. It allows no global file."""
+    """Return the settings, or the defaults if the file is broken, since captures and hooks must go on.
+
+    Those defaults allow no global file.
+    """
     try:
         return load_settings(home)
     except (HubError, OSError):
@@ -86,7 +90,7 @@ def settings_or_defaults(home: Home) -> Settings:
 def change_settings(home: Home, changes: dict[str, Any]) -> Settings:
     """Set dotted keys, from typed values or their text; None resets one. All else in the file is kept."""
     checked = {key: _checked(known_key(key), value) for key, value in changes.items()}
-    with Lock(os.path.join(home.state, "settings.lock")):
+    with layout.SETTINGS_LOCK.lock(home):
         values = read_json(home.settings, {})
         for key, value in checked.items():
             _put(values, key, value)
@@ -105,7 +109,7 @@ def known_key(key: str) -> str:
 
 
 def _defaults() -> dict[str, Any]:
-    return dict(read_json(bundled(".chain-hub", "hub-settings.json")))
+    return dict(read_json(bundled(layout.SETTINGS.relative())))
 
 
 def _merged(defaults: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
@@ -135,18 +139,24 @@ def _put(values: dict[str, Any], key: str, value: Any) -> None:
 def _checked(key: str, given: Any) -> Any:
     kind = KINDS[key]
     value = _from_text(kind, given) if isinstance(given, str) else given
-    fits = {
-        "switch": isinstance(value, bool),
-        "number": type(value) in (int, float) and 0 <= value <= 1_000_000,
-        "count": type(value) is int and 0 <= value <= 1_000_000,
-        "list": isinstance(value, list) and all(isinstance(item, str) and item.isprintable() for item in value),
-        "text": isinstance(value, str) and "".join(value.split()).isprintable(),
-        "address": kind == "address" and isinstance(value, str) and re.fullmatch(_ADDRESS, value) is not None,
-        "thinking level": value in THINKING_LEVELS,
-    }
-    if value is not None and not fits[kind]:
+    if value is not None and not _fits(kind, value):
         raise Invalid("invalid_setting", f"{key} cannot be {given!r}.", f"Make it {_WANTED[kind]}.")
     return value
+
+
+def _fits(kind: str, value: Any) -> bool:
+    match kind, value:
+        case "switch", bool():
+            return True
+        case ("number", int() | float()) | ("count", int()):
+            return not isinstance(value, bool) and 0 <= value <= 1_000_000
+        case "list", list():
+            return all(isinstance(item, str) and item.isprintable() for item in value)
+        case "text", str():
+            return "".join(value.split()).isprintable()
+        case "address", str():
+            return re.fullmatch(_ADDRESS, value) is not None
+    return kind == "thinking level" and value in THINKING_LEVELS
 
 
 def _from_text(kind: str, text: str) -> Any:
@@ -156,7 +166,7 @@ def _from_text(kind: str, text: str) -> Any:
     if kind in ("thinking level", "address"):
         return word or None
     if kind == "switch":
-        return {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}.get(word, text)
+        return _SWITCH_WORDS.get(word, text)
     if kind == "list" and not word.startswith("["):
         return [item.strip() for item in text.replace("\n", ",").split(",") if item.strip()]
     try:

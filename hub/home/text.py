@@ -9,29 +9,29 @@ def one_line(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """What two spellings of the same words have in common: NFC, case-folded, spaces collapsed."""
+    """Return what two spellings of the same words have in common: NFC, case-folded, spaces collapsed."""
     return one_line(unicodedata.normalize("NFC", text).casefold())
 
 
 def name_key(name: str) -> str:
-    """A name with letter case and punctuation set aside: `grocery-pal` is `GroceryPal`."""
+    """Return a name with letter case and punctuation set aside: `grocery-pal` is `GroceryPal`."""
     return "".join(filter(str.isalnum, folded(name))) or name
 
 
 def slugify(text: str) -> str:
-    """Lower-case letters and digits joined by dashes: safe as one part of a path. May be empty."""
+    """Return lower-case letters and digits joined by dashes: safe as one part of a path. May be empty."""
     return re.sub(r"[\W_]+", "-", folded(text))[:60].strip("-")
 
 
 def storable(text: str) -> str:
-    """Text without NUL and lone surrogates, which UTF-8 files and PostgreSQL refuse."""
+    """Replace NUL and lone surrogates, which UTF-8 files and PostgreSQL refuse."""
     if text.isascii() and "\0" not in text:
         return text
     return re.sub("[\0\ud800-\udfff]", "\ufffd", text)
 
 
 def printable(text: str) -> str:
-    """Text in which control and direction characters are spelt out, so that they do nothing to a terminal."""
+    """Spell out control and direction characters, so that they do nothing to a terminal."""
     if text.replace("\n", "").isprintable():
         return text
     acting = "[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f]"

@@ -15,27 +15,30 @@ _MAX_DEPTH = 40
 
 
 def split_front_matter(text: str) -> tuple[str | None, str]:
-    """The front matter's YAML, or None if there is none, and the body."""
+    """Return the front matter's YAML, or None if there is none, and the body."""
     match = _FRONT_MATTER.match(text)
     return (match[1], text[match.end() :]) if match else (None, text.removeprefix("\ufeff"))
 
 
 def load_mapping(text: str) -> dict[str, Any]:
-    """A YAML mapping of strings, lists and mappings. Raises Invalid, with the cause and the line."""
+    """Read a YAML mapping of strings, lists and mappings. Raise Invalid with the cause and the line."""
     try:
         value = _build(text)
     except yaml.YAMLError as error:
+        problem = getattr(error, "problem", None) or error
         mark = getattr(error, "problem_mark", None)
-        raise _broken(
-            f"{getattr(error, 'problem', None) or error}{f' at line {mark.line + 1}' if mark else ''}"
-        ) from None
+        where = f" at line {mark.line + 1}" if mark else ""
+        raise _broken(f"{problem}{where}") from None
     if value and not isinstance(value, dict):
         raise _broken("it must be `key: value` lines")
     return value or {}
 
 
 def _build(text: str) -> Any:
-    """Straight from the parser's events: over twice as fast as `yaml.load`, and it stops a bomb as it meets it."""
+    """Build the value from the parser's events.
+
+    That is over twice as fast as `yaml.load`, and stops at the first alias or excess of depth.
+    """
     collections: list[list[Any]] = [[]]
     for event in iter(_LOADER(text).get_event, None):
         kind = type(event)
@@ -50,15 +53,19 @@ def _build(text: str) -> Any:
             collections[-1].append(items)
         elif kind is yaml.MappingEndEvent:
             items = collections.pop()
-            try:
-                collections[-1].append(dict(zip(items[::2], items[1::2], strict=True)))
-            except TypeError:
-                raise _broken(f"a key at line {event.start_mark.line + 1} is not text; quote it") from None
+            collections[-1].append(_mapping(items, event))
         elif kind is yaml.AliasEvent:
             raise _broken(f"the alias *{event.anchor} is not allowed; quote the value or write it out")
     if len(collections[0]) > 1:
         raise _broken("it holds more than one document")
     return collections[0][0] if collections[0] else None
+
+
+def _mapping(keys_and_values: list[Any], end: Any) -> dict[str, Any]:
+    try:
+        return dict(zip(keys_and_values[::2], keys_and_values[1::2], strict=True))
+    except TypeError:
+        raise _broken(f"a key at line {end.start_mark.line + 1} is not text; quote it") from None
 
 
 def _broken(problem: str) -> Invalid:

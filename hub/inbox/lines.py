@@ -45,17 +45,23 @@ class Lines:
 
 
 def read_lines(data: bytes, batch: str, progress: Progress = silently) -> Lines:
-    """Every capture once, with an id, and every unreadable line with its cause. Both are redacted."""
+    """Return every capture once, with an id, and every unreadable line with its cause. Both are redacted."""
     found = Lines()
     copies: dict[bytes, int] = {}
-    name, source, number = batch.encode(errors="surrogateescape"), io.BytesIO(data), 1
+    batch_name = batch.encode(errors="surrogateescape")
+    source = io.BytesIO(data)
+    number = 1
     while block := source.readlines(_BLOCK_BYTES):
         progress(source.tell(), len(data))
         for record, line in _read_block(block, number, found.bad):
-            if (capture_id := record.get("id")) is None:
-                copies[line] = ordinal = copies.get(line, 0) + 1
-                material = b"%b\n%d\n%b" % (line, ordinal, b"" if "ts" in record else name)
-                record["id"] = capture_id = derived_id("C", material)
+            capture_id = record.get("id")
+            if capture_id is None:
+                ordinal = copies.get(line, 0) + 1
+                copies[line] = ordinal
+                # Without a time, the same line in a later batch is another capture.
+                occasion = b"" if "ts" in record else batch_name
+                capture_id = derived_id("C", b"%b\n%d\n%b" % (line, ordinal, occasion))
+                record["id"] = capture_id
                 line = b'{"id":"%b",%b' % (capture_id.encode(), line[1:])
             if capture_id not in found.encoded:
                 found.encoded[capture_id] = line
@@ -65,7 +71,10 @@ def read_lines(data: bytes, batch: str, progress: Progress = silently) -> Lines:
 
 
 def _read_block(block: list[bytes], first: int, bad: list[BadLine]) -> Iterator[tuple[Any, bytes]]:
-    """Most lines can be copied as they are, and that is what makes a large reflect quick."""
+    """Yield the record and clean text of each line, and add unreadable lines to `bad`.
+
+    Most lines can be copied as they are, which is what makes a large reflect quick.
+    """
     plain = [_plain(raw) for raw in block]
     # One look at many summaries leaves few words, often none, to look for in each.
     words = trigger_words("\n".join([read[0]["summary"] for read in plain if read]))
@@ -84,13 +93,16 @@ def _masked(line: bytes) -> str:
 
 
 def _plain(raw: bytes) -> tuple[dict[str, str], bytes] | None:
-    """The record and text of a line whose fields, but for secrets in its summary, are surely clean."""
+    """Return the record and text of a line that is surely clean, but for any secret in its summary."""
+    line = raw.removeprefix(codecs.BOM_UTF8).strip()
     try:
-        record = _decode(line := raw.removeprefix(codecs.BOM_UTF8).strip())
+        record = _decode(line)
     except (msgspec.DecodeError, ValueError):
         return None  # `_cleaned` says what is wrong
     labels = record.copy()
-    summary, time, capture_id = labels.pop("summary", ""), labels.pop("ts", "0"), labels.pop("id", None)
+    summary = labels.pop("summary", "")
+    time = labels.pop("ts", "0")
+    capture_id = labels.pop("id", None)
     if "session_id" in labels and _IS_UUID(labels["session_id"]):
         del labels["session_id"]
     if (
@@ -107,7 +119,7 @@ def _plain(raw: bytes) -> tuple[dict[str, str], bytes] | None:
 
 @lru_cache(maxsize=4096)
 def _are_clean(labels: tuple[tuple[str, str], ...]) -> bool:
-    """Event, slug and project take few distinct values, however many lines there are."""
+    """Return whether cleaning leaves these labels unchanged. Cached, because they repeat."""
     given = dict(labels, summary="-")
     try:
         return clean_fields(given) == given
@@ -127,7 +139,8 @@ def _cleaned(line: bytes) -> tuple[Any, bytes]:
     except UnicodeDecodeError:
         raise Invalid("not_utf8", "The line is not UTF-8.", "") from None
     except (ValueError, RecursionError) as error:
-        raise Invalid("invalid_json", f"The line is not JSON: {getattr(error, 'msg', 'it is too deep')}.", "") from None
+        problem = getattr(error, "msg", "it is too deep")
+        raise Invalid("invalid_json", f"The line is not JSON: {problem}.", "") from None
     if not isinstance(record, dict):
         raise Invalid("invalid_json", "The line is not a JSON object.", "")
     fields = cast(Capture, clean_fields({key.lower(): value for key, value in record.items()}))

@@ -11,10 +11,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
 from hub.errors import Unavailable
+from hub.home import layout
 from hub.home.ids import derived_id, new_id
 from hub.home.paths import Home
 from hub.home.projects import Project, list_projects, matching_projects
-from hub.home.remote import Remote, read_remote, team_folder
+from hub.home.remote import Remote, read_remote
 from hub.inbox.record import Capture
 
 _SCHEMA = """
@@ -34,7 +35,8 @@ class Shares:
     """Which captures may leave this machine. A tag that could mean two projects does not."""
 
     def __init__(self, home: Home, remote: Remote) -> None:
-        self._remote, self._linked = remote, list_projects(home)
+        self._remote = remote
+        self._linked = list_projects(home)
         self.projects = [project for project in self._linked if project.id in remote.projects]
         self.hub_wide = remote.hub_wide
         self.are_none = not (self.projects or self.hub_wide)
@@ -42,7 +44,7 @@ class Shares:
 
     @property
     def basis(self) -> str:
-        """A digest of all that `covers` depends on."""
+        """Return a digest of all that `covers` depends on."""
         linked = [(one.id, one.name, one.keys) for one in self._linked]
         return derived_id("S", json.dumps([vars(self._remote), linked]).encode())
 
@@ -51,10 +53,11 @@ class Shares:
         return self.project(tag) is not None if any(tag) else self.hub_wide
 
     def project(self, tag: Tag) -> Project | None:
-        """The shared project that a tag means."""
+        """Return the shared project that a tag means."""
         if tag not in self._by_tag:
             found = matching_projects(self._linked, *tag)
-            self._by_tag[tag] = found[0] if len(found) == 1 and found[0] in self.projects else None
+            is_shared = len(found) == 1 and found[0] in self.projects
+            self._by_tag[tag] = found[0] if is_shared else None
         return self._by_tag[tag]
 
 
@@ -67,7 +70,7 @@ class Outbox:
         return str(self._db.execute("SELECT id FROM laptop").fetchone()[0])
 
     def sent(self, capture_ids: list[str], *, ever: bool = False) -> set[str]:
-        """Those that the hub has; with `ever`, also those that went before `start_again`."""
+        """Return the ids that the hub has; with `ever`, also those that went before `start_again`."""
         sql = "SELECT id FROM sent WHERE id IN (SELECT value FROM json_each(?)) AND (current OR ?)"
         return {capture_id for (capture_id,) in self._db.execute(sql, (json.dumps(capture_ids), ever))}
 
@@ -75,7 +78,7 @@ class Outbox:
         self._write("INSERT OR REPLACE INTO sent SELECT value, 1 FROM json_each(?)", [(json.dumps(capture_ids),)])
 
     def finished_archives(self, basis: str) -> set[str]:
-        """Those with nothing left to send. An archive never changes, so only other shares make it worth reading."""
+        """Return the archives with nothing left to send under these shares. An archive never changes."""
         return {name for (name,) in self._db.execute("SELECT name FROM archives WHERE shares = ?", (basis,))}
 
     def finish_archives(self, names: Iterable[str], basis: str) -> None:
@@ -91,14 +94,14 @@ class Outbox:
         self._write("DELETE FROM votes WHERE learning = ? AND task = ?", votes)
 
     def counts(self) -> dict[str, str]:
-        """Each row of delivery counts as it was last sent."""
+        """Return each row of delivery counts as it was last sent."""
         return dict(self._db.execute("SELECT key, row FROM counts"))
 
     def mark_counts(self, rows: Iterable[tuple[str, str]]) -> None:
         self._write("INSERT OR REPLACE INTO counts VALUES (?, ?)", rows)
 
     def start_again(self) -> None:
-        """For a hub that has none of it: another one, or one that was restored."""
+        """Mark everything as unsent, for a new hub or one that was restored."""
         self._db.executescript("BEGIN; UPDATE sent SET current = 0; DELETE FROM archives; DELETE FROM counts; COMMIT")
 
     def _write(self, sql: str, rows: Iterable[tuple[str, ...]]) -> int:
@@ -108,37 +111,35 @@ class Outbox:
 
 @contextmanager
 def open_outbox(home: Home) -> Iterator[Outbox]:
-    os.makedirs(team_folder(home), exist_ok=True)
+    file = layout.OUTBOX.path(home)
+    os.makedirs(os.path.dirname(file), exist_ok=True)
     try:
-        with closing(sqlite3.connect(_file(home), timeout=60)) as connection:
+        with closing(sqlite3.connect(file, timeout=60)) as connection:
             connection.executescript(_SCHEMA)
             yield Outbox(connection)
     except sqlite3.DatabaseError as error:
         remedy = "If it is damaged, delete it: the next sync sends everything again, and the hub counts it once."
-        raise Unavailable("outbox_failed", f"{_file(home)} failed: {error}.", remedy) from error
+        raise Unavailable("outbox_failed", f"{file} failed: {error}.", remedy) from error
 
 
 def bound_for_team(home: Home, captures: list[Capture]) -> set[str]:
-    """The ids of those that a team hub has, or will have after the next sync."""
+    """Return the ids of those that a team hub has, or will have after the next sync."""
     bound: set[str] = set()
     if remote := read_remote(home):
         shares = Shares(home, remote)
         bound.update(capture["id"] for capture in captures if shares.covers(capture))
-    if os.path.exists(_file(home)):
+    if os.path.exists(layout.OUTBOX.path(home)):
+        others = [capture["id"] for capture in captures if capture["id"] not in bound]
         with open_outbox(home) as outbox:
-            bound |= outbox.sent([capture["id"] for capture in captures if capture["id"] not in bound], ever=True)
+            bound |= outbox.sent(others, ever=True)
     return bound
 
 
 def queue_vote(home: Home, learning_id: str, task: str) -> bool:
-    """A vote for a note of the team source, which only the hub may write. Returns whether it is new here."""
+    """Queue a vote for a team note, which only the hub may write. Return whether it is new here."""
     with open_outbox(home) as outbox:
         return outbox.add_vote(learning_id, task)
 
 
 def tag_of(capture: Capture) -> Tag:
     return capture.get("repo_hint"), capture.get("project_key")
-
-
-def _file(home: Home) -> str:
-    return team_folder(home, "outbox.db")

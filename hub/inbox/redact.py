@@ -9,6 +9,7 @@ _QUOTED = r"""\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'|`[^\s`]{1,500}`"""
 _VALUE = rf"""(?P<secret>{_QUOTED}|(?:\\?["'](?=\w))?[^\s"'`]{{1,500}})"""  # a torn line leaves a quote open
 _AFTER_NAME = r"""(?:\\?["'`]\]?|\*\*|: str(?= =))?"""  # as in JSON, a subscript, Markdown or an annotation
 _NAMES = "password|passwd|pwd|pass|passphrase|secret|token|credentials?|key"
+_SECRET_KEY_NAME = "(?:api|access|secret|private|account|signing|encryption).?key"
 _ASSIGNED = tuple(name + sign for name in ("key", "pass") for sign in ("=", ":", " =", " :", "  ", '"', "'"))
 
 # (words, pattern): the group `secret` is masked, else the whole match.
@@ -64,10 +65,11 @@ _TOKEN_WORDS = tuple({word for words, _ in _TOKENS for word in words})
 
 
 def trigger_words(text: str) -> list[str]:
-    """The words in `text` that a secret would come with. Text that has none needs no redaction."""
+    """Return the words in `text` that a secret would come with. Text that has none needs no redaction."""
     lowered = text.lower()
     distinct = set(lowered.split())  # in a long text, far less to search
-    all_words, long_words = " ".join(distinct), " ".join([word for word in distinct if len(word) > 13])
+    all_words = " ".join(distinct)
+    long_words = " ".join([word for word in distinct if len(word) > 13])
     found = [words for words in _WORDS if words.split()[0] in all_words and words in lowered]
     return found + list(filter(long_words.__contains__, _TOKEN_WORDS))
 
@@ -92,20 +94,26 @@ def _mask_shape(match: re.Match[str]) -> str:
 
 
 def _mask_named(match: re.Match[str]) -> str:
-    name, sign, written = match["name"].lower(), match["sign"], match["secret"]
-    quoted = written.removeprefix("\\")[0:1] in ('"', "'")
+    written = match["secret"]
+    quoted = written.removeprefix("\\").startswith(('"', "'"))
     value = written.strip("\\\"'") if quoted else written.strip("`").rstrip(".,;:)]}")
-    # Prose goes on after "password: rotate"; a setting does not.
-    stands_alone = "pass" in name and match.string[match.end() : match.end() + 1] in ("", "\r", "\n")
-    literal = quoted or (stands_alone and written == value and len(value) >= 6)
-    if not value or _is_placeholder(value) or _is_code(match, value) or not _is_secret(name, sign, value, literal):
-        # The value may hold an assignment of its own, as in `key=id&token=…`.
-        return match[0][: match.start("secret") - match.start()] + (redact(written) if "=" in written else written)
-    return _with_mask(match, value)
+    harmless = not value or _is_placeholder(value) or _is_code(match, value)
+    literal = quoted or _is_password_setting(match, value)
+    if not harmless and _is_secret(match["name"].lower(), match["sign"], value, literal):
+        return _with_mask(match, value)
+    if "=" in written:  # the value may hold an assignment of its own, as in `key=id&token=…`
+        return match[0][: match.start("secret") - match.start()] + redact(written)
+    return match[0]
+
+
+def _is_password_setting(match: re.Match[str], value: str) -> bool:
+    """Return whether a password ends its line. Prose goes on after "password: rotate"; a setting does not."""
+    ends_line = match.string[match.end() : match.end() + 1] in ("", "\r", "\n")
+    return ends_line and "pass" in match["name"].lower() and match["secret"] == value and len(value) >= 6
 
 
 def _is_code(match: re.Match[str], value: str) -> bool:
-    """Whether the name or the value shows that this only handles a secret, or is about another kind of token."""
+    """Return whether the name or the value shows that this only handles a secret, or is about another kind of token."""
     name = match["name"]
     if suffix := match.groupdict().get("suffix"):  # DB_PASSWORD_PROD is a secret; PASSWORD_FILE and TOKEN_TTL are not
         about = re.search(r"(?i)_(?:file|path|dir|name|id|url|uri|env|header|type|algorithm|prefix|version)$", suffix)
@@ -116,21 +124,37 @@ def _is_code(match: re.Match[str], value: str) -> bool:
     return match["secret"][0] not in "\\\"'" and (value == name or bool(an_attribute))
 
 
-def _is_secret(name: str, sign: str, value: str, quoted: bool) -> bool:
-    has_digit = any(map(str.isdigit, value))
-    random_looking = has_digit and any(map(str.isalpha, value)) and " " not in value
+def _is_secret(name: str, sign: str, value: str, literal: bool) -> bool:
     if sign in ("", " is", " was"):  # prose, or a flag and its value
-        return random_looking and len(value) >= (6 if "pass" in name else 16)
-    if name.endswith("key") and not re.search("(?:api|access|secret|private|account|signing|encryption).?key", name):
-        a_hash_or_uuid = re.fullmatch(r"[0-9a-f]{40}|[0-9a-f-]{36}", value)
-        return random_looking and len(value) >= 20 and not a_hash_or_uuid and sum(map(value.count, "-._")) < 3
+        shortest = 6 if "pass" in name else 16
+        return _looks_random(value) and len(value) >= shortest
+    if name.endswith("key") and not re.search(_SECRET_KEY_NAME, name):
+        return _is_secret_key(value)
     if name.endswith(("pass", "pwd")) and not re.search(r"[_.-](?:pass|pwd)$", name):
-        return name in ("pass", "pwd") and random_looking and "/" not in value
+        return name in ("pass", "pwd") and _looks_random(value) and "/" not in value
+    return _is_secret_value(name, sign, value, literal)
+
+
+def _is_secret_key(value: str) -> bool:
+    """Judge the value of a name such as `cache_key`, which mostly holds no secret."""
+    is_hash_or_uuid = re.fullmatch(r"[0-9a-f]{40}|[0-9a-f-]{36}", value)
+    separators = sum(map(value.count, "-._"))
+    return _looks_random(value) and len(value) >= 20 and not is_hash_or_uuid and separators < 3
+
+
+def _is_secret_value(name: str, sign: str, value: str, literal: bool) -> bool:
+    """Judge the value of a name such as `api_key`, which mostly holds a secret."""
     if value.isdigit():
         return "pass" in name or len(value) >= 12
-    if sign == ":" and not quoted:  # "the token: refresh it first" is prose
-        return len(value) >= 6 and (has_digit or not re.fullmatch(r"[^\W\d_]?[a-z_/-]*", value) or len(value) > 19)
+    if sign == ":" and not literal:  # "the token: refresh it first" is prose
+        has_digit = any(map(str.isdigit, value))
+        is_word = len(value) < 20 and not has_digit and re.fullmatch(r"[^\W\d_]?[a-z_/-]*", value)
+        return len(value) >= 6 and not is_word
     return len(value) >= 3
+
+
+def _looks_random(value: str) -> bool:
+    return any(map(str.isdigit, value)) and any(map(str.isalpha, value)) and " " not in value
 
 
 def _is_placeholder(value: str) -> bool:

@@ -1,4 +1,4 @@
-"""Reflect: the inbox becomes a draft and an archive. A file operation, with no database."""
+"""Reflect: the inbox becomes a reflection and an archive. A file operation, with no database."""
 
 from dataclasses import dataclass
 
@@ -22,4 +22,5 @@ def reflect(home: Home, progress: Progress = silently) -> Drained:
 
 def preview_reflect(home: Home) -> Preview:
     lines = read_inbox(home)
-    return Preview(len(lines.captures), render_overview(lines.captures) if lines.captures else "", lines.bad)
+    overview = render_overview(lines.captures) if lines.captures else ""
+    return Preview(len(lines.captures), overview, lines.bad)

@@ -13,21 +13,25 @@ _writing = threading.Lock()
 
 
 def append_together(home: Home, capture: Capture) -> None:
-    """Returns once the capture is on disk. Whoever's turn it is writes for all who wait."""
-    waiting, written = _waiting(home.root), Future[None]()
+    """Queue a capture, and return once it is on disk. The thread whose turn it is writes for all that wait."""
+    waiting = _waiting(home.root)
+    written = Future[None]()
     waiting.append((capture, written))
     with _writing:
         if not written.done():
-            batch = [waiting.popleft() for _ in range(len(waiting))]
-            try:
-                append_captures(home, [record for record, _ in batch])
-            except BaseException as error:
-                for _, outcome in batch:
-                    outcome.set_exception(error)
-            else:
-                for _, outcome in batch:
-                    outcome.set_result(None)
+            _write(home, [waiting.popleft() for _ in range(len(waiting))])
     written.result()
+
+
+def _write(home: Home, batch: list[tuple[Capture, Future[None]]]) -> None:
+    try:
+        append_captures(home, [capture for capture, _ in batch])
+    except BaseException as error:
+        for _, outcome in batch:
+            outcome.set_exception(error)
+    else:
+        for _, outcome in batch:
+            outcome.set_result(None)
 
 
 @lru_cache(maxsize=16)

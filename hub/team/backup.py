@@ -13,20 +13,20 @@ from dataclasses import dataclass
 
 from hub import __version__
 from hub.errors import Invalid, Refused
+from hub.home import layout
 from hub.home.clock import iso
-from hub.home.files import read_bytes, remove, sync_folder
+from hub.home.files import TEMPORARY_SUFFIX, read_bytes, remove, sync_folder
 from hub.home.paths import Home, is_within
 from hub.home.progress import Progress, silently
-from hub.home.remote import token_file
-from hub.inbox.batches import batch_lock
-from hub.inbox.capture import inbox_lock
 from hub.pipeline.write.journal import pipeline_lock
 from hub.store.database import database_url, open_store
 from hub.store.migrate import known_revisions
 
 LABEL = "chain-backup.json"  # the first member
 FORMAT = 1
-SCRATCH_PREFIXES = (".chain-replaced-", ".chain-restoring-")  # folders in the home that a restore makes
+SCRATCH_PREFIXES = (layout.REPLACED.relative(), layout.RESTORING.relative())
+# Where a link stands for one of these, the backup follows it, since their content is the point of a backup.
+_OWN_FOLDERS = (layout.QUEUE, layout.ARCHIVE, layout.REFLECTIONS, layout.NOTES, layout.WORKSPACES, layout.STATE)
 
 
 @dataclass(frozen=True)
@@ -37,23 +37,13 @@ class Saved:
 
 
 def back_up(home: Home, file: str, progress: Progress = silently) -> Saved:
-    """The hub may be running: decisions and runs wait meanwhile, and captures do not."""
+    """Write a backup. The hub may be running: decisions and runs wait meanwhile, and captures do not."""
     refuse_postgres(home)
-    file = os.path.abspath(os.path.expanduser(file))
-    if os.path.isdir(file):
-        file = os.path.join(file, f"chain-backup-{iso().replace(':', '').replace('.', '')}.tar.gz")
-    if not os.path.isdir(home.root):
-        raise Refused("no_home", f"There is no home at {home.root}.", "Give it with --chain-home.")
-    if is_within(file, home.root):
-        raise Invalid("backup_in_home", "A backup inside the home would be lost with it.", "Give a place outside it.")
-    if os.path.lexists(file):
-        raise Refused("backup_exists", f"{file} exists already.", "Give another name.")
-    if not os.path.isdir(os.path.dirname(file)):
-        raise Invalid("no_folder", f"There is no folder {os.path.dirname(file)}.", "Make it, or give another place.")
+    file = _new_file(home, file)
     descriptor, partial = tempfile.mkstemp(".part", ".chain-backup-", os.path.dirname(file))  # for its owner only
     try:
         with open(descriptor, "wb") as out:
-            with open_store(home) as store, pipeline_lock(store), batch_lock(home):
+            with open_store(home) as store, pipeline_lock(store), layout.BATCH_LOCK.lock(home):
                 count = _write(home, out, progress)
             out.flush()
             os.fsync(descriptor)
@@ -70,8 +60,26 @@ def refuse_postgres(home: Home) -> None:
         raise Refused("not_sqlite", cause, "Use pg_dump and a copy of the home, as docs/team.md describes.")
 
 
+def _new_file(home: Home, file: str) -> str:
+    """Return the backup's full path, or refuse the place. In a folder, it is named after the time."""
+    file = os.path.abspath(os.path.expanduser(file))
+    if os.path.isdir(file):
+        moment = iso().replace(":", "").replace(".", "")
+        file = os.path.join(file, f"chain-backup-{moment}.tar.gz")
+    if not os.path.isdir(home.root):
+        raise Refused("no_home", f"There is no home at {home.root}.", "Give it with --chain-home.")
+    if is_within(file, home.root):
+        raise Invalid("backup_in_home", "A backup inside the home would be lost with it.", "Give a place outside it.")
+    if os.path.lexists(file):
+        raise Refused("backup_exists", f"{file} exists already.", "Give another name.")
+    if not os.path.isdir(os.path.dirname(file)):
+        raise Invalid("no_folder", f"There is no folder {os.path.dirname(file)}.", "Make it, or give another place.")
+    return file
+
+
 def _write(home: Home, out: io.BufferedWriter, progress: Progress) -> int:
-    paths, count = list(_contents(home, home.root)), 0
+    paths = list(_contents(home))
+    count = 0
     with tarfile.open(fileobj=out, mode="w:gz", compresslevel=3) as archive:
         label = json.dumps({"format": FORMAT, "schema": known_revisions()[-1], "version": __version__, "at": iso()})
         info = tarfile.TarInfo(LABEL)
@@ -80,22 +88,26 @@ def _write(home: Home, out: io.BufferedWriter, progress: Progress) -> int:
         for done, path in enumerate(paths):
             progress(done, len(paths))
             try:
-                count += _add(home, archive, path)
+                if _add(home, archive, path):
+                    count += 1
             except FileNotFoundError:
                 continue  # a hook's passing file
     return count
 
 
 def _add(home: Home, archive: tarfile.TarFile, path: str) -> bool:
-    """Whether it is a file or link. A link within the home is kept as a link, and what it leads to is not followed."""
-    status, info = os.lstat(path), tarfile.TarInfo(f"home/{home.relative(path)}")
-    info.mode, info.mtime = stat.S_IMODE(status.st_mode), int(status.st_mtime)
+    """Add a path to the archive, and return whether it is a file or link. A link is kept, not followed."""
+    status = os.lstat(path)
+    info = tarfile.TarInfo(f"home/{home.relative(path)}")
+    info.mode = stat.S_IMODE(status.st_mode)
+    info.mtime = int(status.st_mtime)
     if _is_folder(home, path):
         info.type = tarfile.DIRTYPE
         archive.addfile(info)
         return False
     if stat.S_ISLNK(status.st_mode) and path != home.database:
-        info.type, info.linkname = tarfile.SYMTYPE, os.readlink(path)
+        info.type = tarfile.SYMTYPE
+        info.linkname = os.readlink(path)
         archive.addfile(info)
     elif not os.path.isfile(path):
         return False
@@ -111,23 +123,41 @@ def _add(home: Home, archive: tarfile.TarFile, path: str) -> bool:
     return True
 
 
-def _contents(home: Home, folder: str) -> Iterator[str]:
-    left_out = (home.cache, home.path(".chain-hub", "cache"), token_file(home))
+def _contents(home: Home) -> Iterator[str]:
+    """Yield all that is in the home, people's own files too, but for caches, credentials and passing files."""
+    left_out = {home.cache}
+    for entry in layout.ENTRIES:
+        if entry is layout.CACHE or entry.loss == layout.SECRET:
+            left_out.add(home.path(entry.relative()))
+    return _walk(home, home.root, left_out)
+
+
+def _walk(home: Home, folder: str, left_out: set[str]) -> Iterator[str]:
     for name in sorted(os.listdir(folder)):
         path = os.path.join(folder, name)
-        stem, _, ending = path.rpartition("-")
-        passing = name.endswith(".chain-tmp") or (ending in ("wal", "shm", "journal") and _is_database(home, stem))
-        a_lock = name.endswith(".lock") and path.startswith((home.state, home.queue))
-        if not (path in left_out or passing or a_lock or name.startswith(SCRATCH_PREFIXES)):
-            yield path
-            if _is_folder(home, path):
-                yield from _contents(home, path)
+        if path in left_out or name.startswith(SCRATCH_PREFIXES) or _is_passing(home, path):
+            continue
+        yield path
+        if _is_folder(home, path):
+            yield from _walk(home, path, left_out)
+
+
+def _is_passing(home: Home, path: str) -> bool:
+    """Return whether this is a lock, a half-written file, or what SQLite keeps beside a database."""
+    stem, _, ending = path.rpartition("-")
+    if ending in ("wal", "shm", "journal"):
+        return _is_database(home, stem)
+    if path.endswith(".lock"):
+        return path.startswith((home.state, home.queue))  # elsewhere it is a person's, such as a skill's uv.lock
+    return path.endswith(TEMPORARY_SUFFIX)
 
 
 def _is_folder(home: Home, path: str) -> bool:
-    """A link counts as one where it stands for a folder of Chain's own, whose content is the point of a backup."""
-    own = (home.queue, home.archive, home.drafts, home.notes, home.workspaces, home.state)
-    return os.path.isdir(path) and (not os.path.islink(path) or any(f"{f}/".startswith(f"{path}/") for f in own))
+    if not os.path.isdir(path):
+        return False
+    if not os.path.islink(path):
+        return True
+    return any(f"{own.path(home)}/".startswith(f"{path}/") for own in _OWN_FOLDERS)
 
 
 def _is_database(home: Home, path: str) -> bool:
@@ -135,7 +165,7 @@ def _is_database(home: Home, path: str) -> bool:
 
 
 def _copy_database(path: str, copy: str) -> None:
-    """Through SQLite, which takes in the write-ahead log and whatever commits meanwhile."""
+    """Copy it through SQLite, which takes in the write-ahead log and whatever commits meanwhile."""
     try:
         with closing(sqlite3.connect(path, timeout=60)) as source, closing(sqlite3.connect(copy)) as target:
             source.backup(target)
@@ -144,5 +174,5 @@ def _copy_database(path: str, copy: str) -> None:
 
 
 def _read_inbox(home: Home) -> bytes:
-    with inbox_lock(home):
+    with layout.INBOX_LOCK.lock(home):
         return read_bytes(home.inbox) or b""

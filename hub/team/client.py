@@ -26,12 +26,17 @@ class SlowDown(Unavailable):
 
 class HubClient:
     def __init__(self, url: str, token: str, *, patient: bool = True) -> None:
-        self.url, self._pauses = url, _PAUSES if patient else ()
-        headers = {"authorization": f"Bearer {token}", "user-agent": f"chain/{__version__}"}
+        self.url = url
+        self._pauses = _PAUSES if patient else ()
+        headers = {
+            "authorization": f"Bearer {token}",
+            "user-agent": f"chain/{__version__}",
+            "content-type": "application/json",
+        }
         # Loading the trusted certificates takes longer than most syncs, and plain HTTP never looks at them.
         self._http = httpx.Client(
             base_url=url,
-            headers=headers | {"content-type": "application/json"},
+            headers=headers,
             timeout=httpx.Timeout(30 if patient else 5, connect=5),
             verify=url.startswith("https:"),
         )
@@ -48,7 +53,8 @@ class HubClient:
         response = self._send(path, content)
         if response.status_code == 429:
             wait = response.headers.get("retry-after", "")
-            raise SlowDown(int(wait) if wait.isascii() and wait.isdecimal() and len(wait) < 9 else 60)
+            is_seconds = wait.isascii() and wait.isdecimal() and len(wait) < 9
+            raise SlowDown(int(wait) if is_seconds else 60)
         if not response.is_success:
             raise self._refusal(response)
         try:
@@ -61,16 +67,18 @@ class HubClient:
         return Refused("not_a_hub", f"{self.url} does not answer as a Chain hub does.", remedy)
 
     def _send(self, path: str, content: bytes | None) -> httpx.Response:
+        method = "GET" if content is None else "POST"
         pauses = iter(self._pauses)
         while True:
             pause = next(pauses, None)
             try:
-                response = self._http.request("GET" if content is None else "POST", path, content=content)
+                response = self._http.request(method, path, content=content)
                 if response.status_code not in _PASSING or pause is None:
                     return response
             except httpx.HTTPError as error:
                 if pause is None or isinstance(error, httpx.TimeoutException):
-                    cause = f"The team hub at {self.url} cannot be reached: {str(error).rstrip('.') or 'no answer'}."
+                    reason = str(error).rstrip(".") or "no answer"
+                    cause = f"The team hub at {self.url} cannot be reached: {reason}."
                     raise Unavailable("hub_unreachable", cause, "Captures wait here for the next sync.") from None
             time.sleep(pause)
 
@@ -92,7 +100,7 @@ class HubClient:
 
 
 def clean_url(given: str) -> str:
-    """The scheme, host and port of what was pasted, which may be any of the hub's pages."""
+    """Return the scheme, host and port of what was pasted, which may be any of the hub's pages."""
     remedy = "Give it as https://chain.example.com, and the token apart from it."
     try:
         parts = urlsplit(given.strip())

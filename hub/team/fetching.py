@@ -4,13 +4,14 @@ The files themselves are compared, so whatever an interrupted sync or a hand edi
 """
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hub.home import layout
 from hub.home.files import names_in, remove
 from hub.home.paths import Home
 from hub.home.progress import Progress
-from hub.home.remote import team_folder
 from hub.team import wire
 from hub.team.client import HubClient
 
@@ -21,18 +22,17 @@ class Fetched:
     removed: list[str] = field(default_factory=list)
 
 
-def notes_folder(home: Home) -> str:
-    return team_folder(home, "notes")
-
-
 def held_names(home: Home) -> list[str]:
-    root = notes_folder(home)
-    names = (f"{folder}/{name}" for folder in names_in(root) for name in names_in(os.path.join(root, folder)))
+    root = layout.TEAM_NOTES.path(home)
+    names: list[str] = []
+    for folder in names_in(root):
+        names.extend(f"{folder}/{name}" for name in names_in(os.path.join(root, folder)))
     return list(filter(wire.is_shared_name, names))
 
 
 def fetch_learnings(home: Home, hub: HubClient, fetched: Fetched, progress: Progress) -> None:
-    root = Path(notes_folder(home))
+    """Write and remove files until they match the hub's. `fetched` records each, even if a later one fails."""
+    root = Path(layout.TEAM_NOTES.path(home))
     held = {name: wire.file_digest((root / name).read_bytes()) for name in held_names(home)}
     listing = hub.ask(f"/api/team/learnings?have={wire.manifest_digest(held)}", wire.Listing)
     if listing.unchanged:
@@ -40,6 +40,16 @@ def fetch_learnings(home: Home, hub: HubClient, fetched: Fetched, progress: Prog
     if not all(map(wire.is_shared_name, listing.files)):
         raise hub.not_a_hub()
     wanted = [name for name, digest in listing.files.items() if held.get(name) != digest]
+    for name, text in _download(hub, wanted, progress):
+        _write(home, root / name, text)
+        fetched.written.append(name)
+    for name in held.keys() - listing.files.keys():
+        remove(root / name)
+        fetched.removed.append(name)
+
+
+def _download(hub: HubClient, wanted: list[str], progress: Progress) -> Iterator[tuple[str, str]]:
+    """Yield the name and text of each file that the hub still has. What did not fit in a reply is asked for again."""
     total = len(wanted)
     while wanted:
         progress(total - len(wanted), total)
@@ -49,18 +59,15 @@ def fetch_learnings(home: Home, hub: HubClient, fetched: Fetched, progress: Prog
             raise hub.not_a_hub()
         for name, text in files.items():
             if text is not None:
-                _write(home, root / name, text)
-                fetched.written.append(name)
-        wanted[: len(asked)] = [name for name in asked if name not in files]
-    for name in held.keys() - listing.files.keys():
-        remove(root / name)
-        fetched.removed.append(name)
+                yield name, text
+        unanswered = [name for name in asked if name not in files]
+        wanted = unanswered + wanted[len(asked) :]
 
 
 def _write(home: Home, file: Path, text: str) -> None:
-    """In one step, but not flushed to disk: that would slow a first sync, and a torn file is fetched again."""
+    """Replace the file in one step. It is not flushed, since a torn file is fetched again."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    arriving = Path(team_folder(home, "arriving"))
+    arriving = Path(layout.ARRIVING_NOTE.path(home))
     arriving.unlink(missing_ok=True)
     arriving.write_bytes(text.encode())
     arriving.chmod(0o444)

@@ -11,11 +11,11 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlmodel import SQLModel
 
 from hub.delivery.table import publish
+from hub.home import layout
 from hub.home.files import append_lines, folder_changed_at
 from hub.home.paths import Home
 from hub.home.projects import link_tag, list_projects, portable_keys
 from hub.home.text import one_line, shorten, storable
-from hub.inbox.capture import inbox_lock
 from hub.inbox.lines import read_lines
 from hub.inbox.outbox import tag_of
 from hub.inbox.record import Capture
@@ -31,7 +31,7 @@ _encoder = msgspec.json.Encoder()
 
 
 def take_captures(home: Home, given: list[dict[str, Any]], actor: str) -> list[Refusal]:
-    """Check and redact them as inbox lines, and queue them with one write. A bad one does not hold up the rest."""
+    """Clean captures as inbox lines, and queue them with one write. Return those that were refused."""
     lines = read_lines(_encoder.encode_lines(given), os.urandom(8).hex())
     for capture in lines.captures:
         capture["actor"] = actor
@@ -40,20 +40,20 @@ def take_captures(home: Home, given: list[dict[str, Any]], actor: str) -> list[R
     link_projects(home, lines.captures)
     if lines.captures:
         data = _encoder.encode_lines(lines.captures)
-        with inbox_lock(home):
+        with layout.INBOX_LOCK.lock(home):
             append_lines(home.inbox, data)
     return [Refusal(bad.line - 1, bad.cause) for bad in lines.bad]
 
 
 def link_projects(home: Home, captures: Iterable[Capture]) -> None:
-    """A key makes a project the same on every laptop, so the hub needs no checkout and nobody to link it."""
+    """Link the projects that captures name by key. A key is the same on every laptop, so no checkout is needed."""
     for name, key in set(map(tag_of, captures)):
         if name and key and key not in _linked_keys(home.root, folder_changed_at(home.workspaces)):
             link_tag(home, shorten(one_line(name), 200), key)
 
 
 def take_votes(home: Home, votes: Sequence[Vote], actor: str) -> int:
-    """Returns how many are new. One for a learning that has gone or is out of use is dropped."""
+    """Record votes, and return how many are new. One for a learning that is not in force is dropped."""
     voted = []
     with open_index(home, sidecars=False) as index:  # afresh, since another replica may just have written the note
         for vote in votes:
@@ -67,17 +67,25 @@ def take_votes(home: Home, votes: Sequence[Vote], actor: str) -> int:
 
 
 def take_counts(store: Store, counts: Counts) -> int:
-    ids = {key: project.id for project in list_projects(store.home) for key in portable_keys(project)} | {"": ""}
-    tallies = {storable(row.learning_id): msgspec.structs.asdict(row) for row in counts.learnings}
-    days = {(ids[row.project_key], row.day): row for row in counts.days if row.project_key in ids}
-    _keep_highest(store, LaptopTally, [tallies[id] | {"learning_id": id} for id in sorted(tallies)], counts.laptop)
-    rows = [msgspec.structs.asdict(days[key]) | {"project_id": key[0]} for key in sorted(days)]
-    _keep_highest(store, LaptopDay, rows, counts.laptop)
+    project_ids = {"": ""}  # outside any project
+    for project in list_projects(store.home):
+        project_ids.update(dict.fromkeys(portable_keys(project), project.id))
+    tallies = {}
+    for tally in counts.learnings:
+        learning_id = storable(tally.learning_id)
+        tallies[learning_id] = msgspec.structs.asdict(tally) | {"learning_id": learning_id}
+    days = {}
+    for day in counts.days:
+        if day.project_key in project_ids:
+            project_id = project_ids[day.project_key]
+            days[project_id, day.day] = msgspec.structs.asdict(day) | {"project_id": project_id}
+    _keep_highest(store, LaptopTally, [tallies[key] for key in sorted(tallies)], counts.laptop)
+    _keep_highest(store, LaptopDay, [days[key] for key in sorted(days)], counts.laptop)
     return len(tallies) + len(days)
 
 
 def _keep_highest(store: Store, model: type[SQLModel], rows: list[dict[str, Any]], laptop: str) -> None:
-    """Totals only grow, so a request that arrives late cannot take any back."""
+    """Store the larger of each old and new total, so that a request that arrives late takes nothing back."""
     if not rows:
         return
     table: Any = inspect(model, raiseerr=True).local_table
@@ -90,9 +98,13 @@ def _keep_highest(store: Store, model: type[SQLModel], rows: list[dict[str, Any]
             merged[column.name] = func.coalesce(column, new)
         elif not column.primary_key:
             merged[column.name] = func.coalesce(larger(column, new), column, new)
-    values = [{name: row.get(name) for name in table.columns.keys()} | {"laptop": laptop} for row in rows]  # noqa: SIM118
+    values = []
+    for row in rows:
+        known = {column.name: row.get(column.name) for column in table.columns}
+        values.append(known | {"laptop": laptop})
+    upsert = insert.on_conflict_do_update(index_elements=table.primary_key.columns, set_=merged)
     with store.writing() as session:
-        session.execute(insert.on_conflict_do_update(index_elements=table.primary_key.columns, set_=merged), values)
+        session.execute(upsert, values)
 
 
 @lru_cache(maxsize=1)

@@ -6,16 +6,17 @@ from dataclasses import dataclass, replace
 
 from hub.delivery.table import publish
 from hub.errors import Invalid, NotFound, Unavailable
+from hub.home import layout
 from hub.home.files import remove, replace_atomically
 from hub.home.paths import Home
 from hub.home.projects import Place, Project, find_project, link_folder, list_projects, matching_projects, portable_keys
-from hub.home.remote import Remote, read_remote, remote_file, team_folder, token_file, write_remote
+from hub.home.remote import Remote, read_remote, write_remote
 from hub.home.text import name_key
 from hub.inbox.outbox import Shares, open_outbox
 from hub.team.client import HubClient, clean_url
-from hub.team.fetching import held_names, notes_folder
+from hub.team.fetching import held_names
 from hub.team.sending import unsent
-from hub.team.sync import last_sync, looks_like_a_token, required_remote, sync_lock
+from hub.team.sync import last_sync, looks_like_a_token, required_remote
 from hub.team.wire import Identity
 
 
@@ -31,9 +32,11 @@ class Membership:
 
 
 def membership(home: Home) -> Membership | None:
-    if (remote := read_remote(home)) is None:
+    remote = read_remote(home)
+    if remote is None:
         return None
-    shares, last = Shares(home, remote), last_sync(home)
+    shares = Shares(home, remote)
+    last = last_sync(home)
     with open_outbox(home) as outbox:
         waiting = len(unsent(home, outbox, shares).captures)
     names = [project.name for project in shares.projects]
@@ -42,11 +45,12 @@ def membership(home: Home) -> Membership | None:
 
 
 def join(home: Home, url: str, token: str) -> Identity | Unavailable:
-    """Returns who the hub takes the token for, or why it could not be asked. A token that it refuses is not kept.
+    """Join a hub. Return who it takes the token for, or why it could not be asked.
 
-    Another hub inherits no shares: they were given to the old one.
+    A token that it refuses is not kept. Another hub inherits no shares: they were given to the old one.
     """
-    url, token = clean_url(url), token.strip()
+    url = clean_url(url)
+    token = token.strip()
     if not looks_like_a_token(token):
         raise Invalid("invalid_token", "That is not a token.", "An admin makes one with `chain token create`.")
     try:
@@ -54,26 +58,26 @@ def join(home: Home, url: str, token: str) -> Identity | Unavailable:
             answer: Identity | Unavailable = hub.ask("/api/team/me", Identity)
     except Unavailable as error:
         answer = error
-    with sync_lock(home):
+    with layout.SYNC_LOCK.lock(home):
         before = read_remote(home)
         if before and before.url != url:
             _leave(home, before)
-        replace_atomically(token_file(home), token + "\n", mode=0o600)
+        replace_atomically(layout.REMOTE_TOKEN.path(home), token + "\n", mode=0o600)
         write_remote(home, before if before and before.url == url else Remote(url))
     return answer
 
 
 def leave(home: Home) -> Remote:
-    with sync_lock(home):
+    with layout.SYNC_LOCK.lock(home):
         remote = required_remote(home)
         _leave(home, remote)
     return remote
 
 
 def set_share(home: Home, place: Place, name: str | None, *, shared: bool) -> Project | None:
-    """Of the project with this name, or with None of hub-wide captures. `.` is the project at `place`."""
+    """Start or stop sharing a project's captures. `.` names the project at `place`, and None the hub-wide ones."""
     required_remote(home)
-    with sync_lock(home):
+    with layout.SYNC_LOCK.lock(home):
         remote = required_remote(home)
         project = None if name is None else _project(home, place, name, link=shared)
         if project:
@@ -93,23 +97,32 @@ def has_remote_key(project: Project) -> bool:
 
 
 def _project(home: Home, place: Place, name: str, *, link: bool) -> Project:
-    """Only `.` prefers this folder to a namesake: a guess could send a private project's captures."""
-    if name == "." and place.project:
-        return place.project
+    """Find the named project. With `link`, link this folder if it is the one meant.
+
+    The team's lessons are delivered only in a linked project.
+    """
     is_here = name == "." or name_key(name) == name_key(place.name or "")
     if is_here and link and place.checkout and not place.project:
-        if name != "." and (namesakes := matching_projects(list_projects(home), name)):
-            choices = ", ".join(project.id for project in namesakes)
-            cause = f"{name!r} fits both this folder and the linked project {choices}, so nothing was shared."
-            raise Invalid("ambiguous_project", cause, "Give that id, or `.` for this folder.")
-        return link_folder(home, place.checkout.root)  # the team's lessons are delivered only in a linked project
-    if name == ".":
+        if name != ".":
+            _refuse_namesakes(home, name)
+        return link_folder(home, place.checkout.root)
+    if name != ".":
+        return find_project(home, name)
+    if place.project is None:
         raise NotFound("unknown_project", "This folder is in no linked project.", "Give a project's name.")
-    return find_project(home, name)
+    return place.project
+
+
+def _refuse_namesakes(home: Home, name: str) -> None:
+    """Refuse a name that also fits a linked project, since a guess could send a private project's captures."""
+    if namesakes := matching_projects(list_projects(home), name):
+        choices = ", ".join(project.id for project in namesakes)
+        cause = f"{name!r} fits both this folder and the linked project {choices}, so nothing was shared."
+        raise Invalid("ambiguous_project", cause, "Give that id, or `.` for this folder.")
 
 
 def _narrow(home: Home, before: Remote, after: Remote) -> None:
-    """Captures that were left for the team and have not gone will now be reviewed here."""
+    """Share less. Captures that were left for the team and have not gone will be reviewed here."""
     with open_outbox(home) as outbox:
         stranded = {capture["id"] for capture in unsent(home, outbox, Shares(home, before)).captures}
     if not stranded:
@@ -129,8 +142,8 @@ def _leave(home: Home, remote: Remote) -> None:
     with open_outbox(home) as outbox:
         outbox.start_again()
         outbox.drop_votes(outbox.votes())
-    if os.path.isdir(notes_folder(home)):
-        shutil.rmtree(notes_folder(home))
+    if os.path.isdir(layout.TEAM_NOTES.path(home)):
+        shutil.rmtree(layout.TEAM_NOTES.path(home))
         publish(home)
-    for file in (team_folder(home, "last-sync.json"), token_file(home), remote_file(home)):
-        remove(file)
+    for entry in (layout.LAST_SYNC, layout.REMOTE_TOKEN, layout.REMOTE):
+        remove(entry.path(home))

@@ -9,12 +9,12 @@ from sqlmodel import SQLModel
 
 import hub.store.team_tables  # noqa: F401  # so that the metadata has every table
 from hub.errors import Invalid, Refused
+from hub.home import layout
 from hub.home.files import remove, sync_folder
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.pipeline.write.journal import pipeline_lock
 from hub.store.database import Store, database_url, open_store
-from hub.store.migrate import moved_file
 
 _ROWS_A_STEP = 2000
 
@@ -24,11 +24,11 @@ def row_counts(connection: Connection) -> dict[str, int]:
 
 
 def move_to_postgres(home: Home, url: str | None, progress: Progress = silently) -> dict[str, int]:
-    """Returns each table's rows. It is one transaction, which is committed only if every count agrees."""
+    """Copy every table, and return the row counts. The copy is committed only if every count agrees."""
     if database_url(home, url).get_backend_name() != "postgresql":
         raise Invalid("no_database_url", "No PostgreSQL database is named.", "Set CHAIN_DATABASE_URL, or give a URL.")
     if not os.path.exists(home.database):
-        state = "was moved already" if os.path.exists(moved_file(home)) else "has no SQLite database"
+        state = "was moved already" if os.path.exists(layout.MOVED_DATABASE.path(home)) else "has no SQLite database"
         raise Refused("nothing_to_move", f"This hub {state}.", "Start it with CHAIN_DATABASE_URL set.")
     source = Store(home, database_url(home, "sqlite://").set(database=home.database))
     with (
@@ -40,17 +40,18 @@ def move_to_postgres(home: Home, url: str | None, progress: Progress = silently)
     ):
         expected = row_counts(frozen.connection())
         with target.writing() as session:
-            _check_empty(target, session.connection())
+            _require_empty(target, session.connection())
             _copy(frozen.connection(), session.connection(), sum(expected.values()), progress)
-            _check_counts(expected, row_counts(session.connection()))
+            _require_counts(expected, row_counts(session.connection()))
         _set_aside(home)
     return expected
 
 
-def _check_empty(target: Store, connection: Connection) -> None:
+def _require_empty(target: Store, connection: Connection) -> None:
     names = ", ".join(connection.dialect.identifier_preparer.format_table(table) for table in _tables())
     connection.execute(text(f"LOCK TABLE {names} IN EXCLUSIVE MODE"))
-    if held := [f"{count:,} in {name}" for name, count in row_counts(connection).items() if count]:
+    held = [f"{count:,} in {name}" for name, count in row_counts(connection).items() if count]
+    if held:
         cause = f"The {target.name} already holds rows ({', '.join(held)}), so nothing was moved."
         raise Refused("database_not_empty", cause, "Give an empty database.")
 
@@ -60,24 +61,26 @@ def _copy(source: Connection, target: Connection, total: int, progress: Progress
     for table in _tables():
         for rows in source.execute(select(table)).mappings().partitions(_ROWS_A_STEP):
             target.execute(table.insert(), [dict(row) for row in rows])
-            progress(done := done + len(rows), total)
-        if (column := table.autoincrement_column) is not None:  # or the next row would be numbered 1 again
+            done += len(rows)
+            progress(done, total)
+        column = table.autoincrement_column
+        if column is not None:  # or the next row would be numbered 1 again
             sequence = func.pg_get_serial_sequence(table.name, column.name)
             target.execute(select(func.setval(sequence, func.coalesce(func.max(column), 0) + 1, False)))
 
 
-def _check_counts(expected: dict[str, int], found: dict[str, int]) -> None:
-    if wrong := [
-        f"{name} has {found[name]:,} of {count:,}" for name, count in expected.items() if found[name] != count
-    ]:
+def _require_counts(expected: dict[str, int], found: dict[str, int]) -> None:
+    wrong = [f"{name} has {found[name]:,} of {count:,}" for name, count in expected.items() if found[name] != count]
+    if wrong:
         cause = f"The counts differ ({'; '.join(wrong)}), so nothing was moved."
         raise Refused("counts_differ", cause, "Check the target database for triggers or rules.")
 
 
 def _set_aside(home: Home) -> None:
-    """Copied rather than renamed, since the newest rows may lie in the write-ahead log."""
-    remove(moved_file(home))
-    with closing(sqlite3.connect(home.database)) as old, closing(sqlite3.connect(moved_file(home))) as kept:
+    """Keep a copy of the SQLite database, and delete it. A rename would miss rows in the write-ahead log."""
+    moved = layout.MOVED_DATABASE.path(home)
+    remove(moved)
+    with closing(sqlite3.connect(home.database)) as old, closing(sqlite3.connect(moved)) as kept:
         old.backup(kept)
     for ending in ("", "-wal", "-shm"):
         remove(home.database + ending)

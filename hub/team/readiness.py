@@ -10,7 +10,7 @@ from hub.store.migrate import is_current
 
 
 def unready_parts(store: Store) -> dict[str, str]:
-    """The cause for each of `database` and `home` that fails."""
+    """Return the cause for each of `database` and `home` that fails."""
     failing = {}
     try:
         with store.reading() as session:

@@ -12,12 +12,11 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from hub.errors import Invalid, NotFound, Refused
+from hub.home import layout
 from hub.home.clock import iso
-from hub.home.files import Lock, names_in
+from hub.home.files import names_in
 from hub.home.paths import Home, is_within
 from hub.home.progress import Progress, silently
-from hub.inbox.batches import batch_lock
-from hub.inbox.capture import inbox_lock
 from hub.store.migrate import known_revisions
 from hub.team.backup import FORMAT, LABEL, SCRATCH_PREFIXES, refuse_postgres
 
@@ -40,52 +39,62 @@ def restore(home: Home, file: str, *, replace: bool = False, progress: Progress 
         raise Refused("home_not_empty", f"{home.root} is not empty, so nothing was restored.", remedy)
     os.makedirs(home.root, exist_ok=True)
     # Inside the home, which may be a volume of its own: a rename does not cross from another.
-    with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIXES[1], dir=home.root) as unpacked:
+    with tempfile.TemporaryDirectory(prefix=layout.RESTORING.relative(), dir=home.root) as unpacked:
         try:
             made_at, count = _unpack(file, unpacked, progress)
-            _check_database(Home(unpacked))
+            _verify_database(Home(unpacked))
         except (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile, ValueError, sqlite3.DatabaseError) as error:
             cause = f"{file} is damaged, or is no backup of Chain: {error}."
             raise Invalid("broken_backup", cause, "The home is as it was. Try another backup.") from None
         replaced = _set_aside(home) if _entries(home) else None
         for name in os.listdir(unpacked):
             if os.path.lexists(home.path(name)):  # a running hub or a capture has made it since
-                os.rename(home.path(name), os.path.join(tempfile.mkdtemp(dir=replaced or _aside_folder(home)), name))
+                aside = tempfile.mkdtemp(dir=replaced or _aside_folder(home))
+                os.rename(home.path(name), os.path.join(aside, name))
             os.rename(os.path.join(unpacked, name), home.path(name))
     os.sync()  # one flush for all, since one for each file would take minutes
     return Restored(home.root, made_at, count, replaced)
 
 
 def _unpack(file: str, folder: str, progress: Progress) -> tuple[str, int]:
-    links, count = [], 0
+    """Unpack a backup into `folder`. Return when it was made, and how many files and links it has."""
+    links = []
+    files = 0
     with open(file, "rb") as raw, gzip.open(raw) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
         made_at = _read_label(archive)
         for member in iter(archive.next, None):
             progress(raw.tell(), os.path.getsize(file))
             path = _target(folder, member.name)
-            count += not member.isdir()
             if member.isdir():
                 os.makedirs(path, exist_ok=True)
             elif member.issym():
                 links.append((member.linkname, path))  # made last, so that nothing is written through one
-            elif member.isfile() and (content := archive.extractfile(member)):
-                os.makedirs(os.path.dirname(path), exist_ok=True)
-                with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as out:
-                    shutil.copyfileobj(content, out)
-                os.chmod(path, member.mode & 0o777)
-                os.utime(path, (member.mtime, member.mtime))
             else:
-                raise ValueError(f"{member.name} is not a file, a folder or a link")
+                _unpack_file(archive, member, path)
+                files += 1
         while stream.read(1 << 20):  # the checksum is at the very end
             pass
     for target, path in links:
         if not is_within(os.path.dirname(path), folder):
             raise ValueError("a link lies outside the home")
         os.symlink(target, path)
-    return made_at, count
+    return made_at, files + len(links)
+
+
+def _unpack_file(archive: tarfile.TarFile, member: tarfile.TarInfo, path: str) -> None:
+    content = archive.extractfile(member) if member.isfile() else None
+    if content is None:
+        raise ValueError(f"{member.name} is not a file, a folder or a link")
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+    with open(descriptor, "wb") as out:
+        shutil.copyfileobj(content, out)
+    os.chmod(path, member.mode & 0o777)
+    os.utime(path, (member.mtime, member.mtime))
 
 
 def _read_label(archive: tarfile.TarFile) -> str:
+    """Return when the backup was made. Refuse one from a newer release."""
     first = archive.next()
     content = archive.extractfile(first) if first and first.name == LABEL and first.isfile() else None
     label = json.loads(content.read(10_000)) if content else None
@@ -104,27 +113,29 @@ def _target(folder: str, name: str) -> str:
     return os.path.join(folder, *parts)
 
 
-def _check_database(home: Home) -> None:
+def _verify_database(home: Home) -> None:
     if not os.path.isfile(home.database):
         raise ValueError("it has no database")
     with closing(sqlite3.connect(home.database)) as database:
-        if (verdict := database.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
-            raise ValueError(verdict)
+        (verdict,) = database.execute("PRAGMA quick_check").fetchone()
+    if verdict != "ok":
+        raise ValueError(verdict)
 
 
 def _set_aside(home: Home) -> str:
     aside = _aside_folder(home)
-    with Lock(os.path.join(home.state, "pipeline.lock")), batch_lock(home), inbox_lock(home):
+    with layout.PIPELINE_LOCK.lock(home), layout.BATCH_LOCK.lock(home), layout.INBOX_LOCK.lock(home):
         for name in _entries(home):
             os.rename(home.path(name), os.path.join(aside, name))
     return aside
 
 
 def _aside_folder(home: Home) -> str:
-    outer = tempfile.mkdtemp(prefix=f"{SCRATCH_PREFIXES[0]}{iso()[:10]}-", dir=home.root)
+    outer = tempfile.mkdtemp(prefix=layout.REPLACED.relative(f"{iso()[:10]}-"), dir=home.root)
     with open(os.path.join(outer, ".gitignore"), "w") as ignore:
         ignore.write("*\n")
-    os.mkdir(aside := os.path.join(outer, "home"))
+    aside = os.path.join(outer, "home")
+    os.mkdir(aside)
     return aside
 
 

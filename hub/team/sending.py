@@ -10,12 +10,13 @@ from typing import Any
 import msgspec
 
 from hub.delivery.usage import open_usage
+from hub.home import layout
 from hub.home.files import read_bytes
 from hub.home.paths import Home
 from hub.home.progress import Progress
-from hub.home.projects import known_checkouts, portable_keys
-from hub.inbox.batches import Sorting, archive_names, drain, read_archive, read_inbox
-from hub.inbox.outbox import Outbox, Shares, Tag, tag_of
+from hub.home.projects import Project, known_checkouts, portable_keys
+from hub.inbox.batches import Sorting, drain, read_archive, read_inbox
+from hub.inbox.outbox import Outbox, Shares, tag_of
 from hub.inbox.record import Capture
 from hub.team import wire
 from hub.team.client import HubClient, SlowDown
@@ -33,15 +34,19 @@ class Unsent:
 
 
 def unsent(home: Home, outbox: Outbox, shares: Shares) -> Unsent:
-    """The inbox is read first, so that a capture which a reflect moves meanwhile is met twice rather than never."""
+    """Find the shared captures that the hub does not have.
+
+    The inbox is read first, so that a capture which a reflect moves meanwhile is met twice rather than never.
+    """
     found = Unsent()
     if shares.are_none:
         return found
     by_id = {capture["id"]: capture for capture in _inbox(home, shares)}
     finished = outbox.finished_archives(shares.basis)
-    for name in archive_names(home):
+    for name in layout.ARCHIVED_BATCH.names(home):
         if name not in finished:
-            shared = {capture["id"]: capture for capture in filter(shares.covers, read_archive(home, name).captures)}
+            archived = read_archive(home, name).captures
+            shared = {capture["id"]: capture for capture in archived if shares.covers(capture)}
             found.archives[name] = list(shared)
             by_id |= shared
     sent = outbox.sent(list(by_id))
@@ -51,58 +56,57 @@ def unsent(home: Home, outbox: Outbox, shares: Shares) -> Unsent:
 
 def send_captures(
     home: Home, hub: HubClient, outbox: Outbox, shares: Shares, progress: Progress
-) -> Iterator[int | str]:
-    """Yields how many the hub took from each batch, and the cause for each one that it refused."""
-    waiting, refused = unsent(home, outbox, shares), set[str]()
+) -> tuple[int, list[str]]:
+    """Send what is unsent. Return how many the hub took, and the cause for each that it refused."""
+    waiting = unsent(home, outbox, shares)
     rows = list(_portable(home, shares, waiting.captures))
+    refused: dict[str, str] = {}
     done = 0
     while done < len(rows):
         progress(done, len(rows))
-        batch = rows[done : done + _BATCH]
-        while len(body := msgspec.json.encode(wire.CaptureBatch(batch))) > _BATCH_BYTES and len(batch) > 1:
-            batch = batch[: len(batch) // 2]
-        try:
-            receipt = hub.ask("/api/team/captures", wire.Receipt, body)
-        except SlowDown as limit:
-            _wait(limit.seconds)
-            continue
-        ids = [row["id"] for row in batch[: receipt.taken]]
-        if not ids or not all(0 <= refusal.position < len(ids) for refusal in receipt.refused):
+        done += _send_batch(hub, outbox, rows[done : done + _BATCH], refused)
+    finished = [name for name, ids in waiting.archives.items() if refused.keys().isdisjoint(ids)]
+    outbox.finish_archives(finished, shares.basis)
+    causes = [f"{capture_id}: {cause}" for capture_id, cause in refused.items()]
+    return done - len(refused), causes
+
+
+def _send_batch(hub: HubClient, outbox: Outbox, batch: list[dict[str, Any]], refused: dict[str, str]) -> int:
+    """Send as much of the batch as fits in one request, and add to `refused`. Return how many were dealt with."""
+    body = msgspec.json.encode(wire.CaptureBatch(batch))
+    if len(body) > _BATCH_BYTES and len(batch) > 1:
+        return _send_batch(hub, outbox, batch[: len(batch) // 2], refused)
+    try:
+        receipt = hub.ask("/api/team/captures", wire.Receipt, body)
+    except SlowDown as limit:
+        _wait(limit.seconds)
+        return 0
+    ids = [row["id"] for row in batch[: receipt.taken]]
+    if not ids:
+        raise hub.not_a_hub()
+    for refusal in receipt.refused:
+        if not 0 <= refusal.position < len(ids):
             raise hub.not_a_hub()
-        refused.update(ids[refusal.position] for refusal in receipt.refused)
-        outbox.mark_sent([capture_id for capture_id in ids if capture_id not in refused])
-        done += len(ids)
-        yield len(ids) - len(receipt.refused)
-        yield from (f"{ids[refusal.position]}: {refusal.error}" for refusal in receipt.refused)
-        if len(ids) < len(batch):
-            _wait(receipt.retry_after)
-    outbox.finish_archives((name for name, ids in waiting.archives.items() if refused.isdisjoint(ids)), shares.basis)
+        refused[ids[refusal.position]] = refusal.error
+    outbox.mark_sent([capture_id for capture_id in ids if capture_id not in refused])
+    if len(ids) < len(batch):
+        _wait(receipt.retry_after)
+    return len(ids)
 
 
 def send_votes(hub: HubClient, outbox: Outbox) -> int:
     votes = outbox.votes()
     for start in range(0, len(votes), wire.MOST_FILES):
         batch = votes[start : start + wire.MOST_FILES]
-        hub.ask("/api/team/votes", wire.Recorded, wire.Votes([wire.Vote(id, task[:500]) for id, task in batch]))
+        body = wire.Votes([wire.Vote(learning_id, task[:500]) for learning_id, task in batch])
+        hub.ask("/api/team/votes", wire.Recorded, body)
         outbox.drop_votes(batch)
     return len(votes)
 
 
 def send_counts(home: Home, hub: HubClient, outbox: Outbox, shares: Shares, team_ids: set[str]) -> int:
-    """Numbers only: for the team's own learnings, and by day for what is shared. Returns how many rows had changed."""
-    keys = {project.id: portable_keys(project)[-1] for project in shares.projects}
-    keys |= {"": ""} if shares.hub_wide else {}
-    rows: dict[str, wire.LearningCounts | wire.DayCounts] = {}
-    with open_usage(home) as usage:
-        for learning_id, tally in usage.tallies().items():
-            if learning_id in team_ids:
-                counts = (tally.delivered, tally.blocked, tally.opened, tally.first_matched, tally.last_matched)
-                rows[learning_id] = wire.LearningCounts(learning_id, *counts)
-        for day, project_id, delivered, blocked, opened, sessions, size in usage.days():
-            if project_id in keys:
-                with suppress(msgspec.ValidationError):  # a day from a clock that was far out
-                    row = wire.DayCounts(day, keys[project_id], delivered, blocked, opened, sessions, size)
-                    rows[f"{day} {project_id}"] = msgspec.convert(msgspec.structs.asdict(row), wire.DayCounts)
+    """Send the delivery counts that have changed, and return how many rows those were."""
+    rows = _count_rows(home, shares, team_ids)
     known = outbox.counts()
     changed = [key for key, row in rows.items() if known.get(key) != repr(row)]
     for start in range(0, len(changed), _BATCH):
@@ -114,34 +118,55 @@ def send_counts(home: Home, hub: HubClient, outbox: Outbox, shares: Shares, team
     return len(changed)
 
 
+def _count_rows(home: Home, shares: Shares, team_ids: set[str]) -> dict[str, wire.LearningCounts | wire.DayCounts]:
+    """Return the counts that may leave: for the team's own learnings, and by day for what is shared."""
+    keys = {project.id: portable_keys(project)[-1] for project in shares.projects}
+    if shares.hub_wide:
+        keys[""] = ""
+    rows: dict[str, wire.LearningCounts | wire.DayCounts] = {}
+    with open_usage(home) as usage:
+        for learning_id, tally in usage.tallies().items():
+            if learning_id in team_ids:
+                rows[learning_id] = wire.LearningCounts(
+                    learning_id, tally.delivered, tally.blocked, tally.opened, tally.first_matched, tally.last_matched
+                )
+        for day, project_id, delivered, blocked, opened, sessions, size in usage.days():
+            if project_id in keys:
+                with suppress(msgspec.ValidationError):  # a day from a clock that was far out
+                    row = wire.DayCounts(day, keys[project_id], delivered, blocked, opened, sessions, size)
+                    rows[f"{day} {project_id}"] = msgspec.convert(msgspec.structs.asdict(row), wire.DayCounts)
+    return rows
+
+
 def _inbox(home: Home, shares: Shares) -> list[Capture]:
-    """Its shared captures, each under the id that it will keep."""
+    """Return the inbox's shared captures, each under the id that it will keep."""
+    shared, unsettled = _read_shared(home, shares)
+    if unsettled:
+        # A line with neither id nor time is named after the batch that takes it. Passing through one settles that.
+        drain(home, lambda _: Sorting())
+        shared, unsettled = _read_shared(home, shares)
+    return [capture for capture in shared if capture["id"] not in unsettled]
 
-    def read() -> tuple[list[Capture], bool]:
-        shared = list(filter(shares.covers, read_inbox(home).captures))
-        timeless = {capture["id"] for capture in shared if "ts" not in capture}
-        written = (read_bytes(home.inbox) or b"").decode(errors="replace").split('"') if timeless else []
-        unsettled = timeless.difference(written)
-        return [capture for capture in shared if capture["id"] not in unsettled], not unsettled
 
-    captures, complete = read()
-    if complete:
-        return captures
-    # A line with neither id nor time is named after the batch that takes it. Passing through one settles that.
-    drain(home, lambda _: Sorting())
-    return read()[0]
+def _read_shared(home: Home, shares: Shares) -> tuple[list[Capture], set[str]]:
+    """Return the inbox's shared captures, and the ids among them that may still change."""
+    shared = list(filter(shares.covers, read_inbox(home).captures))
+    unsettled = {capture["id"] for capture in shared if "ts" not in capture}
+    if unsettled:
+        written = (read_bytes(home.inbox) or b"").decode(errors="replace")
+        unsettled.difference_update(written.split('"'))
+    return shared, unsettled
 
 
 def _portable(home: Home, shares: Shares, captures: list[Capture]) -> Iterator[dict[str, Any]]:
-    """Tagged as every laptop would tag them, and without this machine's paths and transcripts."""
-    checkouts, tags = known_checkouts(home), dict[Tag, dict[str, str]]()
+    """Yield captures tagged as every laptop would tag them, without this machine's paths and transcripts."""
+    checkouts = known_checkouts(home)
+    tags = {project.id: _portable_tag(project) for project in shares.projects}
     for capture in captures:
-        tag = tag_of(capture)
-        project = shares.project(tag)
-        if tag not in tags:
-            tags[tag] = {"repo_hint": project.name} if project else {}
-            tags[tag] |= {"project_key": portable_keys(project)[-1]} if project and project.keys else {}
-        row: dict[str, Any] = {**capture, **tags[tag]}
+        row: dict[str, Any] = dict(capture)
+        project = shares.project(tag_of(capture))
+        if project:
+            row |= tags[project.id]
         for name in _STAYS_HERE:
             row.pop(name, None)
         if project and project.id in checkouts:
@@ -149,6 +174,13 @@ def _portable(home: Home, shares: Shares, captures: list[Capture]) -> Iterator[d
             for name in row.keys() & {"paths", "evidence"}:
                 row[name] = [path.removeprefix(root) or path for path in row[name]]
         yield row
+
+
+def _portable_tag(project: Project) -> dict[str, str]:
+    tag = {"repo_hint": project.name}
+    if project.keys:
+        tag["project_key"] = portable_keys(project)[-1]
+    return tag
 
 
 def _wait(seconds: int) -> None:

@@ -6,14 +6,15 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
 from hub.errors import HubError, Refused, as_hub_error
+from hub.home import layout
 from hub.home.clock import iso
-from hub.home.files import Lock, read_bytes, read_json, write_json
+from hub.home.files import read_bytes, read_disposable, write_json
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
-from hub.home.remote import Remote, read_remote, team_folder, token_file
+from hub.home.remote import Remote, read_remote
 from hub.inbox.outbox import Shares, open_outbox
 from hub.team.client import HubClient
-from hub.team.fetching import Fetched, fetch_learnings, held_names, notes_folder
+from hub.team.fetching import Fetched, fetch_learnings, held_names
 from hub.team.sending import send_captures, send_counts, send_votes
 
 Stage = Callable[[str], AbstractContextManager[Progress]]
@@ -39,43 +40,41 @@ class LastSync:
 def sync(
     home: Home, *, again: bool = False, wait: bool = True, stage: Stage = lambda _: nullcontext(silently)
 ) -> Synced:
-    """`again` sends everything anew. Without `wait`, it raises BlockingIOError if another sync is under way."""
+    """Exchange captures, votes, learnings and counts with the team hub. `again` sends everything anew.
+
+    Without `wait`, raise BlockingIOError if another sync is under way.
+    """
     required_remote(home)
-    with sync_lock(home, wait=wait):
+    with layout.SYNC_LOCK.lock(home, wait=wait):
         remote = required_remote(home)  # as it is now that no `chain remote` can change it
         try:
             synced = _exchange(home, remote, again, stage)
         except (HubError, OSError) as error:
-            failure = as_hub_error(error)
-            write_json(_last_file(home), vars(LastSync(last_sync(home).succeeded_at, str(failure))))
+            failed = LastSync(last_sync(home).succeeded_at, str(as_hub_error(error)))
+            write_json(layout.LAST_SYNC.path(home), vars(failed))
             raise
-        write_json(_last_file(home), vars(LastSync(iso())))
+        write_json(layout.LAST_SYNC.path(home), vars(LastSync(iso())))
     return synced
 
 
-def sync_lock(home: Home, *, wait: bool = True) -> Lock:
-    return Lock(team_folder(home, "sync.lock"), wait=wait)
-
-
 def last_sync(home: Home) -> LastSync:
-    try:
-        return LastSync(**read_json(_last_file(home), {}))
-    except (HubError, TypeError):
-        return LastSync()  # the next sync writes it again
+    record = read_disposable(layout.LAST_SYNC.path(home))
+    return LastSync(record.get("succeeded_at"), record.get("error"))
 
 
 def required_remote(home: Home) -> Remote:
-    if (remote := read_remote(home)) is None:
+    remote = read_remote(home)
+    if remote is None:
         raise Refused("no_remote", "This machine has no team hub.", "Choose one with `chain remote set URL`.")
     return remote
 
 
 def read_token(home: Home, remote: Remote) -> str:
-    token = (read_bytes(token_file(home)) or b"").decode("utf-8-sig", "replace").strip()
+    saved = read_bytes(layout.REMOTE_TOKEN.path(home)) or b""
+    token = saved.decode("utf-8-sig", "replace").strip()
     if not looks_like_a_token(token):
-        raise Refused(
-            "no_token", "This machine has no token for its team hub.", f"Run `chain remote set {remote.url}`."
-        )
+        remedy = f"Run `chain remote set {remote.url}`."
+        raise Refused("no_token", "This machine has no token for its team hub.", remedy)
     return token
 
 
@@ -84,7 +83,8 @@ def looks_like_a_token(text: str) -> bool:
 
 
 def _exchange(home: Home, remote: Remote, again: bool, stage: Stage) -> Synced:
-    synced, shares = Synced(remote.url), Shares(home, remote)
+    synced = Synced(remote.url)
+    shares = Shares(home, remote)
     with HubClient(remote.url, read_token(home, remote)) as hub, open_outbox(home) as outbox:
         if again:
             outbox.start_again()
@@ -92,18 +92,15 @@ def _exchange(home: Home, remote: Remote, again: bool, stage: Stage) -> Synced:
         with stage("Fetching") as progress:  # before the captures: a session has just begun, and those can wait
             _fetch(home, hub, synced, progress)
         with stage("Sending") as progress:
-            for outcome in send_captures(home, hub, outbox, shares, progress):
-                if isinstance(outcome, int):
-                    synced.sent += outcome
-                else:
-                    synced.refused.append(outcome)
+            synced.sent, synced.refused = send_captures(home, hub, outbox, shares, progress)
         team_ids = {os.path.basename(name).removesuffix(".md") for name in held_names(home)}
         synced.counts = send_counts(home, hub, outbox, shares, team_ids)
     return synced
 
 
 def _fetch(home: Home, hub: HubClient, synced: Synced, progress: Progress) -> None:
-    fetched, unpublished = Fetched(), team_folder(home, "unpublished")
+    fetched = Fetched()
+    unpublished = layout.UNPUBLISHED_MARK.path(home)
     # The mark outlives a sync that is killed after writing, so that the next one still tells the hooks.
     interrupted = os.path.exists(unpublished)
     os.close(os.open(unpublished, os.O_WRONLY | os.O_CREAT, 0o666))
@@ -113,12 +110,9 @@ def _fetch(home: Home, hub: HubClient, synced: Synced, progress: Progress) -> No
         if interrupted or fetched.written or fetched.removed:
             from hub.delivery.table import publish
 
-            changed = [os.path.join(notes_folder(home), name) for name in fetched.written + fetched.removed]
+            notes = layout.TEAM_NOTES.path(home)
+            changed = [os.path.join(notes, name) for name in fetched.written + fetched.removed]
             publish(home, None if interrupted else changed, progress=progress)
         os.remove(unpublished)
     synced.fetched = sum(name.endswith(".md") for name in fetched.written)
     synced.removed = sum(name.endswith(".md") for name in fetched.removed)
-
-
-def _last_file(home: Home) -> str:
-    return team_folder(home, "last-sync.json")

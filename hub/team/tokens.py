@@ -78,7 +78,8 @@ class RateLimited(HubError):
 
 
 def create_token(store: Store, name: str, role: str, *, actor: str) -> NewToken:
-    name, role = one_line(name), role.strip().lower()
+    name = one_line(name)
+    role = role.strip().lower()
     if role not in ROLES:
         raise Invalid("invalid_role", f"There is no role {role!r}.", f"Use {', '.join(ROLES)}.")
     if not 0 < len(name) <= 80 or not name.isprintable() or folded(name) == "schedule":
@@ -95,18 +96,19 @@ def create_token(store: Store, name: str, role: str, *, actor: str) -> NewToken:
 
 
 def list_tokens(store: Store) -> list[TokenRow]:
-    """Those in use first."""
+    """Return every token, those in use first."""
     with store.reading() as session:
         tokens = session.exec(select(Token)).all()
     return sorted(map(_row, tokens), key=lambda row: (row.revoked_at is not None, folded(row.name), row.created_at))
 
 
 def revoke_token(store: Store, name_or_id: str, *, actor: str) -> TokenRow:
-    """It stops working at once, on every replica, and so do the browser sessions that began with it."""
+    """Revoke a token and the browser sessions that began with it, at once and on every replica."""
     wanted = folded(storable(name_or_id))
     with store.lock("tokens"), store.writing() as session:
         live = session.exec(select(Token).where(col(Token.revoked_at).is_(None))).all()
-        found = [token for token in live if folded(token.id) == wanted] or [t for t in live if folded(t.name) == wanted]
+        by_id = [token for token in live if folded(token.id) == wanted]
+        found = by_id or [token for token in live if folded(token.name) == wanted]
         if not found:
             raise NotFound("unknown_token", "No token in use has that name or id.", "`chain token list` shows them.")
         token = found[0]
@@ -117,7 +119,7 @@ def revoke_token(store: Store, name_or_id: str, *, actor: str) -> TokenRow:
 
 
 def clear_tokens(store: Store, *, actor: str) -> int:
-    """Forget them all, so that the hub again asks for none on loopback."""
+    """Delete every token, so that the hub again asks for none on loopback."""
     with store.lock("tokens"), store.writing() as session:
         session.execute(delete(SignIn))
         if cleared := session.exec(delete(Token)).rowcount:
@@ -140,8 +142,9 @@ def holder_of(store: Store, secret: str, *, is_session: bool = False) -> Holder 
 
 
 def start_session(store: Store, holder: Holder) -> str:
-    """Returns the cookie's value. The token itself never stays in the browser."""
-    secret, expires_at = secrets.token_urlsafe(32), now_utc() + timedelta(days=SESSION_DAYS)
+    """Start a browser session and return its cookie's value, so that the token never stays in the browser."""
+    secret = secrets.token_urlsafe(32)
+    expires_at = now_utc() + timedelta(days=SESSION_DAYS)
     with store.writing() as session:
         session.execute(delete(SignIn).where(col(SignIn.expires_at) < now_utc()))
         session.add(SignIn(digest=_digest(secret), token_id=holder.token_id, expires_at=expires_at))
@@ -154,12 +157,12 @@ def end_session(store: Store, secret: str) -> None:
 
 
 def csrf_token(session_secret: str) -> str:
-    """Only who has the cookie can derive it, and it does not give the cookie away."""
+    """Derive a form's token from the session's cookie, in a way that does not give the cookie away."""
     return _digest(f"csrf {session_secret}")
 
 
 def allow_captures(store: Store, token_id: str, wanted: int, per_minute: int) -> tuple[int, int]:
-    """How many may be taken now, and the seconds until as many as are left may follow. Raises if none may.
+    """Return how many captures may be taken now, and the seconds until the rest may follow. Raise if none may.
 
     The allowance holds a minute's worth and refills evenly. It is in the database, so replicas share it.
     """
@@ -170,7 +173,9 @@ def allow_captures(store: Store, token_id: str, wanted: int, per_minute: int) ->
     taken = min(int(left), wanted)
     if taken and not store.jot(_SPEND, wanted=taken, **values):  # another request was quicker
         taken = left = 0
-    seconds = max(1, math.ceil((min(wanted - taken, per_minute) - (left - taken)) * 60 / per_minute))
+    next_batch = min(wanted - taken, per_minute)
+    lacking = next_batch - (left - taken)
+    seconds = max(1, math.ceil(lacking * 60 / per_minute))
     if not taken:
         raise RateLimited(per_minute, seconds)
     return taken, seconds
@@ -181,5 +186,6 @@ def _digest(secret: str) -> str:
 
 
 def _row(token: Token) -> TokenRow:
-    used_at, revoked_at = (iso(moment) if moment else None for moment in (token.used_at, token.revoked_at))
+    used_at = iso(token.used_at) if token.used_at else None
+    revoked_at = iso(token.revoked_at) if token.revoked_at else None
     return TokenRow(token.id, token.name, token.role, iso(token.created_at), used_at, revoked_at)

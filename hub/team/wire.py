@@ -94,11 +94,15 @@ def file_digest(content: bytes) -> str:
 
 
 def manifest_digest(manifest: Manifest) -> str:
-    return file_digest("".join(f"{name}\0{manifest[name]}\0" for name in sorted(manifest)).encode(errors="replace"))
+    listing = "".join(f"{name}\0{manifest[name]}\0" for name in sorted(manifest))
+    return file_digest(listing.encode(errors="replace"))
 
 
 def is_shared_name(name: str) -> bool:
-    """A note or its events, one folder deep. Neither side reads or writes any other path for the other."""
+    """Return whether this names a note or its events, one folder deep. Sync reads and writes no other path."""
     parts = name.split("/")
-    plain = all(part and part[0] != "." and part.isprintable() and len(part.encode()) <= 200 for part in parts)
-    return len(parts) == 2 and plain and name.endswith((".md", ".events.jsonl"))
+    return len(parts) == 2 and all(map(_is_plain, parts)) and name.endswith((".md", ".events.jsonl"))
+
+
+def _is_plain(part: str) -> bool:
+    return part.isprintable() and not part.startswith(".") and 0 < len(part.encode()) <= 200
