@@ -130,7 +130,10 @@ def test_a_write_error_leaves_the_file_whole_and_can_be_retried(chain, skill):
 def test_a_capture_that_cannot_be_stored_says_so_and_spoils_no_other(chain):
     chain.capture("Freeze the clock")
     flags = ("capture", "--event", "note", "--summary", "Long " * 100)
-    full = chain.start(*flags, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300)))
+    no_bytecode = {"PYTHONDONTWRITEBYTECODE": "1"}  # the limit would cut off a .pyc, and break later commands
+    full = chain.start(
+        *flags, env=no_bytecode, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))
+    )
 
     out, err = full.communicate()
 
