@@ -12,7 +12,7 @@ import re
 
 from hub.clients.registry import CLIENTS
 
-_MOST_BYTES = 1024 * 1024
+LONGEST_READ = 1024 * 1024  # bytes
 _IMPORT_DEPTH = 4
 _MOST_IMPORTS = 50  # of one file
 _IMPORT = r"(?<!\S)@([\w~./-]+\.\w+)"
@@ -40,7 +40,7 @@ def with_imports(files: list[str]) -> dict[str, str]:
     return texts
 
 
-def read_text(folder: str | None, name: str, *, limit: int = _MOST_BYTES) -> str:
+def read_text(folder: str | None, name: str, *, limit: int = LONGEST_READ) -> str:
     """Return the start of a file and a line end, or nothing if it cannot be read."""
     if not folder:
         return ""

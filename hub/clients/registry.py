@@ -19,6 +19,8 @@ DRAFTING_PREFIX = "chain-drafting-"
 
 
 class Client:
+    """What other packages know of a client. It is no dataclass, because importing those takes too long."""
+
     def __init__(
         self,
         name: str,

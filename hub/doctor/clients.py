@@ -101,6 +101,3 @@ def _outdated(home: Home, client: Setup) -> list[Diagnosis]:
         return []
     files = ", ".join(with_tilde(str(change.path)) for change in changes)
     return [Diagnosis(client.title, "warning", f"Out of date: {files}.", f"Run `chain setup {client.name}`.")]
-
-
-client_checks = client_diagnoses

@@ -21,6 +21,3 @@ def _diagnose(home: Home, model: Model) -> Diagnosis:
         detail = f"{model.name} failed at {failed.get('at')}. {failed.get('cause')}"
         return Diagnosis(subject, "warning", detail, str(failed.get("remedy")))
     return Diagnosis(subject, "ok", way)
-
-
-model_checks = model_diagnoses

@@ -30,19 +30,7 @@ class _Reply:
 
 
 def ask_endpoint(model: Model, route: EndpointRoute, question: Question) -> str:
-    body: dict[str, Any] = {
-        "model": route.model,
-        "messages": [
-            {"role": "system", "content": question.instructions},
-            {"role": "user", "content": question.material},
-        ],
-        "response_format": {
-            "type": "json_schema",
-            "json_schema": {"name": "answer", "strict": True, "schema": question.schema},
-        },
-    }
-    if model.thinking_level:
-        body["reasoning_effort"] = model.thinking_level
+    body = _request_body(model, route, question)
     key = os.environ.get(route.key_variable or "", "").strip()
     deadline = time.monotonic() + question.seconds
     while True:
@@ -56,6 +44,23 @@ def ask_endpoint(model: Model, route: EndpointRoute, question: Question) -> str:
         # Servers differ in what they accept, and the answer is checked here in any case.
         blamed = [name for name in optional if name in reply.text]
         del body[(blamed or optional)[0]]
+
+
+def _request_body(model: Model, route: EndpointRoute, question: Question) -> dict[str, Any]:
+    body: dict[str, Any] = {
+        "model": route.model,
+        "messages": [
+            {"role": "system", "content": question.instructions},
+            {"role": "user", "content": question.material},
+        ],
+        "response_format": {
+            "type": "json_schema",
+            "json_schema": {"name": "answer", "strict": True, "schema": question.schema},
+        },
+    }
+    if model.thinking_level:
+        body["reasoning_effort"] = model.thinking_level
+    return body
 
 
 def _answer(model: Model, route: EndpointRoute, key: str, reply: _Reply, question: Question) -> str:
@@ -92,7 +97,7 @@ def _post(model: Model, route: EndpointRoute, key: str, body: dict[str, Any], de
             httpx.Client(timeout=seconds_left, trust_env=not is_local(url)) as client,
             client.stream("POST", url, json=body, headers=headers) as reply,
         ):
-            text = _body(reply, deadline)
+            text = _read_reply(reply, deadline)
     except httpx.TimeoutException:
         raise ModelFailed("timeout", "The request timed out", "Allow more seconds with CHAIN_MODEL_TIMEOUT.") from None
     except (httpx.LocalProtocolError, UnicodeError):  # their messages would quote the key
@@ -104,7 +109,7 @@ def _post(model: Model, route: EndpointRoute, key: str, body: dict[str, Any], de
     return _Reply(reply.status_code, text, wait)
 
 
-def _body(reply: httpx.Response, deadline: float) -> str:
+def _read_reply(reply: httpx.Response, deadline: float) -> str:
     received = bytearray()
     for chunk in reply.iter_bytes():
         received += chunk

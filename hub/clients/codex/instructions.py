@@ -1,6 +1,6 @@
 """The instruction files that Codex loads."""
 
-from hub.clients.instructions import read_text
+from hub.clients.instructions import LONGEST_READ, read_text
 from hub.clients.registry import CLIENTS
 
 MOST_BYTES = 32_768
@@ -14,6 +14,6 @@ def loaded_text(root: str | None) -> str:
     return _agents_file(CLIENTS["codex"].path()) + _agents_file(root, limit=MOST_BYTES)
 
 
-def _agents_file(folder: str | None, **options: int) -> str:
-    override = read_text(folder, "AGENTS.override.md", **options).strip()
-    return override or read_text(folder, "AGENTS.md", **options)
+def _agents_file(folder: str | None, limit: int = LONGEST_READ) -> str:
+    override = read_text(folder, "AGENTS.override.md", limit=limit).strip()
+    return override or read_text(folder, "AGENTS.md", limit=limit)

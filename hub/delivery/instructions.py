@@ -1,1 +1,0 @@
-from hub.clients.instructions import loaded_text  # noqa: F401
