@@ -1,11 +1,11 @@
 """Replay: how often a scope would have fired in the user's past sessions. It reads transcripts and stores nothing."""
 
 import functools
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 
 from hub.curation.record import open_records
+from hub.delivery.triggers import clean_symbol, names_symbol
 from hub.errors import NotFound, Refused
 from hub.home.clock import iso
 from hub.home.paths import Home
@@ -157,16 +157,12 @@ def _firing(scope: Scope, tool: str, call: CallEffects, root: str) -> _Firing | 
     """Describe the call if it sets off the scope."""
     is_command = any(_runs(call, pattern) for pattern in scope.commands)
     matched = matching_paths(scope.paths, project_paths(call.paths, root)) if scope.paths else []
-    names_a_symbol = any(_names(call.text, symbol.removesuffix("()")) for symbol in scope.symbols)
+    names_a_symbol = any(names_symbol(call.text, clean_symbol(symbol)) for symbol in scope.symbols)
     if not (is_command or matched or names_a_symbol):
         return None
     path = next(iter(matched or project_paths(call.paths, root)), "")
     text = call.line or f"{tool} {path}"
     return _Firing(text[:2000], is_command)
-
-
-def _names(text: str, symbol: str) -> bool:
-    return re.search(rf"(?<!\w){re.escape(symbol)}(?!\w)", text) is not None
 
 
 def _runs(call: CallEffects, pattern: str) -> bool:

@@ -98,7 +98,7 @@ _FOREIGN = {name: re.compile(pattern) for name, pattern in FOREIGN_CUES.items()}
 
 
 def plainly(sentence: str) -> str:
-    """In lower case and usual spelling, without markup or quotations: the form that every pattern reads."""
+    """Return the text as every pattern reads it: lower case, usual spelling, no markup or quotations."""
     plain = _MARKUP.sub(" ", sentence[:_LONGEST]).lower().replace("’", "'").replace("**", "")
     plain = re.sub(r"\b[a-z]+\b(?!')", lambda word: _SPELLINGS.get(word[0], word[0]), without_quotations(plain))
     return " ".join(plain.split()).rstrip(".!。！ ")

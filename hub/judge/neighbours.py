@@ -39,7 +39,6 @@ def find_neighbours(
             if table is not None:
                 close = np.flatnonzero(table[own - start] >= _LEAST_MEANING)
                 searches.append((close, table[own - start, close], _BY_MEANING))
-            lags: dict[int, float] = {}
             found: list[int] = []
             for numbers, scores, most in searches:
                 seen = (owners[numbers] == 0) | (owners[numbers] == owners[own])
@@ -47,6 +46,7 @@ def find_neighbours(
                 found += _best(numbers, scores, ~seen & (scores >= _LEAST_ELSEWHERE), _ELSEWHERE)
             # The last search is the better one.
             nearest = float(scores[seen & (numbers != own)].max(initial=0))
+            lags: dict[int, float] = {}
             for number in found:
                 if vectors is None:
                     lags[number] = max(0.0, nearest - float(scores[np.searchsorted(numbers, number)]))

@@ -67,7 +67,7 @@ def relate(
     neighbours = enumerate(find_neighbours(texts, [rule.project for rule in rules], vectors, len(new)))
     found: dict[str, list[Relation]] = {rule.id: [] for rule in new}
     while step := list(itertools.islice(neighbours, _RULES_A_STEP)):
-        pairs = {}
+        pairs: dict[_Pair, float] = {}
         for own, lags in step:
             pairs |= {(own, n): lag for n, lag in lags.items() if rules[n].id != rules[own].id}
         for (own, n), (relation, score) in judge.compare(pairs).items():

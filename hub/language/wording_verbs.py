@@ -75,7 +75,7 @@ _PLAIN, _PAST, _THIRD, _GERUND = _tables()
 
 
 def is_plain(word: str) -> bool:
-    """Whether an order could start with this word."""
+    """Return whether an order could start with this word."""
     word = word.lower()
     return word == "be" or any(word.startswith(prefix) and word[len(prefix) :] in _PLAIN for prefix in _PREFIXES)
 

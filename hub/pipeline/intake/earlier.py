@@ -10,11 +10,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from hub.home import layout
 from hub.home.clock import parse_time
 from hub.home.files import names_in, read_bytes
 from hub.home.paths import Home
 from hub.home.text import folded
-from hub.inbox.batches import cleanup_folder
 from hub.inbox.finders import AGENT, SCAN, finder_of
 from hub.inbox.lines import read_lines
 from hub.inbox.record import Capture
@@ -68,7 +68,7 @@ class EarlierCaptures:
         return list(left.values())
 
     def _quoting(self, turn: HumanTurn) -> list[Capture]:
-        """The captures that quote words of this turn: any agent's, and those scanned from it or its session."""
+        """Return the captures that quote words of this turn: any agent's, and those scanned from it or its session."""
         keys = (turn.id, turn.session.id, None)
         captures = {capture["id"]: capture for key in keys for capture in self._by_origin.get(key, [])}
         reworded = {capture.get("rewords") for capture in captures.values()}
@@ -76,12 +76,12 @@ class EarlierCaptures:
         return [one for one in captures.values() if one["id"] not in reworded and typed.holds(_words_of(one))]
 
     def _came_from(self, capture: Capture, turn: HumanTurn) -> bool:
-        """Whether this is the very turn that was captured, and not the same words said on another day."""
+        """Return whether this is the very turn that was captured, and not the same words said on another day."""
         if capture.get("turn") == turn.id or capture.get("session_id") == turn.session.id:
             return True
         if capture["id"] in self._traced or not _is_about(capture, turn):
             return False
-        # Some clients give a capture no session id, and Claude Code's is out of date after /clear.
+        # Some clients give a capture no session id, and others one that is out of date after /clear.
         captured, typed = (parse_time(time) if time else None for time in (capture.get("ts"), turn.at))
         delay = (captured - typed).total_seconds() if captured and typed else 0
         if delay < -_CLOCK_SLACK or (delay > _LONGEST_TURN and "session_id" in capture):
@@ -91,7 +91,7 @@ class EarlierCaptures:
 
     @cached_property
     def _by_origin(self) -> dict[str | None, list[Capture]]:
-        """The scanned captures by their turn's id (0.1.0 gave only the session's), and the agents' under None."""
+        """Group scanned captures by turn (or session, if they name no turn), and agents' under None."""
         found: defaultdict[str | None, list[Capture]] = defaultdict(list)
         for name, data in self._files():
             if not _QUOTING_LINE.search(data):
@@ -106,14 +106,14 @@ class EarlierCaptures:
         return found
 
     def _files(self) -> Iterator[tuple[str, bytes]]:
-        """The queue comes first, so that a capture which a reflect moves meanwhile is met twice rather than never."""
-        for folder in (self._home.queue, self._home.archive, cleanup_folder(self._home)):
+        """Yield each file of captures. The queue is first, so one that a reflect moves is never missed."""
+        for folder in (self._home.queue, self._home.archive, layout.CLEANUPS.path(self._home)):
             for name in names_in(folder, suffix=".jsonl"):
                 yield name, read_bytes(os.path.join(folder, name)) or b""
 
 
 def _renamed(finding: Finding, replaced: dict[str, str]) -> Finding:
-    """The finding, naming the earlier captures where it named the findings that were dropped for them."""
+    """Point the finding at the earlier captures for which other findings were dropped."""
     marks = dict(finding.marks)
     if "same_as" in marks:
         marks["same_as"] = replaced.get(marks["same_as"], marks["same_as"])
@@ -131,12 +131,12 @@ def _is_raw(capture: Capture) -> bool:
 
 
 def _is_improved(capture: Capture, finding: Finding) -> bool:
-    """Whether a model has worded what the capture only quoted."""
+    """Return whether a model has worded what the capture only quoted."""
     return _is_raw(capture) and "model" in finding.marks and folded(finding.summary) != folded(capture["summary"])
 
 
 def _is_about(capture: Capture, turn: HumanTurn) -> bool:
-    """Whether the capture is hub-wide, or of the turn's project."""
+    """Return whether the capture is hub-wide, or of the turn's project."""
     if "project_key" not in capture or turn.place.checkout is None:
         return True
     keys = turn.place.project.keys if turn.place.project else []
@@ -144,7 +144,7 @@ def _is_about(capture: Capture, turn: HumanTurn) -> bool:
 
 
 def _best_match(capture: Capture, findings: list[Finding]) -> Finding | None:
-    """The one finding that is the capture's lesson. A turn may hold others, which must not be lost."""
+    """Return the one finding that is the capture's lesson. A turn may hold others, which must not be lost."""
     scores = {}
     for finding in findings:
         likeness = shared_words(capture["summary"], finding.summary)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
 
+from hub.clients.events import TranscriptHeader
 from hub.home.ids import derived_id
 from hub.home.paths import Home
 from hub.home.projects import Place
@@ -13,7 +14,6 @@ from hub.home.text import folded, one_line
 from hub.judge.lasting import Verdict, is_trivial, judge_turns
 from hub.pipeline.intake.earlier import EarlierCaptures
 from hub.pipeline.intake.human_turns import HumanTurn, human_turn, turn_id, utc_time
-from hub.transcripts.events import TranscriptHeader
 from hub.transcripts.ledger import Cursor, Finding, stamp_of
 from hub.transcripts.redacted import head
 from hub.transcripts.sessions import Transcript

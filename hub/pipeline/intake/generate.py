@@ -8,15 +8,16 @@ from typing import Any
 from sqlalchemy import insert
 from sqlmodel import Session, col, select
 
+from hub.home import layout
 from hub.home.clock import now_utc, parse_time
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place
-from hub.inbox.batches import archive_names, quarantine, read_archive
+from hub.inbox.batches import quarantine, read_archive
 from hub.inbox.finders import MODEL, SCAN, finder_of
 from hub.inbox.record import Capture
 from hub.pipeline.assess.assessment import count_evidence, judge_wording
 from hub.pipeline.assess.lessons import Lessons, is_raw
-from hub.pipeline.intake.legacy import ChainHubHistory, is_chain_hub_archive
+from hub.pipeline.intake.legacy import ChainHubHistory
 from hub.pipeline.intake.teamwork import credit_authors, reviewed_here
 from hub.pipeline.proposals.records import tell_hooks
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
@@ -25,12 +26,14 @@ from hub.pipeline.write.reflections import archive_decided
 from hub.store.database import Store, in_chunks
 from hub.store.tables import Evidence, Proposal, Reflection
 
+Archived = tuple[str, Capture]  # the name of its reflection, and the capture
+
 
 @dataclass
 class Generated:
     proposal_ids: list[str] = field(default_factory=list)  # the new ones
     joined: int = 0  # captures that became evidence for a proposal that was there already
-    drafts: int = 0
+    reflections: int = 0
     for_team: int = 0  # captures that the team hub reviews instead
     held_back: int = 0  # captures of lessons that were rejected or retired
 
@@ -52,77 +55,103 @@ def generate(
     place: Place | None = None,
     progress: Progress = silently,
 ) -> Generated:
-    """From every draft not yet processed, or `only` that one. What `max_proposals` leaves is taken next time."""
+    """Make proposals from every reflection not yet processed, or `only` from that one.
+
+    What `max_proposals` leaves is taken next time.
+    """
     if not unprocessed_drafts(store):
         return Generated()
     with pipeline_lock(store), snapshot(store, place) as now:
         names = [name for name in unprocessed_drafts(store) if only in (None, name)]
-        archived = [(name, capture) for name in names for capture in _read(now, name)]
-        read, archived = len(archived), reviewed_here(now, archived)
+        archived: list[Archived] = []
+        for name in names:
+            archived += [(name, capture) for capture in _read(now, name)]
+        ours = reviewed_here(now, archived)
         with store.reading() as session, session.no_autoflush:
-            batch = _sort(now, session, _not_yet_evidence(now, session, archived), max_proposals, progress)
-            batch.changed |= {row.id: row for row in judge_wording(now, session, batch.new, progress)}
+            fresh = _not_yet_evidence(now, session, ours)
+            batch = _sort(now, session, fresh, max_proposals, progress)
+            for proposal in judge_wording(now, session, batch.new, progress):
+                batch.changed[proposal.id] = proposal
             session.expunge_all()
-        with store.writing() as session:
-            session.add_all(batch.changed.values())
-            session.add_all(Reflection(name=name) for name in names if name not in batch.unfinished)
-            session.flush()
-            if batch.evidence:
-                session.execute(insert(Evidence), batch.evidence)
-                credit_authors(session, batch.evidence, batch.changed)
+        _save(store, batch, names)
     archive_decided(store, names)
     tell_hooks(store)
     new_ids = [proposal.id for proposal in batch.new if not proposal.merged_into]
-    return Generated(new_ids, len(batch.evidence) - len(new_ids), len(names), read - len(archived), batch.held_back)
+    return Generated(
+        proposal_ids=new_ids,
+        joined=len(batch.evidence) - len(new_ids),
+        reflections=len(names),
+        for_team=len(archived) - len(ours),
+        held_back=batch.held_back,
+    )
+
+
+def _save(store: Store, batch: _Batch, names: list[str]) -> None:
+    with store.writing() as session:
+        session.add_all(batch.changed.values())
+        session.add_all(Reflection(name=name) for name in names if name not in batch.unfinished)
+        session.flush()
+        if batch.evidence:
+            session.execute(insert(Evidence), batch.evidence)
+            credit_authors(session, batch.evidence, batch.changed)
 
 
 def unprocessed_drafts(store: Store) -> list[str]:
     with store.reading() as session:
         processed = set(session.exec(select(Reflection.name)))
-    return [name for name in archive_names(store.home) if name not in processed]
+    return [name for name in layout.ARCHIVED_BATCH.names(store.home) if name not in processed]
 
 
 def _read(now: Snapshot, name: str) -> list[Capture]:
-    """An archive that Chain Hub wrote was never checked, so it may hold lines that have to be set aside."""
+    """Read an archive, and set aside its bad lines: one that Chain Hub wrote was never checked."""
     lines = read_archive(now.home, name)
     quarantine(now.home, f"archive-{name}", lines.bad)
     return lines.captures
 
 
-def _not_yet_evidence(
-    now: Snapshot, session: Session, archived: list[tuple[str, Capture]]
-) -> list[tuple[str, Capture]]:
-    first = {capture["id"]: (name, capture) for name, capture in reversed(archived)}
+def _not_yet_evidence(now: Snapshot, session: Session, archived: list[Archived]) -> list[Archived]:
+    """Keep the first copy of each capture that no proposal or learning cites."""
+    first: dict[str, Archived] = {}
+    for name, capture in archived:
+        first.setdefault(capture["id"], (name, capture))
     for ids in in_chunks(list(first)):
         stored = session.exec(select(Evidence.capture_id).where(col(Evidence.capture_id).in_(ids)))
         for capture_id in {*stored, *now.index.cited(ids)}:
             del first[capture_id]
-    return [pair for pair in archived if first.get(pair[1]["id"], (None, None))[1] is pair[1]]
+    return list(first.values())
 
 
 def _sort(
-    now: Snapshot, session: Session, archived: Sequence[tuple[str, Capture]], most: int | None, progress: Progress
+    now: Snapshot, session: Session, archived: Sequence[Archived], most: int | None, progress: Progress
 ) -> _Batch:
-    batch, history = _Batch(), ChainHubHistory(now)
+    """Give each capture to the proposal for its lesson, making at most `most` new ones."""
+    batch = _Batch()
+    history = ChainHubHistory(now)
     lessons = Lessons(now, session, [capture for _, capture in archived])
-    inherited = {name for name in {name for name, _ in archived} if is_chain_hub_archive(name)}
     for done, (name, capture) in enumerate(archived):
         progress(done, len(archived))
-        if name in inherited and history.was_applied(capture):
+        if history.was_applied(name, capture):
             continue
-        if (proposal := lessons.existing(capture)) is None:
+        proposal = lessons.existing(capture)
+        if proposal is None:
             if most is not None and len(batch.new) >= most:
                 batch.unfinished.add(name)
                 continue
-            batch.new.append(proposal := lessons.propose(capture))
-            if name in inherited and history.was_rejected(capture):
+            proposal = lessons.propose(capture)
+            batch.new.append(proposal)
+            if history.was_rejected(name, capture):
                 proposal.status, proposal.reason = "rejected", "It was rejected in Chain Hub."
         _join(batch, lessons, proposal, name, capture)
     for proposal in batch.new:
-        if proposal.extraction:
-            names = {kind: lessons.grouping.current_ids(proposal.extraction[kind]) for kind in ("same", "conflict")}
-            proposal.extraction = proposal.extraction | names
+        _update_links(lessons, proposal)
     return batch
+
+
+def _update_links(lessons: Lessons, proposal: Proposal) -> None:
+    """Replace the ids of the rules that a model linked it to by those that they have now."""
+    if proposal.extraction:
+        ids = {kind: lessons.grouping.current_ids(proposal.extraction[kind]) for kind in ("same", "conflict")}
+        proposal.extraction = proposal.extraction | ids
 
 
 def _join(batch: _Batch, lessons: Lessons, proposal: Proposal, archive: str, capture: Capture) -> None:
@@ -153,4 +182,5 @@ def _join(batch: _Batch, lessons: Lessons, proposal: Proposal, archive: str, cap
 
 
 def _time_of(capture: Capture) -> datetime:
-    return (parse_time(capture["ts"]) if "ts" in capture else None) or now_utc()
+    moment = parse_time(capture["ts"]) if "ts" in capture else None
+    return moment or now_utc()

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+from hub.clients.events import TranscriptHeader
 from hub.home.clock import iso, parse_time
 from hub.home.ids import derived_id
 from hub.home.projects import Place
 from hub.home.text import folded, one_line, shorten, storable
 from hub.transcripts.acts import describe
-from hub.transcripts.events import TranscriptHeader
 from hub.transcripts.ledger import Finding
 from hub.transcripts.redacted import both_ends, head, tail
 from hub.transcripts.turns import Prompt
@@ -43,7 +43,7 @@ class HumanTurn:
         score: float = 0.0,
         marks: dict[str, Any] | None = None,
     ) -> Finding:
-        """A finding of `words` in this turn. Its capture would say `rule`, or else those words."""
+        """Make a finding of `words` in this turn. Its capture would say `rule`, or else those words."""
         words = shorten(words, _MOST_QUOTED)
         return Finding(
             id=finding_id,
@@ -63,7 +63,7 @@ class HumanTurn:
         )
 
     def _excerpt(self, words: str, limit: int) -> str:
-        """The exchange around the turn. Where room is short, the oldest acts go first, and the user's words last."""
+        """Return the exchange around the turn, cutting the oldest acts first and the user's words last."""
         if not limit:
             return ""
         typed = self.text if len(self.text) <= limit // 2 else words
@@ -95,7 +95,7 @@ def human_turn(prompt: Prompt, session: TranscriptHeader, place: Place) -> Human
 
 
 def turn_id(session: TranscriptHeader, kind: str, key: str, text: str) -> str:
-    """The same id for every copy of a turn, also in a forked session."""
+    """Return an id that is the same for every copy of a turn, also in a forked session."""
     return derived_id("T", storable(f"{session.client} {kind} {key} {folded(text[:_HASHED_CHARS])}").encode())
 
 

@@ -35,13 +35,16 @@ class Imported:
 
 def import_pi(store: Store, folder: str, *, actor: str) -> Imported:
     records, problems = read_records(folder)
-    records, imported = _told_apart(records), Imported(problems=problems)
+    records = _told_apart(records)
+    imported = Imported(problems=problems)
     if locate(store.home, folder).project is None:
         link_checkout(store.home, folder, destination="repo")
     place = locate(store.home, folder)
     for status in STATUSES:  # learnings first, so that a pending duplicate is shown beside its rule
         captures = {}
-        for record in (record for record in records if record.status == status):
+        for record in records:
+            if record.status != status:
+                continue
             try:
                 captures[record] = _capture(store, record, place)
             except HubError as error:
@@ -57,7 +60,7 @@ def import_pi(store: Store, folder: str, *, actor: str) -> Imported:
 
 
 def _told_apart(records: list[PiRecord]) -> list[PiRecord]:
-    """A lesson is known by its issue, so a second rule drawn from the same issue goes by its own words."""
+    """Have a second rule from one issue go by its own words, since a lesson is known by its issue."""
     first_rules: dict[str, str] = {}
     found = []
     for record in records:
@@ -90,28 +93,40 @@ def _make_proposals(store: Store, captures: list[Capture], place: Place) -> None
 
 
 def _take_over(store: Store, record: PiRecord, capture_id: str, actor: str, place: Place) -> str:
-    """Which count the record falls under."""
-    origin = f"pi:{record.status}"
+    """Copy the record's wording and decision to its proposal. Return the count that it falls under."""
+    proposal_id = _open_proposal(store, record, capture_id)
+    if proposal_id is None:
+        return "unchanged"
+    with deciding(store, proposal_id, place) as (now, session, proposal):
+        revise(now, session, proposal, Changes(summary=record.rule or None, global_file=record.global_file))
+        proposal.origin = f"pi:{record.status}"
+        proposal.rationale = redact(record.rationale)
+        proposal.category = slugify(record.classification).replace("-", "_") or proposal.category
+        if record.status == "pending":
+            return "pending"
+        if record.status == "rejected" or not _is_written(now, proposal):
+            record_decision(session, proposal, "rejected", actor, _why_rejected(record))
+            return "rejected"
+        mark_approved(now, session, proposal, actor, append=True, confirm_global=True)
+    apply(store, [proposal.id], actor=actor, place=place).raise_first_failure()
+    return "applied"
+
+
+def _open_proposal(store: Store, record: PiRecord, capture_id: str) -> str | None:
+    """Return the id of the record's proposal, unless it has been imported as it is, or decided here."""
     with store.reading() as session:
         evidence = session.get(Evidence, capture_id)
         known = session.get(Proposal, evidence.proposal_id) if evidence else None
-    if known is None or known.origin not in ("capture", "pi:pending") or known.origin == origin:
-        return "unchanged"
-    if known.status != "draft" or known.action != "add":
-        return "unchanged"  # it has been decided here
-    with deciding(store, known.id, place) as (now, session, proposal):
-        revise(now, session, proposal, Changes(summary=record.rule or None, global_file=record.global_file))
-        proposal.origin, proposal.rationale = origin, redact(record.rationale)
-        proposal.category = slugify(record.classification).replace("-", "_") or proposal.category
-        if record.status == "rejected":
-            record_decision(session, proposal, "rejected", actor, redact(record.rejection) or "Rejected in Pi.")
-        elif record.status == "applied" and _is_written(now, proposal):
-            mark_approved(now, session, proposal, actor, append=True, confirm_global=True)
-        elif record.status == "applied":
-            record_decision(session, proposal, "rejected", actor, "Its line was changed or removed after Pi wrote it.")
-    if proposal.status == "approved":
-        apply(store, [proposal.id], actor=actor, place=place).raise_first_failure()
-    return {"approved": "applied", "rejected": "rejected", "draft": "pending"}[proposal.status]
+    if known is None or known.status != "draft" or known.action != "add":
+        return None
+    is_behind = known.origin in ("capture", "pi:pending") and known.origin != f"pi:{record.status}"
+    return known.id if is_behind else None
+
+
+def _why_rejected(record: PiRecord) -> str:
+    if record.status == "rejected":
+        return redact(record.rejection) or "Rejected in Pi."
+    return "Its line was changed or removed after Pi wrote it."
 
 
 def _is_written(now: Snapshot, proposal: Proposal) -> bool:

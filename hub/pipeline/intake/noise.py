@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from hub.home import layout
 from hub.home.clock import iso, parse_time
 from hub.home.files import names_in
 from hub.home.paths import Home
@@ -24,31 +25,39 @@ class InboxCounts:
 
 
 def noise_in(home: Home, captures: list[Capture]) -> dict[str, str]:
-    """The reason for each one's id. What a person has restored, or a model has judged to be a lesson, is not noise."""
+    """Return by id why each capture is noise. One that was restored, or found by a model, is not."""
     judged = [capture for capture in captures if not capture.get("restored") and capture.get("found_by") != MODEL]
     summaries = list(dict.fromkeys(capture["summary"] for capture in judged))
     reasons = dict(zip(summaries, noise_reasons(home, summaries), strict=True))
-    return {capture["id"]: reason for capture in judged if (reason := reasons[capture["summary"]])}
+    noise = {}
+    for capture in judged:
+        if reason := reasons[capture["summary"]]:
+            noise[capture["id"]] = reason
+    return noise
 
 
 def inbox_rows(home: Home, project: str | None = None) -> list[dict[str, Any]]:
-    """Oldest first: each capture's fields and `noise`. `project` is a name, an id or `hub-wide`."""
+    """Return each capture's fields and `noise`, oldest first. `project` is a name, an id or `hub-wide`."""
     captures = read_inbox(home).captures
-    if project == HUB_WIDE:
-        captures = [capture for capture in captures if not (capture.get("repo_hint") or capture.get("project_key"))]
-    elif project:
-        projects = list_projects(home)
-        wanted = matching_projects(projects, project)
-
-        def belongs(capture: Capture) -> bool:
-            found = matching_projects(projects, capture.get("repo_hint"), capture.get("project_key"))
-            if wanted or found:
-                return any(one in wanted for one in found)
-            return name_key(capture.get("repo_hint", "")) == name_key(project)
-
-        captures = list(filter(belongs, captures))
+    if project:
+        captures = _in_project(home, captures, project)
     noise = noise_in(home, captures)
     return [{**capture, "noise": noise.get(capture["id"])} for capture in sorted(captures, key=_when)]
+
+
+def _in_project(home: Home, captures: list[Capture], project: str) -> list[Capture]:
+    if project == HUB_WIDE:
+        return [capture for capture in captures if not (capture.get("repo_hint") or capture.get("project_key"))]
+    projects = list_projects(home)
+    wanted = matching_projects(projects, project)
+
+    def belongs(capture: Capture) -> bool:
+        found = matching_projects(projects, capture.get("repo_hint"), capture.get("project_key"))
+        if wanted or found:
+            return any(one in wanted for one in found)
+        return name_key(capture.get("repo_hint", "")) == name_key(project)
+
+    return list(filter(belongs, captures))
 
 
 def inbox_counts(home: Home) -> InboxCounts:
@@ -63,12 +72,13 @@ def inbox_counts(home: Home) -> InboxCounts:
 
 
 def has_keepers(home: Home) -> bool:
-    """Whether a scheduled run has anything to take: a lesson, an unreadable line or a left-over batch."""
-    return bool(inbox_counts(home).keep or names_in(home.queue, "batch-") or read_inbox(home).bad)
+    """Return whether a scheduled run has anything to take: a lesson, an unreadable line or a left-over batch."""
+    return bool(inbox_counts(home).keep or layout.BATCH.names(home) or read_inbox(home).bad)
 
 
 @lru_cache(maxsize=4)
 def _counts(root: str, _files: object) -> InboxCounts:
+    """Count the inbox. `_files` is only part of the cache's key, so that any change to them counts."""
     home = Home(root)
     captures = read_inbox(home).captures
     noise = len(noise_in(home, captures))

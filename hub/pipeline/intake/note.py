@@ -6,16 +6,27 @@ from hub.home.projects import Place
 from hub.inbox.batches import archive_at_once
 from hub.inbox.capture import make_capture
 from hub.pipeline.intake.generate import generate
-from hub.pipeline.review.views import ProposalView, get_proposal
+from hub.pipeline.review.rewording import draft_if_configured
+from hub.pipeline.review.views import ProposalView
 from hub.store.database import Store
 from hub.store.tables import Evidence
 
 
-def note(store: Store, text: str, place: Place | None, **fields: Any) -> ProposalView:
-    """Returns the proposal that holds it: a new one, or the one that this lesson has had before."""
+def reworded_note(
+    store: Store, text: str, place: Place, fields: dict[str, Any], *, drafter: str, hub_wide: bool = False
+) -> ProposalView:
+    """Capture a mistake, propose it, and have a model reword it if one is set.
+
+    `fields` go into the capture, and `drafter` is who the activity log says asked the model.
+    Return the proposal that holds the lesson, which may be one that it has had before.
+    """
+    proposal_id = _propose(store, text, None if hub_wide else place, fields)
+    return draft_if_configured(store, proposal_id, actor=drafter, place=place)
+
+
+def _propose(store: Store, text: str, place: Place | None, fields: dict[str, Any]) -> str:
     given = {"event": "correction", "destination": None if store.is_team else "repo", "story": True}
     capture = make_capture(store.home, given | fields | {"summary": text}, place)
     generate(store, only=archive_at_once(store.home, [capture]), place=place)
     with store.reading() as session:
-        proposal_id = session.get_one(Evidence, capture["id"]).proposal_id
-    return get_proposal(store, proposal_id, place=place)
+        return session.get_one(Evidence, capture["id"]).proposal_id

@@ -29,10 +29,8 @@ class PiRecord:
 
 
 def read_records(folder: str) -> tuple[list[PiRecord], list[str]]:
-    """The records under `folder`, decided ones first, and why any file could not be read."""
-    named = read_json(os.path.join(folder, ".pi", "learnings.json"), {}).get("learningsDir")
-    root = os.path.join(folder, named if isinstance(named, str) and named.isprintable() else ".pi/learnings")
-    root = root if is_within(root, folder) else os.path.join(folder, ".pi", "learnings")
+    """Return the records under `folder`, decided ones first, and why any file could not be read."""
+    root = _records_folder(folder)
     if not os.path.isdir(root):
         raise NotFound("no_pi_records", f"There is no {root}.", "Name the folder in which Pi was run.")
     records: dict[str, PiRecord] = {}
@@ -47,6 +45,16 @@ def read_records(folder: str) -> tuple[list[PiRecord], list[str]]:
     return list(records.values()), problems
 
 
+def _records_folder(folder: str) -> str:
+    """Return the folder that the settings name if it is inside the project, or else the default."""
+    named = read_json(os.path.join(folder, ".pi", "learnings.json"), {}).get("learningsDir")
+    if isinstance(named, str) and named.isprintable():
+        root = os.path.join(folder, named)
+        if is_within(root, folder):
+            return root
+    return os.path.join(folder, ".pi", "learnings")
+
+
 def _read(file: str, status: str) -> PiRecord:
     record = read_json(file, {})
 
@@ -58,6 +66,7 @@ def _read(file: str, status: str) -> PiRecord:
 
     if not text("issue", "description"):
         raise Invalid("broken_file", f"{file} has no issue.description.", "")
+    rule = text("draft", "proposedText") or text("issue", "desiredFutureBehavior")
     return PiRecord(
         id=text("id") or os.path.basename(file).removesuffix(".json"),
         file=file,
@@ -65,7 +74,7 @@ def _read(file: str, status: str) -> PiRecord:
         created=text("createdAt"),
         issue=text("issue", "description"),
         excerpt=text("source", "excerpt"),
-        rule=one_line(text("draft", "proposedText") or text("issue", "desiredFutureBehavior")).removeprefix("- "),
+        rule=one_line(rule).removeprefix("- "),
         rationale=text("draft", "rationale"),
         classification=text("classification").lower(),
         global_file=_GLOBAL_FILES.get(text("recommendedTarget", "kind").lower()),

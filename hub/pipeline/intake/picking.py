@@ -21,13 +21,13 @@ from hub.transcripts.ledger import Finding, open_ledger
 
 
 def waiting_findings(home: Home) -> list[Finding]:
-    """What earlier scans found and nobody has decided on. It reads no transcript."""
+    """Return what earlier scans found and nobody has decided on. It reads no transcript."""
     with open_ledger(home, keep=False) as ledger:
         return ledger.waiting()
 
 
 def pick_findings(home: Home, findings: Sequence[Finding], typed_ids: Iterable[str]) -> list[Finding]:
-    """The findings that these ids or prefixes mean, less those that are already captured or dismissed."""
+    """Return the findings that these ids or prefixes mean, less those that are already captured or dismissed."""
     by_id = {finding.id: finding for finding in findings}
     with open_ledger(home, keep=False) as ledger:
         known = by_id.keys() | ledger.settled()
@@ -41,7 +41,7 @@ def pick_findings(home: Home, findings: Sequence[Finding], typed_ids: Iterable[s
 
 
 def rules_to_capture(selection: Selection, findings: Sequence[Finding], *, has_model: bool) -> list[Finding]:
-    """The findings that are captured unasked. A standing rule in a turn that a model will read is left to it."""
+    """Choose the findings to capture unasked, leaving to a model the turns that it will read."""
 
     def is_left_to_the_model(finding: Finding) -> bool:
         return has_model and "model" not in finding.marks and selection.open_to_a_model(finding.cwd)
@@ -50,7 +50,7 @@ def rules_to_capture(selection: Selection, findings: Sequence[Finding], *, has_m
 
 
 def worded(finding: Finding, rule: str) -> Finding:
-    """The finding with the rule that a person has made of it."""
+    """Return the finding with the rule that a person has made of it."""
     return replace(finding, summary=one_line(clean_summary(rule)))
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from sqlmodel import col, select
 
+from hub.clients.events import UserTurn
 from hub.errors import Unavailable
 from hub.home.clock import DAY, parse_time
 from hub.home.paths import Home
@@ -16,7 +17,6 @@ from hub.pipeline.proposals.snapshot import snapshot
 from hub.pipeline.write.journal import pipeline_lock
 from hub.store.database import Store
 from hub.store.tables import OPEN, Evidence, Proposal
-from hub.transcripts.events import UserTurn
 from hub.transcripts.ledger import open_ledger
 from hub.transcripts.quotes import Typed
 from hub.transcripts.redacted import both_ends
@@ -71,7 +71,7 @@ def _files_since(home: Home, moment: float) -> Iterator[str]:
 
 
 def _found_in(transcript: Transcript, quotes: Iterable[_Quote]) -> Iterator[tuple[str, str]]:
-    """Each proposal whose quote is in the session, with the words as they were typed."""
+    """Find each proposal whose quote is in the session, with the words as they were typed."""
     started = parse_time(transcript.session.started or "")
     changed = os.path.getmtime(transcript.path)
     earliest = started.timestamp() - DAY if started else 0

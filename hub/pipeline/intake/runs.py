@@ -8,6 +8,7 @@ from sqlmodel import Session
 from hub.errors import HubError, NotFound, as_hub_error
 from hub.home.clock import iso, now_utc
 from hub.home.ids import new_id
+from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place
 from hub.home.text import counted, storable
@@ -52,7 +53,7 @@ def distill(store: Store, *, actor: str) -> Processed:
 
 
 def generate_proposals(store: Store, *, actor: str, max_proposals: int | None = None) -> Processed:
-    """Generate from the drafts that are there, leaving the inbox alone."""
+    """Generate from the reflections that are there, leaving the inbox alone."""
     return _run(store, "generate", actor, max_proposals=max_proposals)
 
 
@@ -64,7 +65,7 @@ def clean_up(store: Store, *, actor: str, only: list[str] | None = None, progres
 
 
 def scheduled_run(store: Store, *, actor: str = "schedule") -> Processed | None:
-    """Leaves noise in the inbox, and no trace if there is nothing to do. None if another run is under way."""
+    """Run, leaving noise in the inbox and no trace if idle. Return None if another run is under way."""
     try:
         return _run(store, "schedule", actor)
     except BlockingIOError:
@@ -93,20 +94,14 @@ def _run(
     place: Place | None = None,
     progress: Progress = silently,
 ) -> Processed:
-    shown = None if only is None else [row for row in read_inbox(store.home).captures if row["id"] in only]
-
-    def sort(captures: list[Capture]) -> Sorting:
-        noise = {} if kind in ("process", "reflect") else noise_in(store.home, captures)
-        unwanted = noise.keys() if shown is None else noise.keys() & {row["id"] for row in as_listed(captures, shown)}
-        kept = [capture for capture in captures if capture["id"] not in unwanted]
-        return Sorting(kept, [capture for capture in captures if kind == "cleanup" and capture["id"] in unwanted])
-
+    shown = None
+    if only is not None:
+        shown = [capture for capture in read_inbox(store.home).captures if capture["id"] in only]
     scheduled = kind == "schedule"
     run = Run(run_id=new_id("R"), kind=kind, mode="scheduled" if scheduled else "manual")
     with store.lock("run", wait=not scheduled):
         try:
-            idle = kind == "generate" or (scheduled and not has_keepers(store.home))
-            drained = Drained() if idle else drain(store.home, sort, progress)
+            drained = _drain(store.home, kind, shown, progress)
             generated = Generated()
             if kind != "reflect":
                 generated = generate(store, max_proposals=max_proposals, place=place, progress=progress)
@@ -116,28 +111,66 @@ def _run(
             if failure.code != "database_error":
                 record(store, "failure", actor, f"The run failed. {failure}")
             raise failure from error
-    did_something = bool(drained.distilled or drained.removed or drained.set_aside or generated.drafts)
-    if did_something or not scheduled:
-        run.ended_at, run.notes = now_utc(), _account(drained, generated)
-        run.proposal_count = len(generated.proposal_ids)
-        with store.writing() as session:
-            session.add(run)
-            if did_something:
-                log(session, "cleanup" if kind == "cleanup" else "run", actor, run.notes, run_id=run.run_id)
+    _record_run(store, run, actor, drained, generated)
     draft_stories(store, generated.proposal_ids, actor=actor, place=place, progress=progress)
-    counts = (len(drained.distilled), len(drained.removed), generated.joined)
-    left_out = (drained.set_aside, generated.for_team, generated.held_back)
-    return Processed(run.run_id, *counts, drained.name, generated.proposal_ids, *left_out)
+    return Processed(
+        run_id=run.run_id,
+        distilled=len(drained.distilled),
+        deleted=len(drained.removed),
+        joined=generated.joined,
+        draft=drained.name,
+        proposal_ids=generated.proposal_ids,
+        set_aside=drained.set_aside,
+        for_team=generated.for_team,
+        held_back=generated.held_back,
+    )
+
+
+def _drain(home: Home, kind: str, shown: list[Capture] | None, progress: Progress) -> Drained:
+    if kind == "generate" or (kind == "schedule" and not has_keepers(home)):
+        return Drained()
+    return drain(home, lambda captures: _sort(home, kind, captures, shown), progress)
+
+
+def _sort(home: Home, kind: str, captures: list[Capture], shown: list[Capture] | None) -> Sorting:
+    """Choose what to distill. Only a cleanup removes the noise, and only that which was `shown`."""
+    if kind in ("process", "reflect"):
+        return Sorting(distill=captures)
+    noise = set(noise_in(home, captures))
+    if shown is not None:
+        noise &= {capture["id"] for capture in as_listed(captures, shown)}
+    kept = [capture for capture in captures if capture["id"] not in noise]
+    if kind != "cleanup":
+        return Sorting(distill=kept)
+    return Sorting(distill=kept, remove=[capture for capture in captures if capture["id"] in noise])
+
+
+def _record_run(store: Store, run: Run, actor: str, drained: Drained, generated: Generated) -> None:
+    did_something = drained.distilled or drained.removed or drained.set_aside or generated.reflections
+    if run.kind == "schedule" and not did_something:
+        return
+    run.ended_at = now_utc()
+    run.notes = _account(drained, generated)
+    run.proposal_count = len(generated.proposal_ids)
+    with store.writing() as session:
+        session.add(run)
+        if did_something:
+            action = "cleanup" if run.kind == "cleanup" else "run"
+            log(session, action, actor, run.notes, run_id=run.run_id)
 
 
 def _account(drained: Drained, generated: Generated) -> str:
-    parts = [
-        *([f"removed {counted(len(drained.removed), 'capture')} as noise"] if drained.removed else []),
-        *([f"distilled {counted(len(drained.distilled), 'capture')}"] if drained.distilled else []),
-        f"generated {counted(len(generated.proposal_ids), 'proposal')}",
-        *([f"left {counted(generated.for_team, 'capture')} to the team hub"] if generated.for_team else []),
-        *([f"held back {counted(generated.held_back, 'capture')} of rejected lessons"] if generated.held_back else []),
-        *(f"set aside line {bad.line} ({bad.cause.rstrip('.')})" for bad in drained.set_aside[:3]),
-    ]
+    parts = []
+    if drained.removed:
+        parts.append(f"removed {counted(len(drained.removed), 'capture')} as noise")
+    if drained.distilled:
+        parts.append(f"distilled {counted(len(drained.distilled), 'capture')}")
+    parts.append(f"generated {counted(len(generated.proposal_ids), 'proposal')}")
+    if generated.for_team:
+        parts.append(f"left {counted(generated.for_team, 'capture')} to the team hub")
+    if generated.held_back:
+        parts.append(f"held back {counted(generated.held_back, 'capture')} of rejected lessons")
+    for bad in drained.set_aside[:3]:
+        parts.append(f"set aside line {bad.line} ({bad.cause.rstrip('.')})")
     sentence = ", ".join(parts)
     return f"{sentence[0].upper()}{sentence[1:]}."

@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from hub.clients.registry import titles
 from hub.errors import Invalid, NotFound, Refused
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
@@ -47,7 +48,7 @@ class Selection:
         return project is not None and self._project_id in (None, project.id)
 
     def open_to_a_model(self, cwd: str | None) -> bool:
-        """A model reads only the linked projects, or the files that were named."""
+        """Return whether a model may read the session: only in linked projects, or in named files."""
         is_linked = cwd is not None and self.place_of(cwd).project is not None
         return self.covers(cwd) and (self.is_named or is_linked)
 
@@ -95,7 +96,7 @@ def _named_files(names: Sequence[str]) -> list[str]:
         elif _is_transcript(name, path):
             paths.append(path)
         else:
-            cause = f"{name} is not a transcript of Claude Code, Codex, Gemini CLI or Pi."
+            cause = f"{name} is not a transcript of {titles('or')}."
             remedy = "Give the file as the client wrote it: UTF-8, one JSON object a line, with LF or CRLF line ends."
             raise Invalid("not_a_transcript", cause, remedy)
     return list(dict.fromkeys(paths))

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from sqlmodel import col, func, select
 
+from hub.home import layout
 from hub.home.files import names_in
 from hub.home.git import ask_git
 from hub.home.paths import repo_notes
-from hub.home.projects import linked_checkout, list_projects
+from hub.home.projects import Project, linked_checkout, list_projects
 from hub.inbox.backups import can_restore
-from hub.inbox.batches import quarantine_folder
 from hub.pipeline.destinations.routing import agents_file
 from hub.pipeline.intake.generate import unprocessed_drafts
 from hub.pipeline.intake.noise import InboxCounts, inbox_counts
@@ -52,22 +52,34 @@ def loose_ends(store: Store) -> LooseEnds:
     with store.reading() as session:
         in_repos = select(Proposal).where(Proposal.status == "applied", col(Proposal.checkout).is_not(None))
         applied = [row for row in session.exec(in_repos) if row.project_id in projects]
-    uncommitted = []
-    for checkout, project_id in sorted({(row.checkout or "", row.project_id or "") for row in applied}):
+    vanished = [row for row in applied if has_vanished(store, row)]
+    folder = layout.QUARANTINE.path(store.home)
+    return LooseEnds(
+        unprocessed_drafts=len(unprocessed_drafts(store)),
+        unlinked_projects=[group.name for group in list_groups(store) if group.name and not group.linked],
+        quarantined=[os.path.join(folder, name) for name in names_in(folder, suffix=".jsonl")],
+        uncommitted=_uncommitted(applied, projects),
+        vanished=_never_committed(store, vanished, projects),
+    )
+
+
+def _uncommitted(applied: list[Proposal], projects: dict[str, Project]) -> list[str]:
+    checkouts = {(row.checkout or "", row.project_id or "") for row in applied}
+    files = []
+    for checkout, project_id in sorted(checkouts):
         ours = (repo_notes(checkout), agents_file(projects[project_id], checkout))
         changed = ask_git(checkout, "status", "--porcelain", "-z", "--no-renames", "-uall", "--", *ours) or ""
-        uncommitted += [os.path.join(checkout, entry[3:]) for entry in changed.split("\0")[:-1]]
-    vanished = []
-    for row in (row for row in applied if has_vanished(store, row)):
-        checkout = linked_checkout(store.home, projects[row.project_id or ""]) or ""
-        note = os.path.join(repo_notes(checkout), f"{row.learning_id}.md")
+        for entry in changed.split("\0")[:-1]:
+            files.append(os.path.join(checkout, entry[3:]))  # after two letters of status and a space
+    return files
+
+
+def _never_committed(store: Store, proposals: list[Proposal], projects: dict[str, Project]) -> list[str]:
+    """Return the ids of the proposals whose note is in no commit."""
+    ids = []
+    for proposal in proposals:
+        checkout = linked_checkout(store.home, projects[proposal.project_id or ""]) or ""
+        note = os.path.join(repo_notes(checkout), f"{proposal.learning_id}.md")
         if not checkout or not ask_git(checkout, "log", "--all", "-1", "--format=%h", "--", note):
-            vanished.append(row.id)
-    folder = quarantine_folder(store.home)
-    return LooseEnds(
-        len(unprocessed_drafts(store)),
-        [group.name for group in list_groups(store) if group.name and not group.linked],
-        [os.path.join(folder, name) for name in names_in(folder, suffix=".jsonl")],
-        uncommitted,
-        vanished,
-    )
+            ids.append(proposal.id)
+    return ids

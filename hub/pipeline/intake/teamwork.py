@@ -9,9 +9,10 @@ from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from hub.errors import HubError
+from hub.home import layout
 from hub.home.paths import Home
 from hub.home.text import shorten
-from hub.inbox.batches import archive_names, read_archive
+from hub.inbox.batches import read_archive
 from hub.inbox.outbox import bound_for_team, tag_of
 from hub.inbox.record import Capture
 from hub.pipeline.destinations.routing import route
@@ -23,9 +24,14 @@ from hub.store.team_tables import Token
 
 
 def serves_a_team(home: Home) -> bool:
-    """Whether it is on PostgreSQL or has tokens. It makes no database, and leaves a broken one for others to report."""
-    if os.environ.get("CHAIN_DATABASE_URL") or not os.path.exists(home.database):
-        return bool(os.environ.get("CHAIN_DATABASE_URL"))
+    """Return whether the hub is on PostgreSQL or has tokens.
+
+    It makes no database, and leaves a broken one for others to report.
+    """
+    if os.environ.get("CHAIN_DATABASE_URL"):
+        return True
+    if not os.path.exists(home.database):
+        return False
     try:
         with open_store(home) as store, store.reading() as session:
             return _has_tokens(session)
@@ -34,34 +40,38 @@ def serves_a_team(home: Home) -> bool:
 
 
 def reviewed_here(now: Snapshot, archived: list[tuple[str, Capture]]) -> list[tuple[str, Capture]]:
-    """Less those bound for the team. Only a laptop can write a repository, so it keeps the lessons that go there."""
+    """Leave out the captures that are bound for the team.
+
+    Only a laptop can write a repository, so it keeps the lessons that go there.
+    """
 
     @cache
     def default_for(name: str | None, key: str | None) -> str:
-        return route(now, Proposal(id="", learning_id="", summary="", project_name=name, project_key=key)).destination
+        blank = Proposal(id="", learning_id="", summary="", project_name=name, project_key=key)
+        return route(now, blank).destination
+
+    def goes_to_a_repository(capture: Capture) -> bool:
+        destination = capture.get("destination") or default_for(*tag_of(capture))
+        return destination == "repo"
 
     bound = bound_for_team(now.home, [capture for _, capture in archived])
-    return [
-        (name, capture)
-        for name, capture in archived
-        if capture["id"] not in bound or (capture.get("destination") or default_for(*tag_of(capture))) == "repo"
-    ]
+    return [(name, each) for name, each in archived if each["id"] not in bound or goes_to_a_repository(each)]
 
 
 def review_here_again(store: Store, were_bound: set[str]) -> None:
-    """After a share has ended: generate has passed over these captures, and no sync will send them now."""
-    names = [
-        name
-        for name in archive_names(store.home)
-        if any(capture["id"] in were_bound for capture in read_archive(store.home, name).captures)
-    ]
+    """Have generate take up captures that it left to the team, after their share has ended."""
+    names = []
+    for name in layout.ARCHIVED_BATCH.names(store.home):
+        captures = read_archive(store.home, name).captures
+        if any(capture["id"] in were_bound for capture in captures):
+            names.append(name)
     with store.writing() as session:
         for chunk in in_chunks(names):
             session.execute(delete(Reflection).where(col(Reflection.name).in_(chunk)))
 
 
 def credit_authors(session: Session, evidence: list[dict[str, Any]], proposals: dict[str, Proposal]) -> None:
-    """One line of Activity for each person and project. A hub with no tokens has one author, and needs none."""
+    """Log a line of Activity for each person and project, unless the hub has no tokens and so one author."""
     if not _has_tokens(session):
         return
     by_author: defaultdict[tuple[str, str | None], list[Proposal]] = defaultdict(list)

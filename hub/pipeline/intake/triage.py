@@ -19,7 +19,7 @@ from hub.store.tables import Evidence
 
 
 def delete_captures(store: Store, capture_ids: Sequence[str], *, actor: str) -> int:
-    """They go to a cleanup backup, from which they can be restored."""
+    """Move captures to a cleanup backup, from which they can be restored."""
     listed = _find(store, capture_ids)
     removed = drain(store.home, lambda captures: Sorting(remove=as_listed(captures, listed))).removed
     for capture in removed[:20]:
@@ -29,8 +29,9 @@ def delete_captures(store: Store, capture_ids: Sequence[str], *, actor: str) -> 
 
 
 def restore_cleanup(store: Store, name: str | None = None, *, actor: str) -> int:
-    """The last cleanup, or the backup with this name. A second call restores nothing."""
-    if restored := len(restore_backup(store.home, name)):
+    """Restore the last cleanup, or the backup with this name. A second call restores nothing."""
+    restored = len(restore_backup(store.home, name))
+    if restored:
         record(store, "restore", actor, f"Restored {counted(restored, 'capture')} to the inbox.")
     return restored
 
@@ -38,23 +39,13 @@ def restore_cleanup(store: Store, name: str | None = None, *, actor: str) -> int
 def save_as_memory(
     store: Store, capture_id: str, *, actor: str, project: str | None = None, place: Place | None = None
 ) -> str:
-    """Make one capture a learning in its project's memory, or in `project`'s. Returns the proposal's id."""
+    """Make one capture a learning in its project's memory, or in `project`'s. Return the proposal's id."""
     (capture,) = _find(store, [capture_id])
-    tag = (project, None) if project else (capture.get("repo_hint"), capture.get("project_key"))
-    if tag[0] is None and place and place.project:
-        tag = (project := place.project.id, None)
-    if len(matching_projects(list_projects(store.home), *tag)) != 1:
-        cause = f"Project {tag[0]} is not linked." if tag[0] else "This capture has no project."
-        raise Refused("project_not_linked", cause, "Run `chain memory init` in the project, or name a linked one.")
-    drained = drain(store.home, lambda captures: Sorting(distill=as_listed(captures, [capture])))
-    if generate(store, only=drained.name, place=place).for_team:
-        cause = "This capture is shared with the team hub, so it is reviewed there."
-        raise Refused("reviewed_by_team", cause, "To have the rule here at once, add it under Memory.")
-    with store.reading() as session:
-        evidence = session.get(Evidence, (drained.distilled or [capture])[0]["id"])
-    if evidence is None:
-        raise Refused("already_applied", "A learning already cites this capture.", "There is nothing more to save.")
-    with deciding(store, evidence.proposal_id, place) as (now, session, proposal):
+    if not (project or capture.get("repo_hint")) and place and place.project:
+        project = place.project.id
+    _require_linked(store, capture, project)
+    proposal_id = _propose(store, capture, place)
+    with deciding(store, proposal_id, place) as (now, session, proposal):
         if proposal.status == "applied":
             raise Refused("already_applied", f"This lesson was saved before, as {proposal.learning_id}.", "See Memory.")
         back_to_draft(proposal)
@@ -66,7 +57,33 @@ def save_as_memory(
     return proposal.id
 
 
+def _require_linked(store: Store, capture: Capture, project: str | None) -> None:
+    name = project or capture.get("repo_hint")
+    key = None if project else capture.get("project_key")
+    if len(matching_projects(list_projects(store.home), name, key)) != 1:
+        cause = f"Project {name} is not linked." if name else "This capture has no project."
+        raise Refused("project_not_linked", cause, "Run `chain memory init` in the project, or name a linked one.")
+
+
+def _propose(store: Store, capture: Capture, place: Place | None) -> str:
+    """Take one capture out of the inbox, and return the id of the proposal that it joins."""
+    drained = drain(store.home, lambda captures: Sorting(distill=as_listed(captures, [capture])))
+    if generate(store, only=drained.name, place=place).for_team:
+        cause = "This capture is shared with the team hub, so it is reviewed there."
+        raise Refused("reviewed_by_team", cause, "To have the rule here at once, add it under Memory.")
+    archived = drained.distilled[0] if drained.distilled else capture
+    with store.reading() as session:
+        evidence = session.get(Evidence, archived["id"])
+    if evidence is None:
+        raise Refused("already_applied", "A learning already cites this capture.", "There is nothing more to save.")
+    return evidence.proposal_id
+
+
 def _find(store: Store, typed_ids: Sequence[str]) -> list[Capture]:
     captures = {capture["id"]: capture for capture in read_inbox(store.home).captures}
-    ids = (pick_id("capture", typed, [key for key in captures if key.startswith(typed)]) for typed in typed_ids)
-    return [captures[key] for key in dict.fromkeys(ids)]
+    found = {}
+    for typed in typed_ids:
+        candidates = [key for key in captures if key.startswith(typed)]
+        key = pick_id("capture", typed, candidates)
+        found[key] = captures[key]
+    return list(found.values())

@@ -23,7 +23,7 @@ _FAILED = "scheduled call with no usable answer"
 
 
 def scan_linked(home: Home, progress: Progress = silently) -> int:
-    """If the user has turned it on, capture the standing rules in linked projects' sessions. Returns how many."""
+    """Capture the standing rules in linked projects' sessions, if that is on. Return how many."""
     if not settings_or_defaults(home)["brainPipeline.scanTranscripts"]:
         return 0
     selection = Selection(home, linked_only=True)
@@ -33,7 +33,7 @@ def scan_linked(home: Home, progress: Progress = silently) -> int:
 
 
 def extract_linked(store: Store) -> None:
-    """If the user has named a model for it, have it read the recent turns of linked projects, and tell Activity."""
+    """Have the model that is named for it read linked projects' recent turns, and tell Activity."""
     model = configured_model(store.home, "findLessons")
     if model is None:
         return
@@ -44,7 +44,10 @@ def extract_linked(store: Store) -> None:
 
 
 def _is_due(home: Home, unread: Unread) -> bool:
-    """A few turns wait for more, and a useless model rests, so that a day does not cost a call every half hour."""
+    """Return whether to call the model now.
+
+    A few turns wait for more, and a useless model rests, so that not every half hour costs a call.
+    """
     if not unread.turns:
         return False
     with open_ledger(home) as ledger:

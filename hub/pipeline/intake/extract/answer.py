@@ -70,7 +70,7 @@ class Verifier:
         self._labels.setdefault(_label(entry.get("id")), KnownRule(first, rule, "waiting", owner_at(turn.place)))
 
     def _source(self, entry: dict[str, Any]) -> tuple[HumanTurn, str]:
-        """The turn that holds the quote, and its words there. A wrong number is forgiven if one turn fits."""
+        """Return the turn that holds the quote, and its words there. A wrong number is forgiven if one turn fits."""
         quote = entry.get("quote")
         found = {}
         for number, (turn, typed) in enumerate(zip(self._batch, self._typed, strict=True), 1):
@@ -100,13 +100,16 @@ class Verifier:
         return marks
 
     def _visible(self, labels: object, turn: HumanTurn) -> list[KnownRule]:
-        """The rules with these labels that are hub-wide, or of the turn's project."""
+        """Return the rules with these labels that are hub-wide, or of the turn's project."""
         named = [self._labels.get(_label(label)) for label in _items(labels) if _label(label)]
         return [rule for rule in named if rule and rule.owner in (None, owner_at(turn.place))]
 
 
 def _grounded_paths(given: object, turn: HumanTurn) -> list[str]:
-    """The globs inside the project whose words the exchange uses. An invented one would keep the rule from everyone."""
+    """Keep the globs inside the project whose words the exchange uses.
+
+    An invented one would keep the rule from everyone.
+    """
     exchange = " ".join([*turn.before, turn.said, turn.text, *turn.after, turn.reply])
     used = _words(exchange)
     grounded = []

@@ -38,14 +38,14 @@ class Known:
 
 
 def owner_at(place: Place) -> str | None:
-    """What tells one project from another: its id, or its key until it is linked."""
+    """Return what tells one project from another: its id, or its key until it is linked."""
     if place.project:
         return place.project.id
     return place.checkout.key if place.checkout else None
 
 
 def known_rules(store: Store, batch: Sequence[HumanTurn], most: int) -> Known:
-    """The rules of the batch's projects and the hub-wide ones; if there are too many, those nearest to its words."""
+    """Return the hub-wide rules and those of the batch's projects, or the `most` nearest to its words."""
     places = {owner_at(turn.place): turn.place for turn in batch}
     with snapshot(store) as now:
         everything = [*_learnings(now), *_proposals(now), *_captures(now), *_hand_written(now, list(places.values()))]
@@ -86,7 +86,7 @@ def _proposals(now: Snapshot) -> Iterator[KnownRule]:
 
 
 def _captures(now: Snapshot) -> Iterator[KnownRule]:
-    """Those that are not proposals yet, such as what the last batch gave."""
+    """Yield the captures that are not proposals yet, such as what the last batch gave."""
     captures = read_inbox(now.home).captures
     for name in unprocessed_drafts(now.store):
         captures += read_archive(now.home, name).captures
@@ -98,7 +98,7 @@ def _captures(now: Snapshot) -> Iterator[KnownRule]:
 
 
 def _hand_written(now: Snapshot, places: list[Place]) -> Iterator[KnownRule]:
-    """The bullets in the instruction file that a project's lessons would be written to."""
+    """Yield the bullets in the instruction file that a project's lessons would be written to."""
     for project in (place.project for place in places if place.project):
         lesson = Proposal(id="", learning_id="", summary="", project_id=project.id, project_name=project.name)
         file = route(now, lesson).line_file

@@ -1,19 +1,18 @@
 """Sends unread turns to a model, a batch at a time, and captures the rules that stand the test."""
 
-import os
 import time
 from collections import Counter, deque
 from dataclasses import dataclass, field
 
+from hub.home import layout
 from hub.home.clock import DAY, now
-from hub.home.files import Lock
 from hub.home.progress import Progress, silently
 from hub.home.settings import settings_or_defaults
 from hub.home.text import counted
 from hub.llm.asking import ask
 from hub.llm.models import Model, ModelFailed
 from hub.pipeline.intake.earlier import EarlierCaptures
-from hub.pipeline.intake.extract.answer import Verifier
+from hub.pipeline.intake.extract.answer import Verified, Verifier
 from hub.pipeline.intake.extract.known import Known, known_rules
 from hub.pipeline.intake.extract.question import INSTRUCTIONS, SCHEMA, material
 from hub.pipeline.intake.extract.unread import TURNS_IN_A_CALL, Unread, batches
@@ -46,7 +45,7 @@ class Extracted:
         return bool(self.read) or any(failure.code in _UNUSABLE for failure in self.failures)
 
     def problems(self) -> list[str]:
-        """What the user should know about the run, a sentence or two each."""
+        """Return what the user should know about the run, a sentence or two each."""
         found = [f"Dropped {counted(count, 'rule')} from the model, for {why}." for why, count in self.dropped.items()]
         found += dict.fromkeys(map(str, self.failures))
         if self.dropped.total() > len(self.findings):
@@ -63,7 +62,7 @@ def extract(
 
     Without `wait`, it raises BlockingIOError if another run is under way.
     """
-    with Lock(os.path.join(store.home.state, "extract.lock"), wait=wait):
+    with layout.EXTRACT_LOCK.lock(store.home, wait=wait):
         run = _Run(store, model, unread)
         while run.may_go_on():
             progress(run.result.read, len(unread.turns))
@@ -147,14 +146,7 @@ class _Run:
         limit = settings_or_defaults(home)["maxExcerptChars"]
         verified = Verifier(batch, known, self._model.name, limit).verify(entries)
         findings = self._earlier.sift([(turn, verified.findings.get(turn.id, [])) for turn in batch])
-        with open_ledger(home) as ledger:
-            # An answer that is mostly invented is no reason to give up what was found locally.
-            is_poor = len(verified.dropped) > sum(map(len, verified.findings.values()))
-            ledger.withdraw(
-                [turn.id for turn in batch], but=("correction", "candidate") if is_poor else ("correction",)
-            )
-            ledger.withdraw([turn_id for turn_id, found in verified.findings.items() if found])
-            ledger.answer({turn.id: self._unread.files[turn.id] for turn in batch}, findings)
+        self._store_answer(batch, verified, findings)
         # Newest first, as a scan lists them; the first of a turn's rules is then captured first.
         captured = {capture["id"] for capture in capture_findings(home, findings[::-1])}
         findings = [finding for finding in findings if finding.capture_id in captured]
@@ -163,3 +155,12 @@ class _Run:
         self.result.held_back += sum(finding.marks.get("same_as") in rejected for finding in findings)
         self.result.dropped.update(verified.dropped)
         self.result.read += len(batch)
+
+    def _store_answer(self, batch: list[HumanTurn], verified: Verified, findings: list[Finding]) -> None:
+        # An answer that is mostly invented is no reason to give up what was found locally.
+        is_poor = len(verified.dropped) > sum(map(len, verified.findings.values()))
+        kept = ("correction", "candidate") if is_poor else ("correction",)
+        with open_ledger(self._store.home) as ledger:
+            ledger.withdraw([turn.id for turn in batch], but=kept)
+            ledger.withdraw([turn_id for turn_id, found in verified.findings.items() if found])
+            ledger.answer({turn.id: self._unread.files[turn.id] for turn in batch}, findings)

@@ -12,7 +12,7 @@ from hub.home.text import counted
 from hub.pipeline.intake.earlier import EarlierCaptures
 from hub.pipeline.intake.human_turns import HumanTurn, human_turn
 from hub.pipeline.intake.scan import Selection
-from hub.transcripts.ledger import capture_id_for, open_ledger, stamp_of
+from hub.transcripts.ledger import Ledger, capture_id_for, open_ledger, stamp_of
 from hub.transcripts.sessions import open_transcript
 from hub.transcripts.turns import Prompt, Watch, turns
 
@@ -55,7 +55,7 @@ def unread_turns(
     dry_run: bool = False,
     progress: Progress = silently,
 ) -> Unread:
-    """The newest turns that fit `most_calls`. With `again`, also those that a model has answered."""
+    """Return the newest turns that fit `most_calls`. With `again`, also those that a model has answered."""
     unread = Unread(most_calls=most_calls, again=again)
     found: dict[str, HumanTurn] = {}
     finished = {}
@@ -68,13 +68,13 @@ def unread_turns(
                 status = os.stat(path)
                 if stamps.get(path) == stamp_of(status) or not selection.is_recent(iso(status.st_mtime)):
                     continue
-                if (in_file := _turns_in(selection, path)) is None:
+                in_file = _turns_in(selection, path)
+                if in_file is None:
                     continue
-                left = [turn for turn in in_file if turn.id not in dismissed]
-                left = [turn for turn in left if again or not ledger.is_answered(turn.id)]
+                left = _left_to_read(in_file, dismissed, ledger, again=again)
                 if not left:
                     finished[path] = stamp_of(status)
-                found |= {turn.id: turn for turn in left if selection.is_recent(turn.at)}
+                found |= _recent(selection, left)
                 unread.files |= {turn.id: path for turn in left}
     if finished and not dry_run:
         with open_ledger(selection.home) as ledger:
@@ -98,7 +98,7 @@ def batches(waiting: Sequence[HumanTurn], most_turns: int = TURNS_IN_A_CALL) -> 
 
 
 def _turns_in(selection: Selection, path: str) -> list[HumanTurn] | None:
-    """None if the session is not for a model to read."""
+    """Return the session's human turns, or None if it is not for a model to read."""
     transcript = open_transcript(path)
     if transcript is None or transcript.is_drafting or not selection.open_to_a_model(transcript.session.cwd):
         return None
@@ -108,13 +108,22 @@ def _turns_in(selection: Selection, path: str) -> list[HumanTurn] | None:
     return [human_turn(turn, session, place) for turn in followed if isinstance(turn, Prompt)]
 
 
+def _left_to_read(found: list[HumanTurn], dismissed: set[str], ledger: Ledger, *, again: bool) -> list[HumanTurn]:
+    left = [turn for turn in found if turn.id not in dismissed]
+    return left if again else [turn for turn in left if not ledger.is_answered(turn.id)]
+
+
+def _recent(selection: Selection, found: list[HumanTurn]) -> dict[str, HumanTurn]:
+    return {turn.id: turn for turn in found if selection.is_recent(turn.at)}
+
+
 def _dismissed(selection: Selection, settled: set[str]) -> set[str]:
     captured = EarlierCaptures(selection.home).ids if settled else set()
     return {finding_id for finding_id in settled if capture_id_for(finding_id) not in captured}
 
 
 def _newest(found: list[HumanTurn], most_calls: int | None) -> list[HumanTurn]:
-    """A project's turns stay together and in order, so that the model sees a repeat or a change of mind."""
+    """Keep the newest turns that fit, each project's in order, so that the model sees a change of mind."""
     found.sort(key=lambda turn: (turn.at or "", turn.session.id))
     if most_calls is not None:
         fitting = sum(map(len, list(batches(found[::-1]))[:most_calls]))
