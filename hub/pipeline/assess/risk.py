@@ -27,7 +27,7 @@ def assess(now: Snapshot, proposal: Proposal, where: Route, related: list[Relate
         *proposal.dangers,
     ]
     medium = [
-        *_provenance(proposal),
+        *filter(None, [provenance(proposal)]),
         *_changes(now, proposal, where),
         *(_likeness(rule) for rule in related if rule not in conflicts),
         *([f"It looks like noise: {proposal.noise}"] if proposal.noise else []),
@@ -41,15 +41,15 @@ def assess(now: Snapshot, proposal: Proposal, where: Route, related: list[Relate
     return Risk("low", [f"It {'adds' if proposal.action == 'add' else 'reinforces'} one lesson in {place}."])
 
 
-def _provenance(proposal: Proposal) -> list[str]:
+def provenance(proposal: Proposal) -> str | None:
     """Why it was not a person who chose these words as a rule."""
     if proposal.unverified:
-        return ["An agent captured it, and it is unverified: no quote of it was found in what you typed."]
+        return "An agent captured it, and it is unverified: no quote of it was found in what you typed."
     if proposal.found_by == AGENT:
-        return ["An agent worded it. Its quote was found in what you typed."]
+        return "An agent worded it. Its quote was found in what you typed."
     if proposal.found_by == MODEL and proposal.extraction:
-        return [f"A model ({proposal.extraction['model']}) worded it from what you typed."]
-    return ["It was found in a transcript."] if proposal.found_by else []
+        return f"A model ({proposal.extraction['model']}) worded it from what you typed."
+    return "It was found in a transcript." if proposal.found_by else None
 
 
 def _changes(now: Snapshot, proposal: Proposal, where: Route) -> list[str]:

@@ -13,6 +13,7 @@ from hub.inbox.redact import redact
 from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.pipeline.assess.relations import Related, current_relations, neighbours_of
 from hub.pipeline.destinations.routing import Route, digest, route
+from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.activity import log
 from hub.pipeline.proposals.records import find_proposal
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
@@ -134,6 +135,18 @@ def record_decision(session: Session, proposal: Proposal, status: str, actor: st
     proposal.status, proposal.decided_by, proposal.decided_at, proposal.reason = status, actor, now_utc(), reason
     kind = "approve" if status == "approved" else "reject"
     log(session, kind, actor, f"{proposal.summary} ({reason})" if reason else proposal.summary, proposal)
+
+
+def decide(
+    session: Session, proposal: Proposal, transition: lifecycle.Transition, actor: str, reason: str | None = None
+) -> None:
+    """Take a transition that approves or rejects, and log who decided so."""
+    lifecycle.move(proposal, transition, reason)
+    proposal.decided_by = actor
+    proposal.decided_at = now_utc()
+    kind = "approve" if transition is lifecycle.APPROVE else "reject"
+    summary = f"{proposal.summary} ({reason})" if reason else proposal.summary
+    log(session, kind, actor, summary, proposal)
 
 
 def chosen_rule(proposal: Proposal, candidates: list[Related], choice: bool | str) -> str:

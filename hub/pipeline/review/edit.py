@@ -1,6 +1,7 @@
 """Changing a proposal. Any change sends it back to `draft`, because approval is bound to what was reviewed."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from sqlmodel import Session
@@ -11,6 +12,7 @@ from hub.home.paths import from_root
 from hub.home.projects import Place, matching_projects
 from hub.home.text import one_line, storable
 from hub.inbox.fields import clean_list, clean_summary
+from hub.matching.scope_kinds import SCOPE_NAMES
 from hub.pipeline.assess.assessment import judge_wording, store_risk
 from hub.pipeline.assess.relations import current_relations, neighbours_of
 from hub.pipeline.destinations.routing import (
@@ -47,6 +49,14 @@ class Changes:
     tags: list[str] | None = None
     enforce: str | None = None
     priority: int | None = None
+    scope: Mapping[str, list[str]] = field(default_factory=dict)  # the kinds that change, by name
+
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, Any]) -> "Changes":
+        """Read flags, a form or a request's body, where each kind of scope is a field of its own."""
+        given = {name: value for name, value in fields.items() if value is not None}
+        scope = {name: given.pop(name) for name in SCOPE_NAMES if name in given}
+        return cls(scope=scope, **given)
 
 
 @dataclass(frozen=True)
@@ -126,7 +136,7 @@ def change_fields(now: Snapshot, proposal: Proposal, changes: Changes) -> None:
     if changes.summary is not None:
         proposal.summary = one_line(clean_summary(changes.summary))
     for name in ("paths", "commands", "symbols", "tags"):
-        if (values := getattr(changes, name)) is not None:
+        if (values := changes.scope.get(name, getattr(changes, name))) is not None:
             setattr(proposal, name, [one_line(value) for value in clean_list(name, values)])
     if changes.skill is not None or changes.target is not None:
         slug = proposal.asset.partition("/")[2] if changes.skill is None else changes.skill
@@ -141,7 +151,7 @@ def change_fields(now: Snapshot, proposal: Proposal, changes: Changes) -> None:
             raise Invalid("invalid_priority", "The priority is out of range.", f"Keep it within ±{MAX_PRIORITY}.")
         proposal.priority = changes.priority
     _move(now, proposal, changes)
-    if changes.paths:
+    if changes.paths or changes.scope.get("paths"):
         project = route(now, proposal).project
         proposal.paths = from_root(proposal.paths, now.checkout(project) if project else None)
 

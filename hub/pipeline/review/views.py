@@ -15,7 +15,7 @@ from hub.home.text import counted
 from hub.language.suggested_scope import suggest_scope
 from hub.matching.scope import Scope
 from hub.pipeline.assess.relations import Related, also_in, current_relations, neighbours_of
-from hub.pipeline.assess.risk import assess
+from hub.pipeline.assess.risk import assess, provenance
 from hub.pipeline.destinations.reach import Reach, reach_of
 from hub.pipeline.destinations.readers import unread_warnings
 from hub.pipeline.destinations.routing import Route, digest, route, scope_of
@@ -78,6 +78,7 @@ class ProposalView:
     origin: str
     decided_by: str | None
     reason: str | None
+    provenance: str | None  # the risk reason that only says who worded it, which is no warning
     found_by: str | None  # `agent`, `scan` or `model`; None if a person captured it
     unverified: bool  # an agent's quote, shown as `own_words`, has not been found in a human turn
     grouped: int  # how many of its captures are here because they were said to be the same lesson
@@ -168,6 +169,7 @@ def _view(
         origin=proposal.origin,
         decided_by=proposal.decided_by,
         reason=proposal.reason,
+        provenance=provenance(proposal),
         found_by=proposal.found_by,
         unverified=proposal.unverified,
         grouped=sum("same_as" in row.capture for row in evidence),

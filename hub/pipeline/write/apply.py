@@ -15,9 +15,9 @@ from hub.home.progress import Progress, silently
 from hub.home.projects import Place
 from hub.home.text import storable
 from hub.pipeline.destinations.routing import digest, route
+from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.records import evidence_for, find_proposal
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
-from hub.pipeline.review.decisions import back_to_draft
 from hub.pipeline.write.aftermath import catch_up
 from hub.pipeline.write.journal import not_approved, pipeline_lock, write
 from hub.pipeline.write.plan import MAX_CITATIONS, checkout_of, plan_apply
@@ -131,7 +131,7 @@ def _apply_one(now: Snapshot, proposal_id: str, actor: str, notes: list[str]) ->
             raise where.blocked
         if digest(proposal, where) != proposal.approved_digest:
             with store.writing() as session:
-                back_to_draft(session.get_one(Proposal, proposal_id))
+                lifecycle.move(session.get_one(Proposal, proposal_id), lifecycle.OUTDATE)
             cause = f"Proposal {proposal.id} would now be written to {where.line_in}, which is not what was approved."
             raise Refused("outdated_digest", cause, "Review it again.")
         plan = plan_apply(now, proposal, where, evidence)

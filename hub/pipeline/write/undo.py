@@ -15,8 +15,7 @@ from hub.home.projects import Place
 from hub.knowledge import bullets
 from hub.knowledge.events import GIT_ATTRIBUTES, attributes_file, events_file
 from hub.knowledge.note_text import with_field
-from hub.pipeline.intake.runs import find_run
-from hub.pipeline.proposals.records import find_proposal, normal_id
+from hub.pipeline.proposals.records import find_proposal, find_run, normal_id
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.write import steps as s
 from hub.pipeline.write.aftermath import catch_up
