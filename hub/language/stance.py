@@ -38,13 +38,16 @@ _IRREGULAR_PAST = word_set("cut put ran wrote rewrote made kept left took built 
 
 # `word_stances` reads none of the rest, so a change to them leaves the weights alone.
 DO_NOT = r"(?:do not|don['’]?t|never)"  # opens an order
+# Phrases, by the word that they are read as.
 _PARAPHRASES = {
-    "": r"no (?:need|problem|harm|matter|time|one)",
-    "not": r"\w+n't|avoid\w+|refrain from|in place of|(?:ask|check with \w+|get approval) before"
-    r"|(?:flag|fails?|rejects|blocks) (?:any|every)",
-    "ban": r"forbid\w+|refuse|reject|block|prevent|disallow|drop",
+    "it": r"\b(?:no (?:need|problem|harm|matter|time|one)|nothing|none|non|mai)\b|别|不(?![要得能])",
+    "not": r"\b(?:\w+n't|to (?:not|never)|(?:try|remember|sure) to avoid|avoid\w+|refrain from|in place of"
+    r"|(?:ask|check with \w+|get approval) before"
+    r"|(?:flag|fails?|rejects?|blocks?) (?:any|every|prs|commits|pushes))\b",
+    "ban": r"\b(?:forbid\w+|refuse to|refuse|reject|block|prevent|disallow|drop)\b",
+    "from": r"\bfrom using\b",
 }
-_ENDS_AN_OBJECT = word_set("and or with by using via through in on at for if when while")
+_ENDS_AN_OBJECT = word_set("and or with by using via through in on at to for if when while")
 _CLAUSE_BREAK = re.compile(
     r"[.;:!?]\s|[—–(\n]| -+ |, (?!or\b|nor\b|ever\b)|\b(?:but|so|then|just|always)\b"
     r"|\b(?:and|instead) (?=(?:use|run|prefer)\b|\w+ (?:it|them|the|with)\b)"
@@ -57,7 +60,8 @@ _RELEASE = re.compile(
 )
 _ASIDE = re.compile(r"\b(never|not|don't), (?:ever|(?:not )?even [^,.;]{1,40}|under any circumstances),")
 _HEADING = re.compile(rf"(?:{DO_NOT}|avoid)(?: (?:do|run|use)(?: this)?)?: \W?$")
-_CHOSEN_OVER = re.compile(r"\b(?:use|choose|pick|favou?r)\b.* over\W*$")
+_CHOSEN_OVER = re.compile(r"\b(?:use|choose|pick|favou?r) (?:(?!to )\S+ ){1,3}over\W*$")
+_PREFERRED_TO = re.compile(r"\bprefer (?:\S+ ){1,3}to `?$")
 _LIST = re.compile(r"(?:[^,.;]{1,40}, ){0,4}(?:[^,.;]{0,40} )?n?or ")
 _ADVICE = re.compile(r"\b(?:just|always|instead|use)\b")
 _ORDER_TO_USE = re.compile(r"^\W*(?:please )?(?:use|run|call)\b")
@@ -113,7 +117,8 @@ def speaks_against_each(text: str, names: Sequence[Span]) -> list[bool]:
     for start, end in names:
         joiner = _JOINER.fullmatch(text, previous_end, start) if answers else None
         listed = joiner and (joiner["conjunction"] or _ENDS_AN_ITEM.match(text, end))
-        if listed and answers[-1]:
+        is_passed_over = _PREFERRED_TO.search(_plain(text[:start][-_REACH:]))
+        if is_passed_over or (listed and answers[-1]):
             answers.append(True)
         else:
             answers.append(speaks_against(text, start, end))
@@ -217,9 +222,9 @@ def _ends_against(clause: str) -> bool:
     """Return whether what comes next in the clause is spoken against."""
     clause = _COMPOUND.sub("it", clause).replace(",", "")
     for word, phrases in _PARAPHRASES.items():
-        clause = re.sub(rf"\b(?:{phrases})\b", word, clause)
+        clause = re.sub(phrases, word, clause)
     clause = _RELEASE.split(clause)[-1]
-    clause = re.sub(r"^(?:unless|until)\b", "if", clause)
+    clause = re.sub(r"^\s*(?:unless|until|except)\b", "if", clause)
     if _CHOSEN_OVER.search(clause):
         return True
     words = [*tokens(clause), "it"]
@@ -229,7 +234,7 @@ def _ends_against(clause: str) -> bool:
         if word in CLAUSE_ENDS:
             start = n + 1
             stance = FOR
-        elif not _has_another_object(words, n):
+        elif word != "to" and not _has_another_object(words, n):  # "to" may start a purpose
             stance = _turn(words, n, start, stance) or stance
     return stance == AGAINST
 
