@@ -6,6 +6,7 @@ import os
 import sys
 
 from hub.delivery.log import open_creating
+from hub.home import layout
 from hub.home.paths import Home
 
 
@@ -14,11 +15,14 @@ def start_refresh(home: Home, folder: str, *, mend: bool = False) -> None:
     if os.environ.get("CHAIN_NO_REFRESH"):
         return
     slot = binascii.crc32(os.fsencode(folder)) % 64
-    ticket = open_creating(os.path.join(home.state, "refresh", f"waiting-{slot}.lock"), os.O_RDWR)
+    ticket = open_creating(layout.REFRESH_WAITING_LOCK.path(home, str(slot)), os.O_RDWR)
+    module_line = ["hub.delivery.refresh", home.root, folder]
+    if mend:
+        module_line.append("mend")
     try:
         fcntl.flock(ticket, fcntl.LOCK_EX | fcntl.LOCK_NB)
         # The lock goes with the open file, which the refresh gets as its stdin and closes when its turn comes.
-        _detach(["hub.delivery.refresh", home.root, folder, *(["mend"] if mend else [])], stdin=ticket)
+        _detach(module_line, stdin=ticket)
     except BlockingIOError:
         pass
     finally:
@@ -26,7 +30,7 @@ def start_refresh(home: Home, folder: str, *, mend: bool = False) -> None:
 
 
 def start_sync(home: Home) -> None:
-    if os.path.exists(os.path.join(home.state, "remote.json")) and not os.environ.get("CHAIN_NO_REFRESH"):
+    if os.path.exists(layout.REMOTE.path(home)) and not os.environ.get("CHAIN_NO_REFRESH"):
         _detach(["hub", "sync", "--quiet", "--chain-home", home.root])
 
 
@@ -38,4 +42,5 @@ def _detach(module_line: list[str], stdin: int | None = None) -> None:
     # Without -P, a package named `hub` in the agent's repository would be run in place of ours.
     line = [sys.executable, "-P", "-m", *module_line]
     child = os.posix_spawn(sys.executable, line, os.environ, file_actions=streams, setpgroup=0)
-    os.setpriority(os.PRIO_PROCESS, child, min(os.getpriority(os.PRIO_PROCESS, 0) + 5, 19))
+    niceness = os.getpriority(os.PRIO_PROCESS, 0) + 5
+    os.setpriority(os.PRIO_PROCESS, child, min(niceness, 19))

@@ -11,13 +11,17 @@ if TYPE_CHECKING:
     from hub.delivery.lookup import DeliveryRule
 
 MARKER = "[chain]"
-MOST_BYTES = 7000  # Claude Code and Codex cut a reply at about 10,000
+MOST_BYTES = 7000  # some clients cut a reply at about 10,000
 HEADING = f"{MARKER} Reviewed lessons that apply here. Follow them; `chain show ID` has the background."
 _LONGEST_RULE = 2000
 
 
 def line(ref: str, summary: str, *, stale: bool = False, guard: bool = False) -> str:
-    marks = "(guard: do not run this command) " * guard + "(stale: the code that it names may be gone) " * stale
+    marks = ""
+    if guard:
+        marks += "(guard: do not run this command) "
+    if stale:
+        marks += "(stale: the code that it names may be gone) "
     text = printable(storable(f"- [{shorten(ref, 200)}] {marks}{shorten(summary, _LONGEST_RULE)}"))
     return text.encode()[: MOST_BYTES - 1000].decode(errors="ignore")
 
@@ -27,7 +31,7 @@ def rule_line(rule: DeliveryRule) -> str:
 
 
 def size(text: str) -> int:
-    """What a line takes of a reply, where quotes and backslashes are escaped."""
+    """Count the bytes that a line takes of a reply, where quotes and backslashes are escaped."""
     return len(text.encode()) + text.count('"') + text.count("\\") + 2
 
 
@@ -41,8 +45,7 @@ def block(lines: Iterable[str], heading: str = HEADING) -> str:
 
 
 def denial(guards: list[DeliveryRule]) -> str:
+    lessons = block(map(rule_line, guards), f"{MARKER} This command was stopped before it ran:")
     refs = " ".join(printable(shorten(rule.ref, 200)) for rule in guards[:5])
-    return (
-        f"{block(map(rule_line, guards), f'{MARKER} This command was stopped before it ran:')}\n"
-        f"Follow the lesson. If it should not hold this time, ask the user to lift it with `chain mute {refs}`."
-    )
+    advice = f"Follow the lesson. If it should not hold this time, ask the user to lift it with `chain mute {refs}`."
+    return f"{lessons}\n{advice}"

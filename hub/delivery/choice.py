@@ -9,11 +9,11 @@ from hub.delivery.log import record
 from hub.delivery.lookup import DeliveryRule, Table
 from hub.delivery.mutes import muted
 from hub.delivery.sessions import SessionMemory
-from hub.errors import HubError
-from hub.home.files import read_json
+from hub.home import layout
+from hub.home.files import read_disposable
 from hub.home.projects import locate
 from hub.home.settings import settings_or_defaults
-from hub.matching.effects import CallEffects, project_paths
+from hub.matching.effects import CallEffects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,9 +24,6 @@ if TYPE_CHECKING:
     Scores = dict[Match, float]
     Scored = list[tuple[float, DeliveryRule]]
 
-_MOST_PATHS = 200
-_MOST_FILES_READ = 3
-_BYTES_READ = 32 * 1024
 _SEEN_IN_PASSING = 0.5  # a symbol somewhere in a file that is read counts for less than one in an edit
 
 
@@ -34,29 +31,21 @@ class Filter:
     """What the user and the audit have said about rules since the table was written."""
 
     def __init__(self, table: Table) -> None:
-        self._table, self._muted, self._stale = table, muted(table.home), _stale_ids(table)
+        self._table = table
+        self._muted = muted(table.home)
+        self._stale = _stale_ids(table)
 
     def passes(self, rule: DeliveryRule) -> bool:
-        """Also marks the rule if it is stale in this checkout."""
+        """Return whether the rule may be pushed, and mark it if it is stale in this checkout."""
         rule.stale = rule.id in self._stale
         return rule.key not in self._muted and self._table.stands(rule)
 
 
 def call_matches(table: Table, call: CallEffects) -> Scores:
-    """The triggers that a tool call sets off, and how specific each is."""
-    paths = call.paths[:_MOST_PATHS]
-    found = table.command_matches(call.commands)
-    if paths and table.place.checkout:
-        found |= table.path_matches(project_paths(paths, table.place.checkout.root))
-    skills = [os.path.basename(os.path.dirname(path)) for path in call.viewed if path.endswith("/SKILL.md")]
-    if skills := skills + ([call.skill] if call.skill else []):
-        found |= table.exact_matches(triggers.SKILL, skills)
-    scores: Scores = {}
-    if table.has(triggers.SYMBOL):
-        found |= table.symbol_matches(call.text)
-        seen = table.symbol_matches("\n".join(map(_opening, call.viewed[:_MOST_FILES_READ])))
-        scores = {match: triggers.specificity(*match) * _SEEN_IN_PASSING for match in seen}
-    return scores | scored(found)
+    """Return the triggers that a tool call sets off, and how specific each is."""
+    in_passing = scored(triggers.in_viewed_files(table, call))
+    scores = {match: score * _SEEN_IN_PASSING for match, score in in_passing.items()}
+    return scores | scored(triggers.in_call(table, call))
 
 
 def scored(matches: Iterable[Match]) -> Scores:
@@ -64,23 +53,33 @@ def scored(matches: Iterable[Match]) -> Scores:
 
 
 def guards_of(table: Table, call: CallEffects) -> list[DeliveryRule]:
-    """The learnings that forbid one of the call's commands. No cap or session has a say in this."""
-    if not table.command_matches(call.commands):
+    """Return the learnings that forbid one of the call's commands. No cap or session has a say in this."""
+    if not triggers.command_matches(table, call.commands):
         return []
     by_folder: dict[str, list[list[str]]] = {}
     for folder, words in zip(call.folders, call.commands, strict=True):
         by_folder.setdefault(folder, []).append(words)
     rules: list[DeliveryRule] = []
     for folder, commands in by_folder.items():
-        if matches := table.command_matches(commands):
+        if matches := triggers.command_matches(table, commands):
             there = table if folder == call.folders[0] else _table_at(table, folder)
-            found = [rule for match in matches for group in there.triggered(match, guards=True) for rule in group]
-            rules += filter(Filter(there).passes, found) if found else ()
-    return fitting(sorted(rules, key=lambda rule: (rule.stale, rule.order)), block.MOST_BYTES)
+            rules += _guards(there, matches)
+    rules.sort(key=lambda rule: (rule.stale, rule.order))
+    return fitting(rules, block.MOST_BYTES)
+
+
+def _guards(table: Table, matches: set[Match]) -> list[DeliveryRule]:
+    found: list[DeliveryRule] = []
+    for match in matches:
+        for group in table.triggered(match, guards=True):
+            found += group
+    if not found:  # making a filter reads two files
+        return []
+    return list(filter(Filter(table).passes, found))
 
 
 def _table_at(table: Table, folder: str) -> Table:
-    """A `cd` into another linked project brings that project's guards. Anywhere else, the session's go along."""
+    """Return the table of the linked project that a `cd` leads into. Anywhere else, the session's holds."""
     place = locate(table.home, folder) if os.path.isdir(folder) else table.place
     return Table(table.home, place, table.connection) if place.project else table
 
@@ -93,9 +92,10 @@ def choose(
     *,
     room: int = block.MOST_BYTES,
 ) -> list[DeliveryRule]:
-    """The best few that the session has not had, which it then has. `related` are rules with a score of their own.
+    """Pick the best few rules that the session has not had, and record that it has them now.
 
-    The order: stale ones last, then score, priority, and votes with recency. Call it with the session entered.
+    `related` are rules with a score of their own. The order is: stale ones last, then score, priority, and votes with
+    recency. Call it with the session entered.
     """
     settings = settings_or_defaults(table.home)
     most = settings["delivery.maxPerCall"]
@@ -103,10 +103,10 @@ def choose(
         most = min(most, settings["delivery.maxPerSession"] - session.used)
     if most <= 0:
         return []
-    check = Filter(table)
+    passes = Filter(table).passes
 
     def is_due(rule: DeliveryRule) -> bool:
-        return rule.key not in session.shown and check.passes(rule)
+        return rule.key not in session.shown and passes(rule)
 
     ranked = [(score, rule) for score, rule in related or () if is_due(rule)]
     for match, score in matches.items():
@@ -119,10 +119,13 @@ def choose(
 
 
 def fitting(rules: Iterable[DeliveryRule], room: int) -> list[DeliveryRule]:
-    """Whole rules, each once and in order, as far as they fit in so many bytes."""
+    """Keep whole rules, each once and in order, as far as they fit in `room` bytes."""
     kept: dict[str, DeliveryRule] = {}
     for rule in rules:
-        if rule.key not in kept and (needed := block.size(block.rule_line(rule))) <= room:
+        if rule.key in kept:
+            continue
+        needed = block.size(block.rule_line(rule))
+        if needed <= room:
             kept[rule.key] = rule
             room -= needed
     return list(kept.values())
@@ -130,32 +133,30 @@ def fitting(rules: Iterable[DeliveryRule], room: int) -> list[DeliveryRule]:
 
 def log_rules(table: Table, session: SessionMemory, kind: str, rules: list[DeliveryRule], text: str = "") -> None:
     project = table.place.project
-    where = {"session": session.id, "client": session.client, "project_id": project.id if project else None}
-    record(table.home, kind, [rule.id for rule in rules], **where, bytes=len(text.encode()))
+    record(
+        table.home,
+        kind,
+        [rule.id for rule in rules],
+        session=session.id,
+        client=session.client,
+        project_id=project.id if project else None,
+        bytes=len(text.encode()),
+    )
 
 
 def _leading(rules: Iterable[DeliveryRule], count: int) -> Iterator[DeliveryRule]:
-    """The first rules, as far as the `count`th that is not stale."""
+    """Yield rules until `count` of them were not stale."""
     for rule in rules:
         yield rule
-        if not (count := count - (not rule.stale)):
+        if not rule.stale:
+            count -= 1
+        if count == 0:
             return
 
 
 def _stale_ids(table: Table) -> dict[str, object]:
-    checkout = table.place.checkout
-    try:
-        ids = read_json(os.path.join(table.home.state, "stale.json"), {}).get(checkout.root if checkout else "")
-    except (HubError, OSError):
+    if table.place.checkout is None:
         return {}
+    by_root = read_disposable(layout.STALE_MARKS.path(table.home))
+    ids = by_root.get(table.place.checkout.root)
     return ids if isinstance(ids, dict) else {}
-
-
-def _opening(path: str) -> str:
-    try:
-        if not os.path.isfile(path):  # a pipe or a device would keep the agent waiting
-            return ""
-        with open(path, "rb") as file:
-            return file.read(_BYTES_READ).decode(errors="replace")
-    except (OSError, ValueError):
-        return ""

@@ -9,6 +9,7 @@ import fcntl
 import json
 import os
 
+from hub.home import layout
 from hub.home.clock import iso, now
 from hub.home.files import names_in
 from hub.home.paths import Home
@@ -37,55 +38,61 @@ def record(
     row = [int(now()), kind, list(learning_ids), session or "", client or "", project_id or "", bytes]
     line = json.dumps(row, separators=(",", ":")).encode()
     try:
-        _append(spool_file(home), b"\n" + line)  # the leading line end fences off a line that a full disk tore
+        _append(
+            layout.DELIVERY_SPOOL.path(home), b"\n" + line
+        )  # the leading line end fences off a line that a full disk tore
     except OSError as error:
         note_failure(home, client or "log", error)
 
 
-def spool_file(home: Home) -> str:
-    return os.path.join(home.state, "deliveries.jsonl")
-
-
 def spool_is_full(home: Home) -> bool:
     try:
-        return os.stat(spool_file(home)).st_size > ROLL_UP_BYTES
+        return os.stat(layout.DELIVERY_SPOOL.path(home)).st_size > ROLL_UP_BYTES
     except OSError:
         return False
 
 
 def note_call(home: Home, client: str) -> None:
-    file = os.path.join(home.state, "clients", client)
+    file = os.path.join(layout.CLIENTS_SEEN.path(home), client)
     if not os.path.exists(file):
         os.close(open_creating(file, os.O_WRONLY))
     os.utime(file, (now(), now()))
 
 
 def last_calls(home: Home) -> dict[str, float]:
-    """When each client last called a hook, in seconds since 1970."""
-    folder = os.path.join(home.state, "clients")
+    """Return when each client last called a hook, in seconds since 1970."""
+    folder = layout.CLIENTS_SEEN.path(home)
     return {client: os.stat(os.path.join(folder, client)).st_mtime for client in names_in(folder)}
 
 
-def failure_file(home: Home) -> str:
-    return os.path.join(home.state, "hook-failure.json")
+def spool_file(home: Home) -> str:
+    return layout.DELIVERY_SPOOL.path(home)
 
 
 def note_failure(home: Home, doing: str, error: BaseException) -> None:
     """Leave the failure for `doctor`. It never fails itself, and creates no home."""
-    # Only these kinds are sure not to quote what the user or the agent wrote.
-    safe = isinstance(error, OSError) or type(error).__module__.startswith(("hub.", "sqlite3"))
-    cause = str(error)[:500] if safe else type(error).__name__
-    trace = error.__traceback__
-    while trace and trace.tb_next:
-        trace = trace.tb_next
-    if trace and not safe:
-        cause += f" in {os.path.basename(trace.tb_frame.f_code.co_filename)}, line {trace.tb_lineno}"
+    if not os.path.isdir(home.root):
+        return
+    failure = {"at": iso(), "doing": doing, "cause": _discreet_cause(error)}
     try:
-        if os.path.isdir(home.root):
-            with open(open_creating(failure_file(home), os.O_WRONLY | os.O_TRUNC), "w") as file:
-                json.dump({"at": iso(), "doing": doing, "cause": cause}, file)
+        descriptor = open_creating(layout.HOOK_FAILURE.path(home), os.O_WRONLY | os.O_TRUNC)
+        with open(descriptor, "w") as file:
+            json.dump(failure, file)
     except OSError:
         pass
+
+
+def _discreet_cause(error: BaseException) -> str:
+    """Describe an error. Its message is used only if it is sure not to quote what the user or the agent wrote."""
+    if isinstance(error, OSError) or type(error).__module__.startswith(("hub.", "sqlite3")):
+        return str(error)[:500]
+    trace = error.__traceback__
+    if trace is None:
+        return type(error).__name__
+    while trace.tb_next:
+        trace = trace.tb_next
+    file = os.path.basename(trace.tb_frame.f_code.co_filename)
+    return f"{type(error).__name__} in {file}, line {trace.tb_lineno}"
 
 
 def open_creating(path: str, flags: int) -> int:

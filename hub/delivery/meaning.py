@@ -6,14 +6,12 @@ import numpy as np
 
 from hub.delivery.lookup import Table
 from hub.home.progress import Progress
-from hub.knowledge import cache
+from hub.knowledge import cache, queries
 from hub.knowledge.embedding import WIDTH, Embedder, model_folder
 from hub.knowledge.index import Index
-from hub.knowledge.passages import passage
-from hub.knowledge.schema import load_learning
+from hub.knowledge.passages import VIEWS, passage
 from hub.knowledge.vectors import embed_cached
 
-VIEWS = ("rule", "gist")
 _SCALE = 400  # no component of a unit vector of this width gets near 127 / 400, so one byte each is enough
 _NOTES_A_STEP = 256
 _MOST_EMBEDDED_NOW = 8
@@ -31,23 +29,23 @@ def store_vectors(db: sqlite3.Connection, index: Index, progress: Progress) -> N
     missing.sort(reverse=True)
     for start in range(0, len(missing), _NOTES_A_STEP):
         keys = dict(missing[start : start + _NOTES_A_STEP])
-        sql = f"SELECT number, cues, learning FROM records WHERE number IN ({', '.join(map(str, keys))})"
-        records = index.query(sql)
-        texts = [passage(view, load_learning(record), cues) for _, cues, record in records for view in VIEWS]
+        notes = queries.with_cues(index, keys)
+        texts: list[str] = []
+        for _, learning, cues in notes:
+            texts += [passage(view, learning, cues) for view in VIEWS]
         vectors = embed_cached(index.home, texts)
         if vectors is None:
             return
         pairs = np.clip(np.round(vectors * _SCALE), -127, 127).astype(np.int8).reshape(-1, len(VIEWS) * WIDTH)
+        sql = "INSERT OR REPLACE INTO vectors SELECT number, ? FROM rules WHERE number = ? AND key = ?"
         with cache.transaction(db):
-            db.executemany(
-                "INSERT OR REPLACE INTO vectors SELECT number, ? FROM rules WHERE number = ? AND key = ?",
-                [(pair.tobytes(), number, keys[number]) for (number, _, _), pair in zip(records, pairs, strict=True)],
-            )
+            for (number, _, _), pair in zip(notes, pairs, strict=True):
+                db.execute(sql, (pair.tobytes(), number, keys[number]))
         progress(start + len(keys), len(missing))
 
 
 def nearness(table: Table, embedder: Embedder, texts: list[str]) -> list[dict[int, float]]:
-    """For each text, its cosine with each visible rule that has vectors, by number."""
+    """Return each text's cosine with each visible rule that has vectors, by number."""
     rows = table.select(
         f"SELECT number, vector FROM rules LEFT JOIN vectors USING (number) WHERE {table.visible}", seen=True
     )
@@ -55,10 +53,12 @@ def nearness(table: Table, embedder: Embedder, texts: list[str]) -> list[dict[in
     matrix = np.frombuffer(b"".join(stored.values()), np.int8).reshape(-1, WIDTH)
     asked = embedder.embed(texts)
     cosines = np.einsum("nw,tw->tn", matrix, asked, dtype=np.float32) / _SCALE
-    rule, gist = cosines[:, 0::2], cosines[:, 1::2]
-    near = [dict(zip(stored, row, strict=True)) for row in np.maximum(gist, rule - _RULE_HANDICAP).tolist()]
+    to_rule = cosines[:, 0::2] - _RULE_HANDICAP
+    to_gist = cosines[:, 1::2]
+    near = [dict(zip(stored, row, strict=True)) for row in np.maximum(to_gist, to_rule).tolist()]
     # A lesson approved a moment ago has no vectors yet, and is the likeliest to matter.
-    fresh = table.numbered(sorted(number for number, _ in rows if number not in stored)[-_MOST_EMBEDDED_NOW:])
+    missing = sorted(number for number, _ in rows if number not in stored)
+    fresh = table.numbered(missing[-_MOST_EMBEDDED_NOW:])
     for each, vector in zip(fresh, embedder.embed([each.summary for each in fresh]), strict=True):
         for row, cosine in zip(near, (asked @ vector).tolist(), strict=True):
             row[each.number] = cosine

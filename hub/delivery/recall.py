@@ -16,7 +16,7 @@ from hub.delivery.table import current_table
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place
-from hub.home.text import name_key
+from hub.knowledge.index import Index
 from hub.matching.effects import absolute, shell_call
 
 
@@ -34,7 +34,7 @@ def recall(
     cwd: str | None = None,
     progress: Progress = silently,
 ) -> list[dict[str, Any]]:
-    """Learning rows, best first; `guard` is true in those that forbid the command.
+    """Return learning rows, best first; `guard` is true in those that forbid the command.
 
     `start` adds the lessons that open a session. With a `session`, each is given once and logged as delivered.
     Paths are relative to `cwd`, by default the checkout's root.
@@ -44,9 +44,11 @@ def recall(
     call.viewed += [absolute(path, cwd) for path in paths or ()]
     with current_table(home, place, vectors=bool(prompt), progress=progress) as (index, table):
         follow_git(index)
-        matches = call_matches(table, call) | scored(table.exact_matches(triggers.TAG, map(name_key, tags or ())))
+        matches = call_matches(table, call) | scored(triggers.tag_matches(table, tags or ()))
         guards = guards_of(table, call)
-        matches, related = prompt_matches(table, prompt, cwd, matches) if prompt else (matches, [])
+        related: list[tuple[float, DeliveryRule]] = []
+        if prompt:
+            matches, related = prompt_matches(table, prompt, cwd, matches)
 
         def pick(memory: SessionMemory) -> list[DeliveryRule]:
             with memory:
@@ -59,20 +61,25 @@ def recall(
             rules = pick(memory)
         except OSError:  # a sandbox that cannot write to the home: better a repeat than nothing
             rules = pick(SessionMemory(home, None))
-        learnings = index.numbered([rule.number for rule in rules])
-        rules = [rule for rule in rules if rule.number in learnings]
-        rows = index.rows([learnings[rule.number] for rule in rules])
-        rows = [row | {"guard": rule in guards} for row, rule in zip(rows, rules, strict=True)]
-        _log(table, memory, rules, block(rows))
-    return rows
+        rows = _rows(index, rules, guards)
+        _log(table, memory, list(rows), block(rows.values()))
+    return list(rows.values())
 
 
 def block(rows: Iterable[Mapping[str, Any]]) -> str:
-    """The rows as text to put before a prompt; empty for none."""
+    """Return the rows as text to put before a prompt; empty for none."""
     return text.block(
         text.line(row["ref"], row["summary"], stale=row["status"] == "stale", guard=row.get("guard", False))
         for row in rows
     )
+
+
+def _rows(index: Index, rules: list[DeliveryRule], guards: list[DeliveryRule]) -> dict[DeliveryRule, dict[str, Any]]:
+    """Return the row of each rule whose note is still in the index."""
+    learnings = index.numbered([rule.number for rule in rules])
+    rules = [rule for rule in rules if rule.number in learnings]
+    rows = index.rows([learnings[rule.number] for rule in rules])
+    return {rule: row | {"guard": rule in guards} for rule, row in zip(rules, rows, strict=True)}
 
 
 def _log(table: Table, session: SessionMemory, rules: list[DeliveryRule], given: str) -> None:

@@ -1,21 +1,18 @@
 """The upkeep that hooks leave to a detached process: `python -m hub.delivery.refresh HOME FOLDER [mend]`."""
 
 import os
-import sqlite3
 import sys
 import time
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 
-from hub.delivery.announcements import announcements_folder
-from hub.delivery.callers import callers_folder
 from hub.delivery.log import note_failure, spool_is_full
-from hub.delivery.lookup import table_file
 from hub.delivery.sessions import forget_idle_sessions
 from hub.delivery.stale_marks import mark_stale
 from hub.delivery.table import publish
 from hub.delivery.usage import roll_up
+from hub.home import layout
 from hub.home.clock import DAY
-from hub.home.files import Lock, names_in
+from hub.home.files import names_in
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.knowledge import cache
@@ -25,7 +22,7 @@ from hub.knowledge.index import open_index
 def refresh(home: Home, folder: str, *, mend: bool) -> None:
     place = locate(home, folder)
     with ExitStack() as embedding:
-        with Lock(os.path.join(home.state, "refresh", "running.lock")):
+        with layout.REFRESH_RUNNING_LOCK.lock(home):
             _give_up_ticket()
             if spool_is_full(home):
                 roll_up(home)
@@ -36,10 +33,10 @@ def refresh(home: Home, folder: str, *, mend: bool) -> None:
                 with open_index(home, place=place, refresh=False) as index:
                     mark_stale(index, project_id=place.project.id, patience=2)
             forget_idle_sessions(home)
-            _forget_unclaimed(announcements_folder(home))
-            _forget_unclaimed(callers_folder(home))
+            _forget_unclaimed(layout.ANNOUNCEMENTS.path(home))
+            _forget_unclaimed(layout.CALLERS.path(home))
             try:
-                embedding.enter_context(Lock(os.path.join(home.state, "refresh", "embedding.lock"), wait=False))
+                embedding.enter_context(layout.EMBEDDING_LOCK.lock(home, wait=False))
             except BlockingIOError:
                 return
         # Embedding a new source may take minutes, so it runs outside the turn and holds up no edit.
@@ -47,7 +44,7 @@ def refresh(home: Home, folder: str, *, mend: bool) -> None:
 
 
 def _give_up_ticket() -> None:
-    """From here on an edit could be missed, so the next hook has to start another refresh."""
+    """Release the waiting lock (stdin), so the next hook can queue a refresh."""
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
 
@@ -60,13 +57,9 @@ def _forget_unclaimed(folder: str) -> None:
 
 
 def _discard_damaged(home: Home) -> None:
-    for file in filter(os.path.exists, (table_file(home), os.path.join(home.cache, "index.db"))):
-        try:
-            with closing(sqlite3.connect(file)) as connection:
-                sound = connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",)
-        except sqlite3.Error as error:
-            sound = not cache.is_damage(error)
-        if not sound:
+    for database in (layout.DELIVERY_TABLE, layout.INDEX):
+        file = database.path(home)
+        if os.path.exists(file) and not cache.is_sound(file):
             cache.discard(file)
 
 

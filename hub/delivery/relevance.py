@@ -10,12 +10,11 @@ import heapq
 import json
 import math
 import re
-import sqlite3
 from collections import defaultdict
-from contextlib import closing
 
-from hub.delivery.lookup import Table, connect_to_read
-from hub.knowledge import schema
+from hub.delivery.lookup import Table
+from hub.home import layout
+from hub.knowledge import queries
 from hub.knowledge.embedding import load_embedder
 from hub.knowledge.words import STOP_WORDS, parse_query
 
@@ -30,8 +29,6 @@ _COMPANY = 10
 _MOST_CHARACTERS = 8000
 _LONG_PROMPT_WORDS = 25
 _SENTENCE_COST = 1.5  # each further reading of a prompt is a further chance of a false match
-_HEAD = "{title summary tags cues}"
-_NOTE = "{title summary tags cues body}"  # not the scope, which is matched exactly
 # Words that any request to an agent may have. With a handful of notes, counting cannot tell that they are common.
 _EVERYDAY_WORDS = """add added adding adds ahead alright always back change changes check code continue create done file
     files find fine first fix function give go going good great hello help hi implement instead js keep last like look
@@ -42,34 +39,43 @@ _EVERYDAY = frozenset(f'"{word}"' for word in (*_EVERYDAY_WORDS.split(), *STOP_W
 
 
 def relevant(table: Table, prompt: str) -> dict[int, float]:
-    """Scores of the likeliest learnings, by number. Above 0, one is worth pushing."""
+    """Score the likeliest learnings, by number. Above 0, one is worth pushing."""
     scores: dict[int, float] = {}
     for reading, candidates in enumerate(describe(table, prompt)):
+        cost = _SENTENCE_COST if reading else 0
         for number, features in candidates.items():
-            score = _score(features) - _SENTENCE_COST * bool(reading)
+            score = _score(features) - cost
             scores[number] = max(score, scores.get(number, score))
     return scores
 
 
 def describe(table: Table, prompt: str, *, use_model: bool = True) -> list[dict[int, Features]]:
-    """The candidates' features, for the whole prompt and then for the sentences of a long one."""
+    """Return the candidates' features, for the whole prompt and then for the sentences of a long one."""
     lengths: dict[int, int] = dict(table.select(f"SELECT number, words FROM rules WHERE {table.visible}", seen=True))
-    terms = {text: parse_query(text).words for text in _readings(prompt)}
-    texts = [
-        text for text, words in terms.items() if not _EVERYDAY.issuperset(words)
-    ]  # "ok, go ahead" is about nothing
-    if not lengths or not texts:
+    terms = {}
+    for text in _readings(prompt):
+        words = parse_query(text).words
+        if not _EVERYDAY.issuperset(words):  # "ok, go ahead" is about nothing
+            terms[text] = words
+    if not lengths or not terms:
         return []
-    near: list[dict[int, float]] = [{} for _ in texts]
-    if use_model and (embedder := load_embedder(table.home)):
-        from hub.delivery.meaning import nearness
+    near = _nearness(table, list(terms)) if use_model else {}
+    holders = _holders(table, set().union(*terms.values()), set(lengths))
+    described = []
+    for text, words in terms.items():
+        own_holders = {term: holders[term] for term in words}
+        described.append(_features(own_holders, near.get(text, {}), lengths))
+    return described
 
-        near = nearness(table, embedder, texts)
-    holders = _holders(table, {term for text in texts for term in terms[text]}, set(lengths))
-    return [
-        _features({term: holders[term] for term in terms[text]}, cosines, lengths)
-        for text, cosines in zip(texts, near, strict=True)
-    ]
+
+def _nearness(table: Table, texts: list[str]) -> dict[str, dict[int, float]]:
+    """Return each text's cosine with each rule; nothing without the model."""
+    embedder = load_embedder(table.home)
+    if embedder is None:
+        return {}
+    from hub.delivery.meaning import nearness
+
+    return dict(zip(texts, nearness(table, embedder, texts), strict=True))
 
 
 def _score(features: Features) -> float:
@@ -78,53 +84,41 @@ def _score(features: Features) -> float:
 
 
 def _readings(prompt: str) -> list[str]:
-    """A long prompt asks for its work at the start or the end, and pastes the rest."""
+    """Return the prompt and, if it is long, its first and last sentences: the middle is often pasted."""
     half = _MOST_CHARACTERS // 2
-    prompt = (prompt if len(prompt) <= _MOST_CHARACTERS else f"{prompt[:half]}\n{prompt[-half:]}").strip()
+    if len(prompt) > _MOST_CHARACTERS:
+        prompt = f"{prompt[:half]}\n{prompt[-half:]}"
+    prompt = prompt.strip()
     if len(prompt.split()) <= _LONG_PROMPT_WORDS:
         return [prompt]
     sentences = [part[:400] for part in re.split(r"(?<=[.!?])\s+|\n", prompt) if len(part.split()) >= 4]
     return list(dict.fromkeys([prompt, *sentences[:2], *sentences[-2:]]))
 
 
-def _holders(table: Table, terms: set[str], visible: set[int]) -> dict[str, tuple[set[int], set[int]]]:
-    """For each term, the visible notes that have it anywhere, and those that have it in their head."""
-
-    def having(index: sqlite3.Connection, match: str) -> set[int]:
-        (numbers,) = index.execute("SELECT group_concat(rowid) FROM words WHERE words MATCH ?", (match,)).fetchone()
-        return visible.intersection(json.loads(f"[{numbers or ''}]"))
-
-    def looked_up(index: sqlite3.Connection) -> dict[str, tuple[set[int], set[int]]]:
-        return {term: (having(index, f"{_NOTE}: {term}"), having(index, f"{_HEAD}: {term}")) for term in terms}
-
+def _holders(table: Table, terms: set[str], visible: set[int]) -> queries.Holders:
     if table.index:
-        return looked_up(table.index)
+        return queries.holders(table.index, terms, visible)
     (basis,) = table.select("SELECT basis FROM progress")[0]
-    if index := connect_to_read(f"{table.home.cache}/index.db", schema.VERSION):
-        with closing(index):
-            if index.execute("SELECT epoch FROM meta").fetchone()[0] in basis:  # else its numbers mean other notes
-                return looked_up(index)
-    return {term: (set(), set()) for term in terms}
+    epoch = json.loads(basis)[0] if basis.startswith("[") else ""  # the spare table follows no index
+    return queries.holders_in_file(layout.INDEX.path(table.home), epoch, terms, visible)
 
 
-def _features(
-    holders: dict[str, tuple[set[int], set[int]]], cosines: dict[int, float], lengths: dict[int, int]
-) -> dict[int, Features]:
-    count = len(lengths)
+def _features(holders: queries.Holders, cosines: dict[int, float], lengths: dict[int, int]) -> dict[int, Features]:
+    """Return the FEATURES of the notes that are nearest by words or by meaning."""
     in_note: dict[int, float] = defaultdict(float)
     worths = {}
+    telling: set[int] = set()
     for term, (anywhere, _) in holders.items():
-        # From 0 to 1, as if there were twenty more notes without the word, so that it also works with one note.
-        rarity = math.log((count + 20) / (len(anywhere) + 0.5)) / math.log((count + 20) / 0.5)
-        worths[term] = worth = rarity * (0.3 if term in _EVERYDAY else 1)
-        for number in anywhere:
+        worth = _rarity(len(anywhere), len(lengths))
+        if term in _EVERYDAY:
+            worth *= 0.3
+        else:
+            telling |= anywhere
+        worths[term] = worth
+        for number in anywhere:  # the hot loop of a prompt hook
             in_note[number] += worth
     total = sum(worths.values())
-    all_words = sum(lengths.values())
-    richness = all_words / (all_words + 5000)
-    nearest = heapq.nlargest(_COMPANY, cosines.values()) or [0]
-    corpus = (math.log(count), richness, richness * sum(nearest) / len(nearest), 1.0)
-    telling = set().union(*(anywhere for term, (anywhere, _) in holders.items() if term not in _EVERYDAY))
+    corpus = _corpus_features(cosines, lengths)
     candidates = {
         *heapq.nlargest(_CANDIDATES, telling, key=in_note.__getitem__),
         *heapq.nlargest(_CANDIDATES, cosines, key=cosines.__getitem__),
@@ -133,6 +127,27 @@ def _features(
     for number in candidates:
         found = in_note.get(number, 0)
         in_head = sum(worths[term] for term, (_, heads) in holders.items() if number in heads)
-        words = (found / (total + 0.3), in_head / (total + 0.3), math.log1p(found), math.log1p(max(total - found, 0)))
-        described[number] = (cosines.get(number, 0.0), *words, math.log(lengths[number] + 5), *corpus)
+        described[number] = (
+            cosines.get(number, 0.0),
+            found / (total + 0.3),
+            in_head / (total + 0.3),
+            math.log1p(found),
+            math.log1p(max(total - found, 0)),
+            math.log(lengths[number] + 5),
+            *corpus,
+        )
     return described
+
+
+def _rarity(holders: int, notes: int) -> float:
+    """Rate a word from 0 to 1, as if twenty more notes lacked it, so that it also works with one note."""
+    return math.log((notes + 20) / (holders + 0.5)) / math.log((notes + 20) / 0.5)
+
+
+def _corpus_features(cosines: dict[int, float], lengths: dict[int, int]) -> Features:
+    """Return the features that all candidates share: crowd, richness, company and one."""
+    all_words = sum(lengths.values())
+    richness = all_words / (all_words + 5000)
+    nearest = heapq.nlargest(_COMPANY, cosines.values()) or [0]
+    company = richness * sum(nearest) / len(nearest)
+    return math.log(len(lengths)), richness, company, 1.0

@@ -8,6 +8,7 @@ import os
 import time
 
 from hub.delivery.log import open_creating
+from hub.home import layout
 from hub.home.clock import DAY, now
 from hub.home.files import names_in, remove
 from hub.home.paths import Home
@@ -29,8 +30,10 @@ class SessionMemory:
     def __init__(
         self, home: Home, id: str | None, *, agent: str = "", client: str = "", lifetime: float | None = None
     ) -> None:
-        self.id, self.client, self._lifetime = id, client, lifetime
-        self._file = os.path.join(_folder(home), _file_name(f"{id}.{agent}")) if id else None
+        self.id = id
+        self.client = client
+        self._lifetime = lifetime
+        self._file = _session_file(home, f"{id}.{agent}") if id else None
         self._descriptor: int | None = None
         self._changed = False
         self.started = False  # whether its start was announced
@@ -58,7 +61,8 @@ class SessionMemory:
                 os.ftruncate(self._descriptor, len(content))
         finally:
             os.close(self._descriptor)
-            self._descriptor, self._changed = None, False
+            self._descriptor = None
+            self._changed = False
 
     @property
     def used(self) -> int:
@@ -66,24 +70,27 @@ class SessionMemory:
 
     def add(self, keys: Iterable[str], *, capped: bool) -> None:
         for key in keys:
-            self.shown[key], self._changed = (now(), capped), True
+            self.shown[key] = (now(), capped)
+            self._changed = True
 
     def begin(self, *, afresh: bool) -> None:
-        """`afresh` after compaction, which takes away all that was shown."""
-        self.started = self._changed = True
+        """Record the session's start. Use `afresh` after compaction, which takes away all that was shown."""
+        self.started = True
+        self._changed = True
         if afresh:
             self.shown = {}
 
 
 def forget_idle_sessions(home: Home) -> None:
-    for name in names_in(_folder(home)):
-        file = os.path.join(_folder(home), name)
+    folder = layout.SESSIONS.path(home)
+    for name in names_in(folder):
+        file = os.path.join(folder, name)
         if os.stat(file).st_mtime < time.time() - _KEPT_DAYS * DAY:  # the file system's clock, not Chain's
             remove(file)
 
 
 def short_hash(text: str) -> str:
-    """A hash that needs no import."""
+    """Hash a text without `hashlib`, which a hook has no time to import."""
     return f"{int.from_bytes(text.encode(errors='replace')) % (2**61 - 1):x}"
 
 
@@ -100,10 +107,6 @@ def _open_locked(file: str) -> int:
     raise TimeoutError(f"{file} stayed locked")
 
 
-def _file_name(key: str) -> str:
+def _session_file(home: Home, key: str) -> str:
     plain = "".join(char for char in key[:120] if char.isascii() and char.isalnum())
-    return f"{plain}-{short_hash(key)}"
-
-
-def _folder(home: Home) -> str:
-    return os.path.join(home.state, "sessions")
+    return os.path.join(layout.SESSIONS.path(home), f"{plain}-{short_hash(key)}")

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+from hub.clients.registry import instruction_names
 from hub.home.git import ask_git
 from hub.matching.globs import clean_glob, clean_path, glob_regex
 
@@ -14,7 +15,7 @@ _COMMITS_READ = 1000
 _WORDS_A_SEARCH = 400
 _MOST_WITNESS_BYTES = 4 * 1024 * 1024
 # These speak of the code, and would keep a symbol alive by naming it.
-_NOT_CODE = (".chain-hub/**", ".orbit/learnings/**", "**/AGENTS.md", "**/CLAUDE.md", "**/GEMINI.md", "**/CHANGELOG*")
+_NOT_CODE = (".chain-hub/**", ".orbit/learnings/**", "**/CHANGELOG*", *(f"**/{name}" for name in instruction_names()))
 
 
 class Paths:
@@ -36,12 +37,13 @@ class Paths:
     def matching(self, glob: str) -> Iterator[str]:
         glob = clean_glob(glob)
         start = _plain_start(glob)
-        names = self._names
-        candidates = map(names.__getitem__, self._starting(start)) if start else self._holding(_needle(glob))
-        return filter(re.compile(glob_regex(glob)).match, candidates)
+        matches = re.compile(glob_regex(glob)).match
+        if start:
+            return filter(matches, map(self._names.__getitem__, self._starting(start)))
+        return filter(matches, self._holding(_needle(glob)))
 
     def at_most(self, glob: str) -> int:
-        """A quick upper bound on how many match."""
+        """Return a quick upper bound on how many names match."""
         glob = clean_glob(glob)
         start = _plain_start(glob)
         return len(self._starting(start)) if start else self._text.count(_needle(glob) or "\0")
@@ -50,10 +52,14 @@ class Paths:
         return range(bisect_left(self._names, start), bisect_left(self._names, start + "\U0010ffff"))
 
     def _holding(self, needle: str) -> Iterator[str]:
-        text, end = self._text, 0
-        while 0 <= (at := text.find(needle, end)) < len(text):
-            end = text.index("\0", at) + 1
-            yield text[text.rfind("\0", 0, at) + 1 : end - 1]
+        """Yield the names that contain `needle`. Searching one long text is far quicker than trying each name."""
+        text = self._text
+        at = text.find(needle)
+        while 0 <= at < len(text):
+            start = text.rfind("\0", 0, at) + 1
+            end = text.index("\0", at)
+            yield text[start:end]
+            at = text.find(needle, end + 1)
 
     @cached_property
     def _text(self) -> str:
@@ -69,48 +75,59 @@ class Tree:
         self._is_sparse = any(entry[0] == "S" for entry in entries)
         names = (entry[2:] for entry in entries)
         self.files = Paths(name.removesuffix("/") for name in names if name not in self._deleted)
-        inside = (folder[len(root) + 1 :] for folder in note_folders if folder.startswith(root + os.sep))
-        self._code = [f":(exclude,glob){glob}" for glob in (*_NOT_CODE, *(f"{folder}/**/*.md" for folder in inside))]
+        not_code = list(_NOT_CODE)
+        for folder in note_folders:
+            if folder.startswith(root + os.sep):
+                not_code.append(f"{folder.removeprefix(root + os.sep)}/**/*.md")
+        self._code = [f":(exclude,glob){glob}" for glob in not_code]
 
     def ask(self, *args: str, stdin: str = "") -> str | None:
-        """None if git failed. A partial clone fetches nothing for our sake."""
+        """Run git and return its output, or None if it failed. A partial clone fetches nothing for our sake."""
         return ask_git(self.root, "-c", "protocol.allow=never", *args, stdin=stdin, or_nothing=True)
 
     def dead(self, globs: Iterable[str]) -> set[str]:
-        """Those that match nothing, leaving out what git cannot see: ignored files, submodules and linked folders."""
+        """Return the globs that match nothing, unless git cannot see there: ignored files, submodules, links."""
         dead = [glob for glob in set(globs) if not self.files.has(glob) and not self._is_out_of_sight(glob)]
+        if not dead:
+            return set()
         samples = {glob: "./" + re.sub(r"[*?]+", "x", clean_glob(glob)) for glob in dead}
         asked = "".join(f"{sample}\0" for sample in samples.values())
-        ignored = (self.ask("check-ignore", "--no-index", "-z", "--stdin", stdin=asked) or "") if dead else ""
-        return {glob for glob in dead if f"\0{samples[glob]}\0" not in f"\0{ignored}"}
+        answer = self.ask("check-ignore", "--no-index", "-z", "--stdin", stdin=asked) or ""
+        ignored = set(answer.split("\0"))
+        return {glob for glob in dead if samples[glob] not in ignored}
 
     def find_words(self, words: Iterable[str], witnesses: dict[str, str]) -> dict[str, str] | None:
-        """For each word that the code has, a file with it; None if git failed. `witnesses` is an earlier answer."""
+        """Find a file for each word that the code has; None if git failed. `witnesses` is an earlier answer."""
         words = sorted(set(words))
         found = {word: witnesses[word] for word in words if word in witnesses and self._says(witnesses[word], word)}
-        for where in (["--untracked"], ["--cached", "--recurse-submodules"]):
-            if "--cached" in where and not (self._is_sparse or ".gitmodules" in self.files):
-                break
-            if (more := self.search([word for word in words if word not in found], where)) is None:
+        places = [["--untracked"]]
+        if self._is_sparse or ".gitmodules" in self.files:
+            places.append(["--cached", "--recurse-submodules"])
+        for where in places:
+            more = self.search([word for word in words if word not in found], where)
+            if more is None:
                 return None
             found |= more
         return found
 
     def search(self, words: Sequence[str], where: Sequence[str]) -> dict[str, str] | None:
-        """`where` is options of `git grep`, or a commit."""
+        """Find a file for each word; None if git failed. `where` is options of `git grep`, or a commit."""
+        grep = ("grep", "-I", "-o", "-z", "--no-color", "--no-line-number", "--no-column")
+        rest = ("-f", "-", *where, "--", *self._code)
         found: dict[str, str] = {}
         for start in range(0, len(words), _WORDS_A_SEARCH):
-            some, rest = words[start : start + _WORDS_A_SEARCH], ("-f", "-", *where, "--", *self._code)
-            grep = ("grep", "-I", "-o", "-z", "--no-color", "--no-line-number", "--no-column")
+            some = words[start : start + _WORDS_A_SEARCH]
             # Git tries fixed strings one by one, so one expression is far quicker where it was built with PCRE.
             answer = self.ask(*grep, "-P", *rest, stdin=rf"(?<!\w)(?:{'|'.join(some)})(?!\w)")
-            if answer is None and (answer := self.ask(*grep, "-F", "-w", *rest, stdin="\n".join(some))) is None:
+            if answer is None:
+                answer = self.ask(*grep, "-F", "-w", *rest, stdin="\n".join(some))
+            if answer is None:
                 return None
             found |= {word: file for file, word in re.findall("([^\0]*)\0(.*)\n", answer)}
         return found
 
     def once_said(self, word: str) -> bool:
-        """Whether the recent history of this branch had the word."""
+        """Return whether the recent history of this branch had the word."""
         oldest = (self.ask("rev-list", "-1", f"--skip={_COMMITS_READ}", "HEAD") or "").split()
         span = ("HEAD", *(f"^{commit}" for commit in oldest))
         return bool(self.ask("log", "-1", "--format=%h", "--no-textconv", f"-S{word}", *span, "--", *self._code))
@@ -130,10 +147,11 @@ class Tree:
         return {old: new for old, new in moved.items() if new in self.files and old not in self.files}
 
     def _changes(self, *options: str) -> list[str]:
-        """Newest first, starting with what is not committed."""
-        log = ("log", f"-{_COMMITS_READ}", "--format=", "--no-show-signature")
-        answers = (self.ask(*command, "-z", *options, "HEAD", "--") or "" for command in (("diff-index",), log))
-        return [field for answer in answers for field in answer.split("\0") if field]
+        """Return git's fields for the changed files, newest first, starting with what is not committed."""
+        rest = ("-z", *options, "HEAD", "--")
+        uncommitted = self.ask("diff-index", *rest) or ""
+        committed = self.ask("log", f"-{_COMMITS_READ}", "--format=", "--no-show-signature", *rest) or ""
+        return list(filter(None, f"{uncommitted}\0{committed}".split("\0")))
 
     def _is_out_of_sight(self, glob: str) -> bool:
         segments = clean_glob(glob).split("/")
@@ -151,11 +169,13 @@ class Tree:
                 text = opened.read(_MOST_WITNESS_BYTES)
         except OSError:
             return False
-        return re.search(rb"%b(?<!\w%b)(?!\w)" % ((re.escape(word.encode()),) * 2), text) is not None
+        # The word leads the pattern, so that the search can skip ahead to it.
+        plain = re.escape(word.encode())
+        return re.search(rb"%b(?<!\w%b)(?!\w)" % (plain, plain), text) is not None
 
 
 def read_tree(root: str, note_folders: Iterable[str] = ()) -> Tree | None:
-    """None if the folder is gone, or is not the top of a repository."""
+    """Read a checkout. Return None if the folder is gone, or is not the top of a repository."""
     if not os.path.exists(os.path.join(root, ".git")):
         return None
     listed = ask_git(root, "ls-files", "-z", "-t", "--cached", "--deleted", "--others", "--exclude-standard")
@@ -167,5 +187,5 @@ def _plain_start(glob: str) -> str:
 
 
 def _needle(glob: str) -> str:
-    """The longest run of plain characters: a name without it cannot match."""
+    """Return the longest run of plain characters. A name without it cannot match."""
     return max((run.strip("/") for run in re.split("[*?]", glob)), key=len)

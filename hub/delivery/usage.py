@@ -11,10 +11,11 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from hub.delivery.log import spool_file
+from hub.home import layout
 from hub.home.clock import DAY, iso, now
-from hub.home.files import Lock, names_in, remove
+from hub.home.files import remove
 from hub.home.paths import Home
 from hub.home.text import storable
 
@@ -61,12 +62,24 @@ class SessionUse:
     tokens: int
 
 
+class _Entry(NamedTuple):
+    """One line of the spool."""
+
+    at: int
+    kind: str
+    ids: list[str]
+    session: str
+    client: str
+    project: str
+    size: int
+
+
 class Usage:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
 
     def tallies(self) -> dict[str, Tally]:
-        """By learning id; one that was never used is absent."""
+        """Return the tallies by learning id. One that was never used is absent."""
         return {row[0]: _tally(row) for row in self._db.execute("SELECT * FROM learnings")}
 
     def tally(self, learning_id: str) -> Tally:
@@ -74,7 +87,7 @@ class Usage:
         return _tally(row) if row else Tally()
 
     def weeks(self, project_id: str | None = None) -> list[Week]:
-        """The weeks with any use, oldest first."""
+        """List the weeks with any use, oldest first."""
         rows = self._db.execute(
             """SELECT date((day - (day + 3) % 7) * 86400, 'unixepoch') AS monday, sum(delivered), sum(blocked),
                       sum(opened), sum(sessions), sum(bytes) / :size
@@ -84,7 +97,7 @@ class Usage:
         return [Week(*row) for row in rows]
 
     def sessions(self, project_id: str | None = None, limit: int = 100) -> list[SessionUse]:
-        """The newest sessions first."""
+        """List sessions, newest first."""
         rows = self._db.execute(
             """SELECT id, client, project, started, delivered, bytes FROM sessions
                WHERE :project IS NULL OR project = :project ORDER BY started DESC LIMIT :limit""",
@@ -96,7 +109,7 @@ class Usage:
         ]
 
     def was_delivered(self, learning_id: str, session: str | None, *, before: float | None = None) -> bool | None:
-        """Whether the agent had the learning in that session. None if no hook saw the session, or it is too old."""
+        """Return whether the agent had the learning in a session; None if no hook saw that, or it is too old."""
         row = self._db.execute("SELECT learnings FROM sessions WHERE id = ?", (storable(session or ""),)).fetchone()
         if row is None:
             return None
@@ -104,11 +117,11 @@ class Usage:
         return at is not None and (before is None or at <= before)
 
     def days(self) -> list[tuple[int, str, int, int, int, int, int]]:
-        """Day, project id, delivered, blocked, opened, sessions and bytes: what a team hub adds up."""
+        """List what a team hub adds up: day, project id, delivered, blocked, opened, sessions and bytes."""
         return self._db.execute("SELECT day, project, delivered, blocked, opened, sessions, bytes FROM days").fetchall()
 
     def days_of_use(self, project_id: str | None = None, *, since: float = 0) -> list[int]:
-        """The days, counted from 1970, on which an agent worked in the project; in any, if none is given."""
+        """List the days, counted from 1970, on which an agent worked in the project, or in any."""
         rows = self._db.execute(
             """SELECT DISTINCT day FROM days WHERE day >= :since AND sessions + delivered + blocked
                AND (:project IS NULL OR project = :project) ORDER BY day""",
@@ -119,77 +132,95 @@ class Usage:
 
 @contextmanager
 def open_usage(home: Home) -> Iterator[Usage]:
-    """The counts, including everything logged up to now."""
+    """Open the counts, including everything logged up to now."""
     roll_up(home)
-    with closing(sqlite3.connect(_file(home), timeout=60)) as connection:
+    with _connect(home) as connection:
         yield Usage(connection)
 
 
 def roll_up(home: Home) -> None:
     """Move the spool into the sums: exactly once, whatever races or is killed."""
-    with Lock(os.path.join(home.state, "deliveries.lock")):
-        if os.path.exists(spool_file(home)):
-            os.rename(spool_file(home), os.path.join(home.state, f"deliveries.{time.time_ns()}.batch"))
+    with layout.DELIVERIES_LOCK.lock(home):
+        spool = layout.DELIVERY_SPOOL.path(home)
+        if os.path.exists(spool):
+            os.rename(spool, layout.DELIVERY_BATCH.path(home, str(time.time_ns())))
         try:
             _add_batches(home)
         except sqlite3.DatabaseError as error:
             if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise
-            os.replace(_file(home), _file(home) + ".damaged")  # the counts restart
+            os.replace(layout.DELIVERY_COUNTS.path(home), layout.DAMAGED_COUNTS.path(home))  # the counts restart
             _add_batches(home)
 
 
 def _add_batches(home: Home) -> None:
-    with closing(sqlite3.connect(_file(home), timeout=60)) as db:
+    with _connect(home) as db:
         db.executescript(_SCHEMA)
-        for name in names_in(home.state, "deliveries.", ".batch"):
-            with open(os.path.join(home.state, name), "rb") as batch:
+        for name in layout.DELIVERY_BATCH.names(home):
+            file = layout.DELIVERY_BATCH.path(home, name)
+            with open(file, "rb") as batch:
                 fcntl.flock(batch, fcntl.LOCK_EX)  # waits for a hook that opened it before the rename
                 with db:
-                    if not db.execute("SELECT 1 FROM batches WHERE name = ?", (name,)).fetchone():
-                        _add_lines(db, batch)
-                        _forget_old_sessions(db)
-                        db.execute("DELETE FROM batches")
-                        db.execute("INSERT INTO batches VALUES (?)", (name,))
-                remove(batch.name)
+                    _add_batch(db, os.path.basename(file), batch)
+                remove(file)
 
 
-def _add_lines(db: sqlite3.Connection, lines: Iterable[bytes]) -> None:
-    for at, kind, ids, session, client, project, size in _entries(lines):
-        each = [int(kind == counted) for counted in _COUNTED]
-        matched = None if kind == "opened" else at
-        db.executemany(
-            """INSERT INTO learnings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
-               delivered = delivered + excluded.delivered, blocked = blocked + excluded.blocked,
-               opened = opened + excluded.opened, first = coalesce(first, excluded.first),
-               last = coalesce(max(last, excluded.last), last, excluded.last)""",
-            [(learning_id, *each, matched, matched) for learning_id in ids],
-        )
-        is_new = False
-        if session and kind != "opened":
-            known = db.execute("SELECT learnings FROM sessions WHERE id = ?", (session,)).fetchone()
-            is_new = known is None
-            had = dict.fromkeys(ids, at) | (json.loads(known[0]) if known else {})
-            db.execute(
-                """INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET learnings =
-                   excluded.learnings, delivered = delivered + excluded.delivered, bytes = bytes + excluded.bytes""",
-                (session, client, project, at, each[0] * len(ids), size, json.dumps(had, separators=(",", ":"))),
-            )
-        db.execute(
-            """INSERT INTO days VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
-               delivered = delivered + excluded.delivered, blocked = blocked + excluded.blocked,
-               opened = opened + excluded.opened, sessions = sessions + excluded.sessions,
-               bytes = bytes + excluded.bytes""",
-            (at // DAY, project, *(count * len(ids) for count in each), is_new, size),
-        )
+def _add_batch(db: sqlite3.Connection, name: str, lines: Iterable[bytes]) -> None:
+    """Add a batch, unless an earlier run did and was killed before it could remove the file."""
+    if db.execute("SELECT 1 FROM batches WHERE name = ?", (name,)).fetchone():
+        return
+    for entry in _entries(lines):
+        _add_entry(db, entry)
+    _forget_old_sessions(db)
+    db.execute("DELETE FROM batches")
+    db.execute("INSERT INTO batches VALUES (?)", (name,))
 
 
-def _entries(lines: Iterable[bytes]) -> Iterator[tuple[int, str, list[str], str, str, str, int]]:
+def _add_entry(db: sqlite3.Connection, entry: _Entry) -> None:
+    counts = [int(entry.kind == counted) for counted in _COUNTED]
+    matched = None if entry.kind == "opened" else entry.at
+    db.executemany(
+        """INSERT INTO learnings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+           delivered = delivered + excluded.delivered, blocked = blocked + excluded.blocked,
+           opened = opened + excluded.opened, first = coalesce(first, excluded.first),
+           last = coalesce(max(last, excluded.last), last, excluded.last)""",
+        [(learning_id, *counts, matched, matched) for learning_id in entry.ids],
+    )
+    delivered, blocked, opened = (count * len(entry.ids) for count in counts)
+    is_new_session = False
+    if entry.session and entry.kind != "opened":
+        is_new_session = _add_to_session(db, entry, delivered)
+    db.execute(
+        """INSERT INTO days VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+           delivered = delivered + excluded.delivered, blocked = blocked + excluded.blocked,
+           opened = opened + excluded.opened, sessions = sessions + excluded.sessions,
+           bytes = bytes + excluded.bytes""",
+        (entry.at // DAY, entry.project, delivered, blocked, opened, is_new_session, entry.size),
+    )
+
+
+def _add_to_session(db: sqlite3.Connection, entry: _Entry, delivered: int) -> bool:
+    """Record when the session first had each learning. Return whether the session is new."""
+    known = db.execute("SELECT learnings FROM sessions WHERE id = ?", (entry.session,)).fetchone()
+    first_had = dict.fromkeys(entry.ids, entry.at)
+    if known:
+        first_had |= json.loads(known[0])
+    learnings = json.dumps(first_had, separators=(",", ":"))
+    db.execute(
+        """INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET learnings =
+           excluded.learnings, delivered = delivered + excluded.delivered, bytes = bytes + excluded.bytes""",
+        (entry.session, entry.client, entry.project, entry.at, delivered, entry.size, learnings),
+    )
+    return known is None
+
+
+def _entries(lines: Iterable[bytes]) -> Iterator[_Entry]:
     for line in lines:
         try:
             at, kind, ids, session, client, project, size = json.loads(line)
             if 0 <= at < 2**37 and 0 <= size < 2**31:
-                yield int(at), kind, [*map(storable, ids)], storable(session), storable(client), storable(project), size
+                ids = list(map(storable, ids))
+                yield _Entry(int(at), kind, ids, storable(session), storable(client), storable(project), size)
         except (ValueError, TypeError, AttributeError, RecursionError):
             continue  # blank or torn
 
@@ -207,5 +238,5 @@ def _tally(row: tuple[str, int, int, int, int | None, int | None]) -> Tally:
     return Tally(delivered, blocked, opened, iso(first) if first else None, iso(last) if last else None)
 
 
-def _file(home: Home) -> str:
-    return os.path.join(home.state, "deliveries.db")
+def _connect(home: Home) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(layout.DELIVERY_COUNTS.path(home), timeout=60))

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hub.errors import Invalid
 from hub.home.text import folded, name_key, storable
@@ -31,53 +32,89 @@ class Page:
     chosen: dict[str, str]  # the filters, spelt as in `counts`
 
 
+class _Group(NamedTuple):
+    """The notes that agree in every filter: one row of `facets`."""
+
+    facet: int
+    size: int
+    status: str
+    project_id: str
+    values: dict[str, str]  # by the names in FACETS
+
+
 @mending
 def browse(index: Index, filters: Mapping[str, str | None], *, limit: int | None = 200, offset: int = 0) -> Page:
-    """`filters` has any of FACETS and `status`. The default status is `active`, which includes `stale`."""
+    """Return one page. `filters` has any of FACETS and `status`, by default `active`, which includes `stale`."""
     status = _checked_status(filters.get("status"))
     if offset < 0 or (limit or 0) < 0:
         raise Invalid("invalid_page", "`limit` and `offset` cannot be negative.", "Give 0 or more.")
     stale = _stale_notes(index)
-    columns = ", ".join(_VALUES.get(name, name) for name in FACETS)
-    groups = index.query(f"SELECT facet, size, status, project_id, {columns} FROM facets WHERE {index.visible}")
-    chosen = {name: _spelling(name, value, groups) for name in FACETS if (value := filters.get(name))}
-    wanted = [(FACETS.index(name), value) for name, value in chosen.items()]
-
-    counts: dict[str, Counter[str]] = {name: Counter() for name in (*FACETS, "status")}
-    stale_in = Counter(stale.values())
-    sizes = {}
-    for facet, size, group_status, _, *values in groups:
-        misses = [position for position, value in wanted if values[position] != value]
-        if not misses:
-            counts["status"][group_status] += size
-            counts["status"]["stale"] += stale_in.get(facet, 0)
-        size = stale_in.get(facet, 0) if status == "stale" else size if status in ("all", group_status) else 0
-        if size and len(misses) < 2:
-            for position in misses or range(len(FACETS)):
-                counts[FACETS[position]][values[position]] += size
-            if not misses:
-                sizes[facet] = size
-
+    groups = _groups(index)
+    chosen = {}
+    for name in FACETS:
+        if typed := filters.get(name):
+            chosen[name] = _spelling(name, typed, groups)
+    counts, sizes = _count(groups, chosen, status, Counter(stale.values()))
     total = sum(sizes.values())
     if status == "stale":
-        table, members = "notes WHERE number", [number for number, facet in stale.items() if facet in sizes]
+        selection = "notes WHERE number"
+        members = [number for number, facet in stale.items() if facet in sizes]
     else:
-        # Most of the notes: walk them in order until the page is full. Fewer: take each facet's newest.
-        is_most = total * 2 > sum(group[1] for group in groups)
-        table = (
-            "notes INDEXED BY notes_by_recency WHERE +facet"
-            if is_most
-            else "notes INDEXED BY notes_by_facet WHERE facet"
-        )
+        selection = _selection(total, groups)
         members = list(sizes)
-    page = index.query(
-        f"SELECT number FROM {table} IN (SELECT value FROM json_each(?)) {_ORDER} LIMIT ? OFFSET ?",
+    rows = index.query(
+        f"SELECT number FROM {selection} IN (SELECT value FROM json_each(?)) {_ORDER} LIMIT ? OFFSET ?",
         [json.dumps(members), total if limit is None else min(limit, total), min(offset, total)],
     )
-    ordered = {
-        name: sorted((+counter).items(), key=lambda item: (-item[1], item[0])) for name, counter in counts.items()
-    }
-    return Page(index.load([number for (number,) in page]), total, ordered, chosen | {"status": status})
+    return Page(index.load([number for (number,) in rows]), total, counts, chosen | {"status": status})
+
+
+def _groups(index: Index) -> list[_Group]:
+    columns = ", ".join(_VALUES.get(name, name) for name in FACETS)
+    rows = index.query(f"SELECT facet, size, status, project_id, {columns} FROM facets WHERE {index.visible}")
+    return [
+        _Group(facet, size, status, project_id, dict(zip(FACETS, values, strict=True)))
+        for facet, size, status, project_id, *values in rows
+    ]
+
+
+def _count(
+    groups: list[_Group], chosen: dict[str, str], status: str, stale_in: Counter[int]
+) -> tuple[dict[str, list[tuple[str, int]]], dict[int, int]]:
+    """Return `Page.counts`, and how many notes of each facet pass all the filters."""
+    counts: dict[str, Counter[str]] = {name: Counter() for name in (*FACETS, "status")}
+    sizes = {}
+    for group in groups:
+        failed = [name for name, value in chosen.items() if group.values[name] != value]
+        size = _size_in_status(group, status, stale_in)
+        if not failed:
+            counts["status"][group.status] += group.size
+            counts["status"]["stale"] += stale_in[group.facet]
+            if size:
+                sizes[group.facet] = size
+        # A group that fails just one filter counts towards that filter's other choices.
+        if size and len(failed) < 2:
+            for name in failed or FACETS:
+                counts[name][group.values[name]] += size
+    return {name: _largest_first(counter) for name, counter in counts.items()}, sizes
+
+
+def _size_in_status(group: _Group, status: str, stale_in: Counter[int]) -> int:
+    if status == "stale":
+        return stale_in[group.facet]
+    return group.size if status in ("all", group.status) else 0
+
+
+def _largest_first(counter: Counter[str]) -> list[tuple[str, int]]:
+    present = [(value, count) for value, count in counter.items() if count]
+    return sorted(present, key=lambda item: (-item[1], item[0]))
+
+
+def _selection(total: int, groups: list[_Group]) -> str:
+    """Choose the SQL index. For most of the notes, walk all in order; for fewer, take each facet's newest."""
+    if total * 2 > sum(group.size for group in groups):
+        return "notes INDEXED BY notes_by_recency WHERE +facet"
+    return "notes INDEXED BY notes_by_facet WHERE facet"
 
 
 def _checked_status(status: str | None) -> str:
@@ -87,20 +124,22 @@ def _checked_status(status: str | None) -> str:
     return word
 
 
-def _spelling(name: str, typed: str, groups: list[tuple[str, ...]]) -> str:
-    """The stored value that `typed` means, letter case aside; for a project also punctuation, or its id."""
-    column = 4 + FACETS.index(name)
-    values = {group[column] for group in groups}
+def _spelling(name: str, typed: str, groups: list[_Group]) -> str:
+    """Return the stored value that `typed` means, letter case aside; for a project also punctuation, or its id."""
+    values = {group.values[name] for group in groups}
     if typed in values:
         return typed
+    if name == "project":
+        for group in groups:
+            if group.project_id == typed:
+                return group.values[name]
     key = name_key if name == "project" else folded
-    meant = sorted(value for value in values if key(value) == key(_SPELLINGS.get((name, folded(typed)), typed)))
-    by_id = [group[column] for group in groups if name == "project" and group[3] == typed]
-    return next(iter(by_id + meant), storable(typed))
+    wanted = key(_SPELLINGS.get((name, folded(typed)), typed))
+    return min((value for value in values if key(value) == wanted), default=storable(typed))
 
 
 def _stale_notes(index: Index) -> dict[int, int]:
-    """The facet of each stale note, by its number."""
+    """Return the facet of each stale note, by its number."""
     stale = index.stale()
     if not stale:
         return {}

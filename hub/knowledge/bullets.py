@@ -29,8 +29,9 @@ class Bullet:
 
 def bullet_for(summary: str, learning_id: str) -> str:
     text = re.sub(r"<!--(?!.*-->)", r"\\<!--", one_line(summary))  # an open comment would swallow the rest
-    opens_a_block = re.match(r"#{1,6}(?: |$)|>|`{3,}[^`]*$|~{3,}|<[A-Za-z/!?]", text)
-    return f"- {chr(92) if opens_a_block else ''}{text} <!-- {learning_id} -->"
+    if re.match(r"#{1,6}(?: |$)|>|`{3,}[^`]*$|~{3,}|<[A-Za-z/!?]", text):  # it would open a block
+        text = "\\" + text
+    return f"- {text} <!-- {learning_id} -->"
 
 
 def without_marker(line: str) -> str:
@@ -38,7 +39,7 @@ def without_marker(line: str) -> str:
 
 
 def find_line(text: str, learning_id: str) -> Line | None:
-    """The line that carries the id. The same marker in the middle of another learning's rule is only text."""
+    """Find the line that carries the id. The same marker in the middle of another rule is only text."""
     for match in re.finditer(re.escape(f"<!-- {learning_id} -->"), text):
         line = _line_at(text, match.start())
         last = _MARKER.search(line.text)
@@ -48,7 +49,7 @@ def find_line(text: str, learning_id: str) -> Line | None:
 
 
 def find_text(text: str, wanted: str) -> Line | None:
-    """The whole line or lines that read exactly `wanted`, outside code and managed blocks."""
+    """Find the whole line or lines that read exactly `wanted`, outside code and managed blocks."""
     if wanted not in text:
         return None
     layout = outline(text)
@@ -59,14 +60,19 @@ def find_text(text: str, wanted: str) -> Line | None:
 
 
 def hand_written(text: str, heading: str | None = None) -> list[Bullet]:
-    """The bullets that are not Chain's, in the whole file or under one heading."""
+    """List the bullets that are not Chain's, in the whole file or under one heading."""
     layout = outline(text)
-    start, end = (layout.section(heading) or (0, 0)) if heading else (0, len(text))
-    bullets, number, counted_to = [], 1, 0
-    for match in _BULLET.finditer(text, start, end):
+    span = layout.section(heading) if heading else (0, len(text))
+    if span is None:
+        return []
+    bullets = []
+    number = 1
+    counted_to = 0
+    for match in _BULLET.finditer(text, *span):
         if _MARKER.search(match["text"]) or not layout.is_open(match.start()):
             continue
-        number, counted_to = number + text.count("\n", counted_to, match.start()), match.start()
+        number += text.count("\n", counted_to, match.start())
+        counted_to = match.start()
         written = match[0].removeprefix("\ufeff").rstrip()
         at = text.index(written, match.start())
         rule = _CHAIN_HUB_PREFIX.sub("", one_line(match["text"] + match["more"]))
@@ -75,22 +81,21 @@ def hand_written(text: str, heading: str | None = None) -> list[Bullet]:
 
 
 def insertion(text: str, heading: str) -> tuple[int, str]:
-    """Where the section's next bullet goes, and the lead that must come before it (line end, blank line, heading)."""
+    """Return where the section's next bullet goes, and the lead before it (line end, blank line, heading)."""
     eol = line_end(text)
     layout = outline(text)
-    section = layout.section(heading)
-    position = layout.end
-    if section:
-        last = _line_at(text, section[0] + len(text[section[0] : section[1]].rstrip()) - 1)
+    if section := layout.section(heading):
+        start, end = section
+        last = _line_at(text, start + len(text[start:end].rstrip()) - 1)
         position = _after(text, last)
-    above = text[:position].removeprefix("\ufeff")
-    lead = eol if above and not above.endswith("\n") else ""
-    if section:
+        lead = _missing_line_end(text[:position], eol)
         in_list = re.match(r"\s*[-*+] | +\S", last.text)
         return position, lead if in_list else lead + eol
+    above = text[: layout.end].removeprefix("\ufeff")
+    lead = _missing_line_end(above, eol)
     if above.strip() and not above.endswith(("\n\n", "\n\r\n")):
         lead += eol
-    return position, f"{lead}## {heading}{eol}{eol}"
+    return layout.end, f"{lead}## {heading}{eol}{eol}"
 
 
 def insert_line(text: str, heading: str, line: str) -> str:
@@ -103,14 +108,17 @@ def replace_line(text: str, line: Line, new: str) -> str:
 
 
 def remove_line(text: str, line: Line, lead: str = "") -> str:
-    """Without the line, and without the `lead` that was added for it unless another bullet now needs that."""
-    above, below = text[: line.start], text[_after(text, line) :]
+    """Remove the line, and the `lead` that was added for it unless another bullet now needs that."""
+    above = text[: line.start]
+    below = text[_after(text, line) :]
     follows_ours = lead in ("\n", "\r\n") and above.endswith(" -->" + lead) and _MARKER.search(above.rstrip()[-100:])
-    if not lead or not above.endswith(lead) or follows_ours or re.match(r"\s*[-*+] ", below):
+    is_needed = follows_ours or re.match(r"\s*[-*+] ", below)
+    if not lead or not above.endswith(lead) or is_needed:
         return above + below
     above = above.removesuffix(lead)
-    needs_line_end = below and above.removeprefix("\ufeff") and not above.endswith("\n")
-    return above + (line_end(text) if needs_line_end else "") + below
+    if below:
+        above += _missing_line_end(above, line_end(text))
+    return above + below
 
 
 def line_end(text: str) -> str:
@@ -125,10 +133,19 @@ def in_mid_merge(text: str) -> bool:
     return any(not any(start <= at < end for start, end in code) for at in markers)
 
 
+def _missing_line_end(text: str, eol: str) -> str:
+    is_unfinished = text.removeprefix("\ufeff") and not text.endswith("\n")
+    return eol if is_unfinished else ""
+
+
 def _line_at(text: str, offset: int) -> Line:
-    start = text.rfind("\n", 0, offset) + 1 or int(text.startswith("\ufeff"))
-    newline = text.find("\n", offset)
-    content = (text[start:] if newline < 0 else text[start:newline]).removesuffix("\r")
+    start = text.rfind("\n", 0, offset) + 1
+    if start == 0 and text.startswith("\ufeff"):
+        start = 1
+    end = text.find("\n", offset)
+    if end < 0:
+        end = len(text)
+    content = text[start:end].removesuffix("\r")
     return Line(start, start + len(content), content)
 
 

@@ -29,7 +29,8 @@ def detail(index: Index, id_or_prefix: str) -> Detail:
     learnings = index.load([number])
     if not (found and learnings):  # rewritten by another process just now
         return detail(index, id_or_prefix)
-    (learning,), ((provenance, faults),) = learnings, found
+    learning = learnings[0]
+    provenance, faults = found[0]
     (row,) = index.rows(learnings)
     earlier, later = index.lineage(learning)
     return Detail(learning, row["ref"], json.loads(provenance), earlier, later, faults, row["stale_reason"])

@@ -5,8 +5,8 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
-from hub.errors import HubError
-from hub.home.files import read_json
+from hub.home import layout
+from hub.home.files import read_disposable
 from hub.home.paths import Home
 from hub.home.text import storable
 
@@ -42,18 +42,18 @@ class Embedder:
         self._session = onnxruntime.InferenceSession(os.path.join(folder, WEIGHTS), options, ["CPUExecutionProvider"])
 
     def embed(self, texts: Sequence[str]) -> "Matrix":
-        """One row of length 1 for each text."""
+        """Return one row of length 1 for each text."""
         import numpy as np
 
         means = _each(lambda text: self._run(text)[1].mean(axis=0), texts)
         return _normalised(np.array(means, dtype=np.float32).reshape(-1, WIDTH))
 
     def embed_tokens(self, texts: Sequence[str]) -> list[tuple[list[str], "Matrix"]]:
-        """Each text's tokens and a row of length 1 for each, less the markers at both ends."""
+        """Return each text's tokens and a row of length 1 for each, less the markers at both ends."""
         return [(tokens[1:-1], _normalised(vectors[1:-1])) for tokens, vectors in _each(self._run, texts)]
 
     def _run(self, text: str) -> tuple[list[str], "Matrix"]:
-        """One text at a time: 8-bit scales are set per batch, so in a batch its vector would depend on the others."""
+        """Run one text alone: 8-bit scales are set per batch, so in a batch its vector would depend on others."""
         import numpy as np
 
         encoding = self._tokenizer.encode(storable(text[:_MOST_CHARACTERS]))
@@ -76,24 +76,17 @@ def _normalised(rows: "Matrix") -> "Matrix":
     return rows
 
 
-def model_record(home: Home) -> str:
-    return os.path.join(home.state, "model.json")
-
-
 def model_folder(home: Home) -> str | None:
-    """Where `model pull` left the model, if it is still there. Cheap: it loads nothing."""
-    try:
-        folder = read_json(model_record(home), {}).get("folder")
-    except (HubError, OSError):
+    """Return where `model pull` left the model, if it is still there. It loads nothing."""
+    folder = read_disposable(layout.MODEL_RECORD.path(home)).get("folder")
+    if not isinstance(folder, str):
         return None
-    present = isinstance(folder, str) and all(
-        os.path.isfile(os.path.join(folder, name)) for name in (WEIGHTS, TOKENIZER)
-    )
-    return folder if present else None
+    is_there = all(os.path.isfile(os.path.join(folder, name)) for name in (WEIGHTS, TOKENIZER))
+    return folder if is_there else None
 
 
 def load_embedder(home: Home) -> Embedder | None:
-    """The model, loaded once in a process. None if it was never fetched or does not load."""
+    """Load the model, once in a process. Return None if it was never fetched or does not load."""
     folder = model_folder(home)
     return embedder_in(folder) if folder else None
 

@@ -22,7 +22,7 @@ def attributes_file(note_file: str) -> str:
 
 
 def read_events(note_file: str) -> list[Event]:
-    """Each vote and reinforcement once, oldest first, however often a merge has repeated its line."""
+    """Return each vote and reinforcement once, oldest first, however often a merge has repeated its line."""
     if os.path.basename(note_file) == "learning.yaml":
         rows = [_orbit_vote(row) for row in read_rows(os.path.join(os.path.dirname(note_file), "votes.jsonl"))]
     else:
@@ -34,7 +34,7 @@ def read_events(note_file: str) -> list[Event]:
 
 
 def add_vote(note_file: str, task: str, voter: str) -> bool:
-    """Whether the vote is new: a task gives a learning one vote."""
+    """Add a vote, and return whether it is new. A task gives a learning one vote."""
     vote = {"type": "vote", "at": iso(), "task": task, "voter": voter}
     if _identity(vote) in map(_identity, read_events(note_file)):
         return False
@@ -53,7 +53,7 @@ def weight(note_file: str, now: float) -> float:
 
 
 def decayed(at: float, now: float) -> float:
-    """What one vote cast at `at` is worth now."""
+    """Return what one vote cast at `at` is worth now."""
     return float(2 ** (-max(now - at, 0) / DAY / HALF_LIFE_DAYS))
 
 

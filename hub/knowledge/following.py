@@ -1,6 +1,5 @@
 """Keeping the index in step with the files: finding what differs, and writing only that."""
 
-import json
 import os
 import sqlite3
 import time
@@ -28,7 +27,7 @@ _CLOCK_TICK_SECONDS = 0.01
 
 
 def stored_shelves(connection: sqlite3.Connection) -> dict[str, tuple[int, bool]]:
-    """Each shelf's number, and whether it was ever read to the end, by its key."""
+    """Return each shelf's number, and whether it was ever read to the end, by its key."""
     return {key: (number, bool(done)) for number, key, done in connection.execute("SELECT * FROM shelves")}
 
 
@@ -37,24 +36,30 @@ def find_work(connection: sqlite3.Connection, home: Home, shelves: list[Shelf], 
     work: Work = dict.fromkeys(_obsolete_shelves(connection, home, shelves))
     for shelf in shelves:
         number, complete = stored.get(shelf.key, (None, False))
-        if (stamps := _differences(connection, number, shelf, sidecars=sidecars)) or not complete:
+        stamps = _differences(connection, number, shelf, sidecars=sidecars)
+        if stamps or not complete:
             work[shelf.key] = stamps
     return work
 
 
 def _obsolete_shelves(connection: sqlite3.Connection, home: Home, shelves: list[Shelf]) -> list[str]:
-    """Those that no place can see any more. Other checkouts of linked projects are kept, for their next visit."""
+    """Return the keys that no place can see any more. Other checkouts are kept, for their next visit."""
     others = stored_shelves(connection).keys() - {shelf.key for shelf in shelves}
-    projects = list_projects(home) if others else []
-    roots = {root for key in others if (root := _shelf_from(key).checkout) and os.path.isdir(root)}
-    return sorted(others - {checkout_shelf(project, root).key for project in projects for root in roots})
+    if not others:
+        return []
+    projects = list_projects(home)
+    for root in {Shelf.from_key(key).checkout for key in others}:
+        if root and os.path.isdir(root):
+            others -= {checkout_shelf(project, root).key for project in projects}
+    return sorted(others)
 
 
 def _differences(connection: sqlite3.Connection, number: int | None, shelf: Shelf, *, sidecars: bool) -> Stamps:
-    """The files of a shelf that the index does not hold as they are now."""
+    """Return the files of a shelf that the index does not hold as they are now."""
     listing = list_shelf(shelf, sidecars=sidecars)
     query = "SELECT name, stamp FROM files WHERE shelf = ? AND is_sidecar <= ?"
     held = dict(connection.execute(query, (number, sidecars)))
+    # Every search runs this for every file, so it makes one pass. What is left in `held` is gone.
     changed: Stamps = {name: stamp for name, stamp in listing.items() if held.pop(name, None) != stamp}
     changed |= dict.fromkeys(held)
     query = "SELECT name FROM notes INDEXED BY notes_by_expiry WHERE expires <= ? AND shelf = ?"
@@ -66,14 +71,15 @@ def _differences(connection: sqlite3.Connection, number: int | None, shelf: Shel
 
 
 def do_work(connection: sqlite3.Connection, work: Work, progress: Progress) -> None:
-    total, done = sum(len(stamps or ()) for stamps in work.values()), 0
+    total = sum(len(stamps or ()) for stamps in work.values())
+    done = 0
     for key, stamps in work.items():
         if stamps is None:
             _drop_shelf(connection, key)
             continue
         connection.execute("INSERT OR IGNORE INTO shelves VALUES (NULL, ?, 0)", (key,))
         (number,) = connection.execute("SELECT shelf FROM shelves WHERE key = ?", (key,)).fetchone()
-        with closing(_batches(_shelf_from(key), stamps)) as batches:
+        with closing(_batches(Shelf.from_key(key), stamps)) as batches:
             for batch in batches:
                 batch.write(connection, number)
                 done += len(batch)
@@ -104,20 +110,31 @@ def write_named_files(connection: sqlite3.Connection, files: Iterable[str | os.P
     from hub.knowledge.indexing import Batch
 
     paths = [os.path.split(os.path.abspath(file)) for file in files]
-    real = {folder: os.path.realpath(folder) for folder in {folder for folder, _ in paths}}
+    folders = {folder for folder, _ in paths}
+    real = {folder: os.path.realpath(folder) for folder in folders}
     located = [os.path.join(real[folder], name) for folder, name in paths]
     for key, (number, _) in stored_shelves(connection).items():
-        shelf = _shelf_from(key)
-        prefix = os.path.join(os.path.realpath(shelf.folder), "")
-        names = [os.fsencode(path[len(prefix) :]) for path in located if path.startswith(prefix)]
-        names = [
-            name for name in names if role_of(shelf, name) is not None and not (shelf.kind == "own" and b"/" in name)
-        ]
-        names += [note_of_sidecar(name) for name in names if role_of(shelf, name) == SIDECAR]
-        # Chain writes a note and its sidecar together, and a caller may name only the note.
-        names += _sidecars_of(names)
-        if names:
-            Batch(shelf, {name: stamp_of(shelf, name) for name in sorted(names)}).write(connection, number)
+        shelf = Shelf.from_key(key)
+        if names := _names_on(shelf, located):
+            Batch(shelf, {name: stamp_of(shelf, name) for name in names}).write(connection, number)
+
+
+def _names_on(shelf: Shelf, paths: list[str]) -> list[bytes]:
+    """Return the names of the files that lie on a shelf, together with their notes and sidecars."""
+    prefix = os.path.join(os.path.realpath(shelf.folder), "")
+    names = []
+    for path in paths:
+        if not path.startswith(prefix):
+            continue
+        name = os.fsencode(path.removeprefix(prefix))
+        role = role_of(shelf, name)
+        if role is None or (shelf.kind == "own" and b"/" in name):
+            continue
+        names.append(name)
+        if role == SIDECAR:
+            names.append(note_of_sidecar(name))
+    # Chain writes a note and its sidecar together, and a caller may name only the note.
+    return sorted(names + _sidecars_of(names))
 
 
 def _drop_shelf(connection: sqlite3.Connection, key: str) -> None:
@@ -132,7 +149,3 @@ def _drop_shelf(connection: sqlite3.Connection, key: str) -> None:
 
 def _sidecars_of(names: Iterable[bytes]) -> list[bytes]:
     return [name.removesuffix(b".md") + b".entities.yaml" for name in names if name.endswith(b".md")]
-
-
-def _shelf_from(key: str) -> Shelf:
-    return Shelf(*json.loads(key))

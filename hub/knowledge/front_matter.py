@@ -22,26 +22,30 @@ class Fields:
         self.faults = [] if faults is None else faults
 
     def text(self, *keys: str) -> str | None:
-        """The value of the first of these keys that has one, on one line."""
+        """Return the value of the first of these keys that has one, on one line."""
         for key in keys:
-            if key not in self.values:
+            value = self.values.get(key)
+            if not value:
                 continue
-            if isinstance(value := self.values[key], str):
-                if (text := one_line(storable(value))) not in _NOTHING:
-                    return text
-            elif value:
+            if not isinstance(value, str):
                 self.faults.append(f"`{key}` must be text; quote it")
+                continue
+            text = one_line(storable(value))
+            if text not in _NOTHING:
+                return text
         return None
 
     def texts(self, key: str, *, commas: bool = False) -> tuple[str, ...]:
-        """A list, of which a single value is the short form."""
+        """Return a list, of which a single value is the short form."""
         value = self.values.get(key)
         if not value:
             return ()
-        items = value if isinstance(value, list) else value.split(",") if commas and isinstance(value, str) else [value]
-        if not all(isinstance(item, str) for item in items):
+        if commas and isinstance(value, str):
+            value = value.split(",")
+        items = value if isinstance(value, list) else [value]
+        texts = [storable(item).strip() for item in items if isinstance(item, str)]
+        if len(texts) < len(items):
             self.faults.append(f"`{key}` must be a list of texts")
-        texts = (storable(item).strip() for item in items if isinstance(item, str))
         return tuple(dict.fromkeys(text for text in texts if text not in _NOTHING))
 
     def mapping(self, key: str) -> "Fields":
@@ -66,12 +70,12 @@ class Fields:
         return None
 
     def prose(self, *keys: str) -> str:
-        """All the text under these keys, whatever its shape."""
-        return "\n".join(text for key in keys if key in self.values for text in _leaves(self.values[key]))
+        """Return all the text under these keys, whatever its shape."""
+        return "\n".join(_leaves([self.values[key] for key in keys if key in self.values]))
 
 
 def read_fields(yaml_text: str) -> tuple[Fields, bool]:
-    """The fields, and whether the YAML was whole. Of broken YAML, each key that can be read alone is kept."""
+    """Return the fields, and whether the YAML was whole. Of broken YAML, each key that reads alone is kept."""
     try:
         return Fields(load_mapping(yaml_text)), True
     except Invalid as error:
@@ -91,7 +95,9 @@ def as_number(text: str) -> float | None:
         number = float(text.removesuffix("%").replace(",", "."))
     except ValueError:
         return None
-    return (number / 100 if text.endswith("%") else number) if math.isfinite(number) else None
+    if not math.isfinite(number):
+        return None
+    return number / 100 if text.endswith("%") else number
 
 
 def _leaves(value: Any) -> list[str]:

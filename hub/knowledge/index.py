@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from hub.errors import HubError, Unavailable
-from hub.home.diagnosis import Diagnosis
-from hub.home.files import Lock, read_json
+from hub.errors import Unavailable
+from hub.home import layout
+from hub.home.files import read_disposable
 from hub.home.ids import pick_id
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
@@ -27,11 +27,14 @@ from hub.knowledge.sources import TEAM_SOURCE
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
+_WHOLE_ID = "id = ?1"
+_ID_PREFIX = "id >= ?1 AND id < ?1 || char(1114111)"
+
 
 def mending(
     action: "Callable[Concatenate[Index, _Arguments], _Result]",
 ) -> "Callable[Concatenate[Index, _Arguments], _Result]":
-    """Decorates a use of the index: if that meets a damaged or unwritable cache, it runs again on a sound one."""
+    """Decorate a use of the index, so that it runs again on a sound cache if it meets a bad one."""
 
     @functools.wraps(action)
     def run(index: "Index", /, *args: _Arguments.args, **options: _Arguments.kwargs) -> _Result:
@@ -39,10 +42,7 @@ def mending(
             return action(index, *args, **options)
         index.in_use = True
         try:
-            return action(index, *args, **options)
-        except (sqlite3.Error, OSError, json.JSONDecodeError) as error:
-            index.recover(error)
-            return action(index, *args, **options)
+            return cache.with_recovery(index.database, lambda: action(index, *args, **options), index.refresh)
         finally:
             index.in_use = False
 
@@ -53,16 +53,30 @@ class Index:
     """What is visible from one place. Get it from `open_index`."""
 
     def __init__(self, home: Home, place: Place | None) -> None:
-        self.home, self.place = home, place
-        self.file = _index_file(home)
+        self.home = home
+        self.place = place
         self.shelves = shelves_at(home, place)
-        self.in_memory = False  # true when the cache cannot be written
+        self.database = cache.Database(layout.INDEX.path(home), SCHEMA, VERSION)
         self.in_use = False
-        self._connect()
+        self._numbers: dict[str, int] = {}  # of the visible shelves that have been read, by key
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        return self.database.connection
+
+    @property
+    def in_memory(self) -> bool:
+        """Whether the cache cannot be written, so that this index is not kept."""
+        return self.database.in_memory
+
+    @property
+    def epoch(self) -> str:
+        """A name for this build of the index. In another build, the same numbers mean other notes."""
+        return self.version.partition(":")[0]
 
     @property
     def version(self) -> str:
-        """Changes whenever a note, its sidecar or its events do. The part before the colon is the epoch."""
+        """A text that changes whenever a note, its sidecar or its events do."""
         return str(self.query("SELECT epoch || ':' || changes FROM meta")[0][0])
 
     @property
@@ -79,7 +93,8 @@ class Index:
         """Follow edits, additions and deletions. Only the graph reads `sidecars`; skipping them halves the work."""
         self.shelves = shelves_at(self.home, self.place)
         # Mostly nothing has changed, and finding that out need not wait for a writer or hold one up.
-        version, work = self.version, following.find_work(self.connection, self.home, self.shelves, sidecars=sidecars)
+        version = self.version
+        work = following.find_work(self.connection, self.home, self.shelves, sidecars=sidecars)
         if work:
             with self._lock():
                 if self.version != version:
@@ -93,17 +108,6 @@ class Index:
         with self._lock():
             following.write_named_files(self.connection, files)
 
-    def recover(self, error: Exception) -> None:
-        if cache.is_damage(error) or isinstance(error, json.JSONDecodeError):
-            self._connect(afresh=True)
-            self.refresh()
-        elif cache.is_unwritable(error) and not self.in_memory:
-            self.in_memory = True
-            self._connect()
-            self.refresh()
-        else:
-            raise error
-
     @property
     def is_complete(self) -> bool:
         """Whether each visible shelf has been read at least once."""
@@ -111,31 +115,26 @@ class Index:
 
     @mending
     def get(self, id_or_prefix: str) -> Learning:
-        """The learning with this id, `<source>:<id>`, ref or unique prefix, in any status."""
+        """Return the learning with this id, `<source>:<id>`, ref or unique prefix, in any status."""
         return self.load([self.number_of(id_or_prefix)])[0]
 
     @mending
     def number_of(self, typed: str) -> int:
         typed = storable(typed).strip()
-        source, _, rest = typed.partition(":")
-        for id_sql in ("id = ?1", "id >= ?1 AND id < ?1 || char(1114111)"):
-            found = self._named(id_sql, typed)
-            found = found or [row for row in self._named(id_sql, rest) if row[1].source == source]
-            if not found and "~" in rest:
-                found = [row for row in self._named("id = ?1", rest.rpartition("~")[0]) if _long_ref(row[1]) == typed]
-            if found and typed:
-                break
-        found = _without_team_copies([row for row in found if row[1].id == typed] or found)
-        if len(found) == 1 and typed:
-            return found[0][0]
-        refs = self.refs([learning for _, learning in found])
-        return found[refs.index(pick_id("learning", typed, refs))][0]
+        found = self._called(typed, _WHOLE_ID) or self._called(typed, _ID_PREFIX)
+        exact = {number: each for number, each in found.items() if each.id == typed}
+        found = _without_team_copies(exact or found)
+        numbers = list(found)
+        if len(numbers) == 1:
+            return numbers[0]
+        refs = self.refs(list(found.values()))
+        return numbers[refs.index(pick_id("learning", typed, refs))]
 
     @mending
     def learnings(
         self, *, status: str | None = None, project: str | None = None, source: str | None = None
     ) -> list[Learning]:
-        """Newest first. No `status` means any; `active` includes the stale. `project` is a name or an id."""
+        """List them, newest first. No `status` means any; `active` includes the stale. `project` is a name or an id."""
         return self._where(f"facet IN ({self.facets(status=status, project=project, source=source)})")
 
     @mending
@@ -145,15 +144,19 @@ class Index:
 
     @mending
     def lineage(self, learning: Learning) -> tuple[list[Learning], list[Learning]]:
-        """The notes of its source that it supersedes, and those that supersede it, whichever side says so."""
-        earlier = self._where(f"(id = ? OR superseded_by = ?) AND {self.visible}", learning.supersedes, learning.id)
-        later = self._where(f"(id = ? OR supersedes = ?) AND {self.visible}", learning.superseded_by, learning.id)
-        kin = {each for each in earlier + later if each.source == learning.source and each != learning}
-        return [each for each in earlier if each in kin], [each for each in later if each in kin]
+        """Return the notes of its source that it supersedes, and those that supersede it, whichever side says so."""
+
+        def kin(condition: str, named: str | None) -> list[Learning]:
+            found = self._where(f"({condition}) AND {self.visible}", named, learning.id)
+            return [each for each in found if each.source == learning.source and each != learning]
+
+        earlier = kin("id = ? OR superseded_by = ?", learning.supersedes)
+        later = kin("id = ? OR supersedes = ?", learning.superseded_by)
+        return earlier, later
 
     @mending
     def sizes(self) -> dict[str, int]:
-        """How many notes each source has, in any status."""
+        """Count each source's notes, in any status."""
         return dict(self.query(f"SELECT source, sum(size) FROM facets WHERE {self.visible} GROUP BY source"))
 
     @mending
@@ -161,36 +164,36 @@ class Index:
         return self._where(f"id = ? AND {self.visible}", learning_id)
 
     def cited(self, capture_ids: Iterable[str]) -> set[str]:
-        """Those that a note or its events file cites, in any checkout that the index has seen."""
+        """Return those of the captures that a note or its events file cites, in any checkout that was seen."""
         sql = "SELECT capture FROM citations WHERE capture IN (SELECT value FROM json_each(?))"
         return {capture for (capture,) in self.query(sql, [json.dumps(list(capture_ids))])}
 
     def load(self, numbers: Sequence[int]) -> list[Learning]:
-        """The learnings with these note numbers, in that order."""
+        """Return the learnings with these note numbers, in that order."""
         return list(self.numbered(numbers).values())
 
     def numbered(self, numbers: Sequence[int]) -> dict[int, Learning]:
-        """By number. One that another process has removed meanwhile is left out."""
+        """Return learnings by number, leaving out any that another process has removed meanwhile."""
         sql = "SELECT number, learning FROM records WHERE number IN (SELECT value FROM json_each(?))"
         records = dict(self.query(sql, [json.dumps(list(numbers))]))
         return {number: load_learning(records[number]) for number in numbers if number in records}
 
     def facets(self, *, status: str | None = None, project: str | None = None, source: str | None = None) -> str:
-        """SQL for the `facet` values of the visible notes that pass these filters."""
-        rows = self.query(f"SELECT DISTINCT project, project_id FROM facets WHERE {self.visible}") if project else []
-        names = {name for name, _ in rows if name and name_key(name) == name_key(project or "")}
+        """Return SQL for the `facet` values of the visible notes that pass these filters."""
         conditions = [self.visible]
         if status and status != "all":
             conditions.append(f"status = {_literal(status)}")
         if source:
             conditions.append(f"source = {_literal(source)} COLLATE NOCASE")
         if project:
-            conditions.append(f"(project_id = {_literal(project)} OR project IN ({', '.join(map(_literal, names))}))")
+            rows = self.query(f"SELECT DISTINCT project FROM facets WHERE {self.visible} AND project != ''")
+            names = ", ".join(_literal(name) for (name,) in rows if name_key(name) == name_key(project))
+            conditions.append(f"(project_id = {_literal(project)} OR project IN ({names}))")
         return f"SELECT facet FROM facets WHERE {' AND '.join(conditions)}"
 
     @mending
     def refs(self, learnings: Sequence[Learning]) -> list[str]:
-        """For each, the shortest name that `get` takes for it alone: its id, unless another note has that too."""
+        """Return the shortest name that `get` takes for each: its id, unless another note has that too."""
         shared = self.query(
             f"SELECT id FROM notes WHERE id IN (SELECT value FROM json_each(?)) AND {self.visible}"
             " GROUP BY id HAVING count(*) > 1",
@@ -206,21 +209,15 @@ class Index:
         return [learning_row(each, ref=ref, stale=stale.get((each.project_id, each.id))) for each, ref in pairs]
 
     def stale(self) -> dict[tuple[str | None, str], str]:
-        """Why learnings are stale in the checkouts that stand for their projects, by project id and learning id."""
-        try:
-            by_root = read_json(os.path.join(self.home.state, "stale.json"), {})
-        except (HubError, OSError):
-            return {}  # the next audit writes it again
-        found = ((shelf.project_id, by_root.get(shelf.checkout)) for shelf in self.shelves if shelf.checkout)
-        return {
-            (project, id): str(why) for project, rows in found if isinstance(rows, dict) for id, why in rows.items()
-        }
-
-    def problems(self, *, unreadable_only: bool = False) -> list[Diagnosis]:
-        """What is wrong with the files, for `validate`."""
-        from hub.knowledge.problems import find_problems
-
-        return find_problems(self, unreadable_only=unreadable_only)
+        """Return why learnings are stale in the checkouts that stand for their projects, by project id and id."""
+        by_root = read_disposable(layout.STALE_MARKS.path(self.home))
+        reasons = {}
+        for shelf in self.shelves:
+            marks = by_root.get(shelf.checkout or "")
+            if isinstance(marks, dict):
+                for learning_id, why in marks.items():
+                    reasons[shelf.project_id, learning_id] = str(why)
+        return reasons
 
     @property
     def numbered_shelves(self) -> dict[int, Shelf]:
@@ -230,25 +227,22 @@ class Index:
         sql = f"SELECT number FROM notes WHERE {condition} ORDER BY recency DESC, id, name"
         return self.load([number for (number,) in self.query(sql, parameters)])
 
-    def _named(self, condition: str, text: str) -> list[tuple[int, Learning]]:
-        sql = f"SELECT number FROM notes WHERE {condition} AND {self.visible} ORDER BY id LIMIT 200"
-        return list(self.numbered([number for (number,) in self.query(sql, [text])]).items()) if text else []
+    def _called(self, typed: str, condition: str) -> dict[int, Learning]:
+        """Find notes by `typed` as an id, else as `<source>:<id>`, else as a long ref."""
+        if found := self._named(condition, typed):
+            return found
+        source, _, rest = typed.partition(":")
+        found = {number: each for number, each in self._named(condition, rest).items() if each.source == source}
+        if found:
+            return found
+        twins = self._named(_WHOLE_ID, rest.rpartition("~")[0])
+        return {number: each for number, each in twins.items() if _long_ref(each) == typed}
 
-    def _connect(self, *, afresh: bool = False) -> None:
-        if hasattr(self, "connection"):
-            self.connection.close()
-        try:
-            if not self.in_memory:
-                if afresh:
-                    discard_index(self.home)
-                self.connection: sqlite3.Connection = cache.connect(self.file, SCHEMA, VERSION)
-        except (sqlite3.Error, OSError) as error:
-            if not cache.is_unwritable(error):
-                raise
-            self.in_memory = True
-        if self.in_memory:
-            self.connection = cache.connect_in_memory(None if afresh else self.file, SCHEMA, VERSION)
-        self._numbers: dict[str, int] = {}
+    def _named(self, condition: str, text: str) -> dict[int, Learning]:
+        if not text:
+            return {}
+        sql = f"SELECT number FROM notes WHERE {condition} AND {self.visible} ORDER BY id LIMIT 200"
+        return self.numbered([number for (number,) in self.query(sql, [text])])
 
     @mending
     def _find_shelves(self) -> None:
@@ -257,8 +251,8 @@ class Index:
         self._numbers = {key: number for key, (number, complete) in found.items() if complete}
 
     def _lock(self) -> AbstractContextManager[None]:
-        """One writer at a time, so that a second process waits for a whole index and does not build it again."""
-        return nullcontext() if self.in_memory else Lock(self.file + ".lock")
+        """Admit one writer at a time, so that a second process waits for a whole index and does not build it again."""
+        return nullcontext() if self.in_memory else layout.INDEX_LOCK.lock(self.home)
 
 
 @contextmanager
@@ -270,7 +264,7 @@ def open_index(
     sidecars: bool = True,
     progress: Progress = silently,
 ) -> Iterator[Index]:
-    """The index as seen from `place`. Without `refresh` the files are read only if some folder never was."""
+    """Open the index as seen from `place`. Without `refresh`, files are read only if some folder never was."""
     index = Index(home, place)
     try:
         index._find_shelves()
@@ -279,40 +273,37 @@ def open_index(
         yield index
     except sqlite3.Error as error:
         if cache.is_damage(error) and not index.in_memory:
-            cache.discard(index.file)
+            cache.discard(index.database.path)
         raise Unavailable(
             "index_failed", f"The index failed: {error}.", "Try again, or run `chain reindex`."
         ) from error
     finally:
-        index.connection.close()
+        index.database.close()
 
 
 def discard_index(home: Home) -> None:
-    """The next use builds it again. A process that has it open keeps its old copy until it is done."""
-    file = _index_file(home)
-    with Lock(file + ".lock"), Lock(file + ".create.lock"):
-        cache.discard(file)
-
-
-def _index_file(home: Home) -> str:
-    return os.path.join(home.cache, "index.db")
+    """Delete the index, so that its next use builds it again."""
+    cache.discard_in_turn(layout.INDEX.path(home))
 
 
 def _ref(learning: Learning, sources: list[str]) -> str:
-    """`sources` has the source of each note with this id."""
-    if len(sources) < 2 or (learning.source == OWN_SOURCE and sorted(sources) == [OWN_SOURCE, TEAM_SOURCE]):
+    """Return a learning's shortest unique name, given the source of each note with its id."""
+    has_team_copy = learning.source == OWN_SOURCE and sorted(sources) == [OWN_SOURCE, TEAM_SOURCE]
+    if len(sources) < 2 or has_team_copy:
         return learning.id
-    return f"{learning.source}:{learning.id}" if sources.count(learning.source) == 1 else _long_ref(learning)
+    if sources.count(learning.source) == 1:
+        return f"{learning.source}:{learning.id}"
+    return _long_ref(learning)
 
 
 def _long_ref(learning: Learning) -> str:
     return f"{learning.source}:{learning.id}~{zlib.crc32(os.fsencode(learning.file)):08x}"
 
 
-def _without_team_copies(found: list[tuple[int, Learning]]) -> list[tuple[int, Learning]]:
-    """A lesson that went to the team hub and came back is still the one note."""
-    own = {learning.id for _, learning in found if learning.source == OWN_SOURCE}
-    return [row for row in found if not (row[1].source == TEAM_SOURCE and row[1].id in own)]
+def _without_team_copies(found: dict[int, Learning]) -> dict[int, Learning]:
+    """Drop the team's copy of an own note: a lesson that went to the team hub and came back is one note."""
+    own = {each.id for each in found.values() if each.source == OWN_SOURCE}
+    return {number: each for number, each in found.items() if each.source != TEAM_SOURCE or each.id not in own}
 
 
 def _literal(text: str) -> str:

@@ -11,11 +11,13 @@ from hub.errors import TooLarge
 from hub.home.text import storable
 from hub.knowledge.cache import transaction
 from hub.knowledge.events import read_rows
+from hub.knowledge.learning import Learning
 from hub.knowledge.notes import Note, load_note
 from hub.knowledge.schema import confidence_word, dump_learning
 from hub.knowledge.shelves import EVENTS, NOTE, SIDECAR, UNLINKED, Shelf, role_of
 from hub.knowledge.sources import TEAM_SOURCE
 from hub.knowledge.words import indexable, name_parts
+from hub.matching.scope_kinds import SCOPE_NAMES
 
 _NOTE_COLUMNS = "number, shelf, facet, name, id, status, recency, lesson_key, supersedes, superseded_by, expires"
 _FACET_COLUMNS = "shelf, status, scope, confidence, category, source, project, project_id"
@@ -39,11 +41,13 @@ class Batch:
         self._citations: list[tuple[bytes, str]] = []
         self._faults: list[tuple[bytes, str, bool]] = []
         for role, name, stamp in self._files:
+            if stamp is None:
+                continue
             try:
-                if stamp is not None and role == NOTE:
+                if role == NOTE:
                     note = load_note(shelf.path(name), shelf.source, in_project=shelf.project_id is not None)
                     self._add(name, _placed(note, shelf, name))
-                elif stamp is not None and role == EVENTS:
+                elif role == EVENTS:
                     self._citations += [(name, capture) for capture in _reinforcing_captures(shelf.path(name))]
             except TooLarge:
                 self._faults.append((name, "it is over the limit of 1 MiB for a note, so it is left out", True))
@@ -56,81 +60,136 @@ class Batch:
         return len(self._files)
 
     def write(self, connection: sqlite3.Connection, shelf: int) -> None:
-        """In one transaction, and table by table: FTS5 writes out its buffer whenever another statement intervenes."""
-        run = connection.executemany
         with transaction(connection):
-            held = "SELECT 1 FROM files WHERE shelf = ? AND is_sidecar = 0 AND name = ?"
-            replaced = [
-                (shelf, name)
-                for role, name, _ in self._files
-                if role != SIDECAR and connection.execute(held, (shelf, name)).fetchone()
-            ]
-            for table in ("notes", "faults", "citations"):
-                run(f"DELETE FROM {table} WHERE shelf = ? AND name = ?", replaced)
-            files = [(shelf, int(role == SIDECAR), name, stamp) for role, name, stamp in self._files]
-            gone = [row[:3] for row in files if row[3] is None]
-            run("DELETE FROM files WHERE shelf = ? AND is_sidecar = ? AND name = ?", gone)
-            run("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", [row for row in files if row[3] is not None])
-            run(f"INSERT OR IGNORE INTO citations VALUES ({shelf}, ?, ?)", self._citations)
-            run(f"INSERT INTO faults VALUES ({shelf}, ?, ?, ?)", self._faults)
-            facets = _count_in(connection, shelf, Counter(entry.facet for entry in self._entries))
-            (last,) = connection.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'notes'").fetchone()
-            entries = list(enumerate(self._entries, (last or 0) + 1))
-            notes = [(number, shelf, facets[entry.facet], *entry.note) for number, entry in entries]
-            run(f"INSERT INTO notes ({_NOTE_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", notes)
-            run("INSERT INTO records VALUES (?, ?, ?, ?)", [(number, *entry.record) for number, entry in entries])
-            run(
-                "INSERT INTO words (rowid, title, summary, tags, cues, body, parts) VALUES (?, ?, ?, ?, ?, ?, ?)",
-                [(number, *entry.words) for number, entry in entries],
-            )
+            self._delete_replaced(connection, shelf)
+            self._write_stamps(connection, shelf)
+            connection.executemany(f"INSERT OR IGNORE INTO citations VALUES ({shelf}, ?, ?)", self._citations)
+            connection.executemany(f"INSERT INTO faults VALUES ({shelf}, ?, ?, ?)", self._faults)
+            self._insert_notes(connection, shelf)
             connection.execute("UPDATE meta SET changes = changes + 1")
+
+    def _delete_replaced(self, connection: sqlite3.Connection, shelf: int) -> None:
+        held = "SELECT 1 FROM files WHERE shelf = ? AND is_sidecar = 0 AND name = ?"
+        replaced = []
+        for role, name, _ in self._files:
+            if role != SIDECAR and connection.execute(held, (shelf, name)).fetchone():
+                replaced.append((shelf, name))
+        for table in ("notes", "faults", "citations"):
+            connection.executemany(f"DELETE FROM {table} WHERE shelf = ? AND name = ?", replaced)
+
+    def _write_stamps(self, connection: sqlite3.Connection, shelf: int) -> None:
+        gone = []
+        present = []
+        for role, name, stamp in self._files:
+            is_sidecar = int(role == SIDECAR)
+            if stamp is None:
+                gone.append((shelf, is_sidecar, name))
+            else:
+                present.append((shelf, is_sidecar, name, stamp))
+        connection.executemany("DELETE FROM files WHERE shelf = ? AND is_sidecar = ? AND name = ?", gone)
+        connection.executemany("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", present)
+
+    def _insert_notes(self, connection: sqlite3.Connection, shelf: int) -> None:
+        """Insert table by table, since FTS5 writes out its buffer whenever another statement intervenes."""
+        facets = _count_in(connection, shelf, Counter(entry.facet for entry in self._entries))
+        (last,) = connection.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'notes'").fetchone()
+        entries = list(enumerate(self._entries, (last or 0) + 1))
+        connection.executemany(
+            f"INSERT INTO notes ({_NOTE_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [(number, shelf, facets[entry.facet], *entry.note) for number, entry in entries],
+        )
+        connection.executemany(
+            "INSERT INTO records VALUES (?, ?, ?, ?)",
+            [(number, *entry.record) for number, entry in entries],
+        )
+        connection.executemany(
+            "INSERT INTO words (rowid, title, summary, tags, cues, body, parts) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [(number, *entry.words) for number, entry in entries],
+        )
 
     def _add(self, name: bytes, note: Note) -> None:
         learning = note.learning
-        kind = (learning.status, learning.scope, confidence_word(learning.confidence) or "", learning.category)
-        facet = (*kind, learning.source, learning.project or "", learning.project_id or "")
-        links = (learning.lesson_key, learning.supersedes, learning.superseded_by)
-        expires = note.expires if learning.status == "active" else None
-        row = (name, learning.id, learning.status, learning.updated or learning.created or "", *links, expires)
-        record = (note.cues, json.dumps(note.provenance) if note.provenance else "{}", dump_learning(learning))
-        self._entries.append(_Entry(facet, row, record, _words(note)))
+        provenance = json.dumps(note.provenance) if note.provenance else "{}"
+        record = (note.cues, provenance, dump_learning(learning))
+        self._entries.append(_Entry(_facet(learning), _note_row(name, note), record, _words(note)))
         self._citations += [(name, row.capture) for row in learning.evidence if row.capture]
         if note.faults:
             self._faults.append((name, storable("; ".join(note.faults)), note.broken))
 
 
 def _placed(note: Note, shelf: Shelf, name: bytes) -> Note:
-    """The note with what its place says about it. Which project it belongs to is never the note's own word."""
+    """Add what a note's place says about it. Which project it belongs to is never the note's own word."""
     learning = note.learning
     if shelf.project_id:
         learning = replace(learning, project=shelf.project, project_id=shelf.project_id)
     elif shelf.source == TEAM_SOURCE and note.project_keys:
-        known = (project for key, *project in shelf.known_projects if key in note.project_keys)
-        project_id, project = next(known, (UNLINKED + note.project_keys[0], learning.project or note.project_keys[0]))
-        learning = replace(learning, project=project, project_id=project_id)
+        learning = _in_team_project(note, shelf)
     if shelf.kind == "reflect" and b"/" in name:
-        folders = storable(os.fsdecode(name)).split("/")[:-1]
-        if folders[0] == "shards" and not learning.project:
-            learning = replace(learning, project=folders[1])
-        if folders[-1] == "archived" and learning.status == "active":
-            learning = replace(learning, status="retired")
+        learning = _in_reflect_folder(learning, name)
     return note if learning is note.learning else replace(note, learning=learning)
 
 
+def _in_team_project(note: Note, shelf: Shelf) -> Learning:
+    learning = note.learning
+    for key, project_id, project in shelf.known_projects:
+        if key in note.project_keys:
+            return replace(learning, project=project, project_id=project_id)
+    key = note.project_keys[0]
+    return replace(learning, project=learning.project or key, project_id=UNLINKED + key)
+
+
+def _in_reflect_folder(learning: Learning, name: bytes) -> Learning:
+    folders = storable(os.fsdecode(name)).split("/")[:-1]
+    if folders[0] == "shards" and not learning.project:
+        learning = replace(learning, project=folders[1])
+    if folders[-1] == "archived" and learning.status == "active":
+        learning = replace(learning, status="retired")
+    return learning
+
+
+def _facet(learning: Learning) -> tuple[str, ...]:
+    return (
+        learning.status,
+        learning.scope,
+        confidence_word(learning.confidence) or "",
+        learning.category,
+        learning.source,
+        learning.project or "",
+        learning.project_id or "",
+    )
+
+
+def _note_row(name: bytes, note: Note) -> tuple[object, ...]:
+    learning = note.learning
+    return (
+        name,
+        learning.id,
+        learning.status,
+        learning.updated or learning.created or "",
+        learning.lesson_key,
+        learning.supersedes,
+        learning.superseded_by,
+        note.expires if learning.status == "active" else None,
+    )
+
+
 def _words(note: Note) -> tuple[str, ...]:
-    learning, scope = note.learning, note.learning.applies_to
+    """Return the note's columns of the word index."""
+    learning = note.learning
     summary = "" if learning.summary == learning.title else learning.summary
     texts = (learning.title, summary, " ".join(learning.tags), note.cues, learning.body)
-    parts = " ".join(
-        (learning.id, note.provenance.get("legacy_ids", ""), *scope.paths, *scope.commands, *scope.symbols)
-    )
-    return tuple(map(indexable, (*texts, f"{parts} {name_parts(' '.join((*texts, parts)))}")))
+    names = [learning.id, note.provenance.get("legacy_ids", "")]
+    for kind in SCOPE_NAMES:
+        names += getattr(learning.applies_to, kind)
+    inner_words = name_parts(" ".join((*texts, *names)))
+    parts = " ".join((*names, inner_words))
+    return tuple(map(indexable, (*texts, parts)))
 
 
 def _count_in(
     connection: sqlite3.Connection, shelf: int, sizes: Counter[tuple[str, ...]]
 ) -> dict[tuple[str, ...], int]:
-    """Adds to each facet's size, and returns its number."""
+    """Add to each facet's size, and return its number."""
     connection.executemany(
         f"INSERT INTO facets (size, {_FACET_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
         f" ON CONFLICT ({_FACET_COLUMNS}) DO UPDATE SET size = size + excluded.size",

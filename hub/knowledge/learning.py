@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+from hub.checks.levels import REMIND
 from hub.matching.scope import Scope
 
 OWN_SOURCE = "chain"
+_NO_SCOPE = Scope()
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,8 @@ class Learning:
     asset: str | None = None  # `skill/debug`, `rule/general`
     line_in: str | None = None
     lesson_key: str | None = None
-    applies_to: Scope = Scope()
-    enforce: str = "remind"
+    applies_to: Scope = _NO_SCOPE
+    enforce: str = REMIND.name
     priority: int = 0
     supersedes: str | None = None
     superseded_by: str | None = None

@@ -4,17 +4,18 @@ import os
 from typing import Any
 
 from hub.errors import Unavailable
+from hub.home import layout
 from hub.home.files import write_json
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.home.text import one_line, shorten
-from hub.knowledge.embedding import MODEL, TOKENIZER, WEIGHTS, embedder_in, model_folder, model_record
+from hub.knowledge.embedding import MODEL, TOKENIZER, WEIGHTS, embedder_in, model_folder
 
 _REMEDY = "Chain works on words alone until `chain model pull` succeeds."
 
 
 def pull_model(home: Home, progress: Progress = silently) -> str:
-    """The model's folder, fetched if need be. Its path is recorded, so that a hook need not ask the hub's client."""
+    """Fetch the model if need be, and record its folder, so that a hook need not ask the hub's client."""
     folder = model_folder(home)
     if folder and embedder_in(folder):
         return folder
@@ -23,15 +24,18 @@ def pull_model(home: Home, progress: Progress = silently) -> str:
         folder = _download(progress, again=True)
     if embedder_in(folder) is None:
         raise Unavailable("model_unavailable", f"The embedding model in {folder} does not load.", _REMEDY)
-    write_json(model_record(home), {"model": MODEL, "folder": folder})
+    write_json(layout.MODEL_RECORD.path(home), {"model": MODEL, "folder": folder})
     return folder
 
 
 def _cached_folder() -> str | None:
     from huggingface_hub import try_to_load_from_cache
 
-    found = [try_to_load_from_cache(MODEL, name, cache_dir=_cache_folder()) for name in (TOKENIZER, WEIGHTS)]
-    return os.path.dirname(str(found[0])) if all(isinstance(path, str) for path in found) else None
+    tokenizer = try_to_load_from_cache(MODEL, TOKENIZER, cache_dir=_cache_folder())
+    weights = try_to_load_from_cache(MODEL, WEIGHTS, cache_dir=_cache_folder())
+    if isinstance(tokenizer, str) and isinstance(weights, str):
+        return os.path.dirname(tokenizer)
+    return None
 
 
 def _download(progress: Progress, *, again: bool) -> str:
@@ -65,7 +69,7 @@ def _download(progress: Progress, *, again: bool) -> str:
 
 
 def _cache_folder() -> str | None:
-    """The client reads these variables only when it is first imported, which a long-lived process is past."""
+    """Read the cache's variables afresh. The client reads them only when it is first imported."""
     root = os.environ.get("HF_HOME")
     folder = os.environ.get("HF_HUB_CACHE") or (root and os.path.join(root, "hub"))
     return os.path.abspath(os.path.expanduser(folder)) if folder else None

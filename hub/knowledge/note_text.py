@@ -14,7 +14,10 @@ _YAML_WORDS = {"true", "false", "yes", "no", "on", "off", "null", "y", "n"}
 
 
 def render_note(learning: Learning) -> str:
-    scope = {name: list(values) for name, values in vars(learning.applies_to).items() if values}
+    scope = {name: patterns for name, patterns in learning.applies_to.lists().items() if patterns}
+    provenance = {"source_tool": "chain"}
+    if learning.project:
+        provenance["project"] = learning.project
     fields = {
         "id": learning.id,
         "title": learning.title,
@@ -25,7 +28,7 @@ def render_note(learning: Learning) -> str:
         "scope": learning.scope,
         "project": learning.project,
         "tags": list(learning.tags),
-        "provenance": {"source_tool": "chain"} | ({"project": learning.project} if learning.project else {}),
+        "provenance": provenance,
         "schema_version": SCHEMA_VERSION,
         "status": learning.status,
         "destination": learning.destination,
@@ -54,17 +57,20 @@ def field_text(key: str, value: object) -> str:
 
 
 def read_field(note: str, key: str) -> str:
-    """The field's lines as they are written; empty if it has none."""
+    """Return the field's lines as they are written; empty if it has none."""
     start, end = _span(note, key)
     return note[start:end]
 
 
 def with_field(note: str, key: str, lines: str) -> str:
-    """The note with these lines in the field's place. Empty lines remove it."""
-    if split_front_matter(note)[0] is None:
-        return note if not lines else f"---\n{lines}---\n".replace("\n", line_end(note)) + note.removeprefix("\ufeff")
-    start, end = _span(note, key)
-    return note[:start] + lines.replace("\r\n", "\n").replace("\n", line_end(note)) + note[end:]
+    """Put these lines in the field's place. Empty lines remove it."""
+    eol = line_end(note)
+    if split_front_matter(note)[0] is not None:
+        start, end = _span(note, key)
+        return note[:start] + lines.replace("\r\n", "\n").replace("\n", eol) + note[end:]
+    if not lines:
+        return note
+    return f"---\n{lines}---\n".replace("\n", eol) + note.removeprefix("\ufeff")
 
 
 def cited_rows(note: str) -> list[Any]:
@@ -91,7 +97,7 @@ def _span(note: str, key: str) -> tuple[int, int]:
 
 
 def _flow(value: object) -> str:
-    """One line of YAML that every loader reads back as the same value."""
+    """Write a value as one line of YAML that every loader reads back the same."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_flow(key)}: {_flow(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):

@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import dataclass, field, replace
 
+from hub.checks.levels import LEVELS, REMIND
 from hub.errors import TooLarge
 from hub.home import clock
 from hub.home.projects import Project
@@ -12,6 +13,7 @@ from hub.home.yaml_text import split_front_matter
 from hub.knowledge.front_matter import Fields, as_number, read_fields
 from hub.knowledge.learning import OWN_SOURCE, Citation, Learning
 from hub.matching.scope import Scope
+from hub.matching.scope_kinds import SCOPE_NAMES
 
 MAX_NOTE_BYTES = 1024 * 1024
 SCHEMA_VERSION = 1
@@ -41,7 +43,7 @@ class Note:
 
 
 def read_note(path: str | os.PathLike[str], *, source: str = OWN_SOURCE, project: Project | None = None) -> Learning:
-    """The learning in a file. Odd or broken front matter gives as much as can be read."""
+    """Read the learning in a file. Odd or broken front matter gives as much as can be read."""
     learning = load_note(os.fspath(path), source, in_project=project is not None).learning
     return replace(learning, project=project.name, project_id=project.id) if project else learning
 
@@ -52,45 +54,43 @@ def load_note(path: str, source: str = OWN_SOURCE, *, in_project: bool = False) 
         if size > MAX_NOTE_BYTES:
             raise TooLarge("note_too_large", f"{path} is over the limit of 1 MiB for a note.", "Split or shorten it.")
         data = file.read()
-    text = data.decode("utf-8-sig", "replace")
-    note = parse_note(text, path, source, in_project=in_project)
-    if "\ufffd" in text and "\ufffd".encode() not in data:
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        note = parse_note(data.decode("utf-8-sig", "replace"), path, source, in_project=in_project)
         return replace(note, faults=("it is not UTF-8; save it as UTF-8", *note.faults), broken=True)
-    return note
+    return parse_note(text, path, source, in_project=in_project)
 
 
 def parse_note(text: str, path: str, source: str = OWN_SOURCE, *, in_project: bool = False) -> Note:
-    """`in_project` says that its folder belongs to a project, which decides the scope of a note that gives none."""
+    """Parse a note. `in_project` says that its folder is a project's, which is the scope if it gives none."""
     text = storable(text)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return _orbit_note(text, path, source) if path.endswith(".yaml") else _markdown_note(text, path, source, in_project)
+    if path.endswith(".yaml"):
+        return _orbit_note(text, path, source)
+    return _markdown_note(text, path, source, in_project)
 
 
 def _markdown_note(text: str, path: str, source: str, in_project: bool) -> Note:
     front_matter, body = split_front_matter(text)
-    # The blank first line stands for `---`, so that a fault's line number is the file's.
-    fields, whole = read_fields("\n" + front_matter) if front_matter else (Fields({}), True)
-    if front_matter and not whole and not re.search(r"^[\w-]+:", front_matter, re.MULTILINE):
-        body = front_matter + "\n" + body  # prose between two rules, which must not vanish from the page
-    if front_matter is None and re.match(r"\s*---[ \t]*\n\w+:", body):
-        fields, whole = read_fields("\n" + body.lstrip().partition("\n")[2].partition("\n\n")[0])[0], False
-        fields.faults[:] = ["its front matter has no closing `---` line"]
+    fields, whole, body = _fields_and_body(front_matter, body)
+    is_own = source == OWN_SOURCE
     stem = storable(os.path.splitext(os.path.basename(path))[0])
     insight = fields.text("key_insight")
-    title = fields.text("title", "name") or _first_heading(body) or (insight and shorten(insight, 100)) or stem
+    title = _title(fields, body, insight) or stem
     origin = fields.mapping("provenance")
     expires = fields.time("forget_after")
     successor = fields.text("superseded_by")
-    status = _status(fields, source, successor)
+    status = _status(fields, source, successor, expires)
     project = fields.text("project_id", "project") or origin.text("project")
     learning = Learning(
         id=fields.text("id") or stem,
         title=title,
         summary=insight or title,
         file=path,
-        status="retired" if status == "active" and expires and expires <= clock.iso() else status,
-        scope=(fields.text("scope") or ("project" if project or in_project else "universal")).lower(),
+        status=status,
+        scope=_scope_word(fields, has_project=bool(project or in_project)),
         project=project,
         source=source,
         category=_category(fields),
@@ -99,9 +99,9 @@ def _markdown_note(text: str, path: str, source: str, in_project: bool) -> Note:
         body=body.strip("\n"),
         created=fields.time("created", "date", "captured_at", "created_at"),
         updated=fields.time("updated", "last_updated", "last_refreshed", "updated_at"),
-        destination=fields.text("destination") if source == OWN_SOURCE else None,
+        destination=fields.text("destination") if is_own else None,
         asset=fields.text("asset"),
-        line_in=fields.text("line_in") if source == OWN_SOURCE else None,
+        line_in=fields.text("line_in") if is_own else None,
         lesson_key=fields.text("lesson_key"),
         applies_to=_scope(fields.mapping("applies_to")),
         enforce=_enforce(fields),
@@ -110,13 +110,53 @@ def _markdown_note(text: str, path: str, source: str, in_project: bool) -> Note:
         superseded_by=successor,
         evidence=_evidence(fields),
     )
-    if source == OWN_SOURCE and (fields.number("schema_version") or 0) > SCHEMA_VERSION:
+    if is_own:
+        _check_version(fields)
+    return Note(
+        learning,
+        cues=_cues(fields, front_matter),
+        provenance=_provenance(fields) | _provenance(origin),
+        project_keys=fields.texts("project_keys"),
+        expires=expires,
+        faults=tuple(dict.fromkeys(fields.faults)),
+        broken=not whole,
+    )
+
+
+def _fields_and_body(front_matter: str | None, body: str) -> tuple[Fields, bool, str]:
+    """Return a note's fields, whether its front matter was whole, and its body."""
+    # A blank first line stands for `---`, so that a fault's line number is the file's.
+    if front_matter:
+        fields, whole = read_fields("\n" + front_matter)
+        if not whole and not re.search(r"^[\w-]+:", front_matter, re.MULTILINE):
+            body = front_matter + "\n" + body  # prose between two rules, which must not vanish from the page
+        return fields, whole, body
+    if front_matter is None and re.match(r"\s*---[ \t]*\n\w+:", body):
+        after_dashes = body.lstrip().partition("\n")[2]
+        fields, _ = read_fields("\n" + after_dashes.partition("\n\n")[0])
+        fields.faults[:] = ["its front matter has no closing `---` line"]
+        return fields, False, body
+    return Fields({}), True, body
+
+
+def _title(fields: Fields, body: str, insight: str | None) -> str:
+    return fields.text("title", "name") or _first_heading(body) or shorten(insight or "", 100)
+
+
+def _scope_word(fields: Fields, *, has_project: bool) -> str:
+    default = "project" if has_project else "universal"
+    return (fields.text("scope") or default).lower()
+
+
+def _check_version(fields: Fields) -> None:
+    if (fields.number("schema_version") or 0) > SCHEMA_VERSION:
         fields.faults.append("a newer Chain wrote it; upgrade Chain")
-    # A value of the wrong shape is in no field, so it is found through the front matter's own text.
-    cues = front_matter or "" if fields.faults else fields.prose(*_CUE_KEYS)
-    keys = fields.texts("project_keys")
-    provenance = _provenance(fields) | _provenance(origin)
-    return Note(learning, cues, provenance, keys, expires, tuple(dict.fromkeys(fields.faults)), not whole)
+
+
+def _cues(fields: Fields, front_matter: str | None) -> str:
+    if fields.faults:  # a value of the wrong shape is in no field, so it is found through the front matter's own text
+        return front_matter or ""
+    return fields.prose(*_CUE_KEYS)
 
 
 def _orbit_note(text: str, path: str, source: str) -> Note:
@@ -150,20 +190,28 @@ def _orbit_note(text: str, path: str, source: str) -> Note:
 
 
 def _first_heading(body: str) -> str | None:
-    fence = None
+    open_fence = None
     for match in _FENCE_OR_TITLE.finditer(body):
-        if match[1]:
-            fence = None if fence == match[1] else fence or match[1]
-        elif fence is None:
-            return one_line(match[2] or match[3])
+        fence, hashed, underlined = match.groups()
+        if open_fence:
+            if fence == open_fence:
+                open_fence = None
+        elif fence:
+            open_fence = fence
+        else:
+            return one_line(hashed or underlined)
     return None
 
 
-def _status(fields: Fields, source: str, successor: str | None) -> str:
+def _status(fields: Fields, source: str, successor: str | None, expires: str | None = None) -> str:
     word = (fields.text("status") or "active").lower()
     if source == OWN_SOURCE and word != "active" and word not in _STATUS_WORDS:  # other tools have words of their own
         fields.faults.append(f"`status` is {word!r}; make it active, superseded or retired")
-    return _STATUS_WORDS.get(word, "superseded" if successor else "active")
+    if word in _STATUS_WORDS:
+        return _STATUS_WORDS[word]
+    if successor:
+        return "superseded"
+    return "retired" if expires and expires <= clock.iso() else "active"
 
 
 def _category(fields: Fields) -> str:
@@ -186,15 +234,15 @@ def _confidence(fields: Fields) -> float | None:
 
 
 def _scope(fields: Fields) -> Scope:
-    return Scope(fields.texts("paths"), fields.texts("commands"), fields.texts("symbols"))
+    return Scope(*map(fields.texts, SCOPE_NAMES))
 
 
 def _enforce(fields: Fields) -> str:
-    word = (fields.text("enforce") or "remind").lower()
-    if word in ("remind", "block"):
+    word = (fields.text("enforce") or REMIND.name).lower()
+    if word in LEVELS:
         return word
-    fields.faults.append(f"`enforce` is {word!r}; make it remind or block")
-    return "remind"
+    fields.faults.append(f"`enforce` is {word!r}; make it {' or '.join(LEVELS)}")
+    return REMIND.name
 
 
 def _priority(fields: Fields) -> int:
@@ -203,8 +251,10 @@ def _priority(fields: Fields) -> int:
 
 def _evidence(fields: Fields) -> tuple[Citation, ...]:
     rows = fields.values.get("evidence") or []
+    if not isinstance(rows, list):
+        rows = [rows]
     citations = []
-    for row in rows if isinstance(rows, list) else [rows]:
+    for row in rows:
         entry = Fields(row if isinstance(row, dict) else {"refs": row}, fields.faults)
         refs = entry.texts("refs") + entry.texts("reference")
         citations.append(Citation(entry.text("capture"), entry.text("event", "kind"), entry.time("at"), refs))
@@ -212,4 +262,5 @@ def _evidence(fields: Fields) -> tuple[Citation, ...]:
 
 
 def _provenance(fields: Fields) -> dict[str, str]:
-    return {key: text for key in _PROVENANCE_KEYS if key in fields.values and (text := one_line(fields.prose(key)))}
+    texts = {key: one_line(fields.prose(key)) for key in _PROVENANCE_KEYS if key in fields.values}
+    return {key: text for key, text in texts.items() if text}

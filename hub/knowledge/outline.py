@@ -23,7 +23,7 @@ _MANAGED_TAG = re.compile(r"<(claude-mem-context|laravel-boost-guidelines|skills
 _MOST_NESTED = 20
 
 
-@dataclass(frozen=True)
+@dataclass
 class Outline:
     headings: list[tuple[int, str]]  # offset and title
     breaks: list[int]  # offsets at which a section's own text ends
@@ -35,54 +35,83 @@ class Outline:
         return not any(start <= offset < end for start, end in self.closed)
 
     def section(self, title: str) -> tuple[int, int] | None:
-        """The span of the first section with this title, heading included."""
-        start = next((at for at, found in self.headings if found.casefold() == title.casefold()), None)
-        return None if start is None else (start, min(at for at in (*self.breaks, self.end) if at > start))
+        """Return the span of the first section with this title, heading included."""
+        for start, found in self.headings:
+            if found.casefold() == title.casefold():
+                return start, min(at for at in (*self.breaks, self.end) if at > start)
+        return None
 
 
 def outline(text: str) -> Outline:
     front_matter, body = split_front_matter(text)
     position = 0 if front_matter is None else len(text) - len(body)
-    closed, end = [(0, position)], len(text)
-    headings: list[tuple[int, str]] = []
-    breaks: list[int] = []
-    code: list[tuple[int, int]] = []
+    layout = Outline(headings=[], breaks=[], closed=[(0, position)], code=[], end=len(text))
     begun: list[tuple[int, str]] = []  # the comments that open a managed block, if one is found to end it
     while match := _STRUCTURE.search(text, position):
-        start, position = match.start(), match.end()
-        if match["fence"] or match["comment"]:
-            close = _fence_end(text, match) if match["fence"] else _comment_end(text, position)
-            if match["fence"]:
-                code.append((start, close or len(text)))
-            if close is None:
-                end = start
-                closed.append((start, len(text)))
-                break
-            closed.append((start, close))
-            comment, position = text[start:close] if match["comment"] else "", close
-            if begun and _ENDS.search(comment):
-                block_start = _take_opening(begun, comment)
-                closed.append((block_start, close))
-                breaks.append(block_start)
-            elif _BEGINS.search(comment):
-                begun = [*begun[-_MOST_NESTED:], (start, comment)]
-        elif match["tag"]:  # what follows it is another's, or lies outside the element that holds the section
-            breaks.append(start)
-            if (tag := _MANAGED_TAG.match(match["tag"])) and (closing := text.find(f"</{tag[1]}>", position)) > 0:
-                closed.append((start, closing))
+        position = match.end()
+        if match["fence"]:
+            position = _add_closed(layout, match, _fence_end(text, match))
+            layout.code.append((match.start(), position))
+        elif match["comment"]:
+            position = _add_comment(layout, match, begun)
+        elif match["tag"]:
+            _add_tag(layout, match)
         elif match["hashes"]:
-            headings.append((start, (match["title"] or "").strip().rstrip("#").strip()))
-            breaks.append(start)
-        else:  # a rule, or the underline of a heading that starts on the line above
-            above = text.rfind("\n", 0, max(start - 1, 0)) + 1
-            is_title = text[above:start].strip() and not text[above:start].lstrip().startswith(("-", "*", "#", "`"))
-            breaks.append(above if is_title else start)
-    layout = Outline(headings, breaks, closed, code, end)
-    return Outline([heading for heading in headings if layout.is_open(heading[0])], breaks, closed, code, end)
+            title = (match["title"] or "").strip().rstrip("#").strip()
+            layout.headings.append((match.start(), title))
+            layout.breaks.append(match.start())
+        else:
+            layout.breaks.append(_break_at_rule(text, match.start()))
+    layout.headings = [(at, title) for at, title in layout.headings if layout.is_open(at)]
+    return layout
+
+
+def _add_closed(layout: Outline, opening: re.Match[str], close: int | None) -> int:
+    """Record a fence or comment, and return its end. One that never closes takes the rest of the text."""
+    if close is None:
+        layout.end = opening.start()
+        close = len(opening.string)
+    layout.closed.append((opening.start(), close))
+    return close
+
+
+def _add_comment(layout: Outline, opening: re.Match[str], begun: list[tuple[int, str]]) -> int:
+    """Record a comment, which may begin or end a managed block, and return its end."""
+    text = opening.string
+    arrow = text.find("-->", opening.end() - 2)
+    if arrow < 0:
+        return _add_closed(layout, opening, None)
+    close = _add_closed(layout, opening, arrow + 3)
+    comment = text[opening.start() : close]
+    if begun and _ENDS.search(comment):
+        block_start = _take_opening(begun, comment)
+        layout.closed.append((block_start, close))
+        layout.breaks.append(block_start)
+    elif _BEGINS.search(comment):
+        del begun[:-_MOST_NESTED]
+        begun.append((opening.start(), comment))
+    return close
+
+
+def _add_tag(layout: Outline, match: re.Match[str]) -> None:
+    """End a section at a tag: what follows is another's, or lies outside the element that holds the section."""
+    layout.breaks.append(match.start())
+    if managed := _MANAGED_TAG.match(match["tag"]):
+        closing = match.string.find(f"</{managed[1]}>", match.end())
+        if closing > 0:
+            layout.closed.append((match.start(), closing))
+
+
+def _break_at_rule(text: str, start: int) -> int:
+    """Return where a line of dashes ends a section: there, or at the heading above if it underlines one."""
+    above = text.rfind("\n", 0, max(start - 1, 0)) + 1
+    line = text[above:start].strip()
+    is_title = line and not line.startswith(("-", "*", "#", "`"))
+    return above if is_title else start
 
 
 def _take_opening(begun: list[tuple[int, str]], ending: str) -> int:
-    """The offset of the comment that this one ends: the one that shares most words with it, else the nearest."""
+    """Remove the comment that this one ends, and return its offset: the most alike, else the nearest."""
     words = set(re.findall(r"[^\W_]+", ending.casefold()))
     shared = [len(words.intersection(re.findall(r"[^\W_]+", comment.casefold()))) for _, comment in begun]
     best = max(range(len(begun)), key=lambda position: (shared[position], position))
@@ -92,7 +121,8 @@ def _take_opening(begun: list[tuple[int, str]], ending: str) -> int:
 
 
 def _fence_end(text: str, opening: re.Match[str]) -> int | None:
-    fence, indent = opening["fence"], len(opening["indent"].expandtabs(4))
+    fence = opening["fence"]
+    indent = len(opening["indent"].expandtabs(4))
     closing = re.compile(rf"^[ \t]{{0,{indent + 3}}}{fence}{fence[0]}*[ \t\r]*$", re.MULTILINE)
     match = closing.search(text, opening.end())
     if indent > 3 or opening["indent"].strip():  # inside a list item or indented code, which ends at the margin
@@ -100,8 +130,3 @@ def _fence_end(text: str, opening: re.Match[str]) -> int | None:
         if match is None or (margin and margin.start() < match.start()):
             return margin.start() if margin else len(text)
     return match.end() if match else None
-
-
-def _comment_end(text: str, position: int) -> int | None:
-    close = text.find("-->", position - 2)
-    return None if close < 0 else close + 3

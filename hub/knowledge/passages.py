@@ -6,10 +6,11 @@ VIEWS = ("rule", "gist")
 
 
 def passage(view: str, learning: Learning, cues: str = "") -> str:
-    """`rule` is the summary alone, for comparing rules; `gist` adds when it applies and how the note opens."""
+    """Return a view: `rule` is the summary, for comparing rules; `gist` adds when it applies and how the note opens."""
     if view == "rule":
         return learning.summary
-    head = (
-        learning.summary if learning.title.rstrip("…") in learning.summary else f"{learning.title}. {learning.summary}"
-    )
-    return "\n".join(filter(None, (head, " ".join(learning.tags), cues, learning.body[:2000])))
+    head = learning.summary
+    if learning.title.rstrip("…") not in learning.summary:
+        head = f"{learning.title}. {head}"
+    parts = (head, " ".join(learning.tags), cues, learning.body[:2000])
+    return "\n".join(filter(None, parts))

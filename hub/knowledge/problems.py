@@ -8,40 +8,48 @@ from hub.knowledge.index import Index, mending
 
 @mending
 def find_problems(index: Index, *, unreadable_only: bool = False) -> list[Diagnosis]:
-    """With `unreadable_only`, just what is missing from the index, which is quick to tell."""
-    checks = [
-        Diagnosis(shelf.folder, "warning", fault, f"Bring it back, or run `chain source remove {shelf.source}`.")
-        for shelf in index.shelves
-        if shelf.kind != "own" and (fault := _folder_fault(shelf.folder))
-    ]
+    """List what is wrong. With `unreadable_only`, just what is missing from the index, which is quick to tell."""
+    problems = _folder_problems(index) + _file_problems(index, unreadable_only)
+    if not unreadable_only:
+        problems += _shared_ids(index) + _graph_problems(index)
+    return problems
+
+
+def _folder_problems(index: Index) -> list[Diagnosis]:
+    problems = []
+    for shelf in index.shelves:
+        is_there = os.path.isdir(shelf.folder)
+        if shelf.kind == "own" or (is_there and os.access(shelf.folder, os.R_OK | os.X_OK)):
+            continue
+        fault = "This source's folder cannot be read." if is_there else "This source's folder is missing."
+        remedy = f"Bring it back, or run `chain source remove {shelf.source}`."
+        problems.append(Diagnosis(shelf.folder, "warning", fault, remedy))
+    return problems
+
+
+def _file_problems(index: Index, unreadable_only: bool) -> list[Diagnosis]:
     shelves = index.numbered_shelves
     faults = index.query(f"SELECT * FROM faults WHERE {index.visible} AND broken >= ?", [unreadable_only])
-    for number, name, detail, broken in faults:
-        is_error = broken and shelves[number].kind == "own"
-        detail, remedy = f"{detail[0].upper()}{detail[1:]}.", "Mend the file; Chain leaves it as it is."
-        checks.append(Diagnosis(shelves[number].path(name), "error" if is_error else "warning", detail, remedy))
-    return checks if unreadable_only else checks + _shared_ids(index) + _graph_problems(index)
-
-
-def _folder_fault(folder: str) -> str | None:
-    if not os.path.isdir(folder):
-        return "This source's folder is missing."
-    return None if os.access(folder, os.R_OK | os.X_OK) else "This source's folder cannot be read."
+    remedy = "Mend the file; Chain leaves it as it is."
+    problems = []
+    for number, name, fault, broken in faults:
+        shelf = shelves[number]
+        is_error = broken and shelf.kind == "own"
+        sentence = f"{fault[0].upper()}{fault[1:]}."
+        problems.append(Diagnosis(shelf.path(name), "error" if is_error else "warning", sentence, remedy))
+    return problems
 
 
 def _shared_ids(index: Index) -> list[Diagnosis]:
-    """Within one folder; across sources it is only natural."""
-    rows = index.query(
-        "SELECT number FROM notes WHERE (id, shelf) IN"
-        f" (SELECT id, shelf FROM notes WHERE {index.visible} GROUP BY id, shelf HAVING count(*) > 1) ORDER BY id, name"
-    )
+    """Warn about notes in one folder that share an id."""
+    shared = f"SELECT id, shelf FROM notes WHERE {index.visible} GROUP BY id, shelf HAVING count(*) > 1"
+    rows = index.query(f"SELECT number FROM notes WHERE (id, shelf) IN ({shared}) ORDER BY id, name")
     twins = index.load([number for (number,) in rows])
-    return [
-        Diagnosis(
-            each.file, "warning", f"Another note has the id {each.id} too.", f"Change one; till then this is {ref}."
-        )
-        for each, ref in zip(twins, index.refs(twins), strict=True)
-    ]
+    problems = []
+    for twin, ref in zip(twins, index.refs(twins), strict=True):
+        fault = f"Another note has the id {twin.id} too."
+        problems.append(Diagnosis(twin.file, "warning", fault, f"Change one; till then this is {ref}."))
+    return problems
 
 
 def _graph_problems(index: Index) -> list[Diagnosis]:

@@ -13,10 +13,11 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from hub.knowledge import schema
+from hub.knowledge.learning import Learning
 
 if TYPE_CHECKING:
     from hub.knowledge.index import Index
-    from hub.knowledge.learning import Learning
+    from hub.knowledge.shelves import Shelf
 
 Holders = dict[str, tuple[set[int], set[int]]]  # by term: the notes that have it anywhere, and in their head
 
@@ -77,6 +78,14 @@ def snapshot(index: Index) -> Iterator[None]:
     index.connection.execute("BEGIN")
     with index.connection:
         yield
+
+
+def all_shelves(index: Index) -> dict[int, tuple[Shelf, bool]]:
+    """Return each shelf of any checkout, and whether it was ever read to the end, by its number."""
+    from hub.knowledge.shelves import Shelf
+
+    rows = index.query("SELECT shelf, key, complete FROM shelves")
+    return {number: (Shelf.from_key(key), bool(complete)) for number, key, complete in rows}
 
 
 def all_numbers(index: Index) -> set[int]:

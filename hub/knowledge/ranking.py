@@ -20,21 +20,23 @@ _MOST_COMMON_TERMS = 4
 
 
 def word_scores(index: Index, query: Query, facets: str, limit: int, *, thorough: bool = False) -> Scores:
-    """The best `limit` notes among those of `facets` (see `Index.facets`). If `thorough`, every match is scored."""
+    """Score the best `limit` notes among `facets` (see `Index.facets`). If `thorough`, score every match."""
     if not query.words:
         return {}
     ((wanted,),) = index.query(f"SELECT total(size) FROM facets WHERE facet IN ({facets})")
-    best = _scored_all if thorough or wanted <= _SMALL_INDEX else _scored_sparingly
-    return top(best(index, (*query.words, *query.phrases), facets, limit), limit)
+    terms = query.words + query.phrases
+    if thorough or wanted <= _SMALL_INDEX:
+        return _scored(index, _any(terms), facets, limit)
+    return top(_scored_sparingly(index, terms, facets, limit), limit)
 
 
 def phrase_scores(index: Index, query: Query, facets: str, limit: int) -> Scores:
-    """If the whole query is one phrase, such as `foo-bar`: the notes that have its words in a row."""
+    """Score the notes that have the query's words in a row, if it is one phrase such as `foo-bar`."""
     return word_scores(index, Query(query.phrases[:1], ()), facets, limit) if query.exact else {}
 
 
 def sign_scores(index: Index, signs: str, facets: str, limit: int) -> Scores:
-    """For a query with no word in it, such as `&&` or `?.`: the notes that hold those very characters."""
+    """Score the notes that hold the very characters of a query with no word in it, such as `&&` or `?.`."""
     found = index.query(
         "SELECT number, 1.0 + (instr(title || summary, ?1) > 0) FROM notes CROSS JOIN words ON words.rowid = number"
         f" WHERE +facet IN ({facets}) AND (instr(title, ?1) OR instr(summary, ?1) OR instr(body, ?1)) LIMIT ?2",
@@ -47,37 +49,42 @@ def top(scores: Scores, limit: int) -> Scores:
     return dict(sorted(scores.items(), key=lambda item: (-item[1], item[0]))[:limit])
 
 
-def _scored_all(index: Index, terms: Sequence[str], facets: str, limit: int) -> Scores:
-    return _scored(index, _any(terms), facets, limit)
-
-
 def _scored_sparingly(index: Index, terms: Sequence[str], facets: str, limit: int) -> Scores:
     rare, common = _by_rarity(index, terms)
     scores = _scored(index, _any(rare), facets, limit) if rare else {}
-    if scores and common:
-        scores |= _scored(index, f"{_any(rare)} AND {_any(common[:_MOST_COMMON_TERMS])}", facets, limit)
-    for expression in dict.fromkeys((f"({' AND '.join(common)})", _any(common[:_MOST_COMMON_TERMS]))):
-        if common and len(scores) < limit:
+    if not common:
+        return scores
+    all_common = f"({' AND '.join(common)})"
+    any_common = _any(common[:_MOST_COMMON_TERMS])
+    if scores:
+        scores |= _scored(index, f"{_any(rare)} AND {any_common}", facets, limit)
+    for expression in dict.fromkeys((all_common, any_common)):
+        if len(scores) < limit:
             start = _window_start(index, expression, facets)
             scores = _scored(index, expression, facets, limit, start) | scores
     return scores
 
 
 def _by_rarity(index: Index, terms: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The rare terms, and the common ones from the least common on."""
+    """Return the rare terms, and the common ones from the least common on."""
     sql = "SELECT count(*), min(rowid) FROM (SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?)"
     # Counting stops at the limit; past it, the further back the count had to reach, the rarer the term.
     counts = {term: index.query(sql, [term, _MOST_NOTES_TO_SCORE + 1])[0] for term in terms}
     rare: list[str] = []
     common: list[str] = []
     to_score = 0
-    for term in sorted((term for term in terms if counts[term][0]), key=counts.__getitem__):
+    present = [term for term in terms if counts[term][0]]
+    for term in sorted(present, key=counts.__getitem__):
         to_score += counts[term][0]
-        (rare if to_score <= _MOST_NOTES_TO_SCORE else common).append(term)
+        if to_score <= _MOST_NOTES_TO_SCORE:
+            rare.append(term)
+        else:
+            common.append(term)
     return rare, common
 
 
 def _window_start(index: Index, expression: str, facets: str) -> int:
+    """Return the note number above which few enough notes match to score them all."""
     found = index.query(
         f"SELECT number FROM words CROSS JOIN notes ON number = words.rowid WHERE words MATCH ?"
         f" AND +facet IN ({facets}) ORDER BY words.rowid DESC LIMIT 1 OFFSET ?",

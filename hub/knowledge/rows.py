@@ -6,7 +6,7 @@ from hub.knowledge.learning import Learning
 
 
 def learning_row(learning: Learning, *, ref: str | None = None, stale: str | None = None) -> dict[str, Any]:
-    """`Index.rows` also knows what the learning alone cannot: its `ref`, and why it is stale in this checkout."""
+    """Build a row. `Index.rows` supplies what the learning alone cannot: its `ref`, and why it is stale."""
     is_stale = stale is not None and learning.status == "active"
     return {
         "id": learning.id,
@@ -22,7 +22,7 @@ def learning_row(learning: Learning, *, ref: str | None = None, stale: str | Non
         "confidence": learning.confidence,
         "tags": list(learning.tags),
         "file": learning.file,
-        "applies_to": {key: list(values) for key, values in vars(learning.applies_to).items()},
+        "applies_to": learning.applies_to.lists(),
         "enforce": learning.enforce,
         "priority": learning.priority,
         "created": learning.created,

@@ -7,7 +7,7 @@ from hub.knowledge.learning import Citation, Learning
 from hub.matching.scope import Scope
 
 # Raise it whenever the tables, or the way in which notes are read into them, change. The index is then rebuilt.
-VERSION = 4
+VERSION = 5
 
 SCHEMA = """
 -- `epoch` tells one build from another; `changes` counts the writes to this one.
@@ -86,4 +86,8 @@ def load_learning(text: str) -> Learning:
 
 
 def confidence_word(confidence: float | None) -> str | None:
-    return None if confidence is None else "high" if confidence >= 0.8 else "medium" if confidence >= 0.5 else "low"
+    if confidence is None:
+        return None
+    if confidence >= 0.8:
+        return "high"
+    return "medium" if confidence >= 0.5 else "low"

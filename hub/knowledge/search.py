@@ -45,13 +45,14 @@ def search(
     embed_at_most: int | None = 64,
     progress: Progress = silently,
 ) -> Results:
-    """The best `k`. Notes that have no vector yet get one first: `embed_at_most` of them, or with None, all."""
+    """Find the best `k`. Notes that have no vector yet get one first: `embed_at_most` of them, or with None, all."""
     _check(query, k, mode)
     terms = parse_query(query)
     facets = index.facets(status="active", project=project, source=source)
     notice = None
     if mode == "hybrid" and load_embedder(index.home) is None:
-        mode, notice = "bm25", _NO_MODEL
+        mode = "bm25"
+        notice = _NO_MODEL
     most = k + _SPARE_HITS
     together = phrase_scores(index, terms, facets, most)
     if not terms.words:
@@ -68,25 +69,30 @@ def search(
         scores = _led_by(together, scores)
         if missing:
             notice = f"{counted(missing, 'new note')} could be found by words alone, until embedded."
-    learnings = index.numbered(_without_replaced(index, list(top(scores, most)))[:k])
-    hits = [Hit(each, scores[number], *marked_texts(index, terms, number, each)) for number, each in learnings.items()]
+    best = _without_replaced(index, list(top(scores, most)))[:k]
+    hits = []
+    for number, learning in index.numbered(best).items():
+        title, snippet = marked_texts(index, terms, number, learning)
+        hits.append(Hit(learning, scores[number], title, snippet))
     return Results(hits, mode, notice)
 
 
 def hit_rows(index: Index, hits: list[Hit]) -> list[dict[str, Any]]:
-    """Learning rows with `score`, a plain `snippet`, and the `[start, end]` of each match in it."""
+    """Return learning rows with `score`, a plain `snippet`, and the `[start, end]` of each match in it."""
     rows = index.rows([hit.learning for hit in hits])
     for row, hit in zip(rows, hits, strict=True):
-        text, matches = "", []
+        text = ""
+        matches = []
         for piece, is_match in hit.snippet:
-            matches += [[len(text), len(text) + len(piece)]] if is_match else []
+            if is_match:
+                matches.append([len(text), len(text) + len(piece)])
             text += piece
         row.update(score=float(f"{hit.score:.4g}"), snippet=text, matches=matches)
     return rows
 
 
 def _without_replaced(index: Index, numbers: list[int]) -> list[int]:
-    """A note may still say `active` though another in its folder says that it supersedes it."""
+    """Drop the notes that still say `active`, though another in their folder supersedes them."""
     replaced = index.query(
         "SELECT old.number FROM notes AS old CROSS JOIN notes AS new INDEXED BY notes_by_predecessor"
         " ON new.supersedes = old.id WHERE old.number IN (SELECT value FROM json_each(?)) AND new.shelf = old.shelf"
@@ -97,7 +103,7 @@ def _without_replaced(index: Index, numbers: list[int]) -> list[int]:
 
 
 def _led_by(together: Scores, scores: Scores) -> Scores:
-    """Notes that have the query's words in a row come before all that have them apart."""
+    """Rank the notes that have the query's words in a row above all that have them apart."""
     lead = max((score for number, score in scores.items() if number not in together), default=0)
     return scores | {number: lead * 1.01 + scores.get(number, 1e-9) for number in together}
 

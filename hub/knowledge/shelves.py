@@ -11,7 +11,7 @@ from operator import attrgetter
 from hub.home.paths import Home, is_within, repo_notes
 from hub.home.projects import Place, Project, key_by_name, linked_checkout, list_projects
 from hub.knowledge.learning import OWN_SOURCE
-from hub.knowledge.sources import TEAM_SOURCE, list_sources
+from hub.knowledge.sources import TEAM_SOURCE, Source, list_sources
 
 NOTE, EVENTS, SIDECAR = range(3)
 UNLINKED = "unlinked:"  # leads the project id of a note whose project is not linked here, so that none is given it
@@ -40,25 +40,40 @@ class Shelf:
         """All that decides how its notes are read: when that changes, they are read again."""
         return json.dumps(list(vars(self).values()))
 
+    @classmethod
+    def from_key(cls, key: str) -> "Shelf":
+        return cls(*json.loads(key))
+
     def path(self, name: bytes) -> str:
         return os.path.join(self.folder, os.fsdecode(name))
 
 
 def shelves_at(home: Home, place: Place | None) -> list[Shelf]:
-    """What is visible from `place`. Its checkout stands for its project; the linked one stands for each other."""
+    """List what is visible from `place`. Its checkout stands for its project; the linked one stands for each other."""
     projects = list_projects(home)
     shelves = [Shelf(home.notes, "own")]
     for project in projects:
         shelves.append(Shelf(project.folder(home), "own", OWN_SOURCE, project.name, project.id))
-        here = place.checkout if place and place.project and place.project.id == project.id else None
-        if root := here.root if here else linked_checkout(home, project):
+        if root := _standing_checkout(home, project, place):
             shelves.append(checkout_shelf(project, root))
-    for source in list_sources(home):
-        project_id = source.project_id or (source.project and UNLINKED + source.project)
-        teams = projects if source.name == TEAM_SOURCE else []
-        known = [(key, each.id, each.name) for each in teams for key in (*each.keys, key_by_name(each))]
-        shelves.append(Shelf(source.path, source.kind, source.name, source.project, project_id, None, tuple(known)))
-    return shelves
+    return shelves + [_source_shelf(source, projects) for source in list_sources(home)]
+
+
+def _standing_checkout(home: Home, project: Project, place: Place | None) -> str | None:
+    if place and place.checkout and place.project and place.project.id == project.id:
+        return place.checkout.root
+    return linked_checkout(home, project)
+
+
+def _source_shelf(source: Source, projects: list[Project]) -> Shelf:
+    project_id = source.project_id
+    if source.project and not project_id:
+        project_id = UNLINKED + source.project
+    known: list[tuple[str, str, str]] = []
+    if source.name == TEAM_SOURCE:
+        for project in projects:
+            known += [(key, project.id, project.name) for key in (*project.keys, key_by_name(project))]
+    return Shelf(source.path, source.kind, source.name, source.project, project_id, known_projects=tuple(known))
 
 
 def checkout_shelf(project: Project, root: str) -> Shelf:
@@ -66,12 +81,14 @@ def checkout_shelf(project: Project, root: str) -> Shelf:
 
 
 def role_of(shelf: Shelf, name: bytes) -> int | None:
-    """Whether a file is a note, a note's events or its sidecar, by its name alone."""
+    """Tell by its name whether a file is a note, a note's events or its sidecar."""
     if shelf.kind == "orbit":
         return NOTE if name.endswith(b"/learning.yaml") else None
     if name.endswith(_NOTE_ENDINGS):
         return NOTE
-    return EVENTS if name.endswith(b".events.jsonl") else SIDECAR if name.endswith(b".entities.yaml") else None
+    if name.endswith(b".events.jsonl"):
+        return EVENTS
+    return SIDECAR if name.endswith(b".entities.yaml") else None
 
 
 def note_of_sidecar(name: bytes) -> bytes:
@@ -79,40 +96,61 @@ def note_of_sidecar(name: bytes) -> bytes:
 
 
 def list_shelf(shelf: Shelf, *, sidecars: bool = True) -> Listing:
-    """The stamp of each file that counts. Every search runs this, so it makes one system call a file."""
-    endings: tuple[bytes, ...] = (*_NOTE_ENDINGS, b".events.jsonl", *([b".entities.yaml"] if sidecars else []))
+    """Return the stamp of each file that counts."""
     if shelf.kind == "orbit":
-        names = (name + b"/learning.yaml" for name in _subfolders(os.fsencode(shelf.folder)))
-        return {name: stamp for name in names if (stamp := stamp_of(shelf, name)) is not None}
+        return _list_orbit(shelf)
     if shelf.checkout and not is_within(shelf.folder, shelf.checkout):
         return {}
+    endings: tuple[bytes, ...] = (*_NOTE_ENDINGS, b".events.jsonl")
+    if sidecars:
+        endings += (b".entities.yaml",)
     listing: Listing = {}
-    pending = list(_reflect_folders(os.fsencode(shelf.folder))) if shelf.kind == "reflect" else [b""]
-    while pending:
-        inner = _list_folder(shelf, pending.pop(), endings, listing)
-        if shelf.kind == "markdown":
-            pending += inner
-    if shelf.kind == "reflect":
-        _drop_second_copies(shelf, listing)
     if shelf.kind == "own":
+        _list_folder(shelf, b"", endings, listing)
         listing.pop(b"README.md", None)  # tells people what the folder is; as a note it would be delivered as a rule
+    elif shelf.kind == "reflect":
+        for folder in _reflect_folders(os.fsencode(shelf.folder)):
+            _list_folder(shelf, folder, endings, listing)
+        _drop_second_copies(shelf, listing)
+    else:
+        pending = [b""]
+        while pending:
+            pending += _list_folder(shelf, pending.pop(), endings, listing)
     return listing
 
 
 def stamp_of(shelf: Shelf, name: bytes) -> int | None:
-    """None unless it is a plain file; in a repository, which others write to, also if it links out of there."""
+    """Return a plain file's stamp. A link out of a repository has none, since others write to that."""
     path = os.fsencode(shelf.folder) + b"/" + name
     try:
         status = os.stat(path)
     except OSError:
         return None
-    if not stat.S_ISREG(status.st_mode) or (shelf.checkout and not is_within(shelf.path(name), shelf.checkout)):
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    if shelf.checkout and not is_within(shelf.path(name), shelf.checkout):
         return None
     return hash(_STAMPED(status))
 
 
+def _list_orbit(shelf: Shelf) -> Listing:
+    listing: Listing = {}
+    for folder in _subfolders(os.fsencode(shelf.folder)):
+        _add_stamp(shelf, folder + b"/learning.yaml", listing)
+    return listing
+
+
+def _add_stamp(shelf: Shelf, name: bytes, listing: Listing) -> None:
+    stamp = stamp_of(shelf, name)
+    if stamp is not None:
+        listing[name] = stamp
+
+
 def _list_folder(shelf: Shelf, prefix: bytes, endings: tuple[bytes, ...], listing: Listing) -> list[bytes]:
-    """Adds the folder's files to `listing`, and returns its subfolders."""
+    """Add the folder's files to `listing`, and return its subfolders.
+
+    Every search runs this loop for every file, so a plain file costs one system call and no call of our own.
+    """
     folder = os.path.join(os.fsencode(shelf.folder), prefix)
     inner = []
     with suppress(OSError), os.scandir(folder) as entries, _opened(folder) as descriptor:
@@ -120,22 +158,23 @@ def _list_folder(shelf: Shelf, prefix: bytes, endings: tuple[bytes, ...], listin
             name = entry.name
             if name[0] == _DOT:
                 continue
-            if not entry.is_file(follow_symlinks=False):
-                if entry.is_dir(follow_symlinks=False):
-                    inner += [] if name in _SKIPPED_FOLDERS else [prefix + name + b"/"]
-                elif name.endswith(endings) and (stamp := stamp_of(shelf, prefix + name)) is not None:
-                    listing[prefix + name] = stamp
+            if entry.is_file(follow_symlinks=False):
+                if name.endswith(endings):
+                    try:
+                        listing[prefix + name] = hash(_STAMPED(os.stat(name, dir_fd=descriptor)))
+                    except OSError:
+                        continue
+            elif entry.is_dir(follow_symlinks=False):
+                if name not in _SKIPPED_FOLDERS:
+                    inner.append(prefix + name + b"/")
             elif name.endswith(endings):
-                try:
-                    listing[prefix + name] = hash(_STAMPED(os.stat(name, dir_fd=descriptor)))
-                except OSError:
-                    continue
+                _add_stamp(shelf, prefix + name, listing)
     return inner
 
 
 @contextmanager
 def _opened(folder: bytes) -> Iterator[int]:
-    """Names looked up from here spare the kernel the walk down the whole path."""
+    """Open a folder, so that looking up a name in it spares the kernel the walk down the whole path."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         yield descriptor
@@ -144,22 +183,22 @@ def _opened(folder: bytes) -> Iterator[int]:
 
 
 def _reflect_folders(root: bytes) -> Iterator[bytes]:
-    """reflect and ainb each read one folder of a KB, and each shard is a KB of its own."""
+    """Yield the folders with notes. reflect and ainb each read one folder of a KB, and each shard is a KB."""
     if not os.path.isdir(root + b"/documents"):
         yield b""
     bases = [b""]
     for project in _subfolders(root + b"/shards"):
         shard = b"shards/" + project + b"/"
-        bases += [
-            shard,
-            *(shard + b"branches/" + name + b"/" for name in _subfolders(root + b"/" + shard + b"branches")),
-        ]
+        bases.append(shard)
+        for branch in _subfolders(root + b"/" + shard + b"branches"):
+            bases.append(shard + b"branches/" + branch + b"/")
     for base in bases:
-        yield from (base + folder for folder in (b"documents/", b"documents/learnings/", b"archived/"))
+        for folder in (b"documents/", b"documents/learnings/", b"archived/"):
+            yield base + folder
 
 
 def _drop_second_copies(shelf: Shelf, listing: Listing) -> None:
-    """A note that was put in both folders, for the sake of both readers, is one note."""
+    """Count a note once if it was put in both folders, for the sake of both readers."""
     import filecmp
 
     for name in [name for name in listing if b"documents/learnings/" in name and name.endswith(_NOTE_ENDINGS)]:

@@ -13,35 +13,56 @@ Marked = tuple[tuple[str, bool], ...]  # text, and whether it is a match
 _WIDTH = 200
 _LEAD_IN = 40
 _MOST_MATCHES_TO_WEIGH = 100
-_COLUMNS = ", ".join(
-    f"highlight(words, {column}, ?1, ?2)" for column in (0, 1, 4, 3, 2)
-)  # the title, then by preference
+# The title, and then the columns for a snippet in order of preference: summary, body, cues, tags.
+_COLUMNS = ", ".join(f"highlight(words, {column}, ?1, ?2)" for column in (0, 1, 4, 3, 2))
 
 
 def marked_texts(index: Index, query: Query, number: int, learning: Learning) -> tuple[Marked, Marked]:
-    """A note's title and snippet. If only its title matched, or only its meaning, the snippet is how it opens."""
+    """Return a note's title and snippet. If only its title or its meaning matched, the snippet is how it opens."""
+    title, *texts = _highlighted(index, query, number)
+    text = _opening(learning)
+    start = 0
+    best_variety = 0
+    for candidate in texts:
+        candidate = _without_heading(candidate, title)
+        if OPEN not in candidate:
+            continue
+        variety, place = _best_place(candidate)
+        if variety > best_variety:
+            best_variety = variety
+            text = candidate
+            start = place
+    if OPEN not in title:
+        title = _unmarked(learning.title)
+    return _pieces(title), _pieces(_excerpt(text, start))
+
+
+def _highlighted(index: Index, query: Query, number: int) -> list[str]:
+    """Return a note's columns with their matches marked, or just an empty title if nothing matches."""
     # FTS5's own snippet() takes time by the square of the matches, and counts each Chinese character as a word.
-    terms = " OR ".join(query.phrases if query.quoted else (*query.phrases, *query.words))
+    terms = query.phrases if query.quoted else query.phrases + query.words
     sql = f"SELECT {_COLUMNS} FROM words WHERE words MATCH ?3 AND rowid = ?4"
-    found = index.query(sql, [OPEN, CLOSE, terms, number]) if terms else []
-    title, *texts = [restored(text).replace(CLOSE + OPEN, "") for text in found[0]] if found else [""]
-    texts = [_without_heading(text, title) for text in texts]
-    places = [(*_best_place(text), text) for text in texts if OPEN in text]
-    opening = learning.body if learning.summary == learning.title else learning.summary
-    opening = _unmarked(opening[:2000]).removeprefix(f"# {learning.title}").lstrip()
-    _, start, text = max(places, key=lambda place: place[0], default=(0, 0, opening))
-    return _pieces(title if OPEN in title else _unmarked(learning.title)), _pieces(_excerpt(text, start))
+    found = index.query(sql, [OPEN, CLOSE, " OR ".join(terms), number]) if terms else []
+    if not found:
+        return [""]
+    return [restored(text).replace(CLOSE + OPEN, "") for text in found[0]]
+
+
+def _opening(learning: Learning) -> str:
+    text = learning.body if learning.summary == learning.title else learning.summary
+    return _unmarked(text[:2000]).removeprefix(f"# {learning.title}").lstrip()
 
 
 def _without_heading(text: str, title: str) -> str:
-    """A body often opens with the title, which the hit shows already."""
+    """Drop a first line that repeats the title, which the hit shows already."""
     first, _, rest = text.partition("\n")
     return rest.lstrip() if first.rstrip() == f"# {title}" else text
 
 
 def _best_place(text: str) -> tuple[int, int]:
-    """The most different matches that fit in one snippet, and where the first of them is."""
-    starts, words = [], []
+    """Return the most different matches that fit in one snippet, and where the first of them is."""
+    starts = []
+    words = []
     for match in re.finditer(f"{OPEN}([^{CLOSE}]*)", text):
         starts.append(match.start())
         words.append(match[1][:5].lower())  # near enough to its stem
@@ -63,8 +84,11 @@ def _excerpt(text: str, first_match: int) -> str:
         space = text.rfind(" ", max(first_match, end - _LEAD_IN), end)
         end = space if space > 0 else end
     plain = one_line(re.sub(r"^#{1,6} |^ *```\w*|\*\*", "", text[start:end], flags=re.MULTILINE))
-    closing = CLOSE if plain.rfind(OPEN) > plain.rfind(CLOSE) else ""
-    return f"{'…' if start else ''}{plain}{closing}{'…' if end < len(text) else ''}"
+    if plain.rfind(OPEN) > plain.rfind(CLOSE):
+        plain += CLOSE
+    before = "…" if start else ""
+    after = "…" if end < len(text) else ""
+    return before + plain + after
 
 
 def _unmarked(text: str) -> str:

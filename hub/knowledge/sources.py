@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from hub.errors import Invalid, NotFound, Refused
-from hub.home.files import Lock, names_in, read_json, write_json
+from hub.home import layout
+from hub.home.files import names_in, read_json, write_json
 from hub.home.paths import Home, is_within
 from hub.home.projects import list_projects, matching_projects
 from hub.home.text import one_line, slugify, storable
@@ -32,15 +33,16 @@ class Source:
 
 
 def list_sources(home: Home) -> list[Source]:
-    """Those that were added, then those that need no adding: reflect's own root and a team hub's notes."""
+    """List those that were added, then those that need no adding: reflect's own root and a team hub's notes."""
     settings = _read(home)
     sources = [_source(home, row) for row in settings["sources"]]
     root = _reflect_root()
-    taken = {name for source in sources for name in (source.name, source.path)}
-    if root and root not in settings["ignored"] and root not in taken:
-        name = _free_name(REFLECT_SOURCE, taken)
+    added = [source.path for source in sources]
+    if root and root not in settings["ignored"] and root not in added:
+        name = _free_name(REFLECT_SOURCE, {source.name for source in sources})
         sources.append(Source(name, root, "reflect", built_in=True))
-    if os.path.isdir(team := os.path.join(home.state, "team", "notes")):
+    team = layout.TEAM_NOTES.path(home)
+    if os.path.isdir(team):
         sources.append(Source(TEAM_SOURCE, team, "markdown", push=True, built_in=True))
     return sources
 
@@ -50,7 +52,8 @@ def find_source(home: Home, name: str) -> Source:
     for source in sources:
         if source.name == slugify(name) or source.path == os.path.realpath(os.path.expanduser(name)):
             return source
-    remedy = f"There are: {', '.join(source.name for source in sources)}." if sources else "None has been added."
+    names = ", ".join(source.name for source in sources)
+    remedy = f"There are: {names}." if names else "None has been added."
     raise NotFound("unknown_source", f"No source is called {name!r}.", remedy)
 
 
@@ -60,21 +63,19 @@ def add_source(
     """Add a folder. Adding it again sets its name, project and `push` anew."""
     folder, kind = recognise(path)
     _refuse_own(home, folder)
-    with _lock(home):
+    with layout.SOURCES_LOCK.lock(home):
         settings = _read(home)
-        sources = list_sources(home)
-        taken = {OWN_SOURCE, TEAM_SOURCE, *(source.name for source in sources if source.path != folder)}
-        earlier = next((source.name for source in sources if source.path == folder), None)
-        chosen = earlier or _free_name(_default_name(folder), taken) if name is None else _checked_name(name, taken)
+        chosen = _name_for(folder, name, list_sources(home))
         row = {"name": chosen, "path": folder, "kind": kind, "push": push, **_project_fields(home, project)}
-        settings["sources"] = [*(other for other in settings["sources"] if other["path"] != folder), row]
-        write_json(_file(home), settings)
+        others = [other for other in settings["sources"] if other["path"] != folder]
+        settings["sources"] = [*others, row]
+        write_json(layout.SOURCES.path(home), settings)
     return _source(home, row)
 
 
 def remove_source(home: Home, name: str) -> Source:
     """Stop reading a source. Its files stay as they are."""
-    with _lock(home):
+    with layout.SOURCES_LOCK.lock(home):
         source = find_source(home, name)
         if source.name == TEAM_SOURCE:
             raise Refused("built_in_source", "The team source comes with the team hub.", "See `chain remote --help`.")
@@ -82,12 +83,24 @@ def remove_source(home: Home, name: str) -> Source:
         settings["sources"] = [row for row in settings["sources"] if row["path"] != source.path]
         if source.path == _reflect_root():
             settings["ignored"] = sorted({*settings["ignored"], source.path})
-        write_json(_file(home), settings)
+        write_json(layout.SOURCES.path(home), settings)
     return source
 
 
 def recognise(path: str) -> tuple[str, str]:
-    """The folder to read, and which kind of knowledge base it is."""
+    """Return the folder to read, and which kind of knowledge base it is."""
+    folder = _checked_folder(path)
+    for orbit in (folder, os.path.join(folder, "learnings"), os.path.join(folder, ".orbit", "learnings")):
+        if any(os.path.isfile(os.path.join(orbit, name, "learning.yaml")) for name in names_in(orbit)):
+            return orbit, "orbit"
+    if folder.endswith(os.path.join(".orbit", "learnings")):
+        return folder, "orbit"
+    if folder == _reflect_root() or _looks_like_reflect(folder):
+        return folder, "reflect"
+    return folder, "markdown"
+
+
+def _checked_folder(path: str) -> str:
     remedy = "Give a reflect KB, an Orbit `learnings` folder or a folder of Markdown notes."
     if not path.strip() or storable(path) != path:
         raise Invalid("invalid_source", f"{path!r} is not a usable path.", remedy)
@@ -97,16 +110,11 @@ def recognise(path: str) -> tuple[str, str]:
         raise Invalid("invalid_source", cause, remedy)
     if folder in (os.sep, os.path.realpath(os.path.expanduser("~"))):
         raise Invalid("invalid_source", f"{folder} holds far more than notes.", remedy)
-    for orbit in (folder, os.path.join(folder, "learnings"), os.path.join(folder, ".orbit", "learnings")):
-        if any(os.path.isfile(os.path.join(orbit, name, "learning.yaml")) for name in names_in(orbit)):
-            return orbit, "orbit"
-    if folder.endswith(os.path.join(".orbit", "learnings")):
-        return folder, "orbit"
-    return folder, "reflect" if folder == _reflect_root() or _looks_like_reflect(folder) else "markdown"
+    return folder
 
 
 def _refuse_own(home: Home, folder: str) -> None:
-    """As a source, each learning would show twice, and drafts that nobody approved could be pushed to agents."""
+    """Refuse Chain's own folders: each learning would show twice, and unapproved text could reach agents."""
     owned = (os.path.dirname(home.notes), home.workspaces, home.state)
     if any(is_within(folder, own) for own in owned) or is_within(home.notes, folder):
         remedy = "They are indexed already. Give a folder that has only other notes."
@@ -130,15 +138,32 @@ def _reflect_root() -> str | None:
     return None
 
 
+def _name_for(folder: str, typed: str | None, sources: list[Source]) -> str:
+    """Return the typed name, else the one that the folder has already, else a free one."""
+    taken = {OWN_SOURCE, TEAM_SOURCE} | {source.name for source in sources if source.path != folder}
+    if typed is not None:
+        return _checked_name(typed, taken)
+    for source in sources:
+        if source.path == folder:
+            return source.name
+    return _free_name(_default_name(folder), taken)
+
+
 def _default_name(folder: str) -> str:
-    """The nearest folder name that tells sources apart: `shop` for shop/docs/solutions."""
-    parts = [part for part in reversed(folder.split(os.sep)) if slugify(part) and not part.startswith(".")]
-    return slugify(next((part for part in parts if part.lower() not in _PLAIN_FOLDER_NAMES), "notes"))
+    """Return the nearest folder name that tells sources apart: `shop` for shop/docs/solutions."""
+    for part in reversed(folder.split(os.sep)):
+        if slugify(part) and not part.startswith(".") and part.lower() not in _PLAIN_FOLDER_NAMES:
+            return slugify(part)
+    return "notes"
 
 
 def _free_name(name: str, taken: set[str]) -> str:
-    candidates = (name if number == 1 else f"{name}-{number}" for number in range(1, len(taken) + 2))
-    return next(candidate for candidate in candidates if candidate not in taken)
+    candidate = name
+    number = 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}-{number}"
+    return candidate
 
 
 def _checked_name(name: str, taken: set[str]) -> str:
@@ -164,20 +189,22 @@ def _project_fields(home: Home, name: str | None) -> dict[str, str]:
 
 
 def _source(home: Home, row: dict[str, Any]) -> Source:
-    name, project_id = row.get("project"), None
+    name = row.get("project")
+    project_id = None
     if name:
         projects = list_projects(home)
         found = [each for each in projects if each.id == row.get("project_id")] or matching_projects(projects, name)
         if len(found) == 1:
-            name, project_id = found[0].name, found[0].id
+            name = found[0].name
+            project_id = found[0].id
     return Source(row["name"], row["path"], row["kind"], name, project_id, row.get("push") is True)
 
 
 def _read(home: Home) -> dict[str, Any]:
-    settings: dict[str, Any] = {"sources": [], "ignored": []} | read_json(_file(home), {})
-    rows, ignored = settings["sources"], settings["ignored"]
-    if not (isinstance(rows, list) and isinstance(ignored, list) and all(map(_is_source, rows))):
-        cause = f"In {_file(home)}, each of `sources` needs a `name`, a `path` and a `kind`."
+    settings: dict[str, Any] = {"sources": [], "ignored": []} | read_json(layout.SOURCES.path(home), {})
+    rows = settings["sources"]
+    if not (isinstance(rows, list) and isinstance(settings["ignored"], list) and all(map(_is_source, rows))):
+        cause = f"In {layout.SOURCES.path(home)}, each of `sources` needs a `name`, a `path` and a `kind`."
         raise Refused("broken_file", cause, "Mend the file, or delete it and add the sources again.")
     return settings
 
@@ -188,11 +215,3 @@ def _is_source(row: object) -> bool:
         and all(isinstance(value, str) for value in (row.get("name"), row.get("path"), row.get("project") or ""))
         and row.get("kind") in KINDS
     )
-
-
-def _file(home: Home) -> str:
-    return os.path.join(home.state, "sources.json")
-
-
-def _lock(home: Home) -> Lock:
-    return Lock(os.path.join(home.state, "sources.lock"))

@@ -5,17 +5,18 @@ import io
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hub.home.files import names_in, remove, replace_atomically
+from hub.home import layout
+from hub.home.files import remove, replace_atomically
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
-from hub.knowledge import cache
+from hub.knowledge import cache, queries
 from hub.knowledge.embedding import WEIGHTS, WIDTH, load_embedder, model_folder
 from hub.knowledge.index import Index
 from hub.knowledge.passages import VIEWS, passage
@@ -41,7 +42,7 @@ class NoteVectors:
 def embed_cached(
     home: Home, texts: Sequence[str], progress: Progress = silently, *, limit: int | None = None
 ) -> Matrix | None:
-    """One normalised row for each text. None without the model.
+    """Return one normalised row for each text, or None without the model.
 
     Only texts never seen before reach the model: the first `limit` of them, and the rest get rows of zeros.
     """
@@ -55,13 +56,12 @@ def embed_cached(
 def note_vectors(
     index: Index, *, view: str = "gist", at_most: int | None = None, progress: Progress = silently
 ) -> NoteVectors | None:
-    """One view (see `passages`) of the active notes, embedding `at_most` new texts. None without the model."""
+    """Return one view (see `passages`) of the active notes, embedding `at_most` new texts; None without the model."""
     folder = model_folder(index.home)
     if folder is None:
         return None
-    prefix = f"matrix-{view}-"
-    name = f"{prefix}{_digest(folder, index.version.partition(':')[0]).hex()}.npy"
-    saved = _read_matrix(os.path.join(index.home.cache, name))
+    name = f"{view}-{_digest(folder, index.epoch).hex()}"
+    saved = _read_matrix(layout.VECTOR_MATRIX.path(index.home, name))
     (listed,) = index.query("SELECT group_concat(number) FROM notes WHERE status = 'active'")[0]
     active = np.array(json.loads(f"[{listed or ''}]"), np.int64)
     kept = np.isin(saved["number"], active)
@@ -76,7 +76,7 @@ def note_vectors(
     rows = np.concatenate([saved[kept], added])
     rows = rows[np.argsort(rows["number"], kind="stable")]
     if not index.in_memory and (len(added) or not kept.all()):
-        _write_matrix(index.home, prefix, name, rows)
+        _write_matrix(index.home, view, name, rows)
     return NoteVectors(rows["number"], rows["vector"], len(wanted) - len(added))
 
 
@@ -87,9 +87,8 @@ def embed_notes(index: Index, progress: Progress = silently) -> None:
 
 
 def note_passages(index: Index, view: str, numbers: list[int]) -> dict[int, str]:
-    sql = "SELECT number, cues, learning FROM records WHERE number IN (SELECT value FROM json_each(?))"
-    records = index.query(sql, [json.dumps(numbers)])
-    return {number: passage(view, load_learning(record), cues) for number, cues, record in records}
+    notes = queries.with_cues(index, numbers)
+    return {number: passage(view, learning, cues) for number, learning, cues in notes}
 
 
 def prune_vectors(index: Index) -> None:
@@ -98,13 +97,19 @@ def prune_vectors(index: Index) -> None:
     if folder is None:
         return
     records = index.query("SELECT cues, learning FROM notes JOIN records USING (number) WHERE status = 'active'")
-    notes = ((load_learning(record), cues) for cues, record in records)
-    wanted = {(_digest(folder, passage(view, *note)),) for note in notes for view in VIEWS}
-    with _store(index.home) as connection:
-        if unwanted := set(connection.execute("SELECT digest FROM vectors")) - wanted:
+    wanted: set[tuple[bytes]] = set()
+    for cues, record in records:
+        learning = load_learning(record)
+        wanted.update((_digest(folder, passage(view, learning, cues)),) for view in VIEWS)
+
+    def prune(connection: sqlite3.Connection) -> None:
+        unwanted = set(connection.execute("SELECT digest FROM vectors")) - wanted
+        if unwanted:
             with cache.transaction(connection):
                 connection.executemany("DELETE FROM vectors WHERE digest = ?", unwanted)
             connection.execute("VACUUM")
+
+    _use_store(index.home, prune)
 
 
 def _vectors_for(home: Home, texts: Sequence[str], at_most: int | None, progress: Progress) -> dict[str, Matrix] | None:
@@ -126,41 +131,37 @@ def _vectors_for(home: Home, texts: Sequence[str], at_most: int | None, progress
 
 
 def _digest(folder: str, text: str) -> bytes:
-    """The folder's name is the model's revision, so another model never meets this one's vectors."""
+    """Hash a text with the folder's name, which is the model's revision, so that models share no vectors."""
     material = f"{os.path.basename(folder)}/{WEIGHTS}\n{text}"
     return hashlib.blake2b(material.encode(errors="surrogatepass"), digest_size=16).digest()
 
 
 def _recall(home: Home, digests: dict[str, bytes]) -> dict[str, Matrix]:
     found: dict[str, Matrix] = {}
-    with _store(home) as connection:
+
+    def look_up(connection: sqlite3.Connection) -> None:
         for text, digest in digests.items():
             row = connection.execute("SELECT vector FROM vectors WHERE digest = ?", (digest,)).fetchone()
             if row and isinstance(row[0], bytes) and len(row[0]) == WIDTH * 4:
                 found[text] = np.frombuffer(row[0], np.float32)
+
+    _use_store(home, look_up)
     return found
 
 
 def _remember(home: Home, rows: list[tuple[bytes, bytes]]) -> None:
-    with _store(home) as connection, cache.transaction(connection):
-        connection.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
+    def insert(connection: sqlite3.Connection) -> None:
+        with cache.transaction(connection):
+            connection.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
+
+    _use_store(home, insert)
 
 
-@contextmanager
-def _store(home: Home) -> Iterator[sqlite3.Connection]:
-    """It only saves time, so trouble with it is never the caller's."""
-    file = os.path.join(home.cache, "vectors.db")
-    try:
-        connection = cache.connect(file, _SCHEMA, 1)
-    except (sqlite3.Error, OSError):
-        connection = cache.connect_in_memory(file, _SCHEMA, 1)
-    try:
-        with closing(connection):
-            yield connection
-    except sqlite3.Error as error:
-        if cache.is_damage(error):
-            with suppress(OSError):
-                cache.discard(file)
+def _use_store(home: Home, action: Callable[[sqlite3.Connection], None]) -> None:
+    """Run `action` on the stored vectors. They only save time, so a failure is passed over."""
+    file = layout.VECTORS.path(home)
+    with suppress(sqlite3.Error), closing(cache.Database(file, _SCHEMA, 1)) as database:
+        cache.with_recovery(database, lambda: action(database.connection))
 
 
 def _read_matrix(file: str) -> NDArray[np.void]:
@@ -171,10 +172,11 @@ def _read_matrix(file: str) -> NDArray[np.void]:
     return rows if rows.dtype == _ROW and rows.ndim == 1 else np.empty(0, _ROW)
 
 
-def _write_matrix(home: Home, prefix: str, name: str, rows: NDArray[np.void]) -> None:
+def _write_matrix(home: Home, view: str, name: str, rows: NDArray[np.void]) -> None:
     content = io.BytesIO()
     np.save(content, rows)
     with suppress(OSError):
-        replace_atomically(os.path.join(home.cache, name), content.getvalue())
-        for other in set(names_in(home.cache, prefix)) - {name}:
-            remove(os.path.join(home.cache, other))
+        replace_atomically(layout.VECTOR_MATRIX.path(home, name), content.getvalue())
+        for other in layout.VECTOR_MATRIX.names(home):
+            if other.startswith(f"{view}-") and other != name:
+                remove(layout.VECTOR_MATRIX.path(home, other))

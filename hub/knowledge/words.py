@@ -64,23 +64,32 @@ def restored(text: str) -> str:
 
 
 def name_parts(text: str) -> str:
-    """The words inside camelCase names, which FTS5 takes whole."""
+    """Return the words inside camelCase names, which FTS5 takes whole."""
     if not re.search(r"[A-Z](?<=[a-z0-9][A-Z])[a-z]", text):
         return ""
     return " ".join(re.sub(r"(?=[A-Z])", " ", name) for name in dict.fromkeys(re.findall(_CAMEL_CASE, text)))
 
 
 def parse_query(text: str) -> Query:
-    text = unicodedata.normalize("NFKC", text[:MAX_QUERY_CHARACTERS]).replace("“", '"').replace("”", '"').strip()
-    chunks = [tokens for chunk in text.split() if (tokens := _tokens(chunk))]
-    quoted = [tokens for inside in re.findall(r'"([^"]+)"', text) if (tokens := _tokens(inside))]
-    words = [word for tokens in chunks for word in _words(tokens)]
+    text = unicodedata.normalize("NFKC", text[:MAX_QUERY_CHARACTERS])
+    text = text.replace("“", '"').replace("”", '"').strip()
+    chunks = list(filter(None, map(_tokens, text.split())))
+    words: list[str] = []
+    for tokens in chunks:
+        words += _words(tokens)
     words = [word for word in words if word not in STOP_WORDS] or words
-    groups = [tokens for tokens in quoted + chunks if len(tokens) > 1]
-    phrases = [" ".join(tokens[:_MOST_WORDS_IN_PHRASE]) for tokens in groups if tokens in quoted or _tells(tokens)]
-    phrases = [phrase for phrase in phrases if phrase not in words]
-    is_quoted = bool(phrases) and re.fullmatch(r'"[^"]+"', text) is not None
-    return Query(_quoted(words), _quoted(phrases), is_quoted or (bool(phrases) and len(chunks) == 1), is_quoted)
+    phrases = [phrase for phrase in _phrases(text, chunks) if phrase not in words]
+    if not phrases:
+        return Query(_quoted(words), ())
+    is_quoted = re.fullmatch(r'"[^"]+"', text) is not None
+    return Query(_quoted(words), _quoted(phrases), exact=is_quoted or len(chunks) == 1, quoted=is_quoted)
+
+
+def _phrases(text: str, chunks: list[list[str]]) -> list[str]:
+    """Return the runs of words that are in quotation marks, or joined by punctuation."""
+    quoted = [_tokens(inside) for inside in re.findall(r'"([^"]+)"', text)]
+    joined = list(filter(_tells, chunks))
+    return [" ".join(tokens[:_MOST_WORDS_IN_PHRASE]) for tokens in quoted + joined if len(tokens) > 1]
 
 
 def _spaced(text: str) -> str:
@@ -103,19 +112,20 @@ def _tokens(text: str) -> list[str]:
 
 
 def _words(tokens: list[str]) -> list[str]:
-    """In scripts without spaces most words have two characters, so each pair of neighbours is looked up."""
+    """Return the terms to look up. In scripts without spaces these are pairs: most words have two characters."""
     words = []
-    for position, token in enumerate(tokens):
-        before, after = tokens[max(0, position - 1) : position], tokens[position + 1 : position + 2]
-        if _is_unspaced(token[0]) and after and _is_unspaced(after[0][0]):
-            words.append(f"{token} {after[0]}")
-        elif not (_is_unspaced(token[0]) and before and _is_unspaced(before[0][0])):
+    for before, token, after in zip([" ", *tokens], tokens, [*tokens[1:], " "], strict=False):
+        if not _is_unspaced(token[0]):
+            words.append(token)
+        elif _is_unspaced(after[0]):
+            words.append(f"{token} {after}")
+        elif not _is_unspaced(before[0]):
             words.append(token)
     return words
 
 
 def _tells(tokens: list[str]) -> bool:
-    """`don't` and `user's` are no phrases worth looking for."""
+    """Return whether a phrase is worth looking for, which `don't` and `user's` are not."""
     return not STOP_WORDS.issuperset(tokens) and not (len(tokens) == 2 and tokens[1] == "s")
 
 

@@ -17,16 +17,19 @@ _MOST_WORKERS = 3  # more would only wait for the one writer
 
 
 def map_in_workers(work: Callable[[_Task], _Result], tasks: Sequence[_Task]) -> Generator[_Result, None, None]:
-    """Results in order. Whatever a worker does not deliver is done here, so failures surface as usual.
+    """Yield the results in order. Whatever a worker does not deliver is done here, so failures surface as usual.
 
     Unlike a pool's, these workers stay one result ahead at most, and end by themselves if this process is killed.
     """
     import multiprocessing
 
-    cores = os.cpu_count() or 1
-    count = min(_MOST_WORKERS, cores) if cores > 1 and threading.active_count() == 1 else 0  # threads make fork unsafe
+    count = min(_MOST_WORKERS, os.cpu_count() or 1)
+    if count == 1 or threading.active_count() > 1:  # threads make fork unsafe
+        yield from map(work, tasks)
+        return
     context = multiprocessing.get_context("fork")
-    readers, workers = [], []
+    readers = []
+    workers = []
     try:
         for first in range(count):
             reader, writer = context.Pipe(duplex=False)
@@ -37,7 +40,7 @@ def map_in_workers(work: Callable[[_Task], _Result], tasks: Sequence[_Task]) -> 
                 workers.append(worker)
         for position, task in enumerate(tasks):
             try:
-                result = readers[position % count].recv() if count else work(task)
+                result = readers[position % count].recv()
             except (EOFError, OSError):
                 result = work(task)
             yield result

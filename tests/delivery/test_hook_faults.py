@@ -17,7 +17,7 @@ from hub.delivery.asking import INSTRUCTION
 from hub.delivery.log import last_calls
 from hub.delivery.lookup import table_file
 from hub.delivery.sessions import SessionMemory
-from hub.doctor.delivery import delivery_checks
+from hub.doctor.delivery import delivery_diagnoses
 from tests.support.delivery import CLIENTS, PAYLOADS, Agent, add_note, context_of, ids_in, memory_of, wait_for_refresh
 
 
@@ -27,7 +27,7 @@ def learning(chain):
 
 
 def failures(chain):
-    return [check.detail for check in delivery_checks(chain.home) if check.level != "ok"]
+    return [check.detail for check in delivery_diagnoses(chain.home) if check.level != "ok"]
 
 
 @pytest.mark.parametrize("stdin", ["", "{", "[]", "null", "\0\xff", "[" * 100_000, '{"secret": "hunter2"'], ids=len)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from hub.doctor.knowledge import knowledge_checks
+from hub.doctor.knowledge import knowledge_diagnoses
 from hub.home.projects import locate
 from hub.knowledge.index import open_index
 from tests.support.chain import git, make_repo
@@ -166,7 +166,7 @@ def test_a_cache_that_cannot_be_written_still_gives_results_and_says_so(chain, u
     assert "animal" in result.stdout
     assert "cannot be written" in result.stderr
     assert "CHAIN_CACHE_DIR" in chain.run("reindex", status=1).stderr
-    assert "CHAIN_CACHE_DIR" in knowledge_checks(type(chain.home)(chain.root))[1].remedy
+    assert "CHAIN_CACHE_DIR" in knowledge_diagnoses(type(chain.home)(chain.root))[1].remedy
 
 
 def test_many_processes_build_and_rebuild_one_index_at_once(chain):

@@ -10,6 +10,7 @@ from hub.knowledge.index import open_index
 from hub.knowledge.learning import Citation, Learning
 from hub.knowledge.note_text import render_note
 from hub.knowledge.notes import parse_note, read_note
+from hub.knowledge.problems import find_problems
 from hub.knowledge.schema import dump_learning, load_learning
 from hub.matching.scope import Scope
 from tests.support.notes import found, listed, write_note
@@ -35,7 +36,7 @@ def parsed(front_matter, body=""):
 
 def problems(chain):
     with open_index(chain.home) as index:
-        return {Path(check.subject).name: check for check in index.problems()}
+        return {Path(check.subject).name: check for check in find_problems(index)}
 
 
 @pytest.mark.parametrize(
@@ -234,3 +235,15 @@ def test_prose_between_two_opening_rules_stays_in_the_body():
     assert parse_note("---\nRead this first.\n---\nThen this.\n", "note.md").learning.body == (
         "Read this first.\n\nThen this."
     )
+
+
+def test_bad_bytes_are_reported_even_beside_a_real_replacement_character(chain):
+    sound = "# Mojibake\n\nThe log shows \ufffd here.\n".encode()
+    Path(chain.home.notes).mkdir(parents=True, exist_ok=True)
+    Path(chain.home.notes, "sound.md").write_bytes(sound)
+    Path(chain.home.notes, "mixed.md").write_bytes(sound + "Café\n".encode("latin-1"))
+
+    reported = problems(chain)
+
+    assert list(reported) == ["mixed.md"]
+    assert reported["mixed.md"].detail == "It is not UTF-8; save it as UTF-8."

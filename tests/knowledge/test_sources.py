@@ -8,6 +8,7 @@ from hub.errors import Invalid, NotFound
 from hub.knowledge.detail import detail
 from hub.knowledge.index import open_index
 from hub.knowledge.learning import Citation
+from hub.knowledge.problems import find_problems
 from hub.matching.scope import Scope
 from tests.support.notes import found, listed, write_note
 
@@ -117,7 +118,7 @@ def test_notes_with_one_id_all_stay_reachable(chain, user_home):
         with pytest.raises(Invalid) as error:
             index.get("setup")
         assert all(row["ref"] in error.value.cause for row in rows)
-        assert sorted(check.subject for check in index.problems()) == list(map(str, files[1:]))
+        assert sorted(check.subject for check in find_problems(index)) == list(map(str, files[1:]))
         for unknown in ("", "a:", "c:setup", "b:setup~0", "\0\ud800"):
             with pytest.raises(NotFound):
                 index.get(unknown)

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
 from hub.errors import HubError
 from hub.home.text import shorten
@@ -37,12 +38,9 @@ class Community:
 
 
 def list_communities(graph: sqlite3.Connection) -> list[Community]:
-    """Reported ones by rating, then computed ones by size. They are kept until the graph changes."""
+    """List the reported ones by rating, then the computed ones by size. They are kept until the graph changes."""
     if kept := graph.execute("SELECT value FROM memo WHERE name = 'communities'").fetchone():
-        return [
-            Community(**row | {"members": [Member(**member) for member in row["members"]]})
-            for row in json.loads(kept[0])
-        ]
+        return [_from_row(row) for row in json.loads(kept[0])]
     reported = sorted(_reported(graph), key=lambda group: (-(group.rating or 0), -group.size, group.title))
     computed = _computed(graph, {group.source for group in reported})
     communities = reported + sorted(computed, key=lambda group: (-group.size, -(group.rating or 0), group.title))
@@ -51,6 +49,11 @@ def list_communities(graph: sqlite3.Connection) -> list[Community]:
     except sqlite3.OperationalError:
         pass  # the graph changed meanwhile, so they are not worth keeping
     return communities
+
+
+def _from_row(row: dict[str, Any]) -> Community:
+    members = [Member(**member) for member in row.pop("members")]
+    return Community(**row, members=members)
 
 
 def _reported(graph: sqlite3.Connection) -> Iterator[Community]:
@@ -66,8 +69,12 @@ def _reported(graph: sqlite3.Connection) -> Iterator[Community]:
             names = {entity_key(name): name for name in report.members}
             members = _members(graph, names)
             # reflect gives every report the same placeholder title and summary.
-            is_named = report.title and titles[report.title] == 1
-            title, summary = (report.title, report.summary) if is_named else (_title(members) or report.title, "")
+            if report.title and titles[report.title] == 1:
+                title = report.title
+                summary = report.summary
+            else:
+                title = _title(members) or report.title
+                summary = ""
             yield Community(title, len(names), report.rating, summary, source, members)
 
 

@@ -61,7 +61,7 @@ def find_node(graph: sqlite3.Connection, name: str) -> Node:
 
 
 def list_nodes(graph: sqlite3.Connection, *, containing: str = "", limit: int = -1, offset: int = 0) -> list[Node]:
-    """The best connected first, and those that stand for notes last."""
+    """List entities: the best connected first, and those that stand for notes last."""
     words = entity_key(storable(containing)).strip()
     rows = graph.execute(
         f"{_NODE} WHERE ?1 = '' OR instr(words, ?1) ORDER BY type = 'learning', degree DESC, key LIMIT ?2 OFFSET ?3",
@@ -82,7 +82,7 @@ def nodes_by_key(graph: sqlite3.Connection, keys: Iterable[str]) -> dict[str, No
 
 
 def neighbourhood(graph: sqlite3.Connection, centre: Node, *, limit: int, offset: int = 0) -> list[Edge]:
-    """Its edges in both directions, for a page of its neighbours, strongest first."""
+    """Return an entity's edges in both directions, for a page of its neighbours, strongest first."""
     neighbours = _neighbours(graph, centre, limit, offset)
     rank = {node.key: position for position, node in enumerate(neighbours)}
     edges = _edges(graph, [centre], neighbours) + _edges(graph, neighbours, [centre])
@@ -90,7 +90,7 @@ def neighbourhood(graph: sqlite3.Connection, centre: Node, *, limit: int, offset
 
 
 def notes_behind(graph: sqlite3.Connection, node: Node, *, limit: int, offset: int = 0) -> list[int]:
-    """The index's numbers for the notes that declare an entity, active ones first."""
+    """Return the index's numbers for the notes that declare an entity, active ones first."""
     sql = "SELECT file FROM mentions WHERE key = ? AND +file > 0 ORDER BY rank, file LIMIT ? OFFSET ?"
     return [number for (number,) in graph.execute(sql, (node.key, limit, offset))]
 
@@ -104,7 +104,8 @@ def ego_graph(graph: sqlite3.Connection, name: str, *, hops: int = 1, expand: bo
     reached = _second_ring(graph, centre, first, room + 1) if hops == 2 else []
     second = reached[:room]
     shown = [centre, *first, *(node for node, _ in second)]
-    return Ego(centre, first, second, _edges(graph, shown, shown), centre.degree - len(first), len(reached) > room)
+    edges = _edges(graph, shown, shown)
+    return Ego(centre, first, second, edges, more=centre.degree - len(first), second_is_cut=len(reached) > room)
 
 
 def _neighbours(graph: sqlite3.Connection, node: Node, limit: int, offset: int = 0) -> list[Node]:
@@ -118,14 +119,17 @@ def _neighbours(graph: sqlite3.Connection, node: Node, limit: int, offset: int =
 
 
 def _second_ring(graph: sqlite3.Connection, centre: Node, first: list[Node], limit: int) -> list[tuple[Node, Node]]:
-    """The first ring's nodes take turns, so that one hub cannot fill the second."""
+    """Pick the second ring. The first ring's nodes take turns, so that one hub cannot fill it."""
     # A folded neighbour of the centre is one hop away, however else it can be reached.
     outward = (
         "SELECT other FROM links AS link WHERE key = ?1 AND other != ?2 "
         "AND NOT EXISTS (SELECT 1 FROM links WHERE key = ?2 AND other = link.other) "
         "ORDER BY strength DESC, other LIMIT ?3"
     )
-    queues = [[key for (key,) in graph.execute(outward, (parent.key, centre.key, limit))] for parent in first]
+    queues = []
+    for parent in first:
+        rows = graph.execute(outward, (parent.key, centre.key, limit))
+        queues.append([key for (key,) in rows])
     parents: dict[str, Node] = {}
     for turn in zip_longest(*queues):
         for key, parent in zip(turn, first, strict=True):
@@ -141,9 +145,9 @@ def _edges(graph: sqlite3.Connection, sources: list[Node], targets: list[Node]) 
         "SELECT source, target, type, strength, description FROM edges "
         "WHERE {0} IN (SELECT value FROM json_each(?1)) AND {1} IN (SELECT value FROM json_each(?2)) AND source = {0}"
     )
-    rows = graph.execute(
-        f"{select.format('low', 'high')} UNION ALL {select.format('high', 'low')}",
-        [json.dumps([node.key for node in side]) for side in (sources, targets)],
-    )
+    sql = f"{select.format('low', 'high')} UNION ALL {select.format('high', 'low')}"
+    source_keys = json.dumps([node.key for node in sources])
+    target_keys = json.dumps([node.key for node in targets])
+    rows = graph.execute(sql, (source_keys, target_keys))
     edges = [Edge(nodes[source], nodes[target], *rest) for source, target, *rest in rows]
     return sorted(edges, key=lambda edge: (-edge.strength, folded(edge.source.name), edge.target.key, edge.type))

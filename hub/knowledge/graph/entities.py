@@ -40,12 +40,12 @@ def is_learning_id(name: str) -> bool:
 
 
 def note_entity(source: str, note_id: str) -> str:
-    """The entity that stands for a note. Only our own ids are unique: `redis.md` is not Redis."""
+    """Name the entity that stands for a note. Only our own ids are unique: `redis.md` is not Redis."""
     return note_id if is_learning_id(note_id) else f"{source}:{note_id}"
 
 
 def entity_key(name: str) -> str:
-    """What the spellings of one entity share: `STALE-PLAN` in a graph cache is `stale plan` in a sidecar.
+    """Return what the spellings of one entity share: `STALE-PLAN` in a graph cache is `stale plan` in a sidecar.
 
     Other punctuation counts, so that C, C++ and C# stay three entities.
     """

@@ -12,7 +12,7 @@ from hub.errors import Invalid
 from hub.home.diagnosis import Diagnosis
 from hub.home.files import read_json
 from hub.knowledge.graph.entities import RELATES_TO, Entity, Fragment, Relationship
-from hub.knowledge.graph.sidecars import clean, problem_reading, strength_of, type_word
+from hub.knowledge.graph.sidecars import clean, problems_reading, strength_of, type_word
 
 GRAPHML = "graph_chunk_entity_relation.graphml"
 REPORTS = "kv_store_community_reports.json"
@@ -27,10 +27,11 @@ class Report:
 
 
 def cache_files(source_root: str, name: str) -> list[str]:
-    """The knowledge base's own file of that name, and those of its shards."""
-    folders = ("", "shards/*/", "shards/*/branches/*/")
-    found = (glob(f"{folder}nano_graphrag_cache/{name}", root_dir=source_root) for folder in folders)
-    return [os.path.join(source_root, path) for paths in found for path in sorted(paths)]
+    """Return the knowledge base's own file of that name, and those of its shards."""
+    paths = []
+    for folder in ("", "shards/*/", "shards/*/branches/*/"):
+        paths += sorted(glob(f"{folder}nano_graphrag_cache/{name}", root_dir=source_root))
+    return [os.path.join(source_root, path) for path in paths]
 
 
 def read_graphml(path: str) -> Fragment:
@@ -44,19 +45,17 @@ def read_graphml(path: str) -> Fragment:
     def values(element: ElementTree.Element) -> dict[str | None, str]:
         return {names.get(data.get("key")): _first(data.text) for data in element.iterfind("{*}data")}
 
-    entities, relationships = [], []
+    entities = []
     for node in root.iterfind("{*}graph/{*}node"):
         if name := _first(node.get("id")):
             data = values(node)
             entities.append(Entity(name, type_word(data.get("entity_type")) or "concept", data.get("description", "")))
+    relationships = []
     for edge in root.iterfind("{*}graph/{*}edge"):
-        if (source := _first(edge.get("source"))) and (target := _first(edge.get("target"))):
-            data = values(edge)
-            description = data.get("description", "")
-            prefix = re.match(r"\[(\w+)\] ?", description)
-            kind = type_word(data.get("rel_type") or (prefix and prefix[1])) or RELATES_TO
-            description = description[prefix.end() :] if prefix else description
-            relationships.append(Relationship(source, target, kind, description, strength_of(data.get("weight"))))
+        source = _first(edge.get("source"))
+        target = _first(edge.get("target"))
+        if source and target:
+            relationships.append(_relationship(source, target, values(edge)))
     return Fragment(tuple(entities), tuple(relationships))
 
 
@@ -75,18 +74,24 @@ def read_reports(path: str) -> Iterator[Report]:
 
 
 def cache_problems(source_roots: Iterable[str]) -> list[Diagnosis]:
-    readers = {GRAPHML: read_graphml, REPORTS: lambda path: list(read_reports(path))}
-    found = (
-        problem_reading(path, read)
-        for root in source_roots
-        for name, read in readers.items()
-        for path in cache_files(root, name)
-    )
-    return list(filter(None, found))
+    problems = []
+    for root in source_roots:
+        problems += problems_reading(cache_files(root, GRAPHML), read_graphml)
+        problems += problems_reading(cache_files(root, REPORTS), lambda path: list(read_reports(path)))
+    return problems
+
+
+def _relationship(source: str, target: str, data: dict[str | None, str]) -> Relationship:
+    kind = data.get("rel_type")
+    description = data.get("description", "")
+    if prefix := re.match(r"\[(\w+)\] ?", description):  # the type may lead the description
+        kind = kind or prefix[1]
+        description = description[prefix.end() :]
+    return Relationship(source, target, type_word(kind) or RELATES_TO, description, strength_of(data.get("weight")))
 
 
 def _first(value: object) -> str:
-    """The cache keeps literal quotes around each value, and joins merged values with <SEP>."""
+    """Return the first of the values that the cache joins with <SEP>, without its literal quotes."""
     return clean(value).split("<SEP>")[0].strip('" ')
 
 

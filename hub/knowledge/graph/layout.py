@@ -56,19 +56,24 @@ class Placed:
 
 
 def lay_out(ego: Ego) -> list[Placed]:
-    """The centre, then each ring clockwise from the top."""
-    first = _first_ring([*ego.first, None] if ego.more else [*ego.first], ego.more)
-    return [_place(ego.centre, ego.centre.label, 0, 0, 0), *first, *_second_ring(ego.second, first)]
+    """Place the centre, then each ring clockwise from the top."""
+    centre = _place(ego.centre, ego.centre.label, 0, 0, 0)
+    first = _first_ring(ego)
+    right = _second_half_ring(ego.second, first, side=1)
+    left = _second_half_ring(ego.second, first, side=-1)
+    return [centre, *first, *right, *reversed(left)]
 
 
 def fitted(label: str, most_cells: int = _MOST_CELLS) -> tuple[str, int]:
-    """The label, cut to fit, and how many character cells it takes."""
-    text, cells = "", 0
+    """Return the label, cut to fit, and how many character cells it takes."""
+    text = ""
+    cells = 0
     for character in printable(label):
         width = max(0, wcwidth(character))
         if cells + width > most_cells or len(text) >= 3 * most_cells:
             return f"{text}…", cells + 1
-        text, cells = text + character, cells + width
+        text += character
+        cells += width
     return text, max(1, cells)
 
 
@@ -76,11 +81,19 @@ def _place(node: Node | None, label: str, ring: int, x: float, y: float) -> Plac
     text, cells = fitted(label)
     width = cells * CELL_WIDTH + 2 * PADDING
     x, y = round(x, 1) + 0.0, round(y, 1) + 0.0  # adding 0.0 turns -0.0 into 0.0
-    left = -width / 2 if ring == 0 else x if x > 0 else x - width
+    if ring == 0:
+        left = -width / 2
+    elif x > 0:
+        left = x
+    else:
+        left = x - width
     return Placed(node, text, ring, x, y, Box(left, y - BOX_HEIGHT / 2, width, BOX_HEIGHT))
 
 
-def _first_ring(nodes: list[Node | None], more: int) -> list[Placed]:
+def _first_ring(ego: Ego) -> list[Placed]:
+    nodes: list[Node | None] = list(ego.first)
+    if ego.more:
+        nodes.append(None)
     rows = math.ceil(len(nodes) / 2)
     half_height = max(_RADIUS, rows * _ROW / 2 + BOX_HEIGHT)
     half_width = min(half_height, _WIDEST_RADIUS)
@@ -88,12 +101,13 @@ def _first_ring(nodes: list[Node | None], more: int) -> list[Placed]:
     for side, half in ((1, nodes[:rows]), (-1, nodes[rows:])):
         for node, y in zip(half, _heights(len(half), half_height), strict=True):
             x = half_width * math.sqrt(1 - (y / half_height) ** 2)
-            placed.append(_place(node, node.label if node else f"[+{more:,} more]", 1, side * x, side * y))
+            label = node.label if node else f"[+{ego.more:,} more]"
+            placed.append(_place(node, label, 1, side * x, side * y))
     return placed
 
 
 def _heights(count: int, radius: float) -> list[float]:
-    """From the top of a half ring to its bottom: at equal angles while that leaves each a row, else in equal rows."""
+    """Space a half ring from top to bottom: at equal angles while that leaves each a row, else in equal rows."""
     heights = [-radius * math.cos(math.pi * (position + 0.5) / count) for position in range(count)]
     if count < 2 or heights[1] - heights[0] >= _ROW:
         return heights
@@ -101,35 +115,41 @@ def _heights(count: int, radius: float) -> list[float]:
     return [(position - (count - 1) / 2) * step for position in range(count)]
 
 
-def _second_ring(children: list[tuple[Node, Node]], first: list[Placed]) -> list[Placed]:
-    """Each child stays on its parent's side, as level with it as the others allow."""
-    parents = {at.node: at for at in first}
+def _second_half_ring(children: list[tuple[Node, Node]], first: list[Placed], side: int) -> list[Placed]:
+    """Place the children of one side's nodes from top to bottom, each as level with its parent as the others allow."""
+    parents = {at.node: at for at in first if at.x * side > 0}
+    wishes = [(parents[parent].y * 1.2, child) for child, parent in children if parent in parents]
+    if not wishes:
+        return []
+    wishes.sort(key=lambda wish: wish[0])
+    heights = _spread([wish for wish, _ in wishes])
+    half_width = max(map(_reach, parents.values())) + _RING_GAP
+    half_height = max(half_width, 1.5 * max(map(abs, heights)))
     placed = []
-    for side in (1, -1):
-        wishes = [(parents[parent].y * 1.2, child) for child, parent in children if parents[parent].x * side > 0]
-        if not wishes:
-            continue
-        wishes.sort(key=lambda wish: wish[0])
-        heights = _spread([wish for wish, _ in wishes])
-        inner = [at for at in first if at.x * side > 0]
-        half_width = max(abs(at.x) + at.box.width for at in inner) + _RING_GAP
-        half_height = max(half_width, 1.5 * max(map(abs, heights)))
-        half = []
-        for (_, child), y in zip(wishes, heights, strict=True):
-            beside = max((abs(at.x) + at.box.width for at in inner if abs(at.y - y) < 2 * _ROW), default=0)
-            x = max(half_width * math.sqrt(1 - (y / half_height) ** 2), beside + _RING_GAP / 2)
-            half.append(_place(child, child.label, 2, side * x, y))
-        placed += half[::side]
+    for (_, child), y in zip(wishes, heights, strict=True):
+        on_ring = half_width * math.sqrt(1 - (y / half_height) ** 2)
+        beside = [_reach(at) for at in parents.values() if abs(at.y - y) < 2 * _ROW]
+        x = max(on_ring, max(beside, default=0) + _RING_GAP / 2)
+        placed.append(_place(child, child.label, 2, side * x, y))
     return placed
 
 
+def _reach(placed: Placed) -> float:
+    """Return how far a box's outer edge is from the middle."""
+    return abs(placed.x) + placed.box.width
+
+
 def _spread(wishes: list[float]) -> list[float]:
-    """The heights nearest to these ascending ones that are a row apart: runs that collide merge around their mean."""
+    """Return the heights nearest to these ascending ones that are a row apart. Runs that collide merge."""
     runs: list[tuple[float, int]] = []  # middle and length
-    for wish in wishes:
-        middle, length = wish, 1
+    for middle in wishes:
+        length = 1
         while runs and middle - runs[-1][0] < (length + runs[-1][1]) * _ROW / 2:
             above, its_length = runs.pop()
-            middle, length = (middle * length + above * its_length) / (length + its_length), length + its_length
+            middle = (middle * length + above * its_length) / (length + its_length)
+            length += its_length
         runs.append((middle, length))
-    return [middle + (row - (length - 1) / 2) * _ROW for middle, length in runs for row in range(length)]
+    heights = []
+    for middle, length in runs:
+        heights += [middle + (row - (length - 1) / 2) * _ROW for row in range(length)]
+    return heights

@@ -33,6 +33,9 @@ class EgoMap:
 
 
 def map_value(ego: Ego) -> EgoMap:
-    nodes = [MapNode(at.node.name, at.node.label, at.node.type, at.ring, at.x, at.y) for at in lay_out(ego) if at.node]
+    nodes = []
+    for place in lay_out(ego):
+        if node := place.node:
+            nodes.append(MapNode(node.name, node.label, node.type, place.ring, place.x, place.y))
     edges = [MapEdge(edge.source.name, edge.target.name, edge.type, edge.strength) for edge in ego.edges]
     return EgoMap(nodes, edges, ego.more, ego.second_is_cut)

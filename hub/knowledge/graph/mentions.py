@@ -69,7 +69,7 @@ class _Token:
 
 
 def find_mentions(text: str) -> list[Mention]:
-    """In the order of the text, without overlaps."""
+    """List the mentions in the order of the text, without overlaps."""
     tokens = list(_tokens(text))
     mentions: list[Mention] = []
     for position, token in enumerate(tokens):
@@ -85,7 +85,7 @@ def find_mentions(text: str) -> list[Mention]:
 
 
 def tool_of(command: str) -> str | None:
-    """The program that a command starts, if it is one that we know."""
+    """Return the program that a command starts, if it is one that we know."""
     program = command.split()[0].lower()
     return program if program in _ALL_TOOLS else None
 
@@ -103,22 +103,33 @@ def _tokens(text: str) -> Iterator[_Token]:
 
 
 def _program(text: str, token: _Token, following: list[_Token]) -> Mention | None:
-    """A tool, or the command that it starts: `git push --force`."""
+    """Read a tool, or the command that it starts: `git push --force`."""
     name = token.text.lower()
     if name not in _ALL_TOOLS:
         return None
-    words, end = [name], token.end
-    for after in following:
-        is_subcommand = len(words) == 1 and after.text in _SUBCOMMANDS
-        if after.quoted or text[end : after.start] != " " or not (is_subcommand or _FLAG.fullmatch(after.text)):
-            break
-        words.append(after.text)
-        end = after.end
+    arguments = _arguments(text, token, following)
     # "just run it" and "make build errors visible" are English, though a subcommand follows.
-    may_be_english = name in ("just", "go", "make") or (name in _WORDLIKE_TOOLS and len(words) == 1)
+    may_be_english = name in ("just", "go", "make") or (name in _WORDLIKE_TOOLS and not arguments)
     if may_be_english and not _INTRODUCED.search(text[max(0, token.start - 12) : token.start]):
         return None
-    return Mention(" ".join(words), "command" if len(words) > 1 else "tool", token.start, end)
+    if not arguments:
+        return Mention(name, "tool", token.start, token.end)
+    words = [name] + [argument.text for argument in arguments]
+    return Mention(" ".join(words), "command", token.start, arguments[-1].end)
+
+
+def _arguments(text: str, program: _Token, following: list[_Token]) -> list[_Token]:
+    """Return the subcommand and flags that come straight after a program."""
+    arguments: list[_Token] = []
+    end = program.end
+    for token in following:
+        is_subcommand = not arguments and token.text in _SUBCOMMANDS
+        is_argument = is_subcommand or _FLAG.fullmatch(token.text)
+        if token.quoted or text[end : token.start] != " " or not is_argument:
+            break
+        arguments.append(token)
+        end = token.end
+    return arguments
 
 
 def _quoted_kind(code: str) -> Kind:
@@ -126,7 +137,11 @@ def _quoted_kind(code: str) -> Kind:
         return "tool"
     if " " in code:
         return "command" if tool_of(code) or re.fullmatch(r"[a-z./][\w./-]*(?: [^\s=(]\S*)+", code) else "term"
-    return _kind_by_shape(code) or ("file" if "/" in code else "symbol" if "(" in code else "term")
+    if kind := _kind_by_shape(code):
+        return kind
+    if "/" in code:
+        return "file"
+    return "symbol" if "(" in code else "term"
 
 
 def _kind_by_shape(word: str) -> Kind | None:

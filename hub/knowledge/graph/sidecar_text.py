@@ -9,7 +9,7 @@ _DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 
 
 def render_sidecar(learning: Learning) -> str:
-    """The same learning always gives the same text, so a previewed diff is the one that is written."""
+    """Render a sidecar. A learning always gives the same text, so a previewed diff is what is written."""
     fragment = extract(learning)
     document = {
         "document_id": learning.id,

@@ -19,7 +19,7 @@ _LARGEST_SIDECAR = 1024 * 1024
 
 
 def fragment_of(learning: Learning) -> Fragment:
-    """What a note adds to the graph: its sidecar, else what its front matter lists, else what its words name."""
+    """Return a note's part of the graph: its sidecar, else what its front matter lists, else what it names."""
     try:
         if sidecar := find_sidecar(learning.file):
             return read_sidecar(sidecar)
@@ -34,7 +34,7 @@ def fragment_of(learning: Learning) -> Fragment:
 
 
 def find_sidecar(note_file: str) -> str | None:
-    """Under its usual name, or the other one that reflect's indexer takes."""
+    """Find a note's sidecar under its usual name, or the other one that reflect's indexer takes."""
     names = (f"{os.path.splitext(note_file)[0]}.entities.yaml", f"{note_file}.entities.yaml")
     return next(filter(os.path.isfile, names), None)
 
@@ -47,37 +47,37 @@ def read_sidecar(path: str) -> Fragment:
 
 def parse_sidecar(text: str, edges_under: str = "relationships") -> Fragment:
     document = _lower_keys(load_mapping(text))
-    entities = [
-        Entity(name, type_word(row.get("type")) or "concept", clean(row.get("description")))
-        for row in _rows(document, "entities")
-        if (name := clean(row.get("name")))
-    ]
-    relationships = [
-        Relationship(
-            source,
-            target,
-            type_word(row.get("type")) or RELATES_TO,
-            clean(row.get("description")),
-            strength_of(row.get("strength")),
-        )
-        for row in _rows(document, edges_under)
-        if (source := clean(row.get("source"))) and (target := clean(row.get("target"))) and not _has_ended(row)
-    ]
+    entities = []
+    for row in _rows(document, "entities"):
+        if name := clean(row.get("name")):
+            kind = type_word(row.get("type")) or "concept"
+            entities.append(Entity(name, kind, clean(row.get("description"))))
+    relationships = []
+    for row in _rows(document, edges_under):
+        source = clean(row.get("source"))
+        target = clean(row.get("target"))
+        if source and target and not _has_ended(row):
+            kind = type_word(row.get("type")) or RELATES_TO
+            strength = strength_of(row.get("strength"))
+            relationships.append(Relationship(source, target, kind, clean(row.get("description")), strength))
     return Fragment(tuple(entities), tuple(relationships))
 
 
 def sidecar_problems(note_files: Iterable[str]) -> list[Diagnosis]:
-    found = (problem_reading(path, read_sidecar) for path in filter(None, map(find_sidecar, note_files)))
-    return list(filter(None, found))
+    return problems_reading(filter(None, map(find_sidecar, note_files)), read_sidecar)
 
 
-def problem_reading(path: str, read: Callable[[str], object]) -> Diagnosis | None:
-    try:
-        read(path)
-    except (HubError, OSError) as error:
-        failure = as_hub_error(error)
-        return Diagnosis(path, "warning", f"It is left out of the graph. {failure.cause}", failure.remedy)
-    return None
+def problems_reading(paths: Iterable[str], read: Callable[[str], object]) -> list[Diagnosis]:
+    """Warn about each file that `read` fails on."""
+    problems = []
+    for path in paths:
+        try:
+            read(path)
+        except (HubError, OSError) as error:
+            failure = as_hub_error(error)
+            fault = f"It is left out of the graph. {failure.cause}"
+            problems.append(Diagnosis(path, "warning", fault, failure.remedy))
+    return problems
 
 
 def clean(value: object) -> str:
@@ -85,7 +85,7 @@ def clean(value: object) -> str:
 
 
 def type_word(value: object) -> str:
-    """`Caused By` and `caused-by` are `caused_by`."""
+    """Spell a type in one way: `Caused By` and `caused-by` are `caused_by`."""
     return "_".join(re.findall(r"\w+", folded(unicodedata.normalize("NFKC", clean(value)))))
 
 
@@ -97,7 +97,7 @@ def strength_of(value: object) -> int:
 
 
 def _has_ended(row: dict[str, Any]) -> bool:
-    """reflect keeps a relationship that a later one replaced, and marks it."""
+    """Return whether a later relationship replaced this one. reflect keeps those, and marks them."""
     return clean(row.get("superseded_by")).lower() not in ("", "null", "~")
 
 

@@ -4,11 +4,11 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable
-from contextlib import closing, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from typing import TypeVar
 
 from hub.errors import HubError
-from hub.home.files import Lock
+from hub.home import layout
 from hub.home.progress import Progress, silently
 from hub.knowledge import cache
 from hub.knowledge.graph.entities import Fragment
@@ -23,24 +23,18 @@ _NOTES_A_BATCH = 1000
 
 def read_graph(index: Index, reader: Callable[[sqlite3.Connection], _Result], progress: Progress = silently) -> _Result:
     """Run `reader` on the graph of the notes that `index` sees. A damaged or unwritable cache costs only time."""
+    database = cache.Database(layout.GRAPH.path(index.home), SCHEMA, VERSION, in_memory=index.in_memory)
 
-    def attempt(connection: sqlite3.Connection, lock: str | None) -> _Result:
-        with closing(connection) as graph:
-            _follow(graph, index, lock, progress)
-            graph.execute("BEGIN")  # one state for all of the reader's queries
-            with graph:
-                return reader(graph)
+    def read() -> _Result:
+        graph = database.connection
+        lock = nullcontext() if database.in_memory else layout.GRAPH_LOCK.lock(index.home)
+        _follow(graph, index, lock, progress)
+        graph.execute("BEGIN")  # one state for all of the reader's queries
+        with graph:
+            return reader(graph)
 
-    path = os.path.join(index.home.cache, "graph.db")
-    try:
-        return attempt(cache.connect(path, SCHEMA, VERSION), path + ".lock")
-    except (sqlite3.Error, OSError) as error:
-        if cache.is_damage(error):
-            cache.discard(path)
-            return attempt(cache.connect(path, SCHEMA, VERSION), path + ".lock")
-        if cache.is_unwritable(error):
-            return attempt(cache.connect_in_memory(None, SCHEMA, VERSION), None)
-        raise
+    with closing(database):
+        return cache.with_recovery(database, read)
 
 
 def follow_index(index: Index) -> None:
@@ -48,7 +42,7 @@ def follow_index(index: Index) -> None:
     read_graph(index, lambda _: None)
 
 
-def _follow(graph: sqlite3.Connection, index: Index, lock: str | None, progress: Progress) -> None:
+def _follow(graph: sqlite3.Connection, index: Index, lock: AbstractContextManager[None], progress: Progress) -> None:
     caches = _graph_caches(index)
     epoch, _, changes = index.version.partition(":")
     wanted = {
@@ -59,7 +53,7 @@ def _follow(graph: sqlite3.Connection, index: Index, lock: str | None, progress:
     if _memo(graph) == wanted:
         return
     # Others wait on the lock for as long as a first reading takes; SQLite's own patience would run out.
-    with Lock(lock) if lock else nullcontext(), cache.transaction(graph):
+    with lock, cache.transaction(graph):
         held = _memo(graph)
         if held == wanted:
             return
@@ -78,7 +72,7 @@ def _memo(graph: sqlite3.Connection) -> dict[str, str]:
 
 
 def _follow_notes(graph: sqlite3.Connection, index: Index, progress: Progress) -> None:
-    """A note gets a new number whenever it or its sidecar changes, so comparing numbers finds every change."""
+    """Take in changed notes. Comparing numbers finds them all, since any change gives a note a new one."""
     visible = {number for (number,) in index.query(f"SELECT number FROM notes WHERE {index.visible}")}
     held = {number for (number,) in graph.execute("SELECT id FROM files WHERE id > 0")}
     for number in held - visible:
@@ -92,13 +86,15 @@ def _follow_notes(graph: sqlite3.Connection, index: Index, progress: Progress) -
 
 
 def _graph_caches(index: Index) -> list[tuple[str, str, int, int]]:
-    """Source, path, time and size of each source's graph and reports."""
+    """Return the source, path, time and size of each source's graph and reports."""
     found = []
     for shelf in index.shelves:
-        for name in (GRAPHML, REPORTS) if shelf.kind == "reflect" else ():
-            for path in filter(os.path.isfile, cache_files(shelf.folder, name)):
-                status = os.stat(path)
-                found.append((shelf.source, path, status.st_ctime_ns, status.st_size))
+        if shelf.kind != "reflect":
+            continue
+        paths = cache_files(shelf.folder, GRAPHML) + cache_files(shelf.folder, REPORTS)
+        for path in filter(os.path.isfile, paths):
+            status = os.stat(path)
+            found.append((shelf.source, path, status.st_ctime_ns, status.st_size))
     return found
 
 

@@ -7,9 +7,9 @@ import os
 import sqlite3
 from dataclasses import dataclass
 
-from hub.knowledge.graph.entities import LEARNING, Entity, Fragment, entity_key, note_entity
+from hub.knowledge.graph.entities import LEARNING, Entity, Fragment, Relationship, entity_key, note_entity
 
-VERSION = 2  # raise it whenever the tables, or the way in which files are read into them, change
+VERSION = 3  # raise it whenever the tables, or the way in which files are read into them, change
 
 SCHEMA = """
 CREATE TABLE memo (name TEXT PRIMARY KEY, value);
@@ -77,35 +77,30 @@ class Origin:
     title: str = ""
     active: bool = True
 
+    @property
+    def cached(self) -> bool:
+        return self.id < 0
+
 
 def put_file(graph: sqlite3.Connection, origin: Origin, fragment: Fragment) -> None:
-    file, cached = origin.id, origin.id < 0
-    graph.execute("INSERT INTO files VALUES (?, ?, ?, ?)", (file, os.fsencode(origin.path), origin.source, cached))
+    row = (origin.id, os.fsencode(origin.path), origin.source, origin.cached)
+    graph.execute("INSERT INTO files VALUES (?, ?, ?, ?)", row)
     if not (fragment.entities or fragment.relationships):
         return
-    itself = note_entity(origin.source, origin.note_id)
-    own_keys = {entity_key(origin.note_id), entity_key(itself)}
-    declared = _GRAPH_CACHE if cached else _ACTIVE_NOTE if origin.active else _OLD_NOTE
-    if fragment.inferred:
-        declared = _INFERRED if origin.active else _ONLY_IN_AN_EDGE
-    ranked = {entity_key(entity.name): (entity, declared) for entity in reversed(fragment.entities)}
+    rank = _rank(origin, fragment)
+    entities = {entity_key(entity.name): (entity, rank) for entity in reversed(fragment.entities)}
     claims = []
     for edge in sorted(fragment.relationships, key=lambda edge: -edge.strength):
-        source, target = entity_key(edge.source), entity_key(edge.target)
+        source = entity_key(edge.source)
+        target = entity_key(edge.target)
         for key, name in ((source, edge.source), (target, edge.target)):
-            ranked.setdefault(key, (Entity(name), max(declared, _ONLY_IN_AN_EDGE)))
-        # What a superseded or retired note advised no longer holds; what it replaced is history, and does.
-        holds = origin.active or (edge.type == "supersedes" and bool(own_keys & {source, target}))
-        if holds and source != target:
-            claims.append((*sorted((source, target)), source, edge.type, file, cached, edge.strength, edge.description))
-    mentions = []
-    for key, (entity, rank) in ranked.items():
-        is_itself = entity.name == itself
-        rank, label, kind = (_ITSELF, origin.title, LEARNING) if is_itself else (rank, entity.name, entity.type)
-        mentions.append((key, rank, file, entity.name, label, kind, entity.description))
-    graph.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?, ?, ?, ?)", mentions)
+            entities.setdefault(key, (Entity(name), max(rank, _ONLY_IN_AN_EDGE)))
+        if source != target and _still_holds(origin, edge):
+            low, high = sorted((source, target))
+            claims.append((low, high, source, edge.type, origin.id, origin.cached, edge.strength, edge.description))
+    graph.executemany("INSERT INTO mentions VALUES (?, ?, ?, ?, ?, ?, ?)", _mention_rows(origin, entities))
     graph.executemany("INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?, ?, ?, ?, ?)", claims)
-    _mark_changed(graph, file)
+    _mark_changed(graph, origin.id)
 
 
 def drop_file(graph: sqlite3.Connection, file: int) -> None:
@@ -120,6 +115,34 @@ def merge_changes(graph: sqlite3.Connection) -> None:
     graph.create_function("entity_key", 1, entity_key, deterministic=True)
     for statement in _MERGE.split(";"):  # executescript() would commit first
         graph.execute(statement)
+
+
+def _rank(origin: Origin, fragment: Fragment) -> int:
+    """Return the rank of the entities that a file declares."""
+    if fragment.inferred:
+        return _INFERRED if origin.active else _ONLY_IN_AN_EDGE
+    if origin.cached:
+        return _GRAPH_CACHE
+    return _ACTIVE_NOTE if origin.active else _OLD_NOTE
+
+
+def _still_holds(origin: Origin, edge: Relationship) -> bool:
+    """Return whether an edge counts. A superseded or retired note keeps only its history: what replaced what."""
+    if origin.active:
+        return True
+    own_keys = {entity_key(origin.note_id), entity_key(note_entity(origin.source, origin.note_id))}
+    return edge.type == "supersedes" and bool(own_keys & {entity_key(edge.source), entity_key(edge.target)})
+
+
+def _mention_rows(origin: Origin, entities: dict[str, tuple[Entity, int]]) -> list[tuple[object, ...]]:
+    itself = note_entity(origin.source, origin.note_id)
+    rows: list[tuple[object, ...]] = []
+    for key, (entity, rank) in entities.items():
+        if entity.name == itself:
+            rows.append((key, _ITSELF, origin.id, entity.name, origin.title, LEARNING, entity.description))
+        else:
+            rows.append((key, rank, origin.id, entity.name, entity.name, entity.type, entity.description))
+    return rows
 
 
 def _mark_changed(graph: sqlite3.Connection, file: int) -> None:
