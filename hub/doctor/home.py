@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from hub.errors import HubError
 from hub.home import layout
+from hub.home.destinations import REPO
 from hub.home.diagnosis import Diagnosis
 from hub.home.files import names_in, read_json
 from hub.home.paths import Home, repo_notes, user_config_file, with_tilde
@@ -67,7 +68,7 @@ def _agents_file_warnings(project: Project, checkout: str) -> list[str]:
     """Warn of clients that would not read the project's agents file, if Chain writes to it."""
     name = agents_file(project, checkout)
     has_notes = names_in(repo_notes(checkout), suffix=".md")
-    if project.destination != "repo" and not has_notes:
+    if project.destination != REPO.name and not has_notes:
         return []
     file = os.path.join(checkout, name)
     size = os.path.getsize(file) if os.path.isfile(file) else 0
@@ -98,15 +99,3 @@ def _disk_diagnosis(home: Home) -> Diagnosis:
     if free < _LITTLE_SPACE:
         return Diagnosis("home", "warning", f"Only {free // 1024:,} KiB are free on its disk.", "Free some space.")
     return Diagnosis("home", "ok", with_tilde(home.root))
-
-
-# OLD NAMES
-from hub.doctor import database as _database  # noqa: E402
-
-home_checks = home_diagnoses
-project_checks = project_diagnoses
-set_database_aside = _database.set_aside_if_damaged
-
-
-def database_check(home: Home) -> Diagnosis:
-    return _database.database_diagnoses(home)[0]

@@ -90,6 +90,3 @@ def _postgres_diagnoses(store: Store) -> Iterator[Diagnosis]:
     if is_within(store.home.cache, store.home.root):
         remedy = "With several replicas, give each its own CHAIN_CACHE_DIR on a local disk."
         yield Diagnosis("team cache", "warning", "The cache lies in the home, which replicas share.", remedy)
-
-
-team_checks = team_diagnoses

@@ -1,7 +1,6 @@
 """The few ways in which Chain compares and shows users' text."""
 
 import re
-import unicodedata
 
 
 def one_line(text: str) -> str:
@@ -10,7 +9,11 @@ def one_line(text: str) -> str:
 
 def folded(text: str) -> str:
     """Return what two spellings of the same words have in common: NFC, case-folded, spaces collapsed."""
-    return one_line(unicodedata.normalize("NFC", text).casefold())
+    if not text.isascii():
+        import unicodedata  # a shared library, which `capture` and the hooks can mostly do without
+
+        text = unicodedata.normalize("NFC", text)
+    return one_line(text.casefold())
 
 
 def name_key(name: str) -> str:

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field
 
 from hub.home import layout
 from hub.home.clock import iso
-from hub.home.files import Lock, append_lines, names_in, read_bytes, remove, replace_atomically, sync_folder
+from hub.home.files import append_lines, names_in, read_bytes, remove, replace_atomically, sync_folder
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.inbox.capture import encode_captures
@@ -168,25 +168,7 @@ def _has_content(path: str) -> bool:
 
 
 # OLD NAMES
-def archive_file(home: Home, name: str) -> str:
-    return os.path.join(home.archive, f"inbox-{name}.jsonl")
 
 
 def draft_file(home: Home, name: str) -> str:
     return os.path.join(home.drafts, f"distill-{name}.md")
-
-
-def cleanup_folder(home: Home) -> str:
-    return home.path("learnings", "cleanup")
-
-
-def quarantine_folder(home: Home) -> str:
-    return home.path("learnings", "quarantine")
-
-
-def archive_names(home: Home) -> list[str]:
-    return layout.ARCHIVED_BATCH.names(home)
-
-
-def batch_lock(home: Home) -> Lock:
-    return layout.BATCH_LOCK.lock(home)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 
-from hub.clients.registry import agent_from_environment as agent_from_environment
-from hub.clients.registry import session_from_environment as session_from_environment
+from hub.clients.registry import agent_from_environment, session_from_environment
 from hub.errors import Invalid
 from hub.home import layout
 from hub.home.clock import iso, parse_time
-from hub.home.files import Lock, append_lines
+from hub.home.destinations import CAPTURABLE
+from hub.home.files import append_lines
 from hub.home.ids import new_id
 from hub.home.paths import Home, from_root
 from hub.home.projects import Place, note_visit
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
     from hub.inbox.record import Capture
 
-_CHOICES = {"event": EVENTS, "target": TARGETS, "destination": ("hub", "memory", "repo")}
+_CHOICES = {"event": EVENTS, "target": TARGETS, "destination": CAPTURABLE}
 
 
 def capture(home: Home, given: dict[str, Any], place: Place | None = None) -> Capture:
@@ -94,8 +94,3 @@ def _project_tag(home: Home, place: Place, named: str | None) -> dict[str, str]:
         return {}
     note_visit(home, place)
     return {"repo_hint": named or place.name, "project_key": place.checkout.key}
-
-
-# OLD NAMES
-def inbox_lock(home: Home) -> Lock:
-    return layout.INBOX_LOCK.lock(home)

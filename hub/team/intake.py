@@ -12,6 +12,7 @@ from sqlmodel import SQLModel
 
 from hub.delivery.table import publish
 from hub.home import layout
+from hub.home.destinations import REPO
 from hub.home.files import append_lines, folder_changed_at
 from hub.home.paths import Home
 from hub.home.projects import link_tag, list_projects, portable_keys
@@ -35,7 +36,7 @@ def take_captures(home: Home, given: list[dict[str, Any]], actor: str) -> list[R
     lines = read_lines(_encoder.encode_lines(given), os.urandom(8).hex())
     for capture in lines.captures:
         capture["actor"] = actor
-        if "destination" in capture and capture["destination"] == "repo":
+        if capture.get("destination") == REPO.name:
             del capture["destination"]  # the laptop writes its own repository
     link_projects(home, lines.captures)
     if lines.captures:

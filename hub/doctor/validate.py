@@ -1,3 +1,0 @@
-from hub.doctor.report import validate
-
-__all__ = ["validate"]
