@@ -28,13 +28,13 @@ from hub.home.text import counted
 from hub.knowledge.index import Index, open_index
 from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.knowledge.sources import Source, add_source, list_sources
-from hub.pipeline.proposals import activity
+from hub.pipeline.proposals import actions, activity, lifecycle
 from hub.pipeline.proposals.records import tell_hooks
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.review.rules import propose_change
 from hub.pipeline.write.journal import pipeline_lock
 from hub.store.database import Store
-from hub.store.tables import OPEN, Proposal
+from hub.store.tables import Proposal
 
 MOST_PROPOSED = 100  # in one run; the next takes the rest
 _IS_FROM_AUDIT = col(Proposal.origin).startswith("audit:")
@@ -198,8 +198,8 @@ def _homes(sources: Sequence[Source], roots: dict[str, str]) -> dict[str, str]:
 def _propose(now: Snapshot, findings: Sequence[AuditFinding]) -> list[str]:
     """Propose the fixes, one to a learning, since approving one change would void the others."""
     with now.store.reading() as session:
-        changing = select(Proposal.subject_id).where(col(Proposal.action).in_(("update", "retire")))
-        busy = set(session.exec(changing.where(col(Proposal.status).in_(OPEN))))
+        changing = select(Proposal.subject_id).where(col(Proposal.action).in_((actions.UPDATE, actions.RETIRE)))
+        busy = set(session.exec(changing.where(col(Proposal.status).in_(lifecycle.OPEN))))
         before = set(session.exec(select(Proposal.origin).where(_IS_FROM_AUDIT)))
     made: list[str] = []
     fixes = [(finding, fix) for finding in findings for fix in finding.fixes if fix.can_be_proposed]
@@ -237,7 +237,9 @@ def _withdraw(store: Store, findings: Sequence[AuditFinding]) -> int:
     # One more repeat may change the advice, but the reviewer may have begun to edit what was proposed.
     repeated = tuple(origin.rpartition(":")[0] + ":" for origin in standing if origin.startswith("audit:repeated:"))
     with pipeline_lock(store), store.writing() as session:
-        pending = select(Proposal).where(_IS_FROM_AUDIT, Proposal.status == "draft", Proposal.evidence_count == 0)
+        pending = select(Proposal).where(
+            _IS_FROM_AUDIT, Proposal.status == lifecycle.PENDING, Proposal.evidence_count == 0
+        )
         passed = [
             row for row in session.exec(pending) if not (row.origin in standing or row.origin.startswith(repeated))
         ]

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import chain
-from typing import Any
 
 from hub.clients.registry import instruction_files
 from hub.curation.finding import AuditFinding, Fix
 from hub.delivery.staleness import cited_paths, listed
 from hub.delivery.tree import Tree
+from hub.home import destinations
 from hub.home.paths import with_tilde
 from hub.home.projects import Project
 from hub.knowledge.learning import Learning
@@ -51,7 +51,7 @@ def _narrow(tree: Tree, learning: Learning, reach: Callable[[tuple[str, ...]], i
     for globs in (suggest_scope(learning.summary).paths, learning.applies_to.paths, folders):
         usable = [glob for glob in dict.fromkeys(globs) if tree.files.has(glob) and not reach((glob,))]
         if usable and not reach(tuple(usable)):
-            return Fix(learning, "narrow", f"Narrow it to {listed(usable)}.", Changes(paths=usable))
+            return Fix(learning, "narrow", f"Narrow it to {listed(usable)}.", Changes(scope={"paths": usable}))
     return Fix(learning, "narrow", "Narrow it: edit its paths.")
 
 
@@ -70,7 +70,8 @@ def project_budget_findings(
 def global_budget_findings(files: Sequence[str], learnings: Sequence[Learning], budget: int) -> Iterator[AuditFinding]:
     for file in dict.fromkeys(map(os.path.expanduser, files)):
         if detail := _excess(file, budget):
-            inside = [each for each in learnings if each.destination == "global" and each.line_in == with_tilde(file)]
+            in_a_global_file = (each for each in learnings if each.destination == destinations.GLOBAL.name)
+            inside = [each for each in in_a_global_file if each.line_in == with_tilde(file)]
             fixes = [fix for each in inside for fix in _move_out(each, None)]
             yield AuditFinding("over-budget", with_tilde(file), _advised(detail, fixes), tuple(fixes))
 
@@ -89,11 +90,11 @@ def _advised(detail: str, fixes: list[Fix]) -> str:
 def _move_out(learning: Learning, tree: Tree | None) -> Iterator[Fix]:
     scope = learning.applies_to or _named_scope(learning, tree)
     if scope:
-        lists: dict[str, Any] = scope.lists()
-        destination = "hub" if learning.destination == "global" else None
+        lists = scope.lists()
+        destination = destinations.HUB.name if learning.destination == destinations.GLOBAL.name else None
         where = listed(list(chain.from_iterable(lists.values())))
         advice = f"Move {learning.id} out of it, for hooks to deliver on {where}."
-        yield Fix(learning, "move", advice, Changes(destination=destination, **lists))
+        yield Fix(learning, "move", advice, Changes(destination=destination, scope=lists))
 
 
 def _named_scope(learning: Learning, tree: Tree | None) -> Scope:

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any
 
 from hub.checks.levels import BLOCK, stops
 from hub.curation.finding import AuditFinding, Fix
@@ -76,7 +75,7 @@ def _strengthen(learning: Learning) -> Fix:
     commands = [] if stops(learning.enforce) else _forbidden_commands(learning)
     if commands:
         advice = f"Make it a guard that stops {listed(commands)}."
-        return Fix(learning, "guard", advice, Changes(commands=commands, enforce=BLOCK.name))
+        return Fix(learning, "guard", advice, Changes(scope={"commands": commands}, enforce=BLOCK.name))
     return Fix(learning, "reword", "Reword it: say what to do, when, and why.")
 
 
@@ -86,9 +85,9 @@ def _forbidden_commands(learning: Learning) -> list[str]:
     "Run the tests before git push" has none, since it must not stop every push.
     """
     rule = learning.summary
-    unwanted, advised = commands_by_stance(rule)
+    _, advised = commands_by_stance(rule)
     chooses = re.search(r"\b(?:use|prefer|instead|rather)\b", rule, re.IGNORECASE)
-    if has_condition(rule) or not (unwanted or chooses or has_negation(rule)):
+    if has_condition(rule) or not (chooses or has_negation(rule)):
         return []
     named = suggest_scope(rule).commands
     commands = list(learning.applies_to.commands or named)
@@ -111,21 +110,21 @@ def _widen(learning: Learning, missed: list[Repeat]) -> Fix:
         advice = "Raise its priority, so that sessions start with it."
         return Fix(learning, "widen", advice, Changes(priority=priority))
     added: list[str] = []
-    wider: dict[str, Any] = {}
+    wider = {}
     for kind, patterns in scope.lists().items():
         outside = _outside(scope, kind, missed)
         added += outside
         wider[kind] = [*patterns, *outside][:MAX_LIST_ITEMS]
     if added:
         advice = f"Widen its scope by {listed(added)}, where the repeats happened."
-        return Fix(learning, "widen", advice, Changes(**wider))
+        return Fix(learning, "widen", advice, Changes(scope=wider))
     folders = list(dict.fromkeys(map(_parent, scope.paths)))
     if folders and "" not in folders:
-        return Fix(learning, "widen", f"Widen its paths to {listed(folders)}.", Changes(paths=folders))
+        return Fix(learning, "widen", f"Widen its paths to {listed(folders)}.", Changes(scope={"paths": folders}))
     if stops(learning.enforce):
         return Fix(learning, "widen", "Add the commands that got past it to its scope.")
-    everywhere: dict[str, Any] = Scope().lists()
-    return Fix(learning, "widen", "Widen its scope: have every session start with it.", Changes(**everywhere))
+    everywhere = Changes(scope=Scope().lists())
+    return Fix(learning, "widen", "Widen its scope: have every session start with it.", everywhere)
 
 
 def _outside(scope: Scope, kind: str, repeats: list[Repeat]) -> list[str]:

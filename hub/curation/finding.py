@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.pipeline.proposals import actions
 from hub.pipeline.review.edit import Changes
 
 KINDS = ("stale", "repeated", "conflict", "too-broad", "unused", "over-budget")
@@ -17,7 +18,7 @@ class Fix:
 
     @property
     def action(self) -> str:
-        return "retire" if self.name == "retire" else "update"
+        return actions.RETIRE if self.name == "retire" else actions.UPDATE
 
     @property
     def can_be_proposed(self) -> bool:

@@ -11,6 +11,7 @@ from sqlmodel import Session, col, select
 from hub.delivery.usage import Usage
 from hub.home.clock import parse_time
 from hub.knowledge.learning import Learning
+from hub.pipeline.proposals import actions, lifecycle
 from hub.store.database import Store, in_chunks
 from hub.store.tables import Evidence, Proposal
 
@@ -29,7 +30,7 @@ class History:
         self._usage = usage
         self._echoes: defaultdict[str, list[Evidence]] = defaultdict(list)
         written = select(Proposal.id, Proposal.learning_id, Proposal.applied_at).where(
-            Proposal.status == "applied", col(Proposal.action).in_(("add", "update"))
+            Proposal.status == lifecycle.APPLIED, col(Proposal.action).in_((actions.ADD, actions.UPDATE))
         )
         with store.reading() as session:
             rows = session.exec(written).all()
@@ -71,7 +72,7 @@ class History:
 
 def _echoing(session: Session, written_by: dict[str, str]) -> Iterator[tuple[str, str]]:
     """Yield each proposal that says what a learning says, with that learning. Rejected ones count."""
-    reinforcing = select(Proposal.id, Proposal.learning_id).where(Proposal.action == "reinforce")
+    reinforcing = select(Proposal.id, Proposal.learning_id).where(Proposal.action == actions.REINFORCE)
     yield from session.exec(reinforcing)
     alike = select(Proposal.id, Proposal.related).where(cast(Proposal.related, String).like('%"same"%'))
     for proposal_id, related in session.exec(alike.where(Proposal.evidence_count > 0)).all():

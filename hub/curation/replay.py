@@ -19,6 +19,7 @@ from hub.language.suggested_scope import matching_paths
 from hub.matching.commands import pattern_words, words_match
 from hub.matching.effects import CallEffects, project_paths
 from hub.matching.scope import Scope
+from hub.pipeline.proposals import lifecycle
 from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.store.database import Store
 from hub.transcripts.replay import Hit, Walk, walk_sessions
@@ -101,7 +102,7 @@ def find_subject(store: Store, typed: str, place: Place | None) -> Subject:
     except NotFound:
         cause = f"No proposal or learning has the id {storable(typed)!r}."
         raise NotFound("unknown_id", cause, "`chain proposals` and `chain learnings` list them.") from None
-    if view.status == "applied":
+    if view.status == lifecycle.APPLIED:
         with suppress(NotFound):
             return find_subject(store, view.learning_id, place)
     return subject_of(view)

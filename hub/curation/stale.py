@@ -55,13 +55,13 @@ def _mend_scope(tree: Tree, learning: Learning, gone: Gone) -> Fix | None:
     if moved:
         moved = list(dict.fromkeys(moved))
         advice = f"Git shows a rename: move its scope to {listed(moved)}."
-        return Fix(learning, "move", advice, Changes(paths=moved, symbols=symbols))
+        return Fix(learning, "move", advice, Changes(scope={"paths": moved, "symbols": symbols}))
     paths = [] if gone.paths else list(scope.paths)
     # A rule that names its symbol is about that symbol, whichever file it was delivered for.
     about_it = any(symbol_words(symbol)[-1] in learning.summary for symbol in gone.symbols)
     if symbols or (paths and not about_it):
         advice = "Keep the part of its scope that is still there."
-        return Fix(learning, "rescope", advice, Changes(paths=paths, symbols=symbols))
+        return Fix(learning, "rescope", advice, Changes(scope={"paths": paths, "symbols": symbols}))
     return None
 
 

@@ -17,8 +17,9 @@ from hub.inbox.batches import read_inbox
 from hub.knowledge.index import Index
 from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.knowledge.sources import list_sources
+from hub.pipeline.proposals import lifecycle
 from hub.store.database import Store
-from hub.store.tables import OPEN, Evidence, Proposal
+from hub.store.tables import Evidence, Proposal
 
 MOST_WEEKS = 104
 _MISTAKES = ("correction", "failure")
@@ -177,7 +178,7 @@ def _totals(weeks: list[WeekCounts]) -> Totals:
 
 
 def _queue(store: Store, session: Session, belongs: Any) -> Queue:
-    waiting = select(Proposal.created_at, Proposal.origin).where(col(Proposal.status).in_(OPEN))
+    waiting = select(Proposal.created_at, Proposal.origin).where(col(Proposal.status).in_(lifecycle.OPEN))
     if belongs is not None:
         waiting = waiting.where(belongs)
     rows = session.exec(waiting).all()

@@ -50,6 +50,8 @@ def test_the_fix_fits_the_failure(chain, shop, clock):
     cases = [
         ("Use pnpm instead of npm.", [], True, {"enforce": "block", "commands": ["npm"]}),
         ("Run the tests before git push.", ["--command", "git push"], True, {"needs_rewording": True}),
+        ("Never skip cargo clippy.", [], True, {"needs_rewording": True}),
+        ("Don't forget to run make lint.", [], True, {"needs_rewording": True}),
         ("Never pass --no-verify.", ["--command", "git commit"], True, {"needs_rewording": True}),
         ("Log each charge.", ["--path", "billing/charge.py"], False, {"paths": ["billing/**"]}),
         ("Keep headings short.", ["--path", "docs/**"], False, {"paths": []}),

@@ -19,6 +19,7 @@ from hub.pipeline.assess.assessment import count_evidence, judge_wording
 from hub.pipeline.assess.lessons import Lessons, is_raw
 from hub.pipeline.intake.legacy import ChainHubHistory
 from hub.pipeline.intake.teamwork import credit_authors, reviewed_here
+from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.records import tell_hooks
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.write.journal import pipeline_lock
@@ -140,7 +141,7 @@ def _sort(
             proposal = lessons.propose(capture)
             batch.new.append(proposal)
             if history.was_rejected(name, capture):
-                proposal.status, proposal.reason = "rejected", "It was rejected in Chain Hub."
+                lifecycle.move(proposal, lifecycle.HOLD_BACK, "It was rejected in Chain Hub.")
         _join(batch, lessons, proposal, name, capture)
     for proposal in batch.new:
         _update_links(lessons, proposal)
@@ -161,11 +162,12 @@ def _join(batch: _Batch, lessons: Lessons, proposal: Proposal, archive: str, cap
     quoted = lessons.grouping.quoted_in(capture)
     if quoted and quoted.id != proposal.id and is_raw(quoted):
         # Its evidence stays behind, since this capture stands for the same turn.
-        quoted.status, quoted.merged_into, quoted.reason = "rejected", proposal.id, f"Worded as {proposal.id}."
+        lifecycle.move(quoted, lifecycle.HOLD_BACK, f"Worded as {proposal.id}.")
+        quoted.merged_into = proposal.id
         batch.changed[quoted.id] = quoted
     if finder_of(capture) in (SCAN, MODEL):
         proposal.unverified = False  # the user has been seen to say it
-    if proposal.status == "rejected":
+    if proposal.status == lifecycle.REJECTED:
         batch.held_back += 1
     batch.changed[proposal.id] = proposal
     batch.evidence.append(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from hub.errors import HubError
+from hub.home import destinations
 from hub.home.clock import parse_time
 from hub.home.ids import derived_id
 from hub.home.projects import Place, locate
@@ -16,8 +17,9 @@ from hub.pipeline.destinations.linking import link_checkout
 from hub.pipeline.destinations.routing import route
 from hub.pipeline.intake.generate import generate
 from hub.pipeline.intake.pi_records import STATUSES, PiRecord, read_records
+from hub.pipeline.proposals import actions, lifecycle
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
-from hub.pipeline.review.decisions import deciding, mark_approved, record_decision
+from hub.pipeline.review.decisions import decide, deciding, mark_approved
 from hub.pipeline.review.edit import Changes, revise
 from hub.pipeline.write.apply import apply
 from hub.store.database import Store
@@ -38,7 +40,7 @@ def import_pi(store: Store, folder: str, *, actor: str) -> Imported:
     records = _told_apart(records)
     imported = Imported(problems=problems)
     if locate(store.home, folder).project is None:
-        link_checkout(store.home, folder, destination="repo")
+        link_checkout(store.home, folder, destination=destinations.REPO.name)
     place = locate(store.home, folder)
     for status in STATUSES:  # learnings first, so that a pending duplicate is shown beside its rule
         captures = {}
@@ -77,7 +79,7 @@ def _capture(store: Store, record: PiRecord, place: Place) -> Capture:
         "event": "correction",
         "summary": record.issue,
         "excerpt": record.excerpt if record.excerpt != record.issue else None,
-        "destination": "repo",
+        "destination": destinations.REPO.name,
         "client": "pi",
         "story": True,
     }
@@ -105,7 +107,7 @@ def _take_over(store: Store, record: PiRecord, capture_id: str, actor: str, plac
         if record.status == "pending":
             return "pending"
         if record.status == "rejected" or not _is_written(now, proposal):
-            record_decision(session, proposal, "rejected", actor, _why_rejected(record))
+            decide(session, proposal, lifecycle.REJECT, actor, _why_rejected(record))
             return "rejected"
         mark_approved(now, session, proposal, actor, append=True, confirm_global=True)
     apply(store, [proposal.id], actor=actor, place=place).raise_first_failure()
@@ -117,7 +119,7 @@ def _open_proposal(store: Store, record: PiRecord, capture_id: str) -> str | Non
     with store.reading() as session:
         evidence = session.get(Evidence, capture_id)
         known = session.get(Proposal, evidence.proposal_id) if evidence else None
-    if known is None or known.status != "draft" or known.action != "add":
+    if known is None or known.status != lifecycle.PENDING or known.action != actions.ADD:
         return None
     is_behind = known.origin in ("capture", "pi:pending") and known.origin != f"pi:{record.status}"
     return known.id if is_behind else None

@@ -5,12 +5,11 @@ import re
 from functools import cached_property
 
 from hub.errors import HubError
-from hub.home import layout
+from hub.home import destinations, layout
 from hub.home.files import read_json
 from hub.home.text import folded
 from hub.inbox.record import Capture
 from hub.knowledge.bullets import hand_written
-from hub.pipeline.destinations.routing import ASSET_HEADING
 from hub.pipeline.proposals.snapshot import Snapshot
 
 _ARCHIVE_NAME = re.compile(r"\d{4}-\d\d-\d\dT\d{4}Z")  # as Chain Hub names its archives
@@ -54,7 +53,7 @@ class ChainHubHistory:
 
 
 def _lessons(text: str) -> set[str]:
-    return {folded(bullet.rule) for bullet in hand_written(text, ASSET_HEADING)}
+    return {folded(bullet.rule) for bullet in hand_written(text, destinations.HUB.heading)}
 
 
 def _forms(capture: Capture) -> set[str]:

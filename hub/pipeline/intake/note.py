@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from hub.home import destinations
 from hub.home.projects import Place
 from hub.inbox.batches import archive_at_once
 from hub.inbox.capture import make_capture
@@ -25,7 +26,7 @@ def reworded_note(
 
 
 def _propose(store: Store, text: str, place: Place | None, fields: dict[str, Any]) -> str:
-    given = {"event": "correction", "destination": None if store.is_team else "repo", "story": True}
+    given = {"event": "correction", "destination": None if store.is_team else destinations.REPO.name, "story": True}
     capture = make_capture(store.home, given | fields | {"summary": text}, place)
     generate(store, only=archive_at_once(store.home, [capture]), place=place)
     with store.reading() as session:

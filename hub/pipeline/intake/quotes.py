@@ -13,10 +13,11 @@ from hub.home.clock import DAY, parse_time
 from hub.home.paths import Home
 from hub.pipeline.assess.assessment import store_risk
 from hub.pipeline.intake.human_turns import MOST_TEXT
+from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.snapshot import snapshot
 from hub.pipeline.write.journal import pipeline_lock
 from hub.store.database import Store
-from hub.store.tables import OPEN, Evidence, Proposal
+from hub.store.tables import Evidence, Proposal
 from hub.transcripts.ledger import open_ledger
 from hub.transcripts.quotes import Typed
 from hub.transcripts.redacted import both_ends
@@ -54,7 +55,7 @@ def verify_quotes(store: Store) -> None:
 
 
 def _unverified(store: Store) -> list[_Quote]:
-    waiting = select(Evidence).join(Proposal).where(col(Proposal.status).in_(OPEN), col(Proposal.unverified))
+    waiting = select(Evidence).join(Proposal).where(col(Proposal.status).in_(lifecycle.OPEN), col(Proposal.unverified))
     with store.reading() as session:
         rows = [row for row in session.exec(waiting) if "said" in row.capture]
         return [_Quote(row.proposal_id, row.capture["said"], row.at.timestamp()) for row in rows]

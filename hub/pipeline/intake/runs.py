@@ -3,15 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlmodel import Session
-
-from hub.errors import HubError, NotFound, as_hub_error
+from hub.errors import HubError, as_hub_error
 from hub.home.clock import iso, now_utc
 from hub.home.ids import new_id
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place
-from hub.home.text import counted, storable
+from hub.home.text import counted
 from hub.inbox.batches import Drained, Sorting, as_listed, drain, read_inbox
 from hub.inbox.lines import BadLine
 from hub.inbox.record import Capture
@@ -19,6 +17,7 @@ from hub.pipeline.intake.generate import Generated, generate
 from hub.pipeline.intake.noise import has_keepers, noise_in
 from hub.pipeline.intake.quotes import verify_quotes
 from hub.pipeline.proposals.activity import log, record
+from hub.pipeline.proposals.records import find_run
 from hub.pipeline.review.rewording import draft_stories
 from hub.pipeline.write.reflections import archive_processed
 from hub.store.database import Store
@@ -76,12 +75,6 @@ def get_run(store: Store, run_id: str) -> dict[str, Any]:
     with store.reading() as session:
         run = find_run(session, run_id)
     return run.model_dump() | {"started_at": iso(run.started_at), "ended_at": iso(run.ended_at)}
-
-
-def find_run(session: Session, run_id: str) -> Run:
-    if (run := session.get(Run, storable(run_id))) is None:
-        raise NotFound("unknown_run", f"There is no run {run_id!r}.", "Activity lists the runs.")
-    return run
 
 
 def _run(

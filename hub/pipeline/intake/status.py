@@ -14,11 +14,12 @@ from hub.inbox.backups import can_restore
 from hub.pipeline.destinations.routing import agents_file
 from hub.pipeline.intake.generate import unprocessed_drafts
 from hub.pipeline.intake.noise import InboxCounts, inbox_counts
+from hub.pipeline.proposals import lifecycle
 from hub.pipeline.review.queue import list_groups
 from hub.pipeline.write.apply import has_vanished
 from hub.pipeline.write.journal import finish_interrupted
 from hub.store.database import Store
-from hub.store.tables import OPEN, Proposal
+from hub.store.tables import Proposal
 
 
 @dataclass(frozen=True)
@@ -39,10 +40,12 @@ class LooseEnds:
 
 
 def pipeline_status(store: Store) -> PipelineStatus:
-    counting = select(Proposal.status, func.count()).where(col(Proposal.status).in_(OPEN)).group_by(Proposal.status)
+    counting = (
+        select(Proposal.status, func.count()).where(col(Proposal.status).in_(lifecycle.OPEN)).group_by(Proposal.status)
+    )
     with store.reading() as session:
         counts = dict(session.exec(counting).all())
-    pending = counts.pop("draft", 0)
+    pending = counts.pop(lifecycle.PENDING, 0)
     return PipelineStatus(pending, sum(counts.values()), inbox_counts(store.home), can_restore(store.home))
 
 
@@ -50,7 +53,7 @@ def loose_ends(store: Store) -> LooseEnds:
     finish_interrupted(store)
     projects = {project.id: project for project in list_projects(store.home)}
     with store.reading() as session:
-        in_repos = select(Proposal).where(Proposal.status == "applied", col(Proposal.checkout).is_not(None))
+        in_repos = select(Proposal).where(Proposal.status == lifecycle.APPLIED, col(Proposal.checkout).is_not(None))
         applied = [row for row in session.exec(in_repos) if row.project_id in projects]
     vanished = [row for row in applied if has_vanished(store, row)]
     folder = layout.QUARANTINE.path(store.home)

@@ -9,7 +9,7 @@ from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from hub.errors import HubError
-from hub.home import layout
+from hub.home import destinations, layout
 from hub.home.paths import Home
 from hub.home.text import shorten
 from hub.inbox.batches import read_archive
@@ -52,7 +52,7 @@ def reviewed_here(now: Snapshot, archived: list[tuple[str, Capture]]) -> list[tu
 
     def goes_to_a_repository(capture: Capture) -> bool:
         destination = capture.get("destination") or default_for(*tag_of(capture))
-        return destination == "repo"
+        return destination == destinations.REPO.name
 
     bound = bound_for_team(now.home, [capture for _, capture in archived])
     return [(name, each) for name, each in archived if each["id"] not in bound or goes_to_a_repository(each)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hub.errors import Refused
+from hub.home import destinations
 from hub.home.ids import pick_id
 from hub.home.projects import Place, list_projects, matching_projects
 from hub.home.text import counted, shorten
@@ -10,8 +11,9 @@ from hub.inbox.backups import restore_backup
 from hub.inbox.batches import Sorting, as_listed, drain, read_inbox
 from hub.inbox.record import Capture
 from hub.pipeline.intake.generate import generate
+from hub.pipeline.proposals import actions, lifecycle
 from hub.pipeline.proposals.activity import record
-from hub.pipeline.review.decisions import back_to_draft, deciding, mark_approved
+from hub.pipeline.review.decisions import deciding, mark_approved
 from hub.pipeline.review.edit import Changes, revise
 from hub.pipeline.write.apply import apply
 from hub.store.database import Store
@@ -46,11 +48,11 @@ def save_as_memory(
     _require_linked(store, capture, project)
     proposal_id = _propose(store, capture, place)
     with deciding(store, proposal_id, place) as (now, session, proposal):
-        if proposal.status == "applied":
+        if proposal.status == lifecycle.APPLIED:
             raise Refused("already_applied", f"This lesson was saved before, as {proposal.learning_id}.", "See Memory.")
-        back_to_draft(proposal)
-        if proposal.action == "add":
-            revise(now, session, proposal, Changes(destination="memory", repo=project))
+        lifecycle.move(proposal, lifecycle.PROMOTE)
+        if proposal.action == actions.ADD:
+            revise(now, session, proposal, Changes(destination=destinations.MEMORY.name, repo=project))
         proposal.origin = "promotion"
         mark_approved(now, session, proposal, actor, append=True)
     apply(store, [proposal.id], actor=actor, place=place).raise_first_failure()

@@ -18,9 +18,10 @@ from hub.pipeline.assess.verdicts import line_name
 from hub.pipeline.destinations.routing import route
 from hub.pipeline.intake.generate import unprocessed_drafts
 from hub.pipeline.intake.human_turns import HumanTurn
+from hub.pipeline.proposals import actions, lifecycle
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.store.database import Store
-from hub.store.tables import OPEN, Proposal
+from hub.store.tables import Proposal
 
 
 @dataclass(frozen=True)
@@ -73,8 +74,8 @@ def _learnings(now: Snapshot) -> Iterator[KnownRule]:
 
 def _proposals(now: Snapshot) -> Iterator[KnownRule]:
     undecided_or_rejected = select(Proposal).where(
-        col(Proposal.status).in_((*OPEN, "rejected", "undone")),
-        col(Proposal.action).in_(("add", "update")),
+        col(Proposal.status).in_((*lifecycle.OPEN, lifecycle.REJECTED, lifecycle.UNDONE)),
+        col(Proposal.action).in_((actions.ADD, actions.UPDATE)),
         col(Proposal.merged_into).is_(None),
     )
     with now.store.reading() as session:
@@ -82,7 +83,8 @@ def _proposals(now: Snapshot) -> Iterator[KnownRule]:
             if is_raw(proposal) or (proposal.found_by == SCAN and proposal.project_name is None):
                 continue  # the model is to word it afresh; or it was typed outside every project
             owner = proposal.project_id or _owner(now, proposal.project_name, proposal.project_key)
-            yield KnownRule(proposal.id, proposal.summary, "waiting" if proposal.status in OPEN else "rejected", owner)
+            state = "waiting" if proposal.status in lifecycle.OPEN else "rejected"
+            yield KnownRule(proposal.id, proposal.summary, state, owner)
 
 
 def _captures(now: Snapshot) -> Iterator[KnownRule]:
