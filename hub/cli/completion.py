@@ -10,14 +10,14 @@ from hub.cli.catalogue import COMMANDS, Parser, load_command
 from hub.home.paths import find_home
 from hub.home.projects import locate
 from hub.home.text import printable, shorten
+from hub.pipeline.proposals import lifecycle
 
-_TO_DECIDE = ("draft", "approved", "failed")
 _PROPOSALS = {
-    **dict.fromkeys(("approve", "reject", "edit", "draft", "merge"), _TO_DECIDE),
-    "apply": ("approved", "failed"),
-    "reopen": ("rejected", "undone", "approved"),
-    "undo": ("applied",),
-    "show": (*_TO_DECIDE, "applied", "rejected", "undone"),
+    **dict.fromkeys(("approve", "reject", "edit", "draft", "merge"), lifecycle.OPEN),
+    "apply": lifecycle.APPLY.sources,
+    "reopen": lifecycle.REOPEN.sources,
+    "undo": lifecycle.UNDO.sources,
+    "show": lifecycle.STATUSES,
 }
 _TAKE_LEARNINGS = ("show", "undo", "retire", "vote", "mute", "edit")
 

@@ -9,14 +9,16 @@ from typing import Any
 
 import yaml
 
+from hub.checks.levels import LEVELS
 from hub.cli.output import interactive
 from hub.errors import Invalid, Refused
+from hub.home.destinations import DESTINATIONS
 from hub.home.files import read_verbatim
 from hub.home.yaml_text import load_mapping, split_front_matter
 from hub.pipeline.review.edit import Changes
 from hub.pipeline.review.views import ProposalView
 
-_HINT = "# destination: hub, memory, repo or global. enforce: remind or block. The rule is below the dashes.\n"
+_HINT = f"# destination: {', '.join(DESTINATIONS)}. enforce: {', '.join(LEVELS)}. The rule is below the dashes.\n"
 
 
 def changes_from_editor(view: ProposalView) -> Changes:
@@ -60,7 +62,7 @@ def _read(text: str, shown: dict[str, Any]) -> Changes:
         value = _field_value(name, typed, shown)
         if value != shown[name]:
             changed[name] = value
-    return Changes(summary=summary, **changed)
+    return Changes.from_fields(changed | {"summary": summary})
 
 
 def _field_value(name: str, typed: Any, shown: dict[str, Any]) -> Any:

@@ -13,12 +13,15 @@ from hub.home.projects import locate
 from hub.home.text import counted, one_line, shorten
 from hub.matching.scope import Scope
 from hub.matching.scope_kinds import SCOPE_KINDS
-from hub.pipeline.review.showing import Quote, own_words_label, provenance, quotes
+from hub.pipeline.proposals.actions import ADD
+from hub.pipeline.proposals.lifecycle import SPLIT, word_for
+from hub.pipeline.review.showing import Quote, own_words_label, quotes
 from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.pipeline.write.apply import Outcome
 from hub.store.database import Store
 
 _MOST_EVIDENCE = 10
+_PREPOSITIONS = {"paths": "in", "commands": "on", "symbols": "near"}
 _NEW_NOTE = re.compile(r"(?m)^--- /dev/null\n(\+\+\+ b/.*/L-\w+\.(?:md|entities\.yaml))\n@@.*\n(?:\+.*\n)*")
 
 
@@ -30,7 +33,8 @@ def say_proposals(views: Sequence[ProposalView]) -> None:
 def say_proposal(view: ProposalView, *, diff: bool = True, whole: bool = False, hints: bool = True) -> None:
     """Print a proposal. `whole` leaves nothing out; `hints` adds the commands that a review has keys for."""
     mark = " · unverified" if view.unverified else ""
-    say(f"{view.id}  {view.status} · {view.action} · {view.risk_level} risk · {view.project or 'hub-wide'}{mark}")
+    status = word_for(view.status)
+    say(f"{view.id}  {status} · {view.action} · {view.risk_level} risk · {view.project or 'hub-wide'}{mark}")
     say(f"\n  {view.summary}\n")
     _say_origin(view)
     _say_delivery(view, hints=hints)
@@ -56,7 +60,7 @@ def _say_origin(view: ProposalView) -> None:
     _say_fact("Replaces", view.replaces)
     if view.own_words != view.summary:
         _say_fact(own_words_label(view), view.own_words)
-    _say_fact("Source", provenance(view))
+    _say_fact("Source", view.provenance)
     if view.origin.startswith("audit") or view.drafting:
         _say_fact("Why", view.rationale)
     if fallback := view.drafting.get("fallback"):
@@ -80,10 +84,9 @@ def _say_delivery(view: ProposalView, *, hints: bool) -> None:
 
 def _say_grounds(view: ProposalView, *, whole: bool, hints: bool) -> None:
     """Print what speaks for and against the rule."""
-    source = provenance(view)
-    risks = [reason for reason in view.risk_reasons if reason != source]
+    risks = [reason for reason in view.risk_reasons if reason != view.provenance]
     _say_fact("Risk", *risks)
-    related = [f"{rule.relation} {rule.id} ({rule.status}): {rule.summary}" for rule in view.related]
+    related = [f"{rule.relation} {rule.id} ({word_for(rule.status)}): {rule.summary}" for rule in view.related]
     _say_fact("Related", *related)
     if view.also_in:
         _say_fact("Also in", f"{', '.join(view.also_in)}: it may belong hub-wide")
@@ -106,7 +109,7 @@ def _scope_in_words(scope: Scope) -> str:
     for kind in SCOPE_KINDS:
         patterns = ", ".join(f"`{pattern}`" for pattern in getattr(scope, kind.name))
         if patterns:
-            parts.append(f"{kind.preposition} {patterns}")
+            parts.append(f"{_PREPOSITIONS.get(kind.name, 'for')} {patterns}")
     return " or ".join(parts)
 
 
@@ -150,7 +153,7 @@ def _grouping(view: ProposalView, *, hints: bool) -> list[str]:
     if not view.grouped:
         return []
     words = f"{counted(view.grouped, 'capture')} in other words, taken for the same lesson."
-    if hints and view.status != "applied":
+    if hints and view.status in SPLIT.sources:
         return [words, f"To take apart: chain split {view.id} [CAPTURE]"]
     return [words]
 
@@ -183,7 +186,7 @@ def _without_new_notes(diff: str) -> str:
 
 
 def _state(view: ProposalView) -> str:
-    marks = [view.status]
+    marks = [word_for(view.status)]
     if view.blocked:
         marks.append("blocked")
     if view.unverified:
@@ -193,7 +196,7 @@ def _state(view: ProposalView) -> str:
 
 def _headline(view: ProposalView) -> str:
     headline = view.summary
-    if view.action != "add":
+    if view.action != ADD:
         headline = f"[{view.action}] {headline}"
     if view.evidence_count > 1:
         headline += f" ({counted(view.evidence_count, 'capture')})"

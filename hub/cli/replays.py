@@ -4,6 +4,8 @@ from hub.cli.output import say
 from hub.curation.replay import Replay, replay, subject_of
 from hub.home.paths import Home
 from hub.home.text import counted
+from hub.pipeline.proposals.actions import NEW_WORDING
+from hub.pipeline.proposals.lifecycle import APPROVED, PENDING
 from hub.pipeline.review.views import ProposalView
 
 _QUICK_BYTES = 8 * 1024 * 1024
@@ -29,7 +31,7 @@ def say_replay(result: Replay) -> None:
 
 def say_quick_replay(home: Home, view: ProposalView) -> None:
     """Replay a waiting, scoped proposal on as many of the newest sessions as can be read without a pause."""
-    if not view.applies_to or view.status not in ("draft", "approved") or view.action not in ("add", "update"):
+    if not view.applies_to or view.status not in (PENDING, APPROVED) or view.action not in NEW_WORDING:
         return
     result = replay(home, subject_of(view), most_bytes=_QUICK_BYTES)
     if result.sessions:

@@ -1,6 +1,6 @@
 """What the API's routes share: JSON bodies, and paging."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 from litestar import Request
@@ -30,10 +30,14 @@ class Narrowing(Camel, frozen=True, forbid_unknown_fields=True):
     """A body without which the route acts on everything. So a misspelt field is refused, not passed over."""
 
 
-_Patterns = msgspec.defstruct("_Patterns", [(name, list[str] | None, None) for name in SCOPE_NAMES], frozen=True)
+if TYPE_CHECKING:  # mypy cannot follow a base class that is made at run time
+
+    class _Patterns(msgspec.Struct, frozen=True): ...
+else:
+    _Patterns = msgspec.defstruct("_Patterns", [(name, list[str] | None, None) for name in SCOPE_NAMES], frozen=True)
 
 
-class Edit(_Patterns, frozen=True, forbid_unknown_fields=True):  # type: ignore[misc, valid-type, call-arg]
+class Edit(_Patterns, frozen=True, forbid_unknown_fields=True):
     """A field that is left out stays as it is; an empty list clears it."""
 
     summary: str | None = None
@@ -47,4 +51,4 @@ class Edit(_Patterns, frozen=True, forbid_unknown_fields=True):  # type: ignore[
     priority: int | None = None
 
     def changes(self) -> Changes:
-        return Changes(**{name: getattr(self, name) for name in Edit.__struct_fields__})
+        return Changes.from_fields({name: getattr(self, name) for name in Edit.__struct_fields__})

@@ -3,32 +3,46 @@
 from typing import Any
 
 from hub.errors import Invalid
+from hub.home.assets import KINDS
+from hub.home.destinations import BY_ASSET, BY_FILE, BY_PROJECT, DESTINATIONS, Destination
 from hub.home.projects import list_projects
 from hub.home.settings import settings_or_defaults
+from hub.matching.scope_kinds import SCOPE_NAMES
 from hub.pipeline.review.edit import Changes
 from hub.pipeline.review.queue import HELD_BACK, list_groups
-from hub.pipeline.review.showing import own_words_label, provenance, quotes
+from hub.pipeline.review.showing import own_words_label, quotes
 from hub.server.diffs import contrast, split_diff
 from hub.server.forms import Form
 from hub.store.database import Store
 
 MOST_EVIDENCE = 10
+_PLACING_FIELDS = {BY_ASSET: ("skill", "target"), BY_PROJECT: ("repo",), BY_FILE: ("global_file",)}
 
 
 def card_context(store: Store) -> dict[str, Any]:
     settings = settings_or_defaults(store.home)
+    global_files = [] if store.is_team else settings["globalFiles"]
     return {
         "projects": list_projects(store.home),
-        "global_files": [] if store.is_team else settings["globalFiles"],
+        "global_files": global_files,
+        "offered_destinations": _offered_destinations(store, has_files=bool(global_files)),
+        "asset_kinds": KINDS,
         "is_team": store.is_team,
-        "can_draft": bool(settings["modelOverrides.draftRule.model"]),
+        "can_reword": bool(settings["modelOverrides.draftRule.model"]),
         "contrast": contrast,
         "split_diff": split_diff,
         "most_evidence": MOST_EVIDENCE,
         "own_words_label": own_words_label,
-        "provenance": provenance,
         "quotes": quotes,
     }
+
+
+def _offered_destinations(store: Store, *, has_files: bool) -> list[Destination]:
+    """Return the destinations that this hub can write, those in a project first."""
+    offered = [each for each in DESTINATIONS.values() if each.on_team_hub or not store.is_team]
+    if not has_files:
+        offered = [each for each in offered if each.placed_by != BY_FILE]
+    return sorted(offered, key=lambda each: each.placed_by != BY_PROJECT)
 
 
 def count_held_back(store: Store) -> int:
@@ -36,34 +50,35 @@ def count_held_back(store: Store) -> int:
 
 
 def read_changes(form: Form) -> Changes:
-    """Only the fields that the form has. Of those that place a lesson, only the ones that its destination uses."""
+    """Read the fields that the form has. Of those that place a lesson, read only what its destination uses."""
+    given: dict[str, Any] = {}
+    for name in ("destination", "enforce", *_placing_fields(form.text("destination"))):
+        given[name] = form.text(name) or None
+    for name in SCOPE_NAMES:
+        if name in form:
+            given[name] = form.lines(name)
+    if "summary" in form:
+        given["summary"] = form.text("summary")
+    if "tags" in form:
+        given["tags"] = form.text("tags").replace("\n", ",").split(",")
+    if "priority" in form:
+        given["priority"] = _priority(form.text("priority"))
+    return Changes.from_fields(given)
 
-    def text(name: str, applies: bool = True) -> str | None:
-        return (form.text(name) or None) if applies else None
 
-    def lines(name: str) -> list[str] | None:
-        return form.lines(name) if name in form else None
-
-    destination = text("destination")
-    return Changes(
-        summary=form.text("summary") if "summary" in form else None,
-        destination=destination,
-        skill=text("skill", destination in (None, "hub")),
-        target=text("target", destination in (None, "hub")),
-        repo=text("repo", destination in (None, "memory", "repo")),
-        global_file=text("global_file", destination == "global"),
-        paths=lines("paths"),
-        commands=lines("commands"),
-        symbols=lines("symbols"),
-        tags=form.text("tags").replace("\n", ",").split(",") if "tags" in form else None,
-        enforce=text("enforce"),
-        priority=_priority(form.text("priority")) if "priority" in form else None,
-    )
+def _placing_fields(destination: str) -> tuple[str, ...]:
+    if destination in DESTINATIONS:
+        return _PLACING_FIELDS[DESTINATIONS[destination].placed_by]
+    return _PLACING_FIELDS[BY_ASSET] + _PLACING_FIELDS[BY_PROJECT]
 
 
 def read_seen(form: Form) -> dict[str, str | None]:
-    """The proposals that a form names, each with the digest that was on the page."""
-    return {id: digest for id, _, digest in (value.partition(":") for value in form.all("selected"))}
+    """Return the proposals that a form names, each with the digest that was on the page."""
+    seen: dict[str, str | None] = {}
+    for value in form.all("selected"):
+        proposal_id, _, digest = value.partition(":")
+        seen[proposal_id] = digest
+    return seen
 
 
 def _priority(text: str) -> int:

@@ -3,6 +3,7 @@
 import os
 
 from hub.errors import Invalid
+from hub.home.destinations import IN_PROJECT
 from hub.home.paths import Home
 from hub.home.projects import Project
 from hub.home.text import storable
@@ -13,8 +14,9 @@ def link_project(
     home: Home, *, folder: str | None, name: str | None, key: str | None, destination: str | None
 ) -> Project:
     """Link a project by its folder, as `chain memory init` does, or else by the tag and key of its captures."""
-    if destination not in (None, "memory", "repo"):
-        raise Invalid("invalid_destination", f"The destination cannot be {destination!r}.", "Use memory or repo.")
+    if destination not in (None, *IN_PROJECT):
+        remedy = f"Use {' or '.join(IN_PROJECT)}."
+        raise Invalid("invalid_destination", f"The destination cannot be {destination!r}.", remedy)
     if folder is None:
         if destination:
             raise Invalid("invalid_folder", "A destination is set on a checkout.", "Give the project's folder too.")

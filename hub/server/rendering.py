@@ -12,9 +12,11 @@ from markupsafe import Markup, escape
 from hub import __version__
 from hub.checks.levels import LEVELS, stops
 from hub.home.clock import DAY, iso, now, parse_time
+from hub.home.destinations import DESTINATIONS
 from hub.home.paths import bundled, with_tilde
 from hub.home.text import counted, printable, shorten
 from hub.matching.scope_kinds import SCOPE_KINDS
+from hub.pipeline.proposals import lifecycle
 
 WebRequest = Request[Any, Any, Any]
 Page = Response[str]
@@ -139,7 +141,9 @@ _templates = Environment(
 )
 _templates.globals |= {
     "address": address,
+    "destinations": DESTINATIONS,
     "levels": LEVELS,
+    "lifecycle": lifecycle,
     "scope_kinds": SCOPE_KINDS,
     "stops": stops,
     "version": __version__,

@@ -9,13 +9,14 @@ Examples:
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from hub.cli.output import say, say_json, warn
+from hub.cli.output import say, say_json
 from hub.cli.progress import progress_bar
 from hub.cli.proposals import say_outcomes, say_proposal
 from hub.errors import Invalid, Refused
 from hub.home.paths import Home
 from hub.home.projects import Place, locate
 from hub.pipeline.proposals.activity import local_actor
+from hub.pipeline.proposals.lifecycle import APPLY
 from hub.pipeline.review.bulk import approve_many
 from hub.pipeline.review.decisions import approve
 from hub.pipeline.review.views import ProposalView, get_proposals
@@ -41,42 +42,57 @@ def run(home: Home, args: Namespace) -> int:
         views = get_proposals(store, args.ids, place=place)
         if not (args.confirm or args.confirm_global):
             _show_and_refuse(views, args)
-        approved = _approve(store, views, args, place)
-        failed = len(approved) < len(views)
-        if args.apply and approved:
-            with progress_bar("Applying") as progress:
-                outcomes = apply(store, approved, actor=local_actor(), place=place, progress=progress).outcomes
-            say_outcomes(outcome for outcome in outcomes if not (args.json and outcome.ok))
-            failed = failed or not all(outcome.ok for outcome in outcomes)
-        if args.json:
-            say_json([asdict(view) for view in get_proposals(store, [view.id for view in views], place=place)])
-        elif not args.apply and approved:
+        if len(views) == 1:
+            approved = _approve_one(store, views[0], args, place)
+        else:
+            approved = _approve_several(store, views, args, place)
+        failures = len(views) - len(approved)
+        if approved and args.apply:
+            failures += _apply(store, approved, args, place)
+        elif approved and not args.json:
             say(f"✓ Approved {', '.join(approved)}. Nothing is written yet: run `chain apply`.")
-    return int(failed)
+        if args.json:
+            views = get_proposals(store, [view.id for view in views], place=place)
+            say_json([asdict(view) for view in views])
+    return int(failures > 0)
 
 
 def _show_and_refuse(views: list[ProposalView], args: Namespace) -> None:
     if args.json:
         say_json([asdict(view) for view in views])
-    for view in () if args.json else views:
-        say_proposal(view)
+    else:
+        for view in views:
+            say_proposal(view)
     flag = "--confirm-global" if views[0].needs_global_confirmation else "--confirm"
     raise Refused("not_confirmed", "Nothing was approved.", f"If this is what you want, add {flag} --apply.")
 
 
-def _approve(store: Store, views: list[ProposalView], args: Namespace, place: Place) -> list[str]:
-    """The ids that are now approved, which includes those that were already."""
-    if len(views) > 1 and (args.digest or isinstance(args.update, str)):
-        raise Invalid("one_at_a_time", "--digest and --update ID are about one proposal.", "Give one id.")
-    waiting = [view for view in views if view.status not in ("approved", "failed") or args.update or args.digest]
-    if len(views) == 1:
+def _needs_approval(view: ProposalView, args: Namespace) -> bool:
+    """Return False for a proposal that is approved already, unless a flag asks for a new decision."""
+    return view.status not in APPLY.sources or bool(args.update or args.digest)
+
+
+def _approve_one(store: Store, view: ProposalView, args: Namespace, place: Place) -> list[str]:
+    if _needs_approval(view, args):
         choices = {"update": args.update, "append": args.append, "confirm_global": args.confirm_global}
-        for view in waiting:
-            approve(store, view.id, actor=local_actor(), digest=args.digest, place=place, **choices)
-        return [views[0].id]
-    seen = {view.id: view.digest for view in waiting}
+        approve(store, view.id, actor=local_actor(), digest=args.digest, place=place, **choices)
+    return [view.id]
+
+
+def _approve_several(store: Store, views: list[ProposalView], args: Namespace, place: Place) -> list[str]:
+    """Return the ids that are now approved, and warn of the others."""
+    if args.digest or isinstance(args.update, str):
+        raise Invalid("one_at_a_time", "--digest and --update ID are about one proposal.", "Give one id.")
+    seen = {view.id: view.digest for view in views if _needs_approval(view, args)}
     outcomes = approve_many(store, seen, actor=local_actor(), update=args.update, append=args.append, place=place)
-    refused = {outcome.id: outcome.error for outcome in outcomes if not outcome.ok}
-    for proposal_id, error in refused.items():
-        warn(f"✗ {proposal_id}: {error}")
+    say_outcomes(outcomes, failures_only=True)
+    refused = {outcome.id for outcome in outcomes if not outcome.ok}
     return [view.id for view in views if view.id not in refused]
+
+
+def _apply(store: Store, ids: list[str], args: Namespace, place: Place) -> int:
+    """Write the proposals, and return how many were not written."""
+    with progress_bar("Applying") as progress:
+        result = apply(store, ids, actor=local_actor(), place=place, progress=progress)
+    say_outcomes(result.outcomes, failures_only=args.json)
+    return len(result.outcomes) - result.applied

@@ -25,6 +25,7 @@ from hub.home.projects import Place, find_project, locate
 from hub.home.settings import settings_or_defaults
 from hub.home.text import counted, one_line, shorten
 from hub.pipeline.proposals.activity import local_actor
+from hub.pipeline.proposals.lifecycle import word_for
 from hub.store.database import open_store
 
 
@@ -133,7 +134,7 @@ def _say_row(row: AuditRow) -> None:
 def _proposals_in_brackets(row: AuditRow) -> str:
     named = []
     for proposal in row.proposals[:3]:
-        state = "new" if proposal.is_new else proposal.status
+        state = "new" if proposal.is_new else word_for(proposal.status)
         named.append(f"{proposal.id}, {state}")
     if len(row.proposals) > 3:
         named.append("…")

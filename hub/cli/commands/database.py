@@ -16,11 +16,13 @@ from sqlmodel import col, func, select
 from hub.cli.display import say_table
 from hub.cli.output import say, say_json, warn
 from hub.cli.progress import progress_bar
+from hub.home.destinations import DESTINATIONS, LOCAL_ONLY
 from hub.home.paths import Home, with_tilde
 from hub.home.text import counted
-from hub.store.database import open_store
+from hub.pipeline.proposals.lifecycle import OPEN
+from hub.store.database import Store, open_store
 from hub.store.migrate import known_revisions, moved_file
-from hub.store.tables import OPEN, Proposal
+from hub.store.tables import Proposal
 from hub.team.moving import move_to_postgres, row_counts
 
 
@@ -32,16 +34,16 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> None:
-    moving, url = args.action == "move", getattr(args, "url", None)
+    moving = args.action == "move"
+    url = getattr(args, "url", None)
     if moving:
         with progress_bar("Moving") as progress:
             move_to_postgres(home, url, progress)
-    with open_store(home, url) as store, store.reading() as session:
-        rows = row_counts(session.connection())
-        local = (col(Proposal.status).in_(OPEN), col(Proposal.destination).in_(("repo", "global")))
-        stuck = session.exec(select(func.count()).select_from(Proposal).where(*local)).one() if store.is_team else 0
-    if stuck:
-        warn(f"Warning: `repo` or `global` is the destination of {counted(stuck, 'proposal')}. Choose hub or memory.")
+    with open_store(home, url) as store:
+        with store.reading() as session:
+            rows = row_counts(session.connection())
+        if store.is_team:
+            _warn_of_local_destinations(store)
     if args.json:
         say_json({"database": store.engine.name, "schema": known_revisions()[-1], "rows": rows, "moved": moving})
         return
@@ -51,3 +53,14 @@ def run(home: Home, args: Namespace) -> None:
         say(f"The old file is kept as {with_tilde(moved_file(home))}.")
         if url and url != os.environ.get("CHAIN_DATABASE_URL"):
             say("Set CHAIN_DATABASE_URL to that URL for `chain hub` and every other command.")
+
+
+def _warn_of_local_destinations(store: Store) -> None:
+    """Warn of waiting proposals whose destination a team hub cannot write."""
+    query = select(func.count()).where(col(Proposal.status).in_(OPEN), col(Proposal.destination).in_(LOCAL_ONLY))
+    with store.reading() as session:
+        stuck = session.exec(query).one()
+    if stuck:
+        local = " or ".join(f"`{name}`" for name in LOCAL_ONLY)
+        others = " or ".join(name for name in DESTINATIONS if name not in LOCAL_ONLY)
+        warn(f"Warning: {local} is the destination of {counted(stuck, 'proposal')}. Choose {others}.")

@@ -12,7 +12,7 @@ Examples:
 
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 
 from hub.checks.levels import LEVELS
 from hub.cli.catalogue import add_scope_flags
@@ -20,9 +20,10 @@ from hub.cli.editor import changes_from_editor
 from hub.cli.output import say, say_json
 from hub.cli.proposals import say_proposal
 from hub.home.assets import KINDS
+from hub.home.destinations import DESTINATIONS
 from hub.home.paths import Home
 from hub.home.projects import locate
-from hub.pipeline.destinations.routing import DESTINATIONS
+from hub.matching.scope_kinds import SCOPE_NAMES
 from hub.pipeline.proposals.activity import local_actor
 from hub.pipeline.review.edit import Changes, edit
 from hub.pipeline.review.rules import drafting_edit
@@ -35,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("id", metavar="ID")
     add("--summary", help="the rule")
-    add("--destination", type=str.lower, choices=DESTINATIONS)
+    add("--destination", type=str.lower, choices=tuple(DESTINATIONS))
     add("--skill", metavar="SLUG", help="the asset, for the hub destination")
     add("--target", type=str.lower, choices=KINDS, help="that asset's kind")
     add("--repo", metavar="NAME", help="the project")
@@ -48,8 +49,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> None:
-    flags = {field.name: getattr(args, field.name) for field in fields(Changes)}
-    given = {name: value for name, value in flags.items() if value is not None}
+    given = _given(args)
     place = locate(home)
     is_learning = args.id.upper().startswith("L-")
     with (
@@ -58,9 +58,11 @@ def run(home: Home, args: Namespace) -> None:
     ):
         view = get_proposal(store, proposal_id, place=place)
         if args.accept_reach:
-            changes = replace(accepted_reach(view), **given)
+            suggested = asdict(accepted_reach(view))
+            scope = suggested.pop("scope")
+            changes = Changes.from_fields(suggested | scope | given)
         elif given:
-            changes = Changes(**given)
+            changes = Changes.from_fields(given)
         else:
             changes = changes_from_editor(view)
         edit(store, view.id, changes, actor=local_actor(), digest=view.digest, place=place)
@@ -71,3 +73,9 @@ def run(home: Home, args: Namespace) -> None:
     say_proposal(view)
     confirm = "--confirm-global" if view.needs_global_confirmation else "--confirm"
     say(f"\nNothing is written until: chain approve {view.id} {confirm} --apply")
+
+
+def _given(args: Namespace) -> dict[str, object]:
+    """Return the flags that change a field, and were given."""
+    names = {field.name for field in fields(Changes)} | set(SCOPE_NAMES)
+    return {name: value for name, value in vars(args).items() if name in names and value is not None}

@@ -10,6 +10,7 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from hub.cli.output import say, say_json
+from hub.home.destinations import IN_PROJECT, REPO
 from hub.home.paths import Home, with_tilde
 from hub.home.projects import Project, linked_checkout, list_projects
 from hub.pipeline.destinations.linking import link_by_tag, link_checkout
@@ -19,7 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     init = actions.add_parser("init", help="link the current project", description=__doc__)
     init.add_argument("--name", help="what to call it (default: its folder's name)")
-    init.add_argument("--destination", choices=("memory", "repo"), help="where its lessons go by default")
+    init.add_argument("--destination", choices=IN_PROJECT, help="where its lessons go by default")
     init.add_argument("--agents-file", metavar="PATH", help="its instruction file (default: AGENTS.md)")
     link = actions.add_parser("link", help="link a project by its tag alone, without a checkout")
     link.add_argument("name")
@@ -36,7 +37,7 @@ def run(home: Home, args: Namespace) -> None:
         project = link_checkout(home, os.getcwd(), args.name, args.destination, args.agents_file)
     if args.json:
         say_json(_row(home, project))
-    elif project.destination == "repo":
+    elif project.destination == REPO.name:
         say(f"✓ Linked {project.name}. Its lessons go to the repository, for you to commit.")
     else:
         say(f"✓ Linked {project.name}. Its memory is in {with_tilde(project.folder(home))}.")

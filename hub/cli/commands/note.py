@@ -15,12 +15,14 @@ from hub.cli.proposals import say_proposal
 from hub.clients.registry import agent_from_environment
 from hub.delivery.announcements import TELL_THE_USER, leave_announcement
 from hub.home.paths import Home
-from hub.home.projects import locate
+from hub.home.projects import Place, locate
 from hub.inbox.capture import origin_from_environment
 from hub.matching.scope_kinds import SCOPE_NAMES
 from hub.pipeline.intake.note import reworded_note
 from hub.pipeline.proposals.activity import local_actor
-from hub.store.database import open_store
+from hub.pipeline.proposals.lifecycle import APPLIED, OPEN, PENDING
+from hub.pipeline.review.views import ProposalView
+from hub.store.database import Store, open_store
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -38,26 +40,31 @@ def run(home: Home, args: Namespace) -> None:
         with progress_bar("Rewording"):
             text = " ".join(args.text)
             view = reworded_note(store, text, place, fields, drafter=local_actor(), hub_wide=args.hub_wide)
-        if agent and view.status == "draft":
+        if agent and view.status == PENDING:
             leave_announcement(home, view.summary, client=agent, session=fields["session_id"], place=place)
         if args.json:
             say_json(asdict(view))
             return
         say_proposal(view, diff=False)
-        if view.status in ("rejected", "undone"):
-            say(f"\nThis lesson was {view.status} before. `chain reopen {view.id}` brings it back.")
-            return
-        if view.status == "applied":
+        if view.status == APPLIED:
             say(f"\nThis lesson was written before and is no longer in force: see `chain show {view.learning_id}`.")
-            return
-        if interactive():
-            from hub.cli.review.keys import choose
-            from hub.cli.review.session import Review
+        elif view.status not in OPEN:
+            say(f"\nThis lesson was {view.status} before. `chain reopen {view.id}` brings it back.")
+        elif not _offer_review(store, place, view):
+            say(f"\n✓ {view.id} is pending. `chain review` shows it.")
+            if agent:
+                say(f"  {TELL_THE_USER}")
 
-            say()
-            if choose({"r": "Review now", "k": "Keep pending"}, enter="k") == "r":
-                Review(store, place).go_through([view.id])
-                return
-        say(f"\n✓ {view.id} is pending. `chain review` shows it.")
-        if agent:
-            say(f"  {TELL_THE_USER}")
+
+def _offer_review(store: Store, place: Place, view: ProposalView) -> bool:
+    """On a terminal, offer to review the proposal now. Return whether it was reviewed."""
+    if not interactive():
+        return False
+    from hub.cli.review.keys import choose
+    from hub.cli.review.session import Review
+
+    say()
+    if choose({"r": "Review now", "k": "Keep pending"}, enter="k") == "k":
+        return False
+    Review(store, place).go_through([view.id])
+    return True

@@ -22,6 +22,7 @@ from hub.cli.reviewing import open_review, process_for_review
 from hub.cli.scanning import client_to_offer, read_transcripts, say_what_a_model_adds
 from hub.clients.registry import EXAMPLE
 from hub.errors import Refused
+from hub.home.destinations import MEMORY, REPO
 from hub.home.paths import Home, with_tilde
 from hub.home.projects import Project, locate
 from hub.home.scaffold import init_home
@@ -86,11 +87,11 @@ def _link(home: Home, *, may_ask: bool) -> Project:
     destination = None
     if may_ask and locate(home).project is None:
         question = "Share approved rules with your team through this repository (AGENTS.md)? Else they stay private."
-        destination = "repo" if confirm(question) else "memory"
+        destination = REPO.name if confirm(question) else MEMORY.name
     project = link_checkout(home, os.getcwd(), destination=destination)
     where = {
-        "repo": " Approved rules go to the repository, for you to commit.",
-        "memory": " Approved rules stay in your home.",
+        REPO.name: " Approved rules go to the repository, for you to commit.",
+        MEMORY.name: " Approved rules stay in your home.",
     }
     say(f"✓ Linked {project.name}.{where.get(project.destination or '', '')}")
     return project

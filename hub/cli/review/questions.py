@@ -7,6 +7,7 @@ from hub.checks.levels import LEVELS, REMIND
 from hub.cli.output import say
 from hub.cli.proposals import evidence_line
 from hub.cli.review.keys import ask, choose
+from hub.home.destinations import BY_ASSET, BY_FILE, DESTINATIONS
 from hub.home.paths import Home
 from hub.home.projects import list_projects
 from hub.home.settings import settings_or_defaults
@@ -45,32 +46,45 @@ def new_wording(view: ProposalView) -> Changes:
 
 
 def new_place(home: Home, view: ProposalView) -> Changes | None:
-    places = {"h": "hub-wide", "m": "project memory", "r": "repository", "g": "global file", "p": "another project"}
-    key = choose(places | _BACK)
-    if key == "h":
+    destinations = {each.key: each for each in DESTINATIONS.values()}
+    labels = {key: each.label.lower() for key, each in destinations.items()}
+    key = choose(labels | {"p": "another project"} | _BACK)
+    if key == "q":
+        return None
+    if key == "p":
+        return _in_project(home, None)
+    destination = destinations[key]
+    if destination.placed_by == BY_ASSET:
         slug = ask("Skill, workflow or rule", view.asset.partition("/")[2])
-        return Changes(destination="hub", skill=slug) if slug else None
-    if key == "g":
+        return Changes(destination=destination.name, skill=slug) if slug else None
+    if destination.placed_by == BY_FILE:
         file = _pick(settings_or_defaults(home)["globalFiles"])
-        return Changes(global_file=file) if file else None
-    destination = {"m": "memory", "r": "repo"}.get(key)
-    if key == "p" or (destination and view.project is None):
-        linked = list_projects(home)
-        names = [project.name for project in linked]
-        projects = {one.name if names.count(one.name) == 1 else one.id: one.id for one in linked}
-        name = _pick(list(projects))
-        return Changes(destination=destination, repo=projects[name]) if name else None
-    return Changes(destination=destination) if destination else None
+        return Changes(destination=destination.name, global_file=file) if file else None
+    if view.project is None:
+        return _in_project(home, destination.name)
+    return Changes(destination=destination.name)
+
+
+def _in_project(home: Home, destination: str | None) -> Changes | None:
+    """Ask for a project. Those that share a name are offered by their ids."""
+    linked = list_projects(home)
+    names = [project.name for project in linked]
+    ids = {}
+    for project in linked:
+        label = project.name if names.count(project.name) == 1 else project.id
+        ids[label] = project.id
+    chosen = _pick(list(ids))
+    return Changes(destination=destination, repo=ids[chosen]) if chosen else None
 
 
 def new_scope(view: ProposalView) -> Changes:
     shown = (view.applies_to or view.suggested_scope).lists()
-    typed: dict[str, Any] = {}
+    typed = {}
     for name in _COMMON_KINDS:
         answer = ask(f"{name.capitalize()}, with commas between", ", ".join(shown[name]))
         typed[name] = [pattern.strip() for pattern in answer.split(",")]
     level = _level() if any(typed["commands"]) else REMIND.name
-    return Changes(enforce=level, **typed)
+    return Changes(scope=typed, enforce=level)
 
 
 def _level() -> str:

@@ -13,12 +13,15 @@ from hub.cli.proposals import say_outcomes, say_proposal
 from hub.cli.review.keys import ask, choose
 from hub.cli.review.questions import approval_choices, captures_to_split, new_place, new_scope, new_wording
 from hub.errors import HubError, Refused
+from hub.home.destinations import HUB
 from hub.home.projects import Place, locate
 from hub.knowledge.index import open_index
 from hub.knowledge.learning import OWN_SOURCE
 from hub.pipeline.destinations.linking import link_by_tag
 from hub.pipeline.intake.note import reworded_note
+from hub.pipeline.proposals.actions import NEW_WORDING
 from hub.pipeline.proposals.activity import local_actor
+from hub.pipeline.proposals.lifecycle import APPLIED, APPROVE, OPEN, REJECTED, word_for
 from hub.pipeline.review.decisions import approve, reject, reopen
 from hub.pipeline.review.edit import Changes, edit, suggested_changes
 from hub.pipeline.review.merge import merge
@@ -27,7 +30,6 @@ from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.pipeline.write.apply import apply
 from hub.pipeline.write.undo import undo
 from hub.store.database import Store
-from hub.store.tables import OPEN
 
 _PAGE = 20
 
@@ -102,7 +104,7 @@ class Review:
             actions["y"] = _Action("accept the suggested reach", lambda: self._edit(view, suggested))
         if view.grouped:
             actions["x"] = _Action("split", lambda: self._split(view))
-        if view.action in ("add", "update"):
+        if view.action in NEW_WORDING:
             actions["e"] = _Action("edit", lambda: self._edit(view, new_wording(view)))
             actions["E"] = _Action("in $EDITOR", lambda: self._edit(view, changes_from_editor(view)))
             actions["m"] = _Action("move", lambda: self._edit(view, new_place(self._store.home, view)))
@@ -125,7 +127,7 @@ class Review:
             say(f"Project {view.project} is not linked yet.")
             key = choose({"l": "link it and go on", "h": f"hub-wide, in {view.asset}", "q": "back"})
             if key == "h":
-                self._edit(view, Changes(destination="hub"))  # it is shown again, with its new diff
+                self._edit(view, Changes(destination=HUB.name))  # it is shown again, with its new diff
             if key != "l":
                 return
             self._link(view)
@@ -135,7 +137,7 @@ class Review:
             view = linked
         if view.blocked:
             raise Refused(view.blocked_code or "blocked", view.blocked, "")
-        if view.status == "draft":
+        if view.status in APPROVE.sources:
             choices = approval_choices(view)
             if choices is None:
                 return
@@ -143,7 +145,7 @@ class Review:
         result = apply(self._store, [view.id], actor=self._actor, place=self._place)
         say_outcomes(result.outcomes)
         if result.applied:
-            self._decided.append((view.id, "applied"))
+            self._decided.append((view.id, APPLIED))
 
     def _link(self, view: ProposalView) -> None:
         # Once it has been assigned to another project, its captures' key is no longer its own.
@@ -157,7 +159,7 @@ class Review:
         holder = merge(self._store, view.id, actor=self._actor, digest=view.digest, place=self._place)
         say("✓ Merged as evidence.")
         if holder == view.id:
-            self._decided.append((view.id, "applied"))
+            self._decided.append((view.id, APPLIED))
 
     def _split(self, view: ProposalView) -> None:
         captures = captures_to_split(view)
@@ -174,12 +176,12 @@ class Review:
 
     def _reject(self, view: ProposalView, reason: str | None) -> None:
         reject(self._store, view.id, reason, actor=self._actor, digest=view.digest)
-        self._decided.append((view.id, "rejected"))
+        self._decided.append((view.id, REJECTED))
         say(f"✓ Rejected {view.id}.")
 
     def _undo(self) -> None:
         proposal_id, outcome = self._decided[-1]
-        if outcome == "applied":
+        if outcome == APPLIED:
             undo(self._store, proposal_id, actor=self._actor, place=self._place)
         reopen(self._store, proposal_id, actor=self._actor)
         self._decided.pop()
@@ -201,4 +203,4 @@ class Review:
         if text := ask("What went wrong"):
             view = reworded_note(self._store, text, self._place, {}, drafter=self._actor)
             self._queue.appendleft(view.id)
-            say(f"✓ Noted as {view.id} ({view.status}).")
+            say(f"✓ Noted as {view.id} ({word_for(view.status)}).")
