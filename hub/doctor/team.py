@@ -27,8 +27,10 @@ def team_diagnoses(home: Home) -> list[Diagnosis]:
         try:
             diagnoses.extend(part(home))
         except HubError as error:
-            offline = error.code == "hub_unreachable"
-            diagnoses.append(Diagnosis(subject, "warning" if offline else "error", error.cause, error.remedy))
+            if error.code == "hub_unreachable":  # a laptop may just be offline
+                diagnoses.append(Diagnosis(subject, "warning", error.cause, error.remedy))
+            else:
+                diagnoses.append(Diagnosis.of_error(subject, error))
     return diagnoses
 
 

@@ -47,7 +47,8 @@ class Entry:
         """Return the sorted names that stand for the `*` among the files that exist."""
         folder, file = os.path.split(self.path(home, "*"))
         prefix, _, suffix = file.partition("*")
-        return [name.removeprefix(prefix).removesuffix(suffix) for name in names_in(folder, prefix, suffix)]
+        files = names_in(folder, prefix, suffix)
+        return [name.removeprefix(prefix).removesuffix(suffix) for name in files]
 
 
 class Folder(Entry):

@@ -9,7 +9,7 @@ from hub.home import layout
 from hub.home.checkouts import Checkout, ancestors, find_checkout, path_key
 from hub.home.files import names_in, read_disposable, read_json, write_json
 from hub.home.paths import Home, is_within
-from hub.home.text import name_key, one_line, slugify, storable
+from hub.home.text import is_text_list, name_key, one_line, slugify, storable
 
 HUB_WIDE = "hub-wide"  # in a filter by project: what belongs to none
 
@@ -65,7 +65,7 @@ def read_project(home: Home, project_id: str) -> Project | None:
         return None
     name = record.get("name")
     keys = record.get("keys", [])
-    if not isinstance(name, str) or not isinstance(keys, list) or not all(isinstance(key, str) for key in keys):
+    if not isinstance(name, str) or not is_text_list(keys):
         raise Refused("broken_file", f"{file} needs a `name` and a list of `keys`.", "Mend the file.")
     if not isinstance(record.get("agents_file"), str | None):
         raise Refused("broken_file", f"In {file}, `agents_file` must be a path.", "Mend the file.")
@@ -128,7 +128,8 @@ def key_by_name(project: Project) -> str:
 def find_project(home: Home, name: str) -> Project:
     """Return the linked project with this name or id."""
     projects = list_projects(home)
-    found = [project for project in projects if project.id == name] or matching_projects(projects, name)
+    by_id = [project for project in projects if project.id == name]
+    found = by_id or matching_projects(projects, name)
     if not found:
         raise NotFound("unknown_project", f"No linked project is called {name!r}.", "Run `chain memory init` in it.")
     if len(found) > 1:
@@ -149,7 +150,8 @@ def link_folder(
         project = place.project or _adopt_or_create(home, name or checkout.name, checkout.key)
         if name:
             project.name = _checked_name(name)
-        project.keys = list(dict.fromkeys([*_earlier_keys(home, checkout), *project.keys, checkout.key]))
+        keys = [*_earlier_keys(home, checkout), *project.keys, checkout.key]
+        project.keys = list(dict.fromkeys(keys))
         project.destination = destination or project.destination
         if agents_file:
             project.agents_file = _inside_checkout(checkout.root, agents_file)

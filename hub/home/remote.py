@@ -6,6 +6,7 @@ from hub.errors import Refused
 from hub.home import layout
 from hub.home.files import read_json, write_json
 from hub.home.paths import Home
+from hub.home.text import is_text_list
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ def read_remote(home: Home) -> Remote | None:
         return None
     url = record.get("url")
     projects = record.get("projects", [])
-    if not isinstance(url, str) or not isinstance(projects, list) or not all(isinstance(p, str) for p in projects):
+    if not isinstance(url, str) or not is_text_list(projects):
         cause = f"{file} needs a `url` and a list of `projects`."
         raise Refused("broken_file", cause, "Delete it, and run `chain remote set` again.")
     return Remote(url, projects, record.get("hub_wide") is True)

@@ -3,6 +3,10 @@
 import re
 
 
+def is_text_list(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

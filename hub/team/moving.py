@@ -20,7 +20,10 @@ _ROWS_A_STEP = 2000
 
 
 def row_counts(connection: Connection) -> dict[str, int]:
-    return {table.name: connection.scalar(select(func.count()).select_from(table)) or 0 for table in _tables()}
+    counts = {}
+    for table in _tables():
+        counts[table.name] = connection.scalar(select(func.count()).select_from(table)) or 0
+    return counts
 
 
 def move_to_postgres(home: Home, url: str | None, progress: Progress = silently) -> dict[str, int]:
@@ -48,7 +51,8 @@ def move_to_postgres(home: Home, url: str | None, progress: Progress = silently)
 
 
 def _require_empty(target: Store, connection: Connection) -> None:
-    names = ", ".join(connection.dialect.identifier_preparer.format_table(table) for table in _tables())
+    quote = connection.dialect.identifier_preparer.format_table
+    names = ", ".join(map(quote, _tables()))
     connection.execute(text(f"LOCK TABLE {names} IN EXCLUSIVE MODE"))
     held = [f"{count:,} in {name}" for name, count in row_counts(connection).items() if count]
     if held:
@@ -66,7 +70,8 @@ def _copy(source: Connection, target: Connection, total: int, progress: Progress
         column = table.autoincrement_column
         if column is not None:  # or the next row would be numbered 1 again
             sequence = func.pg_get_serial_sequence(table.name, column.name)
-            target.execute(select(func.setval(sequence, func.coalesce(func.max(column), 0) + 1, False)))
+            next_number = func.coalesce(func.max(column), 0) + 1
+            target.execute(select(func.setval(sequence, next_number, False)))
 
 
 def _require_counts(expected: dict[str, int], found: dict[str, int]) -> None:

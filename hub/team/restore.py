@@ -20,6 +20,8 @@ from hub.home.progress import Progress, silently
 from hub.store.migrate import known_revisions
 from hub.team.backup import FORMAT, LABEL, SCRATCH_PREFIXES, refuse_postgres
 
+_DAMAGE = (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile, ValueError, sqlite3.DatabaseError)
+
 
 @dataclass(frozen=True)
 class Restored:
@@ -43,7 +45,7 @@ def restore(home: Home, file: str, *, replace: bool = False, progress: Progress 
         try:
             made_at, count = _unpack(file, unpacked, progress)
             _verify_database(Home(unpacked))
-        except (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile, ValueError, sqlite3.DatabaseError) as error:
+        except _DAMAGE as error:
             cause = f"{file} is damaged, or is no backup of Chain: {error}."
             raise Invalid("broken_backup", cause, "The home is as it was. Try another backup.") from None
         replaced = _set_aside(home) if _entries(home) else None
@@ -140,4 +142,6 @@ def _aside_folder(home: Home) -> str:
 
 
 def _entries(home: Home) -> list[str]:
-    return [name for name in names_in(home.root) if not name.startswith(SCRATCH_PREFIXES) and name != "lost+found"]
+    """Return the names in the home that a restore would replace."""
+    names = [name for name in names_in(home.root) if name != "lost+found"]
+    return [name for name in names if not name.startswith(SCRATCH_PREFIXES)]

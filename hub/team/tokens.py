@@ -99,7 +99,8 @@ def list_tokens(store: Store) -> list[TokenRow]:
     """Return every token, those in use first."""
     with store.reading() as session:
         tokens = session.exec(select(Token)).all()
-    return sorted(map(_row, tokens), key=lambda row: (row.revoked_at is not None, folded(row.name), row.created_at))
+    rows = map(_row, tokens)
+    return sorted(rows, key=lambda row: (row.revoked_at is not None, folded(row.name), row.created_at))
 
 
 def revoke_token(store: Store, name_or_id: str, *, actor: str) -> TokenRow:
@@ -133,7 +134,8 @@ def has_tokens(store: Store) -> bool:
 
 def holder_of(store: Store, secret: str, *, is_session: bool = False) -> Holder | None:
     moment = now_utc()
-    row = store.first_row(_BY_SESSION if is_session else _BY_SECRET, digest=_digest(secret), now=moment)
+    query = _BY_SESSION if is_session else _BY_SECRET
+    row = store.first_row(query, digest=_digest(secret), now=moment)
     if row is None:
         return None
     if row.used_at is None or moment - row.used_at > _USE_NOTED_EVERY:
