@@ -1,6 +1,6 @@
 """The tools that an agent may call. A docstring here is what the model reads. None approves, applies or edits.
 
-The index and the pipeline are imported by the tools that use them, so that a capture waits for neither.
+The index and the database are imported by the tools that use them, so that a capture waits for neither.
 """
 
 import os
@@ -25,6 +25,7 @@ from hub.inbox.fields import clean_list
 from hub.inbox.finders import AGENT
 from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.language.suggested_scope import suggest_scope
+from hub.pipeline.proposals.lifecycle import PENDING
 
 if TYPE_CHECKING:
     from hub.knowledge.index import Index
@@ -165,7 +166,7 @@ class Tools:
             fields = caller.origin | {"excerpt": excerpt}
             proposal = reworded_note(store, issue, caller.place, fields, drafter=caller.client)
         reply = _proposal(proposal)
-        if proposal.status == "draft":
+        if proposal.status == PENDING:
             self._announce(caller, issue, proposal.summary)
             reply["message"] = _SAVED
         return reply | self._sidecar(caller, suggest_scope(issue).paths)
@@ -179,7 +180,7 @@ class Tools:
         caller = self._caller(call, cwd)
         with open_store(self._home) as store:
             proposal = get_proposal(store, id)
-            if proposal.status != "draft":
+            if proposal.status != PENDING:
                 cause = f"{proposal.id} is {proposal.status}: the user has decided on it."
                 raise Refused("not_pending", cause, "Capture a correction if it is wrong.")
             return _proposal(draft_proposal(store, proposal.id, actor=caller.client, place=caller.place))
@@ -192,7 +193,7 @@ class Tools:
         place = self._caller(call, cwd).place
         project = place.project.id if place.project else place.name or HUB_WIDE
         with open_store(self._home) as store:
-            page, total = list_proposals(store, status="draft", project=project, limit=_MOST_ROWS, place=place)
+            page, total = list_proposals(store, status=PENDING, project=project, limit=_MOST_ROWS, place=place)
         oldest_first = sorted(page, key=lambda proposal: proposal.created_at)
         return {"records": [_proposal(proposal) for proposal in oldest_first], "total": total}
 
@@ -282,6 +283,6 @@ def _brief(row: Reply) -> Reply:
 def _proposal(view: "ProposalView") -> Reply:
     fields = ("id", "status", "summary", "project", "destination", "target_path", "risk_level", "blocked")
     reply = {name: getattr(view, name) for name in fields}
-    if view.status == "draft":
+    if view.status == PENDING:
         reply["message"] = _WAITS
     return reply
