@@ -11,9 +11,16 @@ from hub.home.files import Lock, names_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hub.home.paths import Home
+    from typing import Protocol
 
-# What it costs to lose an entry. A backup holds the first three.
+    class Home(Protocol):
+        """What is needed of `paths.Home`, which is itself built from this list."""
+
+        root: str
+        cache: str
+
+
+# What it costs to lose an entry. A backup leaves out secrets, caches and locks.
 WORK = "what people wrote or decided, which only a backup brings back"
 SETUP = "a choice made on this machine, which has to be made again"
 MEMORY = "counts and reminders, so some work or message is repeated"
