@@ -206,7 +206,7 @@ def test_a_model_draft_stands_beside_the_users_own_words(chain, page, endpoint):
     endpoint.replies = [{"proposedText": rule, "rationale": "The build overwrites dist/."}]
     page.goto("/")
     page.keyboard.press("e")
-    click(page.locator(".editor"), "Draft with model")
+    click(page.locator(".editor"), "Reword with model")
     expect(card(page, rule)).to_contain_text(f"Your words {story}")
     expect(card(page, rule)).to_contain_text("reworded by a model")
     assert statuses(chain) == {rule: "draft"}
@@ -269,7 +269,7 @@ def test_the_loop_works_without_scripts(chain, project, browser):
         expect(page.get_by_text(LESSONS[1])).to_have_count(0)
         click(page.get_by_role("listitem").filter(has_text=LESSONS[2]), "Save as memory")
         page.get_by_role("link", name="Reflect & Distill").click()
-        click(page, "Write this draft")
+        click(page, "Write this reflection")
         expect(page.locator("#drafts")).to_contain_text("Project 1: shop")
         click(page, "Generate proposals")
         click(card(page, LESSONS[1]), "Reject")

@@ -57,29 +57,19 @@ def run(home: Home, args: Namespace) -> None:
     model = _checked_model(home, args)
     selection = Selection(home, args.files, linked_only=args.linked, since=args.since)
     found = read_transcripts(selection, dry_run=args.dry_run, is_final=model is None)
-    is_plain_scan = not (args.dry_run or args.pick or args.dismiss)
+    if args.dry_run or args.pick or args.dismiss:
+        if model and args.dry_run:
+            _say_what_would_be_sent(selection, model, args)
+        _finish(home, found, _follow_flags(home, found, args), None, args)
+        return
     by_model = None
-    if model and args.dry_run:
-        _say_what_would_be_sent(selection, model, args)
-    elif model and is_plain_scan:
+    if model:
         by_model = _ask_model(selection, model, args)
         with open_ledger(home, keep=False) as ledger:
             found.findings = waiting_in(selection, ledger)
-    if is_plain_scan:
-        decided = _decide(selection, found, args, has_model=model is not None, may_pick=by_model is None)
-    else:
-        decided = _follow_flags(home, found, args)
-    captured = _carry_out(home, decided)
-    if not args.dry_run:
-        verify_agents_quotes(home, found)
-    if args.json:
-        _say_as_json(decided.listed, captured, by_model or [])
-        return
-    _say_decided(decided, captured)
-    _say_what_is_left(found, decided, by_model, dry_run=args.dry_run)
-    if captured or by_model:
-        say("Next: chain review")
-    if model is None and is_plain_scan:
+    decided = _decide(selection, found, args, has_model=model is not None, may_pick=by_model is None)
+    _finish(home, found, decided, by_model, args)
+    if model is None and not args.json:
         say_what_a_model_adds(home, found)
 
 
@@ -168,11 +158,19 @@ def _decide(selection: Selection, found: Scan, args: Namespace, *, has_model: bo
     return _Decided(picked=rules, listed=listed)
 
 
-def _carry_out(home: Home, decided: _Decided) -> set[str]:
-    """Capture and dismiss the findings, and return the ids of the captures."""
-    captures = capture_findings(home, decided.picked)
+def _finish(home: Home, found: Scan, decided: _Decided, by_model: list[Finding] | None, args: Namespace) -> None:
+    """Capture and dismiss what was decided, and report it."""
+    captured = {capture["id"] for capture in capture_findings(home, decided.picked)}
     dismiss_findings(home, decided.dismissed)
-    return {capture["id"] for capture in captures}
+    if not args.dry_run:
+        verify_agents_quotes(home, found)
+    if args.json:
+        _say_as_json(decided.listed, captured, by_model or [])
+        return
+    _say_decided(decided, captured)
+    _say_what_is_left(found, decided, by_model, dry_run=args.dry_run)
+    if captured or by_model:
+        say("Next: chain review")
 
 
 def _say_as_json(listed: list[Finding], captured: set[str], by_model: list[Finding]) -> None:
