@@ -46,6 +46,3 @@ def _last_hook_failure(home: Home) -> Iterator[Diagnosis]:
         detail = f"A hook last failed at {iso(moment)} ({failure.get('doing')}): {failure.get('cause')}"
         remedy = f"The agent went on without Chain. Once this is mended, delete {with_tilde(file)}."
         yield Diagnosis("Hooks", "warning", detail, remedy)
-
-
-delivery_checks = delivery_diagnoses

@@ -66,6 +66,3 @@ def _line_diagnoses(now: Snapshot, learning: Learning) -> Iterator[Diagnosis]:
     elif not found and not bullets.find_text(text, bullets.without_marker(expected)):
         remedy = f"Put it back, or run `chain retire {learning.id}`."
         yield Diagnosis(with_tilde(file), "warning", f"The line of {learning.id} is missing.", remedy)
-
-
-knowledge_checks = knowledge_diagnoses

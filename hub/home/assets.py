@@ -14,7 +14,6 @@ from hub.home.yaml_text import load_mapping
 
 _FOLDERS = {"skill": layout.SKILLS, "workflow": layout.WORKFLOWS, "agent": layout.AGENTS, "rule": layout.RULES}
 KINDS = tuple(_FOLDERS)
-SKILLS_REGISTRY = layout.SKILLS_REGISTRY.relative()
 
 
 @dataclass(frozen=True)

@@ -165,10 +165,3 @@ def _has_content(path: str) -> bool:
         return os.path.getsize(path) > 0
     except FileNotFoundError:
         return False
-
-
-# OLD NAMES
-
-
-def draft_file(home: Home, name: str) -> str:
-    return os.path.join(home.drafts, f"distill-{name}.md")
