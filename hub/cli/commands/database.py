@@ -16,12 +16,13 @@ from sqlmodel import col, func, select
 from hub.cli.display import say_table
 from hub.cli.output import say, say_json, warn
 from hub.cli.progress import progress_bar
+from hub.home import layout
 from hub.home.destinations import DESTINATIONS, LOCAL_ONLY
 from hub.home.paths import Home, with_tilde
 from hub.home.text import counted
 from hub.pipeline.proposals.lifecycle import OPEN
 from hub.store.database import Store, open_store
-from hub.store.migrate import known_revisions, moved_file
+from hub.store.migrate import known_revisions
 from hub.store.tables import Proposal
 from hub.team.moving import move_to_postgres, row_counts
 
@@ -50,7 +51,7 @@ def run(home: Home, args: Namespace) -> None:
     say(f"✓ Moved to the {store.name}. Every count agrees." if moving else f"The hub uses the {store.name}.")
     say_table(("Rows", "Table"), ((f"{count:,}", name) for name, count in rows.items()))
     if moving:
-        say(f"The old file is kept as {with_tilde(moved_file(home))}.")
+        say(f"The old file is kept as {with_tilde(layout.MOVED_DATABASE.path(home))}.")
         if url and url != os.environ.get("CHAIN_DATABASE_URL"):
             say("Set CHAIN_DATABASE_URL to that URL for `chain hub` and every other command.")
 
