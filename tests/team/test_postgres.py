@@ -10,6 +10,7 @@ from sqlalchemy import text
 from sqlmodel import SQLModel
 
 from hub.doctor.team import team_diagnoses
+from hub.home import layout
 from hub.home.paths import Home
 from hub.store.database import open_store
 from hub.team.tokens import allow_captures
@@ -109,9 +110,9 @@ def test_a_team_hub_refuses_the_repo_and_global_destinations(chain, project, pos
 @pytest.mark.postgres
 def test_a_lock_holds_through_the_database_alone_and_is_given_back(tmp_path, postgres_url):
     with open_store(Home(tmp_path / "a"), postgres_url) as one, open_store(Home(tmp_path / "b"), postgres_url) as two:
-        with one.lock("run"), two.lock("other", wait=False), pytest.raises(BlockingIOError):
-            two.lock("run", wait=False).__enter__()
-        with two.lock("run", wait=False):
+        with one.lock(layout.RUN_LOCK), two.lock(layout.TOKENS_LOCK, wait=False), pytest.raises(BlockingIOError):
+            two.lock(layout.RUN_LOCK, wait=False).__enter__()
+        with two.lock(layout.RUN_LOCK, wait=False):
             pass
 
 
