@@ -38,16 +38,14 @@ def record(
     row = [int(now()), kind, list(learning_ids), session or "", client or "", project_id or "", bytes]
     line = json.dumps(row, separators=(",", ":")).encode()
     try:
-        _append(
-            layout.DELIVERY_SPOOL.path(home), b"\n" + line
-        )  # the leading line end fences off a line that a full disk tore
+        _append(spool_file(home), b"\n" + line)  # the leading line end fences off a line that a full disk tore
     except OSError as error:
         note_failure(home, client or "log", error)
 
 
 def spool_is_full(home: Home) -> bool:
     try:
-        return os.stat(layout.DELIVERY_SPOOL.path(home)).st_size > ROLL_UP_BYTES
+        return os.stat(spool_file(home)).st_size > ROLL_UP_BYTES
     except OSError:
         return False
 

@@ -1,6 +1,9 @@
 """The vectors in the delivery table, and how near a prompt is to each. Only this module of delivery loads numpy."""
 
+from __future__ import annotations
+
 import sqlite3
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,9 +11,10 @@ from hub.delivery.lookup import Table
 from hub.home.progress import Progress
 from hub.knowledge import cache, queries
 from hub.knowledge.embedding import WIDTH, Embedder, model_folder
-from hub.knowledge.index import Index
 from hub.knowledge.passages import VIEWS, passage
-from hub.knowledge.vectors import embed_cached
+
+if TYPE_CHECKING:
+    from hub.knowledge.index import Index
 
 _SCALE = 400  # no component of a unit vector of this width gets near 127 / 400, so one byte each is enough
 _NOTES_A_STEP = 256
@@ -20,6 +24,8 @@ _RULE_HANDICAP = 0.05  # short texts are nearer to everything
 
 def store_vectors(db: sqlite3.Connection, index: Index, progress: Progress) -> None:
     """Embed the rules that lack vectors, newest first, so that a lesson just approved never waits for the rest."""
+    from hub.knowledge.vectors import embed_cached  # it brings the whole index, which a prompt hook does not need
+
     model = model_folder(index.home)
     if db.execute("SELECT model FROM progress").fetchone()[0] != model:
         with cache.transaction(db):

@@ -13,6 +13,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from hub.delivery.log import spool_file
 from hub.home import layout
 from hub.home.clock import DAY, iso, now
 from hub.home.files import remove
@@ -141,7 +142,7 @@ def open_usage(home: Home) -> Iterator[Usage]:
 def roll_up(home: Home) -> None:
     """Move the spool into the sums: exactly once, whatever races or is killed."""
     with layout.DELIVERIES_LOCK.lock(home):
-        spool = layout.DELIVERY_SPOOL.path(home)
+        spool = spool_file(home)
         if os.path.exists(spool):
             os.rename(spool, layout.DELIVERY_BATCH.path(home, str(time.time_ns())))
         try:

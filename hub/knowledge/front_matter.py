@@ -24,15 +24,15 @@ class Fields:
     def text(self, *keys: str) -> str | None:
         """Return the value of the first of these keys that has one, on one line."""
         for key in keys:
-            value = self.values.get(key)
-            if not value:
+            if key not in self.values:  # most keys are absent, and a reindex asks for some thirty of each note
                 continue
-            if not isinstance(value, str):
+            value = self.values[key]
+            if isinstance(value, str):
+                text = one_line(storable(value))
+                if text not in _NOTHING:
+                    return text
+            elif value:
                 self.faults.append(f"`{key}` must be text; quote it")
-                continue
-            text = one_line(storable(value))
-            if text not in _NOTHING:
-                return text
         return None
 
     def texts(self, key: str, *, commas: bool = False) -> tuple[str, ...]:
@@ -46,7 +46,7 @@ class Fields:
         texts = [storable(item).strip() for item in items if isinstance(item, str)]
         if len(texts) < len(items):
             self.faults.append(f"`{key}` must be a list of texts")
-        return tuple(dict.fromkeys(text for text in texts if text not in _NOTHING))
+        return tuple({text: None for text in texts if text not in _NOTHING})
 
     def mapping(self, key: str) -> "Fields":
         value = self.values.get(key)
@@ -63,7 +63,8 @@ class Fields:
 
     def time(self, *keys: str) -> str | None:
         for key in keys:
-            if text := self.text(key):
+            text = self.text(key) if key in self.values else None
+            if text:
                 if moment := parse_time(text[:100]):
                     return iso(moment)
                 self.faults.append(f"`{key}` is {text!r}, which is not a clear date; write it as YYYY-MM-DD")

@@ -19,8 +19,9 @@ from hub.home.projects import Place
 from hub.home.text import name_key, storable
 from hub.knowledge import cache, following
 from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.knowledge.records import load_learning
 from hub.knowledge.rows import learning_row
-from hub.knowledge.schema import SCHEMA, VERSION, load_learning
+from hub.knowledge.schema import SCHEMA, VERSION
 from hub.knowledge.shelves import Shelf, shelves_at
 from hub.knowledge.sources import TEAM_SOURCE
 

@@ -13,11 +13,11 @@ from hub.knowledge.cache import transaction
 from hub.knowledge.events import read_rows
 from hub.knowledge.learning import Learning
 from hub.knowledge.notes import Note, load_note
-from hub.knowledge.schema import confidence_word, dump_learning
+from hub.knowledge.records import dump_learning
+from hub.knowledge.schema import confidence_word
 from hub.knowledge.shelves import EVENTS, NOTE, SIDECAR, UNLINKED, Shelf, role_of
 from hub.knowledge.sources import TEAM_SOURCE
 from hub.knowledge.words import indexable, name_parts
-from hub.matching.scope_kinds import SCOPE_NAMES
 
 _NOTE_COLUMNS = "number, shelf, facet, name, id, status, recency, lesson_key, supersedes, superseded_by, expires"
 _FACET_COLUMNS = "shelf, status, scope, confidence, category, source, project, project_id"
@@ -179,8 +179,8 @@ def _words(note: Note) -> tuple[str, ...]:
     summary = "" if learning.summary == learning.title else learning.summary
     texts = (learning.title, summary, " ".join(learning.tags), note.cues, learning.body)
     names = [learning.id, note.provenance.get("legacy_ids", "")]
-    for kind in SCOPE_NAMES:
-        names += getattr(learning.applies_to, kind)
+    for patterns in vars(learning.applies_to).values():
+        names += patterns
     inner_words = name_parts(" ".join((*texts, *names)))
     parts = " ".join((*names, inner_words))
     return tuple(map(indexable, (*texts, parts)))

@@ -250,7 +250,9 @@ def _priority(fields: Fields) -> int:
 
 
 def _evidence(fields: Fields) -> tuple[Citation, ...]:
-    rows = fields.values.get("evidence") or []
+    rows = fields.values.get("evidence")
+    if not rows:
+        return ()
     if not isinstance(rows, list):
         rows = [rows]
     citations = []

@@ -1,6 +1,6 @@
 """What other packages ask of the index, so that only `knowledge` knows its tables.
 
-A prompt hook loads this module, so it does not import `Index`, which brings all that reads notes.
+A prompt hook loads this module, so it imports `Index`, `Learning` and `Shelf` only where they are needed.
 """
 
 from __future__ import annotations
@@ -13,10 +13,10 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from hub.knowledge import schema
-from hub.knowledge.learning import Learning
 
 if TYPE_CHECKING:
     from hub.knowledge.index import Index
+    from hub.knowledge.learning import Learning
     from hub.knowledge.shelves import Shelf
 
 Holders = dict[str, tuple[set[int], set[int]]]  # by term: the notes that have it anywhere, and in their head
@@ -65,11 +65,13 @@ def naming_code(index: Index, project_id: str) -> list[Learning]:
 
 def with_cues(index: Index, numbers: Iterable[int]) -> list[tuple[int, Learning, str]]:
     """Return the number, learning and cues of these notes, leaving out any that is gone."""
+    from hub.knowledge.records import load_learning
+
     rows = index.query(
         "SELECT number, learning, cues FROM records WHERE number IN (SELECT value FROM json_each(?))",
         [json.dumps(list(numbers))],
     )
-    return [(number, schema.load_learning(record), cues) for number, record, cues in rows]
+    return [(number, load_learning(record), cues) for number, record, cues in rows]
 
 
 @contextmanager

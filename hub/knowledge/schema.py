@@ -1,10 +1,4 @@
-"""The index's tables, and a learning as it is stored there."""
-
-import json
-import sqlite3
-
-from hub.knowledge.learning import Citation, Learning
-from hub.matching.scope import Scope
+"""The index's tables. A prompt hook loads this for the version, so it imports nothing."""
 
 # Raise it whenever the tables, or the way in which notes are read into them, change. The index is then rebuilt.
 VERSION = 5
@@ -65,24 +59,6 @@ CREATE TRIGGER note_removed AFTER DELETE ON notes BEGIN
     DELETE FROM removals WHERE position <= last_insert_rowid() - 1000;
 END
 """
-
-
-_ENCODER = json.JSONEncoder(default=vars, check_circular=False, separators=(",", ":"))
-
-
-def dump_learning(learning: Learning) -> str:
-    return _ENCODER.encode(vars(learning))
-
-
-def load_learning(text: str) -> Learning:
-    try:
-        values = json.loads(text)
-        values["tags"] = tuple(values["tags"])
-        values["applies_to"] = Scope(*map(tuple, values["applies_to"].values()))
-        values["evidence"] = tuple(Citation(**row | {"refs": tuple(row["refs"])}) for row in values["evidence"])
-        return Learning(**values)
-    except (ValueError, KeyError, TypeError) as error:
-        raise sqlite3.DatabaseError("malformed record in the index") from error
 
 
 def confidence_word(confidence: float | None) -> str | None:

@@ -5,8 +5,8 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from operator import attrgetter
+from typing import NamedTuple
 
 from hub.home.paths import Home, is_within, repo_notes
 from hub.home.projects import Place, Project, key_by_name, linked_checkout, list_projects
@@ -25,8 +25,7 @@ _SKIPPED_FOLDERS = (b"node_modules", b"__pycache__")
 _NOTE_ENDINGS = (b".md", b".MD", b".Md", b".markdown")
 
 
-@dataclass(frozen=True)
-class Shelf:
+class Shelf(NamedTuple):  # not a dataclass, which takes every search a millisecond to define
     folder: str
     kind: str  # `own`, or a source's kind
     source: str = OWN_SOURCE
@@ -38,7 +37,7 @@ class Shelf:
     @property
     def key(self) -> str:
         """All that decides how its notes are read: when that changes, they are read again."""
-        return json.dumps(list(vars(self).values()))
+        return json.dumps(self)
 
     @classmethod
     def from_key(cls, key: str) -> "Shelf":

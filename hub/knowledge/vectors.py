@@ -20,7 +20,7 @@ from hub.knowledge import cache, queries
 from hub.knowledge.embedding import WEIGHTS, WIDTH, load_embedder, model_folder
 from hub.knowledge.index import Index
 from hub.knowledge.passages import VIEWS, passage
-from hub.knowledge.schema import load_learning
+from hub.knowledge.records import load_learning
 
 Matrix = NDArray[np.float32]
 

@@ -11,7 +11,7 @@ from hub.knowledge.learning import Citation, Learning
 from hub.knowledge.note_text import render_note
 from hub.knowledge.notes import parse_note, read_note
 from hub.knowledge.problems import find_problems
-from hub.knowledge.schema import dump_learning, load_learning
+from hub.knowledge.records import dump_learning, load_learning
 from hub.matching.scope import Scope
 from tests.support.notes import found, listed, write_note
 

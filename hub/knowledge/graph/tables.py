@@ -94,7 +94,8 @@ def put_file(graph: sqlite3.Connection, origin: Origin, fragment: Fragment) -> N
         source = entity_key(edge.source)
         target = entity_key(edge.target)
         for key, name in ((source, edge.source), (target, edge.target)):
-            entities.setdefault(key, (Entity(name), max(rank, _ONLY_IN_AN_EDGE)))
+            if key not in entities:
+                entities[key] = (Entity(name), max(rank, _ONLY_IN_AN_EDGE))
         if source != target and _still_holds(origin, edge):
             low, high = sorted((source, target))
             claims.append((low, high, source, edge.type, origin.id, origin.cached, edge.strength, edge.description))

@@ -104,6 +104,8 @@ def test_two_entities_are_joined_only_as_the_words_say(rule, stated):
     ("rule", "kind"),
     [
         ("Never use npm.", "prevents"),
+        ("No npm in this repository", "prevents"),
+        ("The build does not use npm.", "relates_to"),
         ("Always use npm.", "uses"),
         ("Never run npm without a lock file", "relates_to"),
         ("Don't forget to run npm", "relates_to"),
