@@ -16,7 +16,7 @@ from hub.home.settings import load_settings
 from hub.home.text import counted
 from hub.inbox.batches import read_inbox
 from hub.pipeline.destinations.readers import unread_warnings
-from hub.pipeline.destinations.routing import agents_file
+from hub.pipeline.destinations.repo import agents_file
 from hub.pipeline.intake.teamwork import serves_a_team
 
 _LITTLE_SPACE = 50 * 1024 * 1024

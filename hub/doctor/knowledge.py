@@ -12,8 +12,8 @@ from hub.knowledge.embedding import MODEL, load_embedder
 from hub.knowledge.index import open_index
 from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.knowledge.problems import find_problems
+from hub.pipeline.destinations.routing import line_file_of
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
-from hub.pipeline.write.plan import line_file_of
 from hub.store.database import Store, database_url
 
 

@@ -14,7 +14,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlmodel import Session
 
 from hub.errors import Invalid, Refused, Unavailable
-from hub.home.files import Lock
+from hub.home.layout import LockFile
 from hub.home.paths import Home
 from hub.store.migrate import LOCK_SPACE, migrate
 
@@ -40,7 +40,7 @@ class Store:
         self._alone = self.engine.execution_options(**alone)
         self._jotting = threading.Lock()
         self._file = None if self.is_team else url.database
-        self._migrated: object = None
+        self._migrated: int | None = None  # the identity of the database that was last migrated
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -49,17 +49,17 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
-        """One transaction, committed unless the block raises."""
+        """Open one transaction, committed unless the block raises."""
         with self._explained(), Session(self._writer, expire_on_commit=False) as session, session.begin():
             yield session
 
     def first_row(self, query: Executable, **values: object) -> Row[Any] | None:
-        """One statement with no session or transaction around it, for what every request runs."""
+        """Run one statement with no session or transaction around it, for what every request runs."""
         with self._explained(), self._alone.connect() as connection:
             return connection.execute(query, values).first()
 
     def jot(self, update: Update, **values: object) -> bool:
-        """One update that a power cut may lose, since it does not wait for the disk. Whether it changed a row."""
+        """Run one update without waiting for the disk, so a power cut may lose it. Return whether it changed a row."""
         with self._explained(), self._alone.connect() as connection:
             if self.is_team:
                 return connection.execute(_without_waiting(update), values).first() is not None
@@ -71,23 +71,25 @@ class Store:
                     connection.exec_driver_sql("PRAGMA synchronous = FULL")
 
     @contextmanager
-    def lock(self, name: str, *, wait: bool = True) -> Iterator[None]:
-        """Held by one process of the whole hub. With `wait=False`, entering raises BlockingIOError if it is taken.
+    def lock(self, entry: LockFile | str, name: str = "", *, wait: bool = True) -> Iterator[None]:
+        """Hold a lock across the whole hub. With `wait=False`, entering raises BlockingIOError if it is taken.
 
         PostgreSQL drops its advisory locks when it restarts, without telling the holder, so the `flock` is kept too.
         """
-        with (
-            Lock(os.path.join(self.home.state, f"{name}.lock"), wait=wait),
-            self._advisory_lock(name, wait) if self.is_team else nullcontext(),
-        ):
+        entry = LockFile(f".chain-hub/state/{entry}.lock") if isinstance(entry, str) else entry  # OLD
+        key = os.path.basename(entry.relative(name)).removesuffix(".lock")
+        advisory = self._advisory_lock(key, wait) if self.is_team else nullcontext()
+        with entry.lock(self.home, name, wait=wait), advisory:
             yield
 
     @property
     def name(self) -> str:
-        """For a message. A password may also stand in the query, so that is left out."""
+        """What a message calls the database. A password may also stand in the query, so that is left out."""
+        if not self.is_team:
+            return f"database {self._file}"
         url = self.engine.url
         where = url.host or url.query.get("host") or "this machine"
-        return f"PostgreSQL database {url.database} on {where}" if self.is_team else f"database {self._file}"
+        return f"PostgreSQL database {url.database} on {where}"
 
     def close(self) -> None:
         self.engine.dispose()
@@ -119,6 +121,7 @@ class Store:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        """Migrate if need be, and turn the database's errors into ones with a remedy."""
         try:
             if self._migrated != self._identity():  # also when the file was deleted or replaced under a running hub
                 self.engine.dispose()
@@ -139,14 +142,15 @@ class Store:
 
 
 def open_store(home: Home, url: str | None = None) -> Store:
-    """The store, migrated to this release. One from a newer release is refused untouched."""
+    """Open the store, migrated to this release. One from a newer release is refused untouched."""
     store = Store(home, database_url(home, url))
     with store.reading():
         return store
 
 
 def database_url(home: Home, given: str | None = None) -> URL:
-    if not (text := given or os.environ.get("CHAIN_DATABASE_URL")):
+    text = given or os.environ.get("CHAIN_DATABASE_URL")
+    if not text:
         return URL.create("sqlite", database=home.database)
     try:
         url = make_url(text)
@@ -158,7 +162,7 @@ def database_url(home: Home, given: str | None = None) -> URL:
 
 
 def in_chunks(values: Sequence[T], size: int = 5000) -> Iterator[Sequence[T]]:
-    """Pieces small enough for one `IN (…)`."""
+    """Cut the values into pieces small enough for one `IN (…)`."""
     return (values[start : start + size] for start in range(0, len(values), size))
 
 

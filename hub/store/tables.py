@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import JSON, Index
 from sqlmodel import Field, SQLModel
 
+from hub.checks.levels import REMIND
 from hub.home.clock import now_utc
 
 # Batch migrations on SQLite need every constraint to have a name.
@@ -19,8 +20,7 @@ SQLModel.metadata.naming_convention = {
     "pk": "pk_%(table_name)s",
 }
 
-STATUSES = ("draft", "approved", "rejected", "applied", "failed", "undone")
-OPEN = ("draft", "approved", "failed")
+MAX_PRIORITY = 1000
 
 
 def _json(default: type) -> Any:
@@ -36,7 +36,7 @@ class Proposal(SQLModel, table=True):
     id: str = Field(primary_key=True)
     number: int = Field(default=0, index=True)  # the order in which they were made
     created_at: datetime = Field(default_factory=now_utc)
-    status: str = "draft"
+    status: str = "draft"  # pending; only pipeline/proposals/lifecycle.py changes it
     action: str = "add"
     origin: str = Field(default="capture", index=True)  # or `manual`, `pi:<id>`, `audit:<finding>:<learning>`
     lesson_key: str = Field(default="", index=True)
@@ -60,7 +60,7 @@ class Proposal(SQLModel, table=True):
     commands: list[str] = _json(list)
     symbols: list[str] = _json(list)
     tags: list[str] = _json(list)
-    enforce: str = "remind"
+    enforce: str = REMIND.name
     priority: int = 0
 
     learning_id: str = Field(index=True)
@@ -98,7 +98,7 @@ class Evidence(SQLModel, table=True):
 
     capture_id: str = Field(primary_key=True)
     proposal_id: str = Field(foreign_key="proposal.id")
-    draft: str
+    draft: str  # the name of its reflection
     at: datetime = Field(index=True)
     event: str
     session_id: str | None = None
@@ -106,7 +106,7 @@ class Evidence(SQLModel, table=True):
 
 
 class Reflection(SQLModel, table=True):
-    """An archive that generate has been through."""
+    """A reflection that generate has been through."""
 
     __tablename__ = "draft"
 

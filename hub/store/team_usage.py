@@ -16,7 +16,9 @@ from hub.store.team_tables import LaptopDay, LaptopTally
 
 _TALLIES = select(
     col(LaptopTally.learning_id),
-    *(func.sum(column) for column in (LaptopTally.delivered, LaptopTally.blocked, LaptopTally.opened)),
+    func.sum(LaptopTally.delivered),
+    func.sum(LaptopTally.blocked),
+    func.sum(LaptopTally.opened),
     func.min(LaptopTally.first_matched),
     func.max(LaptopTally.last_matched),
 ).group_by(LaptopTally.learning_id)
@@ -32,7 +34,7 @@ class TeamUsage(Usage):
         self._store = store
 
     def laptops(self) -> int:
-        """How many have sent counts: 0 unless this is a team's hub."""
+        """Return how many have sent counts: 0 unless this is a team's hub."""
         both = select(col(LaptopTally.laptop)).union(select(col(LaptopDay.laptop))).subquery()
         return int(self._rows(select(func.count()).select_from(both))[0][0])
 
@@ -43,26 +45,28 @@ class TeamUsage(Usage):
         return tallies
 
     def tally(self, learning_id: str) -> Tally:
-        own, rows = super().tally(learning_id), self._rows(_TALLIES.where(col(LaptopTally.learning_id) == learning_id))
+        own = super().tally(learning_id)
+        rows = self._rows(_TALLIES.where(col(LaptopTally.learning_id) == learning_id))
         return _added(own, Tally(*rows[0][1:])) if rows else own
 
     def weeks(self, project_id: str | None = None) -> list[Week]:
         own = [(day, *counts) for day, project, *counts in self.days() if project_id in (None, project)]
         sums: defaultdict[int, list[int]] = defaultdict(lambda: [0] * 5)
         for day, *counts in own + self._days(project_id):
-            monday = day - (day + 3) % 7
+            monday = day - (day + 3) % 7  # day 0 was a Thursday
             sums[monday] = [total + int(count) for total, count in zip(sums[monday], counts, strict=True)]
-        return [
-            Week(
-                str(date(1970, 1, 1) + timedelta(monday)), delivered, blocked, opened, sessions, size // BYTES_PER_TOKEN
-            )
-            for monday, (delivered, blocked, opened, sessions, size) in sorted(sums.items())
-        ]
+        weeks = []
+        for monday, (delivered, blocked, opened, sessions, size) in sorted(sums.items()):
+            start = date(1970, 1, 1) + timedelta(monday)
+            weeks.append(Week(str(start), delivered, blocked, opened, sessions, size // BYTES_PER_TOKEN))
+        return weeks
 
     def days_of_use(self, project_id: str | None = None, *, since: float = 0) -> list[int]:
-        rows = self._days(project_id)
-        worked = {day for day, delivered, blocked, _, sessions, _ in rows if delivered + blocked + sessions}
-        return sorted({*super().days_of_use(project_id, since=since), *(day for day in worked if day >= since // DAY)})
+        days = set(super().days_of_use(project_id, since=since))
+        for day, delivered, blocked, _, sessions, _ in self._days(project_id):
+            if day >= since // DAY and delivered + blocked + sessions:
+                days.add(day)
+        return sorted(days)
 
     def _days(self, project_id: str | None) -> list[tuple[Any, ...]]:
         return self._rows(_DAYS if project_id is None else _DAYS.where(col(LaptopDay.project_id) == project_id))

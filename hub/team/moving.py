@@ -37,7 +37,7 @@ def move_to_postgres(home: Home, url: str | None, progress: Progress = silently)
     with (
         source,
         open_store(home, url) as target,
-        source.lock("run"),
+        source.lock(layout.RUN_LOCK),
         pipeline_lock(source),
         source.writing() as frozen,  # holds off other writers until the file is gone
     ):

@@ -11,6 +11,7 @@ from sqlalchemy import Float, bindparam, case, delete, func, update
 from sqlmodel import col, select
 
 from hub.errors import HubError, Invalid, NotFound, Refused
+from hub.home import layout
 from hub.home.clock import iso, now, now_utc
 from hub.home.ids import new_id
 from hub.home.text import folded, one_line, storable
@@ -87,7 +88,7 @@ def create_token(store: Store, name: str, role: str, *, actor: str) -> NewToken:
         raise Invalid("invalid_token_name", cause, "Name the person or the job: Activity shows it.")
     secret = f"chain_{secrets.token_urlsafe(32)}"
     token = Token(id=new_id("T"), name=name, role=role, digest=_digest(secret))
-    with store.lock("tokens"), store.writing() as session:
+    with store.lock(layout.TOKENS_LOCK), store.writing() as session:
         if any(folded(other.name) == folded(name) for other in session.connection().execute(_LIVE)):
             raise Refused("token_name_taken", f"{name} has a token already.", "Revoke it, or choose another name.")
         session.add(token)
@@ -106,7 +107,7 @@ def list_tokens(store: Store) -> list[TokenRow]:
 def revoke_token(store: Store, name_or_id: str, *, actor: str) -> TokenRow:
     """Revoke a token and the browser sessions that began with it, at once and on every replica."""
     wanted = folded(storable(name_or_id))
-    with store.lock("tokens"), store.writing() as session:
+    with store.lock(layout.TOKENS_LOCK), store.writing() as session:
         live = session.exec(select(Token).where(col(Token.revoked_at).is_(None))).all()
         by_id = [token for token in live if folded(token.id) == wanted]
         found = by_id or [token for token in live if folded(token.name) == wanted]
@@ -121,7 +122,7 @@ def revoke_token(store: Store, name_or_id: str, *, actor: str) -> TokenRow:
 
 def clear_tokens(store: Store, *, actor: str) -> int:
     """Delete every token, so that the hub again asks for none on loopback."""
-    with store.lock("tokens"), store.writing() as session:
+    with store.lock(layout.TOKENS_LOCK), store.writing() as session:
         session.execute(delete(SignIn))
         if cleared := session.exec(delete(Token)).rowcount:
             log(session, "token", actor, "Removed every token.")

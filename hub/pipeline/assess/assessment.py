@@ -8,26 +8,30 @@ from hub.home.progress import Progress, silently
 from hub.inbox.finders import MODEL
 from hub.judge.noise import noise_reasons
 from hub.judge.risk import dangers
-from hub.pipeline.assess.relations import current_relations, find_relations, neighbours_of
+from hub.pipeline.assess.comparison import find_relations
+from hub.pipeline.assess.relations import current_relations, neighbours_of
 from hub.pipeline.assess.risk import assess
 from hub.pipeline.destinations.routing import route
+from hub.pipeline.proposals.actions import NEW_WORDING
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.store.tables import Evidence, Proposal
 
 _NOISE_PENALTY = 1_000_000  # below every real lesson, however often it is repeated
 _WEIGHTS = {"correction": 4, "failure": 3}
+_OTHER_WEIGHT = 2
+_REPEAT_WEIGHT = 3
 
 
 def judge_wording(
     now: Snapshot, session: Session, proposals: Sequence[Proposal], progress: Progress = silently
 ) -> list[Proposal]:
-    """Judges new or reworded proposals in a reading session. Returns all that changed, for the caller to save."""
-    worded = [proposal for proposal in proposals if proposal.action in ("add", "update")]
-    for proposal, noise in zip(worded, noise_reasons(now.home, [row.summary for row in worded]), strict=True):
-        if proposal.found_by == MODEL:
-            noise = None  # the model has judged that, and in any language
-        proposal.rank += _NOISE_PENALTY * (bool(proposal.noise) - bool(noise))
-        proposal.noise, proposal.dangers = noise, dangers(proposal.summary)
+    """Judge new or reworded proposals in a reading session. Return all that changed, for the caller to save."""
+    worded = [proposal for proposal in proposals if proposal.action in NEW_WORDING]
+    noises = noise_reasons(now.home, [proposal.summary for proposal in worded])
+    for proposal, noise in zip(worded, noises, strict=True):
+        # A model that found a lesson has judged it for noise already, and in any language.
+        _set_noise(proposal, None if proposal.found_by == MODEL else noise)
+        proposal.dangers = dangers(proposal.summary)
     changed = {proposal.id: proposal for proposal in proposals}
     with session.no_autoflush:
         for proposal_id, related in find_relations(now, session, worded, progress).items():
@@ -42,13 +46,16 @@ def store_risk(now: Snapshot, session: Session, proposals: Sequence[Proposal]) -
     others = neighbours_of(session, proposals) | {proposal.id: proposal for proposal in proposals}
     for proposal in proposals:
         where = route(now, proposal)
-        proposal.risk_level = assess(now, proposal, where, current_relations(now, proposal, where, others)).level
+        related = current_relations(now, proposal, where, others)
+        proposal.risk_level = assess(now, proposal, where, related).level
 
 
 def count_evidence(proposal: Proposal, event: str) -> None:
-    """Repeated corrections come first in the queue, and single notes last."""
+    """Count one more capture, and raise the rank: repeated corrections come first, and single notes last."""
     proposal.evidence_count += 1
-    proposal.rank += _WEIGHTS.get(event, 2) + (3 if proposal.evidence_count > 1 else 0)
+    proposal.rank += _WEIGHTS.get(event, _OTHER_WEIGHT)
+    if proposal.evidence_count > 1:
+        proposal.rank += _REPEAT_WEIGHT
 
 
 def recount_evidence(proposal: Proposal, evidence: Sequence[Evidence]) -> None:
@@ -57,3 +64,11 @@ def recount_evidence(proposal: Proposal, evidence: Sequence[Evidence]) -> None:
     proposal.rank = -_NOISE_PENALTY if proposal.noise else 0
     for row in evidence:
         count_evidence(proposal, row.event)
+
+
+def _set_noise(proposal: Proposal, noise: str | None) -> None:
+    if proposal.noise:
+        proposal.rank += _NOISE_PENALTY
+    if noise:
+        proposal.rank -= _NOISE_PENALTY
+    proposal.noise = noise

@@ -12,6 +12,8 @@ from hub.home.text import name_key
 from hub.inbox.record import Capture
 from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.pipeline.destinations.routing import projects_of
+from hub.pipeline.proposals import lifecycle
+from hub.pipeline.proposals.actions import REINFORCE, RETIRE
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.store.tables import Evidence, Proposal
 
@@ -30,25 +32,25 @@ class Grouping:
             self._placed[named] = proposal
 
     def proposal_for(self, capture: Capture) -> Proposal | None:
-        """The proposal that is said to hold the same lesson."""
+        """Return the proposal that is said to hold the same lesson."""
         proposal = self._placed.get(capture["id"]) or self._proposal(capture.get("same_as", ""))
-        if proposal is None or proposal.action == "retire" or not self._may_join(capture, proposal):
+        if proposal is None or proposal.action == RETIRE or not self._may_join(capture, proposal):
             return None
         return proposal
 
     def quoted_in(self, capture: Capture) -> Proposal | None:
-        """The proposal that holds the same lesson of the same turn, from before a model had worded it."""
+        """Return the proposal that holds the same lesson of the same turn, from before a model had worded it."""
         proposal = self._proposal(capture.get("rewords", ""))
         return proposal if proposal and self._may_join(capture, proposal) else None
 
     def merged_end(self, proposal: Proposal) -> Proposal:
-        """The proposal itself, or the one that it was merged into."""
+        """Return the proposal itself, or the one that it was merged into."""
         while proposal.merged_into:
             proposal = self._placed.get(proposal.merged_into) or self._session.get_one(Proposal, proposal.merged_into)
         return proposal
 
     def learning_for(self, capture: Capture) -> Learning | None:
-        """The learning that is said to be the same lesson."""
+        """Return the learning that is said to be the same lesson."""
         if not capture.get("same_as", "").startswith("L-"):
             return None
         visible = (None, *self._project_ids(capture))
@@ -64,7 +66,7 @@ class Grouping:
             proposal = self._proposal(name)
             if proposal is None:
                 found.append(name)
-            elif proposal.status == "applied" or proposal.action == "reinforce":
+            elif proposal.status == lifecycle.APPLIED or proposal.action == REINFORCE:
                 found.append(proposal.learning_id)
             else:
                 found.append(proposal.id)

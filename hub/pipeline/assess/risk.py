@@ -1,16 +1,24 @@
 """How closely a proposal should be read, and why."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from hub.checks.levels import stops
 from hub.home.assets import Asset
+from hub.home.destinations import BY_ASSET
 from hub.home.text import shorten
 from hub.inbox.finders import AGENT, MODEL
 from hub.pipeline.assess.relations import Related
-from hub.pipeline.destinations.routing import Route
+from hub.pipeline.destinations.route import Route
+from hub.pipeline.proposals.actions import ADD, NEW_WORDING, RETIRE, UPDATE
+from hub.pipeline.proposals.lifecycle import REJECTED
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.store.tables import Proposal
 
-LEVELS = ("low", "medium", "high")
+LOW = "low"
+MEDIUM = "medium"
+HIGH = "high"
+LEVELS = (LOW, MEDIUM, HIGH)
 
 
 @dataclass(frozen=True)
@@ -20,29 +28,18 @@ class Risk:
 
 
 def assess(now: Snapshot, proposal: Proposal, where: Route, related: list[Related]) -> Risk:
-    conflicts = [rule for rule in related if rule.relation == "conflict"]
-    high = [
-        *(["Every project's agents read this file."] if where.destination == "global" else []),
-        *(f"It conflicts with {rule.id}: {shorten(rule.summary, 120)}" for rule in conflicts),
-        *proposal.dangers,
-    ]
-    medium = [
-        *filter(None, [provenance(proposal)]),
-        *_changes(now, proposal, where),
-        *(_likeness(rule) for rule in related if rule not in conflicts),
-        *([f"It looks like noise: {proposal.noise}"] if proposal.noise else []),
-        *(["It is not worded as a rule yet."] if proposal.needs_rewording else []),
-        *([f"It was reworded by a model ({proposal.reworded_by})."] if proposal.reworded_by else []),
-        *(["It stops commands."] if proposal.enforce == "block" else []),
-    ]
-    if high or medium:
-        return Risk("high" if high else "medium", high + medium)
-    place = {"memory": "the project's memory", "repo": "the repository"}.get(where.destination, "an existing asset")
-    return Risk("low", [f"It {'adds' if proposal.action == 'add' else 'reinforces'} one lesson in {place}."])
+    high = list(_high_risks(proposal, where, related))
+    medium = list(_medium_risks(now, proposal, where, related))
+    if high:
+        return Risk(HIGH, high + medium)
+    if medium:
+        return Risk(MEDIUM, medium)
+    verb = "adds" if proposal.action == ADD else "reinforces"
+    return Risk(LOW, [f"It {verb} one lesson in {where.facts.phrase}."])
 
 
 def provenance(proposal: Proposal) -> str | None:
-    """Why it was not a person who chose these words as a rule."""
+    """Say who chose these words as a rule, unless it was a person."""
     if proposal.unverified:
         return "An agent captured it, and it is unverified: no quote of it was found in what you typed."
     if proposal.found_by == AGENT:
@@ -52,17 +49,46 @@ def provenance(proposal: Proposal) -> str | None:
     return "It was found in a transcript." if proposal.found_by else None
 
 
-def _changes(now: Snapshot, proposal: Proposal, where: Route) -> list[str]:
-    reasons = {"update": ["It replaces a rule."], "retire": ["It retires a rule."]}.get(proposal.action, [])
+def _high_risks(proposal: Proposal, where: Route, related: list[Related]) -> Iterator[str]:
+    if where.facts.needs_confirmation:
+        yield "Every project's agents read this file."
+    for rule in related:
+        if rule.relation == "conflict":
+            yield f"It conflicts with {rule.id}: {shorten(rule.summary, 120)}"
+    yield from proposal.dangers
+
+
+def _medium_risks(now: Snapshot, proposal: Proposal, where: Route, related: list[Related]) -> Iterator[str]:
+    if source := provenance(proposal):
+        yield source
+    yield from _changes(now, proposal, where)
+    for rule in related:
+        if rule.relation != "conflict":
+            yield _likeness(rule)
+    if proposal.noise:
+        yield f"It looks like noise: {proposal.noise}"
+    if proposal.needs_rewording:
+        yield "It is not worded as a rule yet."
+    if proposal.reworded_by:
+        yield f"It was reworded by a model ({proposal.reworded_by})."
+    if stops(proposal.enforce):
+        yield "It stops commands."
+
+
+def _changes(now: Snapshot, proposal: Proposal, where: Route) -> Iterator[str]:
+    if proposal.action == UPDATE:
+        yield "It replaces a rule."
+    if proposal.action == RETIRE:
+        yield "It retires a rule."
     asset = Asset.parse(proposal.asset)
-    if where.destination == "hub" and proposal.action in ("add", "update") and not now.assets.exists(asset):
+    writes_asset = where.facts.placed_by == BY_ASSET and proposal.action in NEW_WORDING
+    if writes_asset and not now.assets.exists(asset):
         near = now.assets.nearest(asset)
-        reasons.append(f"It creates the {asset.kind} {asset.slug}." + (f" Did you mean {near.slug}?" if near else ""))
-    return reasons
+        hint = f" Did you mean {near.slug}?" if near else ""
+        yield f"It creates the {asset.kind} {asset.slug}.{hint}"
 
 
 def _likeness(rule: Related) -> str:
-    likeness = f"It {'says the same as' if rule.relation == 'same' else 'is related to'} {rule.id}"
-    if rule.status == "rejected":
-        return f"{likeness}, which was rejected."
-    return f"{likeness}."
+    verb = "says the same as" if rule.relation == "same" else "is related to"
+    remark = ", which was rejected" if rule.status == REJECTED else ""
+    return f"It {verb} {rule.id}{remark}."

@@ -18,8 +18,9 @@ class Reach:
 
 
 def reach_of(now: Snapshot, project: Project | None, paths: Sequence[str]) -> Reach | None:
-    """None if there are no paths, or no checkout to count in."""
+    """Count the files that match. Return None if there are no paths, or no checkout to count in."""
     checkout = now.checkout(project) if project and paths else None
-    if checkout is None or (files := now.files_in(checkout)) is None:
+    files = now.files_in(checkout) if checkout else None
+    if files is None:
         return None
     return Reach(len(matching_paths(paths, files)), len(files))

@@ -4,10 +4,11 @@ import getpass
 from dataclasses import dataclass
 from datetime import timedelta
 
+from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, func, select
 
 from hub.home.clock import iso, now_utc
-from hub.home.projects import HUB_WIDE, list_projects, matching_projects
+from hub.home.projects import HUB_WIDE, Project, list_projects, matching_projects
 from hub.home.text import name_key, storable
 from hub.store.database import Store
 from hub.store.tables import Activity, Proposal
@@ -36,7 +37,9 @@ def log(
 ) -> None:
     row = Activity(kind=kind, actor=actor, summary=storable(summary), run_id=run_id)
     if proposal:
-        row.project, row.project_id, row.proposal_id = proposal.project_name, proposal.project_id, proposal.id
+        row.project = proposal.project_name
+        row.project_id = proposal.project_id
+        row.proposal_id = proposal.id
     session.add(row)
 
 
@@ -49,26 +52,31 @@ def record(store: Store, kind: str, actor: str, summary: str, project: str | Non
 def list_activity(
     store: Store, *, project: str | None = None, days: float = 30, limit: int = 200, offset: int = 0
 ) -> tuple[list[ActivityRow], int]:
-    """A page of it, newest first, and the total. `project` is a name, an id or `hub-wide`."""
+    """Return a page of it, newest first, and the total. `project` is a name, an id or `hub-wide`."""
     projects = list_projects(store.home)
-    wanted = [col(Activity.at) >= now_utc() - timedelta(days=min(days, 20_000))]
+    since = now_utc() - timedelta(days=min(days, 20_000))
+    wanted = [col(Activity.at) >= since]
     with store.reading() as session:
-        if project == HUB_WIDE:
-            wanted.append(col(Activity.project).is_(None))
-        elif project:
-            linked = matching_projects(projects, project)
-            keys = {name_key(project), *(name_key(found.name) for found in linked)}
-            names = [name for name in session.exec(select(Activity.project).distinct()) if name_key(name or "") in keys]
-            by_tag = col(Activity.project_id).is_(None) & col(Activity.project).in_(names)
-            wanted.append(col(Activity.project_id).in_([found.id for found in linked]) | by_tag)
+        if project:
+            wanted.append(_in_project(session, projects, project))
         total = session.exec(select(func.count()).select_from(Activity).where(*wanted)).one()
         newest_first = select(Activity).where(*wanted).order_by(col(Activity.at).desc(), col(Activity.id).desc())
         rows = session.exec(newest_first.offset(offset).limit(limit)).all()
-    shown = {found.id: found.name for found in projects}
-    return [
-        ActivityRow(
-            *(iso(row.at), row.kind, row.actor, shown.get(row.project_id or "", row.project)),
-            *(row.summary, row.proposal_id, row.run_id),
-        )
-        for row in rows
-    ], total
+    names = {found.id: found.name for found in projects}
+    page = []
+    for row in rows:
+        name = names.get(row.project_id or "", row.project)
+        page.append(ActivityRow(iso(row.at), row.kind, row.actor, name, row.summary, row.proposal_id, row.run_id))
+    return page, total
+
+
+def _in_project(session: Session, projects: list[Project], typed: str) -> ColumnElement[bool]:
+    if typed == HUB_WIDE:
+        return col(Activity.project).is_(None)
+    linked = matching_projects(projects, typed)
+    by_id = col(Activity.project_id).in_([project.id for project in linked])
+    keys = {name_key(typed), *(name_key(project.name) for project in linked)}
+    tags = session.exec(select(Activity.project).distinct())
+    its_tags = [tag for tag in tags if name_key(tag or "") in keys]
+    by_tag = col(Activity.project_id).is_(None) & col(Activity.project).in_(its_tags)
+    return by_id | by_tag

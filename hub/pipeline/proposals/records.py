@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlmodel import Session, col, func, select
 
@@ -65,6 +65,12 @@ def scope_of(proposal: Proposal) -> Scope:
     return Scope.from_lists({name: getattr(proposal, name) for name in SCOPE_NAMES})
 
 
+def set_scope(proposal: Proposal, lists: Mapping[str, list[str]]) -> None:
+    """Replace the patterns of the kinds that `lists` names. Each kind has a column of its own."""
+    for name, patterns in lists.items():
+        setattr(proposal, name, patterns)
+
+
 def next_number(session: Session) -> int:
     highest = session.exec(select(func.max(Proposal.number))).one()
     return (highest or 0) + 1
@@ -80,6 +86,12 @@ def tell_hooks(store: Store) -> None:
 
 def lesson_key(owner: str, text: str) -> str:
     return hashlib.sha256(f"{owner}\n{folded(text)}".encode()).hexdigest()[:16]
+
+
+def wording_key(proposal: Proposal, project: Project | None) -> str:
+    """Return the key that the proposal's present summary would have as a lesson of this project."""
+    owner = owner_of(project, proposal.project_name, proposal.project_key)
+    return lesson_key(owner, proposal.summary)
 
 
 def owner_of(project: Project | None, name: str | None, key: str | None) -> str:

@@ -10,7 +10,7 @@ from hub.home.assets import Assets
 from hub.home.files import read_verbatim
 from hub.home.git import project_files
 from hub.home.paths import Home
-from hub.home.projects import Place, Project, linked_checkout, list_projects
+from hub.home.projects import Place, Project, linked_checkout, list_projects, matching_projects
 from hub.home.settings import Settings, settings_or_defaults
 from hub.knowledge.index import Index, open_index
 from hub.knowledge.learning import Learning
@@ -22,7 +22,9 @@ MAX_FILE_BYTES = 16 * 1024 * 1024
 
 class Snapshot:
     def __init__(self, store: Store, place: Place | None, resources: ExitStack) -> None:
-        self.store, self.home, self.place = store, store.home, place
+        self.store = store
+        self.home = store.home
+        self.place = place
         self._resources = resources
         self._texts: dict[str, str | None] = {}
         self._notes: dict[str, Learning | None] = {}
@@ -45,8 +47,16 @@ class Snapshot:
     def index(self) -> Index:
         return self._resources.enter_context(open_index(self.home, place=self.place))
 
+    def project(self, project_id: str | None) -> Project | None:
+        return next((project for project in self.projects if project.id == project_id), None)
+
+    def projects_tagged(self, project_id: str | None, name: str | None, key: str | None = None) -> list[Project]:
+        """Return the linked project with this id, or else all that the name and key fit."""
+        project = self.project(project_id)
+        return [project] if project else matching_projects(self.projects, name, key)
+
     def checkout(self, project: Project) -> str | None:
-        """The checkout that the command runs in, if it is this project's; else the linked one."""
+        """Return the checkout that the command runs in, if it is this project's; else the linked one."""
         place = self.place
         if place and place.checkout and place.project and place.project.id == project.id:
             return place.checkout.root
@@ -61,8 +71,9 @@ class Snapshot:
 
     def note(self, file: str) -> Learning | None:
         if file not in self._notes:
+            path = self.home.path(file)
             try:
-                self._notes[file] = read_note(self.home.path(file)) if os.path.isfile(self.home.path(file)) else None
+                self._notes[file] = read_note(path) if os.path.isfile(path) else None
             except HubError:
                 self._notes[file] = None
         return self._notes[file]
@@ -73,7 +84,7 @@ class Snapshot:
         return self._listings[checkout]
 
     def forget_files(self) -> None:
-        """For whoever is about to write, and must plan against the files as they are now."""
+        """Drop what was read, for whoever is about to write and must plan against the files as they are now."""
         self._texts.clear()
         self._notes.clear()
         self.__dict__.pop("settings", None)
@@ -86,6 +97,7 @@ def snapshot(store: Store, place: Place | None = None) -> Iterator[Snapshot]:
 
 
 def read_target(home: Home, file: str) -> str | None:
+    """Return the text of a file that may be written, or None if it does not exist."""
     path = home.path(file)
     if os.path.exists(path) and not os.path.isfile(path):
         raise Refused("not_a_file", f"{path} is not a file.", "Move it away, or choose another destination.")

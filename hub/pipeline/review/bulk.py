@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from hub.errors import HubError
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place
+from hub.pipeline.assess.risk import LOW
+from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.records import find_proposal
-from hub.pipeline.proposals.snapshot import snapshot
-from hub.pipeline.review.decisions import mark_approved, reject
+from hub.pipeline.review.decisions import changing, mark_approved, reject
 from hub.pipeline.review.queue import list_proposals
 from hub.pipeline.review.views import ProposalView
 from hub.pipeline.write.aftermath import catch_up
-from hub.pipeline.write.apply import Applied, Outcome, apply
-from hub.pipeline.write.journal import pipeline_lock
+from hub.pipeline.write.apply import Outcome, apply
 from hub.store.database import Store
 
 
@@ -42,7 +42,7 @@ def approve_many(
 ) -> list[Outcome]:
     """Approve each id, given with the digest that was shown or None, going on past those that are refused."""
     outcomes = []
-    with pipeline_lock(store), snapshot(store, place) as now, store.writing() as session:
+    with changing(store, place) as (now, session):
         for typed, digest in seen.items():
             try:
                 with session.begin_nested():
@@ -50,7 +50,7 @@ def approve_many(
                     mark_approved(now, session, proposal, actor, digest, update, append)
                 outcomes.append(Outcome(proposal.id, True, proposal.learning_id))
             except HubError as error:
-                outcomes.append(Outcome(typed, False, error=str(error), code=error.code))
+                outcomes.append(Outcome.refused(typed, error))
     catch_up(store, [outcome.id for outcome in outcomes if outcome.ok], place=place)
     return outcomes
 
@@ -62,15 +62,17 @@ def reject_many(store: Store, seen: Mapping[str, str | None], reason: str | None
         try:
             outcomes.append(Outcome(reject(store, typed, reason, actor=actor, digest=digest), True))
         except HubError as error:
-            outcomes.append(Outcome(typed, False, error=str(error), code=error.code))
+            outcomes.append(Outcome.refused(typed, error))
     return outcomes
 
 
 def low_risk(store: Store, *, project: str | None = None, place: Place | None = None) -> LowRisk:
-    """What Approve all low-risk would write now."""
-    drafts, _ = list_proposals(store, status="draft", project=project, most_evidence=1, place=place)
-    low = [view for view in drafts if view.risk_level == "low"]
-    return LowRisk([view for view in low if not view.blocked], [view for view in low if view.blocked])
+    """Return what Approve all low-risk would write now."""
+    pending, _ = list_proposals(store, status=lifecycle.PENDING, project=project, most_evidence=1, place=place)
+    low = [view for view in pending if view.risk_level == LOW]
+    ready = [view for view in low if not view.blocked]
+    waiting = [view for view in low if view.blocked]
+    return LowRisk(ready, waiting)
 
 
 def approve_all_low_risk(
@@ -86,7 +88,9 @@ def approve_all_low_risk(
     seen = {view.id: view.digest for view in found.ready}
     considered = len(found.ready) + len(found.waiting)
     if shown is not None:
-        seen, considered = {key: digest or seen[key] for key, digest in shown.items() if key in seen}, len(shown)
+        seen = {key: digest or seen[key] for key, digest in shown.items() if key in seen}
+        considered = len(shown)
     approved = [outcome.id for outcome in approve_many(store, seen, actor=actor, place=place) if outcome.ok]
-    result: Applied = apply(store, approved, actor=actor, place=place, progress=progress)
-    return BulkApplied(result.run_id, result.applied, result.failed, considered - result.applied - result.failed)
+    result = apply(store, approved, actor=actor, place=place, progress=progress)
+    skipped = considered - result.applied - result.failed
+    return BulkApplied(result.run_id, result.applied, result.failed, skipped)

@@ -1,7 +1,6 @@
 """The review queue: proposals filtered, most useful first, a page at a time."""
 
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import ColumnElement, and_, false, or_, update
@@ -11,15 +10,20 @@ from hub.errors import Invalid
 from hub.home.projects import HUB_WIDE, Place, matching_projects
 from hub.home.text import name_key
 from hub.pipeline.assess.risk import LEVELS
+from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.review.views import ProposalView, view_all
 from hub.pipeline.write.journal import finish_interrupted
 from hub.store.database import Store
-from hub.store.tables import OPEN, STATUSES, Evidence, Proposal, Reflection
+from hub.store.tables import Evidence, Proposal, Reflection
 
 HELD_BACK = "held-back"  # in a filter by status: rejected, and captured again since
 
 _Tag = tuple[str | None, str | None, str | None]  # a proposal's project id, name and key
+_TAG_COLUMNS = (col(Proposal.project_id), col(Proposal.project_name), col(Proposal.project_key))
+
+_BY_RANK: tuple[Any, ...] = (col(Proposal.rank).desc(), col(Proposal.number))
+_BY_DECISION: tuple[Any, ...] = (col(Proposal.decided_at).desc().nulls_last(), col(Proposal.number))
 
 
 @dataclass(frozen=True)
@@ -42,16 +46,16 @@ def list_proposals(
     with_archived: bool = True,
     place: Place | None = None,
 ) -> tuple[list[ProposalView], int]:
-    """A page and the total. `status` is one, several with commas, or `all`; by default, those that still wait."""
+    """Return a page and the total. `status` is one, several with commas, or `all`; by default, the open ones."""
     finish_interrupted(store)
     with snapshot(store, place) as now, store.reading() as session:
         wanted = _wanted(now, session, status, project, risk)
-        wanted += [] if with_archived else [col(Proposal.archived).is_(False)]
+        if not with_archived:
+            wanted.append(col(Proposal.archived).is_(False))
         total = session.exec(select(func.count()).select_from(Proposal).where(*wanted)).one()
+        are_decided = set(_statuses(status)).isdisjoint(lifecycle.OPEN)
+        order = _BY_DECISION if are_decided else _BY_RANK
         # Only ids are sorted, so that a long queue's wide rows are never read.
-        order: tuple[Any, ...] = (col(Proposal.rank).desc(), col(Proposal.number))
-        if set(_statuses(status)).isdisjoint(OPEN):
-            order = (col(Proposal.decided_at).desc().nulls_last(), col(Proposal.number))
         page = select(Proposal.id).where(*wanted).order_by(*order).offset(offset).limit(limit)
         rows = session.exec(select(Proposal).where(col(Proposal.id).in_(page)).order_by(*order)).all()
         return view_all(now, session, rows, most_evidence), total
@@ -62,25 +66,24 @@ def proposal_ids(
 ) -> list[str]:
     with snapshot(store) as now, store.reading() as session:
         matching = select(Proposal.id).where(*_wanted(now, session, status, project, risk))
-        return list(session.exec(matching.order_by(col(Proposal.rank).desc(), col(Proposal.number))))
+        return list(session.exec(matching.order_by(*_BY_RANK)))
 
 
 def list_groups(store: Store, *, status: str | None = None) -> list[Group]:
-    """Hub-wide first, then the projects that have such proposals."""
+    """Count such proposals by project: the hub-wide ones first, then each project that has any."""
+    groups: dict[str, Group] = {}
     with snapshot(store) as now, store.reading() as session:
-        counts: Counter[str] = Counter()
-        groups: dict[str, tuple[str | None, bool]] = {}
         for tag, count in _tags(session, status):
-            key, name, linked = _group(now, tag)
-            counts[key] += count
-            groups.setdefault(key, (name, linked))
-    found = (Group(key, *groups[key], count) for key, count in counts.items())
-    return sorted(found, key=lambda group: (group.name or "").casefold())
+            empty = _group(now, tag)
+            group = groups.get(empty.key, empty)
+            groups[group.key] = replace(group, count=group.count + count)
+    return sorted(groups.values(), key=lambda group: (group.name or "").casefold())
 
 
 def archive_proposals(store: Store) -> int:
     """Mark the applied, rejected and failed ones as archived."""
-    done = col(Proposal.status).in_(("applied", "rejected", "failed")) & col(Proposal.archived).is_(False)
+    statuses = (lifecycle.APPLIED, lifecycle.REJECTED, lifecycle.FAILED)
+    done = col(Proposal.status).in_(statuses) & col(Proposal.archived).is_(False)
     with store.writing() as session:
         return session.exec(update(Proposal).where(done).values(archived=True)).rowcount
 
@@ -94,45 +97,60 @@ def _wanted(
             raise Invalid("invalid_risk", f"There is no risk level {risk!r}.", f"Use {', '.join(LEVELS)}.")
         wanted.append(col(Proposal.risk_level) == risk)
     if project:
-        keys = {project, name_key(project), *(found.id for found in matching_projects(now.projects, project))}
-        tags = [tag for tag, _ in _tags(session, status) if _group(now, tag)[0] in keys]
-        columns = (col(Proposal.project_id), col(Proposal.project_name), col(Proposal.project_key))
-        wanted.append(or_(false(), *(and_(*(c == v for c, v in zip(columns, tag, strict=True))) for tag in tags)))
+        wanted.append(_in_project(now, session, status, project))
     return wanted
 
 
+def _in_project(now: Snapshot, session: Session, status: str | None, project: str) -> ColumnElement[bool]:
+    keys = {project, name_key(project)}
+    keys.update(found.id for found in matching_projects(now.projects, project))
+    its_tags = []
+    for tag, _ in _tags(session, status):
+        if _group(now, tag).key in keys:
+            same = [column == value for column, value in zip(_TAG_COLUMNS, tag, strict=True)]
+            its_tags.append(and_(*same))
+    return or_(false(), *its_tags)
+
+
 def _has_status(status: str | None) -> ColumnElement[bool]:
+    has_status = col(Proposal.status).in_(_statuses(status))
     if status != HELD_BACK:
-        return col(Proposal.status).in_(_statuses(status))
+        return has_status
     came_later = col(Proposal.decided_at).is_(None) | (col(Reflection.processed_at) > col(Proposal.decided_at))
-    its_drafts = (Evidence.proposal_id == Proposal.id, Evidence.draft == Reflection.name)
-    is_rejected = (col(Proposal.status) == "rejected") & col(Proposal.merged_into).is_(None)
-    return is_rejected & select(Evidence.capture_id).where(*its_drafts, came_later).exists()
+    later_evidence = select(Evidence.capture_id).where(
+        Evidence.proposal_id == Proposal.id,
+        Evidence.draft == Reflection.name,
+        came_later,
+    )
+    return has_status & col(Proposal.merged_into).is_(None) & later_evidence.exists()
 
 
 def _statuses(status: str | None) -> tuple[str, ...]:
+    if not status:
+        return lifecycle.OPEN
     if status == HELD_BACK:
-        return ("rejected",)
-    named = tuple(word.strip() for word in status.lower().split(",")) if status else OPEN
+        return (lifecycle.REJECTED,)
+    named = tuple(lifecycle.status_named(word.strip()) for word in status.lower().split(","))
     if "all" in named:
-        return STATUSES
-    if not set(named) <= set(STATUSES):
-        raise Invalid(
-            "invalid_status", f"There is no status {status!r}.", f"Use {', '.join(STATUSES)}, {HELD_BACK} or all."
-        )
+        return lifecycle.STATUSES
+    if not set(named) <= set(lifecycle.STATUSES):
+        choices = ", ".join(map(lifecycle.word_for, lifecycle.STATUSES))
+        raise Invalid("invalid_status", f"There is no status {status!r}.", f"Use {choices}, {HELD_BACK} or all.")
     return named
 
 
 def _tags(session: Session, status: str | None) -> list[tuple[_Tag, int]]:
-    columns = (col(Proposal.project_id), col(Proposal.project_name), col(Proposal.project_key))
-    counting = select(*columns, func.count()).where(_has_status(status))
-    rows = session.exec(counting.group_by(col(Proposal.status), *columns))  # in the order of the index
+    counting = select(*_TAG_COLUMNS, func.count()).where(_has_status(status))
+    rows = session.exec(counting.group_by(col(Proposal.status), *_TAG_COLUMNS))  # in the order of the index
     return [((project_id, name, key), count) for project_id, name, key, count in rows]
 
 
-def _group(now: Snapshot, tag: _Tag) -> tuple[str, str | None, bool]:
+def _group(now: Snapshot, tag: _Tag) -> Group:
+    """Return the group that proposals with this tag fall in, as yet uncounted."""
     project_id, name, key = tag
     if name is None:
-        return HUB_WIDE, None, True
-    found = [one for one in now.projects if one.id == project_id] or matching_projects(now.projects, name, key)
-    return (found[0].id, found[0].name, True) if len(found) == 1 else (name_key(name), name, False)
+        return Group(HUB_WIDE, None, linked=True, count=0)
+    found = now.projects_tagged(project_id, name, key)
+    if len(found) == 1:
+        return Group(found[0].id, found[0].name, linked=True, count=0)
+    return Group(name_key(name), name, linked=False, count=0)

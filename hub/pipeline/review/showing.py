@@ -6,11 +6,10 @@ from typing import Any, cast
 from hub.errors import Refused
 from hub.inbox.finders import AGENT, SCAN, finder_of
 from hub.inbox.record import Capture
-from hub.pipeline.review.edit import Changes, suggested_changes
+from hub.pipeline.review.changes import Changes
+from hub.pipeline.review.edit import suggested_changes
 from hub.pipeline.review.views import ProposalView
 from hub.transcripts.quotes import Typed
-
-_PROVENANCE_STARTS = ("An agent ", "A model (", "It was found in a transcript")
 
 
 @dataclass(frozen=True)
@@ -28,13 +27,6 @@ def quotes(view: ProposalView) -> list[Quote]:
     return [_quote(view, row) for row in view.evidence]
 
 
-def provenance(view: ProposalView) -> str | None:
-    """The risk reason that only says who worded the proposal. Nearly every card has one, so it is no warning."""
-    if view.found_by is None:
-        return None
-    return next((reason for reason in view.risk_reasons if reason.startswith(_PROVENANCE_STARTS)), None)
-
-
 def own_words_label(view: ProposalView) -> str:
     if view.found_by == SCAN and view.evidence and view.evidence[0]["event"] == "failure":
         return "First wording"  # of a suspicious turn, by Chain
@@ -45,7 +37,7 @@ def own_words_label(view: ProposalView) -> str:
 
 
 def accepted_reach(view: ProposalView) -> Changes:
-    """The edit that accepts the suggested reach. Refuses if there is none."""
+    """Return the edit that accepts the suggested reach, or refuse if there is none."""
     changes = suggested_changes(view)
     if changes is None:
         remedy = "Give it a scope or a destination yourself."
@@ -54,7 +46,7 @@ def accepted_reach(view: ProposalView) -> Changes:
 
 
 def _was_found(view: ProposalView, said: str) -> bool:
-    """Finding one agent's quote says nothing of another that was added to the same proposal."""
+    """Whether the user was seen to type this. Finding one agent's quote says nothing of the proposal's others."""
     if view.unverified or view.found_by is None:
         return False
     return bool(Typed(view.own_words).passage(said))

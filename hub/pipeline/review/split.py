@@ -13,13 +13,14 @@ from hub.home.text import counted, folded
 from hub.inbox.record import Capture
 from hub.pipeline.assess.assessment import judge_wording, recount_evidence
 from hub.pipeline.assess.lessons import Lessons
-from hub.pipeline.destinations.routing import route
+from hub.pipeline.proposals import lifecycle
+from hub.pipeline.proposals.actions import REINFORCE
 from hub.pipeline.proposals.activity import log
 from hub.pipeline.proposals.records import evidence_for, normal_id
 from hub.pipeline.proposals.snapshot import Snapshot
-from hub.pipeline.review.decisions import check_digest, deciding, expect_status, record_decision
+from hub.pipeline.review.decisions import decide, deciding, route_as_seen
 from hub.store.database import Store
-from hub.store.tables import OPEN, Evidence, Proposal
+from hub.store.tables import Evidence, Proposal
 
 
 def split(
@@ -33,11 +34,11 @@ def split(
 ) -> list[str]:
     """Move the named captures to one new proposal; with none named, each grouped wording to one of its own.
 
-    Returns the ids of the new proposals.
+    Return the ids of the new proposals.
     """
     with deciding(store, proposal_id, place) as (now, session, proposal):
-        expect_status(proposal, (*OPEN, "rejected", "undone"))
-        check_digest(proposal, route(now, proposal), digest)
+        lifecycle.require(proposal, lifecycle.SPLIT)
+        route_as_seen(now, proposal, digest)
         evidence = evidence_for(session, [proposal])[proposal.id]
         parts = [_named(evidence, capture_ids)] if capture_ids else _by_wording(evidence)
         if not parts:
@@ -46,9 +47,9 @@ def split(
         made = _propose_apart(now, session, proposal, parts)
         staying = [row for row in evidence if row.proposal_id == proposal.id]
         recount_evidence(proposal, staying)
-        if proposal.action == "reinforce" and not staying:
+        if proposal.action == REINFORCE and not staying:
             proposal.merged_into = made[0].id
-            record_decision(session, proposal, "rejected", actor, f"Split into {made[0].id}.")
+            decide(session, proposal, lifecycle.SPLIT, actor, f"Split into {made[0].id}.")
         log(session, "split", actor, f"{counted(len(made), 'proposal')} split from: {proposal.summary}", proposal)
     return [new.id for new in made]
 

@@ -10,21 +10,27 @@ from sqlmodel import Session
 from hub.errors import Refused
 from hub.home.assets import Asset
 from hub.home.clock import iso
+from hub.home.destinations import BY_ASSET
 from hub.home.projects import Place
 from hub.home.text import counted
 from hub.language.suggested_scope import suggest_scope
 from hub.matching.scope import Scope
 from hub.pipeline.assess.relations import Related, also_in, current_relations, neighbours_of
 from hub.pipeline.assess.risk import assess, provenance
+from hub.pipeline.destinations.digest import digest
 from hub.pipeline.destinations.reach import Reach, reach_of
-from hub.pipeline.destinations.readers import unread_warnings
-from hub.pipeline.destinations.routing import Route, digest, route, scope_of
-from hub.pipeline.proposals.records import evidence_for, find_proposal
+from hub.pipeline.destinations.route import Route
+from hub.pipeline.destinations.routing import route
+from hub.pipeline.proposals import lifecycle
+from hub.pipeline.proposals.actions import ADD, NEW_WORDING, REINFORCE, UPDATE
+from hub.pipeline.proposals.records import evidence_for, find_proposal, scope_of
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
+from hub.pipeline.review import warnings
+from hub.pipeline.review.decisions import needs_global_confirmation
 from hub.pipeline.write.plan import MAX_CITATIONS, WritePlan, plan_apply
 from hub.pipeline.write.to_learning import confidence
 from hub.store.database import Store
-from hub.store.tables import OPEN, Evidence, Proposal
+from hub.store.tables import Evidence, Proposal
 
 
 @dataclass(frozen=True)
@@ -91,22 +97,18 @@ def get_proposal(store: Store, proposal_id: str, *, place: Place | None = None) 
 
 def get_proposals(store: Store, proposal_ids: Sequence[str], *, place: Place | None = None) -> list[ProposalView]:
     with snapshot(store, place) as now, store.reading() as session:
-        found = (find_proposal(session, typed) for typed in proposal_ids)
-        return view_all(now, session, list({proposal.id: proposal for proposal in found}.values()))
+        found = [find_proposal(session, typed) for typed in proposal_ids]
+        unique = {proposal.id: proposal for proposal in found}
+        return view_all(now, session, list(unique.values()))
 
 
 def view_all(
     now: Snapshot, session: Session, proposals: Sequence[Proposal], most_evidence: int | None = None
 ) -> list[ProposalView]:
-    evidence = evidence_for(session, proposals, most_evidence and max(most_evidence, MAX_CITATIONS))
+    most_read = max(most_evidence, MAX_CITATIONS) if most_evidence else most_evidence  # the diff cites that many
+    evidence = evidence_for(session, proposals, most_read)
     others = neighbours_of(session, proposals)
     return [_view(now, proposal, evidence[proposal.id], others, most_evidence) for proposal in proposals]
-
-
-def touches_global(now: Snapshot, proposal: Proposal, where: Route) -> bool:
-    subject = now.note(proposal.subject_file) if proposal.subject_file else None
-    writes_there = where.destination == "global" or (subject is not None and subject.destination == "global")
-    return writes_there and proposal.action != "reinforce"
 
 
 def _view(
@@ -116,10 +118,11 @@ def _view(
     related = current_relations(now, proposal, where, others)
     risk = assess(now, proposal, where, related)
     plan, blocked = _try_plan(now, proposal, where, evidence)
-    is_open, is_new = proposal.status in OPEN, proposal.action in ("add", "update")
-    asset, scope = Asset.parse(proposal.asset), scope_of(proposal)
-    near = now.assets.nearest(asset) if where.destination == "hub" else None
-    suggested = _suggested_scope(proposal) if is_open and is_new and not scope else Scope()
+    asset = Asset.parse(proposal.asset) if where.facts.placed_by == BY_ASSET else None
+    near = now.assets.nearest(asset) if asset else None
+    scope = scope_of(proposal)
+    suggested = _suggested_scope(proposal)
+    captures = [row.capture for row in evidence]
     return ProposalView(
         id=proposal.id,
         created_at=iso(proposal.created_at),
@@ -130,21 +133,21 @@ def _view(
         project=where.project.name if where.project else proposal.project_name,
         destination=where.destination,
         target_path=_target_path(proposal, where),
-        blocked=str(blocked) if blocked and is_open else None,
+        blocked=str(blocked) if blocked else None,
         risk_level=risk.level,
         risk_reasons=risk.reasons,
-        evidence=[row.capture for row in evidence[:most]],
+        evidence=captures[:most],
         related=related,
-        diff_preview=proposal.applied_diff if proposal.status == "applied" else plan.diff() if plan else "",
+        diff_preview=_diff(proposal, plan),
         learning_id=proposal.learning_id,
-        kind=f"{asset.kind if where.destination == 'hub' else 'rule'}_patch",
-        rationale=proposal.rationale or _rationale(proposal),
+        kind=f"{asset.kind}_patch" if asset else "rule_patch",
+        rationale=_rationale(proposal),
         confidence=confidence(proposal),
-        evidence_refs=[f"reflect:distill-{name}.md" for name in dict.fromkeys(row.draft for row in evidence)],
+        evidence_refs=_evidence_refs(evidence),
         rollback_hint=f"`chain undo {proposal.id}` takes back these lines and no others.",
         evidence_count=proposal.evidence_count,
-        blocked_code=blocked.code if blocked and is_open else None,
-        project_id=where.project.id if where.project else None,
+        blocked_code=blocked.code if blocked else None,
+        project_id=where.project_id,
         checkout=where.checkout,
         asset=proposal.asset,
         suggested_asset=near.slug if near else None,
@@ -157,11 +160,11 @@ def _view(
         enforce=proposal.enforce,
         priority=proposal.priority,
         category=proposal.category,
-        replaces=(proposal.subject_id or proposal.replaced_text) if proposal.action == "update" else None,
-        needs_choice=proposal.action == "add" and any(rule.needs_choice for rule in related),
-        needs_global_confirmation=touches_global(now, proposal, where),
+        replaces=_replaces(proposal),
+        needs_choice=_needs_choice(proposal, related),
+        needs_global_confirmation=needs_global_confirmation(now, proposal, where),
         also_in=also_in(now, proposal),
-        warnings=_warnings(plan, where) + _local_path_warning(proposal, where),
+        warnings=_warnings(proposal, where, plan),
         own_words=proposal.own_words,
         needs_rewording=proposal.needs_rewording,
         drafting=proposal.drafting,
@@ -172,58 +175,83 @@ def _view(
         provenance=provenance(proposal),
         found_by=proposal.found_by,
         unverified=proposal.unverified,
-        grouped=sum("same_as" in row.capture for row in evidence),
-        suggests_everywhere=is_open and _suggests_everywhere(proposal),
+        grouped=sum("same_as" in capture for capture in captures),
+        suggests_everywhere=_suggests_everywhere(proposal),
     )
 
 
 def _try_plan(
     now: Snapshot, proposal: Proposal, where: Route, evidence: list[Evidence]
 ) -> tuple[WritePlan | None, Refused | None]:
-    if proposal.status == "applied":
+    """Return what applying it would do or, while it is open, why it cannot be applied."""
+    if proposal.status == lifecycle.APPLIED:
         return None, None
     try:
         return plan_apply(now, proposal, where, evidence), None
     except Refused as refusal:
-        return None, refusal
+        return None, refusal if proposal.status in lifecycle.OPEN else None
+
+
+def _diff(proposal: Proposal, plan: WritePlan | None) -> str:
+    if proposal.status == lifecycle.APPLIED:
+        return proposal.applied_diff
+    return plan.diff() if plan else ""
 
 
 def _target_path(proposal: Proposal, where: Route) -> str:
-    if where.line_in and proposal.action != "reinforce":
+    if where.line_in and proposal.action != REINFORCE:
         return where.line_in
-    folder = ".chain-hub/learnings" if where.destination == "repo" else where.folder or "memory/workspaces/<id>"
-    return os.path.join(folder, f"{proposal.learning_id}.md")
+    note = os.path.join(where.folder, f"{proposal.learning_id}.md")
+    return note.removeprefix(where.checkout + os.sep) if where.checkout else note
+
+
+def _evidence_refs(evidence: list[Evidence]) -> list[str]:
+    reflections = dict.fromkeys(row.draft for row in evidence)
+    return [f"reflect:distill-{name}.md" for name in reflections]
+
+
+def _replaces(proposal: Proposal) -> str | None:
+    if proposal.action != UPDATE:
+        return None
+    return proposal.subject_id or proposal.replaced_text
+
+
+def _needs_choice(proposal: Proposal, related: list[Related]) -> bool:
+    return proposal.action == ADD and any(rule.needs_choice for rule in related)
+
+
+def _is_open_wording(proposal: Proposal) -> bool:
+    """Whether it words a rule that the reviewer can still change."""
+    return proposal.status in lifecycle.EDIT.sources and proposal.action in NEW_WORDING
 
 
 def _suggested_scope(proposal: Proposal) -> Scope:
-    by_model = {name: tuple(proposal.drafting.get(name) or ()) for name in ("paths", "commands", "symbols")}
+    if scope_of(proposal) or not _is_open_wording(proposal):
+        return Scope()
+    if by_rewording := Scope.from_lists(proposal.drafting):
+        return by_rewording
     if proposal.extraction:
-        return Scope(**by_model) or Scope(paths=tuple(proposal.extraction["paths"]))
-    return Scope(**by_model) or suggest_scope(proposal.summary)
+        return Scope.from_lists(proposal.extraction)
+    return suggest_scope(proposal.summary)
 
 
 def _suggests_everywhere(proposal: Proposal) -> bool:
-    is_in_a_project = proposal.action == "add" and proposal.project_name is not None
-    return is_in_a_project and proposal.extraction.get("reach") == "everywhere"
+    if proposal.status not in lifecycle.OPEN or proposal.action != ADD or proposal.project_name is None:
+        return False
+    return proposal.extraction.get("reach") == "everywhere"
 
 
 def _rationale(proposal: Proposal) -> str:
+    if proposal.rationale:
+        return proposal.rationale
     if not proposal.evidence_count:
         return "Written by hand."
-    again = " since the learning was approved" if proposal.action == "reinforce" else ""
+    again = " since the learning was approved" if proposal.action == REINFORCE else ""
     return f"Captured {counted(proposal.evidence_count, 'time')}{again}."
 
 
-def _local_path_warning(proposal: Proposal, where: Route) -> list[str]:
-    if not where.checkout or proposal.status not in OPEN or proposal.action not in ("add", "update"):
-        return []
-    words = " ".join([proposal.summary, *proposal.paths, *proposal.commands])
-    if where.checkout not in words and os.path.expanduser("~") + os.sep not in words:
-        return []
-    return ["It names a path on this machine, which other clones lack. Give it from the repository's root."]
-
-
-def _warnings(plan: WritePlan | None, where: Route) -> list[str]:
-    if not (plan and where.checkout and where.line_in and where.line_file in plan.after):
-        return []
-    return unread_warnings(where.checkout, where.line_in, len((plan.text(where.line_file or "") or "").encode()))
+def _warnings(proposal: Proposal, where: Route, plan: WritePlan | None) -> list[str]:
+    found = warnings.unread_file(plan, where) if plan else []
+    if _is_open_wording(proposal):
+        found += warnings.local_path(proposal, where)
+    return found

@@ -14,13 +14,16 @@ from hub.home.paths import with_tilde
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place
 from hub.home.text import storable
-from hub.pipeline.destinations.routing import digest, route
+from hub.pipeline.destinations import repo
+from hub.pipeline.destinations.digest import digest
+from hub.pipeline.destinations.routing import route
 from hub.pipeline.proposals import lifecycle
+from hub.pipeline.proposals.actions import NEW_WORDING
 from hub.pipeline.proposals.records import evidence_for, find_proposal
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.write.aftermath import catch_up
 from hub.pipeline.write.journal import not_approved, pipeline_lock, write
-from hub.pipeline.write.plan import MAX_CITATIONS, checkout_of, plan_apply
+from hub.pipeline.write.plan import MAX_CITATIONS, plan_apply
 from hub.store.database import Store
 from hub.store.tables import Proposal, Run
 
@@ -35,6 +38,10 @@ class Outcome:
     target_path: str | None = None
     error: str | None = None
     code: str | None = None
+
+    @classmethod
+    def refused(cls, proposal_id: str, error: HubError) -> "Outcome":
+        return cls(proposal_id, False, error=str(error), code=error.code)
 
 
 @dataclass
@@ -68,8 +75,9 @@ def apply(
     place: Place | None = None,
     progress: Progress = silently,
 ) -> Applied:
-    """With no ids, all that are approved or have failed. An unknown id is a failure, or an error if all are."""
-    result, notes = Applied(new_id("R")), list[str]()
+    """Write these proposals, or with no ids all that are due. An unknown id is a failure, or an error if all are."""
+    result = Applied(new_id("R"))
+    notes: list[str] = []
     with pipeline_lock(store), store.reading() as session:
         ids = _due(session) if proposal_ids is None else _known(session, proposal_ids, result)
     run = Run(run_id=result.run_id, kind="apply")
@@ -81,7 +89,7 @@ def apply(
                     result.outcomes.append(_apply_one(now, proposal_id, actor, notes))
                 except HubError as error:
                     if proposal_ids is not None or error.code not in NOT_DUE:  # else another process was quicker
-                        result.outcomes.append(Outcome(proposal_id, False, error=str(error), code=error.code))
+                        result.outcomes.append(Outcome.refused(proposal_id, error))
     finally:
         _record(store, run, result)
         catch_up(store, ids, notes, place)
@@ -90,16 +98,17 @@ def apply(
 
 def has_vanished(store: Store, proposal: Proposal) -> bool:
     """Whether its note was written in a checkout, and is no longer there."""
-    # An update that replaced a note in the home has left its mark there, and cannot simply be done again.
-    all_there = proposal.action in ("add", "update") and (
-        not proposal.subject_file or checkout_of(proposal.subject_file)
-    )
-    in_checkout = proposal.status == "applied" and all_there and proposal.checkout
-    return bool(in_checkout and proposal.note_file and not os.path.exists(store.home.path(proposal.note_file)))
+    if proposal.status != lifecycle.APPLIED or proposal.action not in NEW_WORDING:
+        return False
+    if proposal.subject_file and not repo.checkout_of(proposal.subject_file):
+        return False  # it has left its mark on a note in the home, and cannot simply be done again
+    if not proposal.checkout or not proposal.note_file:
+        return False
+    return not os.path.exists(store.home.path(proposal.note_file))
 
 
 def _due(session: Session) -> list[str]:
-    due = select(Proposal.id).where(col(Proposal.status).in_(("approved", "failed")))
+    due = select(Proposal.id).where(col(Proposal.status).in_(lifecycle.APPLY.sources))
     return list(session.exec(due.order_by(col(Proposal.number))))
 
 
@@ -109,7 +118,7 @@ def _known(session: Session, typed_ids: Sequence[str], result: Applied) -> list[
         try:
             ids.append(find_proposal(session, typed).id)
         except HubError as error:
-            result.outcomes.append(Outcome(storable(typed), False, error=str(error), code=error.code))
+            result.outcomes.append(Outcome.refused(storable(typed), error))
             if len(result.outcomes) == len(typed_ids):
                 raise
     return ids
@@ -122,9 +131,9 @@ def _apply_one(now: Snapshot, proposal_id: str, actor: str, notes: list[str]) ->
         with store.reading() as session:
             proposal = session.get_one(Proposal, proposal_id)
             evidence = evidence_for(session, [proposal], MAX_CITATIONS)[proposal.id]
-        if proposal.status == "applied":
+        if proposal.status == lifecycle.APPLIED:
             _prepare_to_apply_again(now, proposal)
-        elif proposal.status not in ("approved", "failed"):
+        elif proposal.status not in lifecycle.APPLY.sources:
             raise not_approved(proposal)
         where = route(now, proposal)
         if where.blocked:
@@ -135,34 +144,33 @@ def _apply_one(now: Snapshot, proposal_id: str, actor: str, notes: list[str]) ->
             cause = f"Proposal {proposal.id} would now be written to {where.line_in}, which is not what was approved."
             raise Refused("outdated_digest", cause, "Review it again.")
         plan = plan_apply(now, proposal, where, evidence)
-        proposal.checkout, proposal.project_id = where.checkout, where.project.id if where.project else None
-        write(store, proposal, plan, "applied", actor)
-    notes.extend(file for file in (plan.note_file, *plan.after) if file and is_note(file))
+        proposal.checkout = where.checkout
+        proposal.project_id = where.project_id
+        write(store, proposal, plan, lifecycle.WRITE, actor)
+    notes.extend(plan.notes())
     first_written = next(iter(plan.after))
     return Outcome(proposal.id, True, proposal.learning_id, with_tilde(first_written))
 
 
-def is_note(file: str) -> bool:
-    return file.endswith(".md") and bool(checkout_of(file) or file.startswith(("learnings/notes/", "memory/")))
-
-
 def _prepare_to_apply_again(now: Snapshot, proposal: Proposal) -> None:
-    """A note that went, uncommitted, with its worktree is written again in the checkout at hand."""
+    """Refuse to apply twice, unless the note went uncommitted with its worktree: then use the checkout at hand."""
     done = Refused("already_applied", f"Proposal {proposal.id} is already applied.", "Nothing was written again.")
     if not has_vanished(now.store, proposal):
         raise done
     proposal.checkout = None
     checkout = route(now, proposal).checkout
-    note = f".chain-hub/learnings/{proposal.learning_id}.md"
+    note = f"{repo.NOTES}/{proposal.learning_id}.md"
     if checkout and ask_git(checkout, "log", "--all", "-1", "--format=%h", "--", note):
         cause = f"The note of {proposal.id} is committed, on another branch or in the past."
         raise Refused(done.code, cause, "Merge that branch, or restore the file with git.")
 
 
 def _record(store: Store, run: Run, result: Applied) -> None:
-    run.ended_at, run.proposal_count = now_utc(), len(result.outcomes)
+    run.ended_at = now_utc()
+    run.proposal_count = len(result.outcomes)
     run.approved_count = run.proposal_count - result.skipped
-    run.applied_count, run.failed_count = result.applied, result.failed
+    run.applied_count = result.applied
+    run.failed_count = result.failed
     run.validation_status = "failed" if result.failed else "ok"
     run.notes = " ".join(outcome.error or "" for outcome in result.outcomes[:20] if not outcome.ok)
     written = (outcome for outcome in result.outcomes if outcome.ok)

@@ -11,9 +11,11 @@ from contextlib import contextmanager, suppress
 from sqlmodel import Session, select
 
 from hub.errors import HubError, Refused, as_hub_error
-from hub.home.clock import now_utc
-from hub.home.files import Lock, names_in, remove, replace_atomically
+from hub.home import layout
+from hub.home.files import names_in, remove, replace_atomically
 from hub.home.paths import Home
+from hub.pipeline.proposals import lifecycle
+from hub.pipeline.proposals.actions import RETIRE
 from hub.pipeline.proposals.activity import log
 from hub.pipeline.proposals.snapshot import read_target
 from hub.pipeline.write.plan import WritePlan
@@ -21,13 +23,13 @@ from hub.pipeline.write.steps import RemoveLine, Step, dump_steps, load_steps
 from hub.store.database import Store
 from hub.store.tables import Journal, Lead, Proposal
 
-_LASTING_FOLDERS = ("skills", "workflows", "agents", "rules", "learnings", "learnings/notes")
+_LASTING_FOLDERS = (layout.SKILLS, layout.WORKFLOWS, layout.AGENTS, layout.RULES, layout.LEARNINGS, layout.NOTES)
 
 
 @contextmanager
 def pipeline_lock(store: Store) -> Iterator[None]:
-    """Held for every change to a proposal, so that a decision never races an apply. Not re-entrant."""
-    with Lock(os.path.join(store.home.state, "pipeline.lock")):
+    """Hold the lock for changing proposals, so that a decision never races an apply. It is not re-entrant."""
+    with layout.PIPELINE_LOCK.lock(store.home):
         with store.reading() as session:
             interrupted = session.exec(select(Journal)).all()
         for entry in interrupted:
@@ -37,6 +39,7 @@ def pipeline_lock(store: Store) -> Iterator[None]:
 
 
 def finish_interrupted(store: Store) -> None:
+    """Finish what a killed process began, taking the lock only if there is any."""
     with store.reading() as session:
         waiting = session.exec(select(Journal.proposal_id)).first()
     if waiting:
@@ -44,16 +47,17 @@ def finish_interrupted(store: Store) -> None:
             pass
 
 
-def write(store: Store, proposal: Proposal, plan: WritePlan, outcome: str, actor: str) -> None:
+def write(store: Store, proposal: Proposal, plan: WritePlan, transition: lifecycle.Transition, actor: str) -> None:
     """Take the plan's steps for a proposal that a person has approved, or has applied and now undoes."""
-    if proposal.approved_digest is None or proposal.status not in ("approved", "failed", "applied"):
+    if proposal.approved_digest is None or proposal.status not in transition.sources:
         raise not_approved(proposal)
-    entry = Journal(proposal_id=proposal.id, outcome=outcome, actor=actor, steps=dump_steps(plan.steps))
+    entry = Journal(proposal_id=proposal.id, outcome=transition.target, actor=actor, steps=dump_steps(plan.steps))
     with store.writing() as session:
         session.add(entry)
         session.add(proposal)
-        if outcome == "applied":
-            proposal.undo_steps, proposal.applied_diff = dump_steps(plan.undo), plan.diff()
+        if transition is lifecycle.WRITE:
+            proposal.undo_steps = dump_steps(plan.undo)
+            proposal.applied_diff = plan.diff()
             proposal.note_file = plan.note_file
         if plan.lead:
             session.merge(plan.lead)
@@ -61,59 +65,67 @@ def write(store: Store, proposal: Proposal, plan: WritePlan, outcome: str, actor
 
 
 def not_approved(proposal: Proposal) -> Refused:
-    verb = "approve" if proposal.status == "draft" else "reopen"
-    cause = f"Proposal {proposal.id} is {proposal.status}, not approved, so nothing was written."
-    return Refused("not_approved", cause, f"`chain {verb} {proposal.id}` is the next step.")
+    cause = f"Proposal {proposal.id} is {lifecycle.word_for(proposal.status)}, not approved, so nothing was written."
+    remedy = f"`chain {lifecycle.next_command(proposal.status)} {proposal.id}` is the next step."
+    return Refused("not_approved", cause, remedy)
 
 
 def _finish(store: Store, entry: Journal, *, interrupted: bool = False) -> None:
+    """Take an entry's steps, and record how that went."""
     steps = load_steps(entry.steps)
-    failure: HubError | None = None
+    is_undo = entry.outcome == lifecycle.UNDO.target
     try:
         _take_all(store.home, steps, interrupted)
     except (HubError, OSError) as error:
         failure = as_hub_error(error)
-    with store.writing() as session:
-        proposal = session.get_one(Proposal, entry.proposal_id)
-        session.delete(session.get_one(Journal, entry.proposal_id))
-        if failure:
-            proposal.status = "failed" if entry.outcome == "applied" else proposal.status
-            proposal.reason = failure.cause
+        with store.writing() as session:
+            proposal = _close(session, entry)
+            if is_undo:
+                proposal.reason = failure.cause  # it stays applied
+            else:
+                lifecycle.move(proposal, lifecycle.FAIL, failure.cause)
             log(session, "failure", entry.actor, f"{failure.cause} ({proposal.summary})", proposal)
-        else:
-            proposal.status, proposal.reason = entry.outcome, None
-            proposal.applied_at = now_utc() if entry.outcome == "applied" else None
-            log(session, _kind(proposal), entry.actor, proposal.summary, proposal)
-            for step in steps:
-                if isinstance(step, RemoveLine) and step.lead:
-                    _forget_lead_if_gone(store, session, step)
-    if failure:
-        raise failure
+        raise failure from None
+    with store.writing() as session:
+        proposal = _close(session, entry)
+        lifecycle.move(proposal, lifecycle.UNDO if is_undo else lifecycle.WRITE)
+        log(session, _activity_kind(proposal), entry.actor, proposal.summary, proposal)
+        for step in steps:
+            if isinstance(step, RemoveLine) and step.lead:
+                _forget_lead_if_gone(store, session, step)
+
+
+def _close(session: Session, entry: Journal) -> Proposal:
+    """Delete the entry, and return its proposal."""
+    session.delete(session.get_one(Journal, entry.proposal_id))
+    return session.get_one(Proposal, entry.proposal_id)
 
 
 def _forget_lead_if_gone(store: Store, session: Session, step: RemoveLine) -> None:
     still_needed = " <!-- L-" in (read_target(store.home, step.file) or "")
-    if not still_needed and (lead := session.get(Lead, step.file)):
+    lead = session.get(Lead, step.file)
+    if lead and not still_needed:
         session.delete(lead)
 
 
-def _kind(proposal: Proposal) -> str:
-    if proposal.status == "undone":
+def _activity_kind(proposal: Proposal) -> str:
+    if proposal.status == lifecycle.UNDONE:
         return "undo"
-    if proposal.action == "retire":
+    if proposal.action == RETIRE:
         return "retire"
     return {"manual": "manual_rule", "promotion": "promotion"}.get(proposal.origin, "apply")
 
 
 def _take_all(home: Home, steps: list[Step], interrupted: bool) -> None:
-    """All or nothing, as far as a failing disk allows."""
+    """Take every step or none, as far as a failing disk allows."""
     taken: list[tuple[str, str | None]] = []
     try:
         for step in steps:
             if interrupted:
                 _clear_temporaries(home.path(step.file))
             before = read_target(home, step.file)
-            if (after := step.take(before)) != before:
+            after = step.take(before)
+            if after != before:
                 _put(home, step.file, after)
                 taken.append((step.file, before))
     except (HubError, OSError):
@@ -129,13 +141,18 @@ def _put(home: Home, file: str, text: str | None) -> None:
         replace_atomically(path, text)
         return
     remove(os.path.realpath(path))  # a link that led nowhere before apply does so again
-    folder = os.path.dirname(path)
-    for _ in range(2):  # `skills/<slug>`, `learnings/shared/<slug>` and `.chain-hub/learnings` go with their last file
-        ours = not os.path.isabs(file) or f"{os.sep}.chain-hub" in folder
-        if not ours or home.relative(folder) in _LASTING_FOLDERS or names_in(folder) or os.path.islink(folder):
-            break
+    _remove_empty_folders(home, file)
+
+
+def _remove_empty_folders(home: Home, file: str) -> None:
+    """Remove `skills/<slug>`, `learnings/shared/<slug>` or `.chain-hub/learnings` along with its last file."""
+    lasting = [entry.relative() for entry in _LASTING_FOLDERS]
+    parent = os.path.dirname(home.path(file))
+    for folder in (parent, os.path.dirname(parent)):
+        is_ours = not os.path.isabs(file) or f"{os.sep}.chain-hub" in folder
+        if not is_ours or home.relative(folder) in lasting or names_in(folder) or os.path.islink(folder):
+            return
         os.rmdir(folder)
-        folder = os.path.dirname(folder)
 
 
 def _clear_temporaries(path: str) -> None:

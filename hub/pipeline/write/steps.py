@@ -63,7 +63,8 @@ class RemoveLine(Step):
     opening: str | None = None
 
     def take(self, text: str | None) -> str | None:
-        if text is None or (found := _find(text, self.learning_id, self.line)) is None:
+        found = _find(text or "", self.learning_id, self.line)
+        if text is None or found is None:
             return text
         rest = bullets.remove_line(text, found, self.lead)
         return None if rest == self.opening else rest
@@ -78,7 +79,8 @@ class SwapLine(Step):
     heading: str
 
     def take(self, text: str | None) -> str | None:
-        if text is not None and (found := _find(text, self.learning_id, self.line)):
+        found = _find(text or "", self.learning_id, self.line)
+        if text and found:
             return bullets.replace_line(text, found, self.new)
         return AddLine(self.file, self.new, self.new_id, self.heading).take(text)
 
@@ -107,10 +109,14 @@ class CiteInEvents(Step):
     remove: list[str] = field(default_factory=list)
 
     def take(self, text: str | None) -> str | None:
-        unwanted = [json.dumps(capture_id) for capture_id in self.remove]
-        kept = "\n".join(line for line in (text or "").split("\n") if not any(map(line.__contains__, unwanted)))
+        lines = (text or "").split("\n")
+        for capture_id in self.remove:
+            lines = [line for line in lines if json.dumps(capture_id) not in line]
+        kept = "\n".join(lines)
         new = [event_line({"type": "reinforce"} | row) for row in self.add if json.dumps(row["capture"]) not in kept]
-        return kept + ("\n" if new and kept and not kept.endswith("\n") else "") + "".join(new) or None
+        if new and kept and not kept.endswith("\n"):
+            kept += "\n"
+        return (kept + "".join(new)) or None
 
 
 @dataclass(frozen=True)
@@ -119,7 +125,9 @@ class ListSkill(Step):
     listed: bool
 
     def take(self, text: str | None) -> str | None:
-        return None if text is None else (with_skill if self.listed else without_skill)(text, self.slug)
+        if text is None:
+            return None
+        return with_skill(text, self.slug) if self.listed else without_skill(text, self.slug)
 
 
 def _find(text: str, learning_id: str | None, line: str) -> bullets.Line | None:
@@ -146,4 +154,9 @@ def dump_steps(steps: list[Step]) -> list[dict[str, Any]]:
 
 
 def load_steps(rows: list[dict[str, Any]]) -> list[Step]:
-    return [_KINDS[row["step"]](**{key: value for key, value in row.items() if key != "step"}) for row in rows]
+    steps = []
+    for row in rows:
+        fields = dict(row)
+        kind = _KINDS[fields.pop("step")]
+        steps.append(kind(**fields))
+    return steps

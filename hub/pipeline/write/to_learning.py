@@ -7,34 +7,29 @@ from collections.abc import Sequence
 from hub.home.clock import iso
 from hub.home.text import shorten
 from hub.knowledge.learning import Citation, Learning
-from hub.pipeline.destinations.routing import Route, scope_of
+from hub.pipeline.destinations.route import Route
+from hub.pipeline.proposals.records import scope_of
 from hub.store.tables import Evidence, Proposal
+
+_LONGEST_TITLE = 100
 
 
 def learning_for(
     proposal: Proposal, where: Route, evidence: Sequence[Evidence], old: Learning | None = None
 ) -> Learning:
-    """`old` is the learning that it replaces."""
-    # A repository's note is read by every clone, and details may be a pasted transcript.
-    details = "" if where.destination == "repo" else proposal.details
-    sections = (("Why", proposal.rationale), ("Context", details))
-    parts = [f"## {title}\n\n{text}" for title, text in sections if text]
-    if old and not evidence:
-        # A new scope or wording keeps what the note explained. An audit's rationale is for the reviewer only.
-        was_private = where.destination == "repo" and old.destination not in ("repo", None)
-        kept = "" if was_private else old.body.strip().removeprefix(old.summary).strip()
-        parts = [kept] if kept else [] if proposal.origin.startswith("audit:") else parts
+    """Return the proposal as a learning. `old` is the one that it replaces."""
+    sections = _kept_sections(proposal, where, old) if old and not evidence else _sections(proposal, where)
     return Learning(
         id=proposal.learning_id,
-        title=title_of(proposal.summary),
+        title=_title(proposal.summary),
         summary=proposal.summary,
         scope="project" if where.project else "universal",
         project=where.project.name if where.project else None,
-        project_id=where.project.id if where.project else None,
+        project_id=where.project_id,
         category=proposal.category,
         confidence=confidence(proposal),
         tags=tuple(proposal.tags),
-        body="\n\n".join([proposal.summary, *parts]),
+        body="\n\n".join([proposal.summary, *sections]),
         created=iso(proposal.created_at),
         destination=where.destination,
         asset=proposal.asset,
@@ -49,6 +44,7 @@ def learning_for(
 
 
 def citation(row: Evidence, where: Route) -> Citation:
+    """Return how a note cites the evidence. In a repository, it names no path of this machine."""
     refs = row.capture.get("evidence", [])
     if where.checkout:
         refs = [ref.removeprefix(where.checkout + os.sep) for ref in refs]
@@ -56,13 +52,38 @@ def citation(row: Evidence, where: Route) -> Citation:
     return Citation(row.capture_id, row.event, iso(row.at), tuple(refs))
 
 
-def title_of(summary: str) -> str:
-    """The whole rule if it is short, else its first sentence."""
-    return summary if len(summary) <= 100 else shorten(re.split(r"(?<=\w\w[.!?;]) ", summary)[0].rstrip(".;"), 100)
-
-
 def confidence(proposal: Proposal) -> float:
-    """How well attested it is: each further capture closes half of the gap to certainty."""
+    """Return how well attested it is: each further capture closes half of the gap to certainty."""
     if proposal.noise or proposal.needs_rewording:
         return 0.4
-    return round(min(1 - 0.3 / 2 ** min(max(proposal.evidence_count - 1, 0), 10), 0.99), 2)
+    repeats = max(proposal.evidence_count - 1, 0)
+    gap = 0.3 * 0.5**repeats
+    return round(min(1 - gap, 0.99), 2)
+
+
+def _title(summary: str) -> str:
+    """Return the whole rule if it is short, else its first sentence."""
+    if len(summary) <= _LONGEST_TITLE:
+        return summary
+    first_sentence = re.split(r"(?<=\w\w[.!?;]) ", summary)[0]
+    return shorten(first_sentence.rstrip(".;"), _LONGEST_TITLE)
+
+
+def _sections(proposal: Proposal, where: Route) -> list[str]:
+    sections = []
+    if proposal.rationale:
+        sections.append(f"## Why\n\n{proposal.rationale}")
+    if proposal.details and not where.facts.is_committed:  # details may be a pasted transcript
+        sections.append(f"## Context\n\n{proposal.details}")
+    return sections
+
+
+def _kept_sections(proposal: Proposal, where: Route, old: Learning) -> list[str]:
+    """Return what the old note explained, which a new scope or wording keeps."""
+    would_be_published = where.facts.is_committed and old.destination not in (where.destination, None)
+    explanation = old.body.strip().removeprefix(old.summary).strip()
+    if explanation and not would_be_published:
+        return [explanation]
+    if proposal.origin.startswith("audit:"):
+        return []  # an audit's rationale is for the reviewer only
+    return _sections(proposal, where)

@@ -1,0 +1,144 @@
+"""Compares new proposals with the learnings, the other proposals and hand-written rules."""
+
+from collections.abc import Sequence
+
+from sqlmodel import Session, col, select
+
+from hub.errors import HubError
+from hub.home.progress import Progress, silently
+from hub.home.text import name_key
+from hub.inbox.finders import SCAN
+from hub.judge.related import Relation, RuleText, relate
+from hub.judge.rewording import settle_relation
+from hub.knowledge.bullets import Bullet, hand_written
+from hub.knowledge.learning import OWN_SOURCE
+from hub.pipeline.assess.relations import Entry
+from hub.pipeline.assess.verdicts import line_name, with_verdicts
+from hub.pipeline.destinations.route import Route
+from hub.pipeline.destinations.routing import route
+from hub.pipeline.proposals.actions import NEW_WORDING
+from hub.pipeline.proposals.lifecycle import OPEN, REJECTED
+from hub.pipeline.proposals.snapshot import Snapshot
+from hub.store.tables import Proposal
+
+_MOST_STORED = 10
+_MOST_PUT_TO_A_MODEL = 10  # in one generate, since each question may take seconds
+
+
+def find_relations(
+    now: Snapshot, session: Session, proposals: Sequence[Proposal], progress: Progress = silently
+) -> dict[str, list[Entry]]:
+    """Return the new `related` of each of these proposals, and of the older open ones that gain a neighbour."""
+    if not proposals:
+        return {}
+    new = {proposal.id: proposal for proposal in proposals}
+    unwritten = select(Proposal).where(
+        col(Proposal.status).in_((*OPEN, REJECTED)),
+        col(Proposal.action).in_(NEW_WORDING),
+    )
+    older = {row.id: row for row in session.exec(unwritten) if row.id not in new and not row.merged_into}
+    return _Comparison(now, new, older).run(progress)
+
+
+class _Comparison:
+    def __init__(self, now: Snapshot, new: dict[str, Proposal], older: dict[str, Proposal]) -> None:
+        self._now = now
+        self._new = new
+        self._older = older
+        self._proposals = older | new
+        self._routes: dict[str, Route] = {}
+        self._rules: dict[str, RuleText] = {}
+        for key, proposal in self._proposals.items():
+            self._routes[key] = route(now, proposal)
+            self._rules[key] = RuleText(key, proposal.summary, _owner(proposal, self._routes[key]))
+        self._bullets: dict[str, Bullet] = {}
+        self._entries: dict[str, list[Entry]] = {key: [] for key in new}
+        self._questions_left = _MOST_PUT_TO_A_MODEL
+
+    def run(self, progress: Progress) -> dict[str, list[Entry]]:
+        written = self._read_hand_written()
+        new_rules = [self._rules[key] for key in self._new]
+        known = [self._rules[key] for key in self._older] + written
+        guesses = relate(self._now.home, self._now.index, new_rules, known, progress)
+        by_name = self._rules | {line_name(rule.text): rule for rule in written}
+        for key, relations in with_verdicts(self._now, guesses, self._new, by_name).items():
+            for relation in relations:
+                self._record(self._new[key], relation)
+        return {key: _most_telling(entries) for key, entries in self._entries.items()}
+
+    def _read_hand_written(self) -> list[RuleText]:
+        """Return the hand-written rules in the files that the new proposals would be written to."""
+        owners = {self._routes[key].line_file: self._rules[key].project for key in self._new}
+        rules = []
+        for file, owner in owners.items():
+            try:
+                text = self._now.text(file) if file else None
+            except HubError:
+                continue  # the proposal says why the file cannot be read
+            for bullet in hand_written(text or ""):
+                key = f"{file}:{bullet.number}"
+                self._bullets[key] = bullet
+                rules.append(RuleText(key, bullet.rule, owner))
+        return rules
+
+    def _record(self, proposal: Proposal, relation: Relation) -> None:
+        entry = self._entry(relation, self._routes[proposal.id])
+        if entry is None or relation.id in (proposal.subject_id, proposal.learning_id):
+            return
+        other = self._proposals.get(relation.id)
+        if other and other.noise and proposal.noise:
+            return  # "Session started" does not contradict "Session ended"
+        if relation.project not in (None, self._rules[proposal.id].project):
+            entry["elsewhere"] = relation.project
+        elif relation.relation == "related":
+            entry["relation"] = self._ask_model(proposal, other, relation.summary) or "related"
+        self._entries[proposal.id].append(entry)
+        if relation.id in self._older:
+            self._point_back(self._older[relation.id], proposal, entry["relation"], relation.project)
+
+    def _ask_model(self, proposal: Proposal, other: Proposal | None, rule: str) -> str | None:
+        """Have a model settle an unclear relation. Scanned words go only to the model named for transcripts."""
+        is_scanned = proposal.found_by == SCAN or (other is not None and other.found_by == SCAN)
+        if is_scanned or proposal.extraction.get("compared") or not self._questions_left:
+            return None
+        self._questions_left -= 1
+        return settle_relation(self._now.home, proposal.summary, rule)
+
+    def _point_back(self, older: Proposal, new: Proposal, relation: str, older_owner: str | None) -> None:
+        """Add a new proposal to an older one's relations. Across projects, only the same lesson counts."""
+        owner = self._rules[new.id].project
+        is_elsewhere = owner not in (None, older_owner)
+        if older.status not in OPEN or (is_elsewhere and relation != "same"):
+            return
+        entry: Entry = {"id": new.id, "summary": new.summary, "relation": relation, "kind": "proposal"}
+        if is_elsewhere:
+            entry["elsewhere"] = owner
+        earlier = self._entries.get(older.id, older.related)
+        self._entries[older.id] = [old for old in earlier if old["id"] != new.id] + [entry]
+
+    def _entry(self, relation: Relation, where: Route) -> Entry | None:
+        entry = {"id": relation.id, "summary": relation.summary, "relation": relation.relation}
+        if relation.id in self._proposals:
+            return entry | {"kind": "proposal"}
+        if bullet := self._bullets.get(relation.id):
+            if relation.id != f"{where.line_file}:{bullet.number}":
+                return None  # it is in another proposal's file
+            return entry | {"id": f"{where.line_in}:{bullet.number}", "kind": "bullet", "text": bullet.line.text}
+        try:
+            learning = self._now.index.get(relation.id)
+        except HubError:
+            return entry | {"kind": "source"}  # two sources share the id
+        if learning.source != OWN_SOURCE:
+            return entry | {"kind": "source"}
+        return entry | {"kind": "learning", "file": self._now.home.relative(learning.file)}
+
+
+def _owner(proposal: Proposal, where: Route) -> str | None:
+    """Return the id of its project, its tag if that is not linked, or None if it is hub-wide."""
+    if where.project or proposal.project_name is None:
+        return where.project_id
+    return f"{name_key(proposal.project_name)} {proposal.project_key or ''}"
+
+
+def _most_telling(entries: list[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: entry["relation"] == "related")[:_MOST_STORED]

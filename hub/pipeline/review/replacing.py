@@ -1,0 +1,76 @@
+"""Choosing the rule that a proposal replaces, or is merged into."""
+
+from hub.errors import Refused
+from hub.home.text import storable
+from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.pipeline.assess.relations import Related
+from hub.pipeline.destinations.route import Route
+from hub.pipeline.proposals.actions import ADD, UPDATE
+from hub.pipeline.proposals.snapshot import Snapshot
+from hub.store.tables import Proposal
+
+
+def make_update(now: Snapshot, proposal: Proposal, where: Route, related: list[Related], named: str | None) -> None:
+    """Turn an addition into a replacement of the named rule, or of the best related one."""
+    if proposal.action == UPDATE and named is None:
+        return
+    if proposal.action != ADD:
+        raise Refused("not_an_addition", f"A proposal to {proposal.action} replaces nothing.", "Approve it as it is.")
+    target = chosen_rule(proposal, _replaceable(related, named), named)
+    bullets = {entry["id"]: entry["text"] for entry in proposal.related if "text" in entry}
+    if target in bullets:
+        proposal.replaced_text = bullets[target]
+    else:
+        old = own_learning(now, target)
+        _require_same_project(proposal, where, old)
+        proposal.subject_id = old.id
+        proposal.subject_file = now.home.relative(old.file)
+    proposal.action = UPDATE
+
+
+def chosen_rule(proposal: Proposal, candidates: list[Related], named: str | None) -> str:
+    """Return the id that the named rule has now; with none named, the first candidate's."""
+    for rule in candidates:
+        if named is None or named in (rule.id, rule.proposal_id):
+            return rule.id
+    if named is None:
+        raise Refused("nothing_related", f"Proposal {proposal.id} has no such related rule.", "Name one by its id.")
+    return named
+
+
+def own_learning(now: Snapshot, learning_id: str) -> Learning:
+    """Return a learning that Chain may change: one that is active, and not from a source."""
+    learning = now.index.get(storable(learning_id))
+    if learning.source != OWN_SOURCE:
+        cause = f"{learning.id} belongs to the source {learning.source}, which Chain never writes."
+        raise Refused("read_only_source", cause, "Change it there, or lift it here with `chain mute`.")
+    if learning.status not in ("active", "stale"):
+        raise Refused("learning_not_active", f"Learning {learning.id} is {learning.status}.", "Choose an active one.")
+    return learning
+
+
+def _replaceable(related: list[Related], named: str | None) -> list[Related]:
+    replaceable = [rule for rule in related if rule.kind in ("learning", "bullet")]
+    contested = [rule for rule in related if rule.needs_choice]
+    if named or not contested:
+        return replaceable
+    # Never pick a rule that is merely related, in place of the one that the choice is about.
+    candidates = [rule for rule in contested if rule in replaceable]
+    if not candidates:
+        raise _cannot_replace(contested[0])
+    return candidates
+
+
+def _cannot_replace(rule: Related) -> Refused:
+    if rule.kind == "source":
+        cause = f"{rule.id} belongs to a source, which Chain never writes."
+        return Refused("read_only_source", cause, "Keep both with --append, and lift that one with `chain mute`.")
+    remedy = f"Run `chain reject {rule.id}` to drop it, or `chain apply {rule.id}` first."
+    return Refused("not_applied", f"{rule.id} is approved but not written yet, so it cannot be replaced.", remedy)
+
+
+def _require_same_project(proposal: Proposal, where: Route, old: Learning) -> None:
+    if proposal.project_name and old.project_id != where.project_id:
+        whose = "in another project" if old.project_id else "hub-wide"
+        cause = f"{old.id} is {whose}, and this proposal is not."
+        raise Refused("other_project", cause, "Keep both with --append, or move the proposal there first.")
