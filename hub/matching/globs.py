@@ -6,11 +6,18 @@ wcmatch's expressions backtrack; here each wildcard commits to its earliest fit,
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 
 def path_matches(glob: str, path: str) -> bool:
     """Return whether a path, relative to the project's root, fits the glob."""
     return clean_match(clean_glob(glob), clean_path(path))
+
+
+def matching_paths(globs: Iterable[str], paths: Iterable[str]) -> list[str]:
+    """Return the paths that any of the globs matches."""
+    expression = re.compile("|".join(map(glob_regex, globs)) or "(?!)")
+    return [path for path in paths if expression.match(path if path.isascii() else clean_path(path))]
 
 
 def clean_match(glob: str, path: str) -> bool:

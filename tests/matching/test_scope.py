@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from hub.clients.calls import read_call
 from hub.delivery import triggers
-from hub.language.suggested_scope import command_matches, matching_paths, path_matches, suggest_scope
-from hub.matching.commands import commands_run, pattern_words
+from hub.language.suggested_scope import suggest_scope
+from hub.matching.commands import command_matches, commands_run, pattern_words
 from hub.matching.effects import patch_paths, project_paths, shell_call
-from hub.matching.globs import clean_glob, clean_path
+from hub.matching.globs import clean_glob, clean_path, matching_paths, path_matches
 from hub.matching.scope import Scope
 
 
