@@ -12,29 +12,59 @@ import gc
 gc.set_threshold(100_000)
 
 # ruff: noqa: E402
-import argparse
 import os
 import sys
 
-from hub import __version__
-from hub.cli.catalogue import COMMANDS, Parser, load_command, overview
-from hub.cli.output import warn
+from hub.clients.registry import CLIENTS
 from hub.errors import HubError, as_hub_error
 from hub.home.paths import find_home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import Namespace
 
 
 def main(argv: list[str] | None = None) -> int:
     if argv is not None:
         return _run(argv)
+    argv = sys.argv[1:]
+    status = _run_registered_hook(argv) if _is_registered_hook(argv) else _run_untranslated(argv)
+    if argv[:1] in (["capture"], ["hook"]):
+        # An agent waits for these, and they leave no thread or open file, so the interpreter is not taken apart.
+        sys.stderr.flush()
+        os._exit(status)
+    gc.freeze()  # spares the collections at exit
+    return status
+
+
+def _is_registered_hook(argv: list[str]) -> bool:
+    """Return whether this is the very line that `chain setup` writes. Skipping argparse saves a tenth of its time."""
+    has_only_a_home = len(argv) == 4 and argv[2] == "--chain-home"
+    return (len(argv) == 2 or has_only_a_home) and argv[0] == "hook" and argv[1] in CLIENTS
+
+
+def _run_registered_hook(argv: list[str]) -> int:
+    from hub.agents.stdio import serve_hook
+
+    try:
+        home = find_home(argv[3] if len(argv) == 4 else None)
+    except (HubError, OSError):
+        return _run(argv)  # which says what is wrong
+    serve_hook(home, argv[1])
+    return 0
+
+
+def _run_untranslated(argv: list[str]) -> int:
+    import argparse
+
     # Python ships no translations of argparse's messages, and searching for them imports `locale`.
     argparse._ = str  # type: ignore[attr-defined]
-    try:
-        return _run(sys.argv[1:])
-    finally:
-        gc.freeze()  # spares the collections at exit
+    return _run(argv)
 
 
 def _run(argv: list[str]) -> int:
+    from hub.cli.output import warn
+
     if "_ARGCOMPLETE" in os.environ:
         from hub.cli.completion import complete
 
@@ -59,7 +89,11 @@ def _run(argv: list[str]) -> int:
 
 
 def _dispatch(argv: list[str]) -> int:
-    args = argparse.Namespace(chain_home=None, json=False)
+    from argparse import Namespace
+
+    from hub.cli.catalogue import COMMANDS, Parser, load_command
+
+    args = Namespace(chain_home=None, json=False)
     if not argv or argv[0] not in COMMANDS:
         argv = _find_command(argv, args)
     if not argv:
@@ -73,14 +107,19 @@ def _dispatch(argv: list[str]) -> int:
     return command.run(find_home(args.chain_home), args) or 0
 
 
-def _find_command(argv: list[str], args: argparse.Namespace) -> list[str]:
+def _find_command(argv: list[str], args: Namespace) -> list[str]:
     """Read the flags before the command into `args`, and return the line from the command on.
 
     If there is no command, print the overview and return an empty line.
     """
+    from argparse import REMAINDER, SUPPRESS
+
+    from hub import __version__
+    from hub.cli.catalogue import COMMANDS, Parser, overview
+
     parser = Parser(prog="chain", usage="chain COMMAND [options]", description=overview())
     parser.add_argument("--version", action="version", version=f"chain {__version__}")
-    parser.add_argument("line", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    parser.add_argument("line", nargs=REMAINDER, help=SUPPRESS)
     line: list[str] = parser.parse_args(argv, args).line
     if line in ([], ["help"]):
         parser.print_help()
@@ -94,6 +133,8 @@ def _find_command(argv: list[str], args: argparse.Namespace) -> list[str]:
 
 def _unknown(name: str) -> str:
     import difflib
+
+    from hub.cli.catalogue import COMMANDS
 
     near = difflib.get_close_matches(name, COMMANDS, n=1)
     advice = f"Did you mean `chain {near[0]}`?" if near else "See `chain --help`."

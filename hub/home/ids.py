@@ -1,10 +1,10 @@
 """Ids: a kind's letter, a dash and 12 lower-case letters and digits."""
 
-import binascii
 import os
 
 from hub.errors import Invalid, NotFound
 
+_ALPHABET = "abcdefghijklmnopqrstuvwxyz0123456789"
 _TO_ALPHANUMERIC = bytes.maketrans(b"+/", b"01")
 _LISTED_BY = {
     "capture": "`chain inbox` lists them.",
@@ -15,18 +15,18 @@ _LISTED_BY = {
 
 
 def new_id(kind: str) -> str:
-    return _spell(kind, os.urandom(9))
+    letters = [_ALPHABET[byte % len(_ALPHABET)] for byte in os.urandom(12)]
+    return f"{kind}-{''.join(letters)}"
 
 
 def derived_id(kind: str, material: bytes) -> str:
     """Return an id that is the same for the same material, on any machine."""
-    import hashlib  # it loads OpenSSL, which `capture` can mostly do without
+    # `capture` can mostly do without these two, and hashlib loads OpenSSL.
+    import binascii
+    import hashlib
 
-    return _spell(kind, hashlib.blake2b(material, digest_size=9).digest())
-
-
-def _spell(kind: str, nine_bytes: bytes) -> str:
-    letters = binascii.b2a_base64(nine_bytes, newline=False).translate(_TO_ALPHANUMERIC)
+    digest = hashlib.blake2b(material, digest_size=9).digest()
+    letters = binascii.b2a_base64(digest, newline=False).translate(_TO_ALPHANUMERIC)
     return f"{kind}-{letters.lower().decode()}"
 
 

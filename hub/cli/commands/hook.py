@@ -9,14 +9,11 @@ Example:
 
 from __future__ import annotations
 
-import json
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 
-from hub.agents.payload import read_payload
+from hub.agents.stdio import serve_hook
 from hub.cli import catalogue
-from hub.clients.hooks import read_event
 from hub.clients.registry import CLIENTS
 from hub.delivery.log import note_failure
 from hub.errors import Invalid
@@ -45,22 +42,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> None:
-    if os.environ.get("CHAIN_NO_HOOKS", "") not in ("", "0"):
-        return
-    doing = args.client
-    try:
-        from hub.agents.hook import answer
-
-        event = read_event(args.client, read_payload(sys.stdin))
-        doing = f"{args.client} {event.name if event.moment else 'event'}"
-        if reply := answer(home, event):
-            _print(reply)
-    except (Exception, KeyboardInterrupt) as error:
-        note_failure(home, doing, error)
-
-
-def _print(reply: dict[str, object]) -> None:
-    # As UTF-8 whatever the locale, since escapes would take a reply in Chinese past the clients' limits.
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    print(json.dumps(reply, ensure_ascii=False), flush=True)
+    serve_hook(home, args.client)

@@ -1,21 +1,48 @@
-"""Reads a hook's payload from standard input."""
+"""One hook call as a client makes it: a JSON payload on stdin, and a JSON reply or nothing on stdout."""
 
 from __future__ import annotations
 
 import json
 import os
+import sys
 import time
 
+from hub.clients.hooks import read_event
+from hub.delivery.log import note_failure
 from hub.errors import Invalid
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TextIO
 
-    from hub.clients.hooks import Payload
+    from hub.clients.hooks import Payload, Reply
+    from hub.home.paths import Home
 
 _PATIENCE = 1.0  # seconds
 _MOST_BYTES = 32 * 1024 * 1024
+
+
+def serve_hook(home: Home, client: str) -> None:
+    """Answer the call. A failure is logged for `chain doctor`, and never reaches the client."""
+    if os.environ.get("CHAIN_NO_HOOKS", "") not in ("", "0"):
+        return
+    doing = client
+    try:
+        from hub.agents.hook import answer
+
+        event = read_event(client, read_payload(sys.stdin))
+        doing = f"{client} {event.name if event.moment else 'event'}"
+        if reply := answer(home, event):
+            _print(reply)
+    except (Exception, KeyboardInterrupt) as error:
+        note_failure(home, doing, error)
+
+
+def _print(reply: Reply) -> None:
+    # As UTF-8 whatever the locale, since escapes would take a reply in Chinese past the clients' limits.
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    print(json.dumps(reply, ensure_ascii=False), flush=True)
 
 
 def read_payload(stream: TextIO) -> Payload:
