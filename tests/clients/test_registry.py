@@ -26,7 +26,7 @@ ALLOWED_PATHS = (
 )
 ALLOWED_LINES = (
     r"^ +chain ",  # an example in a command's help
-    r"pi-learnings|import_pi|`pi:<id>`|\"learnings\.json\"",  # that importer, and the tool's settings
+    r"pi.learnings|import_pi|`pi:<id>`|\"learnings\.json\"",  # that importer, and the tool's settings
     r"GEMINI_API_KEY",  # a model provider's key
     r"claude-mem-context|global-learnings",  # what other memory tools write
 )
