@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import product
 from types import SimpleNamespace
 
 import pytest
@@ -34,7 +35,8 @@ LESSONS = (
     "Never use pnpm to install packages.",
     "Name each migration after its table.",
 )
-STEPS = 120
+SEED = 2
+STEPS = 200
 
 
 class Walk:
@@ -47,6 +49,7 @@ class Walk:
         self.chance = random.Random(seed)
         self.captures = []
         self.taken = Counter()
+        self.untried = set(product(MOVES, lifecycle.STATUSES))
 
     def rows(self, table):
         with self.store.reading() as session:
@@ -62,8 +65,7 @@ class Walk:
     def step(self):
         before = self.proposals()
         files = self.files()
-        command = self.chance.choice(list(MOVES)) if before else "capture"
-        target = self.pick(command, list(before.values())) if before else None
+        command, target = self.pick(list(before.values()))
         getattr(self, command)(target)
 
         after = self.proposals()
@@ -72,11 +74,18 @@ class Walk:
         if self.files() != files:
             assert moves & {("approved", "applied"), ("failed", "applied"), ("applied", "undone"), ("draft", "applied")}
 
-    def pick(self, command, proposals):
-        """Mostly choose one that the command can move, so that the walk gets far; else any, to be refused."""
+    def pick(self, proposals):
+        """Try each command on each status as soon as it can; otherwise choose a move that gets the walk further."""
+        choices = list(product(MOVES, proposals))
+        untried = [(command, row) for command, row in choices if (command, row.status) in self.untried]
+        if untried:
+            command, row = self.chance.choice(untried)
+            self.untried.remove((command, row.status))
+            return command, row
+        command = self.chance.choice([*MOVES, "approve", "apply_on_full_disk"])  # a failure takes two steps to reach
         sources = {source for source, _ in MOVES[command]}
         fitting = [row for row in proposals if row.status in sources]
-        return self.chance.choice(fitting if fitting and self.chance.random() < 0.75 else proposals)
+        return (command, self.chance.choice(fitting)) if fitting else ("capture", None)
 
     def check_moves(self, command, target, before, after):
         assert before.keys() <= after.keys()
@@ -161,12 +170,12 @@ class Walk:
         self.run("split", proposal.id)
 
 
-@pytest.mark.parametrize("seed", [2, 3])
-def test_no_sequence_of_commands_leaves_the_table_or_writes_unapproved(chain, repo, skill, seed):
+def test_no_sequence_of_commands_leaves_the_table_or_writes_unapproved(chain, repo, skill):
     with open_store(chain.home) as store:
-        walk = Walk(chain, store, repo, seed)
+        walk = Walk(chain, store, repo, SEED)
         for _ in range(STEPS):
             walk.step()
+    assert not walk.untried, "the walk must have tried each command on each status"
     assert set(walk.taken) == set(MOVES) - {"capture"}, "the walk must have had each command take effect"
 
 
