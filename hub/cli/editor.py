@@ -15,7 +15,7 @@ from hub.errors import Invalid, Refused
 from hub.home.destinations import DESTINATIONS
 from hub.home.files import read_verbatim
 from hub.home.yaml_text import load_mapping, split_front_matter
-from hub.pipeline.review.edit import Changes
+from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.views import ProposalView
 
 _HINT = f"# destination: {', '.join(DESTINATIONS)}. enforce: {', '.join(LEVELS)}. The rule is below the dashes.\n"

@@ -17,8 +17,8 @@ from hub.knowledge.learning import Learning
 from hub.language.suggested_scope import suggest_scope
 from hub.matching.globs import clean_glob
 from hub.matching.scope import Scope
-from hub.pipeline.destinations.routing import agents_file
-from hub.pipeline.review.edit import Changes
+from hub.pipeline.destinations.repo import agents_file
+from hub.pipeline.review.changes import Changes
 
 _FEWEST_FILES = 10  # in a smaller tree, any folder may be most of it
 

@@ -20,7 +20,8 @@ from hub.language.suggested_scope import commands_by_stance, fits_any, matching_
 from hub.matching.commands import command_matches
 from hub.matching.globs import clean_glob
 from hub.matching.scope import Scope
-from hub.pipeline.review.edit import MAX_PRIORITY, Changes
+from hub.pipeline.review.changes import Changes
+from hub.store.tables import MAX_PRIORITY
 
 UNUSED_DAYS = 90
 _PRIORITY_STEP = 10

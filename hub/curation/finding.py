@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.pipeline.proposals import actions
-from hub.pipeline.review.edit import Changes
+from hub.pipeline.review.changes import Changes
 
 KINDS = ("stale", "repeated", "conflict", "too-broad", "unused", "over-budget")
 

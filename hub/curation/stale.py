@@ -9,7 +9,7 @@ from hub.delivery.tree import Paths, Tree
 from hub.knowledge.learning import Learning
 from hub.language.stance import has_negation
 from hub.matching.globs import clean_glob
-from hub.pipeline.review.edit import Changes
+from hub.pipeline.review.changes import Changes
 
 _TRUNKS = ("main", "master", "trunk")
 _MOST_BRANCHES = 10

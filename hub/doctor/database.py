@@ -10,7 +10,7 @@ from hub.home.clock import iso
 from hub.home.diagnosis import Diagnosis
 from hub.home.paths import Home
 from hub.home.text import counted, one_line
-from hub.pipeline.intake.generate import unprocessed_drafts
+from hub.pipeline.intake.generate import unprocessed_reflections
 from hub.pipeline.write.journal import finish_interrupted
 from hub.store.database import Store, open_store
 
@@ -26,7 +26,7 @@ def database_diagnoses(home: Home) -> list[Diagnosis]:
         with open_store(home) as store:
             _refuse_damage(store)
             finish_interrupted(store)
-            waiting = unprocessed_drafts(store)
+            waiting = unprocessed_reflections(store)
     except HubError as error:
         return [Diagnosis("database", "error", error.cause, _remedy(error))]
     if waiting:

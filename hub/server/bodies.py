@@ -8,7 +8,7 @@ from litestar.params import QueryParameter
 
 from hub.errors import Invalid
 from hub.matching.scope_kinds import SCOPE_NAMES
-from hub.pipeline.review.edit import Changes
+from hub.pipeline.review.changes import Changes
 
 Count = Annotated[int, QueryParameter(ge=0, le=2**31 - 1)]
 

@@ -8,7 +8,7 @@ from hub.home.destinations import BY_ASSET, BY_FILE, BY_PROJECT, DESTINATIONS, D
 from hub.home.projects import list_projects
 from hub.home.settings import settings_or_defaults
 from hub.matching.scope_kinds import SCOPE_NAMES
-from hub.pipeline.review.edit import Changes
+from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.queue import HELD_BACK, list_groups
 from hub.pipeline.review.showing import own_words_label, quotes
 from hub.server.diffs import contrast, split_diff

@@ -24,8 +24,9 @@ from hub.home.yaml_text import load_mapping
 from hub.inbox.capture import capture
 from hub.pipeline.intake.runs import process_inbox
 from hub.pipeline.proposals.activity import local_actor
+from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.decisions import approve, reject
-from hub.pipeline.review.edit import Changes, edit
+from hub.pipeline.review.edit import edit
 from hub.pipeline.review.views import get_proposals
 from hub.pipeline.write.apply import apply
 from hub.store.database import Store, open_store

@@ -114,7 +114,7 @@ class Schedule:
     def _lock(self, job: Job) -> AbstractContextManager[None]:
         if job.on_each_replica:
             return nullcontext()
-        return self._store.lock(f"job-{job.name}", wait=False)
+        return self._store.lock(layout.JOB_LOCK, job.name, wait=False)
 
     def _ran_elsewhere(self, job: Job) -> bool:
         """Return whether another replica ran it since its last turn here. So one keeps it, until that one goes."""

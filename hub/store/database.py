@@ -71,12 +71,11 @@ class Store:
                     connection.exec_driver_sql("PRAGMA synchronous = FULL")
 
     @contextmanager
-    def lock(self, entry: LockFile | str, name: str = "", *, wait: bool = True) -> Iterator[None]:
+    def lock(self, entry: LockFile, name: str = "", *, wait: bool = True) -> Iterator[None]:
         """Hold a lock across the whole hub. With `wait=False`, entering raises BlockingIOError if it is taken.
 
         PostgreSQL drops its advisory locks when it restarts, without telling the holder, so the `flock` is kept too.
         """
-        entry = LockFile(f".chain-hub/state/{entry}.lock") if isinstance(entry, str) else entry  # OLD
         key = os.path.basename(entry.relative(name)).removesuffix(".lock")
         advisory = self._advisory_lock(key, wait) if self.is_team else nullcontext()
         with entry.lock(self.home, name, wait=wait), advisory:

@@ -173,7 +173,7 @@ class Tools:
 
     def learning_draft_rule(self, call: Call, id: str, cwd: Folder = "") -> Reply:
         """Reword a pending rule, with the user's drafting model if there is one. It stays pending."""
-        from hub.pipeline.review.rewording import draft_proposal
+        from hub.pipeline.review.rewording import reword_proposal
         from hub.pipeline.review.views import get_proposal
         from hub.store.database import open_store
 
@@ -183,7 +183,7 @@ class Tools:
             if proposal.status != PENDING:
                 cause = f"{proposal.id} is {proposal.status}: the user has decided on it."
                 raise Refused("not_pending", cause, "Capture a correction if it is wrong.")
-            return _proposal(draft_proposal(store, proposal.id, actor=caller.client, place=caller.place))
+            return _proposal(reword_proposal(store, proposal.id, actor=caller.client, place=caller.place))
 
     def learning_list(self, call: Call, cwd: Folder = "") -> Reply:
         """List the rules that wait for the user's review in this project, oldest first."""

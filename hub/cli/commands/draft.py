@@ -17,7 +17,7 @@ from hub.cli.proposals import scope_flags
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.pipeline.proposals.activity import local_actor
-from hub.pipeline.review.rewording import draft_proposal
+from hub.pipeline.review.rewording import reword_proposal
 from hub.pipeline.review.showing import own_words_label
 from hub.store.database import open_store
 
@@ -28,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(home: Home, args: Namespace) -> None:
     with open_store(home) as store, progress_bar("Rewording"):
-        view = draft_proposal(store, args.id, actor=local_actor(), place=locate(home))
+        view = reword_proposal(store, args.id, actor=local_actor(), place=locate(home))
     if fallback := view.drafting["fallback"]:
         warn(f"Fell back to local judgement. {fallback}")
     if args.json:

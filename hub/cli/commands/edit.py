@@ -25,8 +25,9 @@ from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.matching.scope_kinds import SCOPE_NAMES
 from hub.pipeline.proposals.activity import local_actor
-from hub.pipeline.review.edit import Changes, edit
-from hub.pipeline.review.rules import drafting_edit
+from hub.pipeline.review.changes import Changes
+from hub.pipeline.review.edit import edit
+from hub.pipeline.review.rules import pending_edit
 from hub.pipeline.review.showing import accepted_reach
 from hub.pipeline.review.views import get_proposal
 from hub.store.database import open_store
@@ -54,7 +55,7 @@ def run(home: Home, args: Namespace) -> None:
     is_learning = args.id.upper().startswith("L-")
     with (
         open_store(home) as store,
-        drafting_edit(store, args.id, place=place) if is_learning else nullcontext(args.id) as proposal_id,
+        pending_edit(store, args.id, place=place) if is_learning else nullcontext(args.id) as proposal_id,
     ):
         view = get_proposal(store, proposal_id, place=place)
         if args.accept_reach:

@@ -13,7 +13,7 @@ from hub.home.projects import list_projects
 from hub.home.settings import settings_or_defaults
 from hub.home.text import shorten
 from hub.matching.scope_kinds import SCOPE_NAMES
-from hub.pipeline.review.edit import Changes
+from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.showing import quotes
 from hub.pipeline.review.views import ProposalView
 

@@ -22,8 +22,9 @@ from hub.pipeline.intake.note import reworded_note
 from hub.pipeline.proposals.actions import NEW_WORDING
 from hub.pipeline.proposals.activity import local_actor
 from hub.pipeline.proposals.lifecycle import APPLIED, APPROVE, OPEN, REJECTED, word_for
+from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.decisions import approve, reject, reopen
-from hub.pipeline.review.edit import Changes, edit, suggested_changes
+from hub.pipeline.review.edit import edit, suggested_changes
 from hub.pipeline.review.merge import merge
 from hub.pipeline.review.split import split
 from hub.pipeline.review.views import ProposalView, get_proposal

@@ -9,7 +9,6 @@ from hub.home.paths import repo_notes
 from hub.home.projects import Project
 from hub.knowledge.learning import Learning
 from hub.pipeline.destinations import global_file, hub, memory, repo
-from hub.pipeline.destinations.repo import agents_file as agents_file  # OLD
 from hub.pipeline.destinations.route import Route, Router
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.store.tables import Proposal

@@ -60,10 +60,10 @@ def generate(
 
     What `max_proposals` leaves is taken next time.
     """
-    if not unprocessed_drafts(store):
+    if not unprocessed_reflections(store):
         return Generated()
     with pipeline_lock(store), snapshot(store, place) as now:
-        names = [name for name in unprocessed_drafts(store) if only in (None, name)]
+        names = [name for name in unprocessed_reflections(store) if only in (None, name)]
         archived: list[Archived] = []
         for name in names:
             archived += [(name, capture) for capture in _read(now, name)]
@@ -97,7 +97,7 @@ def _save(store: Store, batch: _Batch, names: list[str]) -> None:
             credit_authors(session, batch.evidence, batch.changed)
 
 
-def unprocessed_drafts(store: Store) -> list[str]:
+def unprocessed_reflections(store: Store) -> list[str]:
     with store.reading() as session:
         processed = set(session.exec(select(Reflection.name)))
     return [name for name in layout.ARCHIVED_BATCH.names(store.home) if name not in processed]

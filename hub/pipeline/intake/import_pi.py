@@ -19,8 +19,9 @@ from hub.pipeline.intake.generate import generate
 from hub.pipeline.intake.pi_records import STATUSES, PiRecord, read_records
 from hub.pipeline.proposals import actions, lifecycle
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
+from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.decisions import decide, deciding, mark_approved
-from hub.pipeline.review.edit import Changes, revise
+from hub.pipeline.review.edit import revise
 from hub.pipeline.write.apply import apply
 from hub.store.database import Store
 from hub.store.tables import Evidence, Proposal

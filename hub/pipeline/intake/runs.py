@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hub.errors import HubError, as_hub_error
+from hub.home import layout
 from hub.home.clock import iso, now_utc
 from hub.home.ids import new_id
 from hub.home.paths import Home
@@ -18,7 +19,7 @@ from hub.pipeline.intake.noise import has_keepers, noise_in
 from hub.pipeline.intake.quotes import verify_quotes
 from hub.pipeline.proposals.activity import log, record
 from hub.pipeline.proposals.records import find_run
-from hub.pipeline.review.rewording import draft_stories
+from hub.pipeline.review.rewording import reword_stories
 from hub.pipeline.write.reflections import archive_processed
 from hub.store.database import Store
 from hub.store.tables import Run
@@ -92,7 +93,7 @@ def _run(
         shown = [capture for capture in read_inbox(store.home).captures if capture["id"] in only]
     scheduled = kind == "schedule"
     run = Run(run_id=new_id("R"), kind=kind, mode="scheduled" if scheduled else "manual")
-    with store.lock("run", wait=not scheduled):
+    with store.lock(layout.RUN_LOCK, wait=not scheduled):
         try:
             drained = _drain(store.home, kind, shown, progress)
             generated = Generated()
@@ -105,7 +106,7 @@ def _run(
                 record(store, "failure", actor, f"The run failed. {failure}")
             raise failure from error
     _record_run(store, run, actor, drained, generated)
-    draft_stories(store, generated.proposal_ids, actor=actor, place=place, progress=progress)
+    reword_stories(store, generated.proposal_ids, actor=actor, place=place, progress=progress)
     return Processed(
         run_id=run.run_id,
         distilled=len(drained.distilled),

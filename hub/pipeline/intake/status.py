@@ -11,8 +11,8 @@ from hub.home.git import ask_git
 from hub.home.paths import repo_notes
 from hub.home.projects import Project, linked_checkout, list_projects
 from hub.inbox.backups import can_restore
-from hub.pipeline.destinations.routing import agents_file
-from hub.pipeline.intake.generate import unprocessed_drafts
+from hub.pipeline.destinations.repo import agents_file
+from hub.pipeline.intake.generate import unprocessed_reflections
 from hub.pipeline.intake.noise import InboxCounts, inbox_counts
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.review.queue import list_groups
@@ -58,7 +58,7 @@ def loose_ends(store: Store) -> LooseEnds:
     vanished = [row for row in applied if has_vanished(store, row)]
     folder = layout.QUARANTINE.path(store.home)
     return LooseEnds(
-        unprocessed_drafts=len(unprocessed_drafts(store)),
+        unprocessed_drafts=len(unprocessed_reflections(store)),
         unlinked_projects=[group.name for group in list_groups(store) if group.name and not group.linked],
         quarantined=[os.path.join(folder, name) for name in names_in(folder, suffix=".jsonl")],
         uncommitted=_uncommitted(applied, projects),

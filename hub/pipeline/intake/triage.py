@@ -13,8 +13,9 @@ from hub.inbox.record import Capture
 from hub.pipeline.intake.generate import generate
 from hub.pipeline.proposals import actions, lifecycle
 from hub.pipeline.proposals.activity import record
+from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.decisions import deciding, mark_approved
-from hub.pipeline.review.edit import Changes, revise
+from hub.pipeline.review.edit import revise
 from hub.pipeline.write.apply import apply
 from hub.store.database import Store
 from hub.store.tables import Evidence

@@ -16,12 +16,10 @@ from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import NEW_WORDING
 from hub.pipeline.proposals.records import wording_key
 from hub.pipeline.proposals.snapshot import Snapshot
-from hub.pipeline.review.changes import Changes as Changes  # OLD
-from hub.pipeline.review.changes import change_fields
+from hub.pipeline.review.changes import Changes, change_fields
 from hub.pipeline.review.decisions import deciding, related_to, route_as_seen
 from hub.pipeline.review.views import ProposalView
 from hub.store.database import Store
-from hub.store.tables import MAX_PRIORITY as MAX_PRIORITY  # OLD
 from hub.store.tables import Proposal
 
 

@@ -170,6 +170,3 @@ def _worded_locally(view: ProposalView) -> str:
         return view.summary
     is_mistake = any(capture["event"] in ("correction", "failure") for capture in view.evidence)
     return word_rule(view.summary).rule if is_mistake else view.summary
-
-
-draft_proposal, draft_if_configured, draft_stories = reword_proposal, reword_if_configured, reword_stories  # OLD

@@ -138,6 +138,3 @@ def _approve(now: Snapshot, session: Session, proposal: Proposal, actor: str, co
 def _apply(store: Store, proposal: Proposal, actor: str, place: Place | None) -> str:
     apply(store, [proposal.id], actor=actor, place=place).raise_first_failure()
     return proposal.id
-
-
-drafting_edit = pending_edit  # OLD

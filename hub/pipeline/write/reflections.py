@@ -135,6 +135,3 @@ def _archive(home: Home, names: Iterable[str]) -> int:
             os.rename(layout.REFLECTION.path(home, name), archived)
             moved += 1
     return moved
-
-
-list_drafts, draft_details = list_reflections, reflection_bullets  # OLD

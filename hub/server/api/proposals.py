@@ -9,7 +9,7 @@ from hub.pipeline.review import decisions as review
 from hub.pipeline.review.edit import edit
 from hub.pipeline.review.merge import merge
 from hub.pipeline.review.queue import list_proposals
-from hub.pipeline.review.rewording import draft_proposal
+from hub.pipeline.review.rewording import reword_proposal
 from hub.pipeline.review.split import split
 from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.pipeline.write.undo import undo
@@ -203,7 +203,7 @@ def draft_with_model(
     proposal_id: FromPath[str],
 ) -> ProposalView:
     """Reword it with the configured model. It stays pending, beside `own_words`."""
-    return draft_proposal(store, proposal_id, actor=actor, place=place)
+    return reword_proposal(store, proposal_id, actor=actor, place=place)
 
 
 routes = [

@@ -11,7 +11,13 @@ from hub.home.paths import Home
 from hub.home.text import counted
 from hub.inbox.reflect import preview_reflect
 from hub.pipeline.intake.runs import distill
-from hub.pipeline.write.reflections import DraftBullet, DraftCard, archive_processed, draft_details, list_drafts
+from hub.pipeline.write.reflections import (
+    DraftBullet,
+    DraftCard,
+    archive_processed,
+    list_reflections,
+    reflection_bullets,
+)
 from hub.server.bodies import Camel, Count
 from hub.store.database import Store
 
@@ -72,7 +78,7 @@ def reflect(store: NamedDependency[Store], actor: NamedDependency[str]) -> Refle
 @get("/api/reflect/drafts", tags=["Reflect"], sync_to_thread=True)
 def get_drafts(store: NamedDependency[Store], limit: Count = 200, offset: Count = 0) -> DraftList:
     """The reflections that are not archived, newest first."""
-    return DraftList(*list_drafts(store, limit=limit, offset=offset))
+    return DraftList(*list_reflections(store, limit=limit, offset=offset))
 
 
 @get("/api/reflect/drafts/{name:str}", tags=["Reflect"], sync_to_thread=True)
@@ -80,7 +86,7 @@ def get_draft(
     store: NamedDependency[Store], name: FromPath[str], limit: Count = 200, offset: Count = 0
 ) -> DraftDetails:
     """Which of a reflection's bullets goes where."""
-    return DraftDetails(*draft_details(store, name, limit=limit, offset=offset))
+    return DraftDetails(*reflection_bullets(store, name, limit=limit, offset=offset))
 
 
 @post("/api/reflect/drafts/archive-processed", tags=["Reflect"], status_code=200, sync_to_thread=True)

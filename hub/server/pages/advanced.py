@@ -17,7 +17,7 @@ from hub.pipeline.intake.runs import Processed, clean_up, distill, generate_prop
 from hub.pipeline.intake.status import pipeline_status
 from hub.pipeline.intake.triage import delete_captures, restore_cleanup, save_as_memory
 from hub.pipeline.proposals.activity import list_activity
-from hub.pipeline.write.reflections import archive_processed, draft_details, list_drafts
+from hub.pipeline.write.reflections import archive_processed, list_reflections, reflection_bullets
 from hub.server.bodies import Count
 from hub.server.engine import require_engine
 from hub.server.forms import Form
@@ -41,7 +41,7 @@ def advanced_page(
     choice = _project_choice(store.home, place, project or _this_project(place))
     rows = inbox_rows(store.home, choice["chosen"])
     rows.sort(key=lambda row: name_key(row.get("repo_hint", "")))
-    drafts, drafts_total = list_drafts(store, limit=_REFLECTIONS, offset=drafts_offset)
+    drafts, drafts_total = list_reflections(store, limit=_REFLECTIONS, offset=drafts_offset)
     return page(
         request,
         "pipeline/advanced.html",
@@ -76,7 +76,7 @@ def reflect_page(request: WebRequest, store: NamedDependency[Store]) -> Page:
 
 @get("/pipeline/drafts/{name:str}", sync_to_thread=True)
 def reflection_page(request: WebRequest, store: NamedDependency[Store], name: FromPath[str], offset: Count = 0) -> Page:
-    bullets, total = draft_details(store, name, limit=_ROWS, offset=offset)
+    bullets, total = reflection_bullets(store, name, limit=_ROWS, offset=offset)
     context: dict[str, Any] = {"name": name, "bullets": bullets, "rows_page": (total, offset, _ROWS)}
     return page(request, "pipeline/draft.html", pipeline=pipeline_status(store), **context)
 

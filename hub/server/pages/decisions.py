@@ -13,11 +13,12 @@ from hub.home.projects import Place
 from hub.home.text import counted
 from hub.pipeline.intake.status import pipeline_status
 from hub.pipeline.review.bulk import approve_many, reject_many
+from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.decisions import approve, reject, reopen
-from hub.pipeline.review.edit import Changes, edit
+from hub.pipeline.review.edit import edit
 from hub.pipeline.review.merge import merge
 from hub.pipeline.review.queue import list_groups
-from hub.pipeline.review.rewording import draft_proposal
+from hub.pipeline.review.rewording import reword_proposal
 from hub.pipeline.review.showing import accepted_reach
 from hub.pipeline.review.split import split
 from hub.pipeline.review.views import get_proposal, get_proposals
@@ -122,7 +123,7 @@ def _act(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
             edit(store, proposal_id, changes, actor=actor, digest=digest, place=place)
             return "Saved. Nothing is written until you approve it."
         case "draft":
-            view = draft_proposal(store, proposal_id, actor=actor, place=place)
+            view = reword_proposal(store, proposal_id, actor=actor, place=place)
             return view.drafting.get("fallback") or "Reworded. Compare it with your own words."
     raise _unknown(verb)
 

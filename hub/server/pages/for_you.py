@@ -16,7 +16,7 @@ from hub.home.text import counted, name_key
 from hub.inbox.capture import capture
 from hub.inbox.fields import EVENTS
 from hub.inbox.redact import MASK
-from hub.pipeline.intake.generate import unprocessed_drafts
+from hub.pipeline.intake.generate import unprocessed_reflections
 from hub.pipeline.intake.noise import inbox_rows
 from hub.pipeline.intake.status import pipeline_status
 from hub.pipeline.review.bulk import approve_all_low_risk, low_risk
@@ -73,7 +73,7 @@ def for_you(
         groups=list_groups(store, status=status),
         held_back=count_held_back(store),
         pipeline=pipeline,
-        unprocessed=len(unprocessed_drafts(store)),
+        unprocessed=len(unprocessed_reflections(store)),
         next_run=request.app.state.schedule.next_run(REFLECT.name),
         place=place,
         events=EVENTS,

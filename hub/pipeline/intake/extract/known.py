@@ -16,7 +16,7 @@ from hub.language.words import content_words
 from hub.pipeline.assess.lessons import is_raw
 from hub.pipeline.assess.verdicts import line_name
 from hub.pipeline.destinations.routing import route
-from hub.pipeline.intake.generate import unprocessed_drafts
+from hub.pipeline.intake.generate import unprocessed_reflections
 from hub.pipeline.intake.human_turns import HumanTurn
 from hub.pipeline.proposals import actions, lifecycle
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
@@ -90,7 +90,7 @@ def _proposals(now: Snapshot) -> Iterator[KnownRule]:
 def _captures(now: Snapshot) -> Iterator[KnownRule]:
     """Yield the captures that are not proposals yet, such as what the last batch gave."""
     captures = read_inbox(now.home).captures
-    for name in unprocessed_drafts(now.store):
+    for name in unprocessed_reflections(now.store):
         captures += read_archive(now.home, name).captures
     for capture in captures:
         is_quote = finder_of(capture) == SCAN and ("said" not in capture or "repo_hint" not in capture)
