@@ -1,151 +1,214 @@
-"""What a shell line really runs, and whether a command pattern fits it."""
+"""Command patterns: a program, other words in their order, and options anywhere. docs/checks.md has the rules."""
 
-from hub.matching.shell import Command, Quoted, split_commands
+import re
 
-_KEYWORDS = frozenset(("!", "{", "if", "then", "elif", "else", "while", "until", "do"))
-_SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "fish"))
-# After these comes a message, or text to look for.
-_BEFORE_TEXT = frozenset(("-m", "-am", "-qm", "-sm", "--message", "--title", "--body", "grep", "--grep", "-S", "-G"))
-_MOST_WRAPPERS = 8
-_DEEPEST_SCRIPT = 3
-# Programs that run the rest of their line, with those of their options that take a value.
-_WRAPPERS = {
-    "sudo": ("-u", "-g", "-h", "-p", "-C", "-D", "-R", "-T", "--user", "--group"),
-    "doas": ("-u", "-C"),
-    "env": ("-u", "-C", "--unset", "--chdir"),
-    "command": (),
-    "builtin": (),
-    "exec": ("-a",),
-    "time": ("-f", "-o"),
-    "nohup": (),
-    "setsid": (),
-    "nice": ("-n",),
-    "stdbuf": ("-i", "-o", "-e"),
-    "timeout": ("-s", "-k", "--signal", "--kill-after"),
-    "xargs": ("-a", "-d", "-E", "-I", "-L", "-n", "-P", "-s"),
-}
+from hub.matching.arguments import Arguments, bare_path
+from hub.matching.programs import is_option, is_subcommand, option_name, program, subcommand_places, usual_option
+from hub.matching.runs import Form, Run, commands_run, is_setting, preamble_length
+
+__all__ = ["Pattern", "command_matches", "commands_run", "option_name", "pattern_words", "program", "words_match"]
+
+ANY_PROGRAM = "*"
+# `\*` and `\|` are hidden behind these while a word is split.
+_STAR, _BAR = "\1", "\2"
+
+
+class Pattern:
+    """A pattern of a check. Unlike a scope's, it may ask for settings (`CI=1 npm test`) and a pipe (`curl | sh`)."""
+
+    def __init__(self, text: str) -> None:
+        words = _split(text)
+        self.source: list[str] = []  # what is piped into the command
+        if "|" in words:
+            at = words.index("|")
+            self.source = words[:at]
+            words = words[at + 1 :]
+        start = preamble_length(words)
+        self.settings = [word for word in words[:start] if is_setting(word)]
+        self.words = words[start:]
+
+    def first_match(self, run: Run) -> Form | None:
+        """Return the outermost form of the command that fits."""
+        if not self._context_fits(run):
+            return None
+        if self.settings and not self.words:
+            return run.forms[0] if run.forms else Form([])
+        return next((form for form in run.forms if words_match(self.words, form.words)), None)
+
+    def matches(self, run: Run) -> bool:
+        """Return whether any form fits, counting the wrappers around the shell that runs the command."""
+        if self.first_match(run):
+            return True
+        return self._context_fits(run) and any(words_match(self.words, words) for words in run.around)
+
+    def _context_fits(self, run: Run) -> bool:
+        for wanted in self.settings:
+            name, _, value = wanted.partition("=")
+            choices = [f"{name}={choice}" for choice in _choices(value)]
+            if not _any_fits(choices, run.settings):
+                return False
+        if not self.source:
+            return True
+        forms = run.piped_from.forms if run.piped_from else []
+        return any(words_match(self.source, form.words) for form in forms)
 
 
 def command_matches(pattern: str, command_line: str) -> bool:
-    """Return whether the line runs a command that has the pattern's first word, then its other words in order."""
+    """Return whether the line runs a command that fits a scope's pattern."""
     wanted = pattern_words(pattern)
-    return any(words_match(wanted, command.words) for command in commands_run(command_line))
+    return any(words_match(wanted, form.words) for form in commands_run(command_line))
 
 
 def pattern_words(pattern: str) -> list[str]:
-    words = pattern.split()
-    if '"' in pattern or "'" in pattern:
-        commands = split_commands(pattern)
-        if len(commands) == 1:
-            words = commands[0].words
-    return _without_preamble(words)
+    """Return the words of a scope's pattern, where a leading `NAME=value` asks for nothing."""
+    words = _split(pattern)
+    return words[preamble_length(words) :]
 
 
 def words_match(wanted: list[str], words: list[str]) -> bool:
-    if not wanted or not words:
+    if not wanted or not words or not _program_fits(wanted[0], words[0]):
         return False
-    spellings = (words[0].removeprefix("./"), program(words[0]))
-    if wanted[0].removeprefix("./") not in spellings:
+    if len(wanted) == 1:
+        return True
+    arguments = Arguments(words)
+    subcommands = subcommand_places(wanted)  # in `git --no-pager log`, `log` is no value
+    place = 0  # of the last operand that was found
+    for number in range(1, len(wanted)):
+        word = wanted[number]
+        if _has_option(arguments, word):
+            continue
+        if number not in subcommands and _has_value(arguments, wanted[number - 1], word):
+            continue
+        place = _next_operand(arguments, word, place)
+        if not place:
+            return False
+    return True
+
+
+def pattern_programs(wanted: list[str]) -> list[str]:
+    """Return the programs to file a pattern under. Every match has one of them among its `command_programs`."""
+    choices = _choices(wanted[0]) if wanted else [ANY_PROGRAM]
+    names = [program(_shown(choice)) for choice in choices]
+    if any("*" in name for name in names):
+        return [ANY_PROGRAM]
+    return list(dict.fromkeys(names))
+
+
+def command_programs(words: list[str]) -> list[str]:
+    return [program(words[0]), ANY_PROGRAM]
+
+
+def pattern_needle(wanted: list[str]) -> str:
+    """Return a text that stands in one of the words of every match."""
+    plain = [word for word in wanted[1:] if not word.startswith("-") and not set(word) & set("*|\\")]
+    return max(map(bare_path, plain), key=len, default="")
+
+
+def _split(pattern: str) -> list[str]:
+    if '"' not in pattern and "'" not in pattern:
+        return pattern.split()
+    quoted = r"""("[^"]*"|'[^']*')"""
+    words = [found[0] for found in re.finditer(rf"(?:{quoted}|\S)+", pattern)]
+    return [re.sub(quoted, lambda found: found[0][1:-1], word) for word in words]
+
+
+def _choices(word: str) -> list[str]:
+    """Return a word's alternatives."""
+    hidden = word.replace("\\*", _STAR).replace("\\|", _BAR)
+    choices = [choice for choice in hidden.split("|") if choice]
+    return choices or [hidden]
+
+
+def _shown(text: str) -> str:
+    return text.replace(_STAR, "*").replace(_BAR, "|")
+
+
+def _fits(choice: str, word: str) -> bool:
+    """Match one alternative. Each `*` commits to its earliest fit, so nothing backtracks."""
+    if "*" not in choice:
+        return _shown(choice) == word
+    first, *middle, last = map(_shown, choice.split("*"))
+    at = len(first)
+    end = len(word) - len(last)
+    if at > end or not word.startswith(first) or not word.endswith(last):
         return False
-    found = 1
-    for number in range(1, len(words)):
-        if found == len(wanted):
-            break
-        word = words[number]
-        before = words[number - 1]
-        if isinstance(word, Quoted) and before in _BEFORE_TEXT and wanted[found - 1] != before:
-            continue  # `git commit -m "push"` is no push
-        if wanted[found] in (word, option_name(word)):
-            found += 1
-    return found == len(wanted)
+    for part in middle:
+        at = word.find(part, at, end)
+        if at < 0:
+            return False
+        at += len(part)
+    return True
 
 
-def program(word: str) -> str:
-    return word.rpartition("/")[2]
+def _any_fits(choices: list[str], words: list[str]) -> bool:
+    return any(_fits(choice, word) for choice in choices for word in words)
 
 
-def option_name(word: str) -> str:
-    return word.partition("=")[0] if word.startswith("--") else word
+def _program_fits(wanted: str, word: str) -> bool:
+    for choice in _choices(wanted):
+        choice = choice.removeprefix("./")
+        if "/" in choice:
+            fits = _fits(choice, word) or _fits(f"*/{choice}", word)
+        else:
+            fits = _any_fits([choice], [word.rpartition("/")[2], program(word)])
+        if fits:
+            return True
+    return False
 
 
-def commands_run(line: str, depth: int = 0) -> list[Command]:
-    """Return the line's simple commands. `sudo npm install` is there twice: as it stands, and as `npm install`."""
-    found = []
-    for command in split_commands(line):
-        command.words = _without_preamble(command.words)
-        found += _with_wrapped(command)
-        script = _script(found[-1].words)
-        if script and depth < _DEEPEST_SCRIPT:
-            shell = (*command.subshells, -len(found))
-            for inner in commands_run(script, depth + 1):
-                inner.subshells = shell + inner.subshells
-                found.append(inner)
-    return found
+def _has_option(arguments: Arguments, word: str) -> bool:
+    options = filter(is_option, _choices(word))
+    return any(_option_is_given(arguments, option) for option in options)
 
 
-def _with_wrapped(command: Command) -> list[Command]:
-    """Return the command, then what stands behind each of its wrappers."""
-    layers = [command]
-    for _ in range(_MOST_WRAPPERS):
-        inner = Command()
-        inner.words = _wrapped(layers[-1].words)
-        if not inner.words:
-            break
-        inner.subshells = command.subshells
-        layers.append(inner)
-    return layers
+def _option_is_given(arguments: Arguments, wanted: str) -> bool:
+    option, equals, value = wanted.partition("=")
+    if equals:
+        return _any_fits([value], _values_of(arguments, option))
+    if "*" in option:
+        whole = [arguments.words[at] for at in arguments.joined_values]
+        return _any_fits([option], [*arguments.values, *whole])
+    if usual_option(arguments.name, option) in arguments.values:
+        return True
+    singles = arguments.single_options(option)
+    if not singles:
+        return False
+    if not all(single in arguments.values for single in singles):
+        return False
+    value = option[len(singles) + 1 :]  # the 4 of `-j4`
+    return not value or value in arguments.values[singles[-1]]
 
 
-def _without_preamble(words: list[str]) -> list[str]:
-    """Drop the shell's keywords and the `NAME=value` words that stand before the program."""
-    if words[:1] == ["function"]:
-        words = words[2:]
-    for number, word in enumerate(words):
-        name, equals, _ = word.partition("=")
-        is_assignment = equals and name.removesuffix("+").isidentifier()
-        if word not in _KEYWORDS and not is_assignment:
-            return words[number:]
-    return []
+def _values_of(arguments: Arguments, option: str) -> list[str]:
+    if "*" not in option:
+        return arguments.values.get(option, [])
+    given = [name for name in arguments.values if _fits(option, name)]
+    return [value for name in given for value in arguments.values[name]]
 
 
-def _wrapped(words: list[str]) -> list[str]:
-    """Return the command that a wrapper runs, or nothing if the words are no wrapper's."""
-    name = program(words[0]) if words else ""
-    if name == "find":
-        return _found_command(words)
-    only_looks_up = name == "command" and words[1:2] in (["-v"], ["-V"])
-    if name not in _WRAPPERS or only_looks_up:
-        return []
-    start = _end_of_options(name, words)
-    if name == "timeout":
-        start += 1  # the duration
-    return _without_preamble(words[start:])
+def _has_value(arguments: Arguments, before: str, word: str) -> bool:
+    """Return whether the word stands with the option before it, wherever that is: `-n prod`, `--env=prod`."""
+    choices = [choice for choice in _choices(word) if not is_option(choice)]
+    for option in _choices(before):
+        values = [value for value in arguments.values.get(option, ()) if not is_option(value)]
+        if word in values or _any_fits(choices, values):
+            return True
+    return False
 
 
-def _found_command(words: list[str]) -> list[str]:
-    for at, word in enumerate(words):
-        if word in ("-exec", "-execdir"):
-            return words[at + 1 :]
-    return []
+def _next_operand(arguments: Arguments, word: str, after: int) -> int:
+    """Return the place of the first operand after `after` that fits, or 0."""
+    places = [at for at in arguments.operands if arguments.words[at] == word] if "|" in word else []
+    for choice in _choices(word):
+        if not after and is_subcommand(arguments.name, choice):
+            places += [at for at in arguments.subcommands if arguments.words[at] == choice]
+        elif not is_option(choice):
+            places += _places_of(arguments, bare_path(choice))
+    return min((at for at in places if at > after), default=0)
 
 
-def _end_of_options(wrapper: str, words: list[str]) -> int:
-    at = 1
-    while at < len(words) and words[at].startswith("-"):
-        option = words[at]
-        if wrapper == "sudo" and set(option[1:-1]) <= set("EHinS"):  # the `-u` of `-iu deploy`
-            option = f"-{option[-1]}"
-        at += 2 if option in _WRAPPERS[wrapper] else 1
-    return at
-
-
-def _script(words: list[str]) -> str:
-    """Return the text that `bash -c` or `eval` is about to run."""
-    name = program(words[0]) if words else ""
-    if name == "eval":
-        return " ".join(words[1:])
-    if name in _SHELLS:
-        for at, word in enumerate(words[1:-1], 1):
-            if word.startswith("-") and not word.startswith("--") and "c" in word:
-                return words[at + 1]
-    return ""
+def _places_of(arguments: Arguments, choice: str) -> list[int]:
+    places = [at for at in arguments.operands if _any_fits([choice], arguments.spellings(at))]
+    if "*" in choice and choice != "*":  # `*prod*` also finds `--context=prod-eu`, but a lone `*` asks for an operand
+        places += [at for at, value in arguments.joined_values.items() if _fits(choice, value)]
+    return places

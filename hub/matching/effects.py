@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import os
 
-from hub.matching.commands import commands_run, program
+from hub.matching.changes import Edit, FileChange, patch_changes
+from hub.matching.programs import folders_entered, program
+from hub.matching.runs import Run, read_runs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from hub.matching.shell import Command
-
-_PATCH_HEADS = ("*** Add File: ", "*** Update File: ", "*** Move to: ", "*** Delete File: ")
+    from collections.abc import Callable, Iterable
 
 _PRINTERS = frozenset(("echo", "printf", "export", "which", "chain"))
 _VIEWERS = frozenset(("cat", "head", "tail", "less", "more", "nl", "bat", "sed", "awk"))
@@ -20,7 +18,13 @@ _SCRIPT_FIRST = frozenset(("grep", "egrep", "rg", "ag", "sed", "awk", "jq", "chm
 _WRITE_ALL = frozenset(("rm", "rmdir", "unlink", "shred", "mv", "tee", "touch", "truncate", "chmod", "sqlite3"))
 _WRITE_LAST = frozenset(("cp", "ln", "install", "rsync"))
 _IN_PLACE = ("--in-place", "-i", "-pi", "-Ei", "-ri", "-ni")
+_PATCHERS = frozenset(("apply_patch", "applypatch"))
+# Only a line with one of these, or with a redirection, is worth importing `writers` for.
+_SOMETIMES_WRITE = "sed perl git find dd patch sponge curl wget sort unzip yq awk gawk plutil"
+_MAY_WRITE = _WRITE_ALL | _WRITE_LAST | _PATCHERS | set(_SOMETIMES_WRITE.split())
+_NO_PATHS = _PRINTERS | _PATCHERS | {"cd", "pushd", "popd"}
 _LONGEST_PATH = 1024
+_UNKNOWN = "$()"  # what the shell reader leaves of a substitution
 
 
 class CallEffects:
@@ -34,47 +38,146 @@ class CallEffects:
         self.written: list[str] = []
         self.named: list[str] = []  # other words that may be paths
         self.text = ""  # where symbols may stand: the line, the edit or the patch
+        self.runs: list[Run] = []  # the line's commands in order, each with its forms and its joint
+        self.changes: list[FileChange] = []  # in order; unlike `written`, only what surely changes a file
         self.skill: str | None = None
 
     @property
     def paths(self) -> list[str]:
         return list(dict.fromkeys([*self.written, *self.viewed, *self.named]))
 
+    def acting_in(self, holds: Callable[[str], bool]) -> CallEffects:
+        """Return the call as one project sees it: commands whose folder it does not hold match no pattern."""
+        call = CallEffects()
+        vars(call).update(vars(self))
+        call.runs = [run if holds(run.folder) else Run(run.command) for run in self.runs]
+        return call
 
-def shell_call(line: str, cwd: str) -> CallEffects:
+
+def write_call(path: str, content: str | None, cwd: str) -> CallEffects:
+    """Return the effects of a tool that writes a whole file. `content` is None if it is not known."""
+    return _tool_call([FileChange(path, content=content)], content or "", cwd)
+
+
+def edit_call(path: str, edits: list[Edit], cwd: str) -> CallEffects:
+    """Return the effects of a tool that replaces parts of a file."""
+    text = "\n".join(f"{edit.old}\n{edit.new}" for edit in edits)
+    return _tool_call([FileChange(path, edits=edits)], text, cwd)
+
+
+def patch_call(patch: str, cwd: str) -> CallEffects:
+    """Return the effects of an `apply_patch` text, which may change several files."""
+    return _tool_call(patch_changes(patch), patch, cwd)
+
+
+def _tool_call(changes: list[FileChange], text: str, cwd: str) -> CallEffects:
     call = CallEffects()
-    call.line = call.text = line
-    folders: dict[tuple[int, ...], tuple[str, str]] = {(): (cwd, cwd)}  # by subshell: the present one, and the last
-    for command in commands_run(line):
-        name = program(command.words[0]) if command.words else ""
-        shell = command.subshells
-        while shell not in folders:
-            shell = shell[:-1]
-        cwd, last = folders[shell]
-        if name:
-            call.commands.append(command.words)
-            call.folders.append(cwd)
-        if name in ("cd", "pushd", "popd"):
-            folders[command.subshells] = _next_folder(command.words, cwd, last), cwd
-        elif name in ("apply_patch", "applypatch"):
-            call.written = call.written or patch_paths(line, cwd)
-        else:
-            _add_paths(call, name, command, cwd)
+    call.text = text
+    call.changes = [change for change in changes if change.path]
+    for change in call.changes:
+        change.path = absolute(change.path, cwd)
+        change.source = change.source and absolute(change.source, cwd)
+    call.written = list(dict.fromkeys(change.path for change in call.changes))
     return call
 
 
-def _next_folder(words: list[str], cwd: str, last: str) -> str:
-    """Return where `cd`, `pushd` or `popd` leads."""
-    target = words[-1] if len(words) > 1 else "~"
-    if program(words[0]) == "popd" or target == "-":
-        return last
-    return absolute(target, cwd)[:_LONGEST_PATH]
-
-
 def patch_paths(patch: str, cwd: str) -> list[str]:
-    heads = [line for line in patch.split("\n") if line.startswith(_PATCH_HEADS)]
-    names = [head.partition(": ")[2].strip() for head in heads]
-    return [absolute(name, cwd) for name in names if name]
+    return patch_call(patch, cwd).written
+
+
+def shell_call(line: str, cwd: str, *, powershell: bool = False) -> CallEffects:
+    """Return the effects of a shell line. PowerShell is read as far as its words allow."""
+    call = CallEffects()
+    call.line = call.text = line
+    call.runs = read_runs(line, powershell=powershell)
+    shell = _Shell(cwd)
+    for number, run in enumerate(call.runs):
+        here = shell.enter(run)
+        call.viewed += _resolved(run.command.reads, here)
+        call.written += _resolved(run.command.writes, here)
+        run.folder = shell.acting_folder(run, here)
+        for form in run.forms:
+            call.commands.append(form.words)
+            call.folders.append(run.folder)
+            if not form.is_remote:
+                _add_paths(call, form.words, here)
+        _add_changes(call, number, shell, here)
+    if not call.written and any(program(words[0]) in _PATCHERS for words in call.commands):
+        call.written = patch_paths(line, call.folders[-1])  # the patch may be in a variable or a substitution
+    call.written = list(dict.fromkeys(call.written + [change.path for change in call.changes]))
+    return call
+
+
+class _Shell:
+    """Follows a line's working folder and its variables."""
+
+    def __init__(self, cwd: str) -> None:
+        self._folders: dict[tuple[int, ...], tuple[str, str]] = {(): (cwd, cwd)}  # by subshell: present, and last
+        self._variables: dict[str, str] = {}
+
+    def enter(self, run: Run) -> str:
+        """Return the folder in which the shell starts the command, and take in what the command changes."""
+        shell = run.subshells
+        while shell not in self._folders:
+            shell = shell[:-1]
+        here, last = self._folders[shell]
+        name = program(run.words[0]) if run.words else ""
+        if name in ("cd", "pushd", "popd"):
+            target = run.words[-1] if len(run.words) > 1 else "~"
+            goes_back = name == "popd" or target == "-"
+            folder = last if goes_back else self._folder(target, here)
+            self._folders[run.subshells] = folder, here
+        elif name in ("", "export"):
+            for setting in run.settings:
+                variable, _, value = setting.partition("=")
+                self._variables[variable] = self._expanded(value)[:_LONGEST_PATH]
+        return here
+
+    def acting_folder(self, run: Run, here: str) -> str:
+        """Return the folder that the command acts on, which `git -C` and the like change."""
+        entered = [folder for form in run.forms if not form.is_remote for folder in folders_entered(form.words)]
+        for folder in dict.fromkeys(entered):
+            here = self._folder(folder, here)
+        return here
+
+    def path(self, word: str, folder: str) -> str | None:
+        """Return the absolute path for a word, or None if only running the line would tell."""
+        if not 0 < len(word) <= _LONGEST_PATH or "\n" in word:
+            return None
+        word = self._expanded(word)
+        path = absolute(word, folder)
+        is_unset = word.startswith("$") and path == os.path.normpath(os.path.join(folder, word))
+        return None if is_unset or _UNKNOWN in path else path
+
+    def _folder(self, word: str, here: str) -> str:
+        folder = self.path(word, here) or os.path.join(here, _UNKNOWN)
+        return folder[:_LONGEST_PATH]
+
+    def _expanded(self, word: str) -> str:
+        """Fill in a variable of this line at the start of a word."""
+        first, slash, rest = word.partition("/")
+        if not first.startswith("$"):
+            return word
+        return self._variables.get(first[1:].strip("{}"), first) + slash + rest
+
+
+def _add_changes(call: CallEffects, number: int, shell: _Shell, here: str) -> None:
+    run = call.runs[number]
+    name = program(run.words[0]) if run.words else ""
+    is_remote = run.launcher is not None and run.launcher.forms[-1].is_remote
+    if is_remote or (not run.command.writes and name not in _MAY_WRITE):
+        return
+    from hub.matching.writers import run_changes
+
+    for count, change in enumerate(run_changes(run)):
+        folder = here if count < len(run.command.writes) else run.folder  # the shell itself opens a redirection
+        path = shell.path(change.path, folder)
+        if path is None or path.startswith("/dev/"):
+            continue
+        change.path = path
+        change.source = change.source and shell.path(change.source, folder)
+        change.run = number
+        call.changes.append(change)
 
 
 def absolute(path: str, cwd: str) -> str:
@@ -96,12 +199,11 @@ def project_paths(paths: Iterable[str], root: str) -> list[str]:
     return list(dict.fromkeys(inside))
 
 
-def _add_paths(call: CallEffects, name: str, command: Command, cwd: str) -> None:
-    call.viewed += _resolved(command.reads, cwd)
-    call.written += _resolved(command.writes, cwd)
-    if not name or name in _PRINTERS:
+def _add_paths(call: CallEffects, words: list[str], cwd: str) -> None:
+    name = program(words[0])
+    if name in _NO_PATHS:
         return
-    options, operands = _options_and_operands(name, command.words)
+    options, operands = _options_and_operands(name, words)
     written = _written_operands(name, options, operands)
     if written is not None:
         call.written += _resolved(written, cwd)
@@ -111,7 +213,7 @@ def _add_paths(call: CallEffects, name: str, command: Command, cwd: str) -> None
         files = [word for word in operands if not word.isdigit()]
         call.viewed += _resolved(files, cwd)
     else:
-        call.named += _resolved(_named_words(command.words[0], options, operands), cwd)
+        call.named += _resolved(_named_words(words[0], options, operands), cwd)
 
 
 def _options_and_operands(name: str, words: list[str]) -> tuple[list[str], list[str]]:

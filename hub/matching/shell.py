@@ -6,11 +6,19 @@ longer to import than a hook may run.
 
 import re
 
+# How a command is joined to the next. A line break counts as `THEN`.
+AND, OR, THEN, PIPE, BACKGROUND = "&&", "||", ";", "|", "&"
+
 _DEEPEST = 40
+_DEEPEST_DOCUMENT = 3
+_MOST_MEMBERS = 200
+_SEPARATOR = re.compile(r"&&|\|\||\|&|[;&|()\n]")
+_JOINTS = {"\n": THEN, "|&": PIPE}
 _BLANKS = re.compile(r"(?:[ \t\r]|\\\n)+")
 _REDIRECTION = re.compile(r"<<<|<<-|&>>|<<|>>|&>|>&|<&|>\||<>|<|>")
 _PLAIN = re.compile(r"[^ \t\r\n;&|()<>'\"`$\\]+")
 _PLAIN_IN_QUOTES = re.compile(r"(?:[^\"`$\\]+|\\(?![\"`$\\\n]|\Z))+")  # a backslash escapes only these
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 
 
 class Quoted(str):
@@ -21,8 +29,37 @@ class Command:
     def __init__(self) -> None:
         self.words: list[str] = []
         self.reads: list[str] = []  # `< file`
-        self.writes: list[str] = []  # `> file`
+        self.writes: list[str] = []  # `> file`, `2> file`
+        self.output_file: str | None = None  # the one of those that takes what it prints
+        self.appends: set[str] = set()  # those with `>>`
+        self.input: str | None = None  # a here-document or a here-string
+        self.piped_from: Command | None = None
+        self.members: list[Command] = []  # for the end of `{ a; b; }` or `(a; b)`: a and b
+        self.joint = THEN
+        self.is_substituted = False  # in `$(...)`: its exit status decides nothing
         self.subshells: tuple[int, ...] = ()  # those around it, outermost first; a `cd` ends with its own
+
+
+class _Document:
+    """A here-document that starts at the next line."""
+
+    def __init__(self, command: Command, last_line: str, *, is_indented: bool) -> None:
+        self.command = command
+        self.last_line = last_line
+        self.is_indented = is_indented  # `<<-`
+
+
+class _List:
+    """The state of one list of commands: the whole line, or a substitution."""
+
+    def __init__(self, closer: str, depth: int, outer: int) -> None:
+        self.closer = closer
+        self.depth = depth
+        self.outer = outer  # how many subshells were open at its start
+        self.command = Command()  # the one being read
+        self.last: Command | None = None
+        self.group_ended = False  # then the next separator joins the group's last command
+        self.groups: list[int] = []  # for each open group, how many commands came before it
 
 
 def split_commands(line: str) -> list[Command]:
@@ -32,32 +69,50 @@ def split_commands(line: str) -> list[Command]:
     return reader.commands
 
 
+def unescaped(text: str) -> str:
+    """Replace the usual backslash escapes, as `printf` and `$'...'` do."""
+    if "\\" not in text:
+        return text
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[0]), text)
+
+
+def _redirect(command: Command, descriptor: str, sign: str, target: str) -> None:
+    if sign == "<<<":
+        command.input = f"{target}\n"
+    elif sign == "<":
+        command.reads.append(target)
+    elif sign not in (">&", "<&"):
+        command.writes.append(target)
+        if sign.endswith(">>"):
+            command.appends.add(target)
+        if descriptor == "1":
+            command.output_file = target
+
+
 class _Reader:
     def __init__(self, text: str) -> None:
         self.text = text
         self.at = 0
         self.commands: list[Command] = []
-        self.documents: list[tuple[str, bool]] = []  # here-documents that start at the next line: end word, `<<-`
+        self.documents: list[_Document] = []
         self.subshells: list[int] = []  # where each open one starts
 
     def read_list(self, closer: str, depth: int) -> None:
         """Read commands up to the character that closes this substitution, or to the end."""
-        command = Command()
-        outer = len(self.subshells)
+        state = _List(closer, depth, len(self.subshells))
         while self.at < len(self.text):
             char = self.text[self.at]
-            if char == closer and (char == "`" or len(self.subshells) == outer):
+            if char == closer and (char == "`" or len(self.subshells) == state.outer):
                 self.at += 1
                 break
-            if self._skip_filler() or self._read_redirection(command, closer, depth):
+            if self._skip_filler() or self._read_redirection(state):
                 continue
-            if char in ";&|()\n":
-                self._finish(command)
-                command = Command()
-                self._read_separator(outer)
+            if separator := _SEPARATOR.match(self.text, self.at):
+                self.at = separator.end()
+                self._separate(state, separator[0])
             else:
-                self._read_argument(command, closer, depth)
-        self._finish(command)
+                self._read_argument(state)
+        self._finish(state, THEN)
 
     def _skip_filler(self) -> bool:
         """Pass over blanks, a comment or arithmetic, and return whether there was any."""
@@ -69,25 +124,43 @@ class _Reader:
             return True
         return self._skip_arithmetic()
 
-    def _read_separator(self, outer: int) -> None:
-        char = self.text[self.at]
-        self.at += 1
-        if char == "(":
+    def _separate(self, state: _List, sign: str) -> None:
+        joint = THEN if sign in "()" else _JOINTS.get(sign, sign)
+        self._finish(state, joint)
+        if sign == "(":
             self.subshells.append(self.at)
-        elif char == ")" and len(self.subshells) > outer:
+            state.groups.append(len(self.commands))
+        elif sign == ")" and len(self.subshells) > state.outer:
             self.subshells.pop()
-        elif char == "\n":
-            self._skip_documents()
+            self._end_group(state)
+        elif sign == "\n":
+            self._read_documents(state.depth)
 
-    def _finish(self, command: Command) -> None:
+    def _end_group(self, state: _List) -> None:
+        state.group_ended = True
+        if state.groups:
+            start = state.groups.pop()
+            state.command.members = self.commands[start : start + _MOST_MEMBERS]
+
+    def _finish(self, state: _List, joint: str) -> None:
+        command = state.command
+        state.command = Command()
+        if state.last and state.group_ended:
+            state.last.joint = joint
+        elif state.last and state.last.joint == PIPE:
+            command.piped_from = state.last
+        state.group_ended = False
         if command.words or command.writes or command.reads:
+            command.joint = joint
+            command.is_substituted = state.depth > 0
             command.subshells = tuple(self.subshells[:_DEEPEST])
             self.commands.append(command)
+            state.last = command
 
-    def _read_redirection(self, command: Command, closer: str, depth: int) -> bool:
+    def _read_redirection(self, state: _List, descriptor: str = "1") -> bool:
         """Read a redirection or a process substitution, and return whether there was one."""
         if self._sees("<(", ">("):
-            self._substitute(2, ")", depth)
+            self._substitute(2, ")", state.depth)
             return True
         found = _REDIRECTION.match(self.text, self.at)
         if not found:
@@ -96,20 +169,26 @@ class _Reader:
         self.at = found.end()
         while self._sees(" ", "\t"):
             self.at += 1
-        target = self._read_word(closer, depth)
+        is_escaped = self._sees("\\")
+        target = self._read_word(state.closer, state.depth)
         if sign in ("<<", "<<-"):
-            self.documents.append((target, sign == "<<-"))
-        elif target and sign == "<":
-            command.reads.append(target)
-        elif target and sign not in ("<<<", ">&", "<&"):
-            command.writes.append(target)
+            last_line = Quoted(target) if is_escaped else target
+            self.documents.append(_Document(state.command, last_line, is_indented=sign == "<<-"))
+        elif target:
+            _redirect(state.command, descriptor, sign, target)
         return True
 
-    def _read_argument(self, command: Command, closer: str, depth: int) -> None:
-        word = self._read_word(closer, depth)
-        is_descriptor = word.isdigit() and self._sees("<", ">")  # the 2 of `2>`
-        if not is_descriptor:
-            command.words.append(word)
+    def _read_argument(self, state: _List) -> None:
+        word = self._read_word(state.closer, state.depth)
+        words = state.command.words
+        if word.isdigit() and self._sees("<", ">"):
+            self._read_redirection(state, descriptor=word)
+        elif word == "}" and not words:
+            self._end_group(state)
+        else:
+            if word == "{" and not words:
+                state.groups.append(len(self.commands))
+            words.append(word)
 
     def _read_word(self, closer: str, depth: int) -> str:
         parts: list[str] = []
@@ -174,7 +253,8 @@ class _Reader:
         else:
             self._skip_to("'")
         self.at += 1
-        return self.text[start : self.at - 1]
+        text = self.text[start : self.at - 1]
+        return unescaped(text) if has_escapes else text
 
     def _substitute(self, opener_length: int, closer: str, depth: int) -> str:
         self.at += opener_length
@@ -195,18 +275,40 @@ class _Reader:
         self.at = end + 2
         return True
 
-    def _skip_documents(self) -> None:
-        for last_line, indented in self.documents:
-            while self.at < len(self.text):
-                start = self.at
-                self._skip_to("\n")
-                line = self.text[start : self.at].rstrip("\r")
-                self.at += 1
-                if indented:
-                    line = line.lstrip("\t")
-                if line == last_line:
-                    break
-        self.documents.clear()
+    def _read_documents(self, depth: int) -> None:
+        documents = self.documents
+        self.documents = []
+        for document in documents:
+            text = self._read_document(document)
+            document.command.input = text
+            if not isinstance(document.last_line, Quoted):
+                self._add_substitutions(text, depth)
+
+    def _read_document(self, document: _Document) -> str:
+        lines = []
+        while self.at < len(self.text):
+            start = self.at
+            self._skip_to("\n")
+            line = self.text[start : self.at].rstrip("\r")
+            self.at += 1
+            if document.is_indented:
+                line = line.lstrip("\t")
+            if line == document.last_line:
+                break
+            lines.append(f"{line}\n")
+        return "".join(lines)
+
+    def _add_substitutions(self, document: str, depth: int) -> None:
+        """Add the commands in a here-document's `$(...)` and backticks, which run unless its end word is quoted."""
+        if depth >= _DEEPEST_DOCUMENT or ("`" not in document and "$(" not in document):
+            return
+        reader = _Reader(document)
+        reader.subshells = [*self.subshells[:_DEEPEST], self.at]
+        specials = re.compile(r"\\|`|\$\(")
+        while special := specials.search(document, reader.at):
+            reader.at = special.start()
+            reader._read_special(depth)
+        self.commands += reader.commands
 
     def _sees(self, *starts: str) -> bool:
         return self.text.startswith(starts, self.at)
