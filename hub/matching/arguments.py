@@ -7,7 +7,7 @@ from hub.matching.shell import Quoted
 # After these comes a message, or text to look for.
 _BEFORE_TEXT = frozenset(("-m", "-am", "-qm", "-sm", "--message", "--title", "--body", "grep", "--grep", "-S", "-G"))
 # Others, such as `npm test -- -u`, hand on the options that follow `--`.
-_END_OPTIONS = ("git", "rm", "grep", "mv", "cp")
+_END_OPTIONS = ("git", "rm", "mv", "cp")
 _WORD_OPTIONS = ("race", "name", "type", "exec", "help", "test", "json", "file")
 _MOST_JOINED = 8
 

@@ -50,7 +50,7 @@ def moved(source: str, target: str) -> list[FileChange]:
 def patch_changes(patch: str) -> list[FileChange]:
     """Return the changes of an `apply_patch` text, with the paths as it spells them."""
     sections: list[tuple[str, list[str]]] = []
-    for line in patch.split("\n"):
+    for line in patch.removesuffix("\n").split("\n"):
         line = line.removesuffix("\r")
         if line.startswith((_ADD, _UPDATE, _MOVE, _DELETE)):
             sections.append((line, []))

@@ -101,7 +101,7 @@ def command_programs(words: list[str]) -> list[str]:
 def pattern_needle(wanted: list[str]) -> str:
     """Return a text that stands in one of the words of every match."""
     plain = [word for word in wanted[1:] if not word.startswith("-") and not set(word) & set("*|\\")]
-    return max(map(bare_path, plain), key=len, default="")
+    return max(map(bare_path, reversed(plain)), key=len, default="")  # later words tell more
 
 
 def _split(pattern: str) -> list[str]:

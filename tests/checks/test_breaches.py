@@ -160,7 +160,8 @@ def test_only_added_matches_count(root, old, new, numbers):
 
 def test_whole_files_and_patches(root):
     assert not breaches(PRINT, write_call("src/a.py", "\ufeffprint('old')\nimport os\n", root), root)
-    patch = "*** Add File: scripts/b.py\n+print(0)\n*** Update File: src/a.py\n*** Move to: src/b.py\n@@\n-log(1)\n+print(2)"
+    patch = "*** Add File: scripts/b.py\n+print(0)\n"
+    patch += "*** Update File: src/a.py\n*** Move to: src/b.py\n@@\n-log(1)\n+print(2)"
     for call in (patch_call(patch, root), f"apply_patch <<'E'\n{patch}\nE"):
         assert list(map(describe_breach, breaches(PRINT, call, root))) == ["This adds `print(2)` to `src/b.py`, line 4"]
 
