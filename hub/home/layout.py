@@ -11,9 +11,16 @@ from hub.home.files import Lock, names_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hub.home.paths import Home
+    from typing import Protocol
 
-# What it costs to lose an entry. A backup holds the first three.
+    class Home(Protocol):
+        """What is needed of `paths.Home`, which is itself built from this list."""
+
+        root: str
+        cache: str
+
+
+# What it costs to lose an entry. A backup leaves out secrets, caches and locks.
 WORK = "what people wrote or decided, which only a backup brings back"
 SETUP = "a choice made on this machine, which has to be made again"
 MEMORY = "counts and reminders, so some work or message is repeated"
@@ -47,7 +54,8 @@ class Entry:
         """Return the sorted names that stand for the `*` among the files that exist."""
         folder, file = os.path.split(self.path(home, "*"))
         prefix, _, suffix = file.partition("*")
-        return [name.removeprefix(prefix).removesuffix(suffix) for name in names_in(folder, prefix, suffix)]
+        files = names_in(folder, prefix, suffix)
+        return [name.removeprefix(prefix).removesuffix(suffix) for name in files]
 
 
 class Folder(Entry):
@@ -128,6 +136,7 @@ GUARDS = Database(f"{_STATE}/guards.db", MEMORY)
 DELIVERY_SPOOL = Entry(f"{_STATE}/deliveries.jsonl", MEMORY)
 DELIVERY_BATCH = Entry(f"{_STATE}/deliveries.*.batch", MEMORY)
 DELIVERY_COUNTS = Database(f"{_STATE}/deliveries.db", MEMORY)
+DAMAGED_COUNTS = Database(f"{_STATE}/deliveries.db.damaged", MEMORY)
 SESSIONS = Folder(f"{_STATE}/sessions", MEMORY)
 ANNOUNCEMENTS = Folder(f"{_STATE}/announcements", MEMORY)
 CALLERS = Folder(f"{_STATE}/callers", MEMORY)
@@ -181,10 +190,19 @@ DELIVERIES_LOCK = LockFile(f"{_STATE}/deliveries.lock")
 STALE_LOCK = LockFile(f"{_STATE}/stale.lock")
 GRAPH_LOCK = LockFile(f"{_CACHE}/graph.db.lock")
 INDEX_LOCK = LockFile(f"{_CACHE}/index.db.lock")
+RECOVERY_LOCK = LockFile(f"{_CACHE}/*.db.lock")  # any other cache's, while it is discarded as damaged
 CACHE_CREATION_LOCK = LockFile(f"{_CACHE}/*.db.create.lock")  # see `creation_lock`
 
 # What belongs to one machine, and so stays out of git.
 UNSHARED = (DATABASE, STATE, CACHE, QUEUE)
+
+
+def gitignore() -> str:
+    lines = ["# These belong to one machine. Everything else in the home is fit to share."]
+    for entry in UNSHARED:
+        ending = "*" if isinstance(entry, Database) else "/"
+        lines.append(f"/{entry.pattern}{ending}")
+    return "\n".join(lines) + "\n"
 
 
 def creation_lock(database: str) -> Lock:

@@ -1,6 +1,6 @@
 """What other packages ask of the index, so that only `knowledge` knows its tables.
 
-A prompt hook loads this module, so it does not import `Index`, which brings all that reads notes.
+A prompt hook loads this module, so it imports `Index`, `Learning` and `Shelf` only where they are needed.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ from hub.knowledge import schema
 if TYPE_CHECKING:
     from hub.knowledge.index import Index
     from hub.knowledge.learning import Learning
+    from hub.knowledge.shelves import Shelf
 
 Holders = dict[str, tuple[set[int], set[int]]]  # by term: the notes that have it anywhere, and in their head
 
@@ -64,11 +65,13 @@ def naming_code(index: Index, project_id: str) -> list[Learning]:
 
 def with_cues(index: Index, numbers: Iterable[int]) -> list[tuple[int, Learning, str]]:
     """Return the number, learning and cues of these notes, leaving out any that is gone."""
+    from hub.knowledge.records import load_learning
+
     rows = index.query(
         "SELECT number, learning, cues FROM records WHERE number IN (SELECT value FROM json_each(?))",
         [json.dumps(list(numbers))],
     )
-    return [(number, schema.load_learning(record), cues) for number, record, cues in rows]
+    return [(number, load_learning(record), cues) for number, record, cues in rows]
 
 
 @contextmanager
@@ -77,6 +80,14 @@ def snapshot(index: Index) -> Iterator[None]:
     index.connection.execute("BEGIN")
     with index.connection:
         yield
+
+
+def all_shelves(index: Index) -> dict[int, tuple[Shelf, bool]]:
+    """Return each shelf of any checkout, and whether it was ever read to the end, by its number."""
+    from hub.knowledge.shelves import Shelf
+
+    rows = index.query("SELECT shelf, key, complete FROM shelves")
+    return {number: (Shelf.from_key(key), bool(complete)) for number, key, complete in rows}
 
 
 def all_numbers(index: Index) -> set[int]:

@@ -1,4 +1,4 @@
-"""Change a proposal, which sends it back to draft. With no flag, it opens in $EDITOR.
+"""Change a proposal, which makes it pending again. With no flag, it opens in $EDITOR.
 
 Given a learning's id, it proposes that change to the learning.
 
@@ -12,15 +12,18 @@ Examples:
 
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 
+from hub.checks.levels import LEVELS
+from hub.cli.catalogue import add_scope_flags
 from hub.cli.editor import changes_from_editor
 from hub.cli.output import say, say_json
 from hub.cli.proposals import say_proposal
 from hub.home.assets import KINDS
+from hub.home.destinations import DESTINATIONS
 from hub.home.paths import Home
 from hub.home.projects import locate
-from hub.pipeline.destinations.routing import DESTINATIONS
+from hub.matching.scope_kinds import SCOPE_NAMES
 from hub.pipeline.proposals.activity import local_actor
 from hub.pipeline.review.edit import Changes, edit
 from hub.pipeline.review.rules import drafting_edit
@@ -33,22 +36,21 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("id", metavar="ID")
     add("--summary", help="the rule")
-    add("--destination", type=str.lower, choices=DESTINATIONS)
+    add("--destination", type=str.lower, choices=tuple(DESTINATIONS))
     add("--skill", metavar="SLUG", help="the asset, for the hub destination")
     add("--target", type=str.lower, choices=KINDS, help="that asset's kind")
     add("--repo", metavar="NAME", help="the project")
     add("--global-file", metavar="PATH", help="a file of the setting globalFiles")
-    add("--path", dest="paths", action="append", metavar="GLOB", help="files that it applies to (repeatable)")
-    add("--command", dest="commands", action="append", metavar="WORDS", help="a command that it applies to")
-    add("--symbol", dest="symbols", action="append", metavar="NAME", help="a name in the code that it applies to")
+    add_scope_flags(parser)
     add("--tag", dest="tags", action="append", metavar="TAG", help="a subject")
-    add("--enforce", type=str.lower, choices=("remind", "block"), help="`block` stops a matching command")
+    add("--enforce", type=str.lower, choices=tuple(LEVELS), help="what happens on a matching command")
     add("--priority", type=int, help="higher is delivered first")
     add("--accept-reach", action="store_true", help="take the suggested reach: a scope, or every project")
 
 
 def run(home: Home, args: Namespace) -> None:
-    changes, place = Changes(**{field.name: getattr(args, field.name) for field in fields(Changes)}), locate(home)
+    given = _given(args)
+    place = locate(home)
     is_learning = args.id.upper().startswith("L-")
     with (
         open_store(home) as store,
@@ -56,9 +58,12 @@ def run(home: Home, args: Namespace) -> None:
     ):
         view = get_proposal(store, proposal_id, place=place)
         if args.accept_reach:
-            given = {name: value for name, value in asdict(changes).items() if value is not None}
-            changes = replace(accepted_reach(view), **given)
-        elif changes == Changes():
+            suggested = asdict(accepted_reach(view))
+            scope = suggested.pop("scope")
+            changes = Changes.from_fields(suggested | scope | given)
+        elif given:
+            changes = Changes.from_fields(given)
+        else:
             changes = changes_from_editor(view)
         edit(store, view.id, changes, actor=local_actor(), digest=view.digest, place=place)
         view = get_proposal(store, view.id, place=place)
@@ -68,3 +73,9 @@ def run(home: Home, args: Namespace) -> None:
     say_proposal(view)
     confirm = "--confirm-global" if view.needs_global_confirmation else "--confirm"
     say(f"\nNothing is written until: chain approve {view.id} {confirm} --apply")
+
+
+def _given(args: Namespace) -> dict[str, object]:
+    """Return the flags that change a field, and were given."""
+    names = {field.name for field in fields(Changes)} | set(SCOPE_NAMES)
+    return {name: value for name, value in vars(args).items() if name in names and value is not None}

@@ -18,9 +18,10 @@ from hub.pipeline.assess.verdicts import line_name
 from hub.pipeline.destinations.routing import route
 from hub.pipeline.intake.generate import unprocessed_drafts
 from hub.pipeline.intake.human_turns import HumanTurn
+from hub.pipeline.proposals import actions, lifecycle
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.store.database import Store
-from hub.store.tables import OPEN, Proposal
+from hub.store.tables import Proposal
 
 
 @dataclass(frozen=True)
@@ -38,14 +39,14 @@ class Known:
 
 
 def owner_at(place: Place) -> str | None:
-    """What tells one project from another: its id, or its key until it is linked."""
+    """Return what tells one project from another: its id, or its key until it is linked."""
     if place.project:
         return place.project.id
     return place.checkout.key if place.checkout else None
 
 
 def known_rules(store: Store, batch: Sequence[HumanTurn], most: int) -> Known:
-    """The rules of the batch's projects and the hub-wide ones; if there are too many, those nearest to its words."""
+    """Return the hub-wide rules and those of the batch's projects, or the `most` nearest to its words."""
     places = {owner_at(turn.place): turn.place for turn in batch}
     with snapshot(store) as now:
         everything = [*_learnings(now), *_proposals(now), *_captures(now), *_hand_written(now, list(places.values()))]
@@ -73,8 +74,8 @@ def _learnings(now: Snapshot) -> Iterator[KnownRule]:
 
 def _proposals(now: Snapshot) -> Iterator[KnownRule]:
     undecided_or_rejected = select(Proposal).where(
-        col(Proposal.status).in_((*OPEN, "rejected", "undone")),
-        col(Proposal.action).in_(("add", "update")),
+        col(Proposal.status).in_((*lifecycle.OPEN, lifecycle.REJECTED, lifecycle.UNDONE)),
+        col(Proposal.action).in_((actions.ADD, actions.UPDATE)),
         col(Proposal.merged_into).is_(None),
     )
     with now.store.reading() as session:
@@ -82,11 +83,12 @@ def _proposals(now: Snapshot) -> Iterator[KnownRule]:
             if is_raw(proposal) or (proposal.found_by == SCAN and proposal.project_name is None):
                 continue  # the model is to word it afresh; or it was typed outside every project
             owner = proposal.project_id or _owner(now, proposal.project_name, proposal.project_key)
-            yield KnownRule(proposal.id, proposal.summary, "waiting" if proposal.status in OPEN else "rejected", owner)
+            state = "waiting" if proposal.status in lifecycle.OPEN else "rejected"
+            yield KnownRule(proposal.id, proposal.summary, state, owner)
 
 
 def _captures(now: Snapshot) -> Iterator[KnownRule]:
-    """Those that are not proposals yet, such as what the last batch gave."""
+    """Yield the captures that are not proposals yet, such as what the last batch gave."""
     captures = read_inbox(now.home).captures
     for name in unprocessed_drafts(now.store):
         captures += read_archive(now.home, name).captures
@@ -98,7 +100,7 @@ def _captures(now: Snapshot) -> Iterator[KnownRule]:
 
 
 def _hand_written(now: Snapshot, places: list[Place]) -> Iterator[KnownRule]:
-    """The bullets in the instruction file that a project's lessons would be written to."""
+    """Yield the bullets in the instruction file that a project's lessons would be written to."""
     for project in (place.project for place in places if place.project):
         lesson = Proposal(id="", learning_id="", summary="", project_id=project.id, project_name=project.name)
         file = route(now, lesson).line_file

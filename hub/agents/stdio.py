@@ -1,0 +1,90 @@
+"""One hook call as a client makes it: a JSON payload on stdin, and a JSON reply or nothing on stdout."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+
+from hub.clients.hooks import read_event
+from hub.delivery.log import note_failure
+from hub.errors import Invalid
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TextIO
+
+    from hub.clients.hooks import Payload, Reply
+    from hub.home.paths import Home
+
+_PATIENCE = 1.0  # seconds
+_MOST_BYTES = 32 * 1024 * 1024
+
+
+def serve_hook(home: Home, client: str) -> None:
+    """Answer the call. A failure is logged for `chain doctor`, and never reaches the client."""
+    if os.environ.get("CHAIN_NO_HOOKS", "") not in ("", "0"):
+        return
+    doing = client
+    try:
+        from hub.agents.hook import answer
+
+        event = read_event(client, read_payload(sys.stdin))
+        doing = f"{client} {event.name if event.moment else 'event'}"
+        if reply := answer(home, event):
+            _print(reply)
+    except (Exception, KeyboardInterrupt) as error:
+        note_failure(home, doing, error)
+
+
+def _print(reply: Reply) -> None:
+    # As UTF-8 whatever the locale, since escapes would take a reply in Chinese past the clients' limits.
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    print(json.dumps(reply, ensure_ascii=False), flush=True)
+
+
+def read_payload(stream: TextIO) -> Payload:
+    """Return the JSON object on the stream, without waiting for the stream to close."""
+    try:
+        descriptor = stream.fileno()
+    except OSError:  # not a real file, so it cannot block
+        return _parsed(stream.buffer.read(_MOST_BYTES))
+    was_blocking = os.get_blocking(descriptor)
+    os.set_blocking(descriptor, False)
+    try:
+        return _read_until_whole(descriptor)
+    finally:
+        os.set_blocking(descriptor, was_blocking)
+
+
+def _read_until_whole(descriptor: int) -> Payload:
+    data = bytearray()
+    deadline = time.monotonic() + _PATIENCE
+    while len(data) <= _MOST_BYTES and time.monotonic() < deadline:
+        try:
+            chunk = os.read(descriptor, 1024 * 1024)
+        except BlockingIOError:
+            time.sleep(0.0005)
+            continue
+        if not chunk:
+            break
+        data += chunk
+        if chunk.rstrip().endswith(b"}"):
+            try:
+                return _parsed(data)
+            except Invalid:
+                continue
+    return _parsed(data)
+
+
+def _parsed(data: bytes | bytearray) -> Payload:
+    try:
+        payload = json.loads(data.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        payload = None
+    if not isinstance(payload, dict):
+        cause = f"The {len(data):,} bytes that came on stdin within a second are no JSON object."
+        raise Invalid("invalid_payload", cause, "Run `chain setup` to register the hook anew.")
+    return payload
