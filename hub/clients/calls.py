@@ -1,55 +1,95 @@
-"""What a tool call does, whichever client made it."""
+"""What a tool call does, whichever client made it, and whether a hook or a transcript tells of it."""
 
 from __future__ import annotations
 
-from hub.matching.effects import CallEffects, absolute, patch_paths, shell_call
+from hub.matching.changes import Edit
+from hub.matching.effects import CallEffects, absolute, edit_call, patch_call, shell_call, write_call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+    Arguments = Mapping[str, object]
 
-_SHELL_TOOLS = frozenset(("Bash", "bash", "run_shell_command", "shell", "exec_command", "Monitor"))
+_POWERSHELL_TOOLS = frozenset(("PowerShell", "powershell"))
+_SHELL_TOOLS = _POWERSHELL_TOOLS | {"Bash", "bash", "run_shell_command", "shell", "exec_command", "Monitor"}
 _READ_TOOLS = frozenset(("Read", "read", "read_file"))
 _SEARCH_TOOLS = frozenset(("Grep", "grep", "grep_search", "search_file_content"))
-_EDIT_TOOLS = frozenset(("Write", "Edit", "MultiEdit", "NotebookEdit", "write", "edit", "write_file", "replace"))
-_TEXT_KEYS = ("content", "old_string", "new_string", "new_source", "oldText", "newText", "pattern")
+_WRITE_TOOLS = frozenset(("Write", "write", "write_file"))
+_EDIT_TOOLS = frozenset(("Edit", "MultiEdit", "NotebookEdit", "edit", "replace"))
 
 
-def read_call(tool: str, arguments: Mapping[str, object], cwd: str) -> CallEffects:
-    """Return the commands and paths of a tool call. A tool that Chain does not know has none."""
+def read_call(tool: str, arguments: Arguments, cwd: str) -> CallEffects:
+    """Return the commands, paths and changes of a tool call. A tool that Chain does not know has none."""
     if tool in _SHELL_TOOLS:
         folder = absolute(_text(arguments, "dir_path", "workdir"), cwd)
-        return shell_call(_line(arguments), folder)
-    call = CallEffects()
-    path = _text(arguments, "file_path", "path", "notebook_path", "absolute_path").removeprefix("@")
-    paths = [absolute(path, cwd)] if path else []
+        return shell_call(_line(arguments), folder, powershell=tool in _POWERSHELL_TOOLS)
     if tool == "apply_patch":
-        call.text = _text(arguments, "command", "input", "patch")
-        call.written = patch_paths(call.text, cwd)
-    elif tool in _READ_TOOLS:
+        return patch_call(_text(arguments, "command", "input", "patch"), cwd)
+    path = _text(arguments, "file_path", "path", "notebook_path", "absolute_path").removeprefix("@")
+    if tool in _WRITE_TOOLS:
+        return _writing_call(path, arguments, cwd)
+    if tool in _EDIT_TOOLS:
+        return edit_call(path, _edits(arguments), cwd)
+    return _looking_call(tool, path, arguments, cwd)
+
+
+def _looking_call(tool: str, path: str, arguments: Arguments, cwd: str) -> CallEffects:
+    call = CallEffects()
+    paths = [absolute(path, cwd)] if path else []
+    if tool in _READ_TOOLS:
         call.viewed = paths
     elif tool in _SEARCH_TOOLS:
         call.named = paths
         call.text = _text(arguments, "pattern")
-    elif tool in _EDIT_TOOLS:
-        call.written = paths
-        call.text = _edited_text(arguments)
     elif tool in ("Skill", "activate_skill"):
         call.skill = _text(arguments, "skill", "name")
     return call
 
 
-def _edited_text(arguments: Mapping[str, object]) -> str:
-    """Join the old and new text of an edit, or of each in a list of edits."""
-    edits = [arguments]
+def _writing_call(path: str, arguments: Arguments, cwd: str) -> CallEffects:
+    """Read a write of a whole `content`. A transcript may give a `diff`, a `move_path` or `deleted` in its place."""
+    content = arguments.get("content")
+    if isinstance(content, str):
+        return write_call(path, content, cwd)
+    if arguments.get("deleted"):
+        return patch_call(f"*** Delete File: {path}", cwd)
+    diff = _text(arguments, "diff")
+    target = _text(arguments, "move_path")
+    if not diff and not target:
+        return write_call(path, None, cwd)
+    heads = [f"*** Update File: {path}"]
+    if target:
+        heads.append(f"*** Move to: {target}")
+    return patch_call("\n".join(heads + _hunk_lines(diff)), cwd)
+
+
+def _hunk_lines(diff: str) -> list[str]:
+    """Return one file's unified diff without its header and its remarks."""
+    lines = [line for line in diff.split("\n") if line.startswith(("@@", " ", "+", "-"))]
+    has_header = len(lines) > 1 and lines[0].startswith("--- ") and lines[1].startswith("+++ ")
+    return lines[2:] if has_header else lines
+
+
+def _edits(arguments: Arguments) -> list[Edit]:
+    """Return the one edit that the arguments are, or each in their list of edits."""
+    if arguments.get("edit_mode") == "delete":  # a notebook's cell, whose `new_source` is ignored
+        return []
     listed = arguments.get("edits")
-    if isinstance(listed, list):
-        edits += [edit for edit in listed if isinstance(edit, dict)]
-    return "\n".join(_text(edit, key) for edit in edits for key in _TEXT_KEYS)
+    given = [arguments, *listed] if isinstance(listed, list) else [arguments]
+    edits = [_edit(fields) for fields in given if isinstance(fields, dict)]
+    return [edit for edit in edits if edit.old or edit.new]
 
 
-def _line(arguments: Mapping[str, object]) -> str:
+def _edit(fields: Arguments) -> Edit:
+    old = _text(fields, "old_string", "oldText")
+    new = _text(fields, "new_string", "newText", "new_source")
+    is_counted = fields.get("expected_replacements") not in (None, 1)
+    everywhere = is_counted or bool(fields.get("replace_all") or fields.get("allow_multiple"))
+    return Edit(old, new, everywhere=everywhere)
+
+
+def _line(arguments: Arguments) -> str:
     words = arguments.get("command")
     if isinstance(words, list):
         import shlex
@@ -58,7 +98,7 @@ def _line(arguments: Mapping[str, object]) -> str:
     return _text(arguments, "command", "cmd")
 
 
-def _text(arguments: Mapping[str, object], *keys: str) -> str:
+def _text(arguments: Arguments, *keys: str) -> str:
     """Return the first of these arguments that is a string."""
     for key in keys:
         value = arguments.get(key)
