@@ -80,6 +80,14 @@ def _flag(_name: str, value: object) -> bool:
     return value is True
 
 
+def _suggestion(_name: str, value: object) -> object:
+    if not value:
+        return None
+    from hub.inbox.suggested_check import clean_suggestion
+
+    return clean_suggestion(value)
+
+
 def _measured(text: str) -> str:
     """Count each mask as one character.
 
@@ -106,5 +114,7 @@ _CLEANERS: dict[str, Callable[[str, object], object]] = {
     **dict.fromkeys(("client", "actor", "found_by", "model", "reach", "same_as", "turn", "rewords"), _short),
     **dict.fromkeys(("details", "excerpt", "said"), _long),
     **dict.fromkeys((*LIST_FIELDS, "suggested_paths", "conflicts_with"), clean_list),
+    "no_check": _short,
     **dict.fromkeys(("story", "restored", "compared"), _flag),
+    "check": _suggestion,
 }

@@ -1,6 +1,6 @@
 """The shape of a capture. Modules on the path of `chain capture` import it for type checking only."""
 
-from typing import Required, TypedDict
+from typing import Any, Required, TypedDict
 
 
 class Capture(TypedDict, total=False):
@@ -28,6 +28,8 @@ class Capture(TypedDict, total=False):
     model: str  # the one that found it in a transcript
     reach: str  # as that model suggests: `paths`, `project` or `everywhere`
     suggested_paths: list[str]
+    check: list[dict[str, Any]]  # canonical clauses; only a suggestion, which is tested before it is shown
+    no_check: str  # why the model that found it suggests none
     same_as: str  # the capture, proposal, learning or hand-written line that says the same
     turn: str  # the human turn that it was scanned from
     rewords: str  # the capture that quoted the same lesson of that turn, before a model read it

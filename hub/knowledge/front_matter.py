@@ -10,6 +10,7 @@ from hub.home.text import one_line, storable
 from hub.home.yaml_text import load_mapping
 
 _TOP_LEVEL_KEY = re.compile(r"^(?=[A-Za-z_][\w -]*:)", re.MULTILINE)
+_FIRST_ITEM = re.compile(r"(?:[ \t]*(?:#.*)?\n)*( *)-\s")
 _MOST_KEYS_TO_SALVAGE = 200
 _NOTHING = ("", "~", "null", "Null", "NULL")
 
@@ -54,6 +55,14 @@ class Fields:
             self.faults.append(f"`{key}` must hold `key: value` pairs")
         return Fields(value if isinstance(value, dict) else {}, self.faults)
 
+    def records(self, key: str) -> list[Any]:
+        """Return a list of mappings, of which a single one is the short form, without their keys that are null."""
+        value = self.values.get(key)
+        if not value or value in _NOTHING:
+            return []
+        items = value if isinstance(value, list) else [value]
+        return [_without_nulls(item) for item in items]
+
     def number(self, key: str) -> float | None:
         text = self.text(key)
         number = as_number(text) if text else None
@@ -86,9 +95,30 @@ def read_fields(yaml_text: str) -> tuple[Fields, bool]:
         try:
             values |= load_mapping(entry)
         except Invalid:
-            key, _, value = entry.partition("\n")[0].partition(":")
-            values[key] = value.strip().strip("\"'[]{}")
+            first_line, _, rest = entry.partition("\n")
+            key, _, value = first_line.partition(":")
+            values[key] = value.strip().strip("\"'[]{}") or _salvaged_items(rest)
     return Fields(values, [fault]), False
+
+
+def _salvaged_items(block: str) -> list[Any]:
+    """Read each item of a broken block list by itself. An empty list keeps the place of one that does not read."""
+    first = _FIRST_ITEM.match(block)
+    if first is None:
+        return []
+    items = []
+    for text in re.split(rf"^(?={first[1]}-\s)", block, maxsplit=_MOST_KEYS_TO_SALVAGE, flags=re.MULTILINE)[1:]:
+        try:
+            items += load_mapping(f"items:\n{text}")["items"]
+        except Invalid:
+            items.append([])
+    return items
+
+
+def _without_nulls(item: Any) -> Any:
+    if not isinstance(item, dict):
+        return item
+    return {key: value for key, value in item.items() if value not in _NOTHING}
 
 
 def as_number(text: str) -> float | None:

@@ -1,6 +1,7 @@
 """A learning as the rest of Chain sees it, whichever kind of note it was read from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from hub.checks.levels import REMIND
 from hub.matching.scope import Scope
@@ -42,6 +43,8 @@ class Learning:
     lesson_key: str | None = None
     applies_to: Scope = _NO_SCOPE
     enforce: str = REMIND.name
+    check: tuple[dict[str, Any], ...] = field(default=(), hash=False)  # its good clauses, in canonical form
+    check_problems: tuple[str, ...] = ()  # what is wrong with each clause that was left out, and the remedy
     priority: int = 0
     supersedes: str | None = None
     superseded_by: str | None = None

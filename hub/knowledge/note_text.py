@@ -37,6 +37,7 @@ def render_note(learning: Learning) -> str:
         "lesson_key": learning.lesson_key,
         "applies_to": scope or None,
         "enforce": learning.enforce,
+        "check": list(learning.check) or None,
         "priority": learning.priority,
         "supersedes": learning.supersedes,
         "superseded_by": learning.superseded_by,
@@ -51,8 +52,8 @@ def citation_row(citation: Citation) -> dict[str, Any]:
 
 
 def field_text(key: str, value: object) -> str:
-    if key == "evidence" and isinstance(value, list) and value:
-        return "evidence:\n" + "".join(f"  - {_flow(row)}\n" for row in value)
+    if key in ("check", "evidence") and isinstance(value, list) and value:
+        return f"{key}:\n" + "".join(f"  - {_flow(row)}\n" for row in value)
     return f"{key}: {_flow(value)}\n"
 
 
@@ -106,6 +107,8 @@ def _flow(value: object) -> str:
         return json.dumps(value)
     if re.fullmatch(r"[A-Za-z][\w./-]*", value, re.ASCII) and value.lower() not in _YAML_WORDS and "---" not in value:
         return value
+    if "\\" in value and value.isprintable() and "---" not in value:
+        return "'" + value.replace("'", "''") + "'"  # so that an expression reads as it was typed
     quoted = json.dumps(value, ensure_ascii=False)
     quoted = re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", quoted)
     return re.sub(r"(?<=--)-", r"\\u002d", quoted)  # reflect cuts the front matter at any three dashes

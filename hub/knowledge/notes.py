@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from hub.checks.levels import LEVELS, REMIND
 from hub.errors import TooLarge
@@ -84,6 +85,7 @@ def _markdown_note(text: str, path: str, source: str, in_project: bool) -> Note:
     successor = fields.text("superseded_by")
     status = _status(fields, source, successor, expires)
     project = fields.text("project_id", "project") or origin.text("project")
+    check, check_problems = _check(fields)
     learning = Learning(
         id=fields.text("id") or stem,
         title=title,
@@ -105,6 +107,8 @@ def _markdown_note(text: str, path: str, source: str, in_project: bool) -> Note:
         lesson_key=fields.text("lesson_key"),
         applies_to=_scope(fields.mapping("applies_to")),
         enforce=_enforce(fields),
+        check=check,
+        check_problems=check_problems,
         priority=_priority(fields),
         supersedes=next(iter(fields.texts("supersedes")), None),
         superseded_by=successor,
@@ -119,7 +123,7 @@ def _markdown_note(text: str, path: str, source: str, in_project: bool) -> Note:
         project_keys=fields.texts("project_keys"),
         expires=expires,
         faults=tuple(dict.fromkeys(fields.faults)),
-        broken=not whole,
+        broken=not whole or bool(check_problems),
     )
 
 
@@ -243,6 +247,19 @@ def _enforce(fields: Fields) -> str:
         return word
     fields.faults.append(f"`enforce` is {word!r}; make it {' or '.join(LEVELS)}")
     return REMIND.name
+
+
+def _check(fields: Fields) -> tuple[tuple[dict[str, Any], ...], tuple[str, ...]]:
+    """Return the good clauses, and what is wrong with each of the others."""
+    given = fields.records("check")
+    if not given:
+        return (), ()
+    from hub.checks.clauses import read_clauses  # few notes have a check
+
+    clauses, errors = read_clauses(given)
+    problems = tuple(storable(f"{error.cause} {error.remedy}") for error in errors)
+    fields.faults += [problem.removesuffix(".") for problem in problems]
+    return tuple(clauses), problems
 
 
 def _priority(fields: Fields) -> int:

@@ -63,6 +63,15 @@ def naming_code(index: Index, project_id: str) -> list[Learning]:
     return index.load([number for (number,) in rows])
 
 
+def with_bad_clauses(index: Index) -> list[Learning]:
+    """Return the visible active learnings of which a clause was left out."""
+    rows = index.query(
+        "SELECT number FROM faults JOIN notes USING (shelf, name) JOIN records USING (number)"
+        f" WHERE status = 'active' AND {index.visible} AND json_array_length(learning, '$.check_problems')"
+    )
+    return index.load([number for (number,) in rows])
+
+
 def with_cues(index: Index, numbers: Iterable[int]) -> list[tuple[int, Learning, str]]:
     """Return the number, learning and cues of these notes, leaving out any that is gone."""
     from hub.knowledge.records import load_learning

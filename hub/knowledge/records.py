@@ -17,6 +17,8 @@ def load_learning(text: str) -> Learning:
     try:
         values = json.loads(text)
         values["tags"] = tuple(values["tags"])
+        values["check"] = tuple(values["check"])
+        values["check_problems"] = tuple(values["check_problems"])
         values["applies_to"] = Scope(*map(tuple, values["applies_to"].values()))
         values["evidence"] = tuple(Citation(**row | {"refs": tuple(row["refs"])}) for row in values["evidence"])
         return Learning(**values)

@@ -24,6 +24,7 @@ def learning_row(learning: Learning, *, ref: str | None = None, stale: str | Non
         "file": learning.file,
         "applies_to": learning.applies_to.lists(),
         "enforce": learning.enforce,
+        "check": list(learning.check) or None,
         "priority": learning.priority,
         "created": learning.created,
         "updated": learning.updated,

@@ -6,7 +6,7 @@ A path in them is relative to the home if it lies there. JSON columns are replac
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, Index
+from sqlalchemy import JSON, Column, Index
 from sqlmodel import Field, SQLModel
 
 from hub.checks.levels import REMIND
@@ -25,6 +25,10 @@ MAX_PRIORITY = 1000
 
 def _json(default: type) -> Any:
     return Field(default_factory=default, sa_type=JSON)
+
+
+def _json_or_null() -> Any:
+    return Field(default=None, sa_column=Column(JSON(none_as_null=True)))
 
 
 class Proposal(SQLModel, table=True):
@@ -62,6 +66,9 @@ class Proposal(SQLModel, table=True):
     tags: list[str] = _json(list)
     enforce: str = REMIND.name
     priority: int = 0
+    check: list[dict[str, Any]] | None = _json_or_null()  # canonical clauses; never an empty list
+    suggested_check: list[dict[str, Any]] | None = _json_or_null()  # outside the digest until it is accepted
+    check_proof: dict[str, Any] = _json(dict)  # how a check was tested; it quotes sessions, so no note has it
 
     learning_id: str = Field(index=True)
     subject_id: str | None = Field(default=None, index=True)  # the learning that it reinforces, replaces or retires

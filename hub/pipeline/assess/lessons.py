@@ -159,7 +159,7 @@ def is_raw(proposal: Proposal) -> bool:
     """Whether it is a scanned quote that nobody has touched, so that a model's wording may take its place."""
     if proposal.found_by != SCAN or proposal.status != lifecycle.PENDING or proposal.action != ADD:
         return False
-    return proposal.summary == proposal.own_words and not scope_of(proposal)
+    return proposal.summary == proposal.own_words and not scope_of(proposal) and not proposal.check
 
 
 def about_learning(now: Snapshot, learning: Learning, action: str) -> Proposal:
@@ -176,7 +176,7 @@ def about_learning(now: Snapshot, learning: Learning, action: str) -> Proposal:
         subject_file=now.home.relative(learning.file),
         lesson_key=learning.lesson_key or "",
         wording_key=lesson_key(owner_of(project, None, None), learning.summary),
-        summary=one_line(learning.summary),
+        summary="",
         own_words=one_line(learning.summary),
         category=learning.category,
         project_id=project.id if project else None,
@@ -184,12 +184,19 @@ def about_learning(now: Snapshot, learning: Learning, action: str) -> Proposal:
         destination=_destination_of(now, learning, project),
         asset=str(asset),
         global_file=learning.line_in if learning.destination == GLOBAL.name else None,
-        tags=list(learning.tags),
-        enforce=learning.enforce,
-        priority=max(-MAX_PRIORITY, min(learning.priority, MAX_PRIORITY)),
     )
-    set_scope(proposal, learning.applies_to.lists())
+    restate(proposal, learning)
     return proposal
+
+
+def restate(proposal: Proposal, learning: Learning) -> None:
+    """Make the proposal say what the learning says, and hold where and as firmly as it does."""
+    proposal.summary = one_line(learning.summary)
+    proposal.tags = list(learning.tags)
+    proposal.enforce = learning.enforce
+    proposal.check = list(learning.check) or None
+    proposal.priority = max(-MAX_PRIORITY, min(learning.priority, MAX_PRIORITY))
+    set_scope(proposal, learning.applies_to.lists())
 
 
 def _destination_of(now: Snapshot, learning: Learning, project: Project | None) -> str:

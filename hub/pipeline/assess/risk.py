@@ -72,7 +72,7 @@ def _medium_risks(now: Snapshot, proposal: Proposal, where: Route, related: list
     if proposal.reworded_by:
         yield f"It was reworded by a model ({proposal.reworded_by})."
     if stops(proposal.enforce):
-        yield "It stops commands."
+        yield "It stops what breaks its check." if proposal.check else "It stops commands."
 
 
 def _changes(now: Snapshot, proposal: Proposal, where: Route) -> Iterator[str]:

@@ -37,4 +37,6 @@ def digest(proposal: Proposal, where: Route) -> str:
     for name, patterns in scope.items():
         if patterns and name not in _FIRST_KINDS:
             reviewed.append([name, *patterns])
+    if proposal.check:
+        reviewed.append(["check", json.dumps(proposal.check, sort_keys=True)])
     return hashlib.sha256(json.dumps(reviewed).encode()).hexdigest()[:16]

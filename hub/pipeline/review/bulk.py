@@ -38,6 +38,7 @@ def approve_many(
     actor: str,
     update: bool = False,
     append: bool = False,
+    with_check: bool = False,
     place: Place | None = None,
 ) -> list[Outcome]:
     """Approve each id, given with the digest that was shown or None, going on past those that are refused."""
@@ -47,7 +48,7 @@ def approve_many(
             try:
                 with session.begin_nested():
                     proposal = find_proposal(session, typed)
-                    mark_approved(now, session, proposal, actor, digest, update, append)
+                    mark_approved(now, session, proposal, actor, digest, update, append, with_check=with_check)
                 outcomes.append(Outcome(proposal.id, True, proposal.learning_id))
             except HubError as error:
                 outcomes.append(Outcome.refused(typed, error))

@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from hub.checks.levels import LEVELS, stops
+from hub.checks.clauses import parse_clauses
+from hub.checks.levels import FOR_ACCEPTED_CHECK, LEVELS, REMIND, stops
 from hub.errors import Invalid
 from hub.home.assets import KINDS, Asset
 from hub.home.destinations import BY_FILE, BY_PROJECT, DESTINATIONS, GLOBAL, IN_PROJECT, Destination
@@ -17,6 +18,7 @@ from hub.pipeline.destinations.global_file import allowed_file
 from hub.pipeline.destinations.routing import not_on_a_team_hub, route
 from hub.pipeline.proposals.records import set_scope
 from hub.pipeline.proposals.snapshot import Snapshot
+from hub.pipeline.review.suggestions import forget_suggestion
 from hub.store.tables import MAX_PRIORITY, Proposal
 
 
@@ -33,6 +35,7 @@ class Changes:
     scope: Mapping[str, list[str]] = field(default_factory=dict)  # the kinds that change, by name
     tags: list[str] | None = None
     enforce: str | None = None
+    check: list[Any] | None = None  # clauses, as a person gave them
     priority: int | None = None
 
     @classmethod
@@ -44,6 +47,7 @@ class Changes:
 
 
 def change_fields(now: Snapshot, proposal: Proposal, changes: Changes) -> None:
+    project_before = _project_tag(proposal)
     if changes.summary is not None:
         proposal.summary = one_line(clean_summary(changes.summary))
     set_scope(proposal, {name: _clean_lines(name, patterns) for name, patterns in changes.scope.items()})
@@ -51,12 +55,25 @@ def change_fields(now: Snapshot, proposal: Proposal, changes: Changes) -> None:
         proposal.tags = _clean_lines("tags", changes.tags)
     if changes.skill is not None or changes.target is not None:
         _change_asset(now, proposal, changes)
-    _change_enforcement(proposal, changes)
+    if changes.priority is not None:
+        _change_priority(proposal, changes.priority)
     _change_place(now, proposal, changes)
+    if _project_tag(proposal) != project_before:
+        forget_suggestion(proposal)  # it was tested on another project's history
     if changes.scope.get("paths"):
-        project = route(now, proposal).project
-        checkout = now.checkout(project) if project else None
-        proposal.paths = from_root(proposal.paths, checkout)
+        proposal.paths = from_root(proposal.paths, _checkout(now, proposal))
+    if changes.check is not None:
+        _change_check(proposal, _clean_check(changes.check, _checkout(now, proposal)))
+    _change_level(proposal, changes)
+
+
+def _project_tag(proposal: Proposal) -> tuple[str | None, ...]:
+    return proposal.project_id, proposal.project_name, proposal.project_key
+
+
+def _checkout(now: Snapshot, proposal: Proposal) -> str | None:
+    project = route(now, proposal).project
+    return now.checkout(project) if project else None
 
 
 def _change_asset(now: Snapshot, proposal: Proposal, changes: Changes) -> None:
@@ -67,15 +84,43 @@ def _change_asset(now: Snapshot, proposal: Proposal, changes: Changes) -> None:
     proposal.category = asset.slug
 
 
-def _change_enforcement(proposal: Proposal, changes: Changes) -> None:
+def _clean_check(given: object, checkout: str | None) -> list[dict[str, Any]] | None:
+    """Return the canonical clauses, with any absolute path in the checkout given from its root."""
+    clauses: list[dict[str, Any]] = parse_clauses(given)
+    for clause in clauses:
+        for key in clause.keys() & {"paths", "except"}:
+            clause[key] = from_root(clause[key], checkout)
+    return parse_clauses(clauses) or None
+
+
+def _change_check(proposal: Proposal, check: list[dict[str, Any]] | None) -> None:
+    """Set a person's check, and the level that follows from it unless they name one."""
+    if check == proposal.check:
+        return
+    if check and not proposal.check and not stops(proposal.enforce):
+        proposal.enforce = FOR_ACCEPTED_CHECK.name
+    elif not check and not proposal.commands:
+        proposal.enforce = REMIND.name
+    proposal.check = check
+    proposal.suggested_check = None  # accepting it later would overwrite this
+    if proposal.check_proof.get("clauses") != check:
+        proposal.check_proof = {}
+
+
+def _change_level(proposal: Proposal, changes: Changes) -> None:
     if changes.enforce is not None:
         proposal.enforce = _one_of("enforce", changes.enforce, LEVELS)
-    if stops(proposal.enforce) and not proposal.commands:
-        raise Invalid("guard_without_command", "A guard needs a command to stop.", 'Give one: --command "npm install".')
-    if changes.priority is not None:
-        if abs(changes.priority) > MAX_PRIORITY:
-            raise Invalid("invalid_priority", "The priority is out of range.", f"Keep it within ±{MAX_PRIORITY}.")
-        proposal.priority = changes.priority
+    elif "commands" not in changes.scope:
+        return  # a note that was edited by hand into having nothing to stop can still be reworded or retired
+    if stops(proposal.enforce) and not (proposal.check or proposal.commands):
+        cause = f"A rule at `{proposal.enforce}` needs a command to stop, or a check."
+        raise Invalid("guard_without_command", cause, 'Give one: --command "npm install", or --check.')
+
+
+def _change_priority(proposal: Proposal, priority: int) -> None:
+    if abs(priority) > MAX_PRIORITY:
+        raise Invalid("invalid_priority", "The priority is out of range.", f"Keep it within ±{MAX_PRIORITY}.")
+    proposal.priority = priority
 
 
 def _change_place(now: Snapshot, proposal: Proposal, changes: Changes) -> None:

@@ -11,6 +11,7 @@ from hub.home.destinations import DESTINATIONS
 from hub.home.projects import Place
 from hub.home.text import one_line, shorten, storable
 from hub.inbox.redact import redact
+from hub.pipeline.assess.assessment import store_risk
 from hub.pipeline.assess.relations import Related, current_relations, neighbours_of
 from hub.pipeline.destinations.digest import digest
 from hub.pipeline.destinations.route import Route
@@ -21,6 +22,7 @@ from hub.pipeline.proposals.activity import log
 from hub.pipeline.proposals.records import find_proposal
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.review.replacing import make_update
+from hub.pipeline.review.suggestions import accept_suggestion
 from hub.pipeline.write.aftermath import catch_up
 from hub.pipeline.write.journal import pipeline_lock
 from hub.pipeline.write.plan import edited_line, subject_of
@@ -55,14 +57,16 @@ def approve(
     update: bool | str = False,
     append: bool = False,
     confirm_global: bool = False,
+    with_check: bool = False,
     place: Place | None = None,
 ) -> str:
     """Approve a proposal, and return its id.
 
     `digest` is what the reviewer saw. `update` is the id of the rule to replace, or True for the best related one.
+    `with_check` accepts its suggested check if it has one; `digest` is then the view's `digest_with_check`.
     """
     with deciding(store, proposal_id, place) as (now, session, proposal):
-        mark_approved(now, session, proposal, actor, digest, update, append, confirm_global)
+        mark_approved(now, session, proposal, actor, digest, update, append, confirm_global, with_check)
     return proposal.id
 
 
@@ -75,11 +79,14 @@ def mark_approved(
     update: bool | str = False,
     append: bool = False,
     confirm_global: bool = False,
+    with_check: bool = False,
 ) -> None:
     """Approve a proposal, for a caller that holds the lock and the transaction."""
     if update and append:
         raise Invalid("update_and_append", "A rule cannot be both replaced and kept.", "Give `update` or `append`.")
     lifecycle.require(proposal, lifecycle.APPROVE)
+    if with_check and proposal.suggested_check:
+        _accept_as_seen(now, session, proposal, seen)
     where = route_as_seen(now, proposal, seen)
     related = related_to(now, session, proposal, where)
     if update:
@@ -150,6 +157,14 @@ def needs_global_confirmation(now: Snapshot, proposal: Proposal, where: Route) -
     subject = now.note(proposal.subject_file) if proposal.subject_file else None
     old_destination = DESTINATIONS.get(subject.destination or "") if subject else None
     return old_destination is not None and old_destination.needs_confirmation
+
+
+def _accept_as_seen(now: Snapshot, session: Session, proposal: Proposal, seen: str | None) -> None:
+    if seen == digest(proposal, route(now, proposal)):
+        cause = f"That digest of {proposal.id} does not cover its suggested check."
+        raise Refused("outdated_digest", cause, "Look at the check, and give the proposal's `digest_with_check`.")
+    accept_suggestion(now, proposal)
+    store_risk(now, session, [proposal])
 
 
 def _refuse_open_choice(proposal: Proposal, related: list[Related]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from sqlmodel import Session, select
 
@@ -19,6 +20,7 @@ from hub.pipeline.proposals.snapshot import Snapshot
 from hub.pipeline.review.changes import Changes, change_fields
 from hub.pipeline.review.decisions import changing, mark_approved
 from hub.pipeline.review.replacing import own_learning
+from hub.pipeline.review.suggestions import suggest
 from hub.pipeline.write.aftermath import catch_up
 from hub.pipeline.write.apply import apply
 from hub.pipeline.write.journal import pipeline_lock
@@ -97,6 +99,8 @@ def propose_change(
     origin: str,
     rationale: str,
     needs_rewording: bool = False,
+    suggested_check: list[dict[str, Any]] | None = None,
+    proof: dict[str, Any] | None = None,
 ) -> str | None:
     """Put an `update` or a `retire` before the reviewer, and return its id; None if this `origin` has had its turn."""
     with pipeline_lock(now.store), now.store.writing() as session:
@@ -105,6 +109,7 @@ def propose_change(
         proposal = _change(now, session, learning_id, action, changes, origin)
         proposal.rationale = rationale
         proposal.needs_rewording = needs_rewording
+        suggest(proposal, suggested_check, proof or {})
         proposal.rank = 4  # that of a single correction
     catch_up(now.store, [proposal.id], place=now.place)
     return proposal.id

@@ -27,6 +27,7 @@ from hub.pipeline.proposals.records import evidence_for, find_proposal, scope_of
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.review import warnings
 from hub.pipeline.review.decisions import needs_global_confirmation
+from hub.pipeline.review.suggestions import as_accepted
 from hub.pipeline.write.plan import MAX_CITATIONS, WritePlan, plan_apply
 from hub.pipeline.write.to_learning import confidence
 from hub.store.database import Store
@@ -89,6 +90,11 @@ class ProposalView:
     unverified: bool  # an agent's quote, shown as `own_words`, has not been found in a human turn
     grouped: int  # how many of its captures are here because they were said to be the same lesson
     suggests_everywhere: bool  # a model thinks that it holds in every project
+    check: list[dict[str, Any]] | None
+    suggested_check: list[dict[str, Any]] | None
+    check_proof: dict[str, Any]
+    digest_with_check: str | None  # what approving with the suggested check would bind
+    diff_with_check: str | None  # and what it would write
 
 
 def get_proposal(store: Store, proposal_id: str, *, place: Place | None = None) -> ProposalView:
@@ -123,6 +129,7 @@ def _view(
     scope = scope_of(proposal)
     suggested = _suggested_scope(proposal)
     captures = [row.capture for row in evidence]
+    digest_with_check, diff_with_check = _with_check(now, proposal, evidence)
     return ProposalView(
         id=proposal.id,
         created_at=iso(proposal.created_at),
@@ -177,7 +184,25 @@ def _view(
         unverified=proposal.unverified,
         grouped=sum("same_as" in capture for capture in captures),
         suggests_everywhere=_suggests_everywhere(proposal),
+        check=proposal.check,
+        suggested_check=proposal.suggested_check,
+        check_proof=proposal.check_proof,
+        digest_with_check=digest_with_check,
+        diff_with_check=diff_with_check,
     )
+
+
+def _with_check(now: Snapshot, proposal: Proposal, evidence: list[Evidence]) -> tuple[str | None, str | None]:
+    """Return the digest and the diff that the proposal would have with its suggested check, if that can be accepted."""
+    if not proposal.suggested_check or proposal.status not in lifecycle.OPEN:
+        return None, None
+    try:
+        accepted = as_accepted(now, proposal)
+    except Refused:  # the learning that it reinforces has gone, which `blocked` says
+        return None, None
+    where = route(now, accepted)
+    plan, _ = _try_plan(now, accepted, where, evidence)
+    return digest(accepted, where), _diff(accepted, plan)
 
 
 def _try_plan(

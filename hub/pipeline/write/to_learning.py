@@ -18,7 +18,10 @@ def learning_for(
     proposal: Proposal, where: Route, evidence: Sequence[Evidence], old: Learning | None = None
 ) -> Learning:
     """Return the proposal as a learning. `old` is the one that it replaces."""
-    sections = _kept_sections(proposal, where, old) if old and not evidence else _sections(proposal, where)
+    if old and (not evidence or old.summary == proposal.summary):
+        sections = _kept_sections(proposal, where, old)
+    else:
+        sections = _sections(proposal, where)
     return Learning(
         id=proposal.learning_id,
         title=_title(proposal.summary),
@@ -37,6 +40,7 @@ def learning_for(
         lesson_key=proposal.lesson_key or None,
         applies_to=scope_of(proposal),
         enforce=proposal.enforce,
+        check=tuple(proposal.check or ()),
         priority=proposal.priority,
         supersedes=proposal.subject_id,
         evidence=tuple(citation(row, where) for row in evidence),
