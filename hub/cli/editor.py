@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from hub.checks.clauses import parse_clauses
 from hub.checks.levels import LEVELS
 from hub.cli.output import interactive
 from hub.errors import Invalid, Refused
@@ -19,6 +20,7 @@ from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.views import ProposalView
 
 _HINT = f"# destination: {', '.join(DESTINATIONS)}. enforce: {', '.join(LEVELS)}. The rule is below the dashes.\n"
+_EXAMPLE_CHECK = [{"kind": "command", "commands": ["npm install"]}]
 
 
 def changes_from_editor(view: ProposalView) -> Changes:
@@ -29,7 +31,7 @@ def changes_from_editor(view: ProposalView) -> Changes:
     shown = _fields(view)
     handle, name = tempfile.mkstemp(prefix="chain-edit-", suffix=".md")
     os.close(handle)
-    form = yaml.safe_dump(shown, sort_keys=False, allow_unicode=True, default_flow_style=None)
+    form = _as_yaml(shown) + _check_hint(view)
     Path(name).write_text(f"---\n{_HINT}{form}---\n{view.summary}\n", encoding="utf-8")
     if subprocess.run(f"{editor} {shlex.quote(name)}", shell=True, check=False).returncode:
         os.remove(name)
@@ -52,7 +54,22 @@ def _fields(view: ProposalView) -> dict[str, Any]:
         "tags": list(view.tags),
         "enforce": view.enforce,
         "priority": view.priority,
+        "check": list(view.check or ()),
     }
+
+
+def _as_yaml(value: object) -> str:
+    return yaml.safe_dump(value, sort_keys=False, allow_unicode=True, default_flow_style=None, width=1000)
+
+
+def _check_hint(view: ProposalView) -> str:
+    """Return a check in comments: the suggested one, or an example. So saving the form as it is accepts nothing."""
+    if view.check and not view.suggested_check:
+        return ""
+    title = "The suggested check" if view.suggested_check else "An example of a check"
+    lines = _as_yaml({"check": view.suggested_check or _EXAMPLE_CHECK}).splitlines()
+    comments = "".join(f"# {line}\n" for line in lines)
+    return f"## {title}. To use it, remove the `# ` before each line; a reminder then becomes a pause.\n{comments}"
 
 
 def _read(text: str, shown: dict[str, Any]) -> Changes:
@@ -67,6 +84,8 @@ def _read(text: str, shown: dict[str, Any]) -> Changes:
 
 def _field_value(name: str, typed: Any, shown: dict[str, Any]) -> Any:
     """Convert what was typed to the type of the value that the form showed."""
+    if name == "check":
+        return parse_clauses(typed)
     is_list = isinstance(shown.get(name), list)
     if is_list and isinstance(typed, list):
         return typed

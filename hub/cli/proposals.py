@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from hub.checks.levels import stops
+from hub.cli.checks import check_lines
 from hub.cli.display import say_diff, say_table
 from hub.cli.output import say, say_json, warn
 from hub.home.paths import with_tilde
@@ -15,6 +16,7 @@ from hub.matching.scope import Scope
 from hub.matching.scope_kinds import SCOPE_KINDS
 from hub.pipeline.proposals.actions import ADD
 from hub.pipeline.proposals.lifecycle import SPLIT, word_for
+from hub.pipeline.review.check_words import no_check_reason, offered_check, own_check
 from hub.pipeline.review.showing import Quote, own_words_label, quotes
 from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.pipeline.write.apply import Outcome
@@ -30,18 +32,26 @@ def say_proposals(views: Sequence[ProposalView]) -> None:
     say_table(("Id", "Status", "Risk", "Project", "Rule"), rows)
 
 
-def say_proposal(view: ProposalView, *, diff: bool = True, whole: bool = False, hints: bool = True) -> None:
-    """Print a proposal. `whole` leaves nothing out; `hints` adds the commands that a review has keys for."""
+def say_proposal(
+    view: ProposalView, *, diff: bool = True, whole: bool = False, hints: bool = True, with_check: bool = False
+) -> None:
+    """Print a proposal.
+
+    `whole` leaves nothing out, `hints` adds the commands that a review has keys for, and `with_check` shows the diff
+    of approving it with its suggested check.
+    """
     mark = " · unverified" if view.unverified else ""
     status = word_for(view.status)
     say(f"{view.id}  {status} · {view.action} · {view.risk_level} risk · {view.project or 'hub-wide'}{mark}")
     say(f"\n  {view.summary}\n")
     _say_origin(view)
     _say_delivery(view, hints=hints)
+    say_checks(view, hints=hints and not with_check)
     _say_grounds(view, whole=whole, hints=hints)
-    if diff and view.diff_preview:
+    preview = view.diff_with_check if with_check and view.diff_with_check else view.diff_preview
+    if diff and preview:
         say()
-        say_diff(view.diff_preview if whole else _without_new_notes(view.diff_preview))
+        say_diff(preview if whole else _without_new_notes(preview))
 
 
 def _say_fact(label: str, *lines: str | None) -> None:
@@ -73,13 +83,23 @@ def _say_delivery(view: ProposalView, *, hints: bool) -> None:
         line = " ".join(f'{flag} "{pattern}"' for flag, pattern in scope_flags(view.applies_to))
         if view.reach:
             line += f" ({view.reach})"
-        if stops(view.enforce):
-            line += "; stops the command"
+        if stops(view.enforce) and not view.check:
+            line += "; stops the command" if stops(view.enforce, again=True) else "; stops the command once"
         _say_fact("Applies to", line)
     if suggestion := _suggestion(view):
         hint = f"To accept: chain edit {view.id} --accept-reach" if hints else None
         _say_fact("Suggested", suggestion, hint)
     _say_fact("Tags", ", ".join(view.tags))
+
+
+def say_checks(view: ProposalView, *, hints: bool = True) -> None:
+    _say_fact("Check", *check_lines(own_check(view)))
+    if offered := offered_check(view):
+        title = "Suggested instead:" if view.check else "Suggested:"
+        first, *rest = check_lines(offered)
+        hint = f"To accept: chain approve {view.id} --with-check" if hints else None
+        _say_fact("Check", f"{title} {first}", *rest, hint)
+    _say_fact("No check", no_check_reason(view))
 
 
 def _say_grounds(view: ProposalView, *, whole: bool, hints: bool) -> None:
@@ -175,12 +195,14 @@ def say_outcomes(outcomes: Iterable[Outcome], *, failures_only: bool = False) ->
 
 
 def _without_new_notes(diff: str) -> str:
-    """Cut a new note and its sidecar down to the rule and its scope. The rest repeats the facts above."""
+    """Cut a new note and its sidecar down to the rule, its scope and its check. The rest repeats the facts above."""
 
     def folded(match: re.Match[str]) -> str:
         rule = re.findall(r"(?m)^\+key_insight: .*", match[0])[:1]
         scope = re.findall(r"(?m)^\+applies_to:.*(?:\n\+  .*)*", match[0])[:1]
-        return "\n".join([match[1], *rule, *scope, ""])
+        check = re.findall(r"(?m)^\+check:.*(?:\n\+[ -] .*)*", match[0])[:1]
+        level = re.findall(r"(?m)^\+enforce: .*", match[0])[:1] if check else []
+        return "\n".join([match[1], *rule, *scope, *level, *check, ""])
 
     return _NEW_NOTE.sub(folded, diff)
 

@@ -3,6 +3,7 @@
 Examples:
   chain approve P-7k2m --confirm --apply
   chain approve P-7k2m --confirm --apply --update      replace the related rule
+  chain approve P-7k2m --confirm --apply --with-check  with the check that is suggested
   chain approve P-7k2m --confirm-global --apply        for the global destination
 """
 
@@ -30,7 +31,8 @@ def configure(parser: ArgumentParser) -> None:
     add("--confirm", action="store_true", help="I have read it")
     add("--confirm-global", action="store_true", help="I have read it, and know that it reaches every project")
     add("--apply", action="store_true", help="also write it")
-    add("--digest", help="refuse unless it still has this digest")
+    add("--with-check", action="store_true", help="also accept the suggested check of each that has one")
+    add("--digest", help="refuse unless it still has this digest; with --with-check, its digest_with_check")
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--update", nargs="?", const=True, default=False, metavar="ID", help="replace a related rule")
     choice.add_argument("--append", action="store_true", help="keep the related rule too")
@@ -62,20 +64,28 @@ def _show_and_refuse(views: list[ProposalView], args: Namespace) -> None:
         say_json([asdict(view) for view in views])
     else:
         for view in views:
-            say_proposal(view)
+            say_proposal(view, with_check=args.with_check)
     flag = "--confirm-global" if views[0].needs_global_confirmation else "--confirm"
     raise Refused("not_confirmed", "Nothing was approved.", f"If this is what you want, add {flag} --apply.")
 
 
 def _needs_approval(view: ProposalView, args: Namespace) -> bool:
     """Return False for a proposal that is approved already, unless a flag asks for a new decision."""
-    return view.status not in APPLY.sources or bool(args.update or args.digest)
+    accepts_check = args.with_check and view.suggested_check
+    return view.status not in APPLY.sources or bool(args.update or args.digest or accepts_check)
+
+
+def _digest(view: ProposalView, args: Namespace) -> str:
+    if args.with_check and view.digest_with_check:
+        return view.digest_with_check
+    return view.digest
 
 
 def _approve_one(store: Store, view: ProposalView, args: Namespace, place: Place) -> list[str]:
     if _needs_approval(view, args):
         choices = {"update": args.update, "append": args.append, "confirm_global": args.confirm_global}
-        approve(store, view.id, actor=local_actor(), digest=args.digest, place=place, **choices)
+        actor = local_actor()
+        approve(store, view.id, actor=actor, digest=args.digest, with_check=args.with_check, place=place, **choices)
     return [view.id]
 
 
@@ -83,8 +93,9 @@ def _approve_several(store: Store, views: list[ProposalView], args: Namespace, p
     """Return the ids that are now approved, and warn of the others."""
     if args.digest or isinstance(args.update, str):
         raise Invalid("one_at_a_time", "--digest and --update ID are about one proposal.", "Give one id.")
-    seen = {view.id: view.digest for view in views if _needs_approval(view, args)}
-    outcomes = approve_many(store, seen, actor=local_actor(), update=args.update, append=args.append, place=place)
+    seen = {view.id: _digest(view, args) for view in views if _needs_approval(view, args)}
+    choices = {"update": args.update, "append": args.append, "with_check": args.with_check}
+    outcomes = approve_many(store, seen, actor=local_actor(), place=place, **choices)
     say_outcomes(outcomes, failures_only=True)
     refused = {outcome.id for outcome in outcomes if not outcome.ok}
     return [view.id for view in views if view.id not in refused]

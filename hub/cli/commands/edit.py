@@ -8,17 +8,22 @@ Examples:
   chain edit P-7k2m --destination hub --skill testing      make it hub-wide
   chain edit P-7k2m --path ""                              clear its paths
   chain edit P-7k2m --accept-reach                         take the reach that `chain show` suggests
+  chain edit P-7k2m --check '[{"kind": "command", "commands": ["npm install"]}]'
+  chain edit L-4f8a --check                                edit its check with prompts
 """
 
+import json
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
 from dataclasses import asdict, fields
 
+from hub.checks.clauses import parse_clauses
 from hub.checks.levels import LEVELS
 from hub.cli.catalogue import add_scope_flags
 from hub.cli.editor import changes_from_editor
-from hub.cli.output import say, say_json
+from hub.cli.output import interactive, say, say_json
 from hub.cli.proposals import say_proposal
+from hub.errors import Invalid, Refused
 from hub.home.assets import KINDS
 from hub.home.destinations import DESTINATIONS
 from hub.home.paths import Home
@@ -29,8 +34,10 @@ from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.edit import edit
 from hub.pipeline.review.rules import pending_edit
 from hub.pipeline.review.showing import accepted_reach
-from hub.pipeline.review.views import get_proposal
+from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.store.database import open_store
+
+_ASK = object()  # `--check` without a value
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -44,7 +51,8 @@ def configure(parser: ArgumentParser) -> None:
     add("--global-file", metavar="PATH", help="a file of the setting globalFiles")
     add_scope_flags(parser)
     add("--tag", dest="tags", action="append", metavar="TAG", help="a subject")
-    add("--enforce", type=str.lower, choices=tuple(LEVELS), help="what happens on a matching command")
+    add("--check", nargs="?", const=_ASK, metavar="JSON", help="its clauses; [] removes them; no value asks for them")
+    add("--enforce", type=str.lower, choices=tuple(LEVELS), help="what happens on a breach")
     add("--priority", type=int, help="higher is delivered first")
     add("--accept-reach", action="store_true", help="take the suggested reach: a scope, or every project")
 
@@ -58,14 +66,7 @@ def run(home: Home, args: Namespace) -> None:
         pending_edit(store, args.id, place=place) if is_learning else nullcontext(args.id) as proposal_id,
     ):
         view = get_proposal(store, proposal_id, place=place)
-        if args.accept_reach:
-            suggested = asdict(accepted_reach(view))
-            scope = suggested.pop("scope")
-            changes = Changes.from_fields(suggested | scope | given)
-        elif given:
-            changes = Changes.from_fields(given)
-        else:
-            changes = changes_from_editor(view)
+        changes = _changes(view, given, args)
         edit(store, view.id, changes, actor=local_actor(), digest=view.digest, place=place)
         view = get_proposal(store, view.id, place=place)
     if args.json:
@@ -79,4 +80,37 @@ def run(home: Home, args: Namespace) -> None:
 def _given(args: Namespace) -> dict[str, object]:
     """Return the flags that change a field, and were given."""
     names = {field.name for field in fields(Changes)} | set(SCOPE_NAMES)
-    return {name: value for name, value in vars(args).items() if name in names and value is not None}
+    given = {name: value for name, value in vars(args).items() if name in names and value is not None}
+    if isinstance(args.check, str):
+        given["check"] = _clauses(args.check)
+    return given
+
+
+def _clauses(text: str) -> list[dict[str, object]]:
+    try:
+        return parse_clauses(json.loads(text.removeprefix("\ufeff")))
+    except (ValueError, RecursionError) as error:
+        remedy = """Give a list such as '[{"kind": "command", "commands": ["npm install"]}]', or no value."""
+        raise Invalid("invalid_check", f"--check is not valid JSON: {error}.", remedy) from None
+
+
+def _changes(view: ProposalView, given: dict[str, object], args: Namespace) -> Changes:
+    if args.check is _ASK:
+        asked = _ask_for_check(view)
+        given = {"enforce": asked.enforce} | given | {"check": asked.check}
+    if args.accept_reach:
+        suggested = asdict(accepted_reach(view))
+        scope = suggested.pop("scope")
+        return Changes.from_fields(suggested | scope | given)
+    return Changes.from_fields(given) if given else changes_from_editor(view)
+
+
+def _ask_for_check(view: ProposalView) -> Changes:
+    if not interactive():
+        raise Invalid("no_terminal", "--check without a value needs a terminal.", "Give the clauses as JSON.")
+    from hub.cli.review.check_editor import CheckEditor
+
+    changes = CheckEditor(view).changes()
+    if changes is None:
+        raise Refused("not_saved", "The check was not saved.", "Nothing was changed.")
+    return changes

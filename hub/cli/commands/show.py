@@ -9,7 +9,9 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from typing import Any
 
-from hub.checks.levels import stops
+from hub.checks.check import Clause
+from hub.checks.levels import LEVELS, stops
+from hub.checks.wording import describe_clause
 from hub.cli.output import say, say_facts, say_json
 from hub.clients.registry import session_from_environment
 from hub.delivery.log import record
@@ -76,8 +78,8 @@ def _say_learning(learning: Learning, row: dict[str, Any]) -> None:
     for kind, patterns in learning.applies_to.lists().items():
         say_facts({kind.capitalize(): ", ".join(patterns)})
     captures = [cited.capture for cited in learning.evidence if cited.capture]
+    _say_check(learning)
     facts = {
-        "Guard": "stops the command" if stops(learning.enforce) else None,
         "Tags": ", ".join(learning.tags),
         "Line in": learning.line_in,
         "Stale": row["stale_reason"],
@@ -90,3 +92,17 @@ def _say_learning(learning: Learning, row: dict[str, Any]) -> None:
     body = learning.body.strip().removeprefix(learning.summary).strip()
     if body:
         say(f"\n{body}")
+
+
+def _say_check(learning: Learning) -> None:
+    label = "Check"
+    for clause in learning.check:
+        say_facts({label: f"{describe_clause(Clause(clause))}."})
+        label = ""
+    if learning.check:
+        level = LEVELS[learning.enforce]
+        say_facts({"Level": f"{level.name}: {level.label.lower()}"})
+    elif stops(learning.enforce):
+        say_facts({"Guard": "stops the command" if stops(learning.enforce, again=True) else "stops the command once"})
+    for problem in learning.check_problems:
+        say_facts({"Left out": problem})

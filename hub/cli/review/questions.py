@@ -58,7 +58,7 @@ def new_place(home: Home, view: ProposalView) -> Changes | None:
         slug = ask("Skill, workflow or rule", view.asset.partition("/")[2])
         return Changes(destination=destination.name, skill=slug) if slug else None
     if destination.placed_by == BY_FILE:
-        file = _pick(settings_or_defaults(home)["globalFiles"])
+        file = pick(settings_or_defaults(home)["globalFiles"])
         return Changes(destination=destination.name, global_file=file) if file else None
     if view.project is None:
         return _in_project(home, destination.name)
@@ -73,7 +73,7 @@ def _in_project(home: Home, destination: str | None) -> Changes | None:
     for project in linked:
         label = project.name if names.count(project.name) == 1 else project.id
         ids[label] = project.id
-    chosen = _pick(list(ids))
+    chosen = pick(list(ids))
     return Changes(destination=destination, repo=ids[chosen]) if chosen else None
 
 
@@ -83,15 +83,16 @@ def new_scope(view: ProposalView) -> Changes:
     for name in _COMMON_KINDS:
         answer = ask(f"{name.capitalize()}, with commas between", ", ".join(shown[name]))
         typed[name] = [pattern.strip() for pattern in answer.split(",")]
-    level = _level() if any(typed["commands"]) else REMIND.name
+    has_breaches = view.check or any(typed["commands"])
+    level = new_level(view.enforce) if has_breaches else REMIND.name
     return Changes(scope=typed, enforce=level)
 
 
-def _level() -> str:
-    """Ask how firmly a rule is enforced. The mildest level comes last, so that Escape gives it as Enter does."""
-    levels = {name[0]: LEVELS[name] for name in reversed(LEVELS)}
-    labels = {key: level.label.lower() for key, level in levels.items()}
-    return levels[choose(labels, enter=REMIND.name[0])].name
+def new_level(present: str) -> str:
+    """Ask how firmly a rule is enforced. Enter and Escape leave it as it is."""
+    names = {name[0]: name for name in LEVELS}
+    labels = {key: f"{name}: {LEVELS[name].label.lower()}" for key, name in names.items()}
+    return names.get(choose(labels | {"q": f"leave it at {present}"}, enter="q"), present)
 
 
 def captures_to_split(view: ProposalView) -> list[str] | None:
@@ -109,7 +110,7 @@ def captures_to_split(view: ProposalView) -> list[str] | None:
     return [grouped[key].capture["id"]] if key in grouped else None
 
 
-def _pick(options: Sequence[str]) -> str | None:
+def pick(options: Sequence[str]) -> str | None:
     if not options:
         say("There is none to choose from.")
         return None

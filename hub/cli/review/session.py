@@ -10,6 +10,7 @@ from hub.cli.display import say_table
 from hub.cli.editor import changes_from_editor
 from hub.cli.output import say, warn
 from hub.cli.proposals import say_outcomes, say_proposal
+from hub.cli.review.check_editor import CheckEditor
 from hub.cli.review.keys import ask, choose
 from hub.cli.review.questions import approval_choices, captures_to_split, new_place, new_scope, new_wording
 from hub.errors import HubError, Refused
@@ -23,6 +24,7 @@ from hub.pipeline.proposals.actions import NEW_WORDING
 from hub.pipeline.proposals.activity import local_actor
 from hub.pipeline.proposals.lifecycle import APPLIED, APPROVE, OPEN, REJECTED, word_for
 from hub.pipeline.review.changes import Changes
+from hub.pipeline.review.check_words import offered_check
 from hub.pipeline.review.decisions import approve, reject, reopen
 from hub.pipeline.review.edit import edit, suggested_changes
 from hub.pipeline.review.merge import merge
@@ -97,6 +99,8 @@ class Review:
 
     def _actions_on(self, view: ProposalView) -> dict[str, _Action]:
         actions = {"a": _Action("approve and apply", lambda: self._approve(view))}
+        if offered_check(view):
+            actions["c"] = _Action("approve with check", lambda: self._approve(view, with_check=True))
         if view.blocked_code == "project_not_linked":
             actions["l"] = _Action(f"link {view.project}", lambda: self._link(view))
         if any(rule.relation != "conflict" and rule.kind in ("learning", "proposal") for rule in view.related):
@@ -110,6 +114,7 @@ class Review:
             actions["E"] = _Action("in $EDITOR", lambda: self._edit(view, changes_from_editor(view)))
             actions["m"] = _Action("move", lambda: self._edit(view, new_place(self._store.home, view)))
             actions["w"] = _Action("when", lambda: self._edit(view, new_scope(view)))
+            actions["k"] = _Action("edit check", lambda: self._edit(view, CheckEditor(view).changes()))
         actions["r"] = _Action("reject", lambda: self._reject(view, None))
         actions["R"] = _Action("with a reason", lambda: self._reject(view, ask("Reason")))
         actions["s"] = _Action("skip", self._queue.popleft)
@@ -123,7 +128,7 @@ class Review:
         actions["n"] = _Action("note", self._note)
         return actions
 
-    def _approve(self, view: ProposalView) -> None:
+    def _approve(self, view: ProposalView, *, with_check: bool = False) -> None:
         if view.blocked_code == "project_not_linked":
             say(f"Project {view.project} is not linked yet.")
             key = choose({"l": "link it and go on", "h": f"hub-wide, in {view.asset}", "q": "back"})
@@ -133,7 +138,7 @@ class Review:
                 return
             self._link(view)
             linked = get_proposal(self._store, view.id, place=self._place)
-            if linked.digest != view.digest:
+            if (linked.digest, linked.digest_with_check) != (view.digest, view.digest_with_check):
                 return  # linking changed where it goes, so it is shown again
             view = linked
         if view.blocked:
@@ -142,7 +147,9 @@ class Review:
             choices = approval_choices(view)
             if choices is None:
                 return
-            approve(self._store, view.id, actor=self._actor, digest=view.digest, place=self._place, **choices)
+            choices["with_check"] = with_check
+            digest = view.digest_with_check if with_check else view.digest
+            approve(self._store, view.id, actor=self._actor, digest=digest, place=self._place, **choices)
         result = apply(self._store, [view.id], actor=self._actor, place=self._place)
         say_outcomes(result.outcomes)
         if result.applied:

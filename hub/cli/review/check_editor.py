@@ -1,0 +1,145 @@
+"""Editing a check with a few prompts, and trying it before it is saved."""
+
+from typing import Any
+
+from hub.checks.clauses import parse_clauses
+from hub.checks.fields import KINDS, Field
+from hub.checks.trying import Example, try_check
+from hub.cli.output import say, warn
+from hub.cli.review.keys import ask, choose
+from hub.cli.review.questions import new_level, pick
+from hub.errors import Invalid
+from hub.home.text import printable
+from hub.pipeline.review.changes import Changes
+from hub.pipeline.review.check_words import shown_check, starting_point
+from hub.pipeline.review.views import ProposalView
+
+_BACK = {"q": "back"}
+
+
+class CheckEditor:
+    """Starts from a proposal's suggestion, or else from its check."""
+
+    def __init__(self, view: ProposalView) -> None:
+        self._view = view
+        self._clauses, self._level = starting_point(view.check, view.suggested_check, view.enforce)
+
+    def changes(self) -> Changes | None:
+        """Return what to save, or None if the reviewer backs out."""
+        actions = {"e": self._edit, "a": self._add, "d": self._delete, "l": self._set_level, "t": self._try}
+        if not self._clauses:
+            self._add()
+        while True:
+            self._show()
+            key = choose(self._offers())
+            if key == "q":
+                return None
+            if key == "s":
+                return Changes(check=self._clauses, enforce=self._level if self._clauses else None)
+            actions[key]()
+
+    def _offers(self) -> dict[str, str]:
+        if not self._clauses:
+            return {"a": "add a clause", "s": "save without a check"} | _BACK
+        offers = {"e": "edit", "a": "add a clause", "d": "delete one", "l": "level", "t": "try it", "s": "save"}
+        return offers | _BACK
+
+    def _show(self) -> None:
+        say()
+        shown = shown_check(self._clauses, self._level)
+        if shown is None:
+            say("  No check.")
+            return
+        for number, sentence in enumerate(shown.sentences, 1):
+            say(f"  {number}  {sentence}")
+        say(f"  Level {shown.level}. {shown.effect}")
+
+    def _add(self) -> None:
+        kinds = dict(zip("cfts", KINDS, strict=True))
+        labels = {key: KINDS[kind].label.lower() for key, kind in kinds.items()}
+        key = choose(labels | _BACK)
+        if key in kinds:
+            self._fill_in(len(self._clauses), {"kind": kinds[key]})
+
+    def _edit(self) -> None:
+        place = self._which()
+        if place is not None:
+            self._fill_in(place, self._clauses[place])
+
+    def _delete(self) -> None:
+        place = self._which()
+        if place is not None:
+            del self._clauses[place]
+
+    def _which(self) -> int | None:
+        if len(self._clauses) == 1:
+            return 0
+        places = {f"clause {place + 1}": place for place in range(len(self._clauses))}
+        return places.get(pick(list(places)) or "")
+
+    def _fill_in(self, place: int, clause: dict[str, Any]) -> None:
+        """Ask for a clause until it is valid, each time starting from what was typed."""
+        while True:
+            clause = _asked(clause)
+            try:
+                self._clauses = parse_clauses([*self._clauses[:place], clause, *self._clauses[place + 1 :]])
+                return
+            except Invalid as error:
+                warn(str(error))
+            if choose({"e": "mend it", "q": "drop it"}, enter="e") == "q":
+                return
+
+    def _set_level(self) -> None:
+        self._level = new_level(self._level)
+
+    def _try(self) -> None:
+        example = _example()
+        if example is None:
+            return
+        view = self._view
+        try:
+            answer = try_check(self._clauses, example, level=self._level, rule=view.summary, root=view.checkout)
+        except Invalid as error:
+            warn(str(error))
+            return
+        say(" ".join([answer.verdict, *answer.reasons]))
+
+
+def _asked(clause: dict[str, Any]) -> dict[str, Any]:
+    say("One to a line. An empty line ends a list, and clearing a line removes it.")
+    typed: dict[str, Any] = {"kind": clause["kind"]}
+    for field in KINDS[clause["kind"]].fields:
+        if field.choices:
+            typed[field.key] = _choice(field, field.choice_in(clause))
+        else:
+            typed[field.key] = _items(field, clause.get(field.key, []))
+    return typed
+
+
+def _items(field: Field, present: list[str]) -> list[str]:
+    items = []
+    for item in present:
+        typed = ask(field.label, item)
+        if typed == printable(item).strip():
+            items.append(item)  # a space at an expression's end is part of it
+        elif typed:
+            items.append(typed)
+    while typed := ask(f"{field.label} (another)" if items else f"{field.label} (such as {field.example})"):
+        items.append(typed)
+    return items
+
+
+def _choice(field: Field, present: str) -> str:
+    values = {str(number): value for number, value in enumerate(field.choices, 1)}
+    labels = {key: field.choices[value].lower() for key, value in values.items()}
+    say(f"{field.label}: {field.choices[present].lower()}")
+    return values.get(choose(labels | {"q": "leave it"}, enter="q"), present)
+
+
+def _example() -> Example | None:
+    key = choose({"c": "on a command", "f": "on a file"} | _BACK)
+    if key == "c":
+        return Example(command=ask("Command"))
+    if key == "f":
+        return Example(path=ask("Path"), snippet=ask("A line added to it"))
+    return None
