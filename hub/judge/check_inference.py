@@ -1,23 +1,58 @@
-"""Infers a check, with no language model, from a mistake, its fix and the user's words."""
+"""Infers a check, with no language model, from a mistake, its fix and the user's words.
 
-from typing import Any
+Each module of `inference/` reads one kind of clause from the difference between the mistake and the fix, where the
+words agree. A check that stops honest work is worse than none, so a reading that is unsure yields nothing.
+"""
 
+from hub.checks.check import FILE, Check
 from hub.checks.clauses import read_clauses
-from hub.checks.guards import guard_clause
+from hub.checks.playing import play
+from hub.checks.steps import PASSED
 from hub.judge.check_contradiction import contradicts_rule
-from hub.language.stance import has_condition
-from hub.language.suggested_scope import commands_by_stance
+from hub.judge.inference.commands import command_clauses
+from hub.judge.inference.content import content_clauses
+from hub.judge.inference.episode import ClauseData, Episode, read_work
+from hub.judge.inference.files import file_clauses
+from hub.judge.inference.statements import stated_clauses
+from hub.judge.inference.steps import step_clauses
+from hub.language.orders import topic_of
 from hub.matching.effects import CallEffects
 
 __all__ = ["contradicts_rule", "infer_checks"]
 
+_MOST_CHARACTERS = 2000
+_MOST_CHECKS = 3
+
 
 def infer_checks(
     rule: str, said: str, mistake: list[CallEffects], fix: list[CallEffects], root: str
-) -> list[list[dict[str, Any]]]:
-    """Return the checks that may fit, best first. Often there is none."""
-    unwanted = commands_by_stance(rule)[0]
-    if not unwanted or has_condition(rule):
-        return []
-    clauses, _ = read_clauses([guard_clause(unwanted)])
-    return [clauses] if clauses and not contradicts_rule(clauses, rule) else []
+) -> list[list[ClauseData]]:
+    """Return the checks that may fit a rule, as canonical clauses and best first. Often there is none.
+
+    `said` is the user's turn that the rule comes from. The caller still has to prove a check on the real files.
+    """
+    rule = rule[:_MOST_CHARACTERS]
+    topic = topic_of(rule, said)[:_MOST_CHARACTERS]
+    words = topic if rule.rstrip(".").lower() in topic.lower() else f"{topic}\n{rule}"
+    episode = Episode(words, read_work(mistake, root), read_work(fix, root))
+    bans = [*command_clauses(episode), *file_clauses(episode), *content_clauses(episode)]
+    readings = [[clause] for clause in bans] + [step_clauses(episode)]
+    checks = []
+    for reading in readings:
+        clauses, _ = read_clauses(reading)
+        checks.append([clause for clause in clauses if _tells_apart(clause, mistake, fix, root)])
+    checks.append(read_clauses(stated_clauses(rule))[0])
+    found: list[list[ClauseData]] = []
+    for check in checks:
+        if check and check not in found and not contradicts_rule(check, rule):
+            found.append(check)
+    return found[:_MOST_CHECKS]
+
+
+def _tells_apart(clause: ClauseData, mistake: list[CallEffects], fix: list[CallEffects], root: str) -> bool:
+    """Return whether the mistake breaks a clause and the fix does not."""
+    if clause["kind"] == FILE:
+        return True  # it was read from the files that each changed; which of them existed, only the caller knows
+    events = [*((call, PASSED) for call in mistake), None, *((call, PASSED) for call in fix), None]
+    broken_at = [index for index, _ in play(Check("", [clause]), events, root).breaches]
+    return bool(broken_at) and max(broken_at) <= len(mistake)

@@ -31,12 +31,27 @@ def find_senses(stems: Sequence[str]) -> Iterator[tuple[range, Sense]]:
                     yield range(start, end), sense
 
 
+def rivals_with(one: str, other: str) -> list[str]:
+    """Return the first name of everything that does the job of two rivals, or nothing if they are none."""
+    lines = _lines()
+    for line in lines[lines.index("[rivals]") : lines.index("[opposites]")]:
+        options = [option.split(", ") for option in line.split(" | ")]
+        holding = [names for names in options if one in names or other in names]
+        if len(holding) == 2:
+            return [names[0] for names in options]
+    return []
+
+
+@functools.cache
+def _lines() -> list[str]:
+    return Path(__file__).with_name("lexicon.txt").read_text(encoding="utf-8").splitlines()
+
+
 @functools.cache
 def _load() -> tuple[dict[tuple[str, ...], list[Sense]], set[str]]:
     phrases = defaultdict(list)
     kind = ""
-    text = Path(__file__).with_name("lexicon.txt").read_text(encoding="utf-8")
-    for family, line in enumerate(text.splitlines()):
+    for family, line in enumerate(_lines()):
         if line.startswith("["):
             kind = line.strip("[]")
         elif line and not line.startswith("#"):

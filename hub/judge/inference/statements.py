@@ -1,0 +1,68 @@
+"""Clauses for a rule whose words leave no doubt, with no mistake to go by."""
+
+import re
+
+from hub.checks.check import COMMAND, CONTENT, STEP
+from hub.judge.inference.content import code_expression
+from hub.judge.inference.episode import ClauseData
+from hub.judge.inference.files import EDITING, protecting
+from hub.judge.inference.steps import gates
+from hub.language.mentions import named_paths
+from hub.language.orders import asks_for, clause_around, places_of, what_follows
+from hub.language.stance import NEGATION, Span, speaks_against
+from hub.language.suggested_scope import commands_by_stance, suggest_scope
+
+_RESERVATION = re.compile(r"(?i)\b(?:if|when\w*|while|unless|except|outside|only|usually|try|fine|ok|okay)\b")
+_NO_EDITS = re.compile(rf"{NEGATION} (?:ever |hand.)?{EDITING} (?:(?:any\w*|the|files?|in|under|inside|to) )*`?$")
+_AFTER_A_CHANGE = re.compile(rf"(?i)\b(?:after|when|whenever) (?:you )?{EDITING}")
+_BEFORE_ANY = re.compile(r"(?i)\bbefore (?:you |every |each |any |a )?`?(?:git )?(?:commit|push)\w*`?\W*$")
+_CALLED = re.compile(r"`([A-Za-z_][\w.]*)\(\)`")
+
+
+def stated_clauses(rule: str) -> list[ClauseData]:
+    if steps := _stated_steps(rule):
+        return steps
+    if _RESERVATION.search(rule):
+        return []
+    unwanted, _ = commands_by_stance(rule)
+    clauses = [protecting(glob) for glob in _untouchable(rule)]
+    commands = [command for command in unwanted if _is_banned_outright(rule, command)]
+    if commands:
+        clauses.append({"kind": COMMAND, "commands": commands})
+    for call in _CALLED.finditer(rule):
+        if speaks_against(rule, *call.span()) and _is_outright(rule, call.span()):
+            clauses.append({"kind": CONTENT, "text": [code_expression(call[1], after="(")], "except": ["**/*.md"]})
+    return clauses
+
+
+def _is_banned_outright(rule: str, command: str) -> bool:
+    return all(_is_outright(rule, place) for place in places_of(rule, command))
+
+
+def _is_outright(rule: str, place: Span) -> bool:
+    """Return whether nothing narrows a ban, as "in CI" would, on either side of it."""
+    opening = re.split(r"[.;!?] ", rule[: place[0]])[-1].lower()
+    has_setting = re.match(r"\W*(?:in|on|for|inside|under|during|after|before) (?!this\b)", opening)
+    return not has_setting and not what_follows(rule, place)
+
+
+def _untouchable(rule: str) -> list[str]:
+    globs = []
+    for path in named_paths(rule):
+        for place in places_of(rule, path.rstrip("/")):
+            if _NO_EDITS.search(clause_around(rule, place)[0]) and _is_outright(rule, place):
+                globs += suggest_scope(f"`{path}`").paths
+    return globs
+
+
+def _stated_steps(rule: str) -> list[ClauseData]:
+    """Read "run `make gen` after changing api/*.proto" and "run `npm test` before committing"."""
+    paths: tuple[str, ...] = ()
+    if change := _AFTER_A_CHANGE.search(rule):
+        paths = suggest_scope(clause_around(rule, change.span())[1]).paths
+    if not paths and (change or _RESERVATION.search(rule) or not _BEFORE_ANY.search(rule)):
+        return []
+    _, advised = commands_by_stance(rule)
+    quoted = [command for command in advised if f"`{command}`" in rule and not command.startswith("git ")]
+    steps = [command for command in quoted if asks_for(rule, command)]
+    return [{"kind": STEP, "commands": [step], "paths": paths, "before": gates(rule)} for step in steps]
