@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hub.checks.check import FINISH, STEP, Breach, Check, Clause
+from hub.checks.outcomes import FAILED, PASSED, UNKNOWN
 from hub.matching.commands import Pattern
 from hub.matching.shell import AND, PIPE
 
@@ -13,7 +14,8 @@ if TYPE_CHECKING:
     from hub.checks.inspection import Inspection
     from hub.matching.runs import Run
 
-PASSED, FAILED, UNKNOWN = "passed", "failed", "unknown"
+__all__ = ["FAILED", "PASSED", "UNKNOWN", "Steps"]
+
 _MOST_CREATED = 500
 # When a line fails, these are not the reason.
 _HARMLESS = ("cd", "pushd", "popd", "echo", "printf", "export", "set", "source", ".", "true", "ls", "cat", "git")
@@ -24,14 +26,19 @@ class Steps:
 
     def __init__(self, data: object = None) -> None:
         stored = data if isinstance(data, dict) else {}
-        due = stored.get("due")
         created = stored.get("created")
-        pairs = due.items() if isinstance(due, dict) else ()
-        self._due = {str(key): str(path) for key, path in pairs}  # by rule and clause: the file that made it due
+        self._due = _texts(stored.get("due"))  # by rule and clause: the file that made it due
+        self._started = _texts(stored.get("started"))  # those whose command began, with no word of its end
+        self._hears_ends = stored.get("hears_ends") is True  # whether the end of a command was ever reported
         self.created = [str(path) for path in created] if isinstance(created, list) else []
 
     def as_data(self) -> dict[str, object]:
-        return {"due": dict(self._due), "created": list(self.created)}
+        return {
+            "due": dict(self._due),
+            "started": dict(self._started),
+            "hears_ends": self._hears_ends,
+            "created": list(self.created),
+        }
 
     def due_rules(self) -> list[str]:
         """Return the rules with a due step. At the finish, no others need loading."""
@@ -41,6 +48,15 @@ class Steps:
         """Remember the files that a call is about to create. Afterwards nothing tells them from older ones."""
         new = [file.path for file in inspection.touched if not file.existed and not file.is_removed]
         self.created = list(dict.fromkeys(self.created + new))[-_MOST_CREATED:]
+
+    def call_started(self, checks: Iterable[Check], inspection: Inspection) -> None:
+        """Count a step as passed until its end is reported, so that a client that reports none is not held up."""
+        if self._hears_ends:
+            return
+        for check in checks:
+            for key, clause in _step_clauses(check):
+                if key in self._due and _Line(clause, inspection).steps:
+                    self._started[key] = self._due.pop(key)
 
     def files_changed(self, checks: Iterable[Check], paths: list[str]) -> None:
         """Make due the steps that cover any of these paths, which are from the project's root."""
@@ -53,6 +69,10 @@ class Steps:
         """Take in a call's changes and the steps that it ran. A tool that failed changed nothing; a line may have."""
         if outcome == FAILED and not inspection.runs:
             return
+        if inspection.runs:
+            self._due = self._started | self._due
+            self._started = {}
+            self._hears_ends = True
         for check in checks:
             for key, clause in _step_clauses(check):
                 self._advance(key, _Line(clause, inspection), outcome)
@@ -147,6 +167,11 @@ class _Line:
             if run.joint == PIPE and (place in self.steps or place in fed):
                 fed.add(place + 1)
         return fed
+
+
+def _texts(stored: object) -> dict[str, str]:
+    pairs = stored.items() if isinstance(stored, dict) else ()
+    return {str(key): str(path) for key, path in pairs}
 
 
 def _step_clauses(check: Check) -> list[tuple[str, Clause]]:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import os
-
 from hub.delivery import block, triggers
 from hub.delivery.log import record
 from hub.delivery.lookup import DeliveryRule, Table
 from hub.delivery.mutes import muted
 from hub.delivery.sessions import SessionMemory
+from hub.delivery.sites import table_shares
 from hub.home import layout
 from hub.home.files import read_disposable
-from hub.home.projects import locate
 from hub.home.settings import settings_or_defaults
 from hub.matching.effects import CallEffects
 
@@ -25,6 +23,7 @@ if TYPE_CHECKING:
     Scored = list[tuple[float, DeliveryRule]]
 
 _SEEN_IN_PASSING = 0.5  # a symbol somewhere in a file that is read counts for less than one in an edit
+_MOST_FROM_ELSEWHERE = 20
 
 
 class Filter:
@@ -45,43 +44,24 @@ def call_matches(table: Table, call: CallEffects) -> Scores:
     """Return the triggers that a tool call sets off, and how specific each is."""
     in_passing = scored(triggers.in_viewed_files(table, call))
     scores = {match: score * _SEEN_IN_PASSING for match, score in in_passing.items()}
-    return scores | scored(triggers.in_call(table, call))
+    share = table_shares(table, call)[0]
+    return scores | scored(triggers.in_call(table, call, share.commands, share.paths))
+
+
+def rules_elsewhere(table: Table, call: CallEffects) -> Scored:
+    """Return the rules that a call sets off in other projects than the session's, as `related` for `choose`."""
+    found: Scored = []
+    for share in table_shares(table, call)[1:]:
+        matches = scored(triggers.in_share(share.table, share.commands, share.paths))
+        passes = Filter(share.table).passes
+        for match, score in matches.items():
+            for group in share.table.triggered(match):
+                found += [(score, rule) for rule in _leading(filter(passes, group), _MOST_FROM_ELSEWHERE)]
+    return found
 
 
 def scored(matches: Iterable[Match]) -> Scores:
     return {match: triggers.specificity(*match) for match in matches}
-
-
-def guards_of(table: Table, call: CallEffects) -> list[DeliveryRule]:
-    """Return the learnings that forbid one of the call's commands. No cap or session has a say in this."""
-    if not triggers.command_matches(table, call.commands):
-        return []
-    by_folder: dict[str, list[list[str]]] = {}
-    for folder, words in zip(call.folders, call.commands, strict=True):
-        by_folder.setdefault(folder, []).append(words)
-    rules: list[DeliveryRule] = []
-    for folder, commands in by_folder.items():
-        if matches := triggers.command_matches(table, commands):
-            there = table if folder == call.folders[0] else _table_at(table, folder)
-            rules += _guards(there, matches)
-    rules.sort(key=lambda rule: (rule.stale, rule.order))
-    return fitting(rules, block.MOST_BYTES)
-
-
-def _guards(table: Table, matches: set[Match]) -> list[DeliveryRule]:
-    found: list[DeliveryRule] = []
-    for match in matches:
-        for group in table.triggered(match, guards=True):
-            found += group
-    if not found:  # making a filter reads two files
-        return []
-    return list(filter(Filter(table).passes, found))
-
-
-def _table_at(table: Table, folder: str) -> Table:
-    """Return the table of the linked project that a `cd` leads into. Anywhere else, the session's holds."""
-    place = locate(table.home, folder) if os.path.isdir(folder) else table.place
-    return Table(table.home, place, table.connection) if place.project else table
 
 
 def choose(
@@ -132,14 +112,13 @@ def fitting(rules: Iterable[DeliveryRule], room: int) -> list[DeliveryRule]:
 
 
 def log_rules(table: Table, session: SessionMemory, kind: str, rules: list[DeliveryRule], text: str = "") -> None:
-    project = table.place.project
     record(
         table.home,
         kind,
         [rule.id for rule in rules],
         session=session.id,
         client=session.client,
-        project_id=project.id if project else None,
+        project_id=table.project_id,
         bytes=len(text.encode()),
     )
 
@@ -160,3 +139,9 @@ def _stale_ids(table: Table) -> dict[str, object]:
     by_root = read_disposable(layout.STALE_MARKS.path(table.home))
     ids = by_root.get(table.place.checkout.root)
     return ids if isinstance(ids, dict) else {}
+
+
+def guards_of(table: Table, call: CallEffects) -> list[DeliveryRule]:
+    from hub.delivery import check_lookup
+
+    return check_lookup.guards_of(table, call)

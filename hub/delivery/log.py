@@ -31,8 +31,9 @@ def record(
     project_id: str | None = None,
     bytes: int = 0,
 ) -> None:
-    """Log that learnings were `delivered`, `blocked` a command, were `opened`, or were `loaded` by the client itself.
+    """Log that learnings were `delivered`, were `opened`, or were `loaded` by the client itself.
 
+    A check `blocked` something, `reminded`, was `overridden` or `muted`, or met a `timeout`.
     The log is a by-product: where it cannot be written, as in a client's sandbox, the work goes on without it.
     """
     row = [int(now()), kind, list(learning_ids), session or "", client or "", project_id or "", bytes]

@@ -7,7 +7,7 @@ import os
 
 from hub.home import layout
 from hub.home.paths import Home, repo_notes
-from hub.home.projects import Place, linked_checkout
+from hub.home.projects import Place, linked_checkout, ruling_place
 
 try:
     import _sqlite3 as sqlite3  # the package around it imports datetime, a twentieth of a tool hook's time
@@ -25,9 +25,9 @@ if TYPE_CHECKING:
 Match = tuple[str, str]  # a trigger's kind and pattern
 TableError = sqlite3.Error
 
-VERSION = 2  # of the table; raise it with any change to the schema or to how scopes are filed
+VERSION = 3  # of the table; raise it with any change to the schema or to how scopes or checks are filed
 _BUSY_SECONDS = 0.3
-_COLUMNS = "number, key, id, ref, summary, file, audience, rules.priority, rules.standing, has_line"
+COLUMNS = "number, key, id, ref, summary, file, audience, rules.priority, rules.standing, has_line"
 
 
 class DeliveryRule:
@@ -50,6 +50,7 @@ class Table:
     """The learnings that may be pushed at one place."""
 
     def __init__(self, home: Home, place: Place, connection: Connection) -> None:
+        place = ruling_place(home, place)
         self.home = home
         self.place = place
         self.connection = connection
@@ -71,16 +72,23 @@ class Table:
     def __exit__(self, *_: object) -> None:
         self.connection.close()
 
+    @property
+    def root(self) -> str:
+        """The folder from which globs start."""
+        return self.place.checkout.root if self.place.checkout else os.sep
+
+    @property
+    def project_id(self) -> str | None:
+        return self.place.project.id if self.place.project else None
+
     def has(self, kind: str) -> bool:
         return bool(self.select(f"SELECT 1 FROM triggers WHERE {self.visible} AND kind = ? LIMIT 1", kind, seen=True))
 
-    def triggered(self, match: Match, *, guards: bool = False) -> Iterator[Iterator[DeliveryRule]]:
+    def triggered(self, match: Match) -> Iterator[Iterator[DeliveryRule]]:
         """Yield each audience's rules with this trigger, best first. They are read only as far as they are used."""
-        source = "triggers INDEXED BY guards" if guards else "triggers"
-        condition = "AND blocks" if guards else ""
         sql = (
-            f"SELECT {_COLUMNS} FROM {source} CROSS JOIN rules USING (number, audience)"
-            f" WHERE audience = ? AND kind = ? AND pattern = ? {condition}"
+            f"SELECT {COLUMNS} FROM triggers CROSS JOIN rules USING (number, audience)"
+            " WHERE audience = ? AND kind = ? AND pattern = ?"
             " ORDER BY triggers.priority DESC, triggers.standing DESC"
         )
         for audience in self.audiences:
@@ -92,12 +100,32 @@ class Table:
     def at_start(self, limit: int = -1) -> list[DeliveryRule]:
         """Return the rules that open a session, best first. At equal priority, the project's own lead."""
         order = "priority DESC, audience = '', standing DESC, id"
-        sql = f"SELECT {_COLUMNS} FROM rules WHERE at_start AND {self.visible} ORDER BY {order} LIMIT ?"
+        sql = f"SELECT {COLUMNS} FROM rules WHERE at_start AND {self.visible} ORDER BY {order} LIMIT ?"
         return [DeliveryRule(row) for row in self.select(sql, limit, seen=True)]
 
     def numbered(self, numbers: Iterable[int]) -> list[DeliveryRule]:
-        sql = f"SELECT {_COLUMNS} FROM rules WHERE +{self.visible} AND number IN (SELECT value FROM json_each(?))"
+        sql = f"SELECT {COLUMNS} FROM rules WHERE +{self.visible} AND number IN (SELECT value FROM json_each(?))"
         return [DeliveryRule(row) for row in self.select(sql, json.dumps(list(numbers)), seen=True)]
+
+    def marked(self) -> list[tuple[DeliveryRule, str, str, list[str]]]:
+        """Return each rule whose note has a `check`, with its level, its mark and the problems of its clauses."""
+        sql = (
+            f"SELECT {COLUMNS}, level, mark, problems FROM checks CROSS JOIN rules USING (number)"
+            f" WHERE +{self.visible} AND (mark != '' OR problems != '[]')"
+        )
+        return [(DeliveryRule(row), row[-3], row[-2], json.loads(row[-1])) for row in self.select(sql, seen=True)]
+
+    def counts(self) -> tuple[int, int]:
+        """Count the rules of all audiences, and those of them that have a check or a guard."""
+        count = "SELECT count(DISTINCT key) FROM rules"
+        checked = f"{count} WHERE number IN (SELECT number FROM check_keys)"
+        return self.select(count)[0][0], self.select(checked)[0][0]
+
+    def scope_guards(self) -> list[tuple[str, list[str], list[str]]]:
+        """Return the guards of all audiences that a scope makes: each one's ref, patterns and advised commands."""
+        sql = "SELECT ref, clauses, advised FROM checks JOIN rules USING (number) WHERE mark = '' AND clauses != '[]'"
+        rows = self.select(f"{sql} GROUP BY key ORDER BY ref")
+        return [(ref, json.loads(clauses)[0]["commands"], json.loads(advised)) for ref, clauses, advised in rows]
 
     def stands(self, rule: DeliveryRule) -> bool:
         """Return whether no other rule replaces it and its note is still there, as after a branch switch."""
@@ -107,14 +135,14 @@ class Table:
         sql = f"SELECT 1 FROM rules WHERE +{self.visible} AND replaces = ? AND key != replaces"
         return os.path.exists(file) and not self.select(sql, rule.key, seen=True)
 
-    def patterns(self, kind: str, keys: Iterable[str], path: str = "") -> list[str]:
-        """Return the patterns that are filed under these keys. With a `path`, only those whose needle it has."""
+    def patterns(self, kind: str, keys: Iterable[str], text: str = "") -> list[str]:
+        """Return the patterns that are filed under these keys. With a `text`, only those whose needle it has."""
         rows = self.select(
             "SELECT pattern FROM patterns WHERE kind = ? AND key IN (SELECT value FROM json_each(?))"
             " AND (?3 = '' OR instr(?3, needle))",
             kind,
             json.dumps(list(keys)),
-            path.encode(errors="replace").decode(),
+            text.encode(errors="replace").decode(),
         )
         return [pattern for (pattern,) in rows]
 
@@ -127,14 +155,18 @@ class Table:
 
 def read_table(home: Home, place: Place, file: str | None = None) -> Table | None:
     """Open the table. Return None while there is none of this version, or its first filling has not ended."""
-    file = file or table_file(home)
+    connection = connect_to_read(file or table_file(home), VERSION)
+    return Table(home, place, connection) if connection else None
+
+
+def connect_to_read(file: str, version: int) -> Connection | None:
     if not os.path.isfile(file):
         return None
     connection = sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None)
     connection.execute("BEGIN")  # one state of the table for the whole call
-    is_current = connection.execute("PRAGMA user_version").fetchone()[0] == VERSION
-    if is_current and connection.execute("SELECT 1 FROM progress WHERE basis != ''").fetchone():
-        return Table(home, place, connection)
+    has_version = connection.execute("PRAGMA user_version").fetchone()[0] == version
+    if has_version and connection.execute("SELECT 1 FROM progress WHERE basis != ''").fetchone():
+        return connection
     connection.close()
     return None
 
@@ -144,7 +176,7 @@ def table_file(home: Home) -> str:
 
 
 def spare_file(home: Home) -> str:
-    """Return the file with the guards alone. It is outside the cache, so they hold while that is rebuilt."""
+    """Return the file with the checks alone. It is outside the cache, so they hold while that is rebuilt."""
     return layout.GUARDS.path(home)
 
 

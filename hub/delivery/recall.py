@@ -6,7 +6,8 @@ from typing import Any
 
 from hub.delivery import block as text
 from hub.delivery import triggers
-from hub.delivery.choice import call_matches, choose, guards_of, log_rules, scored
+from hub.delivery.check_lookup import guards_of
+from hub.delivery.choice import call_matches, choose, log_rules, rules_elsewhere, scored
 from hub.delivery.lookup import DeliveryRule, Table
 from hub.delivery.prompts import prompt_matches
 from hub.delivery.sessions import SessionMemory
@@ -46,9 +47,10 @@ def recall(
         follow_git(index)
         matches = call_matches(table, call) | scored(triggers.tag_matches(table, tags or ()))
         guards = guards_of(table, call)
-        related: list[tuple[float, DeliveryRule]] = []
+        related = rules_elsewhere(table, call)
         if prompt:
-            matches, related = prompt_matches(table, prompt, cwd, matches)
+            matches, about_prompt = prompt_matches(table, prompt, cwd, matches)
+            related += about_prompt
 
         def pick(memory: SessionMemory) -> list[DeliveryRule]:
             with memory:

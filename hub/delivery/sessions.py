@@ -33,7 +33,7 @@ class SessionMemory:
         self.id = id
         self.client = client
         self._lifetime = lifetime
-        self._file = _session_file(home, f"{id}.{agent}") if id else None
+        self._file = session_file(home, f"{id}.{agent}") if id else None
         self._descriptor: int | None = None
         self._changed = False
         self.started = False  # whether its start was announced
@@ -41,7 +41,7 @@ class SessionMemory:
 
     def __enter__(self) -> SessionMemory:
         if self._file:
-            self._descriptor = _open_locked(self._file)
+            self._descriptor = open_locked(self._file)
             oldest = now() - self._lifetime if self._lifetime else 0
             try:
                 started, shown = json.loads(os.read(self._descriptor, os.fstat(self._descriptor).st_size))
@@ -94,7 +94,7 @@ def short_hash(text: str) -> str:
     return f"{int.from_bytes(text.encode(errors='replace')) % (2**61 - 1):x}"
 
 
-def _open_locked(file: str) -> int:
+def open_locked(file: str) -> int:
     descriptor = open_creating(file, os.O_RDWR)
     deadline = time.monotonic() + _PATIENCE
     while time.monotonic() < deadline:
@@ -107,6 +107,6 @@ def _open_locked(file: str) -> int:
     raise TimeoutError(f"{file} stayed locked")
 
 
-def _session_file(home: Home, key: str) -> str:
+def session_file(home: Home, key: str) -> str:
     plain = "".join(char for char in key[:120] if char.isascii() and char.isalnum())
     return os.path.join(layout.SESSIONS.path(home), f"{plain}-{short_hash(key)}")

@@ -10,7 +10,7 @@ from hub.home.text import one_line, shorten
 from hub.knowledge.learning import Learning
 from hub.language.mentions import named_paths
 from hub.language.stance import NEGATION, has_condition, speaks_against
-from hub.matching.globs import clean_glob, clean_path
+from hub.matching.globs import clean_glob, clean_path, split_exclusions
 
 _IT = "\0"  # stands for the file or symbol in a lesson's words
 _MAKE = r"(?:re-?)?(?:creat|add|commit|check(?:ing)? in|introduc|restor|generat|bring(?:ing)? back)\w*"
@@ -47,7 +47,7 @@ def find_gone(tree: Tree, learnings: Sequence[Learning], witnesses: dict[str, st
     globs: set[str] = set()
     words: set[str] = set()
     for learning in learnings:
-        globs.update(learning.applies_to.paths)
+        globs.update(_included_globs(learning))
         globs.update(f"{path}/**" for path in cited_paths(learning, tree.root))
         for symbol in learning.applies_to.symbols:
             words.update(symbol_words(symbol))
@@ -82,8 +82,14 @@ def listed(names: Sequence[str], most: int = 3) -> str:
     return ", ".join(f"`{shorten(name, 200)}`" for name in names[:most]) + more
 
 
+def _included_globs(learning: Learning) -> tuple[str, ...]:
+    """Return the scope's globs less its exclusions, which need match nothing."""
+    included, _ = split_exclusions(learning.applies_to.paths)
+    return tuple(included)
+
+
 def _gone(tree: Tree, learning: Learning, dead: set[str], missing: set[str]) -> Gone:
-    paths = learning.applies_to.paths
+    paths = _included_globs(learning)
     if not dead.issuperset(paths) or any(_must_not_exist(tree, learning, glob) for glob in paths):
         paths = ()
     files = []

@@ -8,10 +8,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 
-from hub.checks import levels
 from hub.delivery import triggers
+from hub.delivery.check_filing import CHECK_TABLES, store_checks
+from hub.delivery.check_marks import mark_seen
 from hub.delivery.lookup import VERSION, Table, audience_of, spare_file, table_file
 from hub.home.clock import DAY, now
+from hub.home.destinations import GLOBAL
 from hub.home.files import read_bytes, remove, replace_atomically
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
@@ -23,11 +25,10 @@ from hub.knowledge.index import Index, mending, open_index
 from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.knowledge.shelves import Shelf
 from hub.knowledge.sources import TEAM_SOURCE, list_sources
-from hub.matching.commands import pattern_words
 
-_LONGEST_PATTERN = 500
 _NOTES_A_STEP = 2000
-_SCHEMA = """
+_BY_NUMBER = ("triggers", "vectors", "check_keys", "checks", "rules")
+_SCHEMA = f"""
 -- How far the index has been followed. With another `basis`, everything is read again.
 CREATE TABLE progress (basis TEXT, number INTEGER, removal INTEGER, model TEXT);
 INSERT INTO progress VALUES ('', 0, 0, '');
@@ -48,11 +49,12 @@ CREATE INDEX rules_by_predecessor ON rules (replaces) WHERE replaces IS NOT NULL
 CREATE TABLE patterns (kind TEXT, key TEXT, pattern TEXT, needle TEXT, PRIMARY KEY (kind, key, pattern)) WITHOUT ROWID;
 
 CREATE TABLE triggers (
-    audience TEXT, kind TEXT, pattern TEXT, priority INTEGER, standing REAL, number INTEGER, blocks INTEGER,
+    audience TEXT, kind TEXT, pattern TEXT, priority INTEGER, standing REAL, number INTEGER,
     PRIMARY KEY (audience, kind, pattern, priority DESC, standing DESC, number)
 ) WITHOUT ROWID;
 CREATE INDEX triggers_by_rule ON triggers (number);
-CREATE INDEX guards ON triggers (audience, kind, pattern) WHERE blocks;
+
+{CHECK_TABLES};
 
 CREATE TABLE vectors (number INTEGER PRIMARY KEY, vector BLOB)
 """
@@ -64,17 +66,22 @@ def publish(
     *,
     place: Place | None = None,
     vectors: bool = False,
+    approved: bool = False,
     progress: Progress = silently,
 ) -> None:
     """Bring the index and the table up to date: for these notes or events files, or for all.
 
     With `vectors`, new learnings are also embedded. Hooks see to that in the background otherwise.
+    `approved` says that a person on this machine decided on these files, and so needs no notice of their checks.
     """
     named = None if files is None else [os.fspath(file) for file in files]
     with open_index(home, place=place, refresh=named is None, sidecars=False, progress=progress) as index:
         if named:
             index.update(named)
-        _updated_table(index, named, vectors, progress).close()
+        with closing(_updated_table(index, named, vectors, progress)) as database:
+            marks = _marks_of(database.connection, named) if approved and named else []
+    if marks:
+        mark_seen(home, marks)
 
 
 @contextmanager
@@ -98,6 +105,11 @@ def rule_key(learning: Learning) -> str:
 
 def _key(source: str, learning_id: str) -> str:
     return learning_id if source in (OWN_SOURCE, TEAM_SOURCE) else f"{source}:{learning_id}"
+
+
+def _marks_of(db: sqlite3.Connection, files: list[str]) -> list[str]:
+    sql = "SELECT mark FROM rules JOIN checks USING (number) WHERE stem = ? AND mark != ''"
+    return [mark for stem in set(map(_stem, files)) for (mark,) in db.execute(sql, (stem,))]
 
 
 @mending
@@ -128,7 +140,7 @@ def _follow(db: sqlite3.Connection, index: Index, files: list[str] | None) -> No
         known = db.execute("SELECT basis, number, removal FROM progress").fetchone()
         known_basis, number, removal = known
         if known_basis != basis:
-            for table in ("triggers", "vectors", "rules", "patterns"):
+            for table in (*_BY_NUMBER, "patterns"):
                 db.execute(f"DELETE FROM {table}")
             number = removal = 0
         shelves = queries.all_shelves(index)
@@ -166,30 +178,29 @@ def _drop_removed(db: sqlite3.Connection, index: Index, position: int) -> int:
         held = {number for (number,) in db.execute("SELECT number FROM rules")}
         gone = held - queries.all_numbers(index)
     rows = [(number,) for number in sorted(gone)]
-    for table in ("triggers", "vectors", "rules"):  # foreign keys would make a rebuild delete row by row
+    for table in _BY_NUMBER:  # foreign keys would make a rebuild delete row by row
         db.executemany(f"DELETE FROM {table} WHERE number = ?", rows)
     return end
 
 
 def _keep_spare(db: sqlite3.Connection, file: str) -> None:
-    """Copy the guards into a small table of their own, or remove that if there are none."""
-    guards = db.execute("SELECT * FROM triggers INDEXED BY guards WHERE blocks").fetchall()
-    if not guards:
+    """Copy the checks into a small table of their own, or remove that if there are none."""
+    if not db.execute("SELECT 1 FROM check_keys").fetchone():
         remove(file)
         return
-    guarding = "FROM rules WHERE number IN (SELECT number FROM triggers INDEXED BY guards WHERE blocks)"
-    patterns = sorted({pattern for _, _, pattern, *_ in guards})
-    tables = {
-        "progress": [("guards", 0, 0, "")],
-        "checkouts": db.execute("SELECT * FROM checkouts"),
-        "rules": db.execute(f"SELECT * {guarding} UNION SELECT * FROM rules WHERE replaces IN (SELECT key {guarding})"),
-        "patterns": [(triggers.COMMAND, triggers.pattern_key(pattern_words(each)), each, "") for each in patterns],
-        "triggers": guards,
+    checked = "FROM rules WHERE number IN (SELECT number FROM checks)"
+    queries_by_table = {
+        "progress": "VALUES ('guards', 0, 0, '')",
+        "checkouts": "SELECT * FROM checkouts",
+        "rules": f"SELECT * {checked} UNION SELECT * FROM rules WHERE replaces IN (SELECT key {checked})",
+        "checks": "SELECT * FROM checks",
+        "check_keys": "SELECT * FROM check_keys",
     }
     with closing(cache.connect_in_memory(None, _SCHEMA, VERSION)) as spare:
-        for name, rows in tables.items():
-            for row in rows:
-                spare.execute(f"INSERT INTO {name} VALUES ({', '.join('?' * len(row))})", row)
+        with cache.transaction(spare):
+            for name, query in queries_by_table.items():
+                rows = db.execute(query)
+                spare.executemany(f"INSERT INTO {name} VALUES ({', '.join('?' * len(rows.description))})", rows)
         content = spare.serialize()
     if content != read_bytes(file):
         replace_atomically(file, content)
@@ -225,20 +236,19 @@ def _insert(db: sqlite3.Connection, index: Index, shelves: dict[int, Shelf]) -> 
         rules.append((number, audience, *names, *rank, *flags, replaces, words))
         for row in triggers.filed(learning):
             kind, _, pattern, _ = row
-            if 0 < len(pattern) <= _LONGEST_PATTERN:
-                patterns.add(row)
-                blocks = int(kind == triggers.COMMAND and levels.stops(learning.enforce))
-                rule_triggers.append((audience, kind, pattern, learning.priority, standing, number, blocks))
+            patterns.add(row)
+            rule_triggers.append((audience, kind, pattern, learning.priority, standing, number))
     db.executemany("INSERT INTO rules VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rules)
     db.executemany("INSERT OR IGNORE INTO patterns VALUES (?, ?, ?, ?)", patterns)
-    db.executemany("INSERT OR IGNORE INTO triggers VALUES (?, ?, ?, ?, ?, ?, ?)", rule_triggers)
+    db.executemany("INSERT OR IGNORE INTO triggers VALUES (?, ?, ?, ?, ?, ?)", rule_triggers)
+    store_checks(db, learnings)
 
 
 def _is_for_start(learning: Learning) -> bool:
     if learning.applies_to or learning.source not in (OWN_SOURCE, TEAM_SOURCE):
         return False
     is_rule = (learning.asset or learning.line_in or "").startswith(("rule/", "rules/"))
-    return bool(learning.project_id) or is_rule or learning.destination == "global"
+    return bool(learning.project_id) or is_rule or learning.destination == GLOBAL.name
 
 
 def _reweigh(db: sqlite3.Connection, files: list[str] | None) -> None:

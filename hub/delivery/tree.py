@@ -9,7 +9,7 @@ from functools import cached_property
 
 from hub.clients.registry import instruction_names
 from hub.home.git import ask_git
-from hub.matching.globs import clean_glob, clean_path, glob_regex
+from hub.matching.globs import clean_glob, clean_path, glob_regex, spellings
 
 _COMMITS_READ = 1000
 _WORDS_A_SEARCH = 400
@@ -35,18 +35,27 @@ class Paths:
         return any(self.matching(glob))
 
     def matching(self, glob: str) -> Iterator[str]:
-        glob = clean_glob(glob)
-        start = _plain_start(glob)
         matches = re.compile(glob_regex(glob)).match
-        if start:
-            return filter(matches, map(self._names.__getitem__, self._starting(start)))
-        return filter(matches, self._holding(_needle(glob)))
+        found = set()
+        for spelling in spellings(clean_glob(glob)):
+            for name in filter(matches, self._candidates(spelling)):
+                if name not in found:
+                    found.add(name)
+                    yield name
 
     def at_most(self, glob: str) -> int:
         """Return a quick upper bound on how many names match."""
-        glob = clean_glob(glob)
-        start = _plain_start(glob)
-        return len(self._starting(start)) if start else self._text.count(_needle(glob) or "\0")
+        return sum(map(self._count_candidates, spellings(clean_glob(glob))))
+
+    def _candidates(self, spelling: str) -> Iterator[str]:
+        if start := _plain_start(spelling):
+            return map(self._names.__getitem__, self._starting(start))
+        return self._holding(_needle(spelling))
+
+    def _count_candidates(self, spelling: str) -> int:
+        if start := _plain_start(spelling):
+            return len(self._starting(start))
+        return self._text.count(_needle(spelling) or "\0")
 
     def _starting(self, start: str) -> range:
         return range(bisect_left(self._names, start), bisect_left(self._names, start + "\U0010ffff"))
@@ -90,7 +99,7 @@ class Tree:
         dead = [glob for glob in set(globs) if not self.files.has(glob) and not self._is_out_of_sight(glob)]
         if not dead:
             return set()
-        samples = {glob: "./" + re.sub(r"[*?]+", "x", clean_glob(glob)) for glob in dead}
+        samples = {glob: "./" + re.sub(r"[*?]+", "x", spellings(clean_glob(glob))[0]) for glob in dead}
         asked = "".join(f"{sample}\0" for sample in samples.values())
         answer = self.ask("check-ignore", "--no-index", "-z", "--stdin", stdin=asked) or ""
         ignored = set(answer.split("\0"))

@@ -12,9 +12,20 @@ import unicodedata
 from functools import lru_cache
 
 from hub.home.text import name_key
-from hub.matching.commands import option_name, pattern_words, program, words_match
+from hub.matching.commands import command_programs, pattern_needle, pattern_programs, pattern_words, words_match
 from hub.matching.effects import absolute, project_paths
-from hub.matching.globs import clean_glob, clean_match, clean_path, plain_runs
+from hub.matching.globs import (
+    clean_glob,
+    clean_match,
+    clean_path,
+    glob_key,
+    glob_needle,
+    is_plain,
+    path_keys,
+    spelling_matches,
+    spellings,
+    split_exclusions,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +37,8 @@ if TYPE_CHECKING:
 
 PATH, COMMAND, SYMBOL, TAG, SKILL = "path", "command", "symbol", "tag", "skill"
 _FIXED_SPECIFICITY = {SYMBOL: 8, SKILL: 8, TAG: 2}
-_MOST_SEGMENTS = 40
+_LONGEST_PATTERN = 500
+_BUT_NOT = "\n!"  # in a path's pattern, before each glob that its scope excludes
 _MOST_PATHS = 200
 _MOST_PATHS_IN_PROMPT = 50
 _MOST_TEXT = 200_000
@@ -37,11 +49,18 @@ _tag_key = lru_cache(4096)(name_key)
 
 def filed(learning: Learning) -> Iterator[tuple[str, str, str, str]]:
     """Yield the kind, key, pattern and needle of each of a learning's triggers."""
-    for glob in map(clean_glob, learning.applies_to.paths):
-        yield PATH, glob_key(glob), glob, glob_needle(glob)
+    for row in _rows(learning):
+        if 0 < len(row[2].partition(_BUT_NOT)[0]) <= _LONGEST_PATTERN:
+            yield row
+
+
+def _rows(learning: Learning) -> Iterator[tuple[str, str, str, str]]:
+    if learning.applies_to.paths:
+        yield from _path_rows(learning.applies_to.paths)
     for pattern in learning.applies_to.commands:
         if words := pattern_words(pattern):
-            yield COMMAND, pattern_key(words), pattern, ""
+            for name in pattern_programs(words):
+                yield COMMAND, name, pattern, pattern_needle(words)
     for symbol in map(clean_symbol, learning.applies_to.symbols):
         if words := re.findall(r"\w+", symbol):
             yield SYMBOL, words[-1], symbol, ""
@@ -53,12 +72,9 @@ def filed(learning: Learning) -> Iterator[tuple[str, str, str, str]]:
         yield SKILL, slug, slug, ""
 
 
-def in_call(table: Table, call: CallEffects) -> set[Match]:
-    """Return the triggers that a tool call sets off."""
-    found = command_matches(table, call.commands)
-    paths = call.paths[:_MOST_PATHS]
-    if paths and table.place.checkout:
-        found |= _path_matches(table, project_paths(paths, table.place.checkout.root))
+def in_call(table: Table, call: CallEffects, commands: Iterable[list[str]], paths: Iterable[str]) -> set[Match]:
+    """Return the triggers that a tool call sets off. `commands` and `paths` are its share in the table's project."""
+    found = in_share(table, commands, paths)
     skills = [os.path.basename(os.path.dirname(path)) for path in call.viewed if path.endswith("/SKILL.md")]
     if call.skill:
         skills.append(call.skill)
@@ -67,6 +83,11 @@ def in_call(table: Table, call: CallEffects) -> set[Match]:
     if table.has(SYMBOL):
         found |= _symbol_matches(table, call.text)
     return found
+
+
+def in_share(table: Table, commands: Iterable[list[str]], paths: Iterable[str]) -> set[Match]:
+    """Return the triggers that commands, and paths from the project's root, set off."""
+    return command_matches(table, commands) | _path_matches(table, paths)
 
 
 def in_viewed_files(table: Table, call: CallEffects) -> set[Match]:
@@ -89,49 +110,34 @@ def specificity(kind: str, pattern: str) -> float:
     if kind == COMMAND:
         return min(4 + 2 * len(pattern.split()), 10)
     if kind == PATH:
-        return _glob_specificity(pattern)
+        return _glob_specificity(pattern.partition(_BUT_NOT)[0])
     return _FIXED_SPECIFICITY[kind]
 
 
 # Paths
 
 
-def glob_key(glob: str) -> str:
-    """Return a clean glob's plain file name, else the plain folders that it starts with, else any plain part."""
-    segments = glob.split("/")
-    if _is_plain(segments[-1]):
-        return f"/{segments[-1]}"
-    leading = next(number for number, segment in enumerate(segments) if not _is_plain(segment))
-    if leading:
-        return "/".join(segments[: min(leading, _MOST_SEGMENTS)]) + "/"
-    longest = max(filter(_is_plain, segments), key=len, default=None)
-    return "" if longest is None else f"/{longest}"
-
-
-def glob_needle(glob: str) -> str:
-    """Return the longest run of plain characters besides the key. A path without it cannot match."""
-    key = glob_key(glob).strip("/")
-    runs = (run.strip("/") for run in plain_runs(glob))
-    return max((run for run in runs if run != key), key=len, default="")
-
-
-def path_keys(path: str) -> list[str]:
-    keys = [""]
-    segments = path.split("/")
-    folder = ""
-    for segment in segments[:_MOST_SEGMENTS]:
-        folder += f"{segment}/"
-        keys.append(folder)
-    return keys + [f"/{segment}" for segment in segments]
+def _path_rows(globs: tuple[str, ...]) -> Iterator[tuple[str, str, str, str]]:
+    """File each spelling of each glob. It carries the scope's exclusions, so that a match is a match of the rule."""
+    included, excluded = split_exclusions(globs)
+    exclusions = "".join(_BUT_NOT + clean_glob(glob) for glob in excluded)
+    for glob in included:
+        for spelling in spellings(clean_glob(glob)):
+            yield PATH, glob_key(spelling), spelling + exclusions, glob_needle(spelling)
 
 
 def _path_matches(table: Table, paths: Iterable[str]) -> set[Match]:
     found = set()
     for path in map(clean_path, list(paths)[:_MOST_PATHS]):
-        for glob in table.patterns(PATH, path_keys(path), path):
-            if (PATH, glob) not in found and clean_match(glob, path):
-                found.add((PATH, glob))
+        for pattern in table.patterns(PATH, path_keys(path), path):
+            if (PATH, pattern) not in found and _path_fits(pattern, path):
+                found.add((PATH, pattern))
     return found
+
+
+def _path_fits(pattern: str, path: str) -> bool:
+    spelling, *excluded = pattern.split(_BUT_NOT)
+    return spelling_matches(spelling, path) and not any(clean_match(glob, path) for glob in excluded)
 
 
 def _paths_in_prompt(table: Table, text: str, cwd: str) -> set[Match]:
@@ -157,54 +163,44 @@ def _shortened_paths(table: Table, paths: list[str]) -> set[Match]:
     """Match paths whose first folders were left out: `models.py` may mean `shop/models.py`."""
     found = set()
     for path in map(clean_path, paths):
-        for glob in table.patterns(PATH, [glob_key(path)]):
-            if glob.endswith(f"/{path}"):
-                found.add((PATH, glob))
+        for pattern in table.patterns(PATH, [glob_key(path)]):
+            if pattern.partition(_BUT_NOT)[0].endswith(f"/{path}"):
+                found.add((PATH, pattern))
     return found
 
 
 def _glob_specificity(glob: str) -> float:
-    if _is_plain(glob):
+    if is_plain(glob):
         return 10
     segments = glob.split("/")
     worth = 0.0 if "**" in glob else 0.5
     for segment in segments:
-        if _is_plain(segment):
+        if is_plain(segment):
             worth += 2
         elif segment.strip("*?"):
             worth += 1
-    if _is_plain(segments[-1]):
+    if is_plain(segments[-1]):
         worth += 4
     return min(worth, 9.5)
-
-
-def _is_plain(text: str) -> bool:
-    return "*" not in text and "?" not in text
 
 
 # Commands
 
 
-def pattern_key(words: list[str]) -> str:
-    last = words[-1] if len(words) > 1 else ""
-    return f"{program(words[0])} {last}"
-
-
-def command_keys(words: list[str]) -> set[str]:
-    name = program(words[0])
-    spellings = ("", *words[1:], *map(option_name, words[1:]))
-    return {f"{name} {spelling}" for spelling in spellings}
-
-
 def command_matches(table: Table, commands: Iterable[list[str]]) -> set[Match]:
-    by_key: dict[str, list[list[str]]] = {}
-    for words in commands:
-        for key in command_keys(words):
-            by_key.setdefault(key, []).append(words)
+    by_program: dict[str, list[list[str]]] = {}
+    all_words: set[str] = set()
+    for distinct in dict.fromkeys(map(tuple, commands)):
+        words = list(distinct)
+        all_words.update(words)
+        for name in command_programs(words):
+            by_program.setdefault(name, []).append(words)
+    if not by_program:
+        return set()
     found = set()
-    for pattern in table.patterns(COMMAND, by_key):
+    for pattern in table.patterns(COMMAND, by_program, " ".join(all_words)):
         wanted = pattern_words(pattern)
-        candidates = by_key.get(pattern_key(wanted), ())
+        candidates = [words for name in pattern_programs(wanted) for words in by_program.get(name, ())]
         if any(words_match(wanted, words) for words in candidates):
             found.add((COMMAND, pattern))
     return found

@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hub.delivery.log import spool_file
 from hub.home import layout
@@ -24,7 +24,12 @@ BYTES_PER_TOKEN = 4
 DETAIL_DAYS = 180
 DETAIL_SESSIONS = 10_000
 _COUNTED = ("delivered", "blocked", "opened")
+_OF_CHECKS = ("overridden", "reminded", "muted")
+_NO_MATCH = ("opened", "muted", "timeout")  # these do not show that a learning applied to an agent's work
+_TALLIES = """SELECT id, delivered, blocked, opened, first, last, overridden, reminded, muted
+              FROM learnings LEFT JOIN checks USING (id)"""
 _SCHEMA = """
+CREATE TABLE IF NOT EXISTS checks (id TEXT PRIMARY KEY, overridden, reminded, muted) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS learnings (id TEXT PRIMARY KEY, delivered, blocked, opened, first, last) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS days (
     day, project, delivered, blocked, opened, sessions, bytes, PRIMARY KEY (day, project)) WITHOUT ROWID;
@@ -37,10 +42,13 @@ CREATE TABLE IF NOT EXISTS batches (name TEXT PRIMARY KEY);
 @dataclass(frozen=True)
 class Tally:
     delivered: int = 0
-    blocked: int = 0
+    blocked: int = 0  # calls and finishes that it stopped
     opened: int = 0
     first_matched: str | None = None  # delivered, blocking, or loaded by a client from an instruction file
     last_matched: str | None = None
+    overridden: int = 0  # breaches that went through because the agent repeated them after a pause
+    reminded: int = 0
+    muted: int = 0  # how often a person lifted it
 
 
 @dataclass(frozen=True)
@@ -81,10 +89,10 @@ class Usage:
 
     def tallies(self) -> dict[str, Tally]:
         """Return the tallies by learning id. One that was never used is absent."""
-        return {row[0]: _tally(row) for row in self._db.execute("SELECT * FROM learnings")}
+        return {row[0]: _tally(row) for row in self._db.execute(_TALLIES)}
 
     def tally(self, learning_id: str) -> Tally:
-        row = self._db.execute("SELECT * FROM learnings WHERE id = ?", (learning_id,)).fetchone()
+        row = self._db.execute(f"{_TALLIES} WHERE id = ?", (learning_id,)).fetchone()
         return _tally(row) if row else Tally()
 
     def weeks(self, project_id: str | None = None) -> list[Week]:
@@ -179,7 +187,7 @@ def _add_batch(db: sqlite3.Connection, name: str, lines: Iterable[bytes]) -> Non
 
 def _add_entry(db: sqlite3.Connection, entry: _Entry) -> None:
     counts = [int(entry.kind == counted) for counted in _COUNTED]
-    matched = None if entry.kind == "opened" else entry.at
+    matched = None if entry.kind in _NO_MATCH else entry.at
     db.executemany(
         """INSERT INTO learnings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
            delivered = delivered + excluded.delivered, blocked = blocked + excluded.blocked,
@@ -187,9 +195,11 @@ def _add_entry(db: sqlite3.Connection, entry: _Entry) -> None:
            last = coalesce(max(last, excluded.last), last, excluded.last)""",
         [(learning_id, *counts, matched, matched) for learning_id in entry.ids],
     )
+    if entry.kind in _OF_CHECKS:
+        _add_to_checks(db, entry)
     delivered, blocked, opened = (count * len(entry.ids) for count in counts)
     is_new_session = False
-    if entry.session and entry.kind != "opened":
+    if entry.session and entry.kind not in _NO_MATCH:
         is_new_session = _add_to_session(db, entry, delivered)
     db.execute(
         """INSERT INTO days VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
@@ -197,6 +207,16 @@ def _add_entry(db: sqlite3.Connection, entry: _Entry) -> None:
            opened = opened + excluded.opened, sessions = sessions + excluded.sessions,
            bytes = bytes + excluded.bytes""",
         (entry.at // DAY, entry.project, delivered, blocked, opened, is_new_session, entry.size),
+    )
+
+
+def _add_to_checks(db: sqlite3.Connection, entry: _Entry) -> None:
+    counts = [int(entry.kind == counted) for counted in _OF_CHECKS]
+    db.executemany(
+        """INSERT INTO checks VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+           overridden = overridden + excluded.overridden, reminded = reminded + excluded.reminded,
+           muted = muted + excluded.muted""",
+        [(learning_id, *counts) for learning_id in entry.ids],
     )
 
 
@@ -234,9 +254,18 @@ def _forget_old_sessions(db: sqlite3.Connection) -> None:
     )
 
 
-def _tally(row: tuple[str, int, int, int, int | None, int | None]) -> Tally:
-    _, delivered, blocked, opened, first, last = row
-    return Tally(delivered, blocked, opened, iso(first) if first else None, iso(last) if last else None)
+def _tally(row: tuple[Any, ...]) -> Tally:
+    _, delivered, blocked, opened, first, last, overridden, reminded, muted = row
+    return Tally(
+        delivered,
+        blocked,
+        opened,
+        first_matched=iso(first) if first else None,
+        last_matched=iso(last) if last else None,
+        overridden=overridden or 0,
+        reminded=reminded or 0,
+        muted=muted or 0,
+    )
 
 
 def _connect(home: Home) -> closing[sqlite3.Connection]:

@@ -51,6 +51,20 @@ def find_checkout(home: Home, folder: str) -> Checkout | None:
     return Checkout(folder, folder, None, is_git=False)
 
 
+def superproject(home: Home, checkout: Checkout) -> Checkout | None:
+    """Return the repository of which this one is a submodule."""
+    outer = find_checkout(home, os.path.dirname(checkout.root))
+    if outer is None or not outer.is_git:
+        return None
+    path = os.path.relpath(checkout.root, outer.root)
+    for line in _text(os.path.join(outer.root, ".gitmodules")).split("\n"):
+        name, _, value = line.partition("=")
+        if name.strip().lower() == "path" and value.strip().strip('"') == path:
+            return outer
+    is_absorbed = "/.git/modules/" in (_git_folder(checkout.root) or "")
+    return outer if is_absorbed else None
+
+
 def ancestors(folder: str) -> list[str]:
     """Return the folder and those above it, nearest first."""
     found = [folder]

@@ -6,7 +6,7 @@ import os
 
 from hub.errors import HubError, Invalid, NotFound, Refused
 from hub.home import layout
-from hub.home.checkouts import Checkout, ancestors, find_checkout, path_key
+from hub.home.checkouts import Checkout, ancestors, find_checkout, path_key, superproject
 from hub.home.files import names_in, read_disposable, read_json, write_json
 from hub.home.paths import Home, is_within
 from hub.home.text import is_text_list, name_key, one_line, slugify, storable
@@ -91,6 +91,20 @@ def locate(home: Home, folder: str | None = None) -> Place:
         if linked := by_key.get(path_key(root)):
             return Place(Checkout(root, root, None, is_git=False), linked)
     return Place(checkout, None)
+
+
+def ruling_place(home: Home, place: Place) -> Place:
+    """Return the place whose rules hold: for a submodule that is not linked, the linked project around it."""
+    inner = place.checkout
+    while inner and inner.is_git and not place.project:
+        outer = superproject(home, inner)
+        if outer is None:
+            break
+        around = locate(home, outer.root)
+        if around.project:
+            return around
+        inner = outer
+    return place
 
 
 def _project_of_repository(checkout: Checkout, by_key: dict[str, Project]) -> Project | None:

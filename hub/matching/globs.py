@@ -67,9 +67,14 @@ def expand_braces(text: str, *, keep: bool = False, most: int = MOST_SPELLINGS) 
 
 
 def matching_paths(globs: Iterable[str], paths: Iterable[str]) -> list[str]:
-    """Return the paths that any of the globs matches."""
-    expression = re.compile("|".join(map(glob_regex, globs)) or "(?!)")
+    """Return the paths that fit one of the globs, and none of those that start with `!`."""
+    included, excluded = split_exclusions(list(globs))
+    expression = re.compile(f"(?!{_any_regex(excluded)})(?:{_any_regex(included)})")
     return [path for path in paths if expression.match(path if path.isascii() else clean_path(path))]
+
+
+def _any_regex(globs: list[str]) -> str:
+    return "|".join(map(glob_regex, globs)) or "(?!)"
 
 
 def clean_match(glob: str, path: str) -> bool:

@@ -1,0 +1,134 @@
+"""Tells the user, once, of a check that they did not approve on this machine, and of a clause that does not work."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from hub.delivery.check_marks import mark_seen, seen_marks
+from hub.delivery.lookup import Table, table_file
+from hub.delivery.sessions import short_hash
+from hub.errors import HubError
+from hub.home.files import names_in, read_bytes
+from hub.home.paths import Home, repo_notes
+from hub.home.projects import Place
+from hub.home.text import one_line, printable, shorten
+
+_MOST_NAMED = 3
+_MOST_NOTES_IN_FOLDER = 2000
+_MOST_NOTES_READ = 50
+_LONGEST_RULE = 140
+_LONGEST_PROBLEM = 300
+
+
+class _Note:
+    """A note with a check. `mark` stands for the check's present version."""
+
+    def __init__(self, ref: str, summary: str, level: str, mark: str, problems: list[str]) -> None:
+        self.ref = ref
+        self.summary = summary
+        self.level = level
+        self.mark = mark
+        self.problems = problems
+        self.problem_mark = short_hash(json.dumps([summary, problems])) if problems else ""
+
+
+def due_check_notices(home: Home, place: Place, table: Table | None) -> str:
+    """Return what the user has not been told about the checks that hold here."""
+    notes = _noted_in(table) if table else {}
+    notes |= _changed_since_table(home, table.place if table else place)
+    if not notes:
+        return ""
+    marks = {mark for note in notes.values() for mark in (note.mark, note.problem_mark) if mark}
+    if marks <= seen_marks(home):
+        return ""
+    try:
+        new = mark_seen(home, list(marks), wait=False)
+    except OSError:  # another session is saying it, or it could not be kept and would be said every time
+        return ""
+    arrived = [note for note in notes.values() if note.mark in new]
+    broken = [note for note in notes.values() if note.problem_mark in new]
+    return "\n".join(filter(None, [_arrivals(arrived), _problems(broken)]))
+
+
+def _noted_in(table: Table) -> dict[str, _Note]:
+    """Return the table's notes by their files."""
+    notes = {}
+    for rule, level, mark, problems in table.marked():
+        if os.path.exists(rule.file):
+            notes[rule.file] = _Note(rule.ref, rule.summary, level, mark, problems)
+    return notes
+
+
+def _changed_since_table(home: Home, place: Place) -> dict[str, _Note]:
+    """Read the notes with a check that are newer than the table, whose refresh has only just begun."""
+    folders = [home.notes]
+    if place.project:
+        folders.append(place.project.folder(home))
+    if place.project and place.checkout:
+        folders.append(repo_notes(place.checkout.root))
+    since = _changed_at(table_file(home))
+    files = [file for folder in folders for file in _newer_notes(folder, since)]
+    notes = {}
+    for file in files[:_MOST_NOTES_READ]:
+        if note := _read(file):
+            notes[file] = note
+    return notes
+
+
+def _newer_notes(folder: str, since: float) -> list[str]:
+    names = names_in(folder, suffix=".md")
+    if len(names) > _MOST_NOTES_IN_FOLDER:  # the next prompt tells of these, from the table
+        return []
+    files = [os.path.join(folder, name) for name in names]
+    return [file for file in files if _changed_at(file) >= since and os.path.isfile(file)]
+
+
+def _changed_at(file: str) -> float:
+    try:
+        return os.stat(file).st_ctime
+    except OSError:
+        return 0
+
+
+def _read(file: str) -> _Note | None:
+    try:
+        if b"\ncheck:" not in (read_bytes(file) or b"").lower():
+            return None
+        from hub.delivery.check_filing import mark_of
+        from hub.knowledge.notes import read_note
+
+        learning = read_note(file)
+    except (HubError, OSError):  # `validate` names a note that cannot be read
+        return None
+    if learning.status != "active":
+        return None
+    summary = one_line(learning.summary)
+    return _Note(learning.id, summary, learning.enforce, mark_of(learning), list(learning.check_problems))
+
+
+def _arrivals(notes: list[_Note]) -> str:
+    if not notes:
+        return ""
+    named = [f"{_plain(note.ref)} ({note.level}) “{_plain(note.summary)}”" for note in notes[:_MOST_NAMED]]
+    if len(notes) > _MOST_NAMED:
+        named.append(f"and {len(notes) - _MOST_NAMED:,} more")
+    what = "a check has" if len(notes) == 1 else f"{len(notes):,} checks have"
+    return (
+        f"Chain: {what} arrived or changed without your approval on this machine: {'; '.join(named)}. "
+        "A check can only refuse, and never runs anything. `chain show ID` explains one, and `chain mute ID` lifts it."
+    )
+
+
+def _problems(notes: list[_Note]) -> str:
+    if not notes:
+        return ""
+    named = [f"{_plain(note.ref)}: {_plain(note.problems[0], _LONGEST_PROBLEM)}" for note in notes[:_MOST_NAMED]]
+    return (
+        f"Chain: an invalid clause is left out of a check; any others still hold. {' '.join(named)} "
+        "`chain validate` lists every problem."
+    )
+
+
+def _plain(text: str, longest: int = _LONGEST_RULE) -> str:
+    return shorten(printable(one_line(text)), longest)

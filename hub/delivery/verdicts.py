@@ -1,0 +1,37 @@
+"""Who asks the checks about a call, and what they answer."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+
+class Caller:
+    """Who makes a call, and what their client can do."""
+
+    def __init__(
+        self,
+        session: str,
+        client: str,
+        *,
+        call_id: str = "",
+        reports_end: bool = True,
+        takes_context: bool = True,
+        batch: Callable[[], str] | None = None,
+    ) -> None:
+        self.session = session  # the main one, also in a subagent
+        self.client = client
+        self.call_id = call_id
+        self.reports_end = reports_end  # whether a hook will fire after the call
+        self.takes_context = takes_context  # whether text for the model arrives at this moment
+        self.batch = batch  # names the model's reply that holds the call, or returns ""
+
+
+class Verdict:
+    """Text for the client: a refusal, a reminder, or neither."""
+
+    def __init__(self, *, refusal: str = "", reminder: str = "", reminded: list[str] | None = None) -> None:
+        self.refusal = refusal
+        self.reminder = reminder
+        self.reminded = reminded or []  # the keys of the rules in the reminder
