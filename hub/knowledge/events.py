@@ -8,13 +8,14 @@ from hub.home.clock import DAY, iso, parse_time
 from hub.home.files import append_lines, read_bytes, replace_atomically
 
 HALF_LIFE_DAYS = 180
-GIT_ATTRIBUTES = "*.events.jsonl merge=union\n"
+EVENTS_ENDING = ".events.jsonl"
+GIT_ATTRIBUTES = f"*{EVENTS_ENDING} merge=union\n"
 
 Event = dict[str, Any]
 
 
 def events_file(note_file: str) -> str:
-    return os.path.splitext(note_file)[0] + ".events.jsonl"
+    return os.path.splitext(note_file)[0] + EVENTS_ENDING
 
 
 def attributes_file(note_file: str) -> str:

@@ -73,7 +73,7 @@ class Proposal(SQLModel, table=True):
     learning_id: str = Field(index=True)
     subject_id: str | None = Field(default=None, index=True)  # the learning that it reinforces, replaces or retires
     subject_file: str | None = None
-    replaced_text: str | None = None  # or the hand-written bullet; or that learning's line, if edited by hand
+    replaced_text: str | None = None  # the line that it replaces, if a person wrote or edited that by hand
     merged_into: str | None = None
 
     related: list[dict[str, Any]] = _json(list)
@@ -131,7 +131,7 @@ class Journal(SQLModel, table=True):
 
 
 class Lead(SQLModel, table=True):
-    """What Chain added to a file ahead of its first line there, and takes away with its last."""
+    """The heading and blank lines that Chain added to a file for its first rule. Undoing the last removes them."""
 
     file: str = Field(primary_key=True)
     text: str

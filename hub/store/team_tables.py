@@ -41,6 +41,9 @@ class LaptopTally(SQLModel, table=True):
     opened: int
     first_matched: str | None = None
     last_matched: str | None = None
+    overridden: int = 0
+    reminded: int = 0
+    muted: int = 0
 
 
 class LaptopDay(SQLModel, table=True):

@@ -21,6 +21,9 @@ _TALLIES = select(
     func.sum(LaptopTally.opened),
     func.min(LaptopTally.first_matched),
     func.max(LaptopTally.last_matched),
+    func.sum(LaptopTally.overridden),
+    func.sum(LaptopTally.reminded),
+    func.sum(LaptopTally.muted),
 ).group_by(LaptopTally.learning_id)
 _DAY_COUNTS = (LaptopDay.delivered, LaptopDay.blocked, LaptopDay.opened, LaptopDay.sessions, LaptopDay.bytes)
 _DAYS = select(col(LaptopDay.day), *map(func.sum, _DAY_COUNTS)).group_by(col(LaptopDay.day))
@@ -89,4 +92,7 @@ def _added(one: Tally, other: Tally) -> Tally:
         one.opened + other.opened,
         min(filter(None, (one.first_matched, other.first_matched)), default=None),
         max(filter(None, (one.last_matched, other.last_matched)), default=None),
+        one.overridden + other.overridden,
+        one.reminded + other.reminded,
+        one.muted + other.muted,
     )

@@ -127,9 +127,7 @@ def _count_rows(home: Home, shares: Shares, team_ids: set[str]) -> dict[str, wir
     with open_usage(home) as usage:
         for learning_id, tally in usage.tallies().items():
             if learning_id in team_ids:
-                rows[learning_id] = wire.LearningCounts(
-                    learning_id, tally.delivered, tally.blocked, tally.opened, tally.first_matched, tally.last_matched
-                )
+                rows[learning_id] = wire.LearningCounts(learning_id, **vars(tally))
         for day, project_id, delivered, blocked, opened, sessions, size in usage.days():
             if project_id in keys:
                 with suppress(msgspec.ValidationError):  # a day from a clock that was far out
@@ -171,9 +169,18 @@ def _portable(home: Home, shares: Shares, captures: list[Capture]) -> Iterator[d
             row.pop(name, None)
         if project and project.id in checkouts:
             root = os.path.join(checkouts[project.id], "")
-            for name in row.keys() & {"paths", "evidence"}:
-                row[name] = [path.removeprefix(root) or path for path in row[name]]
+            row = _from_root(row, root)
+            if "check" in row:
+                row["check"] = [_from_root(clause, root) for clause in row["check"]]
         yield row
+
+
+def _from_root(fields: dict[str, Any], root: str) -> dict[str, Any]:
+    """Return a copy of a capture or of a clause, with its paths given from the checkout's root."""
+    relative = dict(fields)
+    for name in fields.keys() & {"paths", "except", "evidence"}:
+        relative[name] = [path.removeprefix(root) or path for path in fields[name]]
+    return relative
 
 
 def _portable_tag(project: Project) -> dict[str, str]:

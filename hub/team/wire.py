@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
+from hub.knowledge.events import EVENTS_ENDING
+
 MOST_ROWS = 2000  # in one request
 MOST_FILES = 500
 
@@ -65,6 +67,9 @@ class LearningCounts(Struct):
     opened: _Count
     first_matched: _Time | None = None
     last_matched: _Time | None = None
+    overridden: _Count = 0
+    reminded: _Count = 0
+    muted: _Count = 0
 
 
 class DayCounts(Struct):
@@ -101,7 +106,7 @@ def manifest_digest(manifest: Manifest) -> str:
 def is_shared_name(name: str) -> bool:
     """Return whether this names a note or its events, one folder deep. Sync reads and writes no other path."""
     parts = name.split("/")
-    return len(parts) == 2 and all(map(_is_plain, parts)) and name.endswith((".md", ".events.jsonl"))
+    return len(parts) == 2 and all(map(_is_plain, parts)) and name.endswith((".md", EVENTS_ENDING))
 
 
 def _is_plain(part: str) -> bool:

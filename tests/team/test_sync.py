@@ -275,6 +275,8 @@ def test_delivery_counts_go_up_once_and_only_for_the_teams_learnings(chain, team
     record(one.home, "delivered", [learning_id], session="a", project_id=shop, bytes=400)
     record(one.home, "delivered", ["L-private00000"], session="b", project_id="diary-1", bytes=40)
     record(two.home, "blocked", [learning_id], session="c", project_id=find_project(two.home, "shop").id)
+    for laptop, kind in ((one, "overridden"), (two, "overridden"), (two, "muted")):
+        record(laptop.home, kind, [learning_id])
     one.run("sync")
     record(one.home, "delivered", [learning_id], session="d", project_id=shop, bytes=400)
     for laptop in (one, two, one, two):
@@ -284,6 +286,7 @@ def test_delivery_counts_go_up_once_and_only_for_the_teams_learnings(chain, team
     with open_store(chain.home) as store, open_team_usage(store) as usage:
         assert (list(usage.tallies()), usage.laptops()) == ([learning_id], 2)
         assert (usage.tally(learning_id).delivered, usage.tally(learning_id).blocked) == (2, 1)
+        assert (usage.tally(learning_id).overridden, usage.tally(learning_id).muted) == (2, 1)
         (week,) = usage.weeks(find_project(chain.home, "shop").id)
         assert (week.delivered, week.sessions, week.tokens, usage.weeks()) == (2, 2, 200, [week])
         assert len(usage.days_of_use()) == 1
