@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from hub.errors import HubError
 from hub.home.diagnosis import Diagnosis
 from hub.home.paths import Home, with_tilde
-from hub.home.projects import Place
+from hub.home.projects import Place, locate
 from hub.home.text import counted
 from hub.knowledge import bullets
 from hub.knowledge.embedding import MODEL, load_embedder
-from hub.knowledge.index import open_index
+from hub.knowledge.index import Index, open_index
 from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.knowledge.problems import find_problems
+from hub.knowledge.queries import with_bad_clauses
 from hub.pipeline.destinations.routing import line_file_of
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.store.database import Store, database_url
@@ -23,7 +24,11 @@ def knowledge_diagnoses(home: Home) -> list[Diagnosis]:
     else:
         detail = "It is not here, so search and delivery work on words alone."
         model = Diagnosis("embedding model", "warning", detail, "Run `chain model pull`.")
-    return [model, _index_diagnosis(home)]
+    try:
+        with open_index(home, place=locate(home)) as index:
+            return [model, _index_diagnosis(home, index), *_clause_diagnoses(index)]
+    except HubError as error:
+        return [model, Diagnosis.of_error("index", error)]
 
 
 def note_diagnoses(home: Home, place: Place | None) -> Iterator[Diagnosis]:
@@ -38,19 +43,23 @@ def note_diagnoses(home: Home, place: Place | None) -> Iterator[Diagnosis]:
                 yield Diagnosis(learning.file, "warning", error.cause, error.remedy)
 
 
-def _index_diagnosis(home: Home) -> Diagnosis:
-    try:
-        with open_index(home) as index:
-            notes = counted(sum(index.sizes().values()), "note")
-            if index.in_memory:
-                detail = f"{home.cache} cannot be written, so each command indexes afresh."
-                return Diagnosis("index", "warning", detail, "Set CHAIN_CACHE_DIR to a folder that can.")
-            if problems := find_problems(index):
-                detail = f"{notes}, {counted(len(problems), 'problem')}."
-                return Diagnosis("index", "warning", detail, "Run `chain validate`.")
-    except HubError as error:
-        return Diagnosis.of_error("index", error)
+def _index_diagnosis(home: Home, index: Index) -> Diagnosis:
+    notes = counted(sum(index.sizes().values()), "note")
+    if index.in_memory:
+        detail = f"{home.cache} cannot be written, so each command indexes afresh."
+        return Diagnosis("index", "warning", detail, "Set CHAIN_CACHE_DIR to a folder that can.")
+    if problems := find_problems(index):
+        detail = f"{notes}, {counted(len(problems), 'problem')}."
+        return Diagnosis("index", "warning", detail, "Run `chain validate`.")
     return Diagnosis("index", "ok", notes)
+
+
+def _clause_diagnoses(index: Index) -> Iterator[Diagnosis]:
+    """Name each clause that is left out, since its rule looks enforced and is not."""
+    for learning in with_bad_clauses(index):
+        remedy = f"That clause stops nothing until you mend it in {with_tilde(learning.file)}."
+        for problem in learning.check_problems:
+            yield Diagnosis(f"check of {learning.id}", "warning", problem, remedy)
 
 
 def _line_diagnoses(now: Snapshot, learning: Learning) -> Iterator[Diagnosis]:

@@ -63,6 +63,16 @@ def naming_code(index: Index, project_id: str) -> list[Learning]:
     return index.load([number for (number,) in rows])
 
 
+def with_checks(index: Index) -> list[Learning]:
+    """Return the visible active learnings that have a check, a fault in one, or replace another learning."""
+    rows = index.query(
+        f"SELECT number FROM notes JOIN records USING (number) WHERE status = 'active' AND {index.visible}"
+        " AND (supersedes IS NOT NULL OR instr(learning, ?) OR instr(learning, ?))",
+        ['"check":[{', '"check_problems":["'],
+    )
+    return index.load([number for (number,) in rows])
+
+
 def with_bad_clauses(index: Index) -> list[Learning]:
     """Return the visible active learnings of which a clause was left out."""
     rows = index.query(

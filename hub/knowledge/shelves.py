@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from hub.home.paths import Home, is_within, repo_notes
 from hub.home.projects import Place, Project, key_by_name, linked_checkout, list_projects
+from hub.knowledge.events import EVENTS_ENDING
 from hub.knowledge.learning import OWN_SOURCE
 from hub.knowledge.sources import TEAM_SOURCE, Source, list_sources
 
@@ -23,6 +24,7 @@ _STAMPED = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
 _DOT = ord(".")
 _SKIPPED_FOLDERS = (b"node_modules", b"__pycache__")
 _NOTE_ENDINGS = (b".md", b".MD", b".Md", b".markdown")
+_EVENTS_ENDING = EVENTS_ENDING.encode()
 
 
 class Shelf(NamedTuple):  # not a dataclass, which takes every search a millisecond to define
@@ -85,7 +87,7 @@ def role_of(shelf: Shelf, name: bytes) -> int | None:
         return NOTE if name.endswith(b"/learning.yaml") else None
     if name.endswith(_NOTE_ENDINGS):
         return NOTE
-    if name.endswith(b".events.jsonl"):
+    if name.endswith(_EVENTS_ENDING):
         return EVENTS
     return SIDECAR if name.endswith(b".entities.yaml") else None
 
@@ -100,7 +102,7 @@ def list_shelf(shelf: Shelf, *, sidecars: bool = True) -> Listing:
         return _list_orbit(shelf)
     if shelf.checkout and not is_within(shelf.folder, shelf.checkout):
         return {}
-    endings: tuple[bytes, ...] = (*_NOTE_ENDINGS, b".events.jsonl")
+    endings: tuple[bytes, ...] = (*_NOTE_ENDINGS, _EVENTS_ENDING)
     if sidecars:
         endings += (b".entities.yaml",)
     listing: Listing = {}

@@ -68,6 +68,7 @@ def test_a_sqlite_hub_moves_whole_and_works_on(chain, project, postgres_url, mon
     chain.admin = make_token(chain, "ops", "admin")
     applied = chain.learn("Use pnpm, never npm: café 仕事")
     waiting = chain.propose("Freeze the clock", "--path", "tests/**", cwd=project)
+    chain.run("edit", waiting["id"], "--check", '[{"kind": "content", "text": ["now\\\\(é"]}]')
     chain.run("reject", chain.propose("Squash commits")["id"], "No")
     before = everything(chain)
 

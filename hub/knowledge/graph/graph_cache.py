@@ -49,7 +49,8 @@ def read_graphml(path: str) -> Fragment:
     for node in root.iterfind("{*}graph/{*}node"):
         if name := _first(node.get("id")):
             data = values(node)
-            entities.append(Entity(name, type_word(data.get("entity_type")) or "concept", data.get("description", "")))
+            kind = type_word(data.get("entity_type")) or "concept"
+            entities.append(Entity(name, kind, data.get("description", "")))
     relationships = []
     for edge in root.iterfind("{*}graph/{*}edge"):
         source = _first(edge.get("source"))

@@ -25,8 +25,9 @@ def fragment_of(learning: Learning) -> Fragment:
             return read_sidecar(sidecar)
         if is_learning_id(learning.id):  # a team hub sends notes without their sidecars
             return extract(learning)
-        front_matter = split_front_matter(read_verbatim(learning.file) or "")[0] or ""
-        if re.search("^(entities|causal_relations) *:", front_matter, re.IGNORECASE | re.MULTILINE):
+        text = read_verbatim(learning.file) or ""
+        front_matter, _ = split_front_matter(text)
+        if front_matter and re.search("^(entities|causal_relations) *:", front_matter, re.IGNORECASE | re.MULTILINE):
             return parse_sidecar(front_matter, edges_under="causal_relations")
     except (HubError, OSError):
         return Fragment()  # `validate` names the file and the cause
@@ -86,14 +87,17 @@ def clean(value: object) -> str:
 
 def type_word(value: object) -> str:
     """Spell a type in one way: `Caused By` and `caused-by` are `caused_by`."""
-    return "_".join(re.findall(r"\w+", folded(unicodedata.normalize("NFKC", clean(value)))))
+    text = unicodedata.normalize("NFKC", clean(value))
+    words = re.findall(r"\w+", folded(text))
+    return "_".join(words)
 
 
 def strength_of(value: object) -> int:
     try:
-        return min(10, max(1, round(float(clean(value)))))
+        strength = round(float(clean(value)))
     except (ValueError, OverflowError):
         return DEFAULT_STRENGTH
+    return min(10, max(1, strength))
 
 
 def _has_ended(row: dict[str, Any]) -> bool:

@@ -72,7 +72,13 @@ def _medium_risks(now: Snapshot, proposal: Proposal, where: Route, related: list
     if proposal.reworded_by:
         yield f"It was reworded by a model ({proposal.reworded_by})."
     if stops(proposal.enforce):
-        yield "It stops what breaks its check." if proposal.check else "It stops commands."
+        yield _stopping(proposal)
+
+
+def _stopping(proposal: Proposal) -> str:
+    what = "what breaks its check" if proposal.check else "commands"
+    how = "" if stops(proposal.enforce, again=True) else " once"
+    return f"It stops {what}{how}."
 
 
 def _changes(now: Snapshot, proposal: Proposal, where: Route) -> Iterator[str]:

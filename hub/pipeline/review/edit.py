@@ -17,7 +17,9 @@ from hub.pipeline.proposals.actions import NEW_WORDING
 from hub.pipeline.proposals.records import wording_key
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.pipeline.review.changes import Changes, change_fields
+from hub.pipeline.review.check_fit import still_fits
 from hub.pipeline.review.decisions import deciding, related_to, route_as_seen
+from hub.pipeline.review.suggestions import forget_suggestion
 from hub.pipeline.review.views import ProposalView
 from hub.store.database import Store
 from hub.store.tables import Proposal
@@ -86,6 +88,8 @@ def revise(now: Snapshot, session: Session, proposal: Proposal, changes: Changes
     is_reworded = proposal.summary != old_summary
     if is_reworded:
         proposal.needs_rewording = False
+        if not still_fits(proposal.suggested_check or [], old_summary, proposal.summary):
+            forget_suggestion(proposal)
     if proposal.extraction and (is_reworded or changes.repo or changes.destination == HUB.name):
         # The model compared other words, or with another project's rules.
         proposal.extraction = proposal.extraction | {"compared": False}

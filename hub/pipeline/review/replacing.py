@@ -1,5 +1,6 @@
 """Choosing the rule that a proposal replaces, or is merged into."""
 
+from hub.checks.levels import stops
 from hub.errors import Refused
 from hub.home.text import storable
 from hub.knowledge.learning import OWN_SOURCE, Learning
@@ -7,6 +8,7 @@ from hub.pipeline.assess.relations import Related
 from hub.pipeline.destinations.route import Route
 from hub.pipeline.proposals.actions import ADD, UPDATE
 from hub.pipeline.proposals.snapshot import Snapshot
+from hub.pipeline.review.check_fit import still_fits
 from hub.store.tables import Proposal
 
 
@@ -25,6 +27,7 @@ def make_update(now: Snapshot, proposal: Proposal, where: Route, related: list[R
         _require_same_project(proposal, where, old)
         proposal.subject_id = old.id
         proposal.subject_file = now.home.relative(old.file)
+        _inherit_check(proposal, old, related)
     proposal.action = UPDATE
 
 
@@ -47,6 +50,18 @@ def own_learning(now: Snapshot, learning_id: str) -> Learning:
     if learning.status not in ("active", "stale"):
         raise Refused("learning_not_active", f"Learning {learning.id} is {learning.status}.", "Choose an active one.")
     return learning
+
+
+def _inherit_check(proposal: Proposal, old: Learning, related: list[Related]) -> None:
+    """Keep the check and the level of a rule that is only reworded. A rule that says something else gets neither."""
+    if proposal.check or not old.check or stops(proposal.enforce):
+        return
+    relation = next((rule.relation for rule in related if rule.id == old.id), None)
+    if relation == "conflict":
+        return
+    if relation == "same" or still_fits(old.check, old.summary, proposal.summary):
+        proposal.check = list(old.check)
+        proposal.enforce = old.enforce
 
 
 def _replaceable(related: list[Related], named: str | None) -> list[Related]:

@@ -151,7 +151,7 @@ def _outcome(view: ProposalView, answers: _Answers) -> tuple[str, Reworded]:
     if not is_echo:
         summary = rewording.rule
         is_still_raw = False
-    report |= {"model": answers.model, **rewording.scope.lists()}
+    report |= {"model": answers.model, "check": rewording.check, **rewording.scope.lists()}
     return summary, Reworded(report, answers.model, rewording.rationale, category, is_still_raw)
 
 

@@ -19,6 +19,7 @@ from hub.pipeline.proposals.activity import log
 from hub.pipeline.proposals.records import evidence_for, normal_id
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.pipeline.review.decisions import decide, deciding, route_as_seen
+from hub.pipeline.review.suggestions import forget_suggestion
 from hub.store.database import Store
 from hub.store.tables import Evidence, Proposal
 
@@ -47,6 +48,8 @@ def split(
         made = _propose_apart(now, session, proposal, parts)
         staying = [row for row in evidence if row.proposal_id == proposal.id]
         recount_evidence(proposal, staying)
+        if proposal.suggested_check:
+            forget_suggestion(proposal)  # it may have been tested on a capture that has left
         if proposal.action == REINFORCE and not staying:
             proposal.merged_into = made[0].id
             decide(session, proposal, lifecycle.SPLIT, actor, f"Split into {made[0].id}.")

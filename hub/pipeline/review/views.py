@@ -171,7 +171,7 @@ def _view(
         needs_choice=_needs_choice(proposal, related),
         needs_global_confirmation=needs_global_confirmation(now, proposal, where),
         also_in=also_in(now, proposal),
-        warnings=_warnings(proposal, where, plan),
+        warnings=_warnings(now, proposal, where, plan),
         own_words=proposal.own_words,
         needs_rewording=proposal.needs_rewording,
         drafting=proposal.drafting,
@@ -275,8 +275,12 @@ def _rationale(proposal: Proposal) -> str:
     return f"Captured {counted(proposal.evidence_count, 'time')}{again}."
 
 
-def _warnings(proposal: Proposal, where: Route, plan: WritePlan | None) -> list[str]:
+def _warnings(now: Snapshot, proposal: Proposal, where: Route, plan: WritePlan | None) -> list[str]:
     found = warnings.unread_file(plan, where) if plan else []
-    if _is_open_wording(proposal):
+    if proposal.status not in lifecycle.OPEN:
+        return found
+    subject = now.note(proposal.subject_file) if proposal.subject_file else None
+    if proposal.action in NEW_WORDING:
         found += warnings.local_path(proposal, where)
-    return found
+        found += warnings.about_check(proposal, subject)
+    return found + warnings.lifted_guard(proposal, subject)

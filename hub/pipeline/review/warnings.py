@@ -1,9 +1,15 @@
-"""Warnings about a rule that is bound for a repository."""
+"""Warnings about a rule that is bound for a repository, and about a rule's check."""
 
 import os
 
+from hub.checks.levels import stops
+from hub.inbox.suggested_check import holds_secret
+from hub.judge.check_inference import contradicts_rule
+from hub.knowledge.learning import Learning
 from hub.pipeline.destinations.readers import unread_warnings
 from hub.pipeline.destinations.route import Route
+from hub.pipeline.proposals.records import scope_of
+from hub.pipeline.review.check_fit import patterns_in
 from hub.pipeline.write.plan import WritePlan
 from hub.store.tables import Proposal
 
@@ -20,7 +26,33 @@ def local_path(proposal: Proposal, where: Route) -> list[str]:
     """Warn if the rule names a path that other clones lack."""
     if not where.checkout:
         return []
-    words = " ".join([proposal.summary, *proposal.paths, *proposal.commands])
+    texts = [proposal.summary, *patterns_in(proposal.check or [])]
+    for patterns in scope_of(proposal).lists().values():
+        texts += patterns
+    words = " ".join(texts)
     if where.checkout in words or os.path.expanduser("~") + os.sep in words:
         return ["It names a path on this machine, which other clones lack. Give it from the repository's root."]
+    return []
+
+
+def about_check(proposal: Proposal, replaced: Learning | None) -> list[str]:
+    """Warn of a check that opposes its rule or holds a secret, and of clauses that would be lost."""
+    found = []
+    if proposal.check and contradicts_rule(proposal.check, proposal.summary):
+        found.append("Its check seems to stop what the rule asks for. Change the check, or remove it.")
+    if proposal.check and holds_secret(proposal.check):
+        found.append("Its check seems to hold a secret, which the note would show. Match its form instead.")
+    if replaced and replaced.check_problems:
+        found.append(f"A clause of {replaced.id} cannot be read, and is not carried over. {replaced.check_problems[0]}")
+    return found
+
+
+def lifted_guard(proposal: Proposal, subject: Learning | None) -> list[str]:
+    """Warn if a check, or a suggested one, would take the place of a guard on the scope's commands."""
+    if proposal.check:
+        is_guard = subject is not None and stops(subject.enforce) and not subject.check
+    else:
+        is_guard = bool(proposal.suggested_check) and stops(proposal.enforce)
+    if is_guard and proposal.commands:
+        return ["It stops the commands of its scope now. With a check, it stops only what the check names."]
     return []

@@ -27,7 +27,7 @@ def catch_up(store: Store, proposal_ids: Sequence[str], notes: Sequence[str] = (
         files = [store.home.path(file) for file in dict.fromkeys(notes)]
         # The decision stands even if the cache cannot be written; the next refresh brings it in.
         with suppress(HubError, OSError, sqlite3.Error):
-            publish(store.home, files, place=place)
+            publish(store.home, files, place=place, approved=True)
     reflections: set[str] = set()
     with snapshot(store, place) as now, store.writing() as session:
         for ids in in_chunks(proposal_ids):

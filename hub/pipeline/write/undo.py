@@ -13,7 +13,7 @@ from hub.home.git import ask_git
 from hub.home.ids import pick_id
 from hub.home.projects import Place
 from hub.knowledge import bullets
-from hub.knowledge.events import GIT_ATTRIBUTES, attributes_file, events_file
+from hub.knowledge.events import EVENTS_ENDING, GIT_ATTRIBUTES, attributes_file, events_file
 from hub.knowledge.note_text import with_field
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import NEW_WORDING, REINFORCE
@@ -177,13 +177,13 @@ def _tidy_after(plan: WritePlan, file: str) -> None:
     if is_note(file) and plan.text(events_file(file)) is not None:
         plan.add(steps.Delete(events_file(file)))
     attributes = attributes_file(file)
-    is_ours = file.endswith((".md", ".events.jsonl")) and plan.text(attributes) == GIT_ATTRIBUTES
+    is_ours = file.endswith((".md", EVENTS_ENDING)) and plan.text(attributes) == GIT_ATTRIBUTES
     if is_ours and not _keeps_events(plan, os.path.dirname(file)):
         plan.add(steps.Delete(attributes))
 
 
 def _keeps_events(plan: WritePlan, folder: str) -> bool:
-    names = names_in(plan.now.home.path(folder), suffix=".events.jsonl")
+    names = names_in(plan.now.home.path(folder), suffix=EVENTS_ENDING)
     return any(plan.text(os.path.join(folder, name)) is not None for name in names)
 
 

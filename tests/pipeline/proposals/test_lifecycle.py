@@ -9,7 +9,9 @@ import pytest
 from sqlmodel import select
 
 from hub.errors import Refused
+from hub.knowledge.notes import read_note
 from hub.pipeline.proposals import lifecycle
+from hub.pipeline.review.suggestions import set_suggestion
 from hub.store.database import open_store
 from hub.store.tables import Evidence, Journal, Proposal
 from tests.support.chain import snapshot
@@ -19,6 +21,7 @@ from tests.support.loop import line
 OPEN = ("draft", "approved", "failed")
 MOVES = {
     "approve": {("draft", "approved")},
+    "approve_with_check": {("draft", "approved")},
     "reject": {(status, "rejected") for status in OPEN},
     "edit": {("approved", "draft"), ("failed", "draft")},
     "reopen": {(status, "draft") for status in ("approved", "failed", "rejected", "undone")},
@@ -35,6 +38,7 @@ LESSONS = (
     "Never use pnpm to install packages.",
     "Name each migration after its table.",
 )
+CHECK = [{"kind": "command", "commands": ["yarn"]}]
 SEED = 2
 STEPS = 200
 
@@ -71,6 +75,7 @@ class Walk:
         after = self.proposals()
         moves = self.check_moves(command, target, before, after)
         self.check_state(after)
+        self.check_checks(command, target, before, after)
         if self.files() != files:
             assert moves & {("approved", "applied"), ("failed", "applied"), ("applied", "undone"), ("draft", "applied")}
 
@@ -119,6 +124,19 @@ class Walk:
         written = [row for row in proposals.values() if row.status == "applied" and row.action != "reinforce"]
         assert notes == {row.learning_id for row in written}
 
+    def check_checks(self, command, target, before, after):
+        """A check comes only from accepting one, or from the learning that a proposal is about; its note has it."""
+        for key, row in after.items():
+            assert (row.enforce == "pause") == bool(row.check)
+            if row.check and key in before and not before[key].check:
+                assert key == target.id
+                assert command == "approve_with_check" or row.subject_id
+            if row.status == "applied" and row.action != "reinforce":
+                note = read_note(self.chain.home.path(row.note_file))
+                assert (list(note.check) or None, note.enforce) == (row.check, row.enforce)
+        if command == "approve_with_check" and target.status != after[target.id].status:
+            assert after[target.id].check == CHECK
+
     def run(self, *args):
         self.chain.run(*args, cwd=self.repo, status=None)
 
@@ -136,7 +154,12 @@ class Walk:
         self.chain.run("reflect", "--improve", cwd=self.repo)
 
     def approve(self, proposal):
+        set_suggestion(self.store, proposal.id, CHECK, {})
         self.run("approve", proposal.id, "--confirm", self.chance.choice(["--append", "--append", "--update"]))
+
+    def approve_with_check(self, proposal):
+        set_suggestion(self.store, proposal.id, CHECK, {})
+        self.run("approve", proposal.id, "--confirm", "--with-check", self.chance.choice(["--append", "--update"]))
 
     def edit(self, proposal):
         changes = [f"--priority={proposal.priority + 1}", "--destination=memory", "--destination=hub", "--path=src/**"]
