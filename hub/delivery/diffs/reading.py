@@ -12,8 +12,9 @@ from typing import NamedTuple
 from unidiff import PatchSet
 
 from hub.checks.touched import Passage, TouchedFile
-from hub.delivery.diffs.repository import Commit, empty_tree, git, git_line
+from hub.delivery.diffs.repository import Commit, empty_tree, git, git_line, read_blobs
 from hub.errors import Refused
+from hub.home.files import read_bytes
 
 # Whatever a user's settings say about diffs, these hold.
 _LISTING = ("--raw", "-z", "--no-abbrev", "--no-color", "--ignore-submodules=dirty", f"-O{os.devnull}")
@@ -32,7 +33,7 @@ class Entry(NamedTuple):
     old_mode: str
     new_mode: str
     old_blob: str
-    new_blob: str  # all zeros for a file in the working tree
+    new_blob: str
     moved_from: str
     path: str
 
@@ -48,6 +49,7 @@ class Entry(NamedTuple):
 class Diff(NamedTuple):
     entries: list[Entry]
     files: list[TouchedFile]
+    is_on_disk: bool  # whether its new side is the working tree
 
 
 def commit_files(root: str, commit: Commit) -> list[TouchedFile]:
@@ -63,10 +65,20 @@ def read_diff(root: str, *sides: str, env: Mapping[str, str] | None = None) -> D
         paths = [f":(literal){path}" for entry in hidden for path in (entry.moved_from, entry.path) if path]
         shown = _patches(git(root, "diff", *_LISTING, *_PATCH, "--text", *sides, "--", *paths, env=env))
         patches |= {entry: patch for entry, patch in shown.items() if entry in hidden and b"\0" not in patch}
-    files = []
+    diff = Diff(list(patches), [], is_on_disk=len(sides) == 1)
+    # A file that moves to where a rule holds brings all its lines, which its patch does not show.
+    whole = _whole_passages(root, diff, [entry for entry in patches if entry.moved_from and entry.is_plain])
     for entry, patch in patches.items():
-        files += _touched(entry, patch)
-    return Diff(list(patches), files)
+        passages = whole[entry] if entry in whole else _passages(patch)
+        diff.files.extend(_touched(entry, passages if entry.is_plain else []))
+    return diff
+
+
+def new_texts(root: str, diff: Diff, entries: list[Entry]) -> list[str]:
+    """Return the whole text that each of these files has after the diff."""
+    if diff.is_on_disk:
+        return [_text(read_bytes(os.path.join(root, entry.path)) or b"") for entry in entries]
+    return [_text(blob) for blob in read_blobs(root, [entry.new_blob for entry in entries])]
 
 
 def changed_since(root: str, commit: str, folder: str) -> list[Entry]:
@@ -131,8 +143,21 @@ def _hidden_by_attributes(root: str, patches: dict[Entry, bytes]) -> set[Entry]:
     return {entry for path, entry in binary.items() if values.get(path) != "unspecified"}
 
 
-def _touched(entry: Entry, patch: bytes) -> list[TouchedFile]:
-    passages = _passages(patch) if entry.is_plain else []
+def _whole_passages(root: str, diff: Diff, entries: list[Entry]) -> dict[Entry, list[Passage]]:
+    old = read_blobs(root, [entry.old_blob for entry in entries])
+    new = new_texts(root, diff, entries)
+    passages = {}
+    for entry, before, after in zip(entries, old, new, strict=True):
+        is_binary = "\0" in after
+        passages[entry] = [] if is_binary else [Passage(_text(before), after, 1)]
+    return passages
+
+
+def _text(content: bytes) -> str:
+    return content.decode(errors="replace")
+
+
+def _touched(entry: Entry, passages: list[Passage]) -> list[TouchedFile]:
     if entry.moved_from:
         gone = TouchedFile(entry.moved_from, existed=True, is_removed=True)
         return [gone, TouchedFile(entry.path, existed=False, passages=passages, moved_from=gone.path)]
@@ -144,7 +169,7 @@ def _passages(patch: bytes) -> list[Passage]:
     _, start, hunks = patch.partition(b"\n@@ ")
     if not start:
         return []
-    text = (start + hunks).decode(errors="replace").removesuffix("\n")
+    text = _text(start + hunks).removesuffix("\n")
     passages = []
     for hunk in PatchSet(f"--- old\n+++ new{text}\n")[0]:
         before = "".join(line.value for line in hunk if line.is_removed)
