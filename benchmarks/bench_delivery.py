@@ -5,6 +5,9 @@ command, one to a symbol, one to all Python files and two unscoped. Each timed c
 so it pays for the session's file and the log as well. The prompt hook has the embedding model, and starts its
 background refresh, which ends before the next timing. Two homes are compared call by call, in turns.
 
+For the checks, every tenth learning has one: a quarter of each kind, with content and step clauses on all Python
+files among them. The calls are let through after their checks have run, but for the one that is refused.
+
 The million deliveries are a year of log lines, rolled up as hooks have that done; the spool is then left nearly full.
 """
 
@@ -22,7 +25,7 @@ from hub.delivery.table import publish
 from hub.delivery.usage import open_usage, roll_up
 from hub.home.clock import DAY, now
 from tests.support.chain import Chain, make_repo
-from tests.support.delivery import Agent, ids_in, memory_of, wait_for_refresh, write_note
+from tests.support.delivery import Agent, ids_in, memory_of, stop_of, wait_for_refresh, write_note
 from tests.support.fresh import fresh_chain
 
 MANY = int(os.environ.get("CHAIN_BENCH_LEARNINGS", "10000"))
@@ -34,6 +37,9 @@ _RULES = (
     "Write a test for the {} whenever the {} changes",
 )
 _COMMAND = "cd services/s1 && git status --short | head -5 && tool4 deploy --fast && sed -n 1,40p main.py"
+# Its last line has the word that one content check looks for, so that an expression is run on all of it.
+_CODE_100_KB = "".join(f"def step_{n}(order):\n    return order.total + {n}\n\n" for n in range(2050))
+_CODE_100_KB += "orders.legacy_20(order)\n"
 _PROMPT = "Add a retry when the webhook for an invoice fails"
 
 
@@ -50,6 +56,7 @@ def run(data: Path | None) -> Iterator[Figure]:
             yield Figure("session-start hook", _starts(many, lambda agent: _fresh(agent, "start"), runs=11))
             assert ids_in(_reply(many, _prompt(many))["hookSpecificOutput"]["additionalContext"])
             yield Figure(f"prompt hook, {MANY:,} learnings", _starts(many, _prompt, runs=11), at_most=40)
+        yield from _check_figures()
         with fresh_chain() as chain:
             busy, ids = _furnished(chain, 100)
             _log_a_year(chain, ids)
@@ -61,7 +68,39 @@ def run(data: Path | None) -> Iterator[Figure]:
                 assert sum(tally.delivered for tally in usage.tallies().values()) >= 1_000_000
 
 
-def _furnished(chain: Chain, count: int) -> tuple[Agent, list[str]]:
+def _check_figures() -> Iterator[Figure]:
+    with fresh_chain() as chain:
+        agent, _ = _furnished(chain, MANY, with_checks=True)
+        assert stop_of(_reply(agent, _refused(agent)))
+        assert stop_of(_reply(agent, _write(agent, _CODE_100_KB + "legacy_20(order)\n")))
+        assert not stop_of(_reply(agent, _write(agent)))
+        assert stop_of(_reply(agent, _finish(agent)))
+        calls = {
+            "before an edit": _edit,
+            "before a command": _command,
+            "before a command that is refused": _refused,
+            "after an edit that makes a step due": _edited,
+            "after a command": _ran,
+            "at a finish that is refused": _finish,
+        }
+        among = f"{MANY // 10:,} checks among {MANY:,} learnings"
+        for name, payload in calls.items():
+            yield Figure(f"hook {name}, {among}", _starts(agent, payload), at_most=3)
+        yield Figure(f"hook before a 100 kB write, {among}", _starts(agent, _write), at_most=4)
+
+
+def _clause(n: int) -> dict[str, object]:
+    """The check of the nth learning, where n is a multiple of ten."""
+    clauses: list[dict[str, object]] = [
+        {"kind": "command", "commands": [f"git alias{n}", f"tool{n} deploy --force|-f"]},
+        {"kind": "file", "paths": [f"services/s{n}/migrations/**"], "only": "existing"},
+        {"kind": "content", "text": [rf"(?<![\w.])legacy_{n}\("], "paths": ["**/*.py"]},
+        {"kind": "step", "commands": [f"make gen{n}"], "paths": ["**/*.py" if n < 100 else f"services/s{n}/**"]},
+    ]
+    return clauses[n // 10 % 4]
+
+
+def _furnished(chain: Chain, count: int, *, with_checks: bool = False) -> tuple[Agent, list[str]]:
     code = "".join(f"def step_{n}(order):\n    return order.total + {n}\n\n" for n in range(100))
     repo = make_repo(chain.user_home / "shop", {"services/s1/main.py": code}, "https://example.com/shop.git")
     chain.run("memory", "init", cwd=repo)
@@ -76,7 +115,8 @@ def _furnished(chain: Chain, count: int) -> tuple[Agent, list[str]]:
             *({}, {}),
         ]
         summary = f"{chance.choice(_RULES).format(*chance.sample(_SUBJECTS.split(), 2))} in service {n}"
-        ids.append(write_note(folder, summary, **scopes[n % 10]))
+        check = {"check": (_clause(n),), "enforce": "pause"} if with_checks and n % 10 == 0 else {}
+        ids.append(write_note(folder, summary, **scopes[n % 10], **check))
     publish(chain.home, vectors=True)
     return Agent(chain, repo), ids
 
@@ -101,9 +141,33 @@ def _fresh(agent: Agent, sample: str, **changes: object) -> str:
     return str(agent.payload(sample, session_id=str(uuid.uuid4()), **changes))
 
 
-def _edit(agent: Agent) -> str:
+def _edit(agent: Agent, sample: str = "PreToolUse.Edit") -> str:
     edit = {"file_path": f"{agent.cwd}/services/s1/main.py", "old_string": "pay(x)", "new_string": "charge_6(x)"}
-    return _fresh(agent, "PreToolUse.Edit", tool_input=edit)
+    return _fresh(agent, sample, tool_name="Edit", tool_input=edit)
+
+
+def _edited(agent: Agent) -> str:
+    return _edit(agent, "after")
+
+
+def _write(agent: Agent, content: str = _CODE_100_KB) -> str:
+    arguments = {"file_path": f"{agent.cwd}/services/s1/large.py", "content": content}
+    return _fresh(agent, "PreToolUse.Write", tool_input=arguments)
+
+
+def _refused(agent: Agent) -> str:
+    return _fresh(agent, "before", tool_input={"command": "cd services && tool40 deploy -f"})
+
+
+def _ran(agent: Agent) -> str:
+    return _fresh(agent, "after", tool_input={"command": f"{_COMMAND} && make gen30"})
+
+
+def _finish(agent: Agent) -> str:
+    """The finish of a new session, in which an edit has made a step due."""
+    edited = _edited(agent)
+    _reply(agent, edited)
+    return str(agent.payload("finish", session_id=json.loads(edited)["session_id"]))
 
 
 def _command(agent: Agent) -> str:
@@ -123,8 +187,13 @@ def _reply(agent: Agent, payload: str) -> dict:
 
 
 def _starts(agent: Agent, payload: Callable[[Agent], str], runs: int = 61) -> float:
-    options = {"stdin": lambda: payload(agent), "before": lambda: wait_for_refresh(agent.chain)}
-    starts = interpreter_starts(agent.chain, ["hook", "claude"], runs=runs, **options)
+    prepared = []
+
+    def prepare() -> None:
+        prepared.append(payload(agent))
+        wait_for_refresh(agent.chain)
+
+    starts = interpreter_starts(agent.chain, ["hook", "claude"], runs=runs, stdin=prepared.pop, before=prepare)
     wait_for_refresh(agent.chain)
     return starts
 

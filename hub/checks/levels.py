@@ -11,7 +11,7 @@ class Level:
 
 REMIND = Level("remind", "Remind the agent", stops=False, stops_again=False)
 PAUSE = Level("pause", "Stop the agent once", stops=True, stops_again=False)
-BLOCK = Level("block", "Block the command", stops=True, stops_again=True)
+BLOCK = Level("block", "Stop the agent every time", stops=True, stops_again=True)
 
 LEVELS = {level.name: level for level in (REMIND, PAUSE, BLOCK)}
 FOR_ACCEPTED_CHECK = PAUSE

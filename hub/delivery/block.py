@@ -42,10 +42,3 @@ def size_of(rules: Iterable[DeliveryRule]) -> int:
 def block(lines: Iterable[str], heading: str = HEADING) -> str:
     body = "\n".join(lines)
     return f"{heading}\n{body}" if body else ""
-
-
-def denial(guards: list[DeliveryRule]) -> str:
-    lessons = block(map(rule_line, guards), f"{MARKER} This command was stopped before it ran:")
-    refs = " ".join(printable(shorten(rule.ref, 200)) for rule in guards[:5])
-    advice = f"Follow the lesson. If it should not hold this time, ask the user to lift it with `chain mute {refs}`."
-    return f"{lessons}\n{advice}"

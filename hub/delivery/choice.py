@@ -139,9 +139,3 @@ def _stale_ids(table: Table) -> dict[str, object]:
     by_root = read_disposable(layout.STALE_MARKS.path(table.home))
     ids = by_root.get(table.place.checkout.root)
     return ids if isinstance(ids, dict) else {}
-
-
-def guards_of(table: Table, call: CallEffects) -> list[DeliveryRule]:
-    from hub.delivery import check_lookup
-
-    return check_lookup.guards_of(table, call)

@@ -42,7 +42,9 @@ def store_vectors(db: sqlite3.Connection, index: Index, progress: Progress) -> N
         vectors = embed_cached(index.home, texts)
         if vectors is None:
             return
-        pairs = np.clip(np.round(vectors * _SCALE), -127, 127).astype(np.int8).reshape(-1, len(VIEWS) * WIDTH)
+        scaled = np.round(vectors * _SCALE)
+        as_bytes = np.clip(scaled, -127, 127).astype(np.int8)
+        pairs = as_bytes.reshape(-1, len(VIEWS) * WIDTH)
         sql = "INSERT OR REPLACE INTO vectors SELECT number, ? FROM rules WHERE number = ? AND key = ?"
         with cache.transaction(db):
             for (number, _, _), pair in zip(notes, pairs, strict=True):
@@ -55,13 +57,15 @@ def nearness(table: Table, embedder: Embedder, texts: list[str]) -> list[dict[in
     rows = table.select(
         f"SELECT number, vector FROM rules LEFT JOIN vectors USING (number) WHERE {table.visible}", seen=True
     )
-    stored = {number: vector for number, vector in rows if vector and len(vector) == len(VIEWS) * WIDTH}
+    size = len(VIEWS) * WIDTH
+    stored = {number: vector for number, vector in rows if len(vector or b"") == size}
     matrix = np.frombuffer(b"".join(stored.values()), np.int8).reshape(-1, WIDTH)
     asked = embedder.embed(texts)
     cosines = np.einsum("nw,tw->tn", matrix, asked, dtype=np.float32) / _SCALE
     to_rule = cosines[:, 0::2] - _RULE_HANDICAP
     to_gist = cosines[:, 1::2]
-    near = [dict(zip(stored, row, strict=True)) for row in np.maximum(to_gist, to_rule).tolist()]
+    best = np.maximum(to_gist, to_rule).tolist()
+    near = [dict(zip(stored, row, strict=True)) for row in best]
     # A lesson approved a moment ago has no vectors yet, and is the likeliest to matter.
     missing = sorted(number for number, _ in rows if number not in stored)
     fresh = table.numbered(missing[-_MOST_EMBEDDED_NOW:])
