@@ -9,8 +9,8 @@ import re
 from hub.clients.registry import CLIENTS
 from hub.home import layout
 from hub.home.paths import Home, user_config_file
-from hub.matching.commands import option_name, program
 from hub.matching.effects import CallEffects
+from hub.matching.programs import option_name, program
 
 # Any other word is a command that reads or captures, a slip, or meant for another program that is called `chain`.
 _DECIDING = """apply approve config database edit hub import memory merge mute reject remote reopen restore retire
@@ -48,8 +48,8 @@ def decision_in(call: CallEffects, home: Home) -> str | None:
     for words in call.commands:
         if command := _deciding_command(words):
             return f"`{command}`"
-        if _calls_deciding_route(words, call.line):
-            return "This request to the hub"
+    if any(map(_is_deciding_request, _request_texts(call))):
+        return "This request to the hub"
     if call.written and _touches_notes(call.written[:_MOST_PATHS], home):
         return "Changing Chain's notes or settings"
     return None
@@ -143,28 +143,28 @@ def _is_run(runner: str, words: list[str], at: int) -> bool:
     return follows_options and runs_something
 
 
-def _calls_deciding_route(words: list[str], line: str) -> bool:
-    request = _request_text(words, line)
-    if not request:
-        return False
+def _is_deciding_request(request: str) -> bool:
     if re.search(_DECIDING_ROUTE, request):
         return True
     return bool(re.search(_HUB_ADDRESS, request) and re.search(_SENDS, request))
 
 
-def _request_text(words: list[str], line: str) -> str:
-    """Return the text in which this command's HTTP request would stand, or nothing if it makes none."""
-    name = program(words[0])
-    text = " ".join(words)
-    if "$" in text:  # a variable set earlier on the line may hold the address
-        text = line
-    if name in _WEB_CLIENTS:
-        return text
-    if not name.startswith(_INTERPRETERS) and name not in _RUNNERS:
-        return ""
-    if "<<" in line or len(words) == 1 or words[-1] == "-":  # the script is a here-document, or comes through a pipe
-        text = line
-    return text if "://" in text else ""
+def _request_texts(call: CallEffects) -> set[str]:
+    """Return the texts in which the call's HTTP requests would stand. Each comes once, as many may be the line."""
+    has_document = "<<" in call.line
+    requests = set()
+    scripts = set()
+    for words in call.commands:
+        name = program(words[0])
+        text = " ".join(words)
+        if "$" in text:  # a variable set earlier on the line may hold the address
+            text = call.line
+        if name in _WEB_CLIENTS:
+            requests.add(text)
+        elif name.startswith(_INTERPRETERS) or name in _RUNNERS:
+            reads_script = has_document or len(words) == 1 or words[-1] == "-"
+            scripts.add(call.line if reads_script else text)
+    return requests | {script for script in scripts if "://" in script}
 
 
 def _touches_notes(paths: list[str], home: Home) -> bool:

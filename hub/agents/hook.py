@@ -6,13 +6,14 @@ import os
 
 from hub.agents.gate import decision_in
 from hub.clients.calls import read_call
-from hub.clients.hooks import BEFORE_TOOL, COMPACTING, PROBE_SESSION, PROMPT, START, TURN_END, HookEvent, Reply
+from hub.clients.hooks import BEFORE_TOOL, COMPACTING, FINISH, PROBE_SESSION, PROMPT, START, HookEvent, Reply
 from hub.clients.registry import DRAFTING_PREFIX
 from hub.delivery import block
 from hub.delivery.announcements import due_announcement
-from hub.delivery.choice import call_matches, choose, guards_of, log_rules
+from hub.delivery.choice import call_matches, choose, log_rules, rules_elsewhere
+from hub.delivery.guards import Caller, Guards, Verdict, begin_turn
 from hub.delivery.log import note_call, note_failure, record, spool_is_full
-from hub.delivery.lookup import DeliveryRule, Table, TableError, read_table, spare_file
+from hub.delivery.lookup import DeliveryRule, Table, TableError, read_table
 from hub.delivery.sessions import SessionMemory
 from hub.home.paths import Home
 from hub.home.projects import Place, locate
@@ -41,8 +42,8 @@ def answer(home: Home, event: HookEvent) -> Reply:
     if not has_home or event.moment is None:
         return {}
     place = locate(home, event.cwd)
-    if event.moment == TURN_END:
-        return _announcement(home, place, event)
+    if event.moment == PROMPT and not event.is_subagent and not _is_own_prompt(event):
+        begin_turn(home, event.session)
     if event.moment == BEFORE_TOOL and event.tool in _CAPTURING_TOOLS:
         _note_caller(home, event)
     return _serve(home, place, event, call)
@@ -64,18 +65,7 @@ def _serve(home: Home, place: Place, event: HookEvent, call: CallEffects) -> Rep
     finally:
         if event.moment in (START, PROMPT) or not is_served or spool_is_full(home):
             _start_upkeep(home, place, event, mend=damaged)
-    return _spare_guard_reply(home, place, event, call) or _deliver(home, place, None, event, call)
-
-
-def _spare_guard_reply(home: Home, place: Place, event: HookEvent, call: CallEffects) -> Reply:
-    """Hold the guards from their spare copy while the table cannot be read."""
-    if event.moment != BEFORE_TOOL:
-        return {}
-    spare = read_table(home, place, spare_file(home))
-    if not spare:
-        return {}
-    with spare:
-        return _guard_reply(spare, event, call)
+    return _deliver(home, place, None, event, call)
 
 
 def _deliver(home: Home, place: Place, table: Table | None, event: HookEvent, call: CallEffects) -> Reply:
@@ -86,17 +76,38 @@ def _deliver(home: Home, place: Place, table: Table | None, event: HookEvent, ca
         return {}
     if event.moment == START:
         return _on_start(home, place, table, event, session)
-    reply: Reply = {}
     if event.moment == PROMPT:
-        reply = _on_prompt(home, table, event, session)
-    elif table:
-        if denial := _guard_reply(table, event, call):
-            return denial
-        reply = _on_tool(table, event, session, call)
-    return reply | _announcement(home, place, event)
+        return _on_prompt(home, place, table, event, session)
+    verdict = _verdict(home, place, table, event, call)
+    if event.moment == FINISH:
+        return _on_finish(home, place, event, verdict)
+    if verdict.refusal:
+        return event.stop_reply("deny", verdict.refusal)
+    lessons = _tool_lessons(table, event, session, call, verdict) if table else ""
+    return _context(event, verdict.reminder, lessons) | _notice(event, _announcement(home, place, event))
+
+
+def _verdict(home: Home, place: Place, table: Table | None, event: HookEvent, call: CallEffects) -> Verdict:
+    """Ask the rules' checks about a call or a finish. Without a table, they hold from their spare copy."""
+    caller = Caller(
+        event.session, event.client, call_id=event.call_id, batch=event.batch, takes_context=event.takes_context
+    )
+    guards = Guards(home, place, table, caller)
+    if event.moment == BEFORE_TOOL:
+        return guards.before_call(call)
+    if event.moment == FINISH:
+        return guards.at_finish(again=event.was_held)
+    return guards.after_call(call, event.outcome)
+
+
+def _on_finish(home: Home, place: Place, event: HookEvent, verdict: Verdict) -> Reply:
+    reply = event.hold_reply(verdict.refusal) if verdict.refusal else {}
+    # Only a refusal reaches the model now, so a reminder goes to the user.
+    return reply | _notice(event, verdict.reminder, _announcement(home, place, event))
 
 
 def _on_start(home: Home, place: Place, table: Table | None, event: HookEvent, session: SessionMemory) -> Reply:
+    from hub.delivery.check_notices import due_check_notices
     from hub.delivery.notices import due_notice
 
     with session:
@@ -106,18 +117,28 @@ def _on_start(home: Home, place: Place, table: Table | None, event: HookEvent, s
     project_id = place.project.id if place.project else None
     record(home, "started", [], session=event.session, client=event.client, project_id=project_id)
     lessons = _delivered(table, session, rules) if table else ""
-    notice = "" if event.is_subagent else due_notice(home, place)
-    return _context(event, lessons, instruction) | _notice(event, notice)
+    notices = [] if event.is_subagent else [due_notice(home, place), due_check_notices(home, place, table)]
+    return _context(event, lessons, instruction) | _notice(event, *notices)
 
 
-def _on_prompt(home: Home, table: Table | None, event: HookEvent, session: SessionMemory) -> Reply:
+def _on_prompt(home: Home, place: Place, table: Table | None, event: HookEvent, session: SessionMemory) -> Reply:
+    from hub.delivery.check_notices import due_check_notices
+
+    reply = _prompt_context(home, table, event, session)
+    if event.is_subagent:
+        return reply
+    return reply | _notice(event, due_check_notices(home, place, table), _announcement(home, place, event))
+
+
+def _prompt_context(home: Home, table: Table | None, event: HookEvent, session: SessionMemory) -> Reply:
     if table is None:
         with session:
             _, instruction = _opening(home, None, event, session)
         return _context(event, instruction)
     from hub.delivery.prompts import prompt_matches
 
-    matches, related = prompt_matches(table, event.prompt, event.cwd)
+    prompt = "" if _is_own_prompt(event) else event.prompt
+    matches, related = prompt_matches(table, prompt, event.cwd)
     with session:
         # An opening that the client drops at the start, a lesson approved since, or all if the table was missing.
         opening, instruction = _opening(home, table, event, session)
@@ -141,13 +162,23 @@ def _opening(
     return rules, due_instruction(home, session, room=block.MOST_BYTES - block.size_of(rules))
 
 
-def _on_tool(table: Table, event: HookEvent, session: SessionMemory, call: CallEffects) -> Reply:
-    matches = call_matches(table, call) if event.takes_context else None
-    if not matches:
-        return {}
+def _tool_lessons(table: Table, event: HookEvent, session: SessionMemory, call: CallEffects, verdict: Verdict) -> str:
+    """Return the lessons that concern a call, less those that the verdict has just reminded of."""
+    if not event.takes_context:
+        return ""
+    matches = call_matches(table, call)
+    related = rules_elsewhere(table, call)
+    if not matches and not related:
+        return ""
     with session:
-        rules = choose(table, session, matches)
-    return _context(event, _delivered(table, session, rules))
+        session.add(verdict.reminded, capped=False)
+        rules = choose(table, session, matches, related, room=block.MOST_BYTES - block.size(verdict.reminder))
+    return _delivered(table, session, rules)
+
+
+def _is_own_prompt(event: HookEvent) -> bool:
+    """Return whether a prompt is Chain's refusal of a finish, which a client may send after other hooks' lines."""
+    return f"\n{block.MARKER}" in f"\n{event.prompt}"
 
 
 def _note_call(home: Home, event: HookEvent) -> None:
@@ -165,21 +196,10 @@ def _note_caller(home: Home, event: HookEvent) -> None:
         note_caller(home, event.client, event.session, text)
 
 
-def _announcement(home: Home, place: Place, event: HookEvent) -> Reply:
+def _announcement(home: Home, place: Place, event: HookEvent) -> str:
     if event.is_subagent:
-        return {}
-    announcement = due_announcement(home, client=event.client, session=event.session, place=place)
-    return _notice(event, announcement)
-
-
-def _guard_reply(table: Table, event: HookEvent, call: CallEffects) -> Reply:
-    guards = guards_of(table, call) if event.moment == BEFORE_TOOL else None
-    if not guards:
-        return {}
-    reason = block.denial(guards)
-    session = SessionMemory(table.home, event.session, client=event.client)
-    log_rules(table, session, "blocked", guards, reason)
-    return event.stop_reply("deny", reason)
+        return ""
+    return due_announcement(home, client=event.client, session=event.session, place=place)
 
 
 def _delivered(table: Table, session: SessionMemory, rules: list[DeliveryRule]) -> str:
@@ -194,7 +214,8 @@ def _context(event: HookEvent, *parts: str) -> Reply:
     return event.context_reply(context) if context else {}
 
 
-def _notice(event: HookEvent, notice: str) -> Reply:
+def _notice(event: HookEvent, *parts: str) -> Reply:
+    notice = "\n".join(filter(None, parts))
     return event.notice_reply(notice) if notice else {}
 
 

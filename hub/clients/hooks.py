@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 
+from hub.checks.outcomes import UNKNOWN
 from hub.clients.registry import CLIENTS
 from hub.home.text import storable
 
@@ -15,7 +16,7 @@ COMPACTING = "compacting"
 PROMPT = "prompt"
 BEFORE_TOOL = "before tool"
 AFTER_TOOL = "after tool"
-TURN_END = "turn end"
+FINISH = "finish"
 
 PROBE_SESSION = "chain-doctor"  # a call from `chain doctor`, which does not count as the client's
 
@@ -30,7 +31,7 @@ _MOMENTS = {
     "PreToolUse": BEFORE_TOOL,
     "PostToolUse": AFTER_TOOL,
     "PostToolUseFailure": AFTER_TOOL,
-    "Stop": TURN_END,
+    "Stop": FINISH,
 }
 
 
@@ -46,6 +47,7 @@ class HookEvent:
 
     def __init__(self, client: str, payload: Payload) -> None:
         self.client = client
+        self._payload = payload
         self.name = _text(payload, "hook_event_name")
         self.moment = self.moments.get(self.name)
         self.takes_context = self.moment not in self.deaf_moments
@@ -54,10 +56,26 @@ class HookEvent:
         self.is_subagent = bool(self.agent) or self.name == "SubagentStart"
         self.cwd = os.path.abspath(_text(payload, "cwd")[:4096])
         self.tool = _text(payload, "tool_name")
+        # A call that a hook sees twice, as a shell line and then as the patch in it, keeps one id.
+        self.call_id = (_text(payload, "parent_tool_use_id") or _text(payload, "tool_use_id"))[:200]
         arguments = payload.get("tool_input")
         self.arguments: Payload = arguments if isinstance(arguments, dict) else {}
         self.prompt = _text(payload, "prompt")
         self.context_was_cleared = payload.get("source") in ("compact", "clear")
+        self.was_held = bool(payload.get("stop_hook_active"))  # this finish follows one that a hook refused
+        self.transcript = _text(payload, "transcript_path")
+
+    @property
+    def outcome(self) -> str:
+        """Return whether the call that has just ended passed or failed, if the client tells."""
+        return UNKNOWN
+
+    def batch(self) -> str:
+        """Return an id for the model's reply that holds this call, or nothing if it cannot be found.
+
+        The model wrote all calls of one reply before it saw the refusal of any, so none is a knowing repeat.
+        """
+        return ""
 
     def context_reply(self, context: str) -> Reply:
         """Return the reply that gives text to the model."""
@@ -75,6 +93,10 @@ class HookEvent:
             "permissionDecisionReason": reason,
         }
         return {"hookSpecificOutput": output}
+
+    def hold_reply(self, reason: str) -> Reply:
+        """Return the reply that refuses a finish, and sends the model back to work."""
+        return {"decision": "block", "reason": reason}
 
 
 def read_event(client: str, payload: Payload) -> HookEvent:

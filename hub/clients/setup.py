@@ -46,6 +46,7 @@ class Setup:
     reads_shared_skills: bool = True
     needs_trust: bool = False  # it skips hooks until the user has accepted them
     needs_warm_server: bool = False  # it does not wait for an MCP server that starts slowly
+    limits: str = ""  # what checks cannot do there, as `chain doctor` says it
 
     @property
     def title(self) -> str:

@@ -7,6 +7,7 @@ from functools import cache
 
 from hub.agents.mcp.probe import served_tools
 from hub.agents.setup.connect import Registration, plan_setup, read_registration
+from hub.agents.setup.json_settings import missing_events
 from hub.agents.setup.launcher import Launcher
 from hub.clients.hooks import probe_payload
 from hub.clients.registry import titles
@@ -87,12 +88,14 @@ def _hook_failure(launcher: Launcher, client: Setup) -> str | None:
 def _last_call(home: Home, client: Setup) -> Diagnosis:
     if called := last_calls(home).get(client.name):
         when = iso(called)[:16].replace("T", " ")
-        return Diagnosis(client.title, "ok", f"Its hook and MCP server answer. It last called at {when} UTC.")
+        state = f"Its hook and MCP server answer. It last called at {when} UTC. {client.limits}"
+        return Diagnosis(client.title, "ok", state.strip())
     if client.needs_trust:
         remedy = f"Start `{client.name}` and trust the hooks in its review; until then it skips them in silence."
     else:
         remedy = f"Start a new session of {client.title}."
-    return Diagnosis(client.title, "warning", "Its hook and MCP server answer, but it has never called.", remedy)
+    state = f"Its hook and MCP server answer, but it has never called. {client.limits}"
+    return Diagnosis(client.title, "warning", state.strip(), remedy)
 
 
 def _outdated(home: Home, client: Setup) -> list[Diagnosis]:
@@ -100,4 +103,8 @@ def _outdated(home: Home, client: Setup) -> list[Diagnosis]:
     if not changes:
         return []
     files = ", ".join(with_tilde(str(change.path)) for change in changes)
-    return [Diagnosis(client.title, "warning", f"Out of date: {files}.", f"Run `chain setup {client.name}`.")]
+    state = f"Out of date: {files}."
+    missing = [] if client.plugin else missing_events(client)
+    if missing:
+        state += f" With no hook for {', '.join(missing)}, checks may not hold in full."
+    return [Diagnosis(client.title, "warning", state, f"Run `chain setup {client.name}`.")]

@@ -20,6 +20,13 @@ _SAMPLES = {
     "prompt": ("UserPromptSubmit", "UserPromptSubmit", "BeforeAgent", "before_agent_start"),
     "before": ("PreToolUse.Bash", "PreToolUse.Bash", "BeforeTool.run_shell_command", "tool_call.bash"),
     "after": ("PostToolUse.Bash", "PostToolUse.Bash", "AfterTool.run_shell_command", "tool_result.bash"),
+    "failed": (
+        "PostToolUseFailure.Bash",
+        "PostToolUse.Bash.failed",
+        "AfterTool.run_shell_command.failed",
+        "tool_result.bash.failed",
+    ),
+    "finish": ("Stop", "Stop", "AfterAgent", "agent_before_settle"),
 }
 
 
@@ -63,11 +70,21 @@ class Agent:
     def __init__(self, chain, cwd, client="claude", *, refresh=False):
         self.chain, self.cwd, self.client, self.session = chain, cwd, client, str(uuid.uuid4())
         self.env = {"CHAIN_NO_REFRESH": "" if refresh else "1"}
+        self._calls = 0
 
     def payload(self, sample, **changes):
         name = _SAMPLES[sample][CLIENTS.index(self.client)] if sample in _SAMPLES else sample
         text = (PAYLOADS / self.client / f"{name}.json").read_text().replace("/home/dev/project", str(self.cwd))
-        return json.dumps(json.loads(text) | {"session_id": self.session} | changes)
+        payload = json.loads(text) | {"session_id": self.session}
+        if "tool_use_id" in payload:
+            payload["tool_use_id"] = self._call_id(payload["hook_event_name"])
+        return json.dumps(payload | changes)
+
+    def _call_id(self, event):
+        """Each call has an id of its own, which the event after it repeats."""
+        if event in ("PreToolUse", "tool_call"):
+            self._calls += 1
+        return f"call_{self._calls}"
 
     def send(self, sample, **changes):
         result = self.chain.run("hook", self.client, stdin=self.payload(sample, **changes), env=self.env)
@@ -89,6 +106,11 @@ class Agent:
     def attempt(self, line, **changes):
         """The decision and the reason, if the command is stopped."""
         return stop_of(self.send("before", tool_input={"command": line}, **changes))
+
+    def finish(self, **changes):
+        """The reason, if the finish is refused."""
+        reply = self.send("finish", **changes)
+        return reply.get("hold") or reply.get("reason")
 
 
 def context_of(reply):

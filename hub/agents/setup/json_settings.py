@@ -41,6 +41,13 @@ def launcher_in_hooks(client: Setup) -> Launcher | None:
     return launcher_in_hook(settings.get(handlers[0]), client.name) if handlers else None
 
 
+def missing_events(client: Setup) -> list[str]:
+    """Return the events that Chain needs and has no handler for."""
+    settings = parse_settings(client, client.hooks_file, read_verbatim(client.hooks_file))
+    handled = {keys[1] for keys in _our_handlers(settings, client)}
+    return [event for event in client.events if event not in handled]
+
+
 def _our_handlers(settings: JsonText, client: Setup) -> list[Keys]:
     """Find Chain's handlers, each as ("hooks", event, group's index, "hooks", handler's index)."""
     found: list[Keys] = []

@@ -97,7 +97,7 @@ def _plugin_text(source: Path, launcher: Launcher) -> str:
 
 
 def _plan_command(plan: SetupPlan, client: Setup, files: dict[Path, str], *, wanted: bool) -> None:
-    """Write or remove one command's files. If the main one is the user's, so is the rest."""
+    """Write or remove one command's files. All are left alone if the user has a command of that name."""
     main = next(iter(files))
     if not _is_free(main) or (wanted and _would_hide(client, main)):
         if wanted:

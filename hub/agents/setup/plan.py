@@ -44,7 +44,10 @@ class Change:
 
 @dataclass
 class SetupPlan:
-    """`theirs` names what looks like Chain's but was there first: an empty list or folder, a link, a permission."""
+    """The changes that connect or disconnect one client, and the notes to show with them.
+
+    `theirs` names what looks like Chain's but was there first: an empty list or folder, a link, a permission.
+    """
 
     theirs: set[str]
     is_first: bool = False  # Chain is not connected yet, so whatever is found now is the user's

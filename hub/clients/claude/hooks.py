@@ -1,5 +1,6 @@
 """Claude Code's hooks, whose protocol is the common one."""
 
+from hub.checks.outcomes import FAILED, PASSED, UNKNOWN
 from hub.clients.hooks import HookEvent, Payload
 
 
@@ -7,3 +8,33 @@ class Event(HookEvent):
     def __init__(self, client: str, payload: Payload) -> None:
         super().__init__(client, payload)
         self.can_ask = payload.get("permission_mode") != "bypassPermissions"
+
+    @property
+    def outcome(self) -> str:
+        if self.name == "PostToolUseFailure":
+            return FAILED
+        response = self._payload.get("tool_response")
+        details = response if isinstance(response, dict) else {}
+        if details.get("backgroundTaskId") or self.tool == "Monitor":  # it has only been started
+            return UNKNOWN
+        # An interpretation comes with a status other than 0 that the client forgives, as that of `diff`.
+        return FAILED if details.get("interrupted") or details.get("returnCodeInterpretation") else PASSED
+
+    def batch(self) -> str:
+        from hub.clients.tail import last_records
+
+        for record in last_records(self._own_transcript()):
+            message = record.get("message")
+            if record.get("type") == "assistant" and isinstance(message, dict) and self._is_in(message):
+                return str(message.get("id", ""))
+        return ""
+
+    def _own_transcript(self) -> str:
+        if not self.agent:
+            return self.transcript
+        return f"{self.transcript.removesuffix('.jsonl')}/subagents/agent-{self.agent}.jsonl"
+
+    def _is_in(self, message: Payload) -> bool:
+        content = message.get("content")
+        blocks = content if isinstance(content, list) else []
+        return any(isinstance(block, dict) and block.get("id") == self.call_id for block in blocks)

@@ -6,6 +6,8 @@ from pathlib import Path
 from hub.clients.registry import CLIENTS
 from hub.clients.setup import OffSwitch, Setup, SlashCommand, marked_markdown
 
+_TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+
 
 def describe(folder: Path) -> Setup:
     settings = folder / "settings.json"
@@ -17,7 +19,7 @@ def describe(folder: Path) -> Setup:
         hooks_file=settings,
         mcp_file=servers_folder / ".claude.json",
         mcp_options={"alwaysLoad": True},  # else the tools hide behind a search
-        events=("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "Stop"),
+        events=("SessionStart", "SubagentStart", "UserPromptSubmit", *_TOOL_EVENTS, "Stop"),
         timeout=5,
         off_switch=OffSwitch(settings, "disableAllHooks", True),
         permission="mcp__chain",  # else it asks before each capture, and refuses one when headless

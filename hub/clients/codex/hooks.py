@@ -1,7 +1,28 @@
-"""Codex's hooks, which follow the common protocol."""
+"""Codex's hooks, which follow the common protocol. They do not tell whether a command passed."""
 
 from hub.clients.hooks import HookEvent
+
+_CALLS = ("function_call", "custom_tool_call")
+_OUTPUTS = ("function_call_output", "custom_tool_call_output")
 
 
 class Event(HookEvent):
     can_ask = False  # it ignores a question when headless
+
+    def batch(self) -> str:
+        """Return the id of the first in the rollout's last row of calls, unless they have all been answered."""
+        from hub.clients.tail import last_records
+
+        calls: list[str] = []
+        answered = set()
+        for record in last_records(self.transcript):
+            item = record.get("payload")
+            if not isinstance(item, dict):
+                continue
+            if item.get("type") in _CALLS:
+                calls.append(str(item.get("call_id")))
+            elif item.get("type") in _OUTPUTS:
+                if calls:
+                    break
+                answered.add(str(item.get("call_id")))
+        return "" if answered.issuperset(calls) else calls[-1]

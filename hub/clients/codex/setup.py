@@ -17,13 +17,14 @@ def describe(folder: Path) -> Setup:
             "default_tools_approval_mode": "approve",
             "env_vars": ["CHAIN_CACHE_DIR", "CHAIN_DATABASE_URL"],  # a server gets only the variables that are named
         },
-        events=("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "Stop"),
+        events=("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"),
         timeout=5,
         off_switch=OffSwitch(config, "features.hooks", False),
         command_files=_command_files,
         commands_are_skills=True,
         needs_trust=True,
         needs_warm_server=True,
+        limits="It reports no exit status, so a step counts as passed once it has run.",
     )
 
 

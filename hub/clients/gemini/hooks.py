@@ -1,13 +1,19 @@
 """Gemini CLI's hooks."""
 
-from hub.clients.hooks import AFTER_TOOL, BEFORE_TOOL, PROMPT, START, HookEvent, Payload, Reply
+from hub.checks.outcomes import FAILED, PASSED, UNKNOWN
+from hub.clients.hooks import AFTER_TOOL, BEFORE_TOOL, FINISH, PROMPT, START, HookEvent, Payload, Reply
 
 _MOMENTS = {
     "SessionStart": START,
     "BeforeAgent": PROMPT,
     "BeforeTool": BEFORE_TOOL,
     "AfterTool": AFTER_TOOL,
+    "AfterAgent": FINISH,
 }
+# The lines that it adds below a command's output.
+_FAILURES = ("Exit Code: ", "Signal: ")
+_REMARKS = ("Background PIDs: ", "Process Group PGID: ", "</untrusted_context>")
+_CANCELLED = ("Command was cancelled", "Command was automatically cancelled")
 
 
 class Event(HookEvent):
@@ -23,5 +29,41 @@ class Event(HookEvent):
         while self.prompt.startswith("<hook_context>") and "</hook_context>" in self.prompt:
             self.prompt = self.prompt.partition("</hook_context>")[2].lstrip()
 
+    @property
+    def outcome(self) -> str:
+        response = self._payload.get("tool_response")
+        if not isinstance(response, dict):
+            return UNKNOWN
+        if response.get("error"):
+            return FAILED
+        if self.tool != self.shell_tool:
+            return PASSED
+        return _shell_outcome(str(response.get("llmContent")))
+
+    def batch(self) -> str:
+        from hub.clients.tail import last_records
+
+        for record in last_records(self.transcript):
+            if record.get("type") == "gemini":
+                # A reply's calls are recorded once they have all ended, so one that has them is an earlier reply.
+                return "" if record.get("toolCalls") else str(record.get("id", ""))
+        return ""
+
     def stop_reply(self, decision: str, reason: str) -> Reply:
         return {"decision": decision, "reason": reason}
+
+    def hold_reply(self, reason: str) -> Reply:
+        return self.stop_reply("deny", reason)
+
+
+def _shell_outcome(report: str) -> str:
+    """Read the end of a command's report. The same words further up are the command's own output."""
+    report = report.removeprefix("<untrusted_context>").strip()
+    if report.startswith(_CANCELLED):
+        return FAILED
+    lines = report.split("\n")
+    while lines and lines[-1].startswith(_REMARKS):
+        lines.pop()
+    if lines and lines[-1].startswith(_FAILURES):
+        return PASSED if lines[-1] == "Exit Code: 0" else FAILED
+    return PASSED if "Output: " in report else UNKNOWN  # else it is in the background, or a model's summary

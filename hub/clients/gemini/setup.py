@@ -14,7 +14,7 @@ def describe(folder: Path) -> Setup:
         hooks_file=settings,
         mcp_file=settings,
         mcp_options={"trust": True},
-        events=("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool"),
+        events=("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"),
         timeout=5000,
         off_switch=OffSwitch(settings, "hooksConfig.enabled", False),
         allows_comments=True,

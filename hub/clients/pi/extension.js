@@ -1,6 +1,7 @@
 // Connects Pi to Chain: its events go to `chain hook pi`, and /learn, /recall and /memory run `chain` for the user.
 // The model cannot call a command, so only a person decides here. Its own tools come from `chain mcp`.
 import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 
 const CHAIN = { "program": ["chain"], "home": null };
@@ -59,14 +60,33 @@ function forwardEvents(pi) {
     const { context } = await callHook(ctx, "before_agent_start", { prompt: event.prompt });
     if (context) return { message: asMessage(context) };
   });
+  let replyId = ""; // the same for the calls of one reply of the model, which is what Pi calls a turn
+  pi.on("turn_start", () => {
+    replyId = randomUUID();
+  });
   pi.on("tool_call", async (event, ctx) => {
-    const { deny, ask } = await callHook(ctx, "tool_call", toolFields(event));
+    const { deny, ask } = await callHook(ctx, "tool_call", { ...toolFields(event), reply_id: replyId });
     if (deny) return { block: true, reason: deny };
     if (ask && !(ctx.hasUI && (await ctx.ui.confirm("Chain", ask)))) return { block: true, reason: ask };
   });
   pi.on("tool_result", async (event, ctx) => {
     const { context } = await callHook(ctx, "tool_result", { ...toolFields(event), is_error: event.isError });
     if (context) pi.sendMessage(asMessage(context), { deliverAs: "steer" });
+  });
+}
+
+/** Pi does not say that a finish was refused before, so this keeps track, until the agent has settled. */
+function forwardFinish(pi) {
+  let wasHeld = false;
+  pi.on("agent_settled", () => {
+    wasHeld = false;
+  });
+  pi.on("agent_before_settle", async (event, ctx) => {
+    if (event.outcome !== "completed") return; // the user stopped it, or the model failed
+    const { hold } = await callHook(ctx, "agent_before_settle", { stop_hook_active: wasHeld });
+    if (!hold) return;
+    wasHeld = true;
+    return { entries: [...event.entries, { type: "custom_message", ...asMessage(hold, true) }], continue: true };
   });
 }
 
@@ -160,6 +180,17 @@ async function review(ctx) {
   }
 }
 
+/** The rule's check and the suggested one, clause by clause: approving binds exactly these. */
+function checkLines({ enforce, check, suggested_check: suggested, check_proof: proof }) {
+  const clauses = (title, list) => (list ?? []).map((clause) => `${title}: ${JSON.stringify(clause)}`);
+  const lines = [...clauses(`Check (${enforce})`, check), ...clauses("Suggested check", suggested)];
+  if (!check && enforce !== "remind") lines.unshift("It stops these commands.");
+  if (!suggested || !proof.samples) return lines;
+  const total = Object.values(proof.samples).reduce((sum, count) => sum + count, 0);
+  const trial = proof.mistake ? "It would have stopped the mistake." : "It was not tested on a mistake.";
+  return [...lines, `${trial} It fires on ${proof.fired} of ${total} past actions.`];
+}
+
 function card(proposal) {
   const reasons = proposal.risk_reasons.length ? ` (${proposal.risk_reasons.join("; ")})` : "";
   const evidence = proposal.evidence.slice(0, 3).map((row) => row.excerpt ?? row.details ?? row.summary);
@@ -170,7 +201,7 @@ function card(proposal) {
     `${proposal.id} · ${proposal.action} · ${proposal.project ?? "hub-wide"} · ${proposal.destination}`,
     `Target: ${proposal.target_path}`,
     ...scope.map(([kind, values]) => `Applies to ${kind}: ${values.join(", ")}`),
-    ...(proposal.enforce === "block" ? ["It stops these commands."] : []),
+    ...checkLines(proposal),
     `Risk: ${proposal.risk_level}${reasons}`,
     ...(proposal.blocked ? [`Blocked: ${proposal.blocked}`] : []),
     ...proposal.warnings,
@@ -183,8 +214,10 @@ function card(proposal) {
 async function decide(ctx, id) {
   for (let settled = false; settled === false; ) {
     const proposal = await fetchJson(ctx, "show", id);
+    const withCheck = { "Approve with the suggested check": () => approve(ctx, proposal, true) };
     settled = await menu(ctx, card(proposal), {
       "Approve and apply": () => approve(ctx, proposal),
+      ...(proposal.digest_with_check ? withCheck : {}),
       "Show the diff": () => (tell(ctx, proposal.diff_preview || "Nothing would change."), false),
       "Edit the rule": async () => {
         const rule = await ctx.ui.editor("The rule", proposal.summary);
@@ -202,8 +235,10 @@ async function decide(ctx, id) {
   }
 }
 
-async function approve(ctx, proposal) {
-  const flags = ["--apply", "--digest", proposal.digest]; // so that what was shown is what is written
+async function approve(ctx, proposal, withCheck = false) {
+  // With the digest, what was shown is what is written.
+  const flags = ["--apply", "--digest", withCheck ? proposal.digest_with_check : proposal.digest];
+  if (withCheck) flags.push("--with-check");
   const replaceable = proposal.related.filter((rule) => ["learning", "bullet"].includes(rule.kind));
   if (proposal.needs_choice || (proposal.action === "add" && replaceable.length)) {
     const keepBoth = { summary: "Keep both" };
@@ -260,7 +295,7 @@ const USAGE = `/learn                      pick turns, review, browse or write a
 /learn note <what went wrong>
 /learn pick | review | pending | browse [words]
 /learn show | draft | undo <id>
-/learn approve <id> --confirm [--update | --append]    or --confirm-global
+/learn approve <id> --confirm [--update | --append] [--with-check]    or --confirm-global
 /learn reject <id> [reason]`;
 
 async function learn(ctx, text) {
@@ -287,6 +322,7 @@ async function recall(pi, ctx, query) {
 
 export default function (pi) {
   forwardEvents(pi);
+  forwardFinish(pi);
   const register = (name, description, action, options = {}) =>
     pi.registerCommand(name, {
       description,

@@ -1,6 +1,7 @@
 """Pi has no command hooks. Chain's `extension.js` passes on its events and carries out these replies."""
 
-from hub.clients.hooks import AFTER_TOOL, BEFORE_TOOL, PROMPT, START, HookEvent, Payload, Reply
+from hub.checks.outcomes import FAILED, PASSED, UNKNOWN
+from hub.clients.hooks import AFTER_TOOL, BEFORE_TOOL, FINISH, PROMPT, START, HookEvent, Payload, Reply
 
 _MOMENTS = {
     "session_start": START,
@@ -8,6 +9,7 @@ _MOMENTS = {
     "before_agent_start": PROMPT,
     "tool_call": BEFORE_TOOL,
     "tool_result": AFTER_TOOL,
+    "agent_before_settle": FINISH,
 }
 
 
@@ -23,6 +25,16 @@ class Event(HookEvent):
         if self.name == "session_compact":
             self.context_was_cleared = True
 
+    @property
+    def outcome(self) -> str:
+        is_error = self._payload.get("is_error")
+        if is_error is None:
+            return UNKNOWN
+        return FAILED if is_error else PASSED
+
+    def batch(self) -> str:
+        return str(self._payload.get("reply_id") or "")[:200]
+
     def context_reply(self, context: str) -> Reply:
         return {"context": context}
 
@@ -31,3 +43,6 @@ class Event(HookEvent):
 
     def stop_reply(self, decision: str, reason: str) -> Reply:
         return {decision: reason}
+
+    def hold_reply(self, reason: str) -> Reply:
+        return {"hold": reason}
