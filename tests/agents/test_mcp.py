@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import anyio
@@ -151,3 +152,20 @@ def test_pi_learnings_tools_leave_every_rule_pending(chain, project, user_home):
     assert drafted["status"] == "draft" and drafted["summary"].startswith("Do not claim tests passed")
     assert chain.json("show", first["id"])["evidence"][0]["excerpt"] == "All green"
     assert chain.json("learnings") == [] and snapshot(project) == before
+
+
+def test_a_capture_keeps_its_check_and_outlives_a_faulty_one(chain):
+    good = {"kind": "command", "commands": ["npm install"]}
+    faulty = [[good, {"kind": "content", "text": ["print("]}], "no npm", 7, [{"kind": "file"}]]
+
+    with connect(chain) as server:
+        [tool] = [tool for tool in server.ask("tools/list")["result"]["tools"] if tool["name"] == "capture"]
+        examples = re.findall(r'\{"kind".*?\}', tool["inputSchema"]["properties"]["check"]["description"])
+        sound = [[good], json.dumps([good]), None, [json.loads(example) for example in examples]]
+        replies = [server.call("capture", summary="Use pnpm", check=check) for check in sound + faulty]
+
+    assert ["check_problems" in reply for reply in replies] == [False] * 4 + [True] * 4
+    assert "Clause 2" in replies[4]["check_problems"][0]
+    checks = [row.get("check") for row in inbox(chain)]
+    assert [clause["kind"] for clause in checks.pop(3)] == ["command", "file", "content", "step"]
+    assert checks == [[good], [good], None, [good], None, None, None]

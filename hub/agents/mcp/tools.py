@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from mcp.server.mcpserver import Context
-from pydantic import Field
+from pydantic import Field, WithJsonSchema
 
+from hub.checks.clauses import read_clauses
 from hub.checks.levels import stops
 from hub.clients.registry import CLIENTS
 from hub.delivery.announcements import TELL_THE_USER, leave_announcement
@@ -35,6 +36,16 @@ Reply = dict[str, Any]
 Call = Context[Any, Any]
 Paths = Annotated[tuple[str, ...], Field(description="Files or globs, from the project's root")]
 Folder = Annotated[str, Field(description="The project's folder, if it is not the session's")]
+_CHECK_HELP = (
+    "Only if a program can tell when the rule is broken: clauses that match the mistake, never the right way. "
+    '{"kind":"command","commands":["npm install|add"],"unless":[]} forbids commands. '
+    '{"kind":"file","paths":["gen/**"]} forbids changing files; "only":"new" or "existing" narrows it. '
+    '{"kind":"content","text":["console\\\\.log"],"paths":["src/**"]} forbids added lines, by regex. '
+    '{"kind":"step","paths":["**/*.proto"],"commands":["make gen"],"before":["git commit","finish"]} '
+    'requires a command after such changes. Globs start at the project\'s root; "except" leaves some out.'
+)
+# Any value is taken, so that a faulty check cannot fail the capture.
+Clauses = Annotated[Any, WithJsonSchema({"type": "array", "items": {"type": "object"}}), Field(description=_CHECK_HELP)]
 
 _BY_MCP_NAME = {client.mcp_name: client for client in CLIENTS.values()}
 _MOST_ROWS = 50
@@ -72,6 +83,7 @@ class Tools:
         tags: tuple[str, ...] = (),
         hub_wide: Annotated[bool, Field(description="True only if the rule holds in every project")] = False,
         skill: Annotated[str, Field(description="The shared skill that it is about")] = "",
+        check: Clauses = (),
         cwd: Folder = "",
     ) -> Reply:
         """Record a rule that should hold in later sessions, for the user to review. One rule a call, and no one-off
@@ -79,10 +91,19 @@ class Tools:
         caller = self._caller(call, cwd)
         paths = tuple(_from_root(caller.place, path) for path in paths)
         given = {"event": event, "summary": summary, "said": said, "details": details, "skill_slug": skill}
-        scope = {"paths": paths, "commands": commands, "symbols": symbols, "tags": tags}
+        scope: dict[str, object] = {"paths": paths, "commands": commands, "symbols": symbols, "tags": tags}
+        clauses, faults = read_clauses(check)
+        if clauses:
+            scope["check"] = clauses
         saved = capture(self._home, given | scope | caller.origin, None if hub_wide else caller.place)
         self._announce(caller, summary, saved["summary"])
         reply = {"id": saved["id"], "project": saved.get("repo_hint"), "message": _SAVED}
+        problems = [str(fault) for fault in faults]
+        if clauses and "check" not in saved:
+            problems.append("`check` is too long, or holds what looks like a secret.")
+        if problems:
+            reply["check_problems"] = problems
+            reply["message"] = f"{_SAVED} The faulty clauses of `check` were left out; do not capture the rule again."
         return reply | self._sidecar(caller, paths)
 
     def search(
@@ -172,8 +193,8 @@ class Tools:
         return reply | self._sidecar(caller, suggest_scope(issue).paths)
 
     def learning_draft_rule(self, call: Call, id: str, cwd: Folder = "") -> Reply:
-        """Reword a pending rule, with the user's drafting model if there is one. It stays pending."""
-        from hub.pipeline.review.rewording import reword_proposal
+        """Reword a pending rule, with the user's rewording model if there is one. It stays pending."""
+        from hub.pipeline.intake.drafting import draft_proposal
         from hub.pipeline.review.views import get_proposal
         from hub.store.database import open_store
 
@@ -183,7 +204,7 @@ class Tools:
             if proposal.status != PENDING:
                 cause = f"{proposal.id} is {proposal.status}: the user has decided on it."
                 raise Refused("not_pending", cause, "Capture a correction if it is wrong.")
-            return _proposal(reword_proposal(store, proposal.id, actor=caller.client, place=caller.place))
+            return _proposal(draft_proposal(store, proposal.id, actor=caller.client, place=caller.place))
 
     def learning_list(self, call: Call, cwd: Folder = "") -> Reply:
         """List the rules that wait for the user's review in this project, oldest first."""
