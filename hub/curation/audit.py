@@ -13,7 +13,8 @@ from sqlmodel import col, select
 from hub.curation.conflicts import conflict_findings
 from hub.curation.cost import broad_findings, global_budget_findings, project_budget_findings
 from hub.curation.effect import repeated_findings, unused_findings
-from hub.curation.finding import KINDS, AuditFinding, Fix
+from hub.curation.finding import ACCEPT_THE_CHECK, KINDS, AuditFinding, Fix
+from hub.curation.overrides import overridden_findings
 from hub.curation.record import TrackRecords, open_records, without_team_copies
 from hub.curation.stale import stale_findings
 from hub.delivery.stale_marks import check_checkout, checkouts
@@ -90,7 +91,9 @@ def audit(
         with store.reading() as session:
             audited = select(Proposal.origin, Proposal.id, Proposal.status).where(_IS_FROM_AUDIT)
             proposed = {origin: Proposed(id, status, id in made) for origin, id, status in session.exec(audited)}
-        return [_row(finding, proposed) for finding in findings]
+            suggestions = select(Proposal.origin, Proposal.suggested_check).where(_IS_FROM_AUDIT)
+            suggesting = {origin for origin, check in session.exec(suggestions) if check}
+        return [_row(finding, proposed, suggesting) for finding in findings]
 
 
 def audit_repository(
@@ -160,7 +163,10 @@ def _project_findings(
 def _record_findings(records: TrackRecords, pushed: list[Learning], so_far: list[AuditFinding]) -> list[AuditFinding]:
     stale = {finding.subject for finding in so_far if finding.kind == "stale"}
     current = [learning for learning in pushed if learning not in stale]
-    return [*repeated_findings(records, pushed), *unused_findings(records, current)]
+    findings = list(repeated_findings(records, pushed))
+    findings += overridden_findings(records, pushed)
+    findings += unused_findings(records, current)
+    return findings
 
 
 def _in_force(
@@ -208,19 +214,26 @@ def _propose(now: Snapshot, findings: Sequence[AuditFinding]) -> list[str]:
             continue
         # It was retired meanwhile, or a hand-written note holds more than a proposal may: the finding stands.
         with suppress(Refused, Invalid, TooLarge):
-            proposal_id = propose_change(
-                now,
-                fix.learning.id,
-                fix.action,
-                fix.changes,
-                origin=finding.origin(fix),
-                rationale=f"{_about(finding, fix.learning)}{finding.detail} {fix.advice}",
-                needs_rewording=fix.name == "reword",
-            )
-            if proposal_id:
+            if proposal_id := _propose_fix(now, finding, fix):
                 made.append(proposal_id)
             busy.add(fix.learning.id)
     return made
+
+
+def _propose_fix(now: Snapshot, finding: AuditFinding, fix: Fix) -> str | None:
+    if fix.study:
+        fix = fix.study(now.store)
+    return propose_change(
+        now,
+        fix.learning.id,
+        fix.action,
+        fix.changes,
+        origin=finding.origin(fix),
+        rationale=f"{_about(finding, fix.learning)}{finding.detail} {fix.advice}",
+        needs_rewording=fix.needs_rewording,
+        suggested_check=fix.suggested_check,
+        proof=fix.proof,
+    )
 
 
 def _about(finding: AuditFinding, changed: Learning) -> str:
@@ -250,11 +263,14 @@ def _withdraw(store: Store, findings: Sequence[AuditFinding]) -> int:
     return len(passed)
 
 
-def _row(finding: AuditFinding, proposed: dict[str, Proposed]) -> AuditRow:
+def _row(finding: AuditFinding, proposed: dict[str, Proposed], suggesting: Collection[str] = ()) -> AuditRow:
+    """Describe a finding. Both arguments are by origin; `suggesting` has the proposals with a suggested check."""
     subject = finding.subject
-    origins = map(finding.origin, finding.fixes)
+    origins = [finding.origin(fix) for fix in finding.fixes]
     proposals = [proposed[origin] for origin in origins if origin in proposed]
     advice = _advice(finding.fixes)
+    if finding.kind == "repeated" and any(origin in suggesting for origin in origins):
+        advice = ACCEPT_THE_CHECK
     if isinstance(subject, str):
         return AuditRow(subject, finding.kind, finding.detail, advice, None, finding.project, None, proposals)
     return AuditRow(

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from hub import __version__
 from hub.curation.finding import AuditFinding, Fix
+from hub.curation.reach import files_reached
 from hub.delivery.tree import Tree
 from hub.home import layout
 from hub.home.files import read_disposable, replace_atomically
@@ -41,7 +42,7 @@ def _never_meet(one: Learning, other: Learning, tree: Tree | None) -> bool:
     scopes = (one.applies_to, other.applies_to)
     if tree is None or not all(scope.paths and scope == Scope(paths=scope.paths) for scope in scopes):
         return False
-    ones, others = ({file for glob in scope.paths for file in tree.files.matching(glob)} for scope in scopes)
+    ones, others = (files_reached(tree, scope.paths) for scope in scopes)
     return ones.isdisjoint(others)
 
 

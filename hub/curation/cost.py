@@ -8,6 +8,7 @@ from itertools import chain
 
 from hub.clients.registry import instruction_files
 from hub.curation.finding import AuditFinding, Fix
+from hub.curation.reach import exclusions, files_reached
 from hub.delivery.staleness import cited_paths, listed
 from hub.delivery.tree import Tree
 from hub.home import destinations
@@ -15,7 +16,7 @@ from hub.home.paths import with_tilde
 from hub.home.projects import Project
 from hub.knowledge.learning import Learning
 from hub.language.suggested_scope import suggest_scope
-from hub.matching.globs import clean_glob
+from hub.matching.globs import clean_glob, split_exclusions
 from hub.matching.scope import Scope
 from hub.pipeline.destinations.repo import agents_file
 from hub.pipeline.review.changes import Changes
@@ -31,9 +32,10 @@ def broad_findings(tree: Tree, learnings: Sequence[Learning]) -> Iterator[AuditF
     @cache
     def reach(globs: tuple[str, ...]) -> int:
         """Return how many files they match if that is most of the tree, else 0."""
-        if 2 * sum(map(bound, globs)) <= size:
+        included, _ = split_exclusions(globs)
+        if 2 * sum(map(bound, included)) <= size:
             return 0
-        matched = len({file for glob in globs for file in tree.files.matching(glob)} - notes)
+        matched = len(files_reached(tree, globs) - notes)
         everything = any(clean_glob(glob) in ("**", "**/*") for glob in globs)
         return matched if 2 * matched > size and (size >= _FEWEST_FILES or everything) else 0
 
@@ -48,10 +50,12 @@ def _narrow(tree: Tree, learning: Learning, reach: Callable[[tuple[str, ...]], i
     """Try the paths that the rule names, then its narrower globs, then the folders of its evidence."""
     cited = cited_paths(learning, tree.root)
     folders = [f"{os.path.dirname(file)}/**" for file in cited if "/" in file]
-    for globs in (suggest_scope(learning.summary).paths, learning.applies_to.paths, folders):
+    included, _ = split_exclusions(learning.applies_to.paths)
+    for globs in (suggest_scope(learning.summary).paths, included, folders):
         usable = [glob for glob in dict.fromkeys(globs) if tree.files.has(glob) and not reach((glob,))]
         if usable and not reach(tuple(usable)):
-            return Fix(learning, "narrow", f"Narrow it to {listed(usable)}.", Changes(scope={"paths": usable}))
+            changes = Changes(scope={"paths": usable + exclusions(learning.applies_to.paths)})
+            return Fix(learning, "narrow", f"Narrow it to {listed(usable)}.", changes)
     return Fix(learning, "narrow", "Narrow it: edit its paths.")
 
 

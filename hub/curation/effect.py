@@ -3,10 +3,13 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
+from typing import cast
 
-from hub.checks.levels import BLOCK, stops
-from hub.curation.finding import AuditFinding, Fix
+from hub.checks.levels import BLOCK, FOR_ACCEPTED_CHECK, stops
+from hub.curation.finding import ACCEPT_THE_CHECK, AuditFinding, Fix
+from hub.curation.reach import exclusions
 from hub.curation.record import Repeated, TrackRecords
 from hub.curation.repeats import Repeat
 from hub.curation.votes import votes_of
@@ -14,13 +17,16 @@ from hub.delivery.staleness import listed
 from hub.home.clock import DAY
 from hub.home.text import counted
 from hub.inbox.fields import MAX_LIST_ITEMS
+from hub.inbox.record import Capture
 from hub.knowledge.learning import Learning
 from hub.language.stance import has_condition, has_negation
 from hub.language.suggested_scope import commands_by_stance, fits_any, matching_paths, suggest_scope
 from hub.matching.commands import command_matches
-from hub.matching.globs import clean_glob
+from hub.matching.globs import clean_glob, split_exclusions
 from hub.matching.scope import Scope
+from hub.pipeline.intake.check_trial import suggest_for_learning
 from hub.pipeline.review.changes import Changes
+from hub.store.database import Store
 from hub.store.tables import MAX_PRIORITY
 
 UNUSED_DAYS = 90
@@ -31,7 +37,8 @@ def repeated_findings(records: TrackRecords, learnings: Sequence[Learning]) -> I
     for learning in learnings:
         counts = records.repeated(learning)
         if counts.delivered > 0 and counts.delivered >= counts.not_delivered:
-            yield AuditFinding("repeated", learning, _told(counts), (_strengthen(learning),))
+            fix = _strengthen(learning, records.history.repeats(learning))
+            yield AuditFinding("repeated", learning, _told(counts), (fix,))
         elif counts.not_delivered:
             missed = [repeat for repeat in records.history.repeats(learning) if repeat.delivered is False]
             yield AuditFinding("repeated", learning, _told(counts), (_widen(learning, missed),))
@@ -44,7 +51,8 @@ def unused_findings(records: TrackRecords, learnings: Sequence[Learning]) -> Ite
     days_of_use = cache(records.usage.days_of_use)
     for learning in learnings:
         # A client reads a line in an instruction file or a skill by itself, mostly unseen by Chain.
-        if learning.line_in or learning.id in records.tallies:
+        # Nor does it see a check at work in CI.
+        if learning.line_in or learning.check or learning.id in records.tallies:
             continue
         since = records.history.approved_at(learning)
         if not since:
@@ -72,12 +80,27 @@ def _told(counts: Repeated) -> str:
     return f"Its mistake was captured {counted(counts.total, 'time')} since approval: {split}."
 
 
-def _strengthen(learning: Learning) -> Fix:
-    commands = [] if stops(learning.enforce) else _forbidden_commands(learning)
-    if commands:
+def _strengthen(learning: Learning, repeats: list[Repeat]) -> Fix:
+    fix = Fix(learning, "reword", "Reword it: say what to do, when, and why.", needs_rewording=True)
+    if stops(learning.enforce):
+        return fix
+    if learning.check:
+        advice = "Have its check stop the agent, and not only remind it."
+        return Fix(learning, "guard", advice, Changes(enforce=FOR_ACCEPTED_CHECK.name))
+    if commands := _forbidden_commands(learning):
         advice = f"Make it a guard that stops {listed(commands)}."
-        return Fix(learning, "guard", advice, Changes(scope={"commands": commands}, enforce=BLOCK.name))
-    return Fix(learning, "reword", "Reword it: say what to do, when, and why.")
+        fix = Fix(learning, "guard", advice, Changes(scope={"commands": commands}, enforce=BLOCK.name))
+    return replace(fix, study=partial(_with_a_check, fix, repeats))
+
+
+def _with_a_check(fix: Fix, repeats: list[Repeat], store: Store) -> Fix:
+    """Return a suggested check in place of the fix, if one stands the test of these repeats."""
+    captures = [cast(Capture, repeat.capture) for repeat in reversed(repeats)]
+    found = suggest_for_learning(store, fix.learning, captures)
+    if found is None:
+        return fix
+    clauses, proof = found
+    return Fix(fix.learning, fix.name, ACCEPT_THE_CHECK, suggested_check=clauses, proof=proof)
 
 
 def _forbidden_commands(learning: Learning) -> list[str]:
@@ -119,10 +142,12 @@ def _widen(learning: Learning, missed: list[Repeat]) -> Fix:
     if added:
         advice = f"Widen its scope by {listed(added)}, where the repeats happened."
         return Fix(learning, "widen", advice, Changes(scope=wider))
-    folders = list(dict.fromkeys(map(_parent, scope.paths)))
+    included, _ = split_exclusions(scope.paths)
+    folders = list(dict.fromkeys(map(_parent, included)))
     if folders and "" not in folders:
-        return Fix(learning, "widen", f"Widen its paths to {listed(folders)}.", Changes(scope={"paths": folders}))
-    if stops(learning.enforce):
+        changes = Changes(scope={"paths": folders + exclusions(scope.paths)})
+        return Fix(learning, "widen", f"Widen its paths to {listed(folders)}.", changes)
+    if stops(learning.enforce) and not learning.check:
         return Fix(learning, "widen", "Add the commands that got past it to its scope.")
     everywhere = Changes(scope=Scope().lists())
     return Fix(learning, "widen", "Widen its scope: have every session start with it.", everywhere)
@@ -147,7 +172,7 @@ def _is_addition(scope: Scope, kind: str, value: str) -> bool:
 def _parent(glob: str) -> str:
     """Return a glob for the next wider folder, or "" if that is the whole project."""
     glob = clean_glob(glob)
-    folder = re.split(r"[*?]", glob)[0].rpartition("/")[0]
+    folder = re.split(r"[*?{]", glob)[0].rpartition("/")[0]
     if glob == f"{folder}/**":
         folder = folder.rpartition("/")[0]
     return folder and f"{folder}/**"

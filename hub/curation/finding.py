@@ -1,12 +1,16 @@
 """What the audit finds, and the proposal that would mend it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.pipeline.proposals import actions
 from hub.pipeline.review.changes import Changes
+from hub.store.database import Store
 
 KINDS = ("stale", "repeated", "conflict", "too-broad", "unused", "over-budget")
+ACCEPT_THE_CHECK = "Give it the suggested check."
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,11 @@ class Fix:
     name: str  # such as `retire`, `move` or `guard`. Each is proposed once for a learning
     advice: str
     changes: Changes = field(default_factory=Changes)
+    needs_rewording: bool = False
+    suggested_check: list[dict[str, Any]] | None = None
+    proof: dict[str, Any] | None = None
+    # Reads transcripts for a better form of this fix. That is slow, so it waits until the fix is proposed.
+    study: "Callable[[Store], Fix] | None" = None
 
     @property
     def action(self) -> str:

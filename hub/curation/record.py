@@ -35,7 +35,10 @@ class Record:
     since: str | None  # its approval
     delivered: int
     opened: int
-    blocked: int
+    blocked: int  # calls and finishes that it stopped
+    overridden: int  # pauses after which the agent went ahead
+    muted: int
+    reminded: int
     votes: int
     vote_weight: float
     repeated: Repeated
@@ -80,6 +83,9 @@ class TrackRecords:
             delivered=tally.delivered,
             opened=tally.opened,
             blocked=tally.blocked,
+            overridden=tally.overridden,
+            muted=tally.muted,
+            reminded=tally.reminded,
             votes=votes,
             vote_weight=weight,
             repeated=self.repeated(learning),

@@ -4,6 +4,7 @@ from collections import Counter
 from functools import cached_property
 
 from hub.curation.finding import AuditFinding, Fix
+from hub.curation.reach import exclusions
 from hub.delivery.staleness import Gone, listed, symbol_words
 from hub.delivery.tree import Paths, Tree
 from hub.knowledge.learning import Learning
@@ -55,6 +56,7 @@ def _mend_scope(tree: Tree, learning: Learning, gone: Gone) -> Fix | None:
     if moved:
         moved = list(dict.fromkeys(moved))
         advice = f"Git shows a rename: move its scope to {listed(moved)}."
+        moved += exclusions(scope.paths)
         return Fix(learning, "move", advice, Changes(scope={"paths": moved, "symbols": symbols}))
     paths = [] if gone.paths else list(scope.paths)
     # A rule that names its symbol is about that symbol, whichever file it was delivered for.

@@ -24,6 +24,7 @@ from hub.store.tables import Evidence, Proposal
 MOST_WEEKS = 104
 _MISTAKES = ("correction", "failure")
 _BEST_FEW = 10
+_MOST_STOPPING = 50
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class Stats:
     laptops: int  # of a team, whose deliveries are included
     helping: list[Record]
     failing: list[Record]
+    stopping: list[Record]  # those in force that stopped something or were muted, most first
     learnings: list[Record]  # each with anything on its record
 
 
@@ -91,6 +93,7 @@ def read_stats(store: Store, index: Index, *, project: Project | None = None, we
         laptops=laptops,
         helping=_helping(in_force),
         failing=_failing(in_force),
+        stopping=_stopping(in_force),
         learnings=list(filter(_has_a_count, all_records)),
     )
 
@@ -112,7 +115,8 @@ def _repeats(records: TrackRecords, learnings: list[Learning]) -> list[Repeat]:
 
 
 def _has_a_count(record: Record) -> bool:
-    return any((record.delivered, record.opened, record.blocked, record.votes, record.repeated.total))
+    uses = (record.delivered, record.opened, record.reminded, record.votes, record.repeated.total)
+    return any(uses) or any(_stops(record))
 
 
 def _helping(records: list[Record]) -> list[Record]:
@@ -126,10 +130,20 @@ def _failing(records: list[Record]) -> list[Record]:
     return failing[:_BEST_FEW]
 
 
+def _stopping(records: list[Record]) -> list[Record]:
+    stopping = [record for record in records if any(_stops(record))]
+    return sorted(stopping, key=_stops, reverse=True)[:_MOST_STOPPING]
+
+
+def _stops(record: Record) -> tuple[int, int, int]:
+    return record.blocked, record.overridden, record.muted
+
+
 def _merit(record: Record) -> tuple[float, int]:
-    """Rank a record: stops and votes count for it, repeats against it, and deliveries break ties."""
-    signs = record.blocked + record.vote_weight - record.repeated.total
-    return signs, 0 if record.repeated.total else record.delivered
+    """Rank a record: stops that held and votes count for it, repeats and mutes against it. Deliveries break ties."""
+    held = record.blocked - record.overridden
+    signs = held + record.vote_weight - record.repeated.total - record.muted
+    return signs, 0 if record.repeated.total or record.overridden else record.delivered
 
 
 def _counted_learnings(index: Index, records: TrackRecords, project: Project | None) -> list[Learning]:

@@ -1,4 +1,4 @@
-"""Lift a learning on this machine for a while: it is not pushed, and as a guard it stops nothing.
+"""Lift a learning on this machine for a while: it is not pushed, and its check stops nothing.
 
 Without an id, it lists what is muted.
 
@@ -11,6 +11,7 @@ Examples:
 from argparse import ArgumentParser, Namespace
 
 from hub.cli.output import say, say_json
+from hub.delivery.log import record
 from hub.delivery.mutes import mute, muted, parse_duration
 from hub.delivery.table import rule_key
 from hub.errors import Invalid
@@ -44,7 +45,10 @@ def _mute(home: Home, args: Namespace) -> None:
         learnings = [index.get(typed) for typed in args.ids]
     rows = []
     for learning in learnings:
-        end = mute(home, rule_key(learning), seconds)
+        key = rule_key(learning)
+        if seconds and key not in muted(home):  # making a mute longer is no second one
+            record(home, "muted", [learning.id], project_id=learning.project_id)
+        end = mute(home, key, seconds)
         until = None if args.off else iso(end)
         rows.append({"id": learning.id, "summary": learning.summary, "until": until})
         if not args.json:

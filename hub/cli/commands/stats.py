@@ -1,4 +1,4 @@
-"""Show corrections and repeats by week, the queue's age, what learnings cost, and which rules help or fail.
+"""Show corrections and repeats by week, the queue's age, what learnings cost, and which rules stop, help or fail.
 
 With an id, it shows that learning's record.
 
@@ -58,6 +58,7 @@ def _say_stats(stats: Stats) -> None:
         most = max(week.corrections for week in stats.weeks)
         rows = ((week.monday, week.corrections, week.repeats, _bar(week, most)) for week in stats.weeks)
         say_table(("Week of", "Corrections", "Repeats", "█ repeat  ░ new"), rows)
+    _say_stops(stats.stopping)
     _say_records("Signs of help", stats.helping)
     _say_records("Repeated since approval", stats.failing)
     if stats.failing or stats.stale:
@@ -75,7 +76,7 @@ def _say_totals(stats: Stats) -> None:
         waiting += f"; the oldest for {queue.oldest_days:g} days, the median for {queue.median_days:g}"
     facts = {
         "Corrections": f"{totals.corrections:,}, of which {counted(totals.repeats, 'repeat')}",
-        "Delivered": f"{counted(totals.delivered, 'time')}; {counted(totals.blocked, 'command')} stopped",
+        "Delivered": f"{counted(totals.delivered, 'time')}; {counted(totals.blocked, 'stop')}",
         "Tokens": tokens,
         "In force": f"{counted(stats.active, 'learning')}, {stats.stale:,} stale",
         "Waiting": waiting,
@@ -103,6 +104,16 @@ def _say_records(title: str, records: list[Record]) -> None:
     say_table(("Id", "Delivered", "Stopped", "Votes", "Repeats", "Rule"), rows)
 
 
+def _say_stops(records: list[Record]) -> None:
+    if not records:
+        return
+    say("\nStops by rule")
+    rows = []
+    for record in records:
+        rows.append((record.ref, record.blocked, record.overridden, record.muted, shorten(record.summary, 80)))
+    say_table(("Id", "Stopped", "Overridden", "Muted", "Rule"), rows)
+
+
 def _say_record(record: Record, earlier: list[Record]) -> None:
     again = record.repeated
     repeated = counted(again.total, "time")
@@ -116,7 +127,10 @@ def _say_record(record: Record, earlier: list[Record]) -> None:
         "Since": (record.since or "unknown")[:10],
         "Delivered": counted(record.delivered, "time"),
         "Opened": counted(record.opened, "time"),
-        "Stopped": counted(record.blocked, "command"),
+        "Stopped": counted(record.blocked, "time"),
+        "Overridden": record.overridden and counted(record.overridden, "time"),
+        "Muted": record.muted and counted(record.muted, "time"),
+        "Reminded": record.reminded and counted(record.reminded, "time"),
         "Votes": votes,
         "Repeated": repeated,
         "Last match": (record.last_matched or "never")[:10],

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from hub.checks.check import CONTENT, FILE, Check
@@ -53,8 +54,9 @@ class Rules:
         with open_index(home, place=place, sidecars=False) as index:
             for problem in find_problems(index, unreadable_only=True):
                 self._warn(problem.subject, problem.detail)
-            learnings = with_checks(index)
-        return [each for each in learnings if each.source in pushing and each.project_id in audiences]
+            found = with_checks(index)
+        learnings = [each for each in found if each.source in pushing and each.project_id in audiences]
+        return [_at_its_level(each) for each in learnings]
 
     def _from_repository(self) -> list[Learning]:
         """Read the notes without an index. Most have no check, and a look at their bytes spares parsing them."""
@@ -124,6 +126,14 @@ class Rules:
 def _has_indexed(place: Place, root: str) -> bool:
     """Return whether the home's index covers the notes of this repository."""
     return bool(place.project and place.checkout and place.checkout.root == root)
+
+
+def _at_its_level(learning: Learning) -> Learning:
+    if learning.source == OWN_SOURCE:
+        return learning
+    from hub.delivery.check_filing import level_of
+
+    return replace(learning, enforce=level_of(learning))
 
 
 def _key(learning: Learning) -> str:

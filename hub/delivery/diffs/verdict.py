@@ -6,13 +6,12 @@ from copy import deepcopy
 from typing import NamedTuple
 
 from hub.checks.check import CONTENT, Breach
-from hub.checks.inspection import inspect_diff
-from hub.checks.keys import Probe, check_entries
 from hub.checks.levels import stops
 from hub.delivery.diffs import repository
 from hub.delivery.diffs.reading import Diff, new_texts, read_diff, with_untracked
 from hub.delivery.diffs.repository import TRAILER, Commit
 from hub.delivery.diffs.rules import DiffRule, Rules
+from hub.delivery.diffs.search import DiffSearch
 from hub.home.paths import Home
 from hub.knowledge.learning import Learning
 from hub.matching.globs import clean_path
@@ -102,21 +101,17 @@ class _Trial:
         return Verdict(violations, list(self._ran.values()), len(self._rules.muted), len(diff.entries), warnings)
 
     def _in_diff(self, diff: Diff, rules: list[DiffRule]) -> list[Violation]:
-        inspection = inspect_diff(diff.files)
-        probe = Probe(inspection)
-        keys = set(probe.keys)
+        search = DiffSearch(diff.files)
         names = {clean_path(path): path for entry in diff.entries for path in (entry.moved_from, entry.path)}
         found: dict[tuple[str, str, int | None], Violation] = {}
         for learning, check in rules:
-            if not any(key in keys and probe.admits(key, needle) for key, needle in check_entries(check)):
-                continue
-            for breach in inspection.breaches(check):
+            for breach in search.breaches(check):
                 breach.subject = names[breach.subject]  # as git spells it
                 violation = Violation(learning, breach)
                 place = _place(violation)
                 if place not in found or violation.fails > found[place].fails:  # of two forms, the firmer holds
                     found[place] = violation
-        for timeout in inspection.timeouts:
+        for timeout in search.timeouts:
             slow = f"{timeout.rule}: `{timeout.expression}` ran out of time on {timeout.path}"
             self._warnings.append(f"{slow}, which was let through.")
         return _without_comments(self.root, diff, list(found.values()))
