@@ -8,7 +8,8 @@ import signal
 import sqlite3
 import sys
 
-from hub.cli.main import load_command, main
+from hub.cli.catalogue import load_command
+from hub.cli.main import main
 
 
 def before_write():
