@@ -99,12 +99,20 @@ def _change_check(proposal: Proposal, check: list[dict[str, Any]] | None) -> Non
         return
     if check and not proposal.check and not stops(proposal.enforce):
         proposal.enforce = FOR_ACCEPTED_CHECK.name
-    elif not check and not proposal.commands:
+    elif not check and not _stays_a_guard(proposal):
         proposal.enforce = REMIND.name
     proposal.check = check
     proposal.suggested_check = None  # accepting it later would overwrite this
     if proposal.check_proof.get("clauses") != check:
         proposal.check_proof = {}
+
+
+def _stays_a_guard(proposal: Proposal) -> bool:
+    """Whether a rule that loses its check goes on to stop its scope's commands.
+
+    At the level that came with the check it does not: nobody asked to stop those, and they may be the right ones.
+    """
+    return bool(proposal.commands) and proposal.enforce != FOR_ACCEPTED_CHECK.name
 
 
 def _change_level(proposal: Proposal, changes: Changes) -> None:

@@ -64,6 +64,11 @@ def test_a_check_is_under_the_digest_and_makes_a_rule_pause(chain, skill):
     assert removed["digest"] == plain["digest"]
 
 
+def test_removing_a_check_does_not_start_to_pause_the_commands_of_the_scope(chain):
+    proposal = edited(chain, chain.propose(RULE, "--command=pnpm install"), flag(CHECK))
+    assert held(edited(chain, proposal, flag([]))) == (None, "remind")
+
+
 def test_a_level_that_a_person_named_stays(chain):
     proposal = chain.propose(RULE)
     assert held(edited(chain, proposal, flag(CHECK), "--enforce=remind")) == (CHECK, "remind")
