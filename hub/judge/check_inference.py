@@ -4,7 +4,7 @@ Each module of `inference/` reads one kind of clause from the difference between
 words agree. A check that stops honest work is worse than none, so a reading that is unsure yields nothing.
 """
 
-from hub.checks.check import FILE, Check
+from hub.checks.check import COMMAND, FILE, Check
 from hub.checks.clauses import read_clauses
 from hub.checks.playing import play
 from hub.checks.steps import PASSED
@@ -21,6 +21,7 @@ from hub.matching.effects import CallEffects
 __all__ = ["contradicts_rule", "infer_checks"]
 
 _MOST_CHARACTERS = 2000
+_MOST_READINGS = 12
 _MOST_CHECKS = 3
 
 
@@ -36,14 +37,19 @@ def infer_checks(
     words = topic if rule.rstrip(".").lower() in topic.lower() else f"{topic}\n{rule}"
     episode = Episode(words, read_work(mistake, root), read_work(fix, root))
     bans = [*command_clauses(episode), *file_clauses(episode), *content_clauses(episode)]
-    readings = [[clause] for clause in bans] + [step_clauses(episode)]
+    readings = [[clause] for clause in bans[:_MOST_READINGS]] + [step_clauses(episode)]
+    stated, _ = read_clauses(stated_clauses(rule))
+    # "No git stash and no git clean" bans both, though the mistake ran only one.
+    also_banned = [
+        clause for clause in stated if clause["kind"] == COMMAND and not _breaches(clause, mistake, fix, root)
+    ]
     checks = []
     for reading in readings:
         clauses, _ = read_clauses(reading)
-        checks.append([clause for clause in clauses if _tells_apart(clause, mistake, fix, root)])
-    checks.append(read_clauses(stated_clauses(rule))[0])
+        if fitting := [clause for clause in clauses if _tells_apart(clause, mistake, fix, root)]:
+            checks.append(fitting + also_banned)
     found: list[list[ClauseData]] = []
-    for check in checks:
+    for check in [*checks, stated]:
         if check and check not in found and not contradicts_rule(check, rule):
             found.append(check)
     return found[:_MOST_CHECKS]
@@ -53,6 +59,13 @@ def _tells_apart(clause: ClauseData, mistake: list[CallEffects], fix: list[CallE
     """Return whether the mistake breaks a clause and the fix does not."""
     if clause["kind"] == FILE:
         return True  # it was read from the files that each changed; which of them existed, only the caller knows
-    events = [*((call, PASSED) for call in mistake), None, *((call, PASSED) for call in fix), None]
-    broken_at = [index for index, _ in play(Check("", [clause]), events, root).breaches]
+    broken_at = _breaches(clause, mistake, fix, root)
     return bool(broken_at) and max(broken_at) <= len(mistake)
+
+
+def _breaches(clause: ClauseData, mistake: list[CallEffects], fix: list[CallEffects], root: str) -> list[int]:
+    """Return the place of each call or finish that breaks a clause."""
+    before = [(call, PASSED) for call in mistake]
+    after = [(call, PASSED) for call in fix]
+    played = play(Check("", [clause]), [*before, None, *after, None], root)
+    return [index for index, _ in played.breaches]

@@ -24,9 +24,10 @@ _NEW_TOPIC = re.compile(
 )
 # After a ban, these say how firmly it holds, and not where or when.
 _EMPHASIS = re.compile(
-    r"\b(?:(?:in|on|for) (?:this|our|the|my) (?:repo\w*|project|codebase|code|team|machine)|from now on|in (?:the )?future"
-    r"|on your own|for me|by (?:hand|yourself)|at all|(?:for|under) any \w+|in (?:t?here|it)|ever|again|anymore"
-    r"|yourself|directly|manually|here|please|pls|anything|anywhere|(?:without (?:asking|my)|unless i|until i)\b.*)"
+    r"\b(?:(?:in|on|for) (?:this|our|the|my) (?:repo\w*|project|codebase|code|team|machine)|from now on"
+    r"|in (?:the )?future|on your own|for me|by (?:hand|yourself)|at all|(?:for|under) any \w+|in (?:t?here|it)"
+    r"|from (?:here|\w+ (?:machine|laptop))|ever|again|anymore|locally|yourself|directly|manually|here|please|pls"
+    r"|anything|anywhere|(?:without (?:asking|my)|unless i|until i)\b.*)\b"
 )
 _LIMIT = re.compile(
     r"(?:\w+ )?(?:to|on|onto|in|into|inside|against|with|without|from|for|when|while|if|unless|until|before|after|that"

@@ -1,7 +1,9 @@
 """Content clauses: code that the mistake added, the fix took out, and the user's words point at."""
 
+import functools
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from hub.checks.check import CONTENT
 from hub.checks.comments import comment_lines
@@ -12,6 +14,7 @@ from hub.language.orders import asks_for, clause_around, is_asked_for, places_li
 from hub.language.stance import Span, speaks_against
 from hub.language.words import FILLERS
 
+_MOST_FILES = 20
 _MOST_LINES = 400
 _LONGEST_LINE = 300
 _LONGEST_SNIPPET = 5  # tokens
@@ -37,13 +40,14 @@ _DESCRIBED = {
     r"\bdefault export": r"\bexport default\b",
     r"\b(?:relative|absolute) import": r"""\bfrom\s+['"]?\.\.""",
     r"\b(?:force.unwrap|non.null assert)": r"[\w)\]]!+(?![=\w\"'])",
+    r"\benv(?:ironment)?[ -]?var": r"\bprocess\.env\b|\bos\.environ\b|\b[gG]etenv\(|\bENV\[",
     r"\bemojis?\b": r"[\u2600-\u27bf\U0001f300-\U0001faff]",
 }
 
 
 def content_clauses(episode: Episode) -> Iterator[ClauseData]:
     for reading in (_dropped_imports, _quoted_code, _described_code, _dropped_calls):
-        for change in episode.mistake.edits:
+        for change in episode.mistake.edits[-_MOST_FILES:]:
             if ending(change.path) in _PROSE:
                 continue
             expressions = [
@@ -56,18 +60,25 @@ def content_clauses(episode: Episode) -> Iterator[ClauseData]:
 def code_expression(snippet: str, before: str = "", after: str = "") -> str:
     """Return an expression for some code, narrowed by what stood around it: `print(` is not the word "print"."""
     expression = r"\s*".join(map(re.escape, re.findall(r"[^\s:]+|:", snippet))).replace(r"\-", "-")
-    is_word = snippet.isalpha()
-    if before.endswith(".") and "." not in snippet:
-        start = r"\."
-    elif is_word and re.search(r"(?::|\bas) $", before):
-        start = r"(?::|\bas|<)\s*"  # a type
-    elif is_word and before.endswith(tuple(":@!")):
-        start = before[-1]
-    else:
-        start = r"(?<![\w.])" if is_word else r"\b" * snippet[0].isalnum()
+    expression = _opening(snippet, before) + expression
     if call := re.match(r"!?\(", after):
-        return start + expression + re.escape(call[0])
-    return start + expression + (r"\b" if snippet[-1].isalnum() else "")
+        expression += re.escape(call[0])
+    elif snippet[-1].isalnum():
+        expression += r"\b"
+    is_sql = snippet.isupper() and " " in snippet
+    return f"(?i){expression}" if is_sql else expression
+
+
+def _opening(snippet: str, before: str) -> str:
+    if not snippet[0].isalnum():
+        return ""
+    if before.endswith(".") and "." not in snippet:
+        return r"\."
+    if not snippet.isalpha():
+        return r"\b"
+    if re.search(r"(?::|\bas) $", before):
+        return r"(?::|\bas|<)\s*"  # a type
+    return before[-1] if before.endswith(tuple(":@!<")) else r"(?<![\w.])"
 
 
 def _lines(change: Change) -> list[str]:
@@ -75,7 +86,8 @@ def _lines(change: Change) -> list[str]:
 
 
 def _count(expression: str, lines: list[str]) -> int:
-    return sum(len(re.findall(expression, line[:_LONGEST_LINE])) for line in lines)
+    search = re.compile(expression).search
+    return sum(search(line, 0, _LONGEST_LINE) is not None for line in lines[:_MOST_LINES])
 
 
 def _is_mended(episode: Episode, change: Change, expression: str) -> bool:
@@ -103,7 +115,8 @@ def _dropped_imports(episode: Episode, change: Change) -> Iterator[str]:
         names = [name for name in (module, *re.split(r"[./]", module)) if not any(name in other for other in kept)]
         named = [name for name in names if _is_pointed_at(episode.words, name)]
         if named or is_swap:
-            expression = rf"{_IMPORTING}.*(?<![\w-]){re.escape((named or [module])[0])}\b"
+            name = named[0] if named and module.startswith(named[0]) else module
+            expression = rf"{_IMPORTING}.*(?<![\w./-]){re.escape(name)}\b"
             if _is_replaced(episode, change, expression) or (named and refuses(episode.words, named[0])):
                 yield expression
 
@@ -114,8 +127,12 @@ def _modules(lines: list[str]) -> list[str]:
 
 
 def _is_pointed_at(words: str, name: str) -> bool:
-    places = places_like(words, name) if len(name) > 1 and name not in FILLERS else []
-    return any(_is_general(words, place) for place in places)
+    return len(name) > 1 and name not in FILLERS and bool(_objections(words, name))
+
+
+@functools.lru_cache(maxsize=1024)  # the same names come up on line after line
+def _objections(words: str, name: str) -> list[Span]:
+    return [place for place in places_like(words, name) if _is_general(words, place)]
 
 
 def _is_general(words: str, place: Span) -> bool:
@@ -142,13 +159,13 @@ def _quoted_code(episode: Episode, change: Change) -> Iterator[str]:
 def _blamed_snippet(episode: Episode, change: Change, line: str, span: Span) -> str | None:
     words = episode.words
     snippet = line[span[0] : span[1]]
-    if not re.fullmatch(r"!!|[@!]?[A-Za-z_].*[\w*]", snippet):
+    if not re.fullmatch(r"!!|[@!.]?[A-Za-z_].*[\w*]", snippet) or snippet.lower() not in words.lower():
         return None
-    places = [place for place in places_like(words, snippet) if _is_general(words, place)]
+    places = _objections(words, snippet)
     expression = code_expression(snippet, line[: span[0]], line[span[1] :])
     if not places or not _is_mended(episode, change, expression):
         return None
-    is_refused = any(_is_refused(words, place) for place in places)
+    is_refused = _is_refused(words, snippet)
     is_replaced = _is_replaced(episode, change, expression)
     if not re.fullmatch(r"[A-Za-z][a-z ]*", snippet):  # no English word looks like this
         return expression if is_refused or is_replaced else None
@@ -158,7 +175,12 @@ def _blamed_snippet(episode: Episode, change: Change, line: str, span: Span) -> 
     return expression if is_replaced and (is_refused or is_syntax) else None
 
 
-def _is_refused(words: str, place: Span) -> bool:
+@functools.lru_cache(maxsize=1024)
+def _is_refused(words: str, name: str) -> bool:
+    return any(_ends_a_ban(words, place) for place in _objections(words, name))
+
+
+def _ends_a_ban(words: str, place: Span) -> bool:
     """Return whether the words end a ban with this. "Don't use any" bans `any`; "don't add any files" does not."""
     follows = what_follows(words, place)
     is_last = re.match(r"$|(?:\(\)? ?)?(?:in|under|outside|types?|calls?|statements?|comments?|keyword)\b", follows)
@@ -182,13 +204,13 @@ def _dropped_calls(episode: Episode, change: Change) -> Iterator[str]:
     later = episode.fix.changes.get(change.path)
     calls = {}
     for line in _lines(change):
-        for found in _CALL.finditer(line):
-            expression = _call_expression(found)
-            if _is_mended(episode, change, expression) and _is_replaced(episode, change, expression):
-                calls[expression] = found[1]
-    if not later or len(calls) != 1:
+        calls.update({_call_expression(found): found[1] for found in _CALL.finditer(line)})
+    mended = (text for text in calls if _is_mended(episode, change, text) and _is_replaced(episode, change, text))
+    dropped = list(islice(mended, 2))
+    if not later or len(dropped) != 1:
         return
-    [(expression, name)] = calls.items()
+    expression = dropped[0]
+    name = calls[expression]
     gained = set(re.findall(r"\w{3,}", " ".join(later.added))) - set(re.findall(r"\w+", " ".join(change.added)))
     is_alluded_to = any(_is_pointed_at(episode.words, part) for part in word_parts(name))
     if is_alluded_to or any(asks_for(episode.words, word) for word in gained - FILLERS):
@@ -208,11 +230,13 @@ def _clause(episode: Episode, change: Change, expressions: list[str]) -> ClauseD
     folders = [folder for folder, place in named_folders(words, change.path) if _is_where(words, place)]
     within = f"{folders[0]}/**" if folders else "**"
     comments = [change.added[index] for index in comment_lines(change.path, change.added)]
+    # Where the fix moves the code is where it belongs.
+    new_homes = [later.path for later in episode.fix.edits if any(_count(text, later.added) for text in expressions)]
     return {
         "kind": CONTENT,
         "text": expressions,
         "paths": [f"{within}/{same_kind(change.path)}"],
-        "except": _exceptions(words, change.path),
+        "except": _exceptions(words, change.path) + new_homes,
         "comments": any(_count(expression, comments) for expression in expressions),
     }
 

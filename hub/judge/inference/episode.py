@@ -15,12 +15,25 @@ from hub.matching.runs import Form, Run
 
 ClauseData = dict[str, Any]
 
-_MOST_RUNS = 60
+_MOST_RUNS = 30  # the last ones, which are what the user answers
 _MOST_SUBCOMMANDS = 3
 _SUBCOMMAND = re.compile(r"[a-z][a-z0-9]*(?:[:_-][a-z0-9]+)*")
 # What follows these is a file, a text or another command.
 _NO_SUBCOMMANDS = "rm mv cp cat ls cd echo grep rg find sed chmod kill killall pkill sudo curl wget touch mkdir"
 _SCRIPT_RUNNERS = ("yarn", "pnpm", "yarn run", "bun run")
+_TASK_RUNNERS = "make just task npm pnpm yarn bun rake composer mix go cargo dotnet mvn mvnw gradle gradlew manage.py"
+# These change what a command says, not what it does.
+_IDLE_OPTIONS = ("-q", "--quiet", "-v", "-vv", "--verbose", "-s", "--silent", "-m", "-am", "--message")
+# Each job as people start its name, and how the commands that do it are spelt.
+_JOBS = {
+    "test": r"test|spec|jest|unit",
+    "lint": r"lint|clippy|rubocop|ruff check|flake8",
+    "format": r"fmt|format|prettier|black",
+    "type": r"tsc|mypy|pyright|type.?check",
+    "regen": r"\bgen|codegen|protoc",
+    "migrat": r"migrat|alembic",
+    "build": r"build",
+}
 
 
 class Command:
@@ -40,6 +53,28 @@ class Command:
     def head(self) -> str:
         """The program with its subcommands, which is a pattern for every command of its kind."""
         return " ".join([self.program, *self.subcommands])
+
+    @property
+    def short_head(self) -> str:
+        """The program with its first subcommand. A later word may be an operand."""
+        count = 2 if self.subcommands[:1] == ["run"] else 1
+        return " ".join([self.program, *self.subcommands[:count]])
+
+    @property
+    def modifiers(self) -> list[str]:
+        """What changes its behaviour: its options, its settings (as `NAME=`), and a `.` for everything."""
+        options = [option.partition("=")[0] for option in self.options if option not in _IDLE_OPTIONS]
+        settings = [f"{setting.partition('=')[0]}=" for setting in self.run.settings]
+        return options + settings + [word for word in self.operands if word == "."]
+
+    @property
+    def runs_tasks(self) -> bool:
+        """Whether the program does many jobs, so that its name alone says nothing."""
+        return self.program in _TASK_RUNNERS.split()
+
+    @property
+    def job(self) -> str | None:
+        return next((job for job, spelling in _JOBS.items() if re.search(spelling, self.short_head)), None)
 
 
 @dataclass

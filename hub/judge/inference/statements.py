@@ -2,10 +2,11 @@
 
 import re
 
-from hub.checks.check import COMMAND, CONTENT, STEP
+from hub.checks.check import CONTENT, STEP
 from hub.judge.inference.content import code_expression
 from hub.judge.inference.episode import ClauseData
 from hub.judge.inference.files import EDITING, protecting
+from hub.judge.inference.patterns import against_command
 from hub.judge.inference.steps import gates
 from hub.language.mentions import named_paths
 from hub.language.orders import asks_for, clause_around, places_of, what_follows
@@ -26,9 +27,7 @@ def stated_clauses(rule: str) -> list[ClauseData]:
         return []
     unwanted, _ = commands_by_stance(rule)
     clauses = [protecting(glob) for glob in _untouchable(rule)]
-    commands = [command for command in unwanted if _is_banned_outright(rule, command)]
-    if commands:
-        clauses.append({"kind": COMMAND, "commands": commands})
+    clauses += [against_command(command) for command in unwanted if _is_banned_outright(rule, command)]
     for call in _CALLED.finditer(rule):
         if speaks_against(rule, *call.span()) and _is_outright(rule, call.span()):
             clauses.append({"kind": CONTENT, "text": [code_expression(call[1], after="(")], "except": ["**/*.md"]})
@@ -36,6 +35,8 @@ def stated_clauses(rule: str) -> list[ClauseData]:
 
 
 def _is_banned_outright(rule: str, command: str) -> bool:
+    if " " not in command and re.search(r"(?i)\b(?:with|for) (?!this\b)", rule):
+        return False  # "edit YAML with yq, never sed" leaves sed its other uses
     return all(_is_outright(rule, place) for place in places_of(rule, command))
 
 

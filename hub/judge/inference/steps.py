@@ -19,15 +19,6 @@ _GATES = {
     "git push": re.compile(rf"{_GATE}\b(?:push|pouss|пуш)|(?:推送|push)\s?[之の]?前"),
 }
 _NO_STEPS = "git cd ls cat echo grep rg find head tail rm mv cp mkdir sed tee wc"
-_TASK_RUNNERS = "make just task npm pnpm yarn bun rake composer mix go cargo dotnet mvn mvnw gradle gradlew manage.py"
-# What people call a job, and how the commands that do it are spelt.
-_JOBS = {
-    r"\btest(?:s|ing| suite)\b|\bspecs\b": r"test|spec|jest",
-    r"\blint": r"lint|clippy|rubocop|ruff check|flake8",
-    r"\bformat": r"fmt|format|prettier|black",
-    r"\btype.?check": r"tsc|mypy|pyright|type.?check",
-    r"\bregen|\bcodegen": r"gen",
-}
 _PROSE = ("md", "rst", "txt")
 
 
@@ -51,13 +42,21 @@ def _named_step(words: str, command: Command) -> str | None:
     """Return a pattern for a command, as exact as the words are, or None if they do not name it."""
     head = command.head.split()
     named = [at for at, word in enumerate(head) if word != "run" and _is_named(words, word)]
-    is_task = command.program in _TASK_RUNNERS.split()
-    if named and (named[-1] or not is_task):
+    if named and head[named[-1]] == command.job and not places_of(words, command.program):
+        named = []  # "tests" names a job, and not yet `npm test`
+    if named and (named[-1] or not command.runs_tasks):
         return " ".join(head[: named[-1] + 1])
-    does_the_job = any(re.search(job, words.lower()) and re.search(how, command.head) for job, how in _JOBS.items())
-    if does_the_job:
-        return command.head if is_task else command.program
+    if command.job and _is_to_be_run(words, command.job):
+        return command.short_head if command.runs_tasks else command.program
     return None
+
+
+def _is_to_be_run(words: str, job: str) -> bool:
+    """Return whether the words ask for a job, and do not only talk of it as "tests need clear names" does."""
+    if not re.search(rf"(?i)\b{job}", words):
+        return False
+    is_run = re.search(r"(?i)\b(?:(?:re-?)?run\w*|ran|pass\w*|green)\b", words)
+    return bool(is_run) or job in ("lint", "format", "regen") or re.search(rf"(?i){job}[^.]* before", words) is not None
 
 
 def _is_named(words: str, name: str) -> bool:
@@ -82,6 +81,7 @@ def _named_kind(words: str, path: str) -> str | None:
         return f"{folders[0]}/**/{same_kind(path)}"
     if names_kind(words, path):
         return f"**/{same_kind(path)}"
-    if re.search(rf"(?i)\b(?:touch|chang|edit|modif)\w* (?:\w+ )?{re.escape(name.split('.')[0].rstrip('s'))}", words):
+    title = re.escape(name.split(".")[0].rstrip("s"))
+    if re.search(rf"(?i)\b(?:touch|chang|edit|modif)\w* (?:\w+ )?{title}|\b{title}s? (?:change|edit)", words):
         return f"**/{name}"
     return None
