@@ -11,7 +11,7 @@ _REMEDY = "Try again, or try a larger model."
 _OPENING = re.compile(r"""\{\s*(?:["'}]|\w+\s*:|\Z)|\[\s*(?:["'{\[\]]|\Z)""")
 
 
-def read_answer(text: str, schema: dict[str, Any], *, loose: bool) -> dict[str, Any]:
+def read_answer(text: str, schema: dict[str, Any], *, loose: bool, unchecked: tuple[str, ...] = ()) -> dict[str, Any]:
     """Return the schema's properties that the answer has. Raises ModelFailed if it lacks the first, or does not fit."""
     import jsonschema
 
@@ -26,7 +26,8 @@ def read_answer(text: str, schema: dict[str, Any], *, loose: bool) -> dict[str, 
     if loose:
         schema = {"properties": {first: {"type": schema["properties"][first]["type"]}}}
     validator = jsonschema.Draft202012Validator(schema | {"required": [first]})
-    error = next(validator.iter_errors(answer), None)
+    checked = {name: value for name, value in answer.items() if name not in unchecked}
+    error = next(validator.iter_errors(checked), None)
     if error:
         problem = error.message if error.validator == "required" else f"{error.json_path} breaks `{error.validator}`"
         raise ModelFailed("bad_json", "The answer's JSON does not fit the schema", _REMEDY, problem)

@@ -26,18 +26,19 @@ def ask(
     schema: dict[str, Any],
     *,
     loose: bool = False,
+    unchecked: tuple[str, ...] = (),
 ) -> dict[str, Any]:
     """Return the model's answer. It fits the schema, of whose properties only the first has to be there.
 
     With `loose`, only that property's own type is checked, and a bare array is taken for it: the caller checks the
-    items, so that one bad item does not lose the others. Raises ModelFailed.
+    items, so that one bad item does not lose the others. Nor are the `unchecked` properties. Raises ModelFailed.
     """
     most_chars = 12_000 if _reads_transcripts(model) else 6000
     given = {name: value for name, value in material.items() if value != ""}
     question = Question(redact(instructions), _safe_json(given, most_chars), schema, _seconds(model))
     failure_file = layout.MODEL_FAILURE.path(home, model.job)
     try:
-        answer = read_answer(_send(model, question), schema, loose=loose)
+        answer = read_answer(_send(model, question), schema, loose=loose, unchecked=unchecked)
     except ModelFailed as failure:
         record = {
             "at": iso(),

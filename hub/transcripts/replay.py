@@ -66,17 +66,17 @@ def _choose(
     home: Home, project: str | None, project_id: str | None, most_bytes: int | None
 ) -> tuple[list[tuple[Transcript, str]], int]:
     """Return the transcripts to read, each with its root, and how many files the limit left unopened."""
-    files = _newest_files()
+    files = newest_files(transcript_files())
     place_of = functools.cache(functools.partial(locate, home))
     chosen: list[tuple[Transcript, str]] = []
     total = 0
-    for number, (file, size) in enumerate(files):
+    for number, (file, status) in enumerate(files.items()):
         for transcript in past_sessions([file]):
             cwd = transcript.session.cwd
             place = place_of(cwd) if cwd else Place(None, None)
-            if project is not None and not _is_in(place, project, project_id):
+            if project is not None and not is_in(place, project, project_id):
                 continue
-            total += size
+            total += status.st_size
             if most_bytes is not None and total > most_bytes:
                 return chosen, len(files) - number
             root = place.checkout.root if place.checkout else cwd
@@ -84,17 +84,17 @@ def _choose(
     return chosen, 0
 
 
-def _newest_files() -> list[tuple[str, int]]:
-    """Return each transcript file with its size, newest first."""
+def newest_files(files: Iterable[str]) -> dict[str, os.stat_result]:
+    """Return the status of each file that is there, newest first."""
     stats = {}
-    for file in transcript_files():
+    for file in files:
         with suppress(OSError):
             stats[file] = os.stat(file)
-    files = sorted(stats, key=lambda file: -stats[file].st_mtime)
-    return [(file, stats[file].st_size) for file in files]
+    return dict(sorted(stats.items(), key=lambda pair: -pair[1].st_mtime))
 
 
-def _is_in(place: Place, project: str, project_id: str | None) -> bool:
+def is_in(place: Place, project: str, project_id: str | None) -> bool:
+    """Return whether a session at this place is one of the project's."""
     if place.project:
         return place.project.id == project_id
     if project_id and place.checkout and os.path.isdir(place.checkout.root):
@@ -106,14 +106,14 @@ def _is_in(place: Place, project: str, project_id: str | None) -> bool:
 def _read(transcript: Transcript, root: str, match: Matcher[Found], walk: Walk[Found]) -> None:
     session = transcript.session
     key = (session.client, session.id)
-    at = _seconds(session.started)
+    at = seconds(session.started)
     by_call: dict[str, Hit[Found]] = {}
     moments = []
     for event in _flattened(transcript.events()):
         if isinstance(event, ToolResult) and event.call_id in by_call:
             by_call[event.call_id].stopped = event.outcome in ("blocked", "refused")
         elif isinstance(event, ToolCall):
-            at = _seconds(event.at) or at
+            at = seconds(event.at) or at
             moments.append(at)
             found = match(event.name, event.read(session.cwd), root)
             if found is not None:
@@ -133,6 +133,7 @@ def _flattened(events: Iterable[Event]) -> Iterator[Event]:
             yield event
 
 
-def _seconds(text: str | None) -> float:
+def seconds(text: str | None) -> float:
+    """Return a transcript's time as a timestamp, or 0 if it has none."""
     moment = parse_time(text) if text else None
     return moment.timestamp() if moment else 0

@@ -13,8 +13,10 @@ from hub.transcripts.claims import claim_in, command_kind, shows_failed_tests
 from hub.transcripts.redacted import KEPT, head, tail
 
 _PROSE_FILES = (".md", ".txt", ".rst", ".mdc")
-_ACTS_BEFORE = 6
-_ACTS_AFTER = 3
+_ACTS_BEFORE = 12
+_ACTS_AFTER = 6
+QUOTED_BEFORE = 6  # of those acts, in an excerpt
+QUOTED_AFTER = 3
 
 
 @dataclass
@@ -63,7 +65,7 @@ class Watch:
 
     def saved(self) -> dict[str, object]:
         values = {name: tail(value, 600) if isinstance(value, str) else value for name, value in asdict(self).items()}
-        return values | {"acts": [describe(act) for act in self.acts]}
+        return values | {"acts": [describe(act) for act in self.acts[-QUOTED_BEFORE:]]}
 
     @classmethod
     def restored(cls, saved: dict[str, Any]) -> "Watch":

@@ -146,11 +146,15 @@ def _message(role: object, content: object, key: str, at: str | None, session: T
 def _changes(item: Record, call_id: str, at: str | None) -> Iterator[Event]:
     for path, given in part(item.get("changes")).items():
         change = part(given)
-        arguments = {"path": path}
+        arguments: dict[str, object] = {"path": path}
         if change.get("type") == "add":
             arguments["content"] = word(change.get("content"))
+        elif change.get("type") == "delete":
+            arguments["deleted"] = True
         elif diff := word(change.get("unified_diff")):
             arguments["diff"] = diff
+        if target := word(change.get("move_path")):
+            arguments["move_path"] = target
         yield ToolCall(call_id, "write", arguments, at)
     if _outcome(item) != "ok":
         yield ToolResult(call_id, _outcome(item), word(item.get("stderr")))

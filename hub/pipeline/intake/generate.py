@@ -33,6 +33,7 @@ Archived = tuple[str, Capture]  # the name of its reflection, and the capture
 @dataclass
 class Generated:
     proposal_ids: list[str] = field(default_factory=list)  # the new ones
+    changed_ids: list[str] = field(default_factory=list)  # those, and the ones that gained evidence
     joined: int = 0  # captures that became evidence for a proposal that was there already
     reflections: int = 0
     for_team: int = 0  # captures that the team hub reviews instead
@@ -80,6 +81,7 @@ def generate(
     new_ids = [proposal.id for proposal in batch.new if not proposal.merged_into]
     return Generated(
         proposal_ids=new_ids,
+        changed_ids=list(dict.fromkeys(row["proposal_id"] for row in batch.evidence)),
         joined=len(batch.evidence) - len(new_ids),
         reflections=len(names),
         for_team=len(archived) - len(ours),

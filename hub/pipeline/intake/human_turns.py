@@ -1,6 +1,6 @@
 """A human turn as scanning sees it: redacted, cut to size, and with its session and project."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hub.clients.events import TranscriptHeader
@@ -8,13 +8,15 @@ from hub.home.clock import iso, parse_time
 from hub.home.ids import derived_id
 from hub.home.projects import Place
 from hub.home.text import folded, one_line, shorten, storable
-from hub.transcripts.acts import describe
+from hub.transcripts.acts import describe, describe_fully
 from hub.transcripts.ledger import Finding
 from hub.transcripts.redacted import both_ends, head, tail
-from hub.transcripts.turns import Prompt
+from hub.transcripts.turns import QUOTED_AFTER, QUOTED_BEFORE, Prompt
 
 MOST_TEXT = 11_000
 _MOST_QUOTED = 1900  # a capture's summary has to hold it
+_CHARS_BEFORE = 2000  # of the acts that a model is shown
+_CHARS_AFTER = 1000
 _HASHED_CHARS = 16_000  # stored ids depend on it
 
 
@@ -87,11 +89,19 @@ def human_turn(prompt: Prompt, session: TranscriptHeader, place: Place) -> Human
         setting=prompt.setting,
         session=session,
         place=place,
-        before=[describe(act) for act in prompt.before],
+        before=[describe(act) for act in prompt.before[-QUOTED_BEFORE:]],
         said=tail(prompt.said, 500),
-        after=[describe(act) for act in prompt.after],
+        after=[describe(act) for act in prompt.after[:QUOTED_AFTER]],
         reply=head(prompt.reply, 200),
     )
+
+
+def turn_for_a_model(prompt: Prompt, session: TranscriptHeader, place: Place) -> HumanTurn:
+    """Return the turn with enough of the mistake and the fix to write a check from."""
+    turn = human_turn(prompt, session, place)
+    before = describe_fully(prompt.before, turn.text, _CHARS_BEFORE)
+    after = describe_fully(prompt.after, turn.text, _CHARS_AFTER)
+    return replace(turn, before=before, after=after)
 
 
 def turn_id(session: TranscriptHeader, kind: str, key: str, text: str) -> str:

@@ -6,9 +6,10 @@ from hub.home import destinations
 from hub.home.projects import Place
 from hub.inbox.batches import archive_at_once
 from hub.inbox.capture import make_capture
+from hub.pipeline.intake.check_trial import suggest_checks
 from hub.pipeline.intake.generate import generate
 from hub.pipeline.review.rewording import reword_if_configured
-from hub.pipeline.review.views import ProposalView
+from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.store.database import Store
 from hub.store.tables import Evidence
 
@@ -22,7 +23,9 @@ def reworded_note(
     Return the proposal that holds the lesson, which may be one that it has had before.
     """
     proposal_id = _propose(store, text, None if hub_wide else place, fields)
-    return reword_if_configured(store, proposal_id, actor=drafter, place=place)
+    reword_if_configured(store, proposal_id, actor=drafter, place=place)
+    suggest_checks(store, [proposal_id], place)
+    return get_proposal(store, proposal_id, place=place)
 
 
 def _propose(store: Store, text: str, place: Place | None, fields: dict[str, Any]) -> str:

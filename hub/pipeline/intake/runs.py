@@ -14,6 +14,7 @@ from hub.home.text import counted
 from hub.inbox.batches import Drained, Sorting, as_listed, drain, read_inbox
 from hub.inbox.lines import BadLine
 from hub.inbox.record import Capture
+from hub.pipeline.intake.check_trial import suggest_checks
 from hub.pipeline.intake.generate import Generated, generate
 from hub.pipeline.intake.noise import has_keepers, noise_in
 from hub.pipeline.intake.quotes import verify_quotes
@@ -107,6 +108,7 @@ def _run(
             raise failure from error
     _record_run(store, run, actor, drained, generated)
     reword_stories(store, generated.proposal_ids, actor=actor, place=place, progress=progress)
+    suggest_checks(store, generated.changed_ids, place)
     return Processed(
         run_id=run.run_id,
         distilled=len(drained.distilled),

@@ -9,6 +9,7 @@ from hub.home.ids import derived_id
 from hub.home.text import folded, one_line, storable
 from hub.inbox.finders import MODEL
 from hub.inbox.redact import redact
+from hub.llm.check_writing import offered_clauses
 from hub.pipeline.intake.extract.known import Known, KnownRule, owner_at
 from hub.pipeline.intake.extract.question import REACHES, known_label
 from hub.pipeline.intake.human_turns import HumanTurn
@@ -21,10 +22,19 @@ _MOST_IN_A_TURN = 20
 _ADDRESS = re.compile(r"(?i)\b[a-z]+://([\w.-]*\w)")
 
 
+@dataclass(frozen=True)
+class Offer:
+    """The check that came with a rule. It has not been tested yet."""
+
+    clauses: list[Any]  # none if the model takes the rule for advice
+    was_broken: bool | None
+
+
 @dataclass
 class Verified:
     findings: dict[str, list[Finding]] = field(default_factory=dict)  # by turn id
     dropped: list[str] = field(default_factory=list)  # a reason for each entry
+    offers: dict[str, Offer] = field(default_factory=dict)  # by finding id
 
 
 class _Dropped(Exception):
@@ -65,6 +75,9 @@ class Verifier:
         limit = self._excerpt_limit
         finding = turn.finding(finding_id, "correction", words, reason, excerpt_limit=limit, rule=rule, marks=marks)
         in_turn.append(finding)
+        if "check" in entry:
+            was_broken = entry["broken"] if isinstance(entry.get("broken"), bool) else None
+            verified.offers[finding_id] = Offer(offered_clauses(entry["check"]), was_broken)
         # A repeat of a repeat names the first, so that no chain has to be followed.
         first = marks.get("same_as", finding.capture_id)
         self._labels.setdefault(_label(entry.get("id")), KnownRule(first, rule, "waiting", owner_at(turn.place)))

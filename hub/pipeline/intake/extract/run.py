@@ -14,10 +14,13 @@ from hub.llm.models import Model, ModelFailed
 from hub.pipeline.intake.earlier import EarlierCaptures
 from hub.pipeline.intake.extract.answer import Verified, Verifier
 from hub.pipeline.intake.extract.known import Known, known_rules
+from hub.pipeline.intake.extract.offers import Offers
 from hub.pipeline.intake.extract.question import INSTRUCTIONS, SCHEMA, material
 from hub.pipeline.intake.extract.unread import TURNS_IN_A_CALL, Unread, batches
 from hub.pipeline.intake.human_turns import HumanTurn
 from hub.pipeline.intake.picking import capture_findings
+from hub.pipeline.intake.trial.past import Past
+from hub.pipeline.intake.trial.revision import revise
 from hub.store.database import Store
 from hub.transcripts.ledger import Finding, Ledger, open_ledger
 
@@ -37,6 +40,7 @@ class Extracted:
     calls: int = 0
     held_back: int = 0  # findings that repeat a rejected rule
     dropped: Counter[str] = field(default_factory=Counter)  # by reason
+    dropped_checks: int = 0
     failures: list[ModelFailed] = field(default_factory=list)
 
     @property
@@ -47,6 +51,8 @@ class Extracted:
     def problems(self) -> list[str]:
         """Return what the user should know about the run, a sentence or two each."""
         found = [f"Dropped {counted(count, 'rule')} from the model, for {why}." for why, count in self.dropped.items()]
+        if self.dropped_checks:
+            found.append(f"Dropped {counted(self.dropped_checks, 'check')} that failed the test. The rules stay.")
         found += dict.fromkeys(map(str, self.failures))
         if self.dropped.total() > len(self.findings):
             found.append("To have a better model read these turns, name it and add --again.")
@@ -86,9 +92,7 @@ class _Run:
         self._waiting = deque(batches(turns, self._size))
 
     def may_go_on(self) -> bool:
-        most_calls = self._unread.most_calls
-        has_calls_left = most_calls is None or self.result.calls < most_calls
-        return bool(self._waiting) and has_calls_left and self._failures_in_a_row < _MOST_FAILURES_IN_A_ROW
+        return bool(self._waiting) and self._has_calls_left() and self._failures_in_a_row < _MOST_FAILURES_IN_A_ROW
 
     def send_next(self) -> None:
         batch = self._waiting.popleft()
@@ -109,6 +113,10 @@ class _Run:
             self.result.failures.append(self._last_failure)
         self.result.left = self._total - self.result.read
         return self.result
+
+    def _has_calls_left(self) -> bool:
+        most_calls = self._unread.most_calls
+        return most_calls is None or self.result.calls < most_calls
 
     def _recover(self, batch: list[HumanTurn], failure: ModelFailed) -> None:
         """Try smaller batches, wait as told, leave the batch for the next run, or end this one."""
@@ -146,6 +154,7 @@ class _Run:
         limit = settings_or_defaults(home)["maxExcerptChars"]
         verified = Verifier(batch, known, self._model.name, limit).verify(entries)
         findings = self._earlier.sift([(turn, verified.findings.get(turn.id, [])) for turn in batch])
+        findings = self._with_checks(findings, verified)
         self._store_answer(batch, verified, findings)
         # Newest first, as a scan lists them; the first of a turn's rules is then captured first.
         captured = {capture["id"] for capture in capture_findings(home, findings[::-1])}
@@ -155,6 +164,16 @@ class _Run:
         self.result.held_back += sum(finding.marks.get("same_as") in rejected for finding in findings)
         self.result.dropped.update(verified.dropped)
         self.result.read += len(batch)
+
+    def _with_checks(self, findings: list[Finding], verified: Verified) -> list[Finding]:
+        """Give each finding its check, if that stands the test at once or after one more call."""
+        home = self._store.home
+        offers = Offers(Past(home), self._unread.files, findings, verified.offers)
+        if offers.failed() and self._has_calls_left():
+            self.result.calls += 1
+            revise(home, self._model, offers.failed())
+        self.result.dropped_checks += len(offers.failed())
+        return [offers.marked(finding) for finding in findings]
 
     def _store_answer(self, batch: list[HumanTurn], verified: Verified, findings: list[Finding]) -> None:
         # An answer that is mostly invented is no reason to give up what was found locally.

@@ -10,7 +10,7 @@ from hub.home.clock import iso
 from hub.home.progress import Progress, silently
 from hub.home.text import counted
 from hub.pipeline.intake.earlier import EarlierCaptures
-from hub.pipeline.intake.human_turns import HumanTurn, human_turn
+from hub.pipeline.intake.human_turns import HumanTurn, turn_for_a_model
 from hub.pipeline.intake.scan import Selection
 from hub.transcripts.ledger import Ledger, capture_id_for, open_ledger, stamp_of
 from hub.transcripts.sessions import open_transcript
@@ -105,7 +105,7 @@ def _turns_in(selection: Selection, path: str) -> list[HumanTurn] | None:
     session = transcript.session
     place = selection.place_of(session.cwd)
     followed = turns(transcript.events(), Watch(), session.cwd, place.checkout.root if place.checkout else None)
-    return [human_turn(turn, session, place) for turn in followed if isinstance(turn, Prompt)]
+    return [turn_for_a_model(turn, session, place) for turn in followed if isinstance(turn, Prompt)]
 
 
 def _left_to_read(found: list[HumanTurn], dismissed: set[str], ledger: Ledger, *, again: bool) -> list[HumanTurn]:
