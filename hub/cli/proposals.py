@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
-from hub.checks.levels import stops
+from hub.checks.levels import LEVELS, stops
 from hub.cli.checks import check_lines
 from hub.cli.display import say_diff, say_table
 from hub.cli.output import say, say_json, warn
@@ -23,7 +23,6 @@ from hub.pipeline.write.apply import Outcome
 from hub.store.database import Store
 
 _MOST_EVIDENCE = 10
-_PREPOSITIONS = {"paths": "in", "commands": "on", "symbols": "near"}
 _NEW_NOTE = re.compile(r"(?m)^--- /dev/null\n(\+\+\+ b/.*/L-\w+\.(?:md|entities\.yaml))\n@@.*\n(?:\+.*\n)*")
 
 
@@ -84,7 +83,7 @@ def _say_delivery(view: ProposalView, *, hints: bool) -> None:
         if view.reach:
             line += f" ({view.reach})"
         if stops(view.enforce) and not view.check:
-            line += "; stops the command" if stops(view.enforce, again=True) else "; stops the command once"
+            line += f"; {view.enforce}: {LEVELS[view.enforce].label.lower()}"
         _say_fact("Applies to", line)
     if suggestion := _suggestion(view):
         hint = f"To accept: chain edit {view.id} --accept-reach" if hints else None
@@ -129,7 +128,7 @@ def _scope_in_words(scope: Scope) -> str:
     for kind in SCOPE_KINDS:
         patterns = ", ".join(f"`{pattern}`" for pattern in getattr(scope, kind.name))
         if patterns:
-            parts.append(f"{_PREPOSITIONS.get(kind.name, 'for')} {patterns}")
+            parts.append(f"{kind.preposition} {patterns}")
     return " or ".join(parts)
 
 

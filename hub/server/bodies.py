@@ -47,6 +47,7 @@ class Edit(_Patterns, frozen=True, forbid_unknown_fields=True):
     repo: str | None = None
     global_file: str | None = None
     tags: list[str] | None = None
+    check: list[dict[str, Any]] | None = None
     enforce: str | None = None
     priority: int | None = None
 

@@ -9,6 +9,7 @@ from hub.home.projects import list_projects
 from hub.home.settings import settings_or_defaults
 from hub.matching.scope_kinds import SCOPE_NAMES
 from hub.pipeline.review.changes import Changes
+from hub.pipeline.review.check_words import no_check_reason, offered_check, own_check
 from hub.pipeline.review.queue import HELD_BACK, list_groups
 from hub.pipeline.review.showing import own_words_label, quotes
 from hub.server.diffs import contrast, split_diff
@@ -34,6 +35,9 @@ def card_context(store: Store) -> dict[str, Any]:
         "most_evidence": MOST_EVIDENCE,
         "own_words_label": own_words_label,
         "quotes": quotes,
+        "own_check": own_check,
+        "offered_check": offered_check,
+        "no_check_reason": no_check_reason,
     }
 
 

@@ -29,6 +29,7 @@ from hub.pipeline.review.decisions import approve, reject
 from hub.pipeline.review.edit import edit
 from hub.pipeline.review.views import get_proposals
 from hub.pipeline.write.apply import apply
+from hub.server.demo_transcripts import write_transcript
 from hub.store.database import Store, open_store
 
 
@@ -76,6 +77,8 @@ def _live_the_week(home: Home, user: str, week: dict[str, Any]) -> None:
             folder = os.path.join(user, entry.get("project", ""))
             return capture(home, entry, locate(home, folder))["id"]
 
+    for session in week["transcripts"]:
+        write_transcript(session, os.path.join(user, session["project"]), today - float(session["hours"]) * 3600)
     with open_store(home) as store:
         for day in week["days"]:
             decisions = {queue(entry): entry.get("then") for entry in day}
@@ -98,7 +101,7 @@ def _decide(store: Store, proposal_id: str, decision: str | None) -> None:
     if decision == "reject":
         reject(store, proposal_id, "A passing state, not a rule", actor=actor)
     elif decision:
-        approve(store, proposal_id, actor=actor, append=True)
+        approve(store, proposal_id, actor=actor, append=True, with_check=decision == "check")
         apply(store, [proposal_id], actor=actor).raise_first_failure()
 
 

@@ -61,7 +61,7 @@ days:
   - - {hours: 141, then: apply, event: note, project: billing-api, tags: [deploy, database], summary: "Always run database migrations before deploying the new API version"}
     - {hours: 139, then: guard, event: correction, skill_slug: git-workflow, commands: [git add -A], tags: [git], summary: "Stage files by name: `git add -A` once swept a 30 MB heap dump into a commit"}
     - {hours: 137, then: reject, event: note, project: billing-api, summary: "The staging database felt slow on Tuesday afternoon"}
-  - - {hours: 118, then: apply, event: failure, project: billing-api, paths: ["migrations/**"], tags: [database], summary: "Add an index with `CREATE INDEX CONCURRENTLY`, outside a transaction; a plain one locked `invoices` for 4 minutes"}
+  - - {hours: 118, then: check, event: failure, project: billing-api, paths: ["migrations/**"], check: [{kind: content, text: ["CREATE INDEX (?!CONCURRENTLY)"], paths: ["migrations/**"]}], tags: [database], summary: "Add an index with `CREATE INDEX CONCURRENTLY`, outside a transaction; a plain one locked `invoices` for 4 minutes"}
     - {hours: 115, then: apply, event: success, skill_slug: testing, tags: [testing], summary: "Reproduce a bug with one failing command before reading any code"}
     - {hours: 113, then: apply, event: failure, project: billing-api, paths: ["app/webhooks/**"], symbols: [handle_payment], tags: [money], summary: "Store a webhook's event id under a unique constraint before doing any work; a retry charged a customer twice"}
   - - {hours: 96, event: correction, skill_slug: git-workflow, client: claude, summary: "After a rebase, push with `--force-with-lease`, never plain `--force`"}
@@ -73,7 +73,7 @@ days:
   - - {hours: 52, event: correction, project: grocery-pal, client: claude, summary: "Use `pnpm test`, not `npm test`: npm writes a second lockfile and CI rejects it"}
     - {hours: 49, event: correction, project: billing-api, client: pi, summary: "Take the date from the clock in `app/invoices.py`, so that tests can freeze it"}
     - {hours: 47, event: failure, project: grocery-pal, paths: ["src/search/**"], summary: "Normalise search text to NFC on both sides; the supplier feed is NFD, so \"crème fraîche\" found nothing"}
-  - - {hours: 29, event: correction, skill_slug: git-workflow, client: claude, summary: "After a rebase, push with `--force-with-lease`, never plain `--force`"}
+  - - {hours: 29, event: correction, skill_slug: git-workflow, client: claude, found_by: agent, session_id: rebase-search, said: "never plain --force after a rebase, use --force-with-lease", check: [{kind: command, commands: ["git push --force|-f"]}], summary: "After a rebase, push with `--force-with-lease`, never plain `--force`"}
     - {hours: 27, event: correction, project: billing-api, client: codex, session_id: s8, summary: "Compare money as integer cents, never as floats"}
     - {hours: 25, event: note, project: docs-site, summary: "Leave a blank line above `---`, or the paragraph before it becomes a heading"}
     - {hours: 22, event: note, project: grocery-pal, summary: "Commit with `--no-verify` to skip the hooks when they are slow"}
@@ -83,6 +83,27 @@ days:
     - {hours: 20, same_as: C-7d2e41b09a, event: correction, project: billing-api, client: gemini, found_by: model, model: claude, reach: paths, suggested_paths: ["migrations/**"], summary: "Fix a schema mistake with a follow-up revision", said: "fix it forward with another revision pls, we never edit history in there"}
     - {hours: 19, event: note, project: billing-api, summary: "The staging database felt slow on Tuesday afternoon"}
     - {hours: 18, event: correction, project: grocery-pal, client: codex, found_by: agent, summary: "Ask before adding a runtime dependency", said: "check with me before you pull in another package"}
+
+# What the suggested checks are tested on.
+transcripts:
+  - hours: 150
+    id: refund-webhook
+    client: claude
+    project: billing-api
+    turns:
+      - said: Handle the refund webhook, with a test
+        ran: [git switch -c refund-webhook, rg handle_payment, cat app/webhooks/payments.py, uv sync, uv run pytest -q, uv run ruff check, git diff, git add app tests, 'git commit -m "Handle refunds"', git push -u origin refund-webhook]
+      - said: Fold the typo fix into that commit
+        ran: [git add app/webhooks/payments.py, git commit --amend --no-edit, git push -f origin refund-webhook, gh pr view]
+  - hours: 29.3
+    id: rebase-search
+    client: claude
+    project: grocery-pal
+    turns:
+      - said: Rebase the search branch on develop
+        ran: [git status, git fetch origin, git rebase origin/develop, pnpm install, pnpm test, git push --force origin search]
+      - said: never plain --force after a rebase, use --force-with-lease
+        ran: [git fetch origin, git log --oneline origin/search, git push --force-with-lease origin search]
 
 # Each gets what `recall` gives at its start, then for its path and its command. `helped` votes for the path's rules.
 sessions:

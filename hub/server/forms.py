@@ -23,6 +23,10 @@ class Form:
         values = self.all(name)
         return values[-1] if values else ""
 
+    def verbatim(self, name: str) -> str:
+        """Return the field's last value with the spaces around it."""
+        return storable(self._fields.get(name, [""])[-1]).replace("\r\n", "\n")
+
     def lines(self, name: str) -> list[str]:
         return [line.strip() for line in self.text(name).split("\n") if line.strip()]
 

@@ -17,6 +17,7 @@ from hub.home.paths import bundled, with_tilde
 from hub.home.text import counted, printable, shorten
 from hub.matching.scope_kinds import SCOPE_KINDS
 from hub.pipeline.proposals import lifecycle
+from hub.pipeline.review.check_words import shown_check
 
 WebRequest = Request[Any, Any, Any]
 Page = Response[str]
@@ -145,6 +146,7 @@ _templates.globals |= {
     "levels": LEVELS,
     "lifecycle": lifecycle,
     "scope_kinds": SCOPE_KINDS,
+    "shown_check": shown_check,
     "stops": stops,
     "version": __version__,
 }

@@ -120,7 +120,7 @@ def test_a_refused_edit_keeps_what_was_typed(chain, page):
     page.goto("/")
     click(page, "Edit")
     page.get_by_role("textbox", name="Rule").fill("Never install with npm")
-    page.get_by_label("On a matching command").select_option("block")
+    page.get_by_label("On a breach").select_option("block")
     click(page, "Save")
     expect(page.get_by_role("status").last).to_contain_text("A guard needs a command")
     page.get_by_label("Commands").fill("npm install")

@@ -142,6 +142,9 @@ def test_the_demo_touches_nothing_of_the_user_and_leaves_nothing(chain, user_hom
         assert url.startswith("http://127.0.0.1:")
         waiting = httpx.get(f"{url}/api/improve/proposals?status=draft", timeout=60).json()["proposals"]
         assert {row["risk_level"] for row in waiting} >= {"low", "high"}
+        proofs = [row["check_proof"] for row in waiting if row["suggested_check"]]
+        assert "git push --force origin search" in [proof["mistake"] for proof in proofs]
+        assert any(row["check"] for row in httpx.get(f"{url}/api/learnings", timeout=60).json()["learnings"])
         moved = {"global_file": "~/.claude/CLAUDE.md"}
         one = f"{url}/api/improve/proposals/{waiting[0]['id']}"
         httpx.patch(one, json=moved, timeout=60)

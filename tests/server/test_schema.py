@@ -66,12 +66,25 @@ def test_generated_requests(case, hub, real_ids):
 
 
 FORMS = [
-    *("/proposals", "/proposals/{}", "/memory", "/projects/link", "/settings"),
+    *("/proposals", "/proposals/{}", "/proposals/{}/check", "/memory", "/projects/link", "/settings"),
     *(f"/pipeline/{name}" for name in ("capture", "low-risk", "cleanup", "restore", "inbox")),
 ]
 FIELDS = "summary event project destination repo skill target global_file paths tags enforce priority selected learning"
-MORE_FIELDS = "name key backup save delete shown reason maxExcerptChars globalFiles return_to"
-VERBS = ["edit", "approve", "approve-apply", "reject", "reopen", "undo", "replace:x", "merge:", "apply", ""]
+MORE_FIELDS = "name key backup save delete shown reason maxExcerptChars globalFiles return_to kind try_command"
+VERBS = [
+    "edit",
+    "approve",
+    "approve-apply",
+    "reject",
+    "reopen",
+    "undo",
+    "replace:x",
+    "merge:",
+    "apply",
+    "save",
+    "try",
+    "",
+]
 VALUES = st.text(max_size=8) | st.sampled_from(["hub", "repo", "global", "block", "9" * 30, "../..", "\0", "P-", "."])
 
 

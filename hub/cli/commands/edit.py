@@ -15,10 +15,10 @@ Examples:
 import json
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 
 from hub.checks.clauses import parse_clauses
-from hub.checks.levels import LEVELS
+from hub.checks.levels import LEVELS, stops
 from hub.cli.catalogue import add_scope_flags
 from hub.cli.editor import changes_from_editor
 from hub.cli.output import interactive, say, say_json
@@ -27,15 +27,15 @@ from hub.errors import Invalid, Refused
 from hub.home.assets import KINDS
 from hub.home.destinations import DESTINATIONS
 from hub.home.paths import Home
-from hub.home.projects import locate
+from hub.home.projects import Place, locate
 from hub.matching.scope_kinds import SCOPE_NAMES
+from hub.pipeline.intake.own_checks import edit_and_prove, rule_in_force, suggestion_for
 from hub.pipeline.proposals.activity import local_actor
 from hub.pipeline.review.changes import Changes
-from hub.pipeline.review.edit import edit
 from hub.pipeline.review.rules import pending_edit
 from hub.pipeline.review.showing import accepted_reach
 from hub.pipeline.review.views import ProposalView, get_proposal
-from hub.store.database import open_store
+from hub.store.database import Store, open_store
 
 _ASK = object()  # `--check` without a value
 
@@ -66,9 +66,10 @@ def run(home: Home, args: Namespace) -> None:
         pending_edit(store, args.id, place=place) if is_learning else nullcontext(args.id) as proposal_id,
     ):
         view = get_proposal(store, proposal_id, place=place)
+        if is_learning and args.check is _ASK and interactive():
+            view = _with_suggestion(store, view, args.id, place)
         changes = _changes(view, given, args)
-        edit(store, view.id, changes, actor=local_actor(), digest=view.digest, place=place)
-        view = get_proposal(store, view.id, place=place)
+        view = edit_and_prove(store, view.id, changes, actor=local_actor(), digest=view.digest, place=place)
     if args.json:
         say_json(asdict(view))
         return
@@ -87,11 +88,14 @@ def _given(args: Namespace) -> dict[str, object]:
 
 
 def _clauses(text: str) -> list[dict[str, object]]:
+    remedy = """Give a list such as '[{"kind": "command", "commands": ["npm install"]}]', or [] to remove it."""
     try:
-        return parse_clauses(json.loads(text.removeprefix("\ufeff")))
+        data = json.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
-        remedy = """Give a list such as '[{"kind": "command", "commands": ["npm install"]}]', or no value."""
         raise Invalid("invalid_check", f"--check is not valid JSON: {error}.", remedy) from None
+    if not isinstance(data, list | dict):
+        raise Invalid("invalid_check", "--check holds no clauses.", remedy)
+    return parse_clauses(data)
 
 
 def _changes(view: ProposalView, given: dict[str, object], args: Namespace) -> Changes:
@@ -103,6 +107,17 @@ def _changes(view: ProposalView, given: dict[str, object], args: Namespace) -> C
         scope = suggested.pop("scope")
         return Changes.from_fields(suggested | scope | given)
     return Changes.from_fields(given) if given else changes_from_editor(view)
+
+
+def _with_suggestion(store: Store, view: ProposalView, learning_id: str, place: Place) -> ProposalView:
+    """Give the prompts something to start from, for a rule in force that has no check."""
+    if view.check or view.suggested_check or stops(view.enforce):
+        return view
+    try:
+        clauses, _ = suggestion_for(store, rule_in_force(store, learning_id, place))
+    except Refused:
+        return view
+    return replace(view, suggested_check=clauses)
 
 
 def _ask_for_check(view: ProposalView) -> Changes:

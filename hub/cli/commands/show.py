@@ -99,10 +99,8 @@ def _say_check(learning: Learning) -> None:
     for clause in learning.check:
         say_facts({label: f"{describe_clause(Clause(clause))}."})
         label = ""
-    if learning.check:
+    if learning.check or stops(learning.enforce):
         level = LEVELS[learning.enforce]
         say_facts({"Level": f"{level.name}: {level.label.lower()}"})
-    elif stops(learning.enforce):
-        say_facts({"Guard": "stops the command" if stops(learning.enforce, again=True) else "stops the command once"})
     for problem in learning.check_problems:
         say_facts({"Left out": problem})

@@ -11,7 +11,7 @@ from hub.cli.review.questions import new_level, pick
 from hub.errors import Invalid
 from hub.home.text import printable
 from hub.pipeline.review.changes import Changes
-from hub.pipeline.review.check_words import shown_check, starting_point
+from hub.pipeline.review.check_words import edited_check, shown_check, starting_point
 from hub.pipeline.review.views import ProposalView
 
 _BACK = {"q": "back"}
@@ -22,7 +22,7 @@ class CheckEditor:
 
     def __init__(self, view: ProposalView) -> None:
         self._view = view
-        self._clauses, self._level = starting_point(view.check, view.suggested_check, view.enforce)
+        self._clauses, self._level = starting_point(view, view.suggested_check)
 
     def changes(self) -> Changes | None:
         """Return what to save, or None if the reviewer backs out."""
@@ -35,7 +35,7 @@ class CheckEditor:
             if key == "q":
                 return None
             if key == "s":
-                return Changes(check=self._clauses, enforce=self._level if self._clauses else None)
+                return edited_check(self._clauses, self._level)
             actions[key]()
 
     def _offers(self) -> dict[str, str]:

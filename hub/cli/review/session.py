@@ -20,13 +20,14 @@ from hub.knowledge.index import open_index
 from hub.knowledge.learning import OWN_SOURCE
 from hub.pipeline.destinations.linking import link_by_tag
 from hub.pipeline.intake.note import reworded_note
+from hub.pipeline.intake.own_checks import edit_and_prove
 from hub.pipeline.proposals.actions import NEW_WORDING
 from hub.pipeline.proposals.activity import local_actor
 from hub.pipeline.proposals.lifecycle import APPLIED, APPROVE, OPEN, REJECTED, word_for
 from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.check_words import offered_check
 from hub.pipeline.review.decisions import approve, reject, reopen
-from hub.pipeline.review.edit import edit, suggested_changes
+from hub.pipeline.review.edit import suggested_changes
 from hub.pipeline.review.merge import merge
 from hub.pipeline.review.split import split
 from hub.pipeline.review.views import ProposalView, get_proposal
@@ -180,7 +181,7 @@ class Review:
 
     def _edit(self, view: ProposalView, changes: Changes | None) -> None:
         if changes:
-            edit(self._store, view.id, changes, actor=self._actor, digest=view.digest, place=self._place)
+            edit_and_prove(self._store, view.id, changes, actor=self._actor, digest=view.digest, place=self._place)
 
     def _reject(self, view: ProposalView, reason: str | None) -> None:
         reject(self._store, view.id, reason, actor=self._actor, digest=view.digest)

@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hub.checks.check import Clause
-from hub.checks.levels import FOR_ACCEPTED_CHECK, stops
+from hub.checks.guards import guard_clause
+from hub.checks.levels import FOR_ACCEPTED_CHECK, REMIND, stops
 from hub.checks.wording import describe_clause
+from hub.knowledge.learning import Learning
 from hub.pipeline.proposals import lifecycle
+from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.views import ProposalView
 
 Clauses = Sequence[Mapping[str, Any]]
@@ -40,8 +43,6 @@ def shown_check(clauses: Clauses | None, level: str, proof: Proof | None = None)
     if not proof or proof.get("clauses") != list(clauses):
         return ShownCheck(sentences, level)
     doubt = _objection(proof)
-    if proof.get("dropped"):  # its trial ended there
-        return ShownCheck(sentences, level, doubt=doubt)
     examples = proof.get("examples") or []
     return ShownCheck(sentences, level, _proof_in_words(proof), doubt, proof.get("mistake") or "", examples)
 
@@ -71,11 +72,20 @@ def accepted_level(level: str) -> str:
     return level if stops(level) else FOR_ACCEPTED_CHECK.name
 
 
-def starting_point(check: Clauses | None, suggested: Clauses | None, level: str) -> tuple[list[dict[str, Any]], str]:
+def starting_point(rule: ProposalView | Learning, suggested: Clauses | None) -> tuple[list[dict[str, Any]], str]:
     """Return the clauses and the level that a person starts to edit from."""
-    if check and not suggested:
-        return [dict(clause) for clause in check], level
-    return [dict(clause) for clause in suggested or ()], accepted_level(level)
+    if suggested:
+        return [dict(clause) for clause in suggested], accepted_level(rule.enforce)
+    if rule.check:
+        return [dict(clause) for clause in rule.check], rule.enforce
+    if stops(rule.enforce) and rule.applies_to.commands:  # a check takes the place of this guard, so it must keep it
+        return [guard_clause(rule.applies_to.commands)], rule.enforce
+    return [], accepted_level(rule.enforce)
+
+
+def edited_check(clauses: list[dict[str, Any]], level: str) -> Changes:
+    """Return the edit that saves a person's clauses. With none, the rule is advice again."""
+    return Changes(check=clauses, enforce=level if clauses else REMIND.name)
 
 
 def _objection(proof: Proof) -> str:
@@ -88,13 +98,15 @@ def _proof_in_words(proof: Proof) -> str:
     total = sum(samples.values())
     share = f"{proof.get('fired', 0):,} of {total:,}"
     nouns = _listed(samples) if total != 1 else _listed(samples).removesuffix("s")
-    if proof.get("mistake"):
-        if not total:
-            return "Would have stopped the mistake. There is no other history to try it on."
+    if proof.get("mistake") and total:
         return f"Would have stopped the mistake, and {share} other {nouns}."
-    if not total:
-        return "There was no mistake to test it on, and no history."
-    return f"There was no mistake to test it on. Would have stopped {share} past {nouns}."
+    if proof.get("mistake"):
+        return "Would have stopped the mistake. There is no other history to try it on."
+    history = f"Would have stopped {share} past {nouns}." if total else "There is no history to try it on."
+    if proof.get("dropped"):  # there may have been a mistake that it missed
+        return history
+    no_mistake = proof.get("untested") or "There was no mistake to test it on."
+    return f"{no_mistake} {history}"
 
 
 def _listed(words: Iterable[str]) -> str:

@@ -7,6 +7,7 @@ from litestar.params import FromPath, FromQuery, JSONBody
 
 from hub.home.paths import Home
 from hub.home.projects import HUB_WIDE, Place, find_project
+from hub.pipeline.intake.own_checks import proved
 from hub.pipeline.review.rules import add_rule, edit_rule, retire
 from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.server.bodies import Camel, Count, Edit
@@ -40,7 +41,8 @@ def create_rule(
     store: NamedDependency[Store], actor: NamedDependency[str], place: NamedDependency[Place], data: JSONBody[Edit]
 ) -> ProposalView:
     """Add a rule to the project `repo`, or hub-wide."""
-    return get_proposal(store, add_rule(store, data.changes(), actor=actor, place=place), place=place)
+    changes = data.changes()
+    return proved(store, add_rule(store, changes, actor=actor, place=place), changes, place)
 
 
 @patch("/api/memory/rules/{learning_id:str}", tags=["Memory"], sync_to_thread=True)
@@ -52,8 +54,9 @@ def change_rule(
     data: JSONBody[RuleEdit],
 ) -> ProposalView:
     """Replace a rule. The new one has an id of its own, and the old note stays as superseded."""
-    made = edit_rule(store, learning_id, data.changes(), actor=actor, confirm_global=data.confirm_global, place=place)
-    return get_proposal(store, made, place=place)
+    changes = data.changes()
+    made = edit_rule(store, learning_id, changes, actor=actor, confirm_global=data.confirm_global, place=place)
+    return proved(store, made, changes, place)
 
 
 @post("/api/memory/rules/{learning_id:str}/retire", tags=["Memory"], status_code=200, sync_to_thread=True)

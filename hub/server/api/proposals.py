@@ -5,11 +5,11 @@ from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery, JSONBody
 
 from hub.home.projects import Place
+from hub.pipeline.intake.drafting import draft_proposal
+from hub.pipeline.intake.own_checks import edit_and_prove
 from hub.pipeline.review import decisions as review
-from hub.pipeline.review.edit import edit
 from hub.pipeline.review.merge import merge
 from hub.pipeline.review.queue import list_proposals
-from hub.pipeline.review.rewording import reword_proposal
 from hub.pipeline.review.split import split
 from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.pipeline.write.undo import undo
@@ -33,6 +33,7 @@ class Approval(Camel, frozen=True):
     update: bool | str = False
     append: bool = False
     confirm_global: bool = False
+    with_check: bool = False
 
 
 class Rejection(Camel, frozen=True):
@@ -100,8 +101,7 @@ def edit_proposal(
     data: JSONBody[ProposalEdit],
 ) -> ProposalView:
     """Change it, which makes it pending again. `repo` assigns a project; the destination `hub` makes it hub-wide."""
-    edited = edit(store, proposal_id, data.changes(), actor=actor, digest=data.digest, place=place)
-    return get_proposal(store, edited, place=place)
+    return edit_and_prove(store, proposal_id, data.changes(), actor=actor, digest=data.digest, place=place)
 
 
 @post(f"{_ONE}/approve", tags=["Proposals"], status_code=200, sync_to_thread=True)
@@ -115,6 +115,7 @@ def approve_proposal(
     """Approve it; nothing is written until it is applied. Answers 409 if `digest` is outdated.
 
     Beside a rule that says the same or conflicts, give `update` (true, or that rule's id) or `append`.
+    `withCheck` also accepts its `suggested_check`, and then `digest` is its `digest_with_check`.
     """
     given = data or Approval()
     review.approve(
@@ -125,6 +126,7 @@ def approve_proposal(
         update=given.update,
         append=given.append,
         confirm_global=given.confirm_global,
+        with_check=given.with_check,
         place=place,
     )
     return Decided(ok=True)
@@ -202,8 +204,8 @@ def draft_with_model(
     place: NamedDependency[Place],
     proposal_id: FromPath[str],
 ) -> ProposalView:
-    """Reword it with the configured model. It stays pending, beside `own_words`."""
-    return reword_proposal(store, proposal_id, actor=actor, place=place)
+    """Reword it with the configured model, and look for a check. It stays pending, beside `own_words`."""
+    return draft_proposal(store, proposal_id, actor=actor, place=place)
 
 
 routes = [

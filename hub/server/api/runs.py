@@ -57,6 +57,7 @@ class Selection(Camel, frozen=True):
     proposals: list[Seen]
     decision: Literal["approve", "reject"]
     reason: str | None = None
+    with_check: bool = False
 
 
 class Outcomes(Camel, frozen=True):
@@ -114,7 +115,7 @@ def decide_on_selection(
     seen = {proposal.id: proposal.digest for proposal in data.proposals}
     if data.decision == "reject":
         return Outcomes(reject_many(store, seen, data.reason, actor=actor))
-    return Outcomes(approve_many(store, seen, actor=actor, place=place))
+    return Outcomes(approve_many(store, seen, actor=actor, with_check=data.with_check, place=place))
 
 
 @get("/api/improve/proposals/low-risk", tags=["Runs"], sync_to_thread=True)

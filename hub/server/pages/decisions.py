@@ -11,6 +11,7 @@ from litestar.params import FromPath
 from hub.errors import HubError, Invalid, Refused
 from hub.home.projects import Place
 from hub.home.text import counted
+from hub.pipeline.intake.drafting import draft_proposal
 from hub.pipeline.intake.status import pipeline_status
 from hub.pipeline.review.bulk import approve_many, reject_many
 from hub.pipeline.review.changes import Changes
@@ -18,7 +19,6 @@ from hub.pipeline.review.decisions import approve, reject, reopen
 from hub.pipeline.review.edit import edit
 from hub.pipeline.review.merge import merge
 from hub.pipeline.review.queue import list_groups
-from hub.pipeline.review.rewording import reword_proposal
 from hub.pipeline.review.showing import accepted_reach
 from hub.pipeline.review.split import split
 from hub.pipeline.review.views import get_proposal, get_proposals
@@ -28,6 +28,8 @@ from hub.server.cards import card_context, count_held_back, read_changes, read_s
 from hub.server.forms import Form
 from hub.server.rendering import Page, WebRequest, back, is_swap, page, redirect, referring_query
 from hub.store.database import Store
+
+_WITH_CHECK = "with-check:"
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,7 @@ def _act(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
     """Do what the pressed button says, and return what to tell the reviewer."""
     store, actor, place = reviewer.store, reviewer.actor, reviewer.place
     digest = form.text("digest")
-    verb, _, rule = form.text("do").partition(":")
+    verb, rule, _ = _pressed(form)
     match verb:
         case "approve" | "apply" | "approve-apply" | "keep-both" | "replace":
             return _approve_and_apply(reviewer, proposal_id, form)
@@ -123,20 +125,28 @@ def _act(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
             edit(store, proposal_id, changes, actor=actor, digest=digest, place=place)
             return "Saved. Nothing is written until you approve it."
         case "draft":
-            view = reword_proposal(store, proposal_id, actor=actor, place=place)
+            view = draft_proposal(store, proposal_id, actor=actor, place=place)
             return view.drafting.get("fallback") or "Reworded. Compare it with your own words."
     raise _unknown(verb)
 
 
+def _pressed(form: Form) -> tuple[str, str, bool]:
+    """Return the button's verb, the rule that it names, and whether it also accepts the suggested check."""
+    button = form.text("do")
+    verb, _, rule = button.removeprefix(_WITH_CHECK).partition(":")
+    return verb, rule, button.startswith(_WITH_CHECK)
+
+
 def _approve_and_apply(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
     """Approve and apply a proposal. The buttons `approve` and `apply` each do only their half."""
-    verb, _, rule = form.text("do").partition(":")
+    verb, rule, with_check = _pressed(form)
     if verb != "apply":
         approve(
             reviewer.store,
             proposal_id,
             actor=reviewer.actor,
-            digest=form.text("digest"),
+            digest=form.text("digest_with_check" if with_check else "digest"),
+            with_check=with_check,
             update=rule or False,
             append=verb == "keep-both",
             confirm_global="confirm_global" in form,
@@ -146,7 +156,8 @@ def _approve_and_apply(reviewer: _Reviewer, proposal_id: str, form: Form) -> str
         return "Approved. Nothing is written until you apply it."
     applied = apply(reviewer.store, [proposal_id], actor=reviewer.actor, place=reviewer.place)
     applied.raise_first_failure()
-    return f"Applied to `{applied.outcomes[0].target_path}`."
+    done = "Applied with its check" if with_check else "Applied"
+    return f"{done} to `{applied.outcomes[0].target_path}`."
 
 
 def _changes(reviewer: _Reviewer, proposal_id: str, form: Form) -> Changes:
