@@ -62,7 +62,7 @@ class Rewording:
     check: list[Any]  # as the model offered it, still to be validated and tested
 
 
-def draft_rule(home: Home, model: Model, material: dict[str, str]) -> Rewording:
+def reword_rule(home: Home, model: Model, material: dict[str, str]) -> Rewording:
     """Have the model word a rule, or raise ModelFailed.
 
     The user's `prompt` replaces the instructions, and never the shape of the answer.

@@ -16,7 +16,7 @@ from hub.home.projects import Place
 from hub.home.text import folded
 from hub.inbox.finders import MODEL, SCAN, finder_of
 from hub.inbox.record import Capture
-from hub.judge.rewording import Rewording, ask_class, draft_rule
+from hub.judge.rewording import Rewording, ask_class, reword_rule
 from hub.language.wording import word_rule
 from hub.llm.asking import is_resting
 from hub.llm.models import Model, ModelFailed, configured_model
@@ -118,7 +118,7 @@ def _ask_for_wording(home: Home, view: ProposalView, on_demand: bool) -> _Answer
         missing = ModelFailed("no_model", "No rewording model is set", remedy)
         return _Answers(failure=missing if on_demand else None)
     try:
-        rewording = draft_rule(home, writer, _material(view))
+        rewording = reword_rule(home, writer, _material(view))
     except ModelFailed as error:
         return _Answers(failure=error)
     return _Answers(writer.name, rewording, rewording.issue_class)
