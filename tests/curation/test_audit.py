@@ -48,7 +48,7 @@ def test_repeats_are_split_by_delivery(chain, shop, clock):
 
 def test_the_fix_fits_the_failure(chain, shop, clock):
     cases = [
-        ("Prefer `just ship`.", ["--command", "make deploy"], True, {"enforce": "block", "commands": ["make deploy"]}),
+        ("Use pnpm here.", ["--command", "npm install"], True, {"enforce": "block", "commands": ["npm install"]}),
         ("Run the tests before git push.", ["--command", "git push"], True, {"needs_rewording": True}),
         ("Never skip cargo clippy.", [], True, {"needs_rewording": True}),
         ("Don't forget to run make lint.", [], True, {"needs_rewording": True}),

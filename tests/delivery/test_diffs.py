@@ -118,7 +118,7 @@ def test_a_home_adds_the_rules_in_force_for_this_project(chain, repo):
     assert ids() == ["L-mine", "L-print"]
     result = chain.spawn("check", cwd=repo, status=1, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "Left out 1 muted rule" in result.stdout
-    assert "unidiff" in result.stderr and "sqlmodel" not in result.stderr and "litestar" not in result.stderr
+    assert "hub.checks" in result.stderr and "sqlmodel" not in result.stderr and "litestar" not in result.stderr
     (repo / NOTES / "L-print.md").unlink()
     commit(repo, {})
     assert "[L-print]" in chain.run("check", "--base", "main", cwd=repo, status=1).stdout

@@ -1,6 +1,7 @@
 """Reads a diff from git, as the files that checks inspect.
 
-Names come from git's raw listing, since a patch quotes odd ones in ways that unidiff misreads. It gets only the hunks.
+Names come from git's raw listing, since a patch quotes odd ones. What is left is hunks without context, which are split
+here: unidiff would take a tenth of all the time that `chain check` may.
 """
 
 import os
@@ -8,8 +9,6 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
-
-from unidiff import PatchSet
 
 from hub.checks.touched import Passage, TouchedFile
 from hub.delivery.diffs.repository import Commit, empty_tree, git, git_line, read_blobs
@@ -166,13 +165,12 @@ def _touched(entry: Entry, passages: list[Passage]) -> list[TouchedFile]:
 
 
 def _passages(patch: bytes) -> list[Passage]:
-    _, start, hunks = patch.partition(b"\n@@ ")
-    if not start:
-        return []
-    text = _text(start + hunks).removesuffix("\n")
     passages = []
-    for hunk in PatchSet(f"--- old\n+++ new{text}\n")[0]:
-        before = "".join(line.value for line in hunk if line.is_removed)
-        after = "".join(line.value for line in hunk if line.is_added)
-        passages.append(Passage(before, after, hunk.target_start))
+    for hunk in _text(patch).split("\n@@ ")[1:]:
+        header, *lines = hunk.split("\n")
+        before = [f"{line[1:]}\n" for line in lines if line.startswith("-")]
+        after = [f"{line[1:]}\n" for line in lines if line.startswith("+")]
+        new_range = header.split()[1]  # `+12,3` in `-10,2 +12,3 @@`
+        start = int(new_range.partition(",")[0])
+        passages.append(Passage("".join(before), "".join(after), start))
     return passages
