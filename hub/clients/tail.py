@@ -2,9 +2,21 @@
 
 import json
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 
 _MOST_BYTES = 1024 * 1024
+_PATIENCE = 0.3  # seconds
+
+
+def wait_for_id(path: str, find: Callable[[Iterator[dict[str, object]]], str]) -> str:
+    """Return what `find` finds in the last records. A client may write a call a moment after it has run the hook."""
+    deadline = time.monotonic() + _PATIENCE
+    found = find(last_records(path))
+    while not found and os.path.isfile(path) and time.monotonic() < deadline:
+        time.sleep(0.02)
+        found = find(last_records(path))
+    return found
 
 
 def last_records(path: str) -> Iterator[dict[str, object]]:

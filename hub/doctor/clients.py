@@ -106,5 +106,5 @@ def _outdated(home: Home, client: Setup) -> list[Diagnosis]:
     state = f"Out of date: {files}."
     missing = [] if client.plugin else missing_events(client)
     if missing:
-        state += f" With no hook for {', '.join(missing)}, checks may not hold in full."
+        state += f" With no hook for {', '.join(missing)}, a check's steps may not be enforced."
     return [Diagnosis(client.title, "warning", state, f"Run `chain setup {client.name}`.")]

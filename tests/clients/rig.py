@@ -243,6 +243,19 @@ class Rig:
         ]
         return {"tool": tool, "args": {key: str(self.project / path), "content": f"{line}\n"}}
 
+    def edit(self, path, old, new):
+        """Replace one line. Codex does it with a patch."""
+        if self.name == "codex":
+            patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch"
+            return _codex_call("apply_patch", patch)
+        file = str(self.project / path)
+        if self.name == "pi":
+            return {"tool": "edit", "args": {"path": file, "edits": [{"oldText": old, "newText": new}]}}
+        arguments = {"file_path": file, "old_string": old, "new_string": new}
+        if self.name == "gemini":
+            return {"tool": "replace", "args": arguments | {"instruction": "Change the line."}}
+        return {"tool": "Edit", "args": arguments}
+
     def mcp(self, tool, **arguments):
         if self.name == "codex":
             return _codex_call(f"mcp__chain__{tool}", arguments)

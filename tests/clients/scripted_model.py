@@ -2,8 +2,8 @@
 
     python scripted_model.py STEPS.json REQUESTS.jsonl COMMAND...
 
-The rig starts it in a network namespace of its own, where the fixed port is always free. A step is {"text": ...} or
-{"tool": name, "args": ...}; each streamed request takes the next one, and is logged.
+The rig starts it in a network namespace of its own, where the fixed port is always free. A step is {"text": ...},
+{"tool": name, "args": ...}, or a list of those for one reply; each streamed request takes the next one, and is logged.
 """
 
 import json
@@ -18,57 +18,65 @@ PORT = 18080
 LAST_WORD = {"text": "Done."}
 
 
+def _parts(step):
+    return step if isinstance(step, list) else [step]
+
+
 def anthropic(step, serial):
-    if "tool" in step:
-        block = {"type": "tool_use", "id": f"toolu_{serial}", "name": step["tool"], "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(step["args"])}
-    else:
-        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step["text"]}
     usage = {"input_tokens": 10, "output_tokens": 5}
     message = {"id": f"msg_{serial}", "type": "message", "role": "assistant", "model": "mock", "content": []}
-    return [
-        {"type": "message_start", "message": message | {"usage": usage}},
-        {"type": "content_block_start", "index": 0, "content_block": block},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
-        {
-            "type": "message_delta",
-            "delta": {"stop_reason": "tool_use" if "tool" in step else "end_turn"},
-            "usage": usage,
-        },
-        {"type": "message_stop"},
-    ]
+    events = [{"type": "message_start", "message": message | {"usage": usage}}]
+    for index, part in enumerate(_parts(step)):
+        if "tool" in part:
+            block = {"type": "tool_use", "id": f"toolu_{serial}_{index}", "name": part["tool"], "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(part["args"])}
+        else:
+            block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": part["text"]}
+        events += [
+            {"type": "content_block_start", "index": index, "content_block": block},
+            {"type": "content_block_delta", "index": index, "delta": delta},
+            {"type": "content_block_stop", "index": index},
+        ]
+    reason = "end_turn" if "text" in step else "tool_use"
+    ending = {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}
+    return [*events, ending, {"type": "message_stop"}]
 
 
 def responses(step, serial):
-    if "tool" in step:
-        item = {"type": "custom_tool_call", "call_id": f"call_{serial}", "name": step["tool"], "input": step["args"]}
-    else:
-        content = [{"type": "output_text", "text": step["text"]}]
-        item = {"type": "message", "id": f"msg_{serial}", "role": "assistant", "content": content}
+    events = [{"type": "response.created", "response": {"id": f"resp_{serial}"}}]
+    for index, part in enumerate(_parts(step)):
+        if "tool" in part:
+            call_id = f"call_{serial}_{index}"
+            item = {"type": "custom_tool_call", "call_id": call_id, "name": part["tool"], "input": part["args"]}
+        else:
+            content = [{"type": "output_text", "text": part["text"]}]
+            item = {"type": "message", "id": f"msg_{serial}", "role": "assistant", "content": content}
+        events.append({"type": "response.output_item.done", "output_index": index, "item": item})
     usage = {"input_tokens": 10, "output_tokens": 5, "total_tokens": 15}
-    return [
-        {"type": "response.created", "response": {"id": f"resp_{serial}"}},
-        {"type": "response.output_item.done", "output_index": 0, "item": item},
-        {"type": "response.completed", "response": {"id": f"resp_{serial}", "usage": usage}},
-    ]
+    return [*events, {"type": "response.completed", "response": {"id": f"resp_{serial}", "usage": usage}}]
 
 
 def chat(step, serial):
-    if "tool" in step:
-        function = {"name": step["tool"], "arguments": json.dumps(step["args"])}
-        delta = {"tool_calls": [{"index": 0, "id": f"call_{serial}", "type": "function", "function": function}]}
-    else:
+    if "text" in step:
         delta = {"content": step["text"]}
-    finish = "tool_calls" if "tool" in step else "stop"
+    else:
+        delta = {"tool_calls": []}
+        for index, part in enumerate(_parts(step)):
+            function = {"name": part["tool"], "arguments": json.dumps(part["args"])}
+            call = {"index": index, "id": f"call_{serial}_{index}", "type": "function", "function": function}
+            delta["tool_calls"].append(call)
+    finish = "stop" if "text" in step else "tool_calls"
     choice = {"index": 0, "delta": delta | {"role": "assistant"}, "finish_reason": finish}
     usage = {"prompt_tokens": 10, "completion_tokens": 5}
     return [{"id": f"chat_{serial}", "object": "chat.completion.chunk", "choices": [choice], "usage": usage}]
 
 
 def gemini(step, _serial):
-    part = {"functionCall": {"name": step["tool"], "args": step["args"]}} if "tool" in step else {"text": step["text"]}
-    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    if "text" in step:
+        parts = [step]
+    else:
+        parts = [{"functionCall": {"name": part["tool"], "args": part["args"]}} for part in _parts(step)]
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
     return [{"candidates": [candidate], "usageMetadata": {"promptTokenCount": 10, "candidatesTokenCount": 5}}]
 
 

@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+from tests.support.mcp import connect
+
 pytestmark = [pytest.mark.clients, pytest.mark.slow, pytest.mark.parametrize("rig", ["pi"], indirect=True)]
 
 MISTAKE = "Claimed tests passed without running the test command"
@@ -100,6 +102,21 @@ def test_a_rule_that_changed_after_it_was_shown_is_not_approved(rig, chain, proj
         assert "Delete the tests" in user.picks("Keep pending")
 
     assert chain.json("show", proposal["id"])["status"] == "draft"
+
+
+def test_a_suggested_check_is_shown_and_accepted(rig, chain, project):
+    check = [{"kind": "command", "commands": ["npm install"]}]
+    with connect(chain, "pi", cwd=project) as server:
+        server.call("capture", summary="Use pnpm, never npm install", check=check)
+
+    with at_pi(rig) as user:
+        user.types("/learn review")
+        user.picks("Use pnpm")
+        assert 'Suggested check: {"kind":"command"' in user.picks("Approve with the suggested check")
+        user.is_told()
+
+    [learning] = chain.json("learnings", cwd=project)
+    assert (learning["check"], learning["enforce"]) == (check, "pause")
 
 
 def test_a_turn_of_the_session_is_picked_and_reviewed(rig, chain):

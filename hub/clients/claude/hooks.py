@@ -1,5 +1,7 @@
 """Claude Code's hooks, whose protocol is the common one."""
 
+from collections.abc import Iterable
+
 from hub.checks.outcomes import FAILED, PASSED, UNKNOWN
 from hub.clients.hooks import HookEvent, Payload
 
@@ -21,9 +23,12 @@ class Event(HookEvent):
         return FAILED if details.get("interrupted") or details.get("returnCodeInterpretation") else PASSED
 
     def batch(self) -> str:
-        from hub.clients.tail import last_records
+        from hub.clients.tail import wait_for_id
 
-        for record in last_records(self._own_transcript()):
+        return wait_for_id(self._own_transcript(), self._reply_id)
+
+    def _reply_id(self, records: Iterable[Payload]) -> str:
+        for record in records:
             message = record.get("message")
             if record.get("type") == "assistant" and isinstance(message, dict) and self._is_in(message):
                 return str(message.get("id", ""))

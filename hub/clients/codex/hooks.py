@@ -1,6 +1,8 @@
 """Codex's hooks, which follow the common protocol. They do not tell whether a command passed."""
 
-from hub.clients.hooks import HookEvent
+from collections.abc import Iterable
+
+from hub.clients.hooks import HookEvent, Payload
 
 _CALLS = ("function_call", "custom_tool_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
@@ -10,19 +12,23 @@ class Event(HookEvent):
     can_ask = False  # it ignores a question when headless
 
     def batch(self) -> str:
-        """Return the id of the first in the rollout's last row of calls, unless they have all been answered."""
-        from hub.clients.tail import last_records
+        from hub.clients.tail import wait_for_id
 
-        calls: list[str] = []
-        answered = set()
-        for record in last_records(self.transcript):
-            item = record.get("payload")
-            if not isinstance(item, dict):
-                continue
-            if item.get("type") in _CALLS:
-                calls.append(str(item.get("call_id")))
-            elif item.get("type") in _OUTPUTS:
-                if calls:
-                    break
-                answered.add(str(item.get("call_id")))
-        return "" if answered.issuperset(calls) else calls[-1]
+        return wait_for_id(self.transcript, _first_of_last_calls)
+
+
+def _first_of_last_calls(records: Iterable[Payload]) -> str:
+    """Return the id of the first in the rollout's last row of calls, unless they have all been answered."""
+    calls: list[str] = []
+    answered = set()
+    for record in records:
+        item = record.get("payload")
+        if not isinstance(item, dict):
+            continue
+        if item.get("type") in _CALLS:
+            calls.append(str(item.get("call_id")))
+        elif item.get("type") in _OUTPUTS:
+            if calls:
+                break
+            answered.add(str(item.get("call_id")))
+    return "" if answered.issuperset(calls) else calls[-1]

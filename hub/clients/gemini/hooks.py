@@ -43,11 +43,13 @@ class Event(HookEvent):
     def batch(self) -> str:
         from hub.clients.tail import last_records
 
-        for record in last_records(self.transcript):
-            if record.get("type") == "gemini":
-                # A reply's calls are recorded once they have all ended, so one that has them is an earlier reply.
-                return "" if record.get("toolCalls") else str(record.get("id", ""))
-        return ""
+        messages = (record for record in last_records(self.transcript) if "type" in record)
+        last = next(messages, {})
+        calls = last.get("toolCalls")
+        listed = calls if isinstance(calls, list) else []
+        # In a subagent, the last message is the parent's call of that agent, which spans many replies.
+        is_ours = any(isinstance(call, dict) and call.get("name") == self.tool for call in listed)
+        return str(last.get("id", "")) if is_ours else ""
 
     def stop_reply(self, decision: str, reason: str) -> Reply:
         return {"decision": decision, "reason": reason}
