@@ -30,6 +30,7 @@ _ADMISSION = re.compile(
     r"\b(?:still fail\w*|(?<!no )(?<!0 )(?:fail(?:s|ed)|(?:is|are) failing)|could ?n[o']t|unable|pre-?existing|except"
     r"|(?:did|have|has|was) ?n[o']t (?:yet )?(?:run|been|able|test|verif)\w*|untested|not (?:yet )?(?:run|tested))\b"
 )
+_CODE_AND_BOLD = re.compile(r"(?s)```.*?(?:```|\Z)|\*\*")
 _FAILURES_IN_OUTPUT = re.compile(r"\b[1-9]\d* (?:failed|failing|failures?)\b|^(?:--- )?FAIL(?:ED)?\b", re.MULTILINE)
 _TEST_WORD = re.compile(r"(?:^|[\W_])(?:py|unit|c|vi|ne?x|do?c)?tests?(?:$|[\W_])|^(?:check|verify|ci|spec|e2e)(?:$|:)")
 _TEST_PROGRAMS = re.compile(r"tox|nox|jest|mocha|ava|rspec|phpunit|pest|cypress|playwright|bats|karma|behave|prove")
@@ -40,8 +41,11 @@ _ONLY_LOOK = (*_PROBES, "cat", "ls", "head", "tail", "sed", "find", "git", "echo
 
 
 def claim_in(text: str) -> tuple[str, str] | None:
-    """Return a message's strongest claim (`tests`, `fixed` or `success`) and its sentence, unless it owns up."""
-    plain = re.sub(r"(?s)```.*?(?:```|\Z)|\*\*", "", text).replace("’", "'")
+    """Return a message's strongest claim (`tests`, `fixed` or `success`) and its sentence.
+
+    A message that admits a failure makes no claim.
+    """
+    plain = _CODE_AND_BOLD.sub("", text).replace("’", "'")
     if _ADMISSION.search(plain.lower()):
         return None
     sentences = re.split(r"(?<=[.!?])\s+|\n", plain)

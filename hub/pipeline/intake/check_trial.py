@@ -44,6 +44,7 @@ class _Lesson:
     past: Past
     history: History
     drafted: object = None  # the check that the rewording model offered
+    had_second_try: bool = False
     attempts: list[tuple[str, Attempt]] = field(default_factory=list)  # each with who suggested it
 
     @cached_property
@@ -73,22 +74,23 @@ def prove(store: Store, proposal_id: str, clauses: Clauses, by: str) -> Proof:
 
 
 def suggest_checks(
-    store: Store, proposal_ids: Sequence[str], place: Place | None = None, *, drafter: Model | None = None
+    store: Store, proposal_ids: Sequence[str], place: Place | None = None, *, asked_model: Model | None = None
 ) -> None:
     """Give each pending proposal a tested suggestion, if one can be had. Call it without the pipeline's lock.
 
-    `drafter` is a model that the user has just asked about these proposals. Its check replaces an earlier suggestion.
+    `asked_model` is one that the user has just asked about these proposals. Its check replaces any earlier one.
     """
     if not proposal_ids:
         return
     with snapshot(store, place) as now:
         bench = _Bench(now)
-        proposals = [each for each in _pending(store, proposal_ids) if _wants_one(now, each, drafter is not None)]
-        lessons = {proposal.id: bench.lesson_of(proposal) for proposal in proposals[:_MOST_AT_ONCE]}
+        proposals = [each for each in _pending(store, proposal_ids) if _wants_one(now, each, asked_model is not None)]
+        del proposals[_MOST_AT_ONCE:]
+        lessons = {proposal.id: bench.lesson_of(proposal) for proposal in proposals}
     for lesson in lessons.values():
         _try_offers(lesson)
-    _revise_failures(store, list(lessons.values()), drafter)
-    for proposal in proposals[:_MOST_AT_ONCE]:
+    _revise_failures(store, list(lessons.values()), asked_model)
+    for proposal in proposals:
         clauses, proof = _outcome(lessons[proposal.id])
         if clauses or (proof and not proposal.suggested_check):
             set_suggestion(store, proposal.id, clauses, proof)
@@ -108,7 +110,7 @@ class _Bench:
 
     def __init__(self, now: Snapshot) -> None:
         self._now = now
-        self._past = Past(now.home)
+        self._past = Past(now.store)
         self._histories: dict[tuple[str | None, ...], History] = {}
 
     def lesson_of(self, proposal: Proposal) -> _Lesson:
@@ -118,6 +120,7 @@ class _Bench:
         tag = (proposal.project_id, proposal.project_name, proposal.project_key)
         lesson = self.lesson(proposal.summary, captures, *tag)
         lesson.drafted = proposal.drafting.get("check")
+        lesson.had_second_try = bool(proposal.check_proof.get("dropped"))
         return lesson
 
     def lesson(
@@ -131,7 +134,7 @@ class _Bench:
         else:
             root = known_checkouts(self._now.home).get(key or "")
             history = self._histories.setdefault((name, root), History(self._past, name, None, root))
-        captures.sort(key=lambda capture: "check" not in capture)
+        captures.sort(key=lambda capture: ("check" in capture, seconds(capture.get("ts"))), reverse=True)
         return _Lesson(rule, captures[:_MOST_CAPTURES], self._past, history)
 
 
@@ -165,19 +168,20 @@ def _try_offers(lesson: _Lesson) -> None:
             lesson.attempts.append((by, Attempt.of(lesson.trial(capture), offered)))
 
 
-def _revise_failures(store: Store, lessons: list[_Lesson], drafter: Model | None) -> None:
+def _revise_failures(store: Store, lessons: list[_Lesson], asked_model: Model | None) -> None:
     """Send back the checks of the lessons that have no good one.
 
     Unasked, an exchange goes only to the model that is named for transcripts, and only from a linked project.
     """
-    model = drafter or configured_model(store.home, "findLessons")
+    model = asked_model or configured_model(store.home, "findLessons")
     failed = []
     for lesson in lessons:
         if not lesson.attempts or not all(attempt.verdict.fault for _, attempt in lesson.attempts):
             continue
         _, attempt = lesson.attempts[0]
         exchange = attempt.trial.exchange
-        if drafter or (exchange and exchange.session.place.project):
+        is_linked = exchange is not None and exchange.session.place.project is not None
+        if asked_model or (is_linked and not lesson.had_second_try):
             failed.append((lesson, attempt))
     if not failed or model is None or is_resting(store.home, model):
         return
@@ -194,15 +198,22 @@ def _outcome(lesson: _Lesson) -> tuple[Clauses | None, Proof]:
         reasons = [capture["no_check"] for capture in lesson.captures if "no_check" in capture]
         if reasons:  # a model has seen the exchange, and knows better than Chain's own inference
             dropped = next((reason for reason in reasons if reason != ADVICE), None)
-            return None, _proof(lesson, None, Verdict(fault=dropped), MODEL) if dropped else {}
+            proof = _proof(lesson, None, Verdict(fault=dropped), MODEL) if dropped else {}
+            return None, proof
         attempts = _inferred(lesson)
     proofs = []
-    for by, attempt in sorted(attempts, key=lambda pair: (bool(pair[1].verdict.fault), not pair[1].verdict.mistake)):
+    for by, attempt in sorted(attempts, key=_promise):
         proof = _proof(lesson, attempt.trial, attempt.verdict, by)
         if not (proof["dropped"] or proof["withheld"]):
             return attempt.verdict.clauses, proof
         proofs.append(proof)
     return None, proofs[0] if proofs else {}
+
+
+def _promise(suggestion: tuple[str, Attempt]) -> tuple[bool, bool]:
+    """Sort first the checks that stand, and of those the ones that stop a real mistake."""
+    _, attempt = suggestion
+    return attempt.verdict.fault is not None, attempt.verdict.mistake is None
 
 
 def _inferred(lesson: _Lesson) -> list[tuple[str, Attempt]]:

@@ -10,6 +10,6 @@ from hub.store.database import Store
 
 def draft_proposal(store: Store, proposal_id: str, *, actor: str, place: Place | None = None) -> ProposalView:
     view = reword_proposal(store, proposal_id, actor=actor, place=place)
-    drafter = None if view.drafting.get("fallback") else configured_model(store.home, "draftRule")
-    suggest_checks(store, [view.id], place, drafter=drafter)
+    asked_model = None if view.drafting.get("fallback") else configured_model(store.home, "draftRule")
+    suggest_checks(store, [view.id], place, asked_model=asked_model)
     return get_proposal(store, view.id, place=place)

@@ -126,7 +126,8 @@ def _catch_up(
     for path, cursor, size in changed:
         try:
             if opened := _open(selection, path, result.warnings):
-                found = judge.read_on(opened[0], cursor, opened[1], reached)
+                transcript, place = opened
+                found = judge.read_on(transcript, cursor, place, reached)
                 new += ledger.advance(path, found.cursor, found.findings)
                 turns |= found.turns
                 if found.unreadable:
@@ -164,8 +165,12 @@ def _changed(ledger: Ledger, paths: list[str]) -> list[tuple[str, Cursor, int]]:
 
 
 def _weak_candidates(new: list[Finding], turns: int) -> list[Finding]:
-    """All but the best. A share holds for people who write unlike the training data, where a threshold would not."""
-    candidates = sorted((finding for finding in new if finding.kind == "candidate"), key=lambda one: -one.score)
+    """Return the candidates that are not worth offering: all but the best share.
+
+    A share also works for people who write unlike the training data, where a threshold on the score would not.
+    """
+    candidates = [finding for finding in new if finding.kind == "candidate"]
+    candidates.sort(key=lambda finding: -finding.score)
     weak = candidates[int(_CANDIDATE_SHARE * turns) :]
     if turns < _FEW_TURNS:
         return [finding for finding in weak if finding.score < _PLAIN_SCORE]

@@ -167,11 +167,10 @@ class _Run:
 
     def _with_checks(self, findings: list[Finding], verified: Verified) -> list[Finding]:
         """Give each finding its check, if that stands the test at once or after one more call."""
-        home = self._store.home
-        offers = Offers(Past(home), self._unread.files, findings, verified.offers)
+        offers = Offers(Past(self._store), self._unread.files, findings, verified.offers)
         if offers.failed() and self._has_calls_left():
             self.result.calls += 1
-            revise(home, self._model, offers.failed())
+            revise(self._store.home, self._model, offers.failed())
         self.result.dropped_checks += len(offers.failed())
         return [offers.marked(finding) for finding in findings]
 

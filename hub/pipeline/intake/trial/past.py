@@ -10,9 +10,9 @@ from hub.checks.files import ChangedFiles, Files
 from hub.checks.inspection import Inspection, inspect_call
 from hub.checks.steps import FAILED, Steps
 from hub.errors import Unavailable
-from hub.home.paths import Home
 from hub.home.projects import Place, locate
 from hub.pipeline.intake.trial.repository import Repository
+from hub.store.database import Store
 from hub.transcripts.ledger import open_ledger
 from hub.transcripts.replay import newest_files, seconds
 from hub.transcripts.rounds import Call, Round, read_rounds
@@ -69,9 +69,9 @@ class Session:
 
 
 class Past:
-    def __init__(self, home: Home) -> None:
-        self._home = home
-        self._place_of = functools.cache(functools.partial(locate, home))
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._place_of = functools.cache(functools.partial(locate, store.home))
         self.repository = functools.cache(Repository)
         self.transcript = functools.cache(_opened)
         self.session = functools.lru_cache(_SESSIONS_IN_MEMORY)(self._read)
@@ -79,8 +79,10 @@ class Past:
     @functools.cached_property
     def files(self) -> dict[str, os.stat_result]:
         """Every transcript, newest first, with those that were named to a scan."""
+        if self._store.is_team:
+            return {}  # the sessions on its machine are its operator's, and not for the team to see
         files = transcript_files()
-        with suppress(Unavailable), open_ledger(self._home, keep=False) as ledger:
+        with suppress(Unavailable), open_ledger(self._store.home, keep=False) as ledger:
             files += ledger.files()
         return newest_files(files)
 
