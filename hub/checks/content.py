@@ -7,6 +7,10 @@ import time
 from hub.checks.searching import OutOfTime, search_lines
 from hub.checks.touched import Passage, TouchedFile
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 SECONDS_FOR_ONE = 0.2
 
 
@@ -18,30 +22,57 @@ class Line:
         self.number = None if start is None else start + index
 
 
+class _Stretch:
+    """Some of a passage's lines. Only those that match become a `Line`, since a large file has thousands."""
+
+    def __init__(self, passage: list[str], indexes: range, start: int | None) -> None:
+        self.passage = passage
+        self.indexes: Sequence[int] = indexes
+        self.start = start
+        self._lines: dict[int, Line] = {}
+
+    def line(self, index: int) -> Line:
+        """Return the same object each time, so that a line that two expressions match is one breach."""
+        return self._lines.setdefault(index, Line(self.passage, index, self.start))
+
+    def texts(self) -> list[str]:
+        return list(map(self.passage.__getitem__, self.indexes))
+
+
 class FileLines:
     """The lines that a file gains and loses. A line that only moves, or is indented anew, is neither."""
 
     def __init__(self, file: TouchedFile, *, is_arrival: bool) -> None:
         self._path = file.path
         self._comments: dict[int, set[int]] = {}  # by the identity of a passage's lines
-        before: list[Line] = []
-        after: list[Line] = []
+        self._added: list[_Stretch] = []
+        self._removed: list[_Stretch] = []
         for passage in file.passages:
             if is_arrival:
                 passage = Passage("", passage.after, passage.start)
             lost, gained = _differing(passage)
-            before += lost
-            after += gained
-        self.added = _lacking(after, before)
-        self.removed = _lacking(before, after)
+            self._removed.append(lost)
+            self._added.append(gained)
+        before = _texts(self._removed)
+        after = _texts(self._added)
+        _drop_counterparts(self._added, before)
+        _drop_counterparts(self._removed, after)
+
+    @property
+    def added(self) -> list[Line]:
+        return [stretch.line(index) for stretch in self._added for index in stretch.indexes]
+
+    @property
+    def removed(self) -> list[Line]:
+        return [stretch.line(index) for stretch in self._removed for index in stretch.indexes]
 
     def new_matches(self, expression: str, searcher: Searcher, *, comments: bool) -> list[Line]:
         """Return the added lines with a match, but for as many equal matches as the removed lines had."""
-        gained = self._matches(self.added, expression, searcher, comments)
+        gained = self._matches(self._added, expression, searcher, comments)
         if not gained:
             return []
         spare: dict[str, int] = {}
-        for _, text in self._matches(self.removed, expression, searcher, comments):
+        for _, text in self._matches(self._removed, expression, searcher, comments):
             spare[text] = spare.get(text, 0) + 1
         found = []
         for line, text in gained:
@@ -52,10 +83,10 @@ class FileLines:
         return found
 
     def _matches(
-        self, lines: list[Line], expression: str, searcher: Searcher, comments: bool
+        self, stretches: list[_Stretch], expression: str, searcher: Searcher, comments: bool
     ) -> list[tuple[Line, str]]:
-        found = searcher.search(expression, [line.text for line in lines])
-        matches = [(lines[index], text) for index, text in found]
+        found = searcher.search(expression, _texts(stretches))
+        matches = [(_line_at(stretches, at), text) for at, text in found]
         return [(line, text) for line, text in matches if comments or not self._is_comment(line)]
 
     def _is_comment(self, line: Line) -> bool:
@@ -94,7 +125,7 @@ def _lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-def _differing(passage: Passage) -> tuple[list[Line], list[Line]]:
+def _differing(passage: Passage) -> tuple[_Stretch, _Stretch]:
     """Return the lines before and after, without those that both start or end with."""
     before = _lines(passage.before)
     after = _lines(passage.after)
@@ -105,24 +136,40 @@ def _differing(passage: Passage) -> tuple[list[Line], list[Line]]:
     tail = 0
     while head + tail < shortest and before[-1 - tail] == after[-1 - tail]:
         tail += 1
-    lost = [Line(before, index, None) for index in range(head, len(before) - tail)]
-    gained = [Line(after, index, passage.start) for index in range(head, len(after) - tail)]
+    lost = _Stretch(before, range(head, len(before) - tail), None)
+    gained = _Stretch(after, range(head, len(after) - tail), passage.start)
     return lost, gained
 
 
-def _lacking(lines: list[Line], others: list[Line]) -> list[Line]:
-    """Return the lines that have no counterpart among the others."""
-    if not others:
-        return lines
+def _texts(stretches: list[_Stretch]) -> list[str]:
+    texts = []
+    for stretch in stretches:
+        texts += stretch.texts()
+    return texts
+
+
+def _line_at(stretches: list[_Stretch], at: int) -> Line:
+    """Return the line whose text has this place in `_texts`."""
+    for stretch in stretches:
+        if at < len(stretch.indexes):
+            return stretch.line(stretch.indexes[at])
+        at -= len(stretch.indexes)
+    raise IndexError(at)
+
+
+def _drop_counterparts(stretches: list[_Stretch], others: list[str]) -> None:
+    """Keep only the lines that have no counterpart among the others."""
+    if not others or not any(stretch.indexes for stretch in stretches):
+        return
     counts: dict[str, int] = {}
-    for line in others:
-        text = line.text.strip()
+    for text in map(str.strip, others):
         counts[text] = counts.get(text, 0) + 1
-    found = []
-    for line in lines:
-        text = line.text.strip()
-        if counts.get(text):
-            counts[text] -= 1
-        else:
-            found.append(line)
-    return found
+    for stretch in stretches:
+        kept = []
+        for index in stretch.indexes:
+            text = stretch.passage[index].strip()
+            if counts.get(text):
+                counts[text] -= 1
+            else:
+                kept.append(index)
+        stretch.indexes = kept

@@ -5,6 +5,7 @@ Both read the tree of Python's own parser, since no public module gives one. Nei
 
 import re
 import warnings
+from functools import lru_cache
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
@@ -39,6 +40,7 @@ def needles(expression: str) -> list[str]:
     return _needles(_tree(expression))
 
 
+@lru_cache(4096)
 def _tree(expression: str) -> Any:
     with warnings.catch_warnings(action="ignore"):
         return _parser.parse(expression)

@@ -7,8 +7,8 @@ key and its `Probe` admits the needle.
 from __future__ import annotations
 
 from hub.checks.check import COMMAND, CONTENT, FINISH, STEP, Check, Clause
-from hub.matching.commands import ANY_PROGRAM, Pattern, command_programs, pattern_needle, pattern_programs
 from hub.matching.globs import glob_key, glob_needle, path_keys
+from hub.matching.programs import ANY_PROGRAM, command_programs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +38,8 @@ def _clause_entries(clause: Clause) -> list[tuple[str, str]]:
 
 
 def _command_entries(patterns: list[str]) -> list[tuple[str, str]]:
+    from hub.matching.commands import Pattern, pattern_needle, pattern_programs
+
     entries = []
     for words in (Pattern(text).words for text in patterns):
         entries += [(_RUN + name, pattern_needle(words)) for name in pattern_programs(words)]

@@ -36,7 +36,10 @@ def _search(expression: str, lines: list[str]) -> list[tuple[int, str]]:
 
 def _search_here(expression: str, lines: list[str], seconds: float) -> list[tuple[int, str]] | None:
     """Search under a timer, or return None if this thread can have none."""
-    import signal
+    try:
+        import _signal as signal  # type: ignore[import-not-found]  # the module around it takes a millisecond to import
+    except ImportError:
+        import signal
 
     is_searching = True
 

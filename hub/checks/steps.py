@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from hub.checks.check import FINISH, STEP, Breach, Check, Clause
 from hub.checks.outcomes import FAILED, PASSED, UNKNOWN
-from hub.matching.commands import Pattern
-from hub.matching.shell import AND, PIPE
+from hub.matching.joints import AND, PIPE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -180,5 +179,9 @@ def _step_clauses(check: Check) -> list[tuple[str, Clause]]:
 
 
 def _places(texts: list[str], runs: list[Run]) -> set[int]:
+    if not runs:  # an edit's hook has no time to import what reads commands
+        return set()
+    from hub.matching.commands import Pattern
+
     patterns = [Pattern(text) for text in texts]
     return {place for place, run in enumerate(runs) if any(pattern.matches(run) for pattern in patterns)}

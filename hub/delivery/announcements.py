@@ -4,12 +4,12 @@ A capture that succeeded leaves a small file, and the next hook of that session 
 is a by-product: where it cannot be written, the capture stands without it.
 """
 
-import json
 import os
 
 from hub.home import layout
 from hub.home.clock import now
 from hub.home.files import names_in, read_bytes
+from hub.home.light import json
 from hub.home.paths import Home
 from hub.home.projects import Place
 from hub.home.text import one_line, printable, shorten

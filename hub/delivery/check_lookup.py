@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from hub.checks import levels
@@ -13,6 +12,7 @@ from hub.checks.keys import Probe
 from hub.delivery.choice import Filter
 from hub.delivery.lookup import COLUMNS, DeliveryRule, Table
 from hub.delivery.sites import Sites
+from hub.home.light import json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from hub.delivery.check_marks import mark_seen, seen_marks
@@ -10,6 +9,7 @@ from hub.delivery.lookup import Table, table_file
 from hub.delivery.sessions import short_hash
 from hub.errors import HubError
 from hub.home.files import names_in, read_bytes
+from hub.home.light import json
 from hub.home.paths import Home, repo_notes
 from hub.home.projects import Place
 from hub.home.text import one_line, printable, shorten

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from hub.delivery.log import note_failure
 from hub.delivery.sessions import open_locked, session_file
+from hub.home.light import json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,7 +10,6 @@ from hub.delivery.sessions import SessionMemory
 from hub.delivery.sites import table_shares
 from hub.home import layout
 from hub.home.files import read_disposable
-from hub.home.settings import settings_or_defaults
 from hub.matching.effects import CallEffects
 
 TYPE_CHECKING = False
@@ -77,6 +76,8 @@ def choose(
     `related` are rules with a score of their own. The order is: stale ones last, then score, priority, and votes with
     recency. Call it with the session entered.
     """
+    from hub.home.settings import settings_or_defaults  # most calls match nothing, and never come here
+
     settings = settings_or_defaults(table.home)
     most = settings["delivery.maxPerCall"]
     if session.id:

@@ -6,12 +6,12 @@ A hook only appends a line to the spool. `hub.delivery.usage` rolls the spool up
 from __future__ import annotations
 
 import fcntl
-import json
 import os
 
 from hub.home import layout
 from hub.home.clock import iso, now
 from hub.home.files import names_in
+from hub.home.light import json
 from hub.home.paths import Home
 
 TYPE_CHECKING = False

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from hub.home import layout
+from hub.home.light import json
 from hub.home.paths import Home, repo_notes
 from hub.home.projects import Place, linked_checkout, ruling_place
 
@@ -138,8 +138,8 @@ class Table:
     def patterns(self, kind: str, keys: Iterable[str], text: str = "") -> list[str]:
         """Return the patterns that are filed under these keys. With a `text`, only those whose needle it has."""
         rows = self.select(
-            "SELECT pattern FROM patterns WHERE kind = ? AND key IN (SELECT value FROM json_each(?))"
-            " AND (?3 = '' OR instr(?3, needle))",
+            "SELECT DISTINCT pattern FROM json_each(?2) AS wanted CROSS JOIN patterns"
+            " WHERE kind = ?1 AND patterns.key = wanted.value AND (?3 = '' OR instr(?3, needle))",
             kind,
             json.dumps(list(keys)),
             text.encode(errors="replace").decode(),

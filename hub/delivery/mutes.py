@@ -1,11 +1,10 @@
 """Learnings that the user has lifted on this machine for a while."""
 
-import re
-
 from hub.errors import Invalid
 from hub.home import layout
 from hub.home.clock import DAY, now
 from hub.home.files import read_disposable, write_json
+from hub.home.light import re
 from hub.home.paths import Home
 
 _UNITS = {"seconds": 1, "secs": 1, "minutes": 60, "mins": 60, "hours": 3600, "hrs": 3600, "days": DAY, "weeks": 7 * DAY}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import fcntl
-import json
 import os
 import time
 
@@ -11,6 +10,7 @@ from hub.delivery.log import open_creating
 from hub.home import layout
 from hub.home.clock import DAY, now
 from hub.home.files import names_in, remove
+from hub.home.light import json
 from hub.home.paths import Home
 
 TYPE_CHECKING = False

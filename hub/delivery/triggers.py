@@ -7,12 +7,9 @@ tests only the few patterns that could match. Raise `lookup.VERSION` with any ch
 from __future__ import annotations
 
 import os
-import re
-import unicodedata
-from functools import lru_cache
 
-from hub.home.text import name_key
-from hub.matching.commands import command_programs, pattern_needle, pattern_programs, pattern_words, words_match
+from hub.home.light import re
+from hub.home.text import composed, name_key
 from hub.matching.effects import absolute, project_paths
 from hub.matching.globs import (
     clean_glob,
@@ -26,6 +23,7 @@ from hub.matching.globs import (
     spellings,
     split_exclusions,
 )
+from hub.matching.programs import command_programs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +42,6 @@ _MOST_PATHS_IN_PROMPT = 50
 _MOST_TEXT = 200_000
 _MOST_FILES_READ = 3
 _BYTES_READ = 32 * 1024
-_tag_key = lru_cache(4096)(name_key)
 
 
 def filed(learning: Learning) -> Iterator[tuple[str, str, str, str]]:
@@ -57,14 +54,12 @@ def filed(learning: Learning) -> Iterator[tuple[str, str, str, str]]:
 def _rows(learning: Learning) -> Iterator[tuple[str, str, str, str]]:
     if learning.applies_to.paths:
         yield from _path_rows(learning.applies_to.paths)
-    for pattern in learning.applies_to.commands:
-        if words := pattern_words(pattern):
-            for name in pattern_programs(words):
-                yield COMMAND, name, pattern, pattern_needle(words)
+    if learning.applies_to.commands:
+        yield from _command_rows(learning.applies_to.commands)
     for symbol in map(clean_symbol, learning.applies_to.symbols):
         if words := re.findall(r"\w+", symbol):
             yield SYMBOL, words[-1], symbol, ""
-    for tag in map(_tag_key, learning.tags):
+    for tag in map(name_key, learning.tags):
         yield TAG, tag, tag, ""
     # An overlay is no part of its skill's file, so its lessons come along when the skill is loaded.
     if (learning.line_in or "").endswith("/OVERLAY.md") and learning.asset:
@@ -72,7 +67,7 @@ def _rows(learning: Learning) -> Iterator[tuple[str, str, str, str]]:
         yield SKILL, slug, slug, ""
 
 
-def in_call(table: Table, call: CallEffects, commands: Iterable[list[str]], paths: Iterable[str]) -> set[Match]:
+def in_call(table: Table, call: CallEffects, commands: list[list[str]], paths: Iterable[str]) -> set[Match]:
     """Return the triggers that a tool call sets off. `commands` and `paths` are its share in the table's project."""
     found = in_share(table, commands, paths)
     skills = [os.path.basename(os.path.dirname(path)) for path in call.viewed if path.endswith("/SKILL.md")]
@@ -85,7 +80,7 @@ def in_call(table: Table, call: CallEffects, commands: Iterable[list[str]], path
     return found
 
 
-def in_share(table: Table, commands: Iterable[list[str]], paths: Iterable[str]) -> set[Match]:
+def in_share(table: Table, commands: list[list[str]], paths: Iterable[str]) -> set[Match]:
     """Return the triggers that commands, and paths from the project's root, set off."""
     return command_matches(table, commands) | _path_matches(table, paths)
 
@@ -187,7 +182,20 @@ def _glob_specificity(glob: str) -> float:
 # Commands
 
 
-def command_matches(table: Table, commands: Iterable[list[str]]) -> set[Match]:
+def _command_rows(patterns: tuple[str, ...]) -> Iterator[tuple[str, str, str, str]]:
+    from hub.matching.commands import pattern_needle, pattern_programs, pattern_words
+
+    for pattern in patterns:
+        if words := pattern_words(pattern):
+            for name in pattern_programs(words):
+                yield COMMAND, name, pattern, pattern_needle(words)
+
+
+def command_matches(table: Table, commands: list[list[str]]) -> set[Match]:
+    if not commands:  # an edit's hook has no time to import what reads them
+        return set()
+    from hub.matching.commands import pattern_programs, pattern_words, words_match
+
     by_program: dict[str, list[list[str]]] = {}
     all_words: set[str] = set()
     for distinct in dict.fromkeys(map(tuple, commands)):
@@ -195,8 +203,6 @@ def command_matches(table: Table, commands: Iterable[list[str]]) -> set[Match]:
         all_words.update(words)
         for name in command_programs(words):
             by_program.setdefault(name, []).append(words)
-    if not by_program:
-        return set()
     found = set()
     for pattern in table.patterns(COMMAND, by_program, " ".join(all_words)):
         wanted = pattern_words(pattern)
@@ -218,7 +224,7 @@ def _commands_in_prompt(table: Table, words: list[str]) -> set[Match]:
 
 
 def clean_symbol(symbol: str) -> str:
-    return unicodedata.normalize("NFC", symbol).strip().removesuffix("()")
+    return composed(symbol).strip().removesuffix("()")
 
 
 def names_symbol(text: str, symbol: str) -> bool:
@@ -227,9 +233,16 @@ def names_symbol(text: str, symbol: str) -> bool:
 
 
 def _symbol_matches(table: Table, text: str) -> set[Match]:
-    text = unicodedata.normalize("NFC", text[:_MOST_TEXT])
-    symbols = table.patterns(SYMBOL, set(re.findall(r"\w+", text)))
+    text = composed(text[:_MOST_TEXT])
+    symbols = table.patterns(SYMBOL, _words_in(text))
     return {(SYMBOL, symbol) for symbol in symbols if symbol.isidentifier() or names_symbol(text, symbol)}
+
+
+def _words_in(text: str) -> set[str]:
+    if not text.isascii():
+        return set(re.findall(r"\w+", text))
+    blanks = {code: " " for code in range(128) if not f"_{chr(code)}".isidentifier()}
+    return set(text.translate(blanks).split())  # the same words, three times as fast
 
 
 def _opening(path: str) -> str:

@@ -1,9 +1,9 @@
 """Which repository or folder a path belongs to. It reads git's files, since starting git would double a capture."""
 
 import os
-import re
 
 from hub.home.files import read_bytes
+from hub.home.light import re
 from hub.home.paths import Home, is_within
 
 
@@ -76,11 +76,28 @@ def ancestors(folder: str) -> list[str]:
 
 def remote_key(url: str) -> str | None:
     """Return `host/path` in lower case, without scheme, credentials, port or `.git`; None for a local remote."""
+    host, path = _usual_remote(url) or _any_remote(url) or ("", "")
+    if not host:
+        return None
+    return f"{host}/{path.strip('/').lower().removesuffix('.git')}".lower()
+
+
+def _usual_remote(url: str) -> tuple[str, str] | None:
+    """Split the two commonest forms without an expression, which a hook has no time for."""
+    for start, separator in (("https://", "/"), ("git@", ":")):
+        host, _, path = url.removeprefix(start).partition(separator)
+        is_plain = host.replace(".", "").replace("-", "").isalnum() and "@" not in path and path[:1].isalnum()
+        if url.startswith(start) and is_plain:
+            return host, path
+    return None
+
+
+def _any_remote(url: str) -> tuple[str, str] | None:
     match = re.match(r"\w[\w+.-]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/(.+)|(?:[^/@]*@)?([^/:]+):(?!//)(.+)", url)
     if match is None:
         return None
     host, path = filter(None, match.groups())
-    return f"{host}/{path.strip('/').lower().removesuffix('.git')}".lower()
+    return host, path
 
 
 def _git_folder(root: str) -> str | None:

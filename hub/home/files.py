@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import errno
 import fcntl
-import json
 import os
 
 from hub.errors import Refused
+from hub.home.light import json
 
 TYPE_CHECKING = False  # importing `typing` would cost `capture` a tenth of its time
 if TYPE_CHECKING:

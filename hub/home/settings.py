@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import json
-import re
-
 from hub.errors import HubError, Invalid, Refused
 from hub.home import layout
 from hub.home.files import read_json, write_json
+from hub.home.light import json, re
 from hub.home.paths import Home, bundled
 
 TYPE_CHECKING = False

@@ -1,6 +1,6 @@
 """The few ways in which Chain compares and shows users' text."""
 
-import re
+from hub.home.light import re
 
 
 def is_text_list(value: object) -> bool:
@@ -28,6 +28,15 @@ def name_key(name: str) -> str:
 def slugify(text: str) -> str:
     """Return lower-case letters and digits joined by dashes: safe as one part of a path. May be empty."""
     return re.sub(r"[\W_]+", "-", folded(text))[:60].strip("-")
+
+
+def composed(text: str) -> str:
+    """Return the text in Unicode's composed form, so that both spellings of `café` are one."""
+    if text.isascii():
+        return text
+    import unicodedata
+
+    return unicodedata.normalize("NFC", text)
 
 
 def storable(text: str) -> str:

@@ -1,14 +1,12 @@
 """Command patterns: a program, other words in their order, and options anywhere. docs/checks.md has the rules."""
 
-import re
-
+from hub.home.light import re
 from hub.matching.arguments import Arguments, bare_path
-from hub.matching.programs import is_option, is_subcommand, option_name, program, subcommand_places, usual_option
+from hub.matching.programs import ANY_PROGRAM, is_option, is_subcommand, program, subcommand_places, usual_option
 from hub.matching.runs import Form, Run, commands_run, is_setting, preamble_length
 
-__all__ = ["Pattern", "command_matches", "commands_run", "option_name", "pattern_words", "program", "words_match"]
+__all__ = ["Pattern", "command_matches", "commands_run", "pattern_words", "program", "words_match"]
 
-ANY_PROGRAM = "*"
 # `\*` and `\|` are hidden behind these while a word is split.
 _STAR, _BAR = "\1", "\2"
 
@@ -92,10 +90,6 @@ def pattern_programs(wanted: list[str]) -> list[str]:
     if any("*" in name for name in names):
         return [ANY_PROGRAM]
     return list(dict.fromkeys(names))
-
-
-def command_programs(words: list[str]) -> list[str]:
-    return [program(words[0]), ANY_PROGRAM]
 
 
 def pattern_needle(wanted: list[str]) -> str:

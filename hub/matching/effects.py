@@ -6,11 +6,12 @@ import os
 
 from hub.matching.changes import Edit, FileChange, patch_changes
 from hub.matching.programs import folders_entered, program
-from hub.matching.runs import Run, read_runs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
+
+    from hub.matching.runs import Run
 
 _PRINTERS = frozenset(("echo", "printf", "export", "which", "chain"))
 _VIEWERS = frozenset(("cat", "head", "tail", "less", "more", "nl", "bat", "sed", "awk"))
@@ -48,6 +49,8 @@ class CallEffects:
 
     def acting_in(self, holds: Callable[[str], bool]) -> CallEffects:
         """Return the call as one project sees it: commands whose folder it does not hold match no pattern."""
+        from hub.matching.runs import Run
+
         call = CallEffects()
         vars(call).update(vars(self))
         call.runs = [run if holds(run.folder) else Run(run.command) for run in self.runs]
@@ -87,6 +90,8 @@ def patch_paths(patch: str, cwd: str) -> list[str]:
 
 def shell_call(line: str, cwd: str, *, powershell: bool = False) -> CallEffects:
     """Return the effects of a shell line. PowerShell is read as far as its words allow."""
+    from hub.matching.runs import read_runs  # the hook of an editing tool has no time for the shell's reader
+
     call = CallEffects()
     call.line = call.text = line
     call.runs = read_runs(line, powershell=powershell)

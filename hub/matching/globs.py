@@ -4,9 +4,14 @@ Notes come from repositories and other tools, so a glob must not be able to stal
 wcmatch's expressions backtrack; here each wildcard commits to its earliest fit, which is never the wrong choice.
 """
 
-import re
-import unicodedata
-from collections.abc import Iterable
+from __future__ import annotations
+
+from hub.home.light import re
+from hub.home.text import composed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 MOST_SPELLINGS = 256
 _MOST_SEGMENTS = 40
@@ -95,8 +100,11 @@ def spelling_matches(glob: str, path: str) -> bool:
         return f"{path}/".startswith(start)
     if glob == f"**{end}" and end.startswith("/"):
         return f"/{path}".endswith(end)
-    if glob == f"**/*{end}" and "/" not in end:
-        return path.endswith(end)
+    if "/" not in end and glob == f"{start}**/*{end}" and start[-1:] in ("", "/"):
+        return path.startswith(start) and path[len(start) :].endswith(end)
+    if glob == f"{start}*{end}":
+        rest = path.removeprefix(start)
+        return path.startswith(start) and rest.endswith(end) and "/" not in rest.removesuffix(end)
     return re.match(_spelling_regex(glob), path) is not None
 
 
@@ -136,7 +144,7 @@ def _piece_regex(piece: str, end: str) -> str:
 
 
 def clean_path(path: str) -> str:
-    parts = unicodedata.normalize("NFC", path).replace("\\", "/").split("/")
+    parts = composed(path).replace("\\", "/").split("/")
     return "/".join(part for part in parts if part not in ("", "."))
 
 

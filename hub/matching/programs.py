@@ -3,6 +3,7 @@
 The lists are strings of words, split when a program is met, because a hook has no time to build them all.
 """
 
+ANY_PROGRAM = "*"
 _PROGRAM_ENDINGS = (".exe", ".cmd", ".bat", ".phar")
 
 
@@ -94,6 +95,11 @@ def program(word: str) -> str:
     """Return the program's name without its folder, or an ending such as `.exe`."""
     name = word.rpartition("/")[2]
     return name.rpartition(".")[0] if name.endswith(_PROGRAM_ENDINGS) else name
+
+
+def command_programs(words: list[str]) -> list[str]:
+    """Return the names under which the patterns that a command may fit are filed."""
+    return [program(words[0]), ANY_PROGRAM]
 
 
 def option_name(word: str) -> str:

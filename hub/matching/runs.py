@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from hub.matching.printing import printed
+from hub.matching.joints import AND, OR, PIPE, THEN
 from hub.matching.programs import program
 from hub.matching.runners import launched, runs_its_input, script_argument
-from hub.matching.shell import AND, OR, PIPE, THEN, Command, split_commands
+from hub.matching.shell import Command, split_commands
 
 _KEYWORDS = frozenset(("!", "{", "if", "then", "elif", "else", "while", "until", "do"))
 _POWERSHELLS = ("pwsh", "powershell")
@@ -123,6 +123,8 @@ class _Script:
 
     def _output(self, run: Run) -> str | None:
         if run.words:
+            from hub.matching.printing import printed
+
             return printed(run.words, run.input)
         if not run.command.writes:
             return None

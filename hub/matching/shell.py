@@ -1,23 +1,22 @@
 """Finds the simple commands in a shell line, without running or expanding anything.
 
 It accepts any text, in linear time. `shlex` knows neither substitutions nor here-documents, and the full parsers take
-longer to import than a hook may run.
+longer to import than a hook may run. Even `re` is spared for the usual line.
 """
 
-import re
-
-# How a command is joined to the next. A line break counts as `THEN`.
-AND, OR, THEN, PIPE, BACKGROUND = "&&", "||", ";", "|", "&"
+from hub.home.light import re
+from hub.matching.joints import PIPE, THEN
 
 _DEEPEST = 40
 _DEEPEST_DOCUMENT = 3
 _MOST_MEMBERS = 200
-_SEPARATOR = re.compile(r"&&|\|\||\|&|[;&|()\n]")
+_SEPARATORS = ("&&", "||", "|&", ";", "&", "|", "(", ")", "\n")
 _JOINTS = {"\n": THEN, "|&": PIPE}
-_BLANKS = re.compile(r"(?:[ \t\r]|\\\n)+")
-_REDIRECTION = re.compile(r"<<<|<<-|&>>|<<|>>|&>|>&|<&|>\||<>|<|>")
-_PLAIN = re.compile(r"[^ \t\r\n;&|()<>'\"`$\\]+")
-_PLAIN_IN_QUOTES = re.compile(r"(?:[^\"`$\\]+|\\(?![\"`$\\\n]|\Z))+")  # a backslash escapes only these
+_BLANKS = (" ", "\t", "\r", "\\\n")
+_REDIRECTIONS = ("<<<", "<<-", "&>>", "<<", ">>", "&>", ">&", "<&", ">|", "<>", "<", ">")
+_ENDS_PLAIN = frozenset(" \t\r\n;&|()<>'\"`$\\")
+_ENDS_PLAIN_IN_QUOTES = frozenset('"`$\\')
+_ESCAPED_IN_QUOTES = ('\\"', "\\`", "\\$", "\\\\", "\\\n")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"'}
 
 
@@ -107,17 +106,17 @@ class _Reader:
                 break
             if self._skip_filler() or self._read_redirection(state):
                 continue
-            if separator := _SEPARATOR.match(self.text, self.at):
-                self.at = separator.end()
-                self._separate(state, separator[0])
+            if separator := self._sign(_SEPARATORS):
+                self.at += len(separator)
+                self._separate(state, separator)
             else:
                 self._read_argument(state)
         self._finish(state, THEN)
 
     def _skip_filler(self) -> bool:
         """Pass over blanks, a comment or arithmetic, and return whether there was any."""
-        if blanks := _BLANKS.match(self.text, self.at):
-            self.at = blanks.end()
+        if blank := self._sign(_BLANKS):
+            self.at += len(blank)
             return True
         if self._sees("#"):
             self._skip_to("\n")
@@ -162,11 +161,10 @@ class _Reader:
         if self._sees("<(", ">("):
             self._substitute(2, ")", state.depth)
             return True
-        found = _REDIRECTION.match(self.text, self.at)
-        if not found:
+        sign = self._sign(_REDIRECTIONS)
+        if not sign:
             return False
-        sign = found[0]
-        self.at = found.end()
+        self.at += len(sign)
         while self._sees(" ", "\t"):
             self.at += 1
         is_escaped = self._sees("\\")
@@ -194,9 +192,8 @@ class _Reader:
         parts: list[str] = []
         is_quoted = False
         while self.at < len(self.text):
-            if plain := _PLAIN.match(self.text, self.at):
-                parts.append(plain[0])
-                self.at = plain.end()
+            if plain := self._read_until(_ENDS_PLAIN):
+                parts.append(plain)
             elif self._sees('"'):
                 is_quoted = True
                 parts.append(self._read_double_quotes(closer, depth))
@@ -217,9 +214,11 @@ class _Reader:
         parts = []
         self.at += 1
         while self.at < len(self.text):
-            if plain := _PLAIN_IN_QUOTES.match(self.text, self.at):
-                parts.append(plain[0])
-                self.at = plain.end()
+            if plain := self._read_until(_ENDS_PLAIN_IN_QUOTES):
+                parts.append(plain)
+            elif self._sees("\\") and not self._sees(*_ESCAPED_IN_QUOTES):
+                parts.append("\\")
+                self.at += 1
             elif self._sees('"'):
                 self.at += 1
                 break
@@ -309,6 +308,20 @@ class _Reader:
             reader.at = special.start()
             reader._read_special(depth)
         self.commands += reader.commands
+
+    def _read_until(self, stops: frozenset[str]) -> str:
+        text = self.text
+        start = end = self.at
+        while end < len(text) and text[end] not in stops:
+            end += 1
+        self.at = end
+        return text[start:end]
+
+    def _sign(self, signs: tuple[str, ...]) -> str:
+        """Return the first of the signs that stands here, if any."""
+        if not self.text.startswith(signs, self.at):
+            return ""
+        return next(sign for sign in signs if self.text.startswith(sign, self.at))
 
     def _sees(self, *starts: str) -> bool:
         return self.text.startswith(starts, self.at)

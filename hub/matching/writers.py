@@ -1,7 +1,5 @@
 """The changes that a shell command makes to files, with the paths as it spells them."""
 
-import re
-
 from hub.matching.changes import REMOVED, FileChange, diff_changes, moved, patch_changes
 from hub.matching.globs import expand_braces
 from hub.matching.programs import is_option, program, subcommand_places
@@ -207,8 +205,13 @@ def _transfer(name: str, source: str, target: str, *, is_folder: bool) -> list[F
     return changes
 
 
+def _says_in_place(option: str) -> bool:
+    letters = option.removeprefix("-").lstrip("0123456789Enprsuwlaz")  # those that may be joined before the `i`
+    return option.startswith("--in-place") or letters.startswith("i")
+
+
 def _in_place(name: str, words: _Words) -> list[FileChange]:
-    if not any(re.match(r"--in-place|-[0-9Enprsuwlaz]*i", option) for option in words.options):
+    if not any(map(_says_in_place, words.options)):
         return []
     operands = [word for word in words.operands if word]  # macOS wants `-i ''`
     scripts = words.values_of("-e", "-E" if name == "perl" else "--expression")

@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 
 from hub.clients.calls import read_call
 from hub.language.suggested_scope import suggest_scope
-from hub.matching.commands import command_matches, command_programs, commands_run, pattern_programs, pattern_words
+from hub.matching.commands import command_matches, pattern_programs, pattern_words
 from hub.matching.effects import patch_paths, project_paths, shell_call
 from hub.matching.globs import clean_glob, clean_path, glob_key, glob_needle, matching_paths, path_keys, path_matches
+from hub.matching.programs import command_programs
+from hub.matching.runs import commands_run
 from hub.matching.scope import Scope
 
 

@@ -1,0 +1,3 @@
+"""How a command is joined to the next. A line break counts as `THEN`."""
+
+AND, OR, THEN, PIPE, BACKGROUND = "&&", "||", ";", "|", "&"
