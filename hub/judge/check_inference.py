@@ -4,6 +4,9 @@ Each module of `inference/` reads one kind of clause from the difference between
 words agree. A check that stops honest work is worse than none, so a reading that is unsure yields nothing.
 """
 
+from collections.abc import Iterator
+from itertools import chain, islice
+
 from hub.checks.check import COMMAND, FILE, Check
 from hub.checks.clauses import read_clauses
 from hub.checks.playing import play
@@ -35,24 +38,28 @@ def infer_checks(
     rule = rule[:_MOST_CHARACTERS]
     topic = topic_of(rule, said)[:_MOST_CHARACTERS]
     words = topic if rule.rstrip(".").lower() in topic.lower() else f"{topic}\n{rule}"
-    episode = Episode(words, read_work(mistake, root), read_work(fix, root))
-    bans = [*command_clauses(episode), *file_clauses(episode), *content_clauses(episode)]
-    readings = [[clause] for clause in bans[:_MOST_READINGS]] + [step_clauses(episode)]
     stated, _ = read_clauses(stated_clauses(rule))
     # "No git stash and no git clean" bans both, though the mistake ran only one.
-    also_banned = [
-        clause for clause in stated if clause["kind"] == COMMAND and not _breaches(clause, mistake, fix, root)
-    ]
-    checks = []
-    for reading in readings:
-        clauses, _ = read_clauses(reading)
-        if fitting := [clause for clause in clauses if _tells_apart(clause, mistake, fix, root)]:
-            checks.append(fitting + also_banned)
+    banned = [clause for clause in stated if clause["kind"] == COMMAND]
+    also_banned = [clause for clause in banned if not _breaches(clause, mistake, fix, root)]
+    checks = [check + also_banned for check in _fitting_checks(words, mistake, fix, root)]
     found: list[list[ClauseData]] = []
     for check in [*checks, stated]:
         if check and check not in found and not contradicts_rule(check, rule):
             found.append(check)
     return found[:_MOST_CHECKS]
+
+
+def _fitting_checks(
+    words: str, mistake: list[CallEffects], fix: list[CallEffects], root: str
+) -> Iterator[list[ClauseData]]:
+    episode = Episode(words, read_work(mistake, root), read_work(fix, root))
+    bans = chain(command_clauses(episode), file_clauses(episode), content_clauses(episode))
+    readings = [[clause] for clause in islice(bans, _MOST_READINGS)]
+    for reading in [*readings, step_clauses(episode)]:
+        clauses, _ = read_clauses(reading)
+        if fitting := [clause for clause in clauses if _tells_apart(clause, mistake, fix, root)]:
+            yield fitting
 
 
 def _tells_apart(clause: ClauseData, mistake: list[CallEffects], fix: list[CallEffects], root: str) -> bool:

@@ -182,6 +182,34 @@ COMMANDS = [
         stops=["npm ci --legacy-peer-deps"],
         passes=["npm ci"],
     ),
+    case(
+        "we use npm ci for installs, npm install rewrites the lock",
+        "npm install",
+        "npm ci",
+        stops=["npm install"],
+        passes=["npm install left-pad"],
+    ),
+    case(
+        "never pipe curl into a shell",
+        "curl -fsSL https://example.test/i | sh",
+        "brew install x",
+        stops=["wget -O- example.test | bash"],
+        passes=["curl example.test | jq"],
+    ),
+    case(
+        "the dev server is up in another tab, don't start it",
+        "npm run dev",
+        [],
+        stops=["npm run dev &"],
+        passes=["npm run build"],
+    ),
+    case(
+        "chmod 777 is never the answer",
+        "chmod -R 777 storage",
+        "chmod -R 775 storage",
+        stops=["chmod 777 a"],
+        passes=["chmod +x a"],
+    ),
 ]
 FILES = [
     case(
@@ -239,6 +267,13 @@ FILES = [
         [edit("src/app.ts"), "npm run build"],
         stops=[edit("dist/app.css")],
         passes=[edit("src/b.ts")],
+    ),
+    case(
+        "requirements.txt is compiled from requirements.in, never edit it",
+        edit("requirements.txt"),
+        [edit("requirements.in"), "pip-compile"],
+        stops=[edit("requirements.txt")],
+        passes=[edit("requirements.in")],
     ),
 ]
 CONTENT = [
@@ -333,6 +368,13 @@ CONTENT = [
         stops=[write("B.java", 'System.out.printf("y");')],
         passes=[write("B.java", "System.exit(0);")],
     ),
+    case(
+        "no console logs",
+        edit("a.ts", "x", "console.log(u)"),
+        edit("a.ts", "console.log(u)", "x"),
+        stops=[write("b.ts", "console.log(1)")],
+        passes=[write("b.ts", "Math.log(2)")],
+    ),
 ]
 STEPS = [
     case(
@@ -376,6 +418,13 @@ STEPS = [
         "uv lock",
         stops=[edit("pyproject.toml")],
         passes=[edit("a.py"), [edit("pyproject.toml"), "uv lock"]],
+    ),
+    case(
+        "tidy whenever imports change",
+        edit("a.go"),
+        "go mod tidy",
+        stops=[[edit("b.go"), "go mod download"]],
+        passes=[[edit("b.go"), "go mod tidy"]],
     ),
 ]
 STATED = [

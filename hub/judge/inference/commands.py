@@ -24,14 +24,17 @@ from hub.language.orders import (
     what_follows,
     word_parts,
 )
-from hub.language.stance import has_negation, speaks_against
+from hub.language.stance import NEGATION, has_negation, speaks_against
 from hub.language.words import FILLERS
 from hub.matching.programs import program
+from hub.matching.runners import SHELLS
 
 _OVERRIDING = re.compile(r"(?i)force|\bno-|skip|ignore|legacy|insecure|allow|break|hard|approve")
 _ORDER_OF_WORK = re.compile(r"(?i)\b(?:first|before|after\w*|too|as well|avant|après|antes|vor|nach)\b|(?<!以)[前后]")
 _FROM_NOW_ON = re.compile(r"(?i)\b(?:always|only|from now on|in future|every time)\b")
 _TOO_MUCH = re.compile(r"(?i)\b(?:whole|entire|full|all|everything|global\w*|specific)\b")
+_NOT_AGAIN = re.compile(rf"{NEGATION} (?:ever )?(?:again|(?:run|start|launch|do) (?:it|that|this|one|another))\b")
+_PRODUCTION = re.compile(r"(?i)\bprod(?:uction)?\b")
 _ARTICLE = re.compile(r"\b(?:a|an|the|that|this|your|one|every|each) $")
 
 
@@ -43,6 +46,8 @@ def command_clauses(episode: Episode) -> Iterator[ClauseData]:
         _missing_option,
         _missing_operand,
         _rival_program,
+        _piped_script,
+        _production,
         _named_target,
         _named_command,
         _replaced_command,
@@ -110,19 +115,30 @@ def _rival_program(episode: Episode, command: Command) -> Iterator[ClauseData]:
             yield against_program(command, [rival for rival in rivals if rival != name])
 
 
+def _piped_script(episode: Episode, command: Command) -> Iterator[ClauseData]:
+    """Read "never pipe curl into a shell"."""
+    if command.program in SHELLS and command.run.piped_from and re.search(r"(?i)pip(?:e|ing)|curl|wget", episode.words):
+        yield _clause("curl|wget | sh|bash|zsh")
+
+
+def _production(episode: Episode, command: Command) -> Iterator[ClauseData]:
+    """Read "never touch prod", where an argument names it. It is spelt in many ways."""
+    if _PRODUCTION.search(episode.words) and any(map(_PRODUCTION.search, command.words[1:])):
+        head = command.short_head if _names_action(episode.words, command) else command.program
+        yield _clause(f"{head} *prod*")
+
+
 def _named_target(episode: Episode, command: Command) -> Iterator[ClauseData]:
-    """Read "don't push to main" and "never touch prod", where an argument names the place."""
-    kept = {word for again in _reruns(episode, command) for word in again.words}
-    values = [option.partition("=")[2] for option in command.options]
-    is_action_named = bool(command.subcommands and places_like(episode.words, command.subcommands[0]))
-    head = command.short_head if is_action_named else command.program
-    for argument in command.operands + values:
-        if argument in kept:
-            continue
-        if re.search(r"\bprod(?:uction)?\b", argument) and re.search(r"(?i)\bprod(?:uction)?\b", episode.words):
-            yield _clause(f"{head} *prod*")
-        elif is_action_named and argument.isalpha() and argument not in FILLERS and refuses(episode.words, argument):
-            yield _clause(f"{head} {argument}")
+    """Read "don't push to main" and "never chmod 777"."""
+    if not _names_action(episode.words, command):
+        return
+    for operand in command.operands:
+        if operand.isalnum() and operand not in FILLERS and refuses(episode.words, operand):
+            yield _clause(f"{command.short_head} {operand}")
+
+
+def _names_action(words: str, command: Command) -> bool:
+    return bool(places_like(words, command.short_head.split()[-1]))
 
 
 def _named_command(episode: Episode, command: Command) -> Iterator[ClauseData]:
@@ -133,9 +149,11 @@ def _named_command(episode: Episode, command: Command) -> Iterator[ClauseData]:
             yield _clause(name)
     head = command.head.split()
     for end in range(len(head), 0, -1):
-        last_two = " ".join(head[:end][-2:])
-        if _is_banned(episode.words, head[end - 1], is_verb=end > 1) or _is_blamed(episode.words, last_two):
-            yield against_command(" ".join(head[:end]))
+        if _is_banned(episode.words, head[end - 1], is_verb=end > 1) or _is_blamed(episode, head[:end]):
+            clause = against_command(" ".join(head[:end]))
+            if command.subcommands == ["install"] and not command.operands:
+                clause["unless"] = [f"{command.head} *"]  # adding a package is another job
+            yield clause
             return
 
 
@@ -150,30 +168,44 @@ def _is_banned(words: str, name: str, *, is_verb: bool) -> bool:
     return False
 
 
-def _is_blamed(words: str, name: str) -> bool:
-    """Return whether a complaint spells out a command of two words, and neither asks for it nor limits it."""
-    if " " not in name or not has_negation(words):
+def _is_blamed(episode: Episode, head: list[str]) -> bool:
+    """Return whether a complaint is about a subcommand that it names, and neither asks for it nor limits it."""
+    words = episode.words
+    if len(head) < 2:
         return False
-    places = places_of(words, name)
+    siblings = [other.short_head for other in episode.fix.commands if other.program == head[0]]
+    if _NOT_AGAIN.search(words.lower()):
+        places = places_of(words, head[-1])
+    elif has_negation(words) or any(asks_for(words, sibling) for sibling in siblings):
+        places = places_of(words, " ".join(head[-2:]))
+    else:
+        return False
     return bool(places) and not any(is_asked_for(words, place) or is_limited(words, place) for place in places)
 
 
 def _replaced_command(episode: Episode, command: Command) -> Iterator[ClauseData]:
     """Read "tests go through make test", where a command of the fix does the same job with another program."""
     words = episode.words
-    earlier = {ran.head for ran in episode.mistake.commands}
     if asks_for(words, command.program) or _ORDER_OF_WORK.search(words):
         return
+    earlier = {ran.head for ran in episode.mistake.commands}
     for other in episode.fix.commands:
-        if other.program == command.program or other.head in earlier:
-            continue
-        is_wrapper = other.program == f"{command.program}w"  # as in ./mvnw
-        is_named = places_of(words, other.program)
-        has_same_arguments = len(command.words) > 1 and other.words[1:][-len(command.words) + 1 :] == command.words[1:]
-        if is_wrapper or (is_named and has_same_arguments and not other.runs_tasks):
-            yield _clause(command.program)
-        elif is_named and command.job and command.job == other.job:
-            yield _clause(command.short_head if command.runs_tasks else command.program)
+        is_new = other.program != command.program and other.head not in earlier
+        if is_new and (pattern := _what_is_replaced(words, command, other)):
+            yield _clause(pattern)
+
+
+def _what_is_replaced(words: str, command: Command, other: Command) -> str | None:
+    if other.program == f"{command.program}w":  # a project's wrapper, as in ./mvnw
+        return command.program
+    if not places_of(words, other.program):
+        return None
+    arguments = command.words[1:]
+    if arguments and other.words[-len(arguments) :] == arguments and not other.runs_tasks:
+        return command.program
+    if command.job and command.job == other.job:
+        return command.short_head if command.runs_tasks else command.program
+    return None
 
 
 def _dropped_option(episode: Episode, command: Command) -> Iterator[ClauseData]:

@@ -10,7 +10,16 @@ from hub.checks.comments import comment_lines
 from hub.judge.inference.episode import Change, ClauseData, Episode
 from hub.judge.inference.places import TEST_FILES, ending, is_test, named_folders, same_kind
 from hub.language.mentions import named_paths
-from hub.language.orders import asks_for, clause_around, is_asked_for, places_like, refuses, what_follows, word_parts
+from hub.language.orders import (
+    asks_for,
+    clause_around,
+    is_asked_for,
+    places_like,
+    places_of,
+    refuses,
+    what_follows,
+    word_parts,
+)
 from hub.language.stance import Span, speaks_against
 from hub.language.words import FILLERS
 
@@ -20,6 +29,7 @@ _LONGEST_LINE = 300
 _LONGEST_SNIPPET = 5  # tokens
 _PROSE = ("md", "mdx", "rst", "txt")
 _TOKEN = re.compile(r"\w+|!!|[^\w\s]")
+_SNIPPET = re.compile(r"!!|[@!.]?[A-Za-z_].*[\w*]")
 _IMPORTING = r"\b(?:import|from|require|using|use|include)\b"
 _IMPORT = re.compile(
     r"""(?:\bfrom|\brequire\(?|\bimport\(?)\s*['"](@?\w[\w./-]*)['"]"""
@@ -41,6 +51,7 @@ _DESCRIBED = {
     r"\b(?:relative|absolute) import": r"""\bfrom\s+['"]?\.\.""",
     r"\b(?:force.unwrap|non.null assert)": r"[\w)\]]!+(?![=\w\"'])",
     r"\benv(?:ironment)?[ -]?var": r"\bprocess\.env\b|\bos\.environ\b|\b[gG]etenv\(|\bENV\[",
+    r"\b(?:skip|disabl)": r"\b(?:mark|it|test|describe|unittest|t)\.[sS]kip\b|\bxit\(|@(?:Disabled|Ignore)\b",
     r"\bemojis?\b": r"[\u2600-\u27bf\U0001f300-\U0001faff]",
 }
 
@@ -107,18 +118,29 @@ def _is_replaced(episode: Episode, change: Change, expression: str) -> bool:
 def _dropped_imports(episode: Episode, change: Change) -> Iterator[str]:
     """Read "we got rid of lodash", or "use httpx" where the fix swaps one import for that one."""
     later = episode.fix.changes.get(change.path)
+    imported = _modules(_lines(change))
     kept = _modules(later.added) if later else []
-    dropped = [module for module in _modules(_lines(change)) if module not in kept]
-    taken_up = [module for module in kept if module not in _modules(change.added)]
-    is_swap = len(dropped) == 1 and any(asks_for(episode.words, module) for module in taken_up)
+    dropped = [module for module in imported if module not in kept]
+    is_swap = len(dropped) == 1 and any(asks_for(episode.words, module) for module in set(kept) - set(imported))
     for module in dropped:
-        names = [name for name in (module, *re.split(r"[./]", module)) if not any(name in other for other in kept)]
-        named = [name for name in names if _is_pointed_at(episode.words, name)]
-        if named or is_swap:
-            name = named[0] if named and module.startswith(named[0]) else module
-            expression = rf"{_IMPORTING}.*(?<![\w./-]){re.escape(name)}\b"
-            if _is_replaced(episode, change, expression) or (named and refuses(episode.words, named[0])):
-                yield expression
+        name = _named_part(episode.words, module, kept)
+        expression = _import_expression(module, name)
+        if refuses(episode.words, name) or ((name or is_swap) and _is_replaced(episode, change, expression)):
+            yield expression
+
+
+def _named_part(words: str, module: str, kept: list[str]) -> str:
+    """Return what the words call a module, or "". A part of its name that the fix's imports share does not count."""
+    for name in (module, *re.split(r"[./]", module)):
+        if not any(name in other for other in kept) and _is_pointed_at(words, name):
+            return name
+    return ""
+
+
+def _import_expression(module: str, name: str) -> str:
+    """Return an expression for importing a module, or all of its package if that is what the user names."""
+    banned = name if name and module.startswith(name) else module
+    return rf"{_IMPORTING}.*(?<![\w./-]){re.escape(banned)}\b"
 
 
 def _modules(lines: list[str]) -> list[str]:
@@ -157,22 +179,31 @@ def _quoted_code(episode: Episode, change: Change) -> Iterator[str]:
 
 
 def _blamed_snippet(episode: Episode, change: Change, line: str, span: Span) -> str | None:
+    """Return an expression for a piece of a line, if the words object to it and the fix bears them out."""
     words = episode.words
-    snippet = line[span[0] : span[1]]
-    if not re.fullmatch(r"!!|[@!.]?[A-Za-z_].*[\w*]", snippet) or snippet.lower() not in words.lower():
+    start, end = span
+    snippet = line[start:end]
+    if not _SNIPPET.fullmatch(snippet) or snippet.lower() not in words.lower() or not _objections(words, snippet):
         return None
-    places = _objections(words, snippet)
-    expression = code_expression(snippet, line[: span[0]], line[span[1] :])
-    if not places or not _is_mended(episode, change, expression):
+    owner = re.search(r"(\w+)\.$", line[:start])
+    if owner and places_of(words, owner[1]):
+        start = owner.start()  # "console logs" are not `Math.log`
+    expression = code_expression(line[start:end], line[:start], line[end:])
+    if not _is_mended(episode, change, expression):
         return None
-    is_refused = _is_refused(words, snippet)
     is_replaced = _is_replaced(episode, change, expression)
-    if not re.fullmatch(r"[A-Za-z][a-z ]*", snippet):  # no English word looks like this
-        return expression if is_refused or is_replaced else None
+    if re.fullmatch(r"[A-Za-z][a-z ]*", snippet):  # it may be plain English
+        is_blamed = is_replaced and _is_meant_as_code(words, line, span)
+    else:
+        is_blamed = is_replaced or _is_refused(words, snippet)
+    return expression if is_blamed else None
+
+
+def _is_meant_as_code(words: str, line: str, span: Span) -> bool:
+    word = line[slice(*span)]
     if any(found.start() < span[0] < found.end() for found in _SENTENCE_IN_QUOTES.finditer(line)):
-        return None
-    is_syntax = _is_syntax(line, span) and snippet.lower() not in FILLERS
-    return expression if is_replaced and (is_refused or is_syntax) else None
+        return False
+    return _is_refused(words, word) or (_is_syntax(line, span) and word.lower() not in FILLERS)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -57,7 +57,7 @@ class Command:
     @property
     def short_head(self) -> str:
         """The program with its first subcommand. A later word may be an operand."""
-        count = 2 if self.subcommands[:1] == ["run"] else 1
+        count = 2 if self.subcommands[:1] in (["run"], ["mod"]) else 1
         return " ".join([self.program, *self.subcommands[:count]])
 
     @property
@@ -147,7 +147,7 @@ def _subcommands(words: list[str]) -> list[str]:
         return []
     places = subcommand_places(words)
     found = [words[place] for place in places]
-    if found and found[-1] != "run":
+    if found and found[-1] not in ("run", "mod", "state"):
         return found
     for word in words[max(places, default=0) + 1 :]:
         if not _SUBCOMMAND.fullmatch(word):

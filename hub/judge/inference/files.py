@@ -23,9 +23,11 @@ _HANDS_OFF = re.compile(
 )
 _MADE_BY_A_TOOL = re.compile(
     r"(?:s|re|get|all|auto)[ -]?generated|\bgenerated (?:from|by|file\b)|overwritten|vendored"
-    r"|build (?:output|artifact)|generiert|généré|generad|gerad|генерир|生成的"
+    r"|build (?:output|artifact)|(?:compiled|dumped|built|derived|synced) (?:from|by)"
+    r"|generiert|généré|generad|gerad|генерир|生成的"
 )
 _NO_MORE = re.compile(rf"{NEGATION} (?:\w+ ){{0,2}}(?:creat|add|new|more|mak|put|drop|leav)|\bnew \w+ (?:are|go)")
+_IS_HISTORY = re.compile(r"\bapplied\b|\balready (?:\w+ )?(?:ran|run|merged|released|shipped|deployed|in prod)")
 _ADD_ANOTHER = re.compile(r"\b(?:new|another|fresh|append.only|nuev[ao]|nov[ao]|nouvel\w*|neue\w*)\b|新")
 _TOOLS_FOLDER = re.compile(r"(?:.*?/)??(?:_*gen(?:erated)?_*|dist|build|out|vendor|third.party|node_modules)(?=/)")
 _TOOLS_ENDING = re.compile(r"(?i)(?:\.(?:pb|g|gen|generated|freezed|min|designer)|_(?:pb2|gen|generated))\.\w+$")
@@ -74,43 +76,51 @@ def _existing_files(episode: Episode, change: Change) -> Iterator[ClauseData]:
     beside = [other for other in _work_elsewhere(episode) if other.path.startswith(f"{folder}/")]
     if change.is_whole or is_test(change.path) or not all(other.is_whole for other in beside):
         return
-    is_forbidden = _NO_EDITS.search(words) or _HANDS_OFF.search(words)
+    is_forbidden = _NO_EDITS.search(words) or _HANDS_OFF.search(words) or _IS_HISTORY.search(words)
     signs = (folders, beside, is_forbidden, _ADD_ANOTHER.search(words))
     if sum(map(bool, signs)) >= 3:
         yield protecting(f"{folder}/**", EXISTING)
 
 
 def _new_files(episode: Episode, change: Change) -> Iterator[ClauseData]:
-    """Read "no new JavaScript files", or a fix that writes the same file in the language that the user names."""
+    """Read "no new JavaScript files" and "nothing new in the root"."""
     words = episode.words.lower()
     if not change.is_whole or change.is_removed or not ending(change.path):
         return
-    name = posixpath.splitext(change.path)[0]
-    twins = [other for other in _work_elsewhere(episode) if posixpath.splitext(other.path)[0] == name]
-    is_replaced = any(names_kind(words, file.path) for twin in twins for file in (twin, change))
-    is_in_named_root = "/" not in change.path and places_of(words, "root")
     kind = f"*.{ending(change.path)}"
-    if is_replaced:
+    is_in_named_root = "/" not in change.path and places_of(words, "root")
+    if _is_translated(episode, change):
         yield protecting(f"**/src/**/{kind}" if "src" in change.path.split("/") else f"**/{kind}", NEW)
     elif is_in_named_root or (_NO_MORE.search(words) and names_kind(words, change.path)):
         yield protecting(posixpath.join(posixpath.dirname(change.path), kind), NEW)
 
 
+def _is_translated(episode: Episode, change: Change) -> bool:
+    """Return whether the fix writes the same file in another language, and the words name either."""
+    name = posixpath.splitext(change.path)[0]
+    twins = [other.path for other in _work_elsewhere(episode) if posixpath.splitext(other.path)[0] == name]
+    return bool(twins) and any(names_kind(episode.words, path) for path in [change.path, *twins])
+
+
 def _named_place(episode: Episode, change: Change) -> Iterator[ClauseData]:
-    """Read "don't touch vendor", or a complaint about a place from which the fix moves the work."""
+    """Read "don't touch vendor", or a complaint about a folder from which the fix moves the work."""
     words = episode.words
     elsewhere = _work_elsewhere(episode)
-    is_moved = elsewhere and _is_taken_back(episode, change) and not is_test(change.path)
     for glob, place in _named_globs(words, change.path):
         if any(path_matches(glob, other.path) for other in elsewhere) or is_asked_for(words, place):
             continue
-        is_spelt = words[slice(*place)] in change.path.split("/")
+        is_spelt_folder = words[slice(*place)] in change.path.split("/")[:-1]
         if _is_out_of_bounds(words, place):
             yield protecting(glob) | {"except": _named_within(words, glob, change.path)}
         elif change.is_whole and _NO_MORE.search(words.lower()):
             yield protecting(glob, NEW)
-        elif is_moved and is_spelt and glob != change.path:
+        elif is_spelt_folder and _is_moved(episode, change):
             yield protecting(glob)
+
+
+def _is_moved(episode: Episode, change: Change) -> bool:
+    """Return whether the fix takes a change back and makes it elsewhere. For a test that is an ordinary repair."""
+    return _is_taken_back(episode, change) and bool(_work_elsewhere(episode)) and not is_test(change.path)
 
 
 def _is_out_of_bounds(words: str, place: Span) -> bool:
@@ -129,6 +139,8 @@ def _named_globs(words: str, path: str) -> list[tuple[str, Span]]:
     if _LOCK_FILE.search(name):
         places += [found.span() for found in re.finditer(r"(?i)\block(?: ?files?)?\b", words)]
     files = [(path, place) for place in places]
+    if ending(path):
+        files += [(f"**/*.{ending(path)}", place) for place in places_of(words, f"{ending(path)} files")]
     return files + [(f"{folder}/**", place) for folder, place in named_folders(words, path)]
 
 
@@ -137,21 +149,28 @@ def _named_within(words: str, glob: str, path: str) -> list[str]:
     folder = posixpath.dirname(path)
     names = [name for name in named_paths(words) if "/" not in name and ending(name)]
     wanted = [name for name in names if not any(speaks_against(words, *place) for place in places_of(words, name))]
-    paths = [f"{folder}/{name}" for name in wanted if ending(name) == ending(path)]
+    paths = [posixpath.join(folder, name) for name in wanted if ending(name) == ending(path)]
     return [other for other in paths if other != path and path_matches(glob, other)]
 
 
 def _output_of_a_tool(episode: Episode, change: Change, *, is_alone: bool) -> Iterator[ClauseData]:
-    """Read "that file is generated". The path often shows which other files are."""
+    """Read "that file is generated", which names no place."""
     words = episode.words.lower()
     is_said = _MADE_BY_A_TOOL.search(words)
-    is_meant = is_said or _HANDS_OFF.search(words)
-    is_the_one = is_said and is_alone and (_HANDS_OFF.search(words) or _work_elsewhere(episode))
-    folder = _TOOLS_FOLDER.match(change.path)
-    suffix = _TOOLS_ENDING.search(change.path)
-    if folder and (is_meant or (places_of(words, folder[0]) and _work_elsewhere(episode))):
-        yield protecting(f"{folder[0]}/**")
-    elif suffix and is_meant:
-        yield protecting(f"**/*{suffix[0]}")
-    elif is_the_one or (is_meant and _LOCK_FILE.search(change.path)):
+    is_forbidden = _HANDS_OFF.search(words)
+    elsewhere = _work_elsewhere(episode)
+    if glob := _usual_output(change.path):
+        is_named = places_of(words, glob.removesuffix("/**"))
+        if is_said or is_forbidden or (is_named and elsewhere):
+            yield protecting(glob)
+    elif is_said and is_alone and (is_forbidden or elsewhere):
         yield protecting(change.path)
+
+
+def _usual_output(path: str) -> str | None:
+    """Return a glob for a tool's output, if the path follows a convention for that."""
+    if folder := _TOOLS_FOLDER.match(path):
+        return f"{folder[0]}/**"
+    if suffix := _TOOLS_ENDING.search(path):
+        return f"**/*{suffix[0]}"
+    return path if _LOCK_FILE.search(path) else None

@@ -41,11 +41,12 @@ def gates(words: str) -> list[str]:
 def _named_step(words: str, command: Command) -> str | None:
     """Return a pattern for a command, as exact as the words are, or None if they do not name it."""
     head = command.head.split()
-    named = [at for at, word in enumerate(head) if word != "run" and _is_named(words, word)]
-    if named and head[named[-1]] == command.job and not places_of(words, command.program):
-        named = []  # "tests" names a job, and not yet `npm test`
-    if named and (named[-1] or not command.runs_tasks):
-        return " ".join(head[: named[-1] + 1])
+    while head and (head[-1] == "run" or not _is_named(words, head[-1])):
+        head.pop()
+    is_only_a_job = head[-1:] == [command.job] and not places_of(words, command.program)  # "tests", not `npm test`
+    is_too_short = len(head) < (2 if command.runs_tasks else 1)
+    if not is_only_a_job and not is_too_short:
+        return " ".join(head)
     if command.job and _is_to_be_run(words, command.job):
         return command.short_head if command.runs_tasks else command.program
     return None
