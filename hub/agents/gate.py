@@ -4,10 +4,10 @@ A guard rail against an eager agent, not a sandbox: one that writes a script to 
 """
 
 import os
-import re
 
 from hub.clients.registry import CLIENTS
 from hub.home import layout
+from hub.home.light import re
 from hub.home.paths import Home, user_config_file
 from hub.matching.effects import CallEffects
 from hub.matching.programs import option_name, program

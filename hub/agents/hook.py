@@ -41,12 +41,16 @@ def answer(home: Home, event: HookEvent) -> Reply:
         return _gate_reply(event, decision)
     if not has_home or event.moment is None:
         return {}
-    place = locate(home, event.cwd)
+    _note_in_session(home, event)
+    return _serve(home, locate(home, event.cwd), event, call)
+
+
+def _note_in_session(home: Home, event: HookEvent) -> None:
+    """Record what later calls need to know, whether or not the table can be read."""
     if event.moment == PROMPT and not event.is_subagent and not _is_own_prompt(event):
         begin_turn(home, event.session)
     if event.moment == BEFORE_TOOL and event.tool in _CAPTURING_TOOLS:
         _note_caller(home, event)
-    return _serve(home, place, event, call)
 
 
 def _serve(home: Home, place: Place, event: HookEvent, call: CallEffects) -> Reply:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 import time
@@ -10,6 +9,7 @@ import time
 from hub.clients.hooks import read_event
 from hub.delivery.log import note_failure
 from hub.errors import Invalid
+from hub.home.light import json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ def _read_until_whole(descriptor: int) -> Payload:
 
 def _parsed(data: bytes | bytearray) -> Payload:
     try:
-        payload = json.loads(data.decode("utf-8-sig", "replace"))
+        payload = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         payload = None
     if not isinstance(payload, dict):

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import os
 
-from hub.checks.outcomes import UNKNOWN
 from hub.clients.registry import CLIENTS
 from hub.home.text import storable
+from hub.matching.outcomes import UNKNOWN
 
 START = "start"
 COMPACTING = "compacting"

@@ -1,9 +1,15 @@
 """The end of a transcript that is still being written, read quickly enough for a hook."""
 
-import json
+from __future__ import annotations
+
 import os
 import time
-from collections.abc import Callable, Iterator
+
+from hub.home.light import json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
 
 _MOST_BYTES = 1024 * 1024
 _PATIENCE = 0.3  # seconds

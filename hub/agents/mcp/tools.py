@@ -97,7 +97,7 @@ class Tools:
             scope["check"] = clauses
         saved = capture(self._home, given | scope | caller.origin, None if hub_wide else caller.place)
         self._announce(caller, summary, saved["summary"])
-        reply = {"id": saved["id"], "project": saved.get("repo_hint"), "message": _SAVED}
+        reply: Reply = {"id": saved["id"], "project": saved.get("repo_hint"), "message": _SAVED}
         problems = [str(fault) for fault in faults]
         if clauses and "check" not in saved:
             problems.append("`check` is too long, or holds what looks like a secret.")

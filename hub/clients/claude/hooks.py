@@ -1,9 +1,13 @@
 """Claude Code's hooks, whose protocol is the common one."""
 
-from collections.abc import Iterable
+from __future__ import annotations
 
-from hub.checks.outcomes import FAILED, PASSED, UNKNOWN
 from hub.clients.hooks import HookEvent, Payload
+from hub.matching.outcomes import FAILED, PASSED, UNKNOWN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 
 class Event(HookEvent):

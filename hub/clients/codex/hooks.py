@@ -1,8 +1,12 @@
 """Codex's hooks, which follow the common protocol. They do not tell whether a command passed."""
 
-from collections.abc import Iterable
+from __future__ import annotations
 
 from hub.clients.hooks import HookEvent, Payload
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 _CALLS = ("function_call", "custom_tool_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")

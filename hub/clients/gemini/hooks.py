@@ -1,7 +1,7 @@
 """Gemini CLI's hooks."""
 
-from hub.checks.outcomes import FAILED, PASSED, UNKNOWN
 from hub.clients.hooks import AFTER_TOOL, BEFORE_TOOL, FINISH, PROMPT, START, HookEvent, Payload, Reply
+from hub.matching.outcomes import FAILED, PASSED, UNKNOWN
 
 _MOMENTS = {
     "SessionStart": START,

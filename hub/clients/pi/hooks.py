@@ -1,7 +1,7 @@
 """Pi has no command hooks. Chain's `extension.js` passes on its events and carries out these replies."""
 
-from hub.checks.outcomes import FAILED, PASSED, UNKNOWN
 from hub.clients.hooks import AFTER_TOOL, BEFORE_TOOL, FINISH, PROMPT, START, HookEvent, Payload, Reply
+from hub.matching.outcomes import FAILED, PASSED, UNKNOWN
 
 _MOMENTS = {
     "session_start": START,

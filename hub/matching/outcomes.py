@@ -1,0 +1,3 @@
+"""How a tool call ended, as far as its client tells."""
+
+PASSED, FAILED, UNKNOWN = "passed", "failed", "unknown"
