@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from hub.checks.check import FINISH, STEP, Breach, Check, Clause
-from hub.checks.outcomes import FAILED, PASSED, UNKNOWN
 from hub.matching.joints import AND, PIPE
+from hub.matching.outcomes import FAILED, PASSED, UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

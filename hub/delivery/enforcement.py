@@ -6,13 +6,13 @@ import os
 
 from hub.checks import levels
 from hub.checks.check import STEP, Breach
-from hub.checks.outcomes import UNKNOWN
 from hub.delivery.check_lookup import CheckedRule, Finding, in_force, inspections, rules_for, rules_named
 from hub.delivery.check_state import CheckState
 from hub.delivery.log import record
 from hub.delivery.sessions import short_hash
 from hub.delivery.sites import Sites
 from hub.delivery.verdicts import Caller, Verdict
+from hub.matching.outcomes import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

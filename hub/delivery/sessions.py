@@ -43,12 +43,13 @@ class SessionMemory:
         if self._file:
             self._descriptor = open_locked(self._file)
             oldest = now() - self._lifetime if self._lifetime else 0
+            content = os.read(self._descriptor, os.fstat(self._descriptor).st_size)
             try:
-                started, shown = json.loads(os.read(self._descriptor, os.fstat(self._descriptor).st_size))
+                started, shown = json.loads(content or b"[false, {}]")
                 self.shown = {key: (at, capped) for key, (at, capped) in shown.items() if at > oldest}
                 self.started = bool(started)
             except (ValueError, TypeError, AttributeError):
-                pass  # new, or damaged: the worst that follows is a repeat
+                pass  # damaged: the worst that follows is a repeat
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:

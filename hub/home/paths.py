@@ -3,10 +3,10 @@
 Paths are plain strings here, because `capture` and `hook` have no time to import pathlib.
 """
 
-import json
 import os
 
 from hub.home import layout
+from hub.home.light import json
 
 
 class Home:

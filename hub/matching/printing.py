@@ -1,7 +1,6 @@
 """What a command prints, where its words tell: `echo`, `printf`, and `cat` or `tee` of a known input."""
 
-import re
-
+from hub.home.light import re
 from hub.matching.programs import program
 from hub.matching.shell import unescaped
 

@@ -115,8 +115,10 @@ class _Reader:
 
     def _skip_filler(self) -> bool:
         """Pass over blanks, a comment or arithmetic, and return whether there was any."""
-        if blank := self._sign(_BLANKS):
-            self.at += len(blank)
+        start = self.at
+        while self.text.startswith(_BLANKS, self.at):
+            self.at += 2 if self.text[self.at] == "\\" else 1
+        if self.at > start:
             return True
         if self._sees("#"):
             self._skip_to("\n")

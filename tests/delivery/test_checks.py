@@ -310,6 +310,19 @@ def test_a_refusal_of_a_huge_call_stays_short(chain, agent):
     assert agent.attempt(line) is None
 
 
+def test_a_tool_hook_loads_only_what_it_needs(chain, agent):
+    def imported():
+        payload = agent.payload("before", tool_input={"command": 'cd web && npm i "left-pad"'})
+        env = agent.env | {"PYTHONPROFILEIMPORTTIME": "1"}
+        lines = chain.spawn("hook", "claude", stdin=payload, env=env).stderr.partition(" hub\n")[2].splitlines()
+        return {line.rpartition("|")[2].strip() for line in lines}
+
+    add_note(chain, "Use pnpm", commands=["npm i"])
+    assert not imported() & {"json", "re", "hub.checks"}
+    rule(chain, NO_NPM)
+    assert imported() & {"json", "re", "hub.checks"} == {"hub.checks"}
+
+
 def doctor(chain):
     return " ".join(chain.run("doctor", status=None).stdout.split())
 

@@ -1,3 +1,0 @@
-"""How a tool call ended, as far as its client tells."""
-
-PASSED, FAILED, UNKNOWN = "passed", "failed", "unknown"
