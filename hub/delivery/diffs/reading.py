@@ -59,11 +59,7 @@ def commit_files(root: str, commit: Commit) -> list[TouchedFile]:
 
 def read_diff(root: str, *sides: str, env: Mapping[str, str] | None = None) -> Diff:
     """Read `git diff` for these sides: two commits, `--cached` and a commit, or a commit and so the working tree."""
-    patches = _patches(git(root, "diff", *_LISTING, *_PATCH, *sides, "--", env=env))
-    if hidden := _hidden_by_attributes(root, patches):
-        paths = [f":(literal){path}" for entry in hidden for path in (entry.moved_from, entry.path) if path]
-        shown = _patches(git(root, "diff", *_LISTING, *_PATCH, "--text", *sides, "--", *paths, env=env))
-        patches |= {entry: patch for entry, patch in shown.items() if entry in hidden and b"\0" not in patch}
+    patches = _read_patches(root, sides, env)
     diff = Diff(list(patches), [], is_on_disk=len(sides) == 1)
     # A file that moves to where a rule holds brings all its lines, which its patch does not show.
     whole = _whole_passages(root, diff, [entry for entry in patches if entry.moved_from and entry.is_plain])
@@ -108,6 +104,15 @@ def with_untracked(root: str) -> Iterator[dict[str, str]]:
             lines = b"".join(start + name + b"\0" for name in names)
             git(root, "update-index", "-z", "--add", "--replace", "--index-info", stdin=lines, env=env)
         yield env
+
+
+def _read_patches(root: str, sides: tuple[str, ...], env: Mapping[str, str] | None) -> dict[Entry, bytes]:
+    patches = _patches(git(root, "diff", *_LISTING, *_PATCH, *sides, "--", env=env))
+    if hidden := _hidden_by_attributes(root, patches):
+        paths = [f":(literal){path}" for entry in hidden for path in (entry.moved_from, entry.path) if path]
+        shown = _patches(git(root, "diff", *_LISTING, *_PATCH, "--text", *sides, "--", *paths, env=env))
+        patches |= {entry: patch for entry, patch in shown.items() if entry in hidden and b"\0" not in patch}
+    return patches
 
 
 def _listing(output: bytes) -> tuple[list[Entry], bytes]:

@@ -1,7 +1,6 @@
 """A verdict as text, as rows, as GitHub's annotations and as SARIF. Each escapes users' text in its own way."""
 
 import os
-from urllib.parse import quote
 
 from hub import __version__
 from hub.checks.wording import describe_breach
@@ -114,6 +113,8 @@ def _sarif_rule(rule: Learning) -> dict[str, object]:
 
 
 def _sarif_result(violation: Violation) -> dict[str, object]:
+    from urllib.parse import quote  # slow to import
+
     learning, breach, waived_by = violation
     location = {
         "artifactLocation": {"uri": quote(os.fsencode(breach.subject)), "uriBaseId": "%SRCROOT%"},

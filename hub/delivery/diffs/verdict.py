@@ -1,13 +1,16 @@
 """Holds a change to the rules: the working tree, what is staged, or the commits since a base."""
 
+import os
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from copy import deepcopy
 from typing import NamedTuple
 
 from hub.checks.check import CONTENT, Breach
 from hub.checks.levels import stops
 from hub.delivery.diffs import repository
+from hub.delivery.diffs.meanwhile import Meanwhile
 from hub.delivery.diffs.reading import Diff, new_texts, read_diff, with_untracked
 from hub.delivery.diffs.repository import TRAILER, Commit
 from hub.delivery.diffs.rules import DiffRule, Rules
@@ -38,16 +41,13 @@ class Verdict(NamedTuple):
 
 
 def check_working_tree(home: Home, root: str) -> Verdict:
-    trial = _Trial(root, Rules(home, root))
-    with with_untracked(root) as env:
-        diffs = [read_diff(root, parent, env=env) for parent in repository.next_parents(root)]
+    trial, diffs = _prepare(home, root, lambda: _working_diffs(root))
     return trial.verdict(trial.in_all(diffs), diffs[0])
 
 
 def check_staged(home: Home, root: str, message: bytes = b"") -> Verdict:
     """Check what the next commit would change. The trailers of its `message` waive rules."""
-    trial = _Trial(root, Rules(home, root))
-    diffs = [read_diff(root, "--cached", parent) for parent in repository.next_parents(root)]
+    trial, diffs = _prepare(home, root, lambda: _staged_diffs(root))
     allowed = trial.named(repository.allowed_by(root, message)) if message else set()
     violations = []
     for violation in trial.in_all(diffs):
@@ -59,12 +59,30 @@ def check_staged(home: Home, root: str, message: bytes = b"") -> Verdict:
 def check_branch(home: Home, root: str, ref: str) -> Verdict:
     """Check what HEAD's commits have changed in all since they left `ref`."""
     base, fork = repository.find_base(root, ref)
-    trial = _Trial(root, Rules(home, root, base))
-    diff = read_diff(root, fork, "HEAD")
-    violations = trial.in_all([diff])
+    trial, diffs = _prepare(home, root, lambda: [read_diff(root, fork, "HEAD")], base)
+    violations = trial.in_all(diffs)
     if violations:
         violations = _with_waivers(trial, violations, repository.commits_since(root, base))
-    return trial.verdict(violations, diff)
+    return trial.verdict(violations, diffs[0])
+
+
+def _working_diffs(root: str) -> list[Diff]:
+    with with_untracked(root) as env:
+        return [read_diff(root, parent, env=env) for parent in repository.next_parents(root)]
+
+
+def _staged_diffs(root: str) -> list[Diff]:
+    return [read_diff(root, "--cached", parent) for parent in repository.next_parents(root)]
+
+
+def _prepare(
+    home: Home, root: str, read_diffs: Callable[[], list[Diff]], base: str | None = None
+) -> "tuple[_Trial, list[Diff]]":
+    """Read the rules and the diffs: side by side, but with no home in turn, since a thread rules out workers."""
+    if not os.path.isdir(home.root):
+        return _Trial(root, Rules(home, root, base)), read_diffs()
+    reading = Meanwhile(read_diffs)
+    return _Trial(root, Rules(home, root, base)), reading.result()
 
 
 class _Trial:
