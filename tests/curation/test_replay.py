@@ -7,6 +7,9 @@ from tests.support.transcripts import CLIENTS, Session
 
 
 def test_a_proposal_is_tried_on_its_projects_sessions_of_every_client(chain, shop, user_home):
+    # Proposed first, since a suggested check keeps examples from the sessions that are there by then.
+    command = chain.propose("Use pnpm, never npm.", "--command", "npm install", cwd=shop)["id"]
+    path = chain.propose("Round amounts to cents.", "--path", "billing/**", cwd=shop)["id"]
     for client in CLIENTS:
         Session(client, user_home, shop).add(
             ("user", "Add a dependency"),
@@ -18,8 +21,6 @@ def test_a_proposal_is_tried_on_its_projects_sessions_of_every_client(chain, sho
     quiet = Session("claude", user_home, shop).add(("user", "Test"), ("run", "pnpm install"))
     quiet.write("torn")
     Session("claude", user_home, make_repo(user_home / "other/shop")).add(("user", "Go"), ("run", "npm install"))
-    command = chain.propose("Use pnpm, never npm.", "--command", "npm install", cwd=shop)["id"]
-    path = chain.propose("Round amounts to cents.", "--path", "billing/**", cwd=shop)["id"]
 
     result = chain.json("replay", command)
     assert (result["fired"], result["fired_sessions"], result["sessions"], result["before"]) == (4, 4, 6, None)
