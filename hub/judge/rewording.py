@@ -12,7 +12,7 @@ from hub.home.text import one_line, storable
 from hub.inbox.redact import redact
 from hub.language.wording import ISSUE_CLASSES
 from hub.llm.asking import ask, is_resting
-from hub.llm.check_writing import CHECK_GUIDE, CHECK_SCHEMA, offered_clauses, strict_object
+from hub.llm.check_writing import CHECK_GUIDE, check_schema, offered_clauses, strict_object
 from hub.llm.models import EndpointRoute, Model, configured_model, route_to
 from hub.matching.scope import Scope
 from hub.matching.scope_kinds import SCOPE_NAMES
@@ -49,7 +49,7 @@ _REWORDING_SCHEMA = strict_object(
     rationale={"type": "string", "maxLength": 600},
     classification=_CLASS,
     **dict.fromkeys(SCOPE_NAMES, _FEW_WORDS),
-    check=CHECK_SCHEMA,
+    check=check_schema(maxItems=5),  # a small model would go on until it is cut off, and lose the wording
 )
 
 

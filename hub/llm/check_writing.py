@@ -31,8 +31,10 @@ Write the check for the rule, not for the one incident:
   files that the rule is not about."""
 
 _ANY = "any"
-_TEXTS = {"type": "array", "items": {"type": "string"}}
-_TYPES = {"only": {"type": "string", "enum": [_ANY, NEW, EXISTING]}, "comments": {"type": "boolean"}}
+_TYPES: dict[str, dict[str, Any]] = {
+    "only": {"type": "string", "enum": [_ANY, NEW, EXISTING]},
+    "comments": {"type": "boolean"},
+}
 
 
 def strict_object(**properties: dict[str, Any]) -> dict[str, Any]:
@@ -40,12 +42,14 @@ def strict_object(**properties: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def _clause_schema(kind: str) -> dict[str, Any]:
-    properties = {key: _TYPES.get(key, _TEXTS) for key in KEYS[kind] if key != "diff"}
-    return strict_object(kind={"type": "string", "enum": [kind]}, **properties)
-
-
-CHECK_SCHEMA = {"type": "array", "items": {"anyOf": [_clause_schema(kind) for kind in (COMMAND, FILE, CONTENT, STEP)]}}
+def check_schema(**bounds: int) -> dict[str, Any]:
+    """Return the schema of a check. `bounds` hold for each of its lists, as in `maxItems=8`."""
+    texts = {"type": "array", "items": {"type": "string"}, **bounds}
+    clauses = []
+    for kind in (COMMAND, FILE, CONTENT, STEP):
+        properties = {key: _TYPES.get(key, texts) for key in KEYS[kind] if key != "diff"}
+        clauses.append(strict_object(kind={"type": "string", "enum": [kind]}, **properties))
+    return {"type": "array", "items": {"anyOf": clauses}, **bounds}
 
 
 def offered_clauses(answer: object) -> list[Any]:

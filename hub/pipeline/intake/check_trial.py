@@ -53,6 +53,10 @@ class _Lesson:
         found = {capture["id"]: exchange_of(self.past, capture) for capture in self.captures}
         return {capture_id: exchange for capture_id, exchange in found.items() if exchange}
 
+    @property
+    def has_only_failures(self) -> bool:
+        return bool(self.attempts) and all(attempt.verdict.fault for _, attempt in self.attempts)
+
     def trial(self, capture: Capture | None = None) -> Trial:
         """Return the trial against a capture's own exchange, or else the newest one in which the agent had acted."""
         if capture and capture["id"] in self.exchanges:
@@ -174,21 +178,23 @@ def _revise_failures(store: Store, lessons: list[_Lesson], asked_model: Model | 
     Unasked, an exchange goes only to the model that is named for transcripts, and only from a linked project.
     """
     model = asked_model or configured_model(store.home, "findLessons")
-    failed = []
-    for lesson in lessons:
-        if not lesson.attempts or not all(attempt.verdict.fault for _, attempt in lesson.attempts):
-            continue
-        _, attempt = lesson.attempts[0]
-        exchange = attempt.trial.exchange
-        is_linked = exchange is not None and exchange.session.place.project is not None
-        if asked_model or (is_linked and not lesson.had_second_try):
-            failed.append((lesson, attempt))
+    failed = [lesson for lesson in lessons if lesson.has_only_failures]
+    if asked_model is None:
+        failed = list(filter(_may_go_unasked, failed))
     if not failed or model is None or is_resting(store.home, model):
         return
-    revise(store.home, model, [attempt for _, attempt in failed])
-    for lesson, attempt in failed:
+    revise(store.home, model, [lesson.attempts[0][1] for lesson in failed])
+    for lesson in failed:
+        _, attempt = lesson.attempts[0]
         if not attempt.verdict.fault:
             lesson.attempts[0] = (MODEL, attempt)
+
+
+def _may_go_unasked(lesson: _Lesson) -> bool:
+    _, attempt = lesson.attempts[0]
+    exchange = attempt.trial.exchange
+    is_linked = exchange is not None and exchange.session.place.project is not None
+    return is_linked and not lesson.had_second_try
 
 
 def _outcome(lesson: _Lesson) -> tuple[Clauses | None, Proof]:

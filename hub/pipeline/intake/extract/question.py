@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from hub.home.text import shorten
-from hub.llm.check_writing import CHECK_GUIDE, CHECK_SCHEMA, strict_object
+from hub.llm.check_writing import CHECK_GUIDE, check_schema, strict_object
 from hub.pipeline.intake.extract.known import KnownRule, owner_at
 from hub.pipeline.intake.human_turns import HumanTurn
 
@@ -76,7 +76,7 @@ _FIELDS: dict[str, dict[str, Any]] = {
     "same": _TEXT,
     "conflicts": _TEXTS,
     "broken": {"type": "boolean"},
-    "check": CHECK_SCHEMA,
+    "check": check_schema(),
 }
 SCHEMA = strict_object(lessons={"type": "array", "items": strict_object(**_FIELDS)})
 

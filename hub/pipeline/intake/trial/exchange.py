@@ -13,6 +13,7 @@ from hub.transcripts.quotes import Typed
 from hub.transcripts.redacted import both_ends
 from hub.transcripts.replay import seconds
 from hub.transcripts.rounds import Call
+from hub.transcripts.sessions import Transcript
 
 _MOST_EARLIER = 200  # calls
 _MOST_IN_A_MISTAKE = 300
@@ -89,11 +90,19 @@ def _likely_files(past: Past, capture: Capture) -> Iterator[str]:
             continue
         if header.id == session_id:
             yield transcript.path
-        elif finder_of(capture) == AGENT and seconds(header.started) <= captured + _CLOCK_SLACK:
-            place = past.place(transcript)
-            if capture.get("project_key") in (None, place.checkout and place.checkout.key):
-                others.append(transcript.path)
+        elif finder_of(capture) == AGENT and _may_have_made(past, transcript, capture):
+            others.append(transcript.path)
     yield from others[::-1][:_MOST_SEARCHED]  # those that ended soonest after it
+
+
+def _may_have_made(past: Past, transcript: Transcript, capture: Capture) -> bool:
+    """Return whether the session had begun when the capture was made, and is of its project."""
+    if seconds(transcript.session.started) > seconds(capture.get("ts")) + _CLOCK_SLACK:
+        return False
+    place = past.place(transcript)
+    keys = [place.checkout.key] if place.checkout else []
+    keys += place.project.keys if place.project else []
+    return "project_key" not in capture or capture["project_key"] in keys
 
 
 def _quoted(past: Past, file: str, capture: Capture) -> Exchange | None:

@@ -16,6 +16,7 @@ from hub.matching.effects import CallEffects
 from hub.pipeline.intake.trial.exchange import Exchange
 from hub.pipeline.intake.trial.undoing import Undoing
 from hub.transcripts.redacted import head
+from hub.transcripts.rounds import Call
 
 Clauses = list[dict[str, Any]]
 
@@ -107,14 +108,8 @@ def _played(clauses: Clauses, rule: str, exchange: Exchange) -> Verdict:
     earlier = exchange.earlier
     before = [*earlier, *exchange.mistake]
     fix = exchange.fix
-    events: list[tuple[CallEffects, str] | None] = [(call.effects, call.outcome) for call in before]
-    events.append(None)
-    # A step that the fix ran is the right step, even if it failed that time.
-    events += [(call.effects, UNKNOWN if call.effects.runs else call.outcome) for call in fix]
-    if exchange.is_fix_complete:
-        events.append(None)
     files = session.files_before(before)
-    played = play(check_for(rule, clauses), events, session.root, files)
+    played = play(check_for(rule, clauses), _events(before, exchange), session.root, files)
     if played.timeouts:
         return Verdict(clauses, fault=_TOO_SLOW, detail=played.timeouts[0].expression)
     by_mistake = [breach for index, breach in played.breaches if len(earlier) <= index <= len(before)]
@@ -126,6 +121,18 @@ def _played(clauses: Clauses, rule: str, exchange: Exchange) -> Verdict:
             if not _is_excused(breach, index, exchange, undoing):
                 return Verdict(clauses, mistake, fault=_STOPS_FIX, detail=head(describe_breach(breach), 600))
     return Verdict(clauses, mistake, len(fix))
+
+
+def _events(before: list[Call], exchange: Exchange) -> list[tuple[CallEffects, str] | None]:
+    """Return the calls before the turn, a finish, and the fix with its own finish."""
+    events: list[tuple[CallEffects, str] | None] = [(call.effects, call.outcome) for call in before]
+    events.append(None)
+    for call in exchange.fix:
+        # A step that the fix ran is the right step, even if it failed that time.
+        events.append((call.effects, UNKNOWN if call.effects.runs else call.outcome))
+    if exchange.is_fix_complete:
+        events.append(None)
+    return events
 
 
 def _is_excused(breach: Breach, index: int, exchange: Exchange, undoing: Undoing) -> bool:
