@@ -6,7 +6,8 @@ so it pays for the session's file and the log as well. The prompt hook has the e
 background refresh, which ends before the next timing. Two homes are compared call by call, in turns.
 
 For the checks, every tenth learning has one: a quarter of each kind, with content and step clauses on all Python
-files among them. The calls are let through after their checks have run, but for the one that is refused.
+files among them. The expressions differ only in a number.
+The calls are let through after their checks have run, but for the one that is refused.
 
 The million deliveries are a year of log lines, rolled up as hooks have that done; the spool is then left nearly full.
 """

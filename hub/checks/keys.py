@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hub.checks.inspection import Inspection
 
 _RUN, _PATH, _TEXT = "run:", "path:", "text:"
+_STEM_LENGTH = 6
 
 
 def check_entries(check: Check) -> list[tuple[str, str]]:
@@ -52,6 +53,7 @@ class Probe:
     def __init__(self, inspection: Inspection) -> None:
         self._inspection = inspection
         self._haystacks: dict[str, str] = {}
+        self._spans: dict[tuple[str, str], tuple[int, int]] = {}  # needles that start alike share one long search
         self._commands = [form.words for run in inspection.runs for form in run.forms]
         self._commands += [words for run in inspection.runs for words in run.around]
         self.keys = sorted(key.encode(errors="replace").decode() for key in self._keys())
@@ -71,7 +73,12 @@ class Probe:
         kind = key[: key.index(":") + 1]
         if kind not in self._haystacks:
             self._haystacks[kind] = self._haystack(kind)
-        return needle in self._haystacks[kind]
+        haystack = self._haystacks[kind]
+        stem = needle[:_STEM_LENGTH]
+        if (kind, stem) not in self._spans:
+            self._spans[kind, stem] = _span_of(stem, haystack)
+        first, last = self._spans[kind, stem]
+        return first >= 0 and haystack.find(needle, first, last + len(needle)) >= 0
 
     def _haystack(self, kind: str) -> str:
         touched = self._inspection.touched
@@ -85,6 +92,12 @@ class Probe:
             for passage in file.passages:
                 words.update(passage.after.split())
         return folded(" ".join(words))
+
+
+def _span_of(stem: str, haystack: str) -> tuple[int, int]:
+    """Return where the stem first and last starts, or -1 twice."""
+    first = haystack.find(stem)
+    return first, haystack.rfind(stem) if first >= 0 else -1
 
 
 def folded(text: str) -> str:

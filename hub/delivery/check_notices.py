@@ -37,18 +37,22 @@ def due_check_notices(home: Home, place: Place, table: Table | None) -> str:
     """Return what the user has not been told about the checks that hold here."""
     notes = _noted_in(table) if table else {}
     notes |= _changed_since_table(home, table.place if table else place)
-    if not notes:
-        return ""
-    marks = {mark for note in notes.values() for mark in (note.mark, note.problem_mark) if mark}
-    if marks <= seen_marks(home):
-        return ""
-    try:
-        new = mark_seen(home, list(marks), wait=False)
-    except OSError:  # another session is saying it, or it could not be kept and would be said every time
-        return ""
+    new = _take_unseen(home, list(notes.values()))
     arrived = [note for note in notes.values() if note.mark in new]
     broken = [note for note in notes.values() if note.problem_mark in new]
     return "\n".join(filter(None, [_arrivals(arrived), _problems(broken)]))
+
+
+def _take_unseen(home: Home, notes: list[_Note]) -> set[str]:
+    """Return the notes' marks that are new to the user, and record them as seen."""
+    marks = {note.mark for note in notes} | {note.problem_mark for note in notes}
+    marks.discard("")
+    if not marks or marks <= seen_marks(home):
+        return set()
+    try:
+        return mark_seen(home, list(marks), wait=False)
+    except OSError:  # another session is saying it, or it could not be kept and would be said every time
+        return set()
 
 
 def _noted_in(table: Table) -> dict[str, _Note]:
