@@ -55,7 +55,15 @@ def check_schema(**bounds: int) -> dict[str, Any]:
 def offered_clauses(answer: object) -> list[Any]:
     """Return the clauses in an answer, without the values that only fill the schema. They are not validated."""
     items = answer if isinstance(answer, list) else [answer]
-    return [_without_fillers(item) for item in items if item]
+    return [_without_fillers(item) for item in items if item and not _is_blank_form(item)]
+
+
+def _is_blank_form(item: object) -> bool:
+    """Return whether it only repeats a clause's shape from the guide, as a small model does."""
+    if not isinstance(item, dict) or str(item.get("kind")) not in KEYS:
+        return False
+    required = KEYS[item["kind"]][0]
+    return item.get(required) == []
 
 
 def _without_fillers(item: object) -> object:

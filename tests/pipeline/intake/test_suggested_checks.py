@@ -126,9 +126,10 @@ def test_the_bound_on_calls_holds_for_mending_too(chain, session, reader):
     assert len(reader.asked) == 1
 
 
-def test_what_the_model_takes_for_advice_stays_advice(chain, session, reader):
+@pytest.mark.parametrize("check", [[], None, [{"kind": "command", "commands": [], "unless": []}]])
+def test_what_the_model_takes_for_advice_stays_advice(chain, session, reader, check):
     corrected(session())
-    proposal = by_model(chain, reader, answer([]))
+    proposal = by_model(chain, reader, answer(check))
     assert (proposal["suggested_check"], proposal["check_proof"]) == (None, {})
 
 
