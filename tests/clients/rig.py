@@ -180,8 +180,9 @@ class Rig:
         ):
             os.close(theirs)
             screen.logfile_read = shown = io.StringIO()
-            while screen.expect_exact([until, "\x1b[6n"]):
-                screen.send("\x1b[1;1R")  # it asks where the cursor is
+            for awaited in (until, steps[-1]["text"]):
+                while screen.expect_exact([awaited, "\x1b[6n"]):
+                    screen.send("\x1b[1;1R")  # it asks where the cursor is
         return Turn(self._requests()[seen:], shown.getvalue())
 
     def compact(self):

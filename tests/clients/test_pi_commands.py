@@ -125,7 +125,7 @@ def test_a_turn_of_the_session_is_picked_and_reviewed(rig, chain):
     with at_pi(rig, rig.shell("echo pip install requests"), {"text": "Installed."}, {"text": "Understood."}) as user:
         for prompt in ("Add requests.", correction):
             user.types(prompt)
-            user.waits_for(type="agent_end")
+            user.waits_for(type="agent_settled")
         user.types("/learn pick")
         user.picks("We always use uv add")
         user.picks("Capture the 1 marked")
