@@ -18,6 +18,7 @@ __all__ = ["FAILED", "PASSED", "UNKNOWN", "Steps"]
 _MOST_CREATED = 500
 # When a line fails, these are not the reason.
 _HARMLESS = ("cd", "pushd", "popd", "echo", "printf", "export", "set", "source", ".", "true", "ls", "cat", "git")
+_NO_WORK = ("--help", "--version", "--dry-run", "--list", "--list-tests", "--listTests", "--collect-only", "--no-run")
 
 
 class Steps:
@@ -112,7 +113,8 @@ class _Line:
 
     def __init__(self, clause: Clause, inspection: Inspection) -> None:
         self.runs = inspection.runs
-        self.steps = _places(clause.commands, self.runs)
+        named = _places(clause.commands, self.runs)
+        self.steps = {place for place in named if not _only_looks(self.runs[place], clause)}
         self.guarded = _places([text for text in clause.before if text != FINISH], self.runs) - self.steps
         self.changes: dict[int, str] = {}  # by the command's place: a covered file that it changes
         logs = self._fed_by_steps()
@@ -166,6 +168,12 @@ class _Line:
             if run.joint == PIPE and (place in self.steps or place in fed):
                 fed.add(place + 1)
         return fed
+
+
+def _only_looks(run: Run, clause: Clause) -> bool:
+    """Return whether the command was told not to do its work, unless that is just what the step asks for."""
+    asked = " ".join(clause.commands).split()
+    return any(word in _NO_WORK and word not in asked for word in run.words)
 
 
 def _texts(stored: object) -> dict[str, str]:

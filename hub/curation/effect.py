@@ -20,9 +20,9 @@ from hub.inbox.fields import MAX_LIST_ITEMS
 from hub.inbox.record import Capture
 from hub.knowledge.learning import Learning
 from hub.language.stance import has_condition, has_negation
-from hub.language.suggested_scope import commands_by_stance, fits_any, matching_paths, suggest_scope
+from hub.language.suggested_scope import commands_by_stance, fits_any, suggest_scope
 from hub.matching.commands import command_matches
-from hub.matching.globs import clean_glob, split_exclusions
+from hub.matching.globs import clean_glob, matching_paths, split_exclusions
 from hub.matching.scope import Scope
 from hub.pipeline.intake.check_trial import suggest_for_learning
 from hub.pipeline.review.changes import Changes

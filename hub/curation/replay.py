@@ -15,9 +15,9 @@ from hub.home.text import counted, one_line, shorten, storable
 from hub.inbox.redact import redact
 from hub.knowledge.index import Index, open_index
 from hub.knowledge.learning import Learning
-from hub.language.suggested_scope import matching_paths
 from hub.matching.commands import pattern_words, words_match
 from hub.matching.effects import CallEffects, project_paths
+from hub.matching.globs import matching_paths
 from hub.matching.scope import Scope
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.review.views import ProposalView, get_proposal

@@ -6,10 +6,7 @@ from collections.abc import Iterable, Iterator
 from hub.language.mentions import named_paths
 from hub.language.stance import Span, speaks_against_each
 from hub.matching.commands import command_matches
-from hub.matching.globs import clean_path, glob_regex, path_matches
 from hub.matching.scope import Scope
-
-__all__ = ["command_matches", "glob_regex", "matching_paths", "path_matches", "suggest_scope"]
 
 _MOST_OF_A_KIND = 5
 _MOST_CHARACTERS = 8000
@@ -46,12 +43,6 @@ _SYMBOL = re.compile(r"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*")
 _SHAPE_IN_CODE = re.compile(r"[^\W_]_[^\W_]|::|[a-z][A-Z]|\w\.\w")
 # Without backticks, PostgreSQL, GitHub and macOS are names of products.
 _SHAPE_IN_PROSE = re.compile(r"[^\W_]_[^\W_]|::|^[a-z]{2,}[A-Z][a-z]")
-
-
-def matching_paths(globs: Iterable[str], paths: Iterable[str]) -> list[str]:
-    """Return the paths that any of the globs matches."""
-    expression = re.compile("|".join(map(glob_regex, globs)) or "(?!)")
-    return [path for path in paths if expression.match(path if path.isascii() else clean_path(path))]
 
 
 def suggest_scope(text: str) -> Scope:

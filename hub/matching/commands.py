@@ -5,8 +5,6 @@ from hub.matching.arguments import Arguments, bare_path
 from hub.matching.programs import ANY_PROGRAM, is_option, is_subcommand, program, subcommand_places, usual_option
 from hub.matching.runs import Form, Run, commands_run, is_setting, preamble_length
 
-__all__ = ["Pattern", "command_matches", "commands_run", "pattern_words", "program", "words_match"]
-
 # `\*` and `\|` are hidden behind these while a word is split.
 _STAR, _BAR = "\1", "\2"
 

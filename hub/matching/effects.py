@@ -21,7 +21,7 @@ _WRITE_LAST = frozenset(("cp", "ln", "install", "rsync"))
 _IN_PLACE = ("--in-place", "-i", "-pi", "-Ei", "-ri", "-ni")
 _PATCHERS = frozenset(("apply_patch", "applypatch"))
 # Only a line with one of these, or with a redirection, is worth importing `writers` for.
-_SOMETIMES_WRITE = "sed perl git find dd patch sponge curl wget sort unzip yq awk gawk plutil"
+_SOMETIMES_WRITE = "sed perl ruby git find dd patch sponge curl wget sort unzip yq awk gawk plutil"
 _MAY_WRITE = _WRITE_ALL | _WRITE_LAST | _PATCHERS | set(_SOMETIMES_WRITE.split())
 _NO_PATHS = _PRINTERS | _PATCHERS | {"cd", "pushd", "popd"}
 _LONGEST_PATH = 1024
@@ -243,7 +243,7 @@ def _written_operands(name: str, options: list[str], operands: list[str]) -> lis
 
 
 def _changes_in_place(name: str, options: list[str]) -> bool:
-    if name in ("sed", "perl"):
+    if name in ("sed", "perl", "ruby"):
         return any(option.startswith(_IN_PLACE) for option in options)
     return name == "find" and "-delete" in options
 

@@ -20,6 +20,7 @@ _VALUED = {
     "rsync": "-e --exclude --include --filter",
     "sed": "-e -f --expression --file",
     "perl": "-e -E",
+    "ruby": "-e",
 }
 # Programs that write the file or the folder that an option names.
 _OUTPUT_OPTIONS = {"curl": "-o --output", "wget": "-O --output-document", "sort": "-o --output", "unzip": "-d"}
@@ -108,7 +109,7 @@ def _patched(run: Run, arguments: list[str]) -> list[FileChange]:
 
 
 def _operand_changes(name: str, words: _Words, given: str | None) -> list[FileChange]:
-    if name in ("sed", "perl"):
+    if name in ("sed", "perl", "ruby"):
         return _in_place(name, words)
     if name == "mv" or name in _COPIERS:
         return _transfers(name, words)

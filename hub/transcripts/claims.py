@@ -2,7 +2,8 @@
 
 import re
 
-from hub.matching.commands import commands_run, program
+from hub.matching.programs import program
+from hub.matching.runs import commands_run
 
 _TESTS_PASS = re.compile(
     r"\b(?:tests?|specs?|suites?|checks|pytest|jest|vitest|rspec|ci)\b`?"

@@ -270,6 +270,13 @@ def test_steps(root, session, held):
     assert [breach.subject for _, breach in played.breaches] == held
 
 
+def test_a_step_that_only_looks_has_not_passed(root):
+    lines = ["ruby -pi -e 'gsub(/a/, %q(b))' a.proto", "make gen --dry-run"]
+    events = [(shell_call(line, root), PASSED) for line in lines]
+    played = play(check_of(GEN), [*events, None], root, DiskFiles())
+    assert [breach.subject for _, breach in played.breaches] == ["finish"]
+
+
 def test_steps_survive_json_and_a_failed_edit_makes_none_due(root):
     check = check_of(GEN)
     steps = Steps("damaged")

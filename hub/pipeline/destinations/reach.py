@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hub.home.projects import Project
-from hub.language.suggested_scope import matching_paths
+from hub.matching.globs import matching_paths
 from hub.pipeline.proposals.snapshot import Snapshot
 
 

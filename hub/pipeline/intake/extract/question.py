@@ -76,7 +76,7 @@ _FIELDS: dict[str, dict[str, Any]] = {
     "same": _TEXT,
     "conflicts": _TEXTS,
     "broken": {"type": "boolean"},
-    "check": check_schema(),
+    "check": check_schema(maxItems=10),
 }
 SCHEMA = strict_object(lessons={"type": "array", "items": strict_object(**_FIELDS)})
 
