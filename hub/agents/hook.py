@@ -94,7 +94,12 @@ def _deliver(home: Home, place: Place, table: Table | None, event: HookEvent, ca
 def _verdict(home: Home, place: Place, table: Table | None, event: HookEvent, call: CallEffects) -> Verdict:
     """Ask the rules' checks about a call or a finish. Without a table, they hold from their spare copy."""
     caller = Caller(
-        event.session, event.client, call_id=event.call_id, batch=event.batch, takes_context=event.takes_context
+        event.session,
+        event.client,
+        agent=event.agent,
+        call_id=event.call_id,
+        batch=event.batch,
+        takes_context=event.takes_context,
     )
     guards = Guards(home, place, table, caller)
     if event.moment == BEFORE_TOOL:

@@ -86,5 +86,7 @@ def _parsed(data: bytes | bytearray) -> Payload:
         payload = None
     if not isinstance(payload, dict):
         cause = f"The {len(data):,} bytes that came on stdin within a second are no JSON object."
-        raise Invalid("invalid_payload", cause, "Run `chain setup` to register the hook anew.")
+        raise Invalid(
+            "invalid_payload", cause, "Unless the call was huge, run `chain setup` to register the hook anew."
+        )
     return payload

@@ -16,10 +16,14 @@ _MOST_CALLS = 50
 
 
 class Repeats:
-    """A session's refusals, as one call sees them. `refusals` is changed in place."""
+    """A session's refusals, as one call sees them. `refusals` is changed in place.
+
+    Each subagent has its own, since it has not read what another was told.
+    """
 
     def __init__(self, refusals: dict[str, Any], caller: Caller) -> None:
         self._refusals = refusals
+        self._agent = caller.agent
         self._call = caller.call_id
         self._batch = caller.batch() if caller.batch else ""
         self._started = _process_start()
@@ -27,7 +31,7 @@ class Repeats:
             del refusals[breach]
 
     def is_knowing(self, breach: str) -> bool:
-        refusal = self._refusals.get(breach)
+        refusal = self._refusals.get(self._agent + breach)
         if refusal is None:
             return False
         if self._call in refusal["refused"] or self._batch in refusal["batches"]:
@@ -38,13 +42,13 @@ class Repeats:
     def refuse(self, breach: str) -> bool:
         """Record a refusal. Return False if the hook has fired for this call before."""
         first = {"at": time.time(), "process": os.getpid(), "refused": [], "batches": [], "passed": []}
-        refusal = self._refusals.setdefault(breach, first)
+        refusal = self._refusals.setdefault(self._agent + breach, first)
         _add(refusal["batches"], self._batch)
         return _add(refusal["refused"], self._call)
 
     def let_through(self, breach: str) -> bool:
         """Record an override. Return False if the hook has fired for this call before."""
-        return _add(self._refusals[breach]["passed"], self._call)
+        return _add(self._refusals[self._agent + breach]["passed"], self._call)
 
 
 def _add(names: list[str], name: str) -> bool:

@@ -15,6 +15,7 @@ class Caller:
         session: str,
         client: str,
         *,
+        agent: str = "",
         call_id: str = "",
         reports_end: bool = True,
         takes_context: bool = True,
@@ -22,6 +23,7 @@ class Caller:
     ) -> None:
         self.session = session  # the main one, also in a subagent
         self.client = client
+        self.agent = agent  # empty but in a subagent
         self.call_id = call_id
         self.reports_end = reports_end  # whether a hook will fire after the call
         self.takes_context = takes_context  # whether text for the model arrives at this moment

@@ -79,6 +79,12 @@ def test_pause_refuses_a_breach_until_it_is_repeated_knowingly(chain, any_agent)
     assert (tally(chain, learning).blocked, tally(chain, learning).overridden) == (3, 1)
 
 
+def test_each_subagent_is_paused_for_itself(chain, agent):
+    rule(chain, NO_NPM, "pause")
+    assert agent.attempt("npm i")
+    assert [bool(agent.attempt("npm i", agent_id=name)) for name in "abab"] == [True, True, False, False]
+
+
 def test_a_hook_that_fires_twice_counts_once(chain, agent):
     learning = rule(chain, NO_NPM, "pause")
     assert [bool(agent.attempt("npm i", tool_use_id=call)) for call in "aabb"] == [True, True, False, False]
