@@ -25,6 +25,7 @@ _SOMETIMES_WRITE = "sed perl ruby git find dd patch sponge curl wget sort unzip 
 _MAY_WRITE = _WRITE_ALL | _WRITE_LAST | _PATCHERS | set(_SOMETIMES_WRITE.split())
 _NO_PATHS = _PRINTERS | _PATCHERS | {"cd", "pushd", "popd"}
 _LONGEST_PATH = 1024
+_MOST_ROUNDS = 50
 _UNKNOWN = "$()"  # what the shell reader leaves of a substitution
 
 
@@ -119,6 +120,7 @@ class _Shell:
     def __init__(self, cwd: str) -> None:
         self._folders: dict[tuple[int, ...], tuple[str, str]] = {(): (cwd, cwd)}  # by subshell: present, and last
         self._variables: dict[str, str] = {}
+        self._loops: dict[str, list[str]] = {}  # by variable: the words that a `for` gives it
 
     def enter(self, run: Run) -> str:
         """Return the folder in which the shell starts the command, and take in what the command changes."""
@@ -132,9 +134,12 @@ class _Shell:
             goes_back = name == "popd" or target == "-"
             folder = last if goes_back else self._folder(target, here)
             self._folders[run.subshells] = folder, here
+        elif name == "for" and run.words[2:3] == ["in"]:
+            self._loops[run.words[1]] = run.words[3 : 3 + _MOST_ROUNDS]
         elif name in ("", "export"):
             for setting in run.settings:
                 variable, _, value = setting.partition("=")
+                self._loops.pop(variable, None)
                 self._variables[variable] = self._expanded(value)[:_LONGEST_PATH]
         return here
 
@@ -153,6 +158,22 @@ class _Shell:
         path = absolute(word, folder)
         is_unset = word.startswith("$") and path == os.path.normpath(os.path.join(folder, word))
         return None if is_unset or _UNKNOWN in path else path
+
+    def rounds(self, change: FileChange) -> list[FileChange]:
+        """Return the change once for each word that a loop puts into its path, or else as it is."""
+        parts = change.path.split("/")
+        names = [part[1:].strip("{}") if part.startswith("$") else "" for part in parts]
+        variable = next((name for name in names if name in self._loops), None)
+        if variable is None:
+            return [change]
+        found = []
+        for word in self._loops[variable]:
+            each = FileChange("")
+            vars(each).update(vars(change))
+            each.path = "/".join(word if name == variable else part for name, part in zip(names, parts, strict=True))
+            each.expands = True  # the loop's own words were expanded, even if the variable is quoted
+            found.append(each)
+        return found
 
     def _folder(self, word: str, here: str) -> str:
         folder = self.path(word, here) or os.path.join(here, _UNKNOWN)
@@ -176,13 +197,14 @@ def _add_changes(call: CallEffects, number: int, shell: _Shell, here: str) -> No
 
     for count, change in enumerate(run_changes(run)):
         folder = here if count < len(run.command.writes) else run.folder  # the shell itself opens a redirection
-        path = shell.path(change.path, folder)
-        if path is None or path.startswith("/dev/"):
-            continue
-        change.path = path
-        change.source = change.source and shell.path(change.source, folder)
-        change.run = number
-        call.changes.append(change)
+        for each in shell.rounds(change):
+            path = shell.path(each.path, folder)
+            if path is None or path.startswith("/dev/"):
+                continue
+            each.path = path
+            each.source = each.source and shell.path(each.source, folder)
+            each.run = number
+            call.changes.append(each)
 
 
 def absolute(path: str, cwd: str) -> str:

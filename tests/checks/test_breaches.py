@@ -106,6 +106,7 @@ CHANGES = {
             "rm d*/*/*",
         ),
         *("find . -name '*.sql' -delete", "find db -type f | xargs rm", "cp x/1.sql db/migrations", "F=db; rm -r $F"),
+        *('for f in db/*/*.sql; do sed -i s/a/b/ "$f"; done', "for f in 9.sql 1.sql; do rm db/migrations/${f}; done"),
         *("yq -i .a=1 db/migrations/1.sql", "curl -o db/migrations/1.sql x", "patch -d db/migrations < x"),
         "git apply <<E\n--- a/db/migrations/1.sql\n+++ b/db/migrations/1.sql\n@@ -1 +1 @@\n-a\n+b\nE",
     ],
@@ -113,6 +114,7 @@ CHANGES = {
     "neither": [
         *("cat db/migrations/1.sql > /tmp/x", "sed s/a/b/ db/migrations/1.sql", "cp -r db /tmp", "rm db/migrations/9"),
         *("git rm --cached db/migrations/1.sql", "git restore db", "find . -name '*.pyc' -delete", "echo rm -r db"),
+        *('for f in db/*/*.sql; do cp "$f" /tmp; done', "for f in db/*; do ls $f; done; f=x; rm $f"),
         *("docker exec app rm -r db", "cd $(mktemp -d) && rm -r db", "touch -r db/migrations/1.sql x"),
     ],
 }
