@@ -18,6 +18,7 @@ from hub.transcripts.sessions import Transcript, is_unstarted, open_transcript, 
 _CANDIDATE_SHARE = 0.3  # of the human turns
 _FEW_TURNS = 50  # too few for a share to mean anything
 _PLAIN_SCORE = 0.5
+_SURE_SCORE = 0.7  # kept however many there are: some people do little but correct
 
 
 class Selection:
@@ -172,6 +173,5 @@ def _weak_candidates(new: list[Finding], turns: int) -> list[Finding]:
     candidates = [finding for finding in new if finding.kind == "candidate"]
     candidates.sort(key=lambda finding: -finding.score)
     weak = candidates[int(_CANDIDATE_SHARE * turns) :]
-    if turns < _FEW_TURNS:
-        return [finding for finding in weak if finding.score < _PLAIN_SCORE]
-    return weak
+    least = _PLAIN_SCORE if turns < _FEW_TURNS else _SURE_SCORE
+    return [finding for finding in weak if finding.score < least]

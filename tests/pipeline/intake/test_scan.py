@@ -108,6 +108,12 @@ def test_of_many_turns_only_the_best_candidates_wait_best_first(chain, session):
     assert len(waiting) == 18
 
 
+def test_plain_corrections_wait_however_many_they_are(chain, session):
+    corrections = [f"No, that's wrong. I told you to use pnpm instead of npm in package {n}." for n in range(60)]
+    session().add(*OPENING, *(("user", text) for text in corrections))
+    assert len(texts(chain)) == 60
+
+
 def test_the_evidence_shows_the_edit_and_its_fix_with_their_folder(chain, session, project):
     chat = session(cwd=project / "web").add(*OPENING)
     for old, new, then in (("let n", "var total = 0", "never use var, always const"), ("var", "const total", "thanks")):
