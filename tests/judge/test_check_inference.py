@@ -68,7 +68,7 @@ COMMANDS = [
         "pytest -x",
         "uv run pytest -x",
         stops=["pytest tests"],
-        passes=["uv run pytest", "uv sync"],
+        passes=["pytest --version", "uv run pytest", "uv sync"],
     ),
     case(
         "never push to main, open a PR",
@@ -292,11 +292,18 @@ CONTENT = [
         passes=[write("src/b.ts", "const s = 'any time'; Promise.any(p)")],
     ),
     case(
-        "unwrap panics. fine in tests, never in library code",
+        "unwrap panics. never use it here",
         edit("src/io.rs", "open(p)", "open(p).unwrap()"),
         edit("src/io.rs", ".unwrap()", "?"),
         stops=[write("src/net.rs", "s.parse().unwrap()")],
-        passes=[write("tests/io.rs", "a.unwrap()"), write("src/b.rs", "a.unwrap_or(0)")],
+        passes=[write("src/b.rs", "a.unwrap_or(0)")],
+    ),
+    case(
+        "don't call fetch directly, go through apiClient",
+        edit("src/cart.ts", "x", "await fetch(url)"),
+        edit("src/cart.ts", "await fetch(url)", "await apiClient.get(url)"),
+        stops=[write("src/user.ts", "fetch(url)")],
+        passes=[write("src/lib/apiClient.ts", "fetch(url)")],
     ),
     case(
         "@ts-ignore is banned here",
@@ -459,6 +466,11 @@ def test_the_best_check_stops_a_repeat_and_lets_a_near_miss_through(said, mistak
     ("said", "mistake", "fix"),
     [
         ("Never skip npm test", "npm test", []),
+        (
+            "unwrap is fine in tests, never in library code",
+            edit("a.rs", "f()", "f().unwrap()"),
+            edit("a.rs", ".unwrap()", "?"),
+        ),
         ("don't forget to run make gen", "make gen", []),
         ("use uv run pytest", "uv run pytest", []),
         ("don't commit secrets", ["git add .env", "git commit -m a"], "git rm --cached .env"),

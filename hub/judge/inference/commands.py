@@ -8,6 +8,7 @@ from hub.judge.inference.episode import ClauseData, Command, Episode
 from hub.judge.inference.patterns import (
     against_command,
     against_program,
+    only_asking,
     option_spellings,
     option_words,
     with_option,
@@ -59,7 +60,10 @@ def command_clauses(episode: Episode) -> Iterator[ClauseData]:
 
 
 def _clause(pattern: str, unless: str | None = None) -> ClauseData:
-    return {"kind": COMMAND, "commands": [pattern], "unless": unless}
+    exceptions = [unless] if unless else []
+    if " " not in pattern:
+        exceptions.append(only_asking(pattern))
+    return {"kind": COMMAND, "commands": [pattern], "unless": exceptions}
 
 
 def _named_option(episode: Episode, command: Command) -> Iterator[ClauseData]:

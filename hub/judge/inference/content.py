@@ -36,6 +36,7 @@ _IMPORT = re.compile(
     r"|^\s*(?:from|using|use|import(?!.*\bfrom\b)(?: static)?)\s+(\w[\w.]*)"
 )
 _CALL = re.compile(r"(?<!\bdef )(?<!\bfn )(?<!\bfunc )(?<!\bfunction )\b((?:\w+(?:\.|::))?[A-Za-z_]\w*)!?\(")
+_COMPOUND_NAME = re.compile(r"\b[A-Za-z][a-z]+(?:[A-Z_][A-Za-z]+)\b")
 _SENTENCE_IN_QUOTES = re.compile(r"""(["'`])\w[^"'`]* [^"'`]*\1""")
 _ONLY_SOMETIMES = re.compile(r"(?:for|pra|para|pour|für|when|if|unless|without|that|on)\b")
 _ALLOWANCE = re.compile(r"\b(?:fine|ok|okay|allowed|except|outside|only|(?:is|are) for|can|may|belongs?)\b")
@@ -61,6 +62,8 @@ def content_clauses(episode: Episode) -> Iterator[ClauseData]:
         for change in episode.mistake.edits[-_MOST_FILES:]:
             if ending(change.path) in _PROSE:
                 continue
+            if ending(change.path) == "rs" and _spares_tests(episode.words, change.path):
+                continue  # Rust keeps tests in the file that they test, so no glob can spare them
             expressions = [
                 text for text in dict.fromkeys(reading(episode, change)) if _is_mended(episode, change, text)
             ]
@@ -267,7 +270,7 @@ def _clause(episode: Episode, change: Change, expressions: list[str]) -> ClauseD
         "kind": CONTENT,
         "text": expressions,
         "paths": [f"{within}/{same_kind(change.path)}"],
-        "except": _exceptions(words, change.path) + new_homes,
+        "except": _exceptions(words, change.path) + new_homes + _wrappers(episode, change),
         "comments": any(_count(expression, comments) for expression in expressions),
     }
 
@@ -283,9 +286,7 @@ def _is_where(words: str, place: Span) -> bool:
 
 def _exceptions(words: str, path: str) -> list[str]:
     """Return globs for the places where the words allow the code."""
-    found = []
-    if _SHIPPED_CODE.search(words) and not is_test(path):
-        found += TEST_FILES
+    found: list[str] = list(TEST_FILES) if _spares_tests(words, path) else []
     for name in named_paths(words):
         if name.strip("/") not in path and not name.startswith(("/", "~", "..")):
             found += [f"**/{name.strip('/')}", f"**/{name.strip('/')}/**"]
@@ -293,4 +294,18 @@ def _exceptions(words: str, path: str) -> list[str]:
         clauses = [" ".join(clause_around(words, place)) for place in places_like(words, name)]
         if name not in path and any(map(_ALLOWANCE.search, clauses)):
             found += [f"**/{name}/**", f"**/{name}.*"]
+    if "**/migrations/**" in found:
+        found.append("**/migrate/**")  # as Rails calls the folder
     return found
+
+
+def _spares_tests(words: str, path: str) -> bool:
+    return _SHIPPED_CODE.search(words) is not None and not is_test(path)
+
+
+def _wrappers(episode: Episode, change: Change) -> list[str]:
+    """Return globs for the helper that the user asks for in place of the code, since it has to hold that code."""
+    later = episode.fix.changes.get(change.path)
+    names = _COMPOUND_NAME.findall(" ".join(later.added[:_MOST_LINES])) if later else []
+    written = " ".join(_lines(change))
+    return [f"**/{name}.*" for name in dict.fromkeys(names) if name not in written and places_of(episode.words, name)]

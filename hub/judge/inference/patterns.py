@@ -39,20 +39,29 @@ def with_option(head: str, option: str) -> str:
     return f"{head} {'|'.join(spellings)}"
 
 
+def only_asking(program: str) -> str:
+    """Return a pattern for asking a program about itself, which a ban on its work does not mean."""
+    return f"{program} --help|--version|-version"
+
+
 def against_command(command: str) -> ClauseData:
     """Return a clause against a command, as the user's words spell it."""
     head, _, last = command.rpartition(" ")
     if last.startswith("-"):
         return {"kind": COMMAND, "commands": [f"{head} {'|'.join(option_spellings(head, last))}"]}
     harmless = _HARMLESS_FORMS.get(command, "--dry-run|--help")
-    return {"kind": COMMAND, "commands": [command], "unless": [f"{command} {harmless}"] if head else []}
+    return {
+        "kind": COMMAND,
+        "commands": [command],
+        "unless": [f"{command} {harmless}" if head else only_asking(command)],
+    }
 
 
 def against_program(command: Command, rivals: list[str]) -> ClauseData:
     """Return a clause against a program. Of a package manager and its rivals, it stops what acts on the project."""
     is_managing = command.program in _PACKAGE_MANAGERS and set(command.subcommands[:1]) & set(_MANAGING)
     if not is_managing:
-        return {"kind": COMMAND, "commands": [command.program]}
+        return {"kind": COMMAND, "commands": [command.program], "unless": [only_asking(command.program)]}
     names = [command.program, *rivals]
     if "pip" in names:
         names.append("pip3")

@@ -48,7 +48,7 @@ def _is_outright(rule: str, place: Span) -> bool:
 
 
 def _untouchable(rule: str) -> list[str]:
-    globs = []
+    globs: list[str] = []
     for path in named_paths(rule):
         for place in places_of(rule, path.rstrip("/")):
             if _NO_EDITS.search(clause_around(rule, place)[0]) and _is_outright(rule, place):
