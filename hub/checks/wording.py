@@ -1,14 +1,10 @@
 """Clauses and breaches in plain words. Users' text stands in backticks, and is still theirs to escape for a page."""
 
-from hub.checks.check import COMMAND, CONTENT, EXISTING, FILE, FINISH, NEW, Breach, Check, Clause
+from hub.checks.check import COMMAND, CONTENT, EXISTING, FILE, FINISH, NEW, Breach, Clause
 from hub.matching.globs import split_exclusions
 
 _LONGEST_QUOTE = 160
 _FILES = {None: "changes to", NEW: "new files in", EXISTING: "changes to existing files in"}
-
-
-def describe_check(check: Check) -> str:
-    return " ".join(f"{describe_clause(clause)}." for clause in check.clauses)
 
 
 def describe_clause(clause: Clause) -> str:

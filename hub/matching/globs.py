@@ -26,14 +26,6 @@ def path_matches(glob: str, path: str) -> bool:
     return clean_match(clean_glob(glob), clean_path(path))
 
 
-def paths_match(globs: list[str] | tuple[str, ...], path: str) -> bool:
-    """Return whether the path fits one of the globs, and none of those that start with `!`."""
-    included, excluded = split_exclusions(globs)
-    if any(path_matches(glob, path) for glob in excluded):
-        return False
-    return any(path_matches(glob, path) for glob in included)
-
-
 def split_exclusions(globs: list[str] | tuple[str, ...]) -> tuple[list[str], list[str]]:
     """Return the globs that include and, without their `!`, those that exclude. Exclusions alone leave all else in."""
     stripped = [glob.strip() for glob in globs]

@@ -4,7 +4,7 @@ import pytest
 
 from hub.matching.commands import command_matches
 from hub.matching.effects import shell_call
-from hub.matching.globs import matching_paths, path_matches, paths_match
+from hub.matching.globs import matching_paths, path_matches
 
 PATTERNS = [
     ("yarn add", ["yarn workspace web add x", "/opt/yarn add x"], ["yarn test --grep=add", "yarn remove x"]),
@@ -157,9 +157,3 @@ def test_powershell_that_a_shell_starts():
 def test_braces(glob, inside, outside):
     assert [path for path in inside + outside if path_matches(glob, path)] == inside
     assert matching_paths([glob], inside + outside) == inside
-
-
-def test_exclusions():
-    paths = ["src/cart.py", "src/cart_test.py", "a.py"]
-    assert [path for path in paths if paths_match(["src/**", "!**/*_test.py"], path)] == ["src/cart.py"]
-    assert [path for path in paths if paths_match(["!src/**"], path)] == ["a.py"]
