@@ -14,6 +14,7 @@ ANSWER = {
     "paths": ["dist/**"],
     "commands": [],
     "symbols": [],
+    "check": [],
 }
 LESSONS = {"lessons": [{"rule": "Use pnpm"}]}
 ASK_ABOUT_A_BATCH = """

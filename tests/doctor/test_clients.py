@@ -19,7 +19,9 @@ def test_each_hook_is_called_and_only_a_real_call_counts(chain, project):
     found = verdicts(chain)
 
     assert found.pop("Claude Code") == ("ok", "Its hook and MCP server answer. It last called at 2026-03-02 09:14 UTC.")
-    assert list(found.values()) == [("warning", "Its hook and MCP server answer, but it has never called.")] * 3
+    silent = "Its hook and MCP server answer, but it has never called."
+    no_status = "It reports no exit status, so a step counts as passed once it has run."
+    assert list(found.values()) == [("warning", f"{silent} {no_status}"), ("warning", silent), ("warning", silent)]
 
 
 def test_each_fault_is_named(chain, user_home, monkeypatch):

@@ -122,7 +122,7 @@ def test_a_refused_edit_keeps_what_was_typed(chain, page):
     page.get_by_role("textbox", name="Rule").fill("Never install with npm")
     page.get_by_label("On a breach").select_option("block")
     click(page, "Save")
-    expect(page.get_by_role("status").last).to_contain_text("A guard needs a command")
+    expect(page.get_by_role("status").last).to_contain_text("needs a command to stop, or a check")
     page.get_by_label("Commands").fill("npm install")
     page.get_by_label("Priority").fill("5")
     click(page, "Save")
