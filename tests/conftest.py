@@ -92,3 +92,11 @@ def original_home(user_home):
     command = Chain(user_home)
     shutil.copytree(SAMPLES / "original-home", command.root)
     return command
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items):
+    """Count a browser test as slow, but for those of the main loop, so that `make test` stays near five minutes."""
+    for item in items:
+        if "browser" in item.fixturenames and item.path.name != "test_browser.py":
+            item.add_marker(pytest.mark.slow)

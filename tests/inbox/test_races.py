@@ -54,6 +54,7 @@ def test_four_writers_and_two_reflects_lose_nothing(chain):
 
 
 @pytest.mark.parametrize("args", [("reflect",), ("reflect", "--improve"), ("inbox", "--clean-up")], ids=" ".join)
+@pytest.mark.slow
 def test_a_kill_at_any_step_of_reflect_or_generate_loses_nothing(chain, args):
     chain.run("status")
     chain.queue(line("Freeze the clock"), line("Freeze the clock"), {"summary": "Session ended"}, "{torn")

@@ -53,9 +53,8 @@ def keep_reviewing(url, token, stop):
 
 @pytest.mark.postgres
 @pytest.mark.timeout(1200)
-@pytest.mark.parametrize(
-    ("clients", "captures", "lessons"), [(3, 300, 4), pytest.param(20, 20_000, 60, marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize(("clients", "captures", "lessons"), [(3, 300, 4), (20, 20_000, 60)])
+@pytest.mark.slow
 def test_each_capture_is_evidence_once_and_the_hub_recovers(chain, own_postgres, tmp_path, clients, captures, lessons):
     database, rng = own_postgres.url("postgres"), random.Random(9)
     chain.env["CHAIN_DATABASE_URL"] = database
