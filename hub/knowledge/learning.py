@@ -40,6 +40,8 @@ class Learning:
     destination: str | None = None  # hub, memory, repo or global; None in a source's note
     asset: str | None = None  # `skill/debug`, `rule/general`
     line_in: str | None = None
+    adopted_from: str | None = None  # the file in which a person wrote it, and where it stays
+    adopted_text: str | None = None  # its words there, when it was approved
     lesson_key: str | None = None
     applies_to: Scope = _NO_SCOPE
     enforce: str = REMIND.name

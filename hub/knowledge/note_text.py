@@ -34,6 +34,8 @@ def render_note(learning: Learning) -> str:
         "destination": learning.destination,
         "asset": learning.asset,
         "line_in": learning.line_in,
+        "adopted_from": learning.adopted_from,
+        "adopted_text": learning.adopted_text,
         "lesson_key": learning.lesson_key,
         "applies_to": scope or None,
         "enforce": learning.enforce,

@@ -86,6 +86,7 @@ def _markdown_note(text: str, path: str, source: str, in_project: bool) -> Note:
     status = _status(fields, source, successor, expires)
     project = fields.text("project_id", "project") or origin.text("project")
     check, check_problems = _check(fields)
+    adopted_from = fields.text("adopted_from")
     learning = Learning(
         id=fields.text("id") or stem,
         title=title,
@@ -104,6 +105,8 @@ def _markdown_note(text: str, path: str, source: str, in_project: bool) -> Note:
         destination=fields.text("destination") if is_own else None,
         asset=fields.text("asset"),
         line_in=fields.text("line_in") if is_own else None,
+        adopted_from=adopted_from,
+        adopted_text=(fields.text("adopted_text") or insight) if adopted_from else None,
         lesson_key=fields.text("lesson_key"),
         applies_to=_scope(fields.mapping("applies_to")),
         enforce=_enforce(fields),

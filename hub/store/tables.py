@@ -74,6 +74,8 @@ class Proposal(SQLModel, table=True):
     subject_id: str | None = Field(default=None, index=True)  # the learning that it reinforces, replaces or retires
     subject_file: str | None = None
     replaced_text: str | None = None  # the line that it replaces, if a person wrote or edited that by hand
+    replaced_file: str | None = None  # where that line is, as users see the name; None is the file of its own line
+    adopts: dict[str, Any] = _json(dict)  # the `file`, `line` and `text` of a hand-written rule that stays where it is
     merged_into: str | None = None
 
     related: list[dict[str, Any]] = _json(list)

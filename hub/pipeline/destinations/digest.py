@@ -39,4 +39,8 @@ def digest(proposal: Proposal, where: Route) -> str:
             reviewed.append([name, *patterns])
     if proposal.check:
         reviewed.append(["check", json.dumps(proposal.check, sort_keys=True)])
+    if proposal.adopts:
+        reviewed.append(["adopts", proposal.adopts["file"], proposal.adopts["text"]])
+    if proposal.replaced_file:
+        reviewed.append(["replaced_file", proposal.replaced_file])
     return hashlib.sha256(json.dumps(reviewed).encode()).hexdigest()[:16]

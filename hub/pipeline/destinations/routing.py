@@ -29,6 +29,8 @@ def route(now: Snapshot, proposal: Proposal) -> Route:
     if name is None or name not in ROUTERS:
         name = _default_destination(now, proposal, project)
     found = ROUTERS[name].route(now, proposal, project)
+    if proposal.adopts:  # its line is the one that a person wrote
+        found = replace(found, line_in=None, line_file=None)
     if name in IN_PROJECT and project is None:
         return replace(found, blocked=_unlinked(proposal, projects))
     if name in LOCAL_ONLY and now.store.is_team:

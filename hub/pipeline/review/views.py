@@ -28,8 +28,9 @@ from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.review import warnings
 from hub.pipeline.review.decisions import needs_global_confirmation
 from hub.pipeline.review.suggestions import as_accepted
-from hub.pipeline.write.plan import MAX_CITATIONS, WritePlan, plan_apply
+from hub.pipeline.write.plan import MAX_CITATIONS, plan_apply
 from hub.pipeline.write.to_learning import confidence
+from hub.pipeline.write.write_plan import WritePlan
 from hub.store.database import Store
 from hub.store.tables import Evidence, Proposal
 

@@ -10,7 +10,7 @@ from hub.pipeline.destinations.readers import unread_warnings
 from hub.pipeline.destinations.route import Route
 from hub.pipeline.proposals.records import scope_of
 from hub.pipeline.review.check_fit import patterns_in
-from hub.pipeline.write.plan import WritePlan
+from hub.pipeline.write.write_plan import WritePlan
 from hub.store.tables import Proposal
 
 

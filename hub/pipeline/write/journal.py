@@ -18,8 +18,8 @@ from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import RETIRE
 from hub.pipeline.proposals.activity import log
 from hub.pipeline.proposals.snapshot import read_target
-from hub.pipeline.write.plan import WritePlan
 from hub.pipeline.write.steps import RemoveLine, Step, dump_steps, load_steps
+from hub.pipeline.write.write_plan import WritePlan
 from hub.store.database import Store
 from hub.store.tables import Journal, Lead, Proposal
 

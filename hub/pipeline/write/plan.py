@@ -2,13 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
-from hub.errors import Invalid, Refused
-from hub.home import layout
-from hub.home.assets import Asset
+from hub.errors import Refused
 from hub.home.destinations import DESTINATIONS, REPO
-from hub.home.paths import with_tilde
 from hub.knowledge import bullets
 from hub.knowledge.events import GIT_ATTRIBUTES, attributes_file, events_file
 from hub.knowledge.graph.sidecar_text import render_sidecar
@@ -21,54 +17,15 @@ from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import ADD, NEW_WORDING, REINFORCE, UPDATE
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.pipeline.write import steps
-from hub.pipeline.write.diffs import file_diff
+from hub.pipeline.write.hand_written import plan_hand_written_replacement
+from hub.pipeline.write.lines import plan_line, plan_swap, rule_changed
 from hub.pipeline.write.steps import Step
-from hub.pipeline.write.targets import check_target, is_note
+from hub.pipeline.write.targets import check_target
 from hub.pipeline.write.to_learning import citation, learning_for
-from hub.store.tables import Evidence, Lead, Proposal
+from hub.pipeline.write.write_plan import WritePlan
+from hub.store.tables import Evidence, Proposal
 
 MAX_CITATIONS = 200  # keeps a note small however often its lesson was captured
-
-
-@dataclass
-class WritePlan:
-    now: Snapshot
-    checkout: str | None
-    note_file: str | None = None
-    steps: list[Step] = field(default_factory=list)
-    undo: list[Step] = field(default_factory=list)  # last first
-    after: dict[str, str | None] = field(default_factory=dict)  # each file's text once the steps are taken
-    lead: Lead | None = None
-
-    def text(self, file: str) -> str | None:
-        return self.after[file] if file in self.after else self.now.text(file)
-
-    def add(self, step: Step, undo: Step | None = None) -> None:
-        if step.file not in self.after:
-            check_target(self.now, step.file, self.checkout)
-        before = self.text(step.file)
-        path = self.now.home.path(step.file)
-        if before and bullets.in_mid_merge(before):
-            raise Refused("mid_merge", f"{path} is in the middle of a merge.", "Resolve the conflict and try again.")
-        try:
-            self.after[step.file] = step.take(before)
-        except Invalid as error:
-            raise Refused("broken_file", f"{path}: {error.cause}", error.remedy) from None
-        self.steps.append(step)
-        if undo:
-            self.undo.insert(0, undo)
-
-    def notes(self) -> list[str]:
-        """Return the note files that the plan concerns."""
-        return [file for file in (self.note_file, *self.after) if file and is_note(file)]
-
-    def diff(self) -> str:
-        return "".join(file_diff(self.label(file), self.now.text(file), text) for file, text in self.after.items())
-
-    def label(self, file: str) -> str:
-        if self.checkout:
-            file = file.removeprefix(self.checkout + os.sep)
-        return with_tilde(file)
 
 
 def plan_apply(now: Snapshot, proposal: Proposal, where: Route, evidence: Sequence[Evidence]) -> WritePlan:
@@ -79,9 +36,9 @@ def plan_apply(now: Snapshot, proposal: Proposal, where: Route, evidence: Sequen
     evidence = evidence[:MAX_CITATIONS]
     subject = None
     if proposal.action == ADD:
-        _plan_line(plan, proposal, where)
+        plan_line(plan, proposal, where)
     elif proposal.subject_id is None:
-        _plan_hand_written_replacement(plan, proposal, where)
+        plan_hand_written_replacement(plan, proposal, where)
     else:
         plan.note_file, subject = subject_of(now, proposal, where)
         if proposal.action == REINFORCE:
@@ -125,27 +82,6 @@ def _plan_note(plan: WritePlan, learning: Learning, where: Route) -> None:
         plan.add(steps.Create(file, text), steps.Delete(file, text))
 
 
-def _plan_line(plan: WritePlan, proposal: Proposal, where: Route) -> None:
-    file = where.line_file
-    if file is None:
-        return
-    is_new_file = plan.text(file) is None
-    text = where.opening if is_new_file else plan.text(file) or ""
-    heading = where.facts.heading
-    line = bullets.bullet_for(proposal.summary, proposal.learning_id)
-    if not bullets.find_line(text, proposal.learning_id):
-        if bullets.find_text(text, bullets.without_marker(line)):
-            return  # the same words are there already, without an id
-        _, lead = bullets.insertion(text, heading)
-        if lead:
-            plan.lead = Lead(file=file, text=lead, opening=where.opening if is_new_file else None)
-    add = steps.AddLine(file, line, proposal.learning_id, heading, where.opening)
-    plan.add(add, steps.RemoveLine(file, line, proposal.learning_id))
-    if is_new_file and file.startswith(f"{layout.SKILLS.relative()}/"):
-        slug = Asset.parse(proposal.asset).slug
-        plan.add(steps.ListSkill(layout.SKILLS_REGISTRY.relative(), slug, listed=True))
-
-
 def _plan_end_of(plan: WritePlan, note_file: str, old: Learning, proposal: Proposal, where: Route) -> None:
     """Plan to retire a learning, or to supersede it."""
     if proposal.status in lifecycle.APPLY.sources:
@@ -153,12 +89,12 @@ def _plan_end_of(plan: WritePlan, note_file: str, old: Learning, proposal: Propo
     removal, put_back = _removal_of_line(plan, note_file, old)
     is_update = proposal.action == UPDATE
     if removal and is_update and _same_file(plan.now, where.line_file, removal.file):
-        _plan_swap(plan, removal, proposal, where)
+        plan_swap(plan, removal, proposal, where)
     else:
         if removal:
             plan.add(removal, put_back)
         if is_update:
-            _plan_line(plan, proposal, where)
+            plan_line(plan, proposal, where)
     if is_update:
         _plan_field(plan, note_file, "status", "superseded")
         _plan_field(plan, note_file, "superseded_by", proposal.learning_id)
@@ -169,11 +105,7 @@ def _plan_end_of(plan: WritePlan, note_file: str, old: Learning, proposal: Propo
 def _refuse_unseen_edit(proposal: Proposal, edited: str | None) -> None:
     if edited not in (None, proposal.replaced_text):
         cause = f"Since this was approved, the line of {proposal.subject_id} was edited by hand. It now reads: {edited}"
-        raise _rule_changed(proposal, cause)
-
-
-def _rule_changed(proposal: Proposal, cause: str) -> Refused:
-    return Refused("rule_changed", cause, f"Run `chain reopen {proposal.id}` and review it again.")
+        raise rule_changed(proposal, cause)
 
 
 def _removal_of_line(plan: WritePlan, note_file: str, old: Learning) -> tuple[steps.RemoveLine | None, Step | None]:
@@ -192,27 +124,6 @@ def _removal_of_line(plan: WritePlan, note_file: str, old: Learning) -> tuple[st
     heading = DESTINATIONS.get(old.destination or "", REPO).heading
     above = text[max(found.start - 200, 0) : found.start]
     return steps.RemoveLine(file, found.text, old_id), steps.AddLine(file, found.text, old_id, heading, above=above)
-
-
-def _plan_hand_written_replacement(plan: WritePlan, proposal: Proposal, where: Route) -> None:
-    old = proposal.replaced_text or ""
-    if where.line_file:
-        text = plan.text(where.line_file) or ""
-        if bullets.find_text(text, old) or bullets.find_line(text, proposal.learning_id):
-            _plan_swap(plan, steps.RemoveLine(where.line_file, old, None), proposal, where)
-            return
-    raise _rule_changed(proposal, f"The rule that it replaces is no longer in {where.line_in}.")
-
-
-def _plan_swap(plan: WritePlan, old: steps.RemoveLine, proposal: Proposal, where: Route) -> None:
-    """Plan to put the proposal's line in the place of one that would otherwise be removed."""
-    new_id = proposal.learning_id
-    indent = old.line.removesuffix(old.line.lstrip())
-    new = indent + bullets.bullet_for(proposal.summary, new_id)
-    heading = where.facts.heading
-    swap = steps.SwapLine(old.file, old.line, old.learning_id, new, new_id, heading)
-    swap_back = steps.SwapLine(old.file, new, new_id, old.line, old.learning_id, heading)
-    plan.add(swap, swap_back)
 
 
 def _plan_reinforce(plan: WritePlan, file: str, where: Route, evidence: Sequence[Evidence]) -> None:

@@ -37,6 +37,8 @@ def learning_for(
         destination=where.destination,
         asset=proposal.asset,
         line_in=where.line_in,
+        adopted_from=proposal.adopts.get("file"),
+        adopted_text=proposal.adopts.get("text"),
         lesson_key=proposal.lesson_key or None,
         applies_to=scope_of(proposal),
         enforce=proposal.enforce,

@@ -22,9 +22,9 @@ from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.write import steps
 from hub.pipeline.write.aftermath import catch_up
 from hub.pipeline.write.journal import pipeline_lock, write
-from hub.pipeline.write.plan import WritePlan
 from hub.pipeline.write.steps import Step
 from hub.pipeline.write.targets import is_note
+from hub.pipeline.write.write_plan import WritePlan
 from hub.store.database import Store
 from hub.store.tables import Lead, Proposal, Run
 
