@@ -8,7 +8,7 @@ from itertools import islice
 from hub.checks.check import CONTENT
 from hub.checks.comments import comment_lines
 from hub.judge.inference.episode import Change, ClauseData, Episode
-from hub.judge.inference.places import TEST_FILES, ending, is_test, named_folders, same_kind
+from hub.judge.inference.places import PROSE, TEST_FILES, ending, is_test, named_folders, same_kind
 from hub.language.mentions import named_paths
 from hub.language.orders import (
     asks_for,
@@ -27,7 +27,6 @@ _MOST_FILES = 20
 _MOST_LINES = 400
 _LONGEST_LINE = 300
 _LONGEST_SNIPPET = 5  # tokens
-_PROSE = ("md", "mdx", "rst", "txt")
 _TOKEN = re.compile(r"\w+|!!|[^\w\s]")
 _SNIPPET = re.compile(r"!!|[@!.]?[A-Za-z_].*[\w*]")
 _IMPORTING = r"\b(?:import|from|require|using|use|include)\b"
@@ -60,7 +59,7 @@ _DESCRIBED = {
 def content_clauses(episode: Episode) -> Iterator[ClauseData]:
     for reading in (_dropped_imports, _quoted_code, _described_code, _dropped_calls):
         for change in episode.mistake.edits[-_MOST_FILES:]:
-            if ending(change.path) in _PROSE:
+            if ending(change.path) in PROSE:
                 continue
             if ending(change.path) == "rs" and _spares_tests(episode.words, change.path):
                 continue  # Rust keeps tests in the file that they test, so no glob can spare them

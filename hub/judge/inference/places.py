@@ -11,6 +11,7 @@ _FAMILIES = ("js jsx mjs cjs ts tsx vue svelte", "css scss less", "yaml yml", "c
 _LANGUAGES = {"js": "javascript", "ts": "typescript", "py": "python", "md": "markdown", "kt": "kotlin", "sh": "shell"}
 # Files with these endings have little in common but their syntax.
 _DATA = ("json", "toml", "xml", "txt", "ini", "cfg", "lock", "mod", "")
+PROSE = ("md", "mdx", "rst", "txt")
 _TEST = re.compile(r"(?:^|[/._-])(?:tests?|specs?|e2e)(?:[/._-])|Tests?[./]")
 TEST_FILES = ("**/{test,tests,spec,__tests__}/**", "**/test_*", "**/*{_test,_spec,.test,.spec,Test,Tests}.*")
 

@@ -5,7 +5,7 @@ import re
 
 from hub.checks.check import FINISH, STEP
 from hub.judge.inference.episode import ClauseData, Command, Episode
-from hub.judge.inference.places import ending, named_folders, names_kind, same_kind
+from hub.judge.inference.places import PROSE, ending, named_folders, names_kind, same_kind
 from hub.language.orders import places_like, places_of, word_parts
 from hub.language.stance import NEGATION
 
@@ -19,7 +19,6 @@ _GATES = {
     "git push": re.compile(rf"{_GATE}\b(?:push|pouss|пуш)|(?:推送|push)\s?[之の]?前"),
 }
 _NO_STEPS = "git cd ls cat echo grep rg find head tail rm mv cp mkdir sed tee wc"
-_PROSE = ("md", "rst", "txt")
 
 
 def step_clauses(episode: Episode) -> list[ClauseData]:
@@ -69,7 +68,7 @@ def _changed_kinds(episode: Episode) -> list[str]:
     """Return globs for the changes that call for the step: those that the words name, or else the code that changed."""
     paths = list(episode.mistake.changes)
     named = [glob for path in paths if (glob := _named_kind(episode.words, path))]
-    code = [path for path in paths if ending(path) not in _PROSE] or paths
+    code = [path for path in paths if ending(path) not in PROSE] or paths
     return named or [f"**/{same_kind(path)}" for path in code]
 
 
