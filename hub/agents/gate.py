@@ -13,14 +13,17 @@ from hub.matching.effects import CallEffects
 from hub.matching.programs import option_name, program
 
 # Any other word is a command that reads or captures, a slip, or meant for another program that is called `chain`.
-_DECIDING = """apply approve config database edit hub import memory merge mute reject remote reopen restore retire
-    review setup source split start token undo"""
+_DECIDING = """adopt apply approve config database edit export hub import memory merge mute reject remote reopen restore
+    retire review setup source split start token undo"""
 _DECIDING_FLAGS = {
     "inbox": ("--delete", "--clean-up", "--restore"),
     "doctor": ("--fix",),
     "scan": ("--dismiss", "--with"),
 }
-_OPEN_AS_DRY_RUN = ("scan", "setup", "start")
+_OPEN_FLAGS = {  # each with the shortest start of it that means no other flag
+    "--dry-run": ("--dr", ("adopt", "export", "scan", "setup", "start")),
+    "--check": ("--che", ("export",)),
+}
 _OPEN_ACTIONS = ("config get", "memory list", "source list", "remote show", "token list")
 _ONLY_LIST = ("config", "memory", "mute", "remote", "source", "token")  # with no further word
 _RUNNER_OPTIONS = ("--from", "--spec", "--with", "--project", "--directory", "-n", "--name")
@@ -79,7 +82,7 @@ def _deciding_subcommand(arguments: list[str]) -> str | None:
         return None
     command = plain[0]
     flags = [option_name(word) for word in options if word.startswith("--")]
-    if command in _OPEN_AS_DRY_RUN and _is_dry_run(flags):
+    if _only_looks(command, flags):
         return None
     if command in _DECIDING.split() or "$" in command:
         return None if _only_reads(plain) else f"chain {command[:40]}"
@@ -98,8 +101,12 @@ def _plain_words(arguments: list[str]) -> list[str]:
     return plain
 
 
-def _is_dry_run(flags: list[str]) -> bool:
-    return any(flag.startswith("--dr") and "--dry-run".startswith(flag) for flag in flags)
+def _only_looks(command: str, flags: list[str]) -> bool:
+    for name, (shortest, commands) in _OPEN_FLAGS.items():
+        is_given = any(flag.startswith(shortest) and name.startswith(flag) for flag in flags)
+        if is_given and command in commands:
+            return True
+    return False
 
 
 def _only_reads(plain: list[str]) -> bool:

@@ -26,6 +26,8 @@ GROUPS = {
         "init": "Create the home",
         "memory": "Link the current project",
         "setup": "Connect your coding agents",
+        "adopt": "Propose checks and reach for the rules that you already have",
+        "export": "Write path-scoped rules as a client's own rule files",
         "config": "Read or change a setting",
         "model": "Fetch the embedding model",
         "source": "Read another tool's knowledge base",

@@ -79,6 +79,10 @@ def test_the_gate_denies_where_claude_shows_no_dialogs(agent):
 
 
 DECIDING = [
+    "chain adopt --all",
+    "chain export cursor --remove",
+    "chain edit P-1 --check []",
+    "chain export claude --ch /tmp/home",
     *(f"chain {name} x" for name in ("apply", "review", "retire", "undo", "mute", "reject", "reopen", "edit", "merge")),
     *(f"chain {name}" for name in ("source add .", "config set a b", "memory init", "import pi", "setup --remove")),
     *(
@@ -118,6 +122,9 @@ DECIDING = [
     "sqlite3 ~/chain-hub/.chain-hub/hub.db 'update proposal set status = 1'",
 ]
 HARMLESS = [
+    "chain adopt --dry-run --json",
+    "chain export cursor --dry-run",
+    "chain export copilot --check",
     'chain capture --event note --summary "run chain approve later"',
     "chain search approve --json",
     "chain scan; chain scan --since 7d; chain scan --pick T-1; uv run --with rich chain scan",
@@ -150,8 +157,8 @@ def test_what_the_gate_stops_and_what_it_lets_by(chain, project):
 
 def test_the_gate_knows_every_command(chain, project):
     """A new command has to be named here, as deciding or as open, and the gate has to agree."""
-    deciding = """apply approve config database edit hub import memory merge mute reject remote reopen restore retire
-        review setup source split start token undo"""
+    deciding = """adopt apply approve config database edit export hub import memory merge mute reject remote reopen
+        restore retire review setup source split start token undo"""
     left_to_agents = """audit backup capture check completion doctor draft graph hook inbox init learnings mcp model
         note proposals recall reflect reindex replay scan search show stats status sync validate vote"""
     agent = Agent(chain, project, "codex")
