@@ -17,7 +17,7 @@ _DECIDING = """adopt apply approve config database edit export hub import memory
     retire review setup source split start token undo"""
 _DECIDING_FLAGS = {
     "inbox": ("--delete", "--clean-up", "--restore"),
-    "doctor": ("--fix",),
+    "doctor": ("--fix", "--accept"),
     "scan": ("--dismiss", "--with"),
 }
 _OPEN_FLAGS = {  # each with the shortest start of it that means no other flag

@@ -77,6 +77,7 @@ GROUPS = {
         "doctor": "Diagnose the set-up and say how to mend it",
         "validate": "Find malformed assets and notes",
         "reindex": "Rebuild the search index",
+        "rebuild": "Rebuild Chain's lines from the notes, as after a merge",
         "backup": "Save the hub to one file",
         "restore": "Bring a backup back",
     },

@@ -121,6 +121,7 @@ DAMAGED_DATABASE = Database(".chain-hub/hub.db.damaged-*", WORK)
 # This machine's state
 STATE = Group(_STATE, SETUP)
 CHECKOUTS = Entry(f"{_STATE}/checkouts.json", SETUP)
+SIGHTINGS = Entry(f"{_STATE}/sightings.json", SETUP)
 SOURCES = Entry(f"{_STATE}/sources.json", SETUP)
 SETUP_RECEIPTS = Entry(f"{_STATE}/setup.json", SETUP)
 MODEL_RECORD = Entry(f"{_STATE}/model.json", SETUP)
@@ -137,6 +138,9 @@ JOB_STAMP = Entry(f"{_STATE}/schedule/*", MEMORY)
 GUARDS = Database(f"{_STATE}/guards.db", MEMORY)
 CHECKS_SEEN = Entry(f"{_STATE}/checks-seen.json", MEMORY)
 CHECK_TIMEOUTS = Entry(f"{_STATE}/check-timeouts.json", MEMORY)
+LEDGER = Database(f"{_STATE}/in-force.db", MEMORY)
+LAPSES = Entry(f"{_STATE}/lapses.json", MEMORY)
+HOOK_CRASH = Entry(f"{_STATE}/hook-crash.json", MEMORY)
 DELIVERY_SPOOL = Entry(f"{_STATE}/deliveries.jsonl", MEMORY)
 DELIVERY_BATCH = Entry(f"{_STATE}/deliveries.*.batch", MEMORY)
 DELIVERY_COUNTS = Database(f"{_STATE}/deliveries.db", MEMORY)
@@ -163,6 +167,7 @@ VECTORS = Database(f"{_CACHE}/vectors.db", NOTHING)
 VECTOR_MATRIX = Entry(f"{_CACHE}/matrix-*.npy", NOTHING)
 DELIVERY_TABLE = Database(f"{_CACHE}/delivery.db", NOTHING)
 CONFLICTS = Entry(f"{_CACHE}/conflicts.json", NOTHING)
+PUSHED_SOURCES = Entry(f"{_CACHE}/pushed-sources.json", NOTHING)  # so that the loss of the state is noticed
 MCP_GREETING = Entry(f"{_CACHE}/mcp-greeting.json", NOTHING)
 
 # What `chain restore` makes. A backup leaves both out, so that homes do not nest.
@@ -189,6 +194,7 @@ SOURCES_LOCK = LockFile(f"{_STATE}/sources.lock")
 PROJECTS_LOCK = LockFile(f"{_STATE}/projects.lock")
 SETTINGS_LOCK = LockFile(f"{_STATE}/settings.lock")
 MUTED_LOCK = LockFile(f"{_STATE}/muted.lock")
+LEDGER_LOCK = LockFile(f"{_STATE}/in-force.lock")
 NOTICES_LOCK = LockFile(f"{_STATE}/notices.json.lock")
 DELIVERIES_LOCK = LockFile(f"{_STATE}/deliveries.lock")
 STALE_LOCK = LockFile(f"{_STATE}/stale.lock")
@@ -196,6 +202,7 @@ GRAPH_LOCK = LockFile(f"{_CACHE}/graph.db.lock")
 INDEX_LOCK = LockFile(f"{_CACHE}/index.db.lock")
 RECOVERY_LOCK = LockFile(f"{_CACHE}/*.db.lock")  # any other cache's, while it is discarded as damaged
 CACHE_CREATION_LOCK = LockFile(f"{_CACHE}/*.db.create.lock")  # see `creation_lock`
+LEDGER_CREATION_LOCK = LockFile(f"{_STATE}/in-force.db.*lock")
 
 # What belongs to one machine, and so stays out of git.
 UNSHARED = (DATABASE, STATE, CACHE, QUEUE)

@@ -79,6 +79,7 @@ def test_the_gate_denies_where_claude_shows_no_dialogs(agent):
 
 
 DECIDING = [
+    "chain doctor --accept",
     "chain adopt --all",
     "chain export cursor --remove",
     "chain edit P-1 --check []",
@@ -160,7 +161,7 @@ def test_the_gate_knows_every_command(chain, project):
     deciding = """adopt apply approve config database edit export hub import memory merge mute reject remote reopen
         restore retire review setup source split start token undo"""
     left_to_agents = """audit backup capture check completion doctor draft graph hook inbox init learnings mcp model
-        note proposals recall reflect reindex replay scan search show stats status sync validate vote"""
+        note proposals rebuild recall reflect reindex replay scan search show stats status sync validate vote"""
     agent = Agent(chain, project, "codex")
     assert set(COMMANDS) - set(deciding.split()) - set(left_to_agents.split()) == set()
     assert sorted(name for name in COMMANDS if not agent.attempt(f"chain {name} x")) == left_to_agents.split()
