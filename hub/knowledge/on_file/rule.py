@@ -11,12 +11,35 @@ class WrittenRule:
     line: int  # its first, from 1
     last_line: int
     source: str  # those lines as they are written, less the last line end
-    form: str  # bullet, paragraph, row or note
+    form: str  # bullet, paragraph, row, heading or note
     heading: str = ""  # the nearest above it
     paths: tuple[str, ...] = ()  # the scope of its file, as globs from the project's root
     is_private: bool = False  # auto-memory or `*.local.md`, which never goes into a repository
     is_whole: bool = True  # whether those lines hold nothing else, so that removing them loses only this rule
+    is_rule: bool = True  # false for a statement that only describes, as "Tests live in tests/" does
+    is_managed: bool = False  # in a block that another tool writes, and would write again
+    loading: str = "always"  # when its own client loads the file: always, by_path or on_request
+    loaded_through: tuple[str, ...] = ()  # the files that clients look for and that are, link to or import its file
 
     @property
     def id(self) -> str:
         return f"{self.file}:{self.line}"
+
+
+@dataclass(frozen=True)
+class RuleFile:
+    """A file that holds rules, and what they inherit from it."""
+
+    file: str
+    path: str
+    kind: str = "instructions"  # or `memory`, or the name of a format in `clients/rule_files.py`
+    folder: str = ""  # the part of the project that it speaks of; empty for the whole
+    paths: tuple[str, ...] = ()
+    is_private: bool = False
+    loading: str = "always"
+    loaded_through: tuple[str, ...] = ()
+
+
+def is_private(file: str) -> bool:
+    """Return whether a file's name, as `WrittenRule.file` has it, shows that it is one person's own."""
+    return file.lower().endswith(".local.md") or file.startswith(("~/", "/", "../"))
