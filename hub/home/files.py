@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 TEMPORARY_SUFFIX = ".chain-tmp"
+_CANNOT_SYNC = (errno.EINVAL, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS, errno.EBADF, errno.EACCES, errno.EPERM)
 
 
 class Lock:
@@ -91,7 +92,10 @@ def write_json(path: str | os.PathLike[str], value: object, *, mode: int | None 
 
 
 def replace_atomically(path: str | os.PathLike[str], content: str | bytes, *, mode: int | None = None) -> None:
-    """Give the file new content in one step. A link stays a link, and the mode stays unless one is given."""
+    """Give the file new content in one step. A symbolic link stays a link, and the mode stays unless one is given.
+
+    A hard link is parted. For a file that is the user's, there is `in_place.rewrite`.
+    """
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
     os.makedirs(folder, exist_ok=True)
@@ -134,9 +138,16 @@ def append_lines(path: str | os.PathLike[str], lines: bytes) -> None:
 
 
 def sync_folder(folder: str) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
+    """Make a new name durable, where the file system can: shared and network ones often cannot."""
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+    except PermissionError:
+        return
     try:
         os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in _CANNOT_SYNC:
+            raise
     finally:
         os.close(descriptor)
 

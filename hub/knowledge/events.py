@@ -6,10 +6,13 @@ from typing import Any
 
 from hub.home.clock import DAY, iso, parse_time
 from hub.home.files import append_lines, read_bytes, replace_atomically
+from hub.knowledge.invisible import visible
 
 HALF_LIFE_DAYS = 180
 EVENTS_ENDING = ".events.jsonl"
-GIT_ATTRIBUTES = f"*{EVENTS_ENDING} merge=union\n"
+_UNION = f"*{EVENTS_ENDING} merge=union\n"
+GIT_ATTRIBUTES = f"{_UNION}*.entities.yaml linguist-generated gitlab-generated\n"  # folded away in a pull request
+OWN_ATTRIBUTES = (GIT_ATTRIBUTES, _UNION)  # every text that Chain has given that file
 
 Event = dict[str, Any]
 
@@ -46,7 +49,8 @@ def add_vote(note_file: str, task: str, voter: str) -> bool:
 
 
 def event_line(event: Event) -> str:
-    return json.dumps(event, ensure_ascii=False, separators=(",", ":")) + "\n"
+    line = json.dumps(event, ensure_ascii=False, separators=(",", ":"))
+    return visible(line, spell=lambda character: json.dumps(character)[1:-1]) + "\n"
 
 
 def weight(note_file: str, now: float) -> float:

@@ -7,6 +7,7 @@ from typing import Any
 
 from hub.home.yaml_text import load_mapping, split_front_matter
 from hub.knowledge.bullets import line_end
+from hub.knowledge.invisible import visible
 from hub.knowledge.learning import Citation, Learning
 from hub.knowledge.notes import SCHEMA_VERSION
 
@@ -46,7 +47,8 @@ def render_note(learning: Learning) -> str:
         "evidence": [citation_row(citation) for citation in learning.evidence],
     }
     front_matter = "".join(field_text(key, value) for key, value in fields.items() if value is not None)
-    return f"---\n{front_matter}---\n\n{learning.body.strip()}\n"
+    body = visible(learning.body.strip().replace("\r\n", "\n"))
+    return f"---\n{front_matter}---\n\n{body}\n"
 
 
 def citation_row(citation: Citation) -> dict[str, Any]:
@@ -109,8 +111,7 @@ def _flow(value: object) -> str:
         return json.dumps(value)
     if re.fullmatch(r"[A-Za-z][\w./-]*", value, re.ASCII) and value.lower() not in _YAML_WORDS and "---" not in value:
         return value
-    if "\\" in value and value.isprintable() and "---" not in value:
+    if "\\" in value and value.isprintable() and visible(value) == value and "---" not in value:
         return "'" + value.replace("'", "''") + "'"  # so that an expression reads as it was typed
-    quoted = json.dumps(value, ensure_ascii=False)
-    quoted = re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", quoted)
+    quoted = visible(json.dumps(value, ensure_ascii=False))
     return re.sub(r"(?<=--)-", r"\\u002d", quoted)  # reflect cuts the front matter at any three dashes

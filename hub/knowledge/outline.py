@@ -5,7 +5,9 @@ for every line of a long file. This visits only the lines that can open or close
 """
 
 import re
-from dataclasses import dataclass
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from hub.home.yaml_text import split_front_matter
 
@@ -30,9 +32,23 @@ class Outline:
     closed: list[tuple[int, int]]  # front matter, code, comments and managed blocks: not ours to read or write
     code: list[tuple[int, int]]  # the fenced ones among those
     end: int  # where a new section can go: the end, or before a fence or comment that never closes
+    managed: list[tuple[int, int]] = field(default_factory=list)  # other tools' blocks, which are closed too
 
     def is_open(self, offset: int) -> bool:
-        return not any(start <= offset < end for start, end in self.closed)
+        return not _covers(self._outermost, offset)
+
+    def is_code(self, offset: int) -> bool:
+        return _covers(self.code, offset)
+
+    @cached_property
+    def _outermost(self) -> list[tuple[int, int]]:
+        spans: list[tuple[int, int]] = []
+        for start, end in sorted(self.closed):
+            if spans and start <= spans[-1][1]:
+                spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+            else:
+                spans.append((start, end))
+        return spans
 
     def section(self, title: str) -> tuple[int, int] | None:
         """Return the span of the first section with this title, heading included."""
@@ -42,7 +58,13 @@ class Outline:
         return None
 
 
+def with_line_feeds(text: str) -> str:
+    """Return the text with a line feed for each bare carriage return. Every offset stays the same."""
+    return re.sub("\r(?!\n)", "\n", text) if "\r" in text else text
+
+
 def outline(text: str) -> Outline:
+    text = with_line_feeds(text)
     front_matter, body = split_front_matter(text)
     position = 0 if front_matter is None else len(text) - len(body)
     layout = Outline(headings=[], breaks=[], closed=[(0, position)], code=[], end=len(text))
@@ -66,6 +88,12 @@ def outline(text: str) -> Outline:
     return layout
 
 
+def _covers(spans: list[tuple[int, int]], offset: int) -> bool:
+    """Whether one of these spans, which are in order and apart, holds the offset."""
+    following = bisect_right(spans, offset, key=lambda span: span[0])
+    return following > 0 and offset < spans[following - 1][1]
+
+
 def _add_closed(layout: Outline, opening: re.Match[str], close: int | None) -> int:
     """Record a fence or comment, and return its end. One that never closes takes the rest of the text."""
     if close is None:
@@ -86,6 +114,7 @@ def _add_comment(layout: Outline, opening: re.Match[str], begun: list[tuple[int,
     if begun and _ENDS.search(comment):
         block_start = _take_opening(begun, comment)
         layout.closed.append((block_start, close))
+        layout.managed.append((block_start, close))
         layout.breaks.append(block_start)
     elif _BEGINS.search(comment):
         del begun[:-_MOST_NESTED]
@@ -100,6 +129,7 @@ def _add_tag(layout: Outline, match: re.Match[str]) -> None:
         closing = match.string.find(f"</{managed[1]}>", match.end())
         if closing > 0:
             layout.closed.append((match.start(), closing))
+            layout.managed.append((match.start(), closing))
 
 
 def _break_at_rule(text: str, start: int) -> int:
@@ -123,10 +153,9 @@ def _take_opening(begun: list[tuple[int, str]], ending: str) -> int:
 def _fence_end(text: str, opening: re.Match[str]) -> int | None:
     fence = opening["fence"]
     indent = len(opening["indent"].expandtabs(4))
-    closing = re.compile(rf"^[ \t]{{0,{indent + 3}}}{fence}{fence[0]}*[ \t\r]*$", re.MULTILINE)
-    match = closing.search(text, opening.end())
-    if indent > 3 or opening["indent"].strip():  # inside a list item or indented code, which ends at the margin
-        margin = re.compile(r"^\S", re.MULTILINE).search(text, opening.end())
-        if match is None or (margin and margin.start() < match.start()):
-            return margin.start() if margin else len(text)
-    return match.end() if match else None
+    closing = rf"^(?P<fence>[ \t]{{0,{indent + 3}}}{fence}{fence[0]}*[ \t\r]*$)"
+    is_nested = indent > 3 or opening["indent"].strip()  # inside a list item or indented code, which ends at the margin
+    ending = re.compile(rf"{closing}|^(?=\S)" if is_nested else closing, re.MULTILINE)
+    if match := ending.search(text, opening.end()):
+        return match.end()
+    return len(text) if is_nested else None

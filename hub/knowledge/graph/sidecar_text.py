@@ -1,19 +1,19 @@
 """The text of `<id>.entities.yaml`, as reflect and ainb read it."""
 
-import yaml
-
 from hub.knowledge.graph.extraction import extract
 from hub.knowledge.learning import Learning
-
-_DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+from hub.knowledge.note_text import field_text
 
 
 def render_sidecar(learning: Learning) -> str:
-    """Render a sidecar. A learning always gives the same text, so a previewed diff is what is written."""
+    """Render a sidecar in three lines, since it is derived and would otherwise be most of a pull request.
+
+    A learning always gives the same text, so a previewed diff is what is written.
+    """
     fragment = extract(learning)
     document = {
         "document_id": learning.id,
         "entities": [vars(entity) for entity in fragment.entities],
         "relationships": [vars(relationship) for relationship in fragment.relationships],
     }
-    return yaml.dump(document, Dumper=_DUMPER, sort_keys=False, allow_unicode=True, width=1000)
+    return "".join(field_text(key, value) for key, value in document.items())

@@ -15,6 +15,8 @@ from hub.pipeline.proposals.snapshot import Snapshot
 from hub.store.tables import Proposal
 
 NOTES = ".chain-hub/learnings"
+TEXT_ENDINGS = (".md", ".mdc", ".markdown", ".txt")
+_STAND_INS = ("AGENTS.MD", "CLAUDE.md", "CLAUDE.MD")
 
 
 def route(now: Snapshot, proposal: Proposal, project: Project | None) -> Route:
@@ -46,12 +48,20 @@ def checkout_of(note_file: str) -> str | None:
     return root if found and not is_in_home else None
 
 
-def agents_file(project: Project, checkout: str | None) -> str:
+def agents_file(project: Project | None, checkout: str | None) -> str:
     """Return the repository's instruction file, relative to its root."""
-    if project.agents_file:
+    if project and project.agents_file:
         return project.agents_file
-    inherited = _file_of_pi_learnings(checkout) if checkout else None
-    return inherited or SHARED_INSTRUCTIONS
+    if checkout is None:
+        return SHARED_INSTRUCTIONS
+    return _file_of_pi_learnings(checkout) or stand_in(checkout) or SHARED_INSTRUCTIONS
+
+
+def stand_in(folder: str) -> str | None:
+    """Return the file that clients read for want of an AGENTS.md. Making one would hide all its rules from them."""
+    if os.path.exists(os.path.join(folder, SHARED_INSTRUCTIONS)):
+        return None
+    return next((name for name in _STAND_INS if os.path.isfile(os.path.join(folder, name))), None)
 
 
 def _file_of_pi_learnings(checkout: str) -> str | None:
@@ -62,7 +72,7 @@ def _file_of_pi_learnings(checkout: str) -> str | None:
     if not isinstance(named, str) or not named.isprintable():
         return None
     # A repository may point at its own Markdown, but not at `.git/config` or a script.
-    if not named.lower().endswith((".md", ".mdc", ".markdown", ".txt")):
+    if not named.lower().endswith(TEXT_ENDINGS):
         return None
     relative = os.path.relpath(os.path.join(checkout, named), checkout)
     return None if relative.split(os.sep)[0] in (os.pardir, ".git", "~") else relative

@@ -14,6 +14,7 @@ from hub.pipeline.assess.relations import neighbours_of
 from hub.pipeline.assess.risk import MEDIUM
 from hub.pipeline.proposals.lifecycle import OPEN
 from hub.pipeline.proposals.records import tell_hooks
+from hub.pipeline.proposals.settled import share_decisions
 from hub.pipeline.proposals.snapshot import snapshot
 from hub.pipeline.write.diffs import starts_with_new_file
 from hub.pipeline.write.reflections import archive_decided
@@ -35,6 +36,7 @@ def catch_up(store: Store, proposal_ids: Sequence[str], notes: Sequence[str] = (
             reflections.update(session.exec(sources.distinct()))
             decided = session.exec(select(Proposal).where(col(Proposal.id).in_(ids))).all()
             store_risk(now, session, _affected_by(session, decided))
+    share_decisions(store, proposal_ids)
     archive_decided(store, reflections)
     tell_hooks(store)
 

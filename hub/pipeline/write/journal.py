@@ -1,7 +1,8 @@
 """The one place that writes assets, notes and instruction files.
 
 The steps are committed to the database first, then taken, then the outcome is recorded. All of it happens under
-one lock in the home, and whoever next takes the lock finishes what a killed process began.
+one lock in the home, and whoever next takes the lock finishes what a killed process began, or takes it back if
+the files no longer allow that.
 """
 
 import os
@@ -12,13 +13,16 @@ from sqlmodel import Session, select
 
 from hub.errors import HubError, Refused, as_hub_error
 from hub.home import layout
-from hub.home.files import names_in, remove, replace_atomically
-from hub.home.paths import Home
+from hub.home.files import names_in, remove
+from hub.home.in_place import clear_left_overs, rewrite
+from hub.home.paths import Home, with_tilde
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import RETIRE
 from hub.pipeline.proposals.activity import log
-from hub.pipeline.proposals.snapshot import read_target
+from hub.pipeline.proposals.snapshot import read_target, snapshot
+from hub.pipeline.write.recovery import check_remaining, steps_back
 from hub.pipeline.write.steps import RemoveLine, Step, dump_steps, load_steps
+from hub.pipeline.write.targets import check_text
 from hub.pipeline.write.write_plan import WritePlan
 from hub.store.database import Store
 from hub.store.tables import Journal, Lead, Proposal
@@ -64,6 +68,14 @@ def write(store: Store, proposal: Proposal, plan: WritePlan, transition: lifecyc
     _finish(store, entry)
 
 
+def write_from_notes(home: Home, plan: WritePlan) -> None:
+    """Take steps that only repeat what approved notes say. Running the command again finishes them, so none is kept."""
+    try:
+        _take_all(home, plan.steps)
+    except OSError as error:
+        raise as_hub_error(error) from None
+
+
 def not_approved(proposal: Proposal) -> Refused:
     cause = f"Proposal {proposal.id} is {lifecycle.word_for(proposal.status)}, not approved, so nothing was written."
     remedy = f"`chain {lifecycle.next_command(proposal.status)} {proposal.id}` is the next step."
@@ -75,7 +87,9 @@ def _finish(store: Store, entry: Journal, *, interrupted: bool = False) -> None:
     steps = load_steps(entry.steps)
     is_undo = entry.outcome == lifecycle.UNDO.target
     try:
-        _take_all(store.home, steps, interrupted)
+        if interrupted:
+            _check_or_take_back(store, entry, steps)
+        _take_all(store.home, steps)
     except (HubError, OSError) as error:
         failure = as_hub_error(error)
         with store.writing() as session:
@@ -102,7 +116,7 @@ def _close(session: Session, entry: Journal) -> Proposal:
 
 
 def _forget_lead_if_gone(store: Store, session: Session, step: RemoveLine) -> None:
-    still_needed = " <!-- L-" in (read_target(store.home, step.file) or "")
+    still_needed = "<!-- L-" in (read_target(store.home, step.file) or "")
     lead = session.get(Lead, step.file)
     if lead and not still_needed:
         session.delete(lead)
@@ -116,16 +130,33 @@ def _activity_kind(proposal: Proposal) -> str:
     return {"manual": "manual_rule", "promotion": "promotion"}.get(proposal.origin, "apply")
 
 
-def _take_all(home: Home, steps: list[Step], interrupted: bool) -> None:
+def _check_or_take_back(store: Store, entry: Journal, steps: list[Step]) -> None:
+    """Check the steps that a killed process left as a live run would. If one is refused, take back those it took."""
+    with store.reading() as session:
+        proposal = session.get_one(Proposal, entry.proposal_id)
+    for step in steps:
+        clear_left_overs(store.home.path(step.file))
+    is_undo = entry.outcome == lifecycle.UNDO.target
+    try:
+        with snapshot(store) as now:
+            check_remaining(now, proposal, steps, is_undo=is_undo)
+    except HubError:
+        for step in steps_back(proposal, steps, is_undo=is_undo):
+            with suppress(HubError, OSError), snapshot(store) as now:
+                WritePlan(now, proposal.checkout).add(step)
+                _take_all(store.home, [step])
+        raise
+
+
+def _take_all(home: Home, steps: list[Step]) -> None:
     """Take every step or none, as far as a failing disk allows."""
     taken: list[tuple[str, str | None]] = []
     try:
         for step in steps:
-            if interrupted:
-                _clear_temporaries(home.path(step.file))
             before = read_target(home, step.file)
             after = step.take(before)
             if after != before:
+                check_text(step, before, with_tilde(step.file), home.path(step.file))
                 _put(home, step.file, after)
                 taken.append((step.file, before))
     except (HubError, OSError):
@@ -138,7 +169,7 @@ def _take_all(home: Home, steps: list[Step], interrupted: bool) -> None:
 def _put(home: Home, file: str, text: str | None) -> None:
     path = home.path(file)
     if text is not None:
-        replace_atomically(path, text)
+        rewrite(path, text)
         return
     remove(os.path.realpath(path))  # a link that led nowhere before apply does so again
     _remove_empty_folders(home, file)
@@ -153,9 +184,3 @@ def _remove_empty_folders(home: Home, file: str) -> None:
         if not is_ours or home.relative(folder) in lasting or names_in(folder) or os.path.islink(folder):
             return
         os.rmdir(folder)
-
-
-def _clear_temporaries(path: str) -> None:
-    folder, name = os.path.split(os.path.realpath(path))
-    for left_over in names_in(folder, f".{name[:100]}.", ".chain-tmp"):
-        remove(os.path.join(folder, left_over))

@@ -4,8 +4,11 @@ from hub.errors import Refused
 from hub.home import layout
 from hub.home.assets import Asset
 from hub.knowledge import bullets
+from hub.knowledge.list_items import without_mark
 from hub.pipeline.destinations.route import Route
 from hub.pipeline.write import steps
+from hub.pipeline.write.places import Surroundings
+from hub.pipeline.write.spreading import line_to_precede
 from hub.pipeline.write.write_plan import WritePlan
 from hub.store.tables import Lead, Proposal
 
@@ -24,22 +27,42 @@ def plan_line(plan: WritePlan, proposal: Proposal, where: Route) -> None:
         _, lead = bullets.insertion(text, heading)
         if lead:
             plan.lead = Lead(file=file, text=lead, opening=where.opening if is_new_file else None)
-    add = steps.AddLine(file, line, proposal.learning_id, heading, where.opening)
-    plan.add(add, steps.RemoveLine(file, line, proposal.learning_id))
+    following = line_to_precede(where.checkout, text, heading) if where.checkout else None
+    if following:
+        line = _in_style_of(following.line.text, line)
+    before_id = following.id if following else None
+    add = steps.AddLine(file, line, proposal.learning_id, heading, where.opening, before_id=before_id)
+    plan.add(add, add.opposite())
     if is_new_file and file.startswith(f"{layout.SKILLS.relative()}/"):
         slug = Asset.parse(proposal.asset).slug
         plan.add(steps.ListSkill(layout.SKILLS_REGISTRY.relative(), slug, listed=True))
 
 
+def plan_cut(plan: WritePlan, file: str, start: int, end: int) -> None:
+    """Plan to remove exactly that span of the file, which undo puts back."""
+    text = plan.text(file) or ""
+    around = Surroundings.of(text, start, end)
+    cut = steps.Cut(file, text[start:end], around.above, around.below)
+    plan.add(cut, cut.opposite())
+
+
 def plan_swap(plan: WritePlan, old: steps.RemoveLine, proposal: Proposal, where: Route) -> None:
     """Plan to put the proposal's line in the place of one that would otherwise be removed."""
     new_id = proposal.learning_id
-    indent = old.line.removesuffix(old.line.lstrip())
-    new = indent + bullets.bullet_for(proposal.summary, new_id)
+    new = bullets.bullet_for(proposal.summary, new_id)
+    if old.learning_id or old.line.lstrip()[:1].isdigit():
+        new = _in_style_of(old.line, new)
+    else:
+        new = old.line.removesuffix(old.line.lstrip()) + new
     heading = where.facts.heading
     swap = steps.SwapLine(old.file, old.line, old.learning_id, new, new_id, heading)
-    swap_back = steps.SwapLine(old.file, new, new_id, old.line, old.learning_id, heading)
-    plan.add(swap, swap_back)
+    plan.add(swap, swap.opposite())
+
+
+def _in_style_of(item: str, line: str) -> str:
+    """Give Chain's line the indent and the list mark of another, so that their list stays one list."""
+    start = item.removesuffix(without_mark(item))
+    return start + without_mark(line) if start else line
 
 
 def rule_changed(proposal: Proposal, cause: str) -> Refused:

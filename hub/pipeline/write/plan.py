@@ -2,12 +2,16 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 from hub.errors import Refused
 from hub.home.destinations import DESTINATIONS, REPO
+from hub.home.in_place import is_same_file
+from hub.home.text import one_line
 from hub.knowledge import bullets
-from hub.knowledge.events import GIT_ATTRIBUTES, attributes_file, events_file
+from hub.knowledge.events import events_file
 from hub.knowledge.graph.sidecar_text import render_sidecar
+from hub.knowledge.invisible import visible
 from hub.knowledge.learning import Learning
 from hub.knowledge.note_text import citation_row, field_text, read_field, render_note
 from hub.pipeline.destinations.repo import checkout_of
@@ -17,10 +21,12 @@ from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import ADD, NEW_WORDING, REINFORCE, UPDATE
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.pipeline.write import steps
+from hub.pipeline.write.attributes import plan_attributes
 from hub.pipeline.write.hand_written import plan_hand_written_replacement
 from hub.pipeline.write.lines import plan_line, plan_swap, rule_changed
+from hub.pipeline.write.places import Surroundings
 from hub.pipeline.write.steps import Step
-from hub.pipeline.write.targets import check_target
+from hub.pipeline.write.targets import check_target, edited_by_hand
 from hub.pipeline.write.to_learning import citation, learning_for
 from hub.pipeline.write.write_plan import WritePlan
 from hub.store.tables import Evidence, Proposal
@@ -69,23 +75,46 @@ def edited_line(now: Snapshot, note_file: str, learning: Learning) -> str | None
     if file is None:
         return None
     found = bullets.find_line(now.text(file) or "", learning.id)
-    if found is None or found.text.strip() == bullets.bullet_for(learning.summary, learning.id):
+    if found is None or bullets.says(found.text, learning.summary):
         return None
     return found.text
 
 
+def refuse_hand_edit(now: Snapshot, proposal: Proposal, where: Route) -> None:
+    """Refuse to remove words that a person added to a learning's line, for a caller that has not shown the diff."""
+    if edited := edit_at_stake(now, proposal, where):
+        raise edited_by_hand(f"The line of {proposal.subject_id} now reads: {one_line(edited)}")
+
+
+def edit_at_stake(now: Snapshot, proposal: Proposal, where: Route) -> str | None:
+    """Return the edited line that the proposal would remove, unless it takes over those words."""
+    if proposal.subject_id is None or proposal.action == REINFORCE:
+        return None
+    edited = edited_line(now, *subject_of(now, proposal, where))
+    if edited and proposal.action == UPDATE and bullets.says(edited, proposal.summary):
+        return None
+    return edited
+
+
 def _plan_note(plan: WritePlan, learning: Learning, where: Route) -> None:
+    # Agents are given these words, so the value itself is spelled out, and not only its form in the file.
+    learning = replace(learning, title=visible(learning.title), summary=visible(learning.summary))
     stem = os.path.join(where.folder, learning.id)
     plan.note_file = f"{stem}.md"
     texts = {plan.note_file: render_note(learning), f"{stem}.entities.yaml": render_sidecar(learning)}
     for file, text in texts.items():
         plan.add(steps.Create(file, text), steps.Delete(file, text))
+    if where.checkout:
+        plan_attributes(plan, plan.note_file)
 
 
 def _plan_end_of(plan: WritePlan, note_file: str, old: Learning, proposal: Proposal, where: Route) -> None:
     """Plan to retire a learning, or to supersede it."""
+    edited = edited_line(plan.now, note_file, old)
     if proposal.status in lifecycle.APPLY.sources:
-        _refuse_unseen_edit(proposal, edited_line(plan.now, note_file, old))
+        _refuse_unseen_edit(proposal, edited)
+    if edited:
+        _plan_field(plan, note_file, "edited_line", bullets.words_of(edited))
     removal, put_back = _removal_of_line(plan, note_file, old)
     is_update = proposal.action == UPDATE
     if removal and is_update and _same_file(plan.now, where.line_file, removal.file):
@@ -103,7 +132,7 @@ def _plan_end_of(plan: WritePlan, note_file: str, old: Learning, proposal: Propo
 
 
 def _refuse_unseen_edit(proposal: Proposal, edited: str | None) -> None:
-    if edited not in (None, proposal.replaced_text):
+    if edited and not bullets.same_words(edited, proposal.replaced_text or ""):
         cause = f"Since this was approved, the line of {proposal.subject_id} was edited by hand. It now reads: {edited}"
         raise rule_changed(proposal, cause)
 
@@ -122,8 +151,9 @@ def _removal_of_line(plan: WritePlan, note_file: str, old: Learning) -> tuple[st
         return None, None
     old_id = old.id if marked else None
     heading = DESTINATIONS.get(old.destination or "", REPO).heading
-    above = text[max(found.start - 200, 0) : found.start]
-    return steps.RemoveLine(file, found.text, old_id), steps.AddLine(file, found.text, old_id, heading, above=above)
+    around = Surroundings.of(text, found.start, found.end)
+    put_back = steps.AddLine(file, found.text, old_id, heading, above=around.above, below=around.below)
+    return put_back.opposite(), put_back
 
 
 def _plan_reinforce(plan: WritePlan, file: str, where: Route, evidence: Sequence[Evidence]) -> None:
@@ -135,16 +165,15 @@ def _plan_reinforce(plan: WritePlan, file: str, where: Route, evidence: Sequence
     # Two branches may reinforce one note, so that goes in the file which git merges by union.
     events = events_file(file)
     plan.add(steps.CiteInEvents(events, add=rows), steps.CiteInEvents(events, remove=ids))
-    if plan.text(attributes_file(file)) is None:
-        plan.add(steps.Create(attributes_file(file), GIT_ATTRIBUTES))
+    plan_attributes(plan, file)
 
 
 def _plan_field(plan: WritePlan, file: str, key: str, value: str) -> None:
     before = read_field(plan.text(file) or "", key)
-    plan.add(steps.SetField(file, key, field_text(key, value)), steps.SetField(file, key, before))
+    plan.add(steps.SetField(file, key, field_text(key, value), before), steps.SetField(file, key, before))
 
 
 def _same_file(now: Snapshot, one: str | None, other: str) -> bool:
     if one is None:
         return False
-    return os.path.realpath(now.home.path(one)) == os.path.realpath(now.home.path(other))
+    return is_same_file(now.home.path(one), now.home.path(other))

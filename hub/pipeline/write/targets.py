@@ -5,8 +5,10 @@ import os
 from hub.errors import Refused
 from hub.home import layout
 from hub.home.paths import is_within
+from hub.knowledge import bullets
 from hub.pipeline.destinations.repo import checkout_of
 from hub.pipeline.proposals.snapshot import Snapshot
+from hub.pipeline.write.steps import Put, Step
 
 _NOTE_FOLDERS = (f"{layout.NOTES.relative()}/", f"{layout.PROJECT_MEMORY.relative()}/")
 
@@ -23,6 +25,21 @@ def check_target(now: Snapshot, file: str, checkout: str | None) -> None:
         raise Refused("protected_asset", f"{path} leads to the protected {real}.", "Choose another asset.")
     if os.path.exists(real) and not _is_writable(real):
         raise Refused("read_only_file", f"{path} is read-only.", "Make it writable and try again.")
+
+
+def check_text(step: Step, text: str | None, label: str, path: str) -> None:
+    """Refuse a step that would lose an edit by hand, or change a file in the middle of a merge."""
+    if not text:
+        return
+    if not isinstance(step, Put) and bullets.in_mid_merge(text):
+        remedy = "Resolve the conflict and try again. `chain rebuild` resolves one that holds only Chain's lines."
+        raise Refused("mid_merge", f"{path} is in the middle of a merge.", remedy)
+    if edit := step.loses(text):
+        raise edited_by_hand(f"{label} {edit}")
+
+
+def edited_by_hand(what: str) -> Refused:
+    return Refused("edited_by_hand", f"This was edited by hand. {what}", "Give --force to remove it anyway.")
 
 
 def is_note(file: str) -> bool:

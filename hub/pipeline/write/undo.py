@@ -8,22 +8,22 @@ from sqlmodel import Session, col, select
 from hub.errors import HubError, Refused
 from hub.home import layout
 from hub.home.clock import iso
-from hub.home.files import names_in
 from hub.home.git import ask_git
 from hub.home.ids import pick_id
 from hub.home.projects import Place
 from hub.knowledge import bullets
-from hub.knowledge.events import EVENTS_ENDING, GIT_ATTRIBUTES, attributes_file, events_file
-from hub.knowledge.note_text import with_field
+from hub.knowledge.events import EVENTS_ENDING, OWN_ATTRIBUTES, attributes_file, events_file
+from hub.knowledge.note_text import read_field
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import NEW_WORDING, REINFORCE
 from hub.pipeline.proposals.records import find_proposal, find_run, normal_id
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.write import steps
 from hub.pipeline.write.aftermath import catch_up
+from hub.pipeline.write.attributes import needs_attributes
 from hub.pipeline.write.journal import pipeline_lock, write
 from hub.pipeline.write.steps import Step
-from hub.pipeline.write.targets import is_note
+from hub.pipeline.write.targets import edited_by_hand, is_note
 from hub.pipeline.write.write_plan import WritePlan
 from hub.store.database import Store
 from hub.store.tables import Lead, Proposal, Run
@@ -117,10 +117,7 @@ def _plan_undo(now: Snapshot, session: Session, proposal: Proposal, force: bool)
     _require_undoable(now, proposal)
     plan = WritePlan(now, proposal.checkout, proposal.note_file)
     for step in steps.load_steps(proposal.undo_steps):
-        step, edit = _fitted(plan, step)
-        if edit and not force:
-            remedy = "Undo with --force to remove it anyway."
-            raise Refused("edited_by_hand", f"This was edited by hand. {edit}", remedy)
+        step = _fitted(plan, step, force)
         lead = session.get(Lead, step.file)
         if lead and isinstance(step, steps.RemoveLine):
             step = replace(step, lead=lead.text, opening=lead.opening)
@@ -139,32 +136,29 @@ def _is_on_another_branch(proposal: Proposal) -> bool:
     return bool(anywhere and not here)
 
 
-def _fitted(plan: WritePlan, step: Step) -> tuple[Step, str | None]:
-    """Fit an undo step to the current file. Also describe the edit by hand that it would lose, if any."""
+def _fitted(plan: WritePlan, step: Step, force: bool) -> Step:
+    """Fit an undo step to the current file. With `force` it takes in the edit by hand, which may then go."""
     text = plan.text(step.file) or ""
-    label = plan.label(step.file)
     if isinstance(step, steps.RemoveLine | steps.SwapLine):
-        return _fitted_line(step, text, label)
-    if isinstance(step, steps.Delete) and step.written and text and _essence(text) != _essence(step.written):
-        return step, f"{label} has been changed."
-    return step, None
+        return _fitted_line(step, text, plan.label(step.file), force)
+    if isinstance(step, steps.SetField):
+        return replace(step, was=read_field(text, step.key))
+    if isinstance(step, steps.Delete) and text and (force or not step.loses(text)):
+        return replace(step, written=text)
+    return step
 
 
-def _fitted_line(step: steps.RemoveLine | steps.SwapLine, text: str, label: str) -> tuple[Step, str | None]:
+def _fitted_line(step: steps.RemoveLine | steps.SwapLine, text: str, label: str, force: bool) -> Step:
     if step.learning_id is None:
-        return step, None
+        return step
     if found := bullets.find_line(text, step.learning_id):
-        is_edited = found.text.strip() != step.line.strip()
-        return step, f"Its line in {label} now reads: {found.text}" if is_edited else None
-    if bare := bullets.find_text(text, bullets.without_marker(step.line)):
-        return replace(step, line=bare.text, learning_id=None), f"Its line in {label} has lost its id."
-    return step, None
-
-
-def _essence(note: str) -> str:
-    """Return a note without what reinforcing it, or checking it out on another system, changes."""
-    plain = note.removeprefix("\ufeff").replace("\r\n", "\n")
-    return with_field(plain, "evidence", "").strip()
+        return replace(step, line=found.text) if force and step.loses(text) else step
+    bare = bullets.find_text(text, bullets.without_marker(step.line))
+    if bare is None:
+        return step
+    if not force:
+        raise edited_by_hand(f"Its line in {label} has lost its id.")
+    return replace(step, line=bare.text, learning_id=None)
 
 
 def _tidy_after(plan: WritePlan, file: str) -> None:
@@ -175,16 +169,11 @@ def _tidy_after(plan: WritePlan, file: str) -> None:
         slug = file.split("/")[1]
         plan.add(steps.ListSkill(layout.SKILLS_REGISTRY.relative(), slug, listed=False))
     if is_note(file) and plan.text(events_file(file)) is not None:
-        plan.add(steps.Delete(events_file(file)))
+        plan.add(steps.Delete(events_file(file), plan.text(events_file(file))))
     attributes = attributes_file(file)
-    is_ours = file.endswith((".md", EVENTS_ENDING)) and plan.text(attributes) == GIT_ATTRIBUTES
-    if is_ours and not _keeps_events(plan, os.path.dirname(file)):
-        plan.add(steps.Delete(attributes))
-
-
-def _keeps_events(plan: WritePlan, folder: str) -> bool:
-    names = names_in(plan.now.home.path(folder), suffix=EVENTS_ENDING)
-    return any(plan.text(os.path.join(folder, name)) is not None for name in names)
+    is_ours = file.endswith((".md", EVENTS_ENDING)) and plan.text(attributes) in OWN_ATTRIBUTES
+    if is_ours and not needs_attributes(plan, os.path.dirname(file)):
+        plan.add(steps.Delete(attributes, plan.text(attributes)))
 
 
 def _undo_reinforcements(store: Store, proposal: Proposal) -> None:

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 
 from hub.errors import Invalid, Refused
 from hub.home.paths import with_tilde
-from hub.knowledge import bullets
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.pipeline.write.diffs import file_diff
 from hub.pipeline.write.steps import Step
-from hub.pipeline.write.targets import check_target, is_note
+from hub.pipeline.write.targets import check_target, check_text, is_note
 from hub.store.tables import Lead
 
 
@@ -31,8 +30,7 @@ class WritePlan:
             check_target(self.now, step.file, self.checkout)
         before = self.text(step.file)
         path = self.now.home.path(step.file)
-        if before and bullets.in_mid_merge(before):
-            raise Refused("mid_merge", f"{path} is in the middle of a merge.", "Resolve the conflict and try again.")
+        check_text(step, before, self.label(step.file), path)
         try:
             self.after[step.file] = step.take(before)
         except Invalid as error:
