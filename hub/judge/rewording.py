@@ -1,4 +1,4 @@
-"""The three questions that Chain puts to a model."""
+"""The short questions that Chain puts to a model, and which model gets them."""
 
 import json
 import re
@@ -103,6 +103,25 @@ def settle_relation(home: Home, a: str, b: str) -> str | None:
     except HubError:
         return None  # `doctor` shows why
     return None if relation == "distinct" else relation
+
+
+def comparing_model(home: Home) -> tuple[Model | None, bool]:
+    """Return the model that compares lessons with hand-written rules, and whether it is the one that reads transcripts.
+
+    Only that one may be sent private text.
+    """
+    try:
+        model = _unprompted_model(home)
+    except HubError:
+        return None, False  # `doctor` shows why
+    reader = configured_model(home, "findLessons")
+    try:
+        its_route = route_to(reader) if reader else None
+        if model is None:
+            return (reader, True) if isinstance(its_route, EndpointRoute) else (None, False)
+        return model, route_to(model) == its_route
+    except HubError:
+        return model, False
 
 
 def _unprompted_model(home: Home) -> Model | None:

@@ -78,7 +78,7 @@ def passages(text: str) -> list[Passage]:
         for line in lines:
             item = one_line(line.text) if line.mark or lead else ""
             shared = Passage("", item, lead, whole_list, line.borrowed)
-            found += [replace(shared, text=sentence) for sentence in _sentences(line.text)]
+            found += [replace(shared, text=sentence) for sentence in sentences_of(line.text)]
     return both_ends(found, _MOST_LINES)
 
 
@@ -211,7 +211,7 @@ def _lists(lines: list[_Line]) -> Iterator[tuple[str, list[_Line]]]:
         items = []
         lead = ""
         if introduces or _is_title(line) or _names_rules(line):
-            lead = "".join(_sentences(line.text)[-1:])
+            lead = "".join(sentences_of(line.text)[-1:])
     if items:
         yield lead, items
 
@@ -235,7 +235,8 @@ def _is_title(line: _Line) -> bool:
     return bool(re.fullmatch(title, line.text[:80]))
 
 
-def _sentences(line: str) -> list[str]:
+def sentences_of(line: str) -> list[str]:
+    """Cut a line into sentences. An exception stays with the sentence that it qualifies."""
     masked = _QUOTATION.sub(lambda quotation: "x" * len(quotation[0]), line)
     sentences = []
     start = 0

@@ -30,7 +30,8 @@ def judge_wording(
     noises = noise_reasons(now.home, [proposal.summary for proposal in worded])
     for proposal, noise in zip(worded, noises, strict=True):
         # A model that found a lesson has judged it for noise already, and in any language.
-        _set_noise(proposal, None if proposal.found_by == MODEL else noise)
+        is_a_rule = proposal.found_by == MODEL or bool(proposal.adopts)
+        _set_noise(proposal, None if is_a_rule else noise)
         proposal.dangers = dangers(proposal.summary)
     changed = {proposal.id: proposal for proposal in proposals}
     with session.no_autoflush:

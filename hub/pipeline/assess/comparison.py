@@ -10,10 +10,11 @@ from hub.home.text import name_key
 from hub.inbox.finders import SCAN
 from hub.judge.related import Relation, RuleText, relate
 from hub.judge.rewording import settle_relation
-from hub.knowledge.bullets import Bullet, hand_written
-from hub.knowledge.learning import OWN_SOURCE
+from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.pipeline.assess.lines import find_lines
 from hub.pipeline.assess.relations import Entry
-from hub.pipeline.assess.verdicts import line_name, with_verdicts
+from hub.pipeline.assess.verdicts import with_verdicts
+from hub.pipeline.assess.written import written_rules
 from hub.pipeline.destinations.route import Route
 from hub.pipeline.destinations.routing import route
 from hub.pipeline.proposals.actions import NEW_WORDING
@@ -36,7 +37,10 @@ def find_relations(
         col(Proposal.status).in_((*OPEN, REJECTED)),
         col(Proposal.action).in_(NEW_WORDING),
     )
-    older = {row.id: row for row in session.exec(unwritten) if row.id not in new and not row.merged_into}
+    older = {}
+    for row in session.exec(unwritten):
+        if row.id not in new and not row.merged_into and not row.adopts:  # an adoption is seen as its line
+            older[row.id] = row
     return _Comparison(now, new, older).run(progress)
 
 
@@ -51,38 +55,22 @@ class _Comparison:
         for key, proposal in self._proposals.items():
             self._routes[key] = route(now, proposal)
             self._rules[key] = RuleText(key, proposal.summary, _owner(proposal, self._routes[key]))
-        self._bullets: dict[str, Bullet] = {}
         self._entries: dict[str, list[Entry]] = {key: [] for key in new}
         self._questions_left = _MOST_PUT_TO_A_MODEL
 
     def run(self, progress: Progress) -> dict[str, list[Entry]]:
-        written = self._read_hand_written()
+        for key, entries in find_lines(self._now, list(self._new.values()), self._routes).items():
+            self._entries[key] += entries
         new_rules = [self._rules[key] for key in self._new]
-        known = [self._rules[key] for key in self._older] + written
+        known = [self._rules[key] for key in self._older]
         guesses = relate(self._now.home, self._now.index, new_rules, known, progress)
-        by_name = self._rules | {line_name(rule.text): rule for rule in written}
-        for key, relations in with_verdicts(self._now, guesses, self._new, by_name).items():
+        for key, relations in with_verdicts(self._now, guesses, self._new, self._rules).items():
             for relation in relations:
                 self._record(self._new[key], relation)
         return {key: _most_telling(entries) for key, entries in self._entries.items()}
 
-    def _read_hand_written(self) -> list[RuleText]:
-        """Return the hand-written rules in the files that the new proposals would be written to."""
-        owners = {self._routes[key].line_file: self._rules[key].project for key in self._new}
-        rules = []
-        for file, owner in owners.items():
-            try:
-                text = self._now.text(file) if file else None
-            except HubError:
-                continue  # the proposal says why the file cannot be read
-            for bullet in hand_written(text or ""):
-                key = f"{file}:{bullet.number}"
-                self._bullets[key] = bullet
-                rules.append(RuleText(key, bullet.rule, owner))
-        return rules
-
     def _record(self, proposal: Proposal, relation: Relation) -> None:
-        entry = self._entry(relation, self._routes[proposal.id])
+        entry = self._entry(proposal, relation)
         if entry is None or relation.id in (proposal.subject_id, proposal.learning_id):
             return
         other = self._proposals.get(relation.id)
@@ -99,7 +87,7 @@ class _Comparison:
     def _ask_model(self, proposal: Proposal, other: Proposal | None, rule: str) -> str | None:
         """Have a model settle an unclear relation. Scanned words go only to the model named for transcripts."""
         is_scanned = proposal.found_by == SCAN or (other is not None and other.found_by == SCAN)
-        if is_scanned or proposal.extraction.get("compared") or not self._questions_left:
+        if is_scanned or proposal.adopts or proposal.extraction.get("compared") or not self._questions_left:
             return None
         self._questions_left -= 1
         return settle_relation(self._now.home, proposal.summary, rule)
@@ -108,7 +96,7 @@ class _Comparison:
         """Add a new proposal to an older one's relations. Across projects, only the same lesson counts."""
         owner = self._rules[new.id].project
         is_elsewhere = owner not in (None, older_owner)
-        if older.status not in OPEN or (is_elsewhere and relation != "same"):
+        if new.adopts or older.status not in OPEN or (is_elsewhere and relation != "same"):
             return
         entry: Entry = {"id": new.id, "summary": new.summary, "relation": relation, "kind": "proposal"}
         if is_elsewhere:
@@ -116,21 +104,26 @@ class _Comparison:
         earlier = self._entries.get(older.id, older.related)
         self._entries[older.id] = [old for old in earlier if old["id"] != new.id] + [entry]
 
-    def _entry(self, relation: Relation, where: Route) -> Entry | None:
+    def _entry(self, proposal: Proposal, relation: Relation) -> Entry | None:
         entry = {"id": relation.id, "summary": relation.summary, "relation": relation.relation}
         if relation.id in self._proposals:
-            return entry | {"kind": "proposal"}
-        if bullet := self._bullets.get(relation.id):
-            if relation.id != f"{where.line_file}:{bullet.number}":
-                return None  # it is in another proposal's file
-            return entry | {"id": f"{where.line_in}:{bullet.number}", "kind": "bullet", "text": bullet.line.text}
+            return None if self._proposals[relation.id].adopts else entry | {"kind": "proposal"}
         try:
             learning = self._now.index.get(relation.id)
         except HubError:
             return entry | {"kind": "source"}  # two sources share the id
         if learning.source != OWN_SOURCE:
             return entry | {"kind": "source"}
+        if learning.adopted_from and self._is_seen_as_a_line(proposal, learning, relation):
+            return None
         return entry | {"kind": "learning", "file": self._now.home.relative(learning.file)}
+
+    def _is_seen_as_a_line(self, proposal: Proposal, adopted: Learning, relation: Relation) -> bool:
+        """Return whether the stricter comparison with hand-written rules has the say on an adopted one."""
+        if proposal.adopts:
+            return True
+        rules = written_rules(self._now, proposal, self._routes[proposal.id])
+        return relation.score < 1 and any(rule.text == adopted.adopted_text for rule in rules)
 
 
 def _owner(proposal: Proposal, where: Route) -> str | None:

@@ -197,6 +197,9 @@ def restate(proposal: Proposal, learning: Learning) -> None:
     proposal.check = list(learning.check) or None
     proposal.priority = max(-MAX_PRIORITY, min(learning.priority, MAX_PRIORITY))
     set_scope(proposal, learning.applies_to.lists())
+    proposal.adopts = {}
+    if learning.adopted_from:
+        proposal.adopts = {"file": learning.adopted_from, "line": 0, "text": learning.adopted_text or ""}
 
 
 def _destination_of(now: Snapshot, learning: Learning, project: Project | None) -> str:

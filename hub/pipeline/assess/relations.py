@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlmodel import Session, col, select
 
-from hub.errors import HubError
-from hub.knowledge.bullets import find_text
+from hub.language.words import tokens
+from hub.pipeline.assess.written import find_again, line_for, written_rules
 from hub.pipeline.destinations.route import Route
 from hub.pipeline.proposals.lifecycle import APPLIED, APPROVED, REJECTED, UNDONE
 from hub.pipeline.proposals.snapshot import Snapshot
@@ -28,6 +28,13 @@ class Related:
     kind: str  # learning, source (read-only), bullet (hand-written) or proposal
     status: str  # `active`, or a proposal's status
     proposal_id: str | None = None  # of a learning that was a proposal when the two were compared
+    # The rest are of a hand-written rule, adopted or not, as it stands now.
+    file: str | None = None
+    line: int | None = None
+    text: str | None = None  # its lines, as they are written
+    paths: tuple[str, ...] = ()
+    private: bool = False
+    is_whole: bool = True
 
     @property
     def needs_choice(self) -> bool:
@@ -49,10 +56,12 @@ def neighbours_of(session: Session, proposals: Sequence[Proposal]) -> dict[str, 
 
 def current_relations(now: Snapshot, proposal: Proposal, where: Route, others: dict[str, Proposal]) -> list[Related]:
     """Return those in its own project or hub-wide, less any that have since been changed, undone or retired."""
-    found = {}
+    found: dict[str, Related] = {}
     for entry in proposal.related:
-        related = None if "elsewhere" in entry else _current(now, entry, where, others)
-        if related and related.id not in (proposal.subject_id, proposal.learning_id):
+        related = None if "elsewhere" in entry else _current(now, entry, proposal, where, others)
+        if related is None or related.id in (proposal.subject_id, proposal.learning_id):
+            continue
+        if related.id not in found or (related.relation != "related" and found[related.id].relation == "related"):
             found[related.id] = related
     return list(found.values())[:MOST_RELATED]
 
@@ -67,22 +76,47 @@ def also_in(now: Snapshot, proposal: Proposal) -> list[str]:
     return sorted(names)
 
 
-def _current(now: Snapshot, entry: Entry, where: Route, others: dict[str, Proposal]) -> Related | None:
+def _current(
+    now: Snapshot, entry: Entry, proposal: Proposal, where: Route, others: dict[str, Proposal]
+) -> Related | None:
     kind = entry["kind"]
     if kind == "learning":
         return _current_learning(now, entry["file"], entry["relation"])
     if kind == "proposal":
         return _current_proposal(now, entry, others.get(entry["id"]))
-    if kind == "bullet" and not _is_still_written(now, entry["text"], where):
-        return None
+    if kind == "bullet":
+        return _current_line(now, entry, proposal, where)
     return Related(entry["id"], entry["summary"], entry["relation"], kind, "active")
 
 
-def _is_still_written(now: Snapshot, line: str, where: Route) -> bool:
-    try:
-        return bool(where.line_file and find_text(now.text(where.line_file) or "", line))
-    except HubError:
-        return False
+def _current_line(now: Snapshot, entry: Entry, proposal: Proposal, where: Route) -> Related | None:
+    file, _, was_at = entry["id"].rpartition(":")
+    rule = find_again(written_rules(now, proposal, where), file, int(was_at), entry["summary"], entry["text"])
+    if rule is None:
+        return None
+    is_edited = rule.source != entry["text"] and _words(rule.text) != _words(entry["summary"])
+    line = line_for(proposal.summary, rule)
+    related = Related(
+        id=f"{rule.file}:{line}",
+        summary=rule.text,
+        relation="related" if is_edited else entry["relation"],  # what was said of it need not hold any more
+        kind="bullet",
+        status="active",
+        file=rule.file,
+        line=line,
+        text=rule.source,
+        paths=rule.paths,
+        private=rule.is_private,
+        is_whole=rule.is_whole,
+    )
+    for learning in now.adopted(where.project.id) if where.project else ():
+        if (learning.adopted_from, learning.adopted_text) == (rule.file, rule.text):
+            return replace(related, id=learning.id, summary=learning.summary, kind="learning")
+    return related
+
+
+def _words(text: str) -> list[str]:
+    return [token for token in tokens(text) if token[0].isalnum()]
 
 
 def _current_proposal(now: Snapshot, entry: Entry, other: Proposal | None) -> Related | None:

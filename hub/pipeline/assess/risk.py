@@ -63,7 +63,8 @@ def _medium_risks(now: Snapshot, proposal: Proposal, where: Route, related: list
         yield source
     yield from _changes(now, proposal, where)
     for rule in related:
-        if rule.relation != "conflict":
+        # A line that only resembles the lesson is shown as a hint: a long file has one for many a new lesson.
+        if rule.relation == "same" or (rule.relation == "related" and not rule.file):
             yield _likeness(rule)
     if proposal.noise:
         yield f"It looks like noise: {proposal.noise}"

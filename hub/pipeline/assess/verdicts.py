@@ -19,7 +19,7 @@ def line_name(text: str) -> str:
 def with_verdicts(
     now: Snapshot, guesses: dict[str, list[Relation]], new: Mapping[str, Proposal], known: Mapping[str, RuleText]
 ) -> dict[str, list[Relation]]:
-    """Return each new proposal's relations. `known` holds the proposals and hand-written rules, by their names."""
+    """Return each new proposal's relations. `known` holds the proposals, by their ids."""
     verdicts = _verdicts(now, new, known)
     found = {}
     for proposal in new.values():

@@ -13,8 +13,9 @@ from hub.home.paths import Home
 from hub.home.projects import Place, Project, linked_checkout, list_projects, matching_projects
 from hub.home.settings import Settings, settings_or_defaults
 from hub.knowledge.index import Index, open_index
-from hub.knowledge.learning import Learning
+from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.knowledge.notes import read_note
+from hub.knowledge.on_file.finding import OnFile, rules_on_file
 from hub.store.database import Store
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
@@ -30,6 +31,8 @@ class Snapshot:
         self._notes: dict[str, Learning | None] = {}
         self._listings: dict[str, list[str] | None] = {}
         self._checkouts: dict[str, str | None] = {}
+        self._on_file: dict[str, OnFile] = {}
+        self._adopted: dict[str, list[Learning]] = {}
 
     @cached_property
     def settings(self) -> Settings:
@@ -83,10 +86,24 @@ class Snapshot:
             self._listings[checkout] = project_files(checkout)
         return self._listings[checkout]
 
+    def on_file(self, checkout: str) -> OnFile:
+        if checkout not in self._on_file:
+            self._on_file[checkout] = rules_on_file(checkout)
+        return self._on_file[checkout]
+
+    def adopted(self, project_id: str) -> list[Learning]:
+        """Return the project's active learnings that stand for a hand-written rule."""
+        if project_id not in self._adopted:
+            learnings = self.index.learnings(status="active", project=project_id, source=OWN_SOURCE)
+            self._adopted[project_id] = [learning for learning in learnings if learning.adopted_from]
+        return self._adopted[project_id]
+
     def forget_files(self) -> None:
         """Drop what was read, for whoever is about to write and must plan against the files as they are now."""
         self._texts.clear()
         self._notes.clear()
+        self._on_file.clear()
+        self._adopted.clear()
         self.__dict__.pop("settings", None)
 
 

@@ -1,20 +1,18 @@
 """The rules that exist already, which a model is shown so that it can say "same" or "conflict"."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlmodel import col, select
 
-from hub.errors import HubError
 from hub.home.projects import Place, matching_projects
 from hub.inbox.batches import read_archive, read_inbox
 from hub.inbox.finders import SCAN, finder_of
-from hub.knowledge.bullets import hand_written
 from hub.knowledge.learning import OWN_SOURCE
 from hub.language.words import content_words
 from hub.pipeline.assess.lessons import is_raw
 from hub.pipeline.assess.verdicts import line_name
+from hub.pipeline.assess.written import written_rules
 from hub.pipeline.destinations.routing import route
 from hub.pipeline.intake.generate import unprocessed_reflections
 from hub.pipeline.intake.human_turns import HumanTurn
@@ -80,6 +78,8 @@ def _proposals(now: Snapshot) -> Iterator[KnownRule]:
     )
     with now.store.reading() as session:
         for proposal in session.exec(undecided_or_rejected):
+            if proposal.adopts:
+                continue  # it is shown as its line
             if is_raw(proposal) or (proposal.found_by == SCAN and proposal.project_name is None):
                 continue  # the model is to word it afresh; or it was typed outside every project
             owner = proposal.project_id or _owner(now, proposal.project_name, proposal.project_key)
@@ -100,13 +100,15 @@ def _captures(now: Snapshot) -> Iterator[KnownRule]:
 
 
 def _hand_written(now: Snapshot, places: list[Place]) -> Iterator[KnownRule]:
-    """Yield the bullets in the instruction file that a project's lessons would be written to."""
-    for project in (place.project for place in places if place.project):
-        lesson = Proposal(id="", learning_id="", summary="", project_id=project.id, project_name=project.name)
-        file = route(now, lesson).line_file
-        with suppress(HubError):  # the proposals will say why it cannot be read
-            for bullet in hand_written((now.text(file) if file else None) or ""):
-                yield KnownRule(line_name(bullet.rule), bullet.rule, "in force", project.id)
+    for place in places:
+        if place.project:
+            lesson = Proposal(id="", learning_id="", summary="", project_id=place.project.id, project_name=place.name)
+            rules = written_rules(now, lesson, route(now, lesson))
+        else:
+            rules = now.on_file(place.checkout.root).rules if place.checkout else []
+        for rule in rules:
+            if rule.is_rule:
+                yield KnownRule(line_name(rule.text), rule.text, "in force", owner_at(place))
 
 
 def _owner(now: Snapshot, name: str | None, key: str | None) -> str | None:
