@@ -2,19 +2,29 @@
 
 import os
 
-from hub.home.files import read_bytes
-from hub.home.light import re
+from hub.home.addresses import PATH_KEY, PUBLIC_HOSTS, host_of, remote_key
+from hub.home.git_config import read_text, remote_url
 from hub.home.paths import Home, is_within
 
 
 class Checkout:
-    """One working copy. Worktrees and clones of a project differ in `root` and agree in `key`."""
+    """One working copy. Its worktrees differ in `root`, and agree in all else."""
 
-    def __init__(self, root: str, main_root: str, remote_key: str | None, *, is_git: bool) -> None:
+    def __init__(self, root: str, main_root: str, git_folder: str | None = None, *, is_git: bool = False) -> None:
         self.root = root
         self.main_root = main_root
-        self.remote_key = remote_key
-        self.is_git = is_git
+        self.git_folder = git_folder  # the one that its worktrees share
+        self.is_git = is_git or git_folder is not None
+        self.remote = ""  # the key of its remote, as that is written
+        self.origin: str | None = None  # the folder that it was cloned from, if its remote is one
+        self._url = remote_url(git_folder) if git_folder else None
+        self._keys: list[str] | None = None
+        if self._url:
+            self.remote = remote_key(self._url) or ""
+        if self._url and not self.remote:
+            folder = os.path.realpath(os.path.join(main_root, self._url.removeprefix("file://")))
+            self.origin = folder.removesuffix("/.git")
+            self.remote = path_key(self.origin)
 
     @property
     def name(self) -> str:
@@ -22,7 +32,24 @@ class Checkout:
 
     @property
     def key(self) -> str:
-        return self.remote_key or path_key(self.main_root)
+        return self.remote or path_key(self.main_root)
+
+    @property
+    def keys(self) -> list[str]:
+        """The keys of its remote, the best last; none if it has no remote, or only a checkout without one."""
+        if self._keys is None:
+            self._keys = self._find_keys()
+        return self._keys
+
+    def _find_keys(self) -> list[str]:
+        if not (self._url and self.git_folder):
+            return []
+        if self.origin is None:
+            return _keys_of(self._url, self.git_folder)
+        theirs = os.path.join(self.origin, ".git")
+        if not os.path.exists(theirs):
+            return [self.remote]  # a bare repository
+        return _keys_of(remote_url(theirs) or "", theirs)
 
 
 def path_key(folder: str) -> str:
@@ -31,7 +58,7 @@ def path_key(folder: str) -> str:
     except ImportError:
         from hashlib import blake2b
 
-    return "path:" + blake2b(os.fsencode(folder), digest_size=8).hexdigest()
+    return PATH_KEY + blake2b(os.fsencode(folder), digest_size=8).hexdigest()
 
 
 def find_checkout(home: Home, folder: str) -> Checkout | None:
@@ -48,7 +75,7 @@ def find_checkout(home: Home, folder: str) -> Checkout | None:
             return _git_checkout(root, git_folder)
     if folder in nowhere or is_within(folder, home.root):
         return None
-    return Checkout(folder, folder, None, is_git=False)
+    return Checkout(folder, folder)
 
 
 def superproject(home: Home, checkout: Checkout) -> Checkout | None:
@@ -57,7 +84,7 @@ def superproject(home: Home, checkout: Checkout) -> Checkout | None:
     if outer is None or not outer.is_git:
         return None
     path = os.path.relpath(checkout.root, outer.root)
-    for line in _text(os.path.join(outer.root, ".gitmodules")).split("\n"):
+    for line in read_text(os.path.join(outer.root, ".gitmodules")).split("\n"):
         name, _, value = line.partition("=")
         if name.strip().lower() == "path" and value.strip().strip('"') == path:
             return outer
@@ -74,37 +101,22 @@ def ancestors(folder: str) -> list[str]:
     return found
 
 
-def remote_key(url: str) -> str | None:
-    """Return `host/path` in lower case, without scheme, credentials, port or `.git`; None for a local remote."""
-    host, path = _usual_remote(url) or _any_remote(url) or ("", "")
-    if not host:
-        return None
-    return f"{host}/{path.strip('/').lower().removesuffix('.git')}".lower()
+def _keys_of(url: str, git_folder: str) -> list[str]:
+    written = remote_key(url)
+    if written is None:
+        return []
+    if host_of(written) in PUBLIC_HOSTS:
+        return [written]
+    from hub.home.aliases import keys_behind
 
-
-def _usual_remote(url: str) -> tuple[str, str] | None:
-    """Split the two commonest forms without an expression, which a hook has no time for."""
-    for start, separator in (("https://", "/"), ("git@", ":")):
-        host, _, path = url.removeprefix(start).partition(separator)
-        is_plain = host.replace(".", "").replace("-", "").isalnum() and "@" not in path and path[:1].isalnum()
-        if url.startswith(start) and is_plain:
-            return host, path
-    return None
-
-
-def _any_remote(url: str) -> tuple[str, str] | None:
-    match = re.match(r"\w[\w+.-]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/(.+)|(?:[^/@]*@)?([^/:]+):(?!//)(.+)", url)
-    if match is None:
-        return None
-    host, path = filter(None, match.groups())
-    return host, path
+    return keys_behind(url, written, git_folder)
 
 
 def _git_folder(root: str) -> str | None:
     marker = os.path.join(root, ".git")
     if os.path.isdir(marker):
         return marker
-    pointer = _text(marker)  # a worktree or a submodule
+    pointer = read_text(marker)  # a worktree or a submodule
     if not pointer.startswith("gitdir:"):
         return None
     return os.path.join(root, pointer.removeprefix("gitdir:").strip())
@@ -112,39 +124,8 @@ def _git_folder(root: str) -> str | None:
 
 def _git_checkout(root: str, git_folder: str) -> Checkout:
     main_root = root
-    if common := _text(os.path.join(git_folder, "commondir")):
+    if common := read_text(os.path.join(git_folder, "commondir")):
         git_folder = os.path.realpath(os.path.join(git_folder, common))
         is_bare = not os.path.basename(git_folder).startswith(".")
         main_root = git_folder if is_bare else os.path.dirname(git_folder)
-    url = _remote_url(git_folder)
-    key = None
-    if url:
-        key = remote_key(url) or _local_clone_key(main_root, url)
-    return Checkout(root, main_root, key, is_git=True)
-
-
-def _local_clone_key(main_root: str, url: str) -> str:
-    """Return the key of the folder that this was cloned from, so that both are one project."""
-    origin = os.path.realpath(os.path.join(main_root, url.removeprefix("file://")))
-    if os.path.basename(origin) == ".git":
-        origin = os.path.dirname(origin)
-    upstream = _remote_url(os.path.join(origin, ".git")) or ""
-    return remote_key(upstream) or path_key(origin)
-
-
-def _remote_url(git_folder: str) -> str | None:
-    """Return the address of `origin`, else of the first remote."""
-    config = _text(os.path.join(git_folder, "config"))
-    urls: dict[str, str] = {}
-    remote = None
-    for line in map(str.strip, config.split("\n")):
-        name, _, value = line.partition("=")
-        if line.startswith("["):
-            remote = line.split('"')[1] if line.lower().startswith('[remote "') else None
-        elif remote and name.strip().lower() == "url":
-            urls.setdefault(remote, value.strip().strip('"'))
-    return urls.get("origin") or next(iter(urls.values()), None)
-
-
-def _text(path: str) -> str:
-    return os.fsdecode(read_bytes(path) or b"").strip()
+    return Checkout(root, main_root, git_folder)

@@ -1,42 +1,32 @@
-"""Linked projects (`memory/workspaces/<id>/project.json`), and where this machine keeps their checkouts."""
+"""Which project a folder, a capture's tag or a name means, and where this machine keeps its checkout."""
 
 from __future__ import annotations
 
 import os
 
-from hub.errors import HubError, Invalid, NotFound, Refused
-from hub.home import layout
-from hub.home.checkouts import Checkout, ancestors, find_checkout, path_key, superproject
-from hub.home.files import names_in, read_disposable, read_json, write_json
-from hub.home.paths import Home, is_within
-from hub.home.text import is_text_list, name_key, one_line, slugify, storable
+from hub.errors import HubError, Invalid, NotFound
+from hub.home.addresses import PATH_KEY, usual_key
+from hub.home.checkouts import Checkout, superproject
+from hub.home.paths import Home
+from hub.home.project_files import Project as Project
+from hub.home.project_files import known_checkouts as known_checkouts
+from hub.home.project_files import list_projects as list_projects
+from hub.home.project_files import read_project as read_project
+from hub.home.recognition import Recogniser, Recognition
+from hub.home.text import name_key
 
 HUB_WIDE = "hub-wide"  # in a filter by project: what belongs to none
-
-
-class Project:
-    def __init__(
-        self, id: str, name: str, keys: list[str], destination: str | None = None, agents_file: str | None = None
-    ) -> None:
-        self.id = id
-        self.name = name
-        self.keys = keys
-        self.destination = destination  # None: `repo` if the repository has notes, else `memory`
-        self.agents_file = agents_file
-
-    def folder(self, home: Home) -> str:
-        return os.path.join(home.workspaces, self.id)
-
-    def answers_to(self, name: str) -> bool:
-        return name_key(name) == name_key(self.name) or name == self.id
 
 
 class Place:
     """Where a command runs: the checkout, if any, and its project, if that is linked."""
 
-    def __init__(self, checkout: Checkout | None, project: Project | None) -> None:
+    def __init__(
+        self, checkout: Checkout | None, project: Project | None, basis: tuple[Recogniser, Recognition] | None = None
+    ) -> None:
         self.checkout = checkout
         self.project = project
+        self.basis = basis
 
     @property
     def name(self) -> str | None:
@@ -44,53 +34,42 @@ class Place:
             return self.project.name
         return self.checkout.name if self.checkout else None
 
-
-def list_projects(home: Home) -> list[Project]:
-    """Return every linked project. One whose file is broken is left out here, and named by `validate`."""
-    projects = []
-    for project_id in names_in(home.workspaces):
-        try:
-            project = read_project(home, project_id)
-        except HubError:
-            continue
-        if project:
-            projects.append(project)
-    return projects
-
-
-def read_project(home: Home, project_id: str) -> Project | None:
-    file = layout.PROJECT.path(home, project_id)
-    record = read_json(file, {})
-    if not record:
-        return None
-    name = record.get("name")
-    keys = record.get("keys", [])
-    if not isinstance(name, str) or not is_text_list(keys):
-        raise Refused("broken_file", f"{file} needs a `name` and a list of `keys`.", "Mend the file.")
-    if not isinstance(record.get("agents_file"), str | None):
-        raise Refused("broken_file", f"In {file}, `agents_file` must be a path.", "Mend the file.")
-    return Project(project_id, name, keys, record.get("destination"), record.get("agents_file"))
+    @property
+    def key(self) -> str | None:
+        """What captures made here carry as `project_key`."""
+        if self.basis is None:
+            return None
+        known, found = self.basis
+        return known.key_of(found)
 
 
 def locate(home: Home, folder: str | None = None) -> Place:
-    """Find a folder's checkout and project. Capture and delivery both ask here, so they always agree."""
+    """Find a folder's checkout and project. Capture and delivery both ask here, so they always agree.
+
+    A first sight, a move or a new remote is recorded at once, since a hook may be all that ever runs there.
+    """
     try:
-        checkout = find_checkout(home, folder or os.getcwd())
+        folder = folder or os.getcwd()
     except FileNotFoundError:  # the current folder was deleted
-        checkout = None
-    if checkout is None:
         return Place(None, None)
-    by_key: dict[str, Project] = {}
-    for project in list_projects(home):
-        by_key.update(dict.fromkeys(project.keys, project))
-    if not by_key:
-        return Place(checkout, None)
-    if checkout.is_git:
-        return Place(checkout, _project_of_repository(checkout, by_key))
-    for root in ancestors(checkout.root):
-        if linked := by_key.get(path_key(root)):
-            return Place(Checkout(root, root, None, is_git=False), linked)
-    return Place(checkout, None)
+    known = Recogniser(home)
+    found = known.at(folder)
+    if found is None:
+        return Place(None, None)
+    if found.is_news and _try_to_remember(home, folder):
+        known = Recogniser(home)
+        found = known.at(folder) or found
+    return Place(found.checkout, found.project, (known, found))
+
+
+def _try_to_remember(home: Home, folder: str) -> bool:
+    from hub.home.remembering import remember_folder
+
+    try:
+        remember_folder(home, folder, wait=False)
+    except (OSError, HubError):  # the home is busy or read-only; it is still news next time
+        return False
+    return True
 
 
 def ruling_place(home: Home, place: Place) -> Place:
@@ -107,21 +86,11 @@ def ruling_place(home: Home, place: Place) -> Place:
     return place
 
 
-def _project_of_repository(checkout: Checkout, by_key: dict[str, Project]) -> Project | None:
-    if checkout.key in by_key:
-        return by_key[checkout.key]
-    # It may have been linked before it had a remote. With another remote, it is another repository in a reused folder.
-    earlier = by_key.get(path_key(checkout.main_root))
-    if earlier and all(key.startswith("path:") for key in earlier.keys):
-        return earlier
-    return None
-
-
 def matching_projects(projects: list[Project], name: str | None, key: str | None = None) -> list[Project]:
     """Return the projects that a capture's tag may mean: by its key if it has one, else by name."""
     if key:
         for project in projects:
-            if key in project.keys:
+            if usual_key(key) in project.usual_keys:
                 return [project]
         projects = [project for project in projects if not project.keys]
     return [project for project in projects if name and project.answers_to(name)]
@@ -131,7 +100,7 @@ def portable_keys(project: Project) -> tuple[str, ...]:
     """Return what other machines know the project by. The last is the best: its newest remote, if it has any."""
     if not project.keys:
         return (key_by_name(project),)
-    return tuple(sorted(project.keys, key=lambda key: not key.startswith("path:")))
+    return tuple(sorted(project.keys, key=lambda key: not key.startswith(PATH_KEY)))
 
 
 def key_by_name(project: Project) -> str:
@@ -142,7 +111,7 @@ def key_by_name(project: Project) -> str:
 def find_project(home: Home, name: str) -> Project:
     """Return the linked project with this name or id."""
     projects = list_projects(home)
-    by_id = [project for project in projects if project.id == name]
+    by_id = [project for project in projects if name in project.ids]
     found = by_id or matching_projects(projects, name)
     if not found:
         raise NotFound("unknown_project", f"No linked project is called {name!r}.", "Run `chain memory init` in it.")
@@ -152,106 +121,41 @@ def find_project(home: Home, name: str) -> Project:
     return found[0]
 
 
-def link_folder(
-    home: Home, folder: str, name: str | None = None, destination: str | None = None, agents_file: str | None = None
-) -> Project:
-    """Link the project around `folder`, or change how it is linked. Writes only in the home."""
-    with layout.PROJECTS_LOCK.lock(home):
-        place = locate(home, folder)
-        checkout = place.checkout
-        if checkout is None:
-            raise Refused("no_project", f"{folder} is not a project.", "Run this in the repository to be linked.")
-        project = place.project or _adopt_or_create(home, name or checkout.name, checkout.key)
-        if name:
-            project.name = _checked_name(name)
-        keys = [*_earlier_keys(home, checkout), *project.keys, checkout.key]
-        project.keys = list(dict.fromkeys(keys))
-        project.destination = destination or project.destination
-        if agents_file:
-            project.agents_file = _inside_checkout(checkout.root, agents_file)
-        _save(home, project)
-        # A worktree may go at any time, so the main checkout stands for the project.
-        has_main = os.path.exists(os.path.join(checkout.main_root, ".git"))
-        _remember(home, project.id, checkout.main_root if has_main else checkout.root)
-    return project
-
-
-def link_tag(home: Home, name: str, key: str | None = None) -> Project:
-    """Link a project known only from its captures, with its checkout if one was seen on this machine."""
-    folder = known_checkouts(home).get(key or "")
-    if folder and os.path.isdir(folder):
-        return link_folder(home, folder)
-    with layout.PROJECTS_LOCK.lock(home):
-        found = matching_projects(list_projects(home), name, key)
-        project = found[0] if found else _adopt_or_create(home, name, key)
-        if key and key not in project.keys:
-            project.keys.append(key)
-        _save(home, project)
-    return project
-
-
 def note_visit(home: Home, place: Place) -> None:
-    """Record what a capture has learned: where an unlinked project lies, or that a linked one has a new remote."""
-    checkout = place.checkout
-    project = place.project
-    if checkout is None:
+    """Record where a capture's project lies, so that it can be linked from a review elsewhere."""
+    if place.basis is None:
         return
-    if project and checkout.key not in project.keys:
-        with layout.PROJECTS_LOCK.lock(home):
-            project.keys.append(checkout.key)
-            _save(home, project)
-    elif not project and known_checkouts(home).get(checkout.key) != checkout.main_root:
-        with layout.PROJECTS_LOCK.lock(home):
-            _remember(home, checkout.key, checkout.main_root)
+    _, found = place.basis
+    checkout = found.checkout
+    if place.project:
+        is_known = all(usual_key(key) in place.project.usual_keys for key in checkout.keys)
+    else:
+        is_marked = bool(found.sighting or not found.marks.exact)
+        is_known = is_marked and known_checkouts(home).get(place.key or "") == checkout.main_root
+    if not is_known:
+        from hub.home.remembering import remember_folder
+
+        remember_folder(home, checkout.root)
 
 
 def linked_checkout(home: Home, project: Project) -> str | None:
-    """Return the folder in which this machine linked the project, if it is still there."""
-    folder = known_checkouts(home).get(project.id)
-    return folder if folder and os.path.isdir(folder) else None
+    """Return the folder in which this machine linked the project, if the project is still in it."""
+    for folder in _linked_folders(home, project):
+        found = Recogniser(home, [project]).at(folder) if os.path.isdir(folder) else None
+        if found and found.project:
+            return folder
+    return None
 
 
-def known_checkouts(home: Home) -> dict[str, str]:
-    """Return folders by project id, and by key for projects that are not linked yet."""
-    return read_disposable(layout.CHECKOUTS.path(home))
+def last_checkout(home: Home, project: Project) -> str | None:
+    """Return the folder in which it was last linked or seen, whatever is there now."""
+    return next(iter(_linked_folders(home, project)), None)
 
 
-def _earlier_keys(home: Home, checkout: Checkout) -> list[str]:
-    """Return the key that its captures had before it had a remote, unless another project has taken that."""
-    key = path_key(checkout.main_root)
-    taken = any(key in project.keys for project in list_projects(home))
-    return [key] if key in known_checkouts(home) and not taken else []
+def _linked_folders(home: Home, project: Project) -> list[str]:
+    folders = known_checkouts(home)
+    return [folders[record_id] for record_id in project.ids if isinstance(folders.get(record_id), str)]
 
 
-def _adopt_or_create(home: Home, name: str, key: str | None) -> Project:
-    name = _checked_name(name)
-    for project_id in names_in(home.workspaces):
-        read_project(home, project_id)  # a broken file may be this very project's, which must not get a twin
-    linked_by_name = matching_projects(list_projects(home), name, key)
-    if len(linked_by_name) == 1:
-        return linked_by_name[0]
-    return Project(f"{slugify(name)[:40] or 'project'}-{os.urandom(3).hex()}", name, [])
-
-
-def _checked_name(name: str) -> str:
-    name = one_line(storable(name))
-    if not 0 < len(name) <= 200:
-        raise Invalid("invalid_project_name", "A project's name has 1 to 200 characters.", "Give another name.")
-    return name
-
-
-def _inside_checkout(root: str, file: str) -> str:
-    path = os.path.join(root, os.path.expanduser(file))
-    if not is_within(path, root) or is_within(path, os.path.join(root, ".git")) or os.path.isdir(path):
-        raise Invalid("outside_repository", f"{file} is not a file in {root}.", "Give a path such as docs/AGENTS.md.")
-    return os.path.relpath(path, root)
-
-
-def _save(home: Home, project: Project) -> None:
-    file = layout.PROJECT.path(home, project.id)
-    fields = {key: value for key, value in vars(project).items() if value is not None}
-    write_json(file, read_json(file, {}) | fields)
-
-
-def _remember(home: Home, id_or_key: str, folder: str) -> None:
-    write_json(layout.CHECKOUTS.path(home), known_checkouts(home) | {id_or_key: folder})
+def link_folder(home: Home, folder: str, destination: str | None = None) -> Project:
+    return __import__("hub.home.project_links", fromlist=["x"]).link_folder(home, folder, destination=destination)

@@ -92,5 +92,6 @@ def _project_tag(home: Home, place: Place, named: str | None) -> dict[str, str]:
         return {}
     if named and name_key(named) not in (name_key(place.name), name_key(place.checkout.name)):
         return {}
+    key = place.key or ""
     note_visit(home, place)
-    return {"repo_hint": named or place.name, "project_key": place.checkout.key}
+    return {"repo_hint": named or place.name, "project_key": key}

@@ -18,7 +18,8 @@ from hub.delivery.recall import recall
 from hub.home.clock import iso, now
 from hub.home.files import replace_atomically
 from hub.home.paths import Home
-from hub.home.projects import link_folder, locate
+from hub.home.project_links import link_folder
+from hub.home.projects import locate
 from hub.home.scaffold import init_home
 from hub.home.yaml_text import load_mapping
 from hub.inbox.capture import capture

@@ -15,7 +15,8 @@ from hub.home import layout
 from hub.home.destinations import REPO
 from hub.home.files import append_lines, folder_changed_at
 from hub.home.paths import Home
-from hub.home.projects import link_tag, list_projects, portable_keys
+from hub.home.project_links import link_tag
+from hub.home.projects import list_projects, portable_keys
 from hub.home.text import one_line, shorten, storable
 from hub.inbox.lines import read_lines
 from hub.inbox.outbox import tag_of

@@ -9,7 +9,8 @@ from hub.errors import Invalid, NotFound, Unavailable
 from hub.home import layout
 from hub.home.files import remove, replace_atomically
 from hub.home.paths import Home
-from hub.home.projects import Place, Project, find_project, link_folder, list_projects, matching_projects, portable_keys
+from hub.home.project_links import link_folder
+from hub.home.projects import Place, Project, find_project, list_projects, matching_projects, portable_keys
 from hub.home.remote import Remote, read_remote, write_remote
 from hub.home.text import name_key
 from hub.inbox.outbox import Shares, open_outbox

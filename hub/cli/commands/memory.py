@@ -3,17 +3,21 @@
 Examples:
   chain memory init
   chain memory init --name GroceryPal --destination repo --agents-file docs/AGENTS.md
+  chain memory init --same-as shop     this checkout is that project, though Chain could not be sure
+  chain memory join shop shop-1a2b3c   two linked projects are one
   chain memory list
 """
 
 import os
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
-from hub.cli.output import say, say_json
+from hub.cli.identity import add_identity_flags, settle_identity
+from hub.cli.output import interactive, say, say_json
 from hub.home.destinations import IN_PROJECT, REPO
 from hub.home.paths import Home, with_tilde
-from hub.home.projects import Project, linked_checkout, list_projects
-from hub.pipeline.destinations.linking import link_by_tag, link_checkout
+from hub.home.projects import Project, linked_checkout, list_projects, locate
+from hub.pipeline.destinations.linking import join_records, link_by_tag, link_checkout
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,8 +26,12 @@ def configure(parser: ArgumentParser) -> None:
     init.add_argument("--name", help="what to call it (default: its folder's name)")
     init.add_argument("--destination", choices=IN_PROJECT, help="where its lessons go by default")
     init.add_argument("--agents-file", metavar="PATH", help="its instruction file (default: AGENTS.md)")
+    add_identity_flags(init)
     link = actions.add_parser("link", help="link a project by its tag alone, without a checkout")
     link.add_argument("name")
+    join = actions.add_parser("join", help="make two linked projects one; every lesson of both is kept")
+    join.add_argument("kept", metavar="PROJECT", help="the one whose name and settings stay")
+    join.add_argument("other", metavar="OTHER", help="the other one, by name or id, or `.` for this one")
     actions.add_parser("list", help="list the linked projects")
 
 
@@ -33,14 +41,24 @@ def run(home: Home, args: Namespace) -> None:
         return
     if args.action == "link":
         project = link_by_tag(home, args.name)
+    elif args.action == "join":
+        project = join_records(home, _meant(home, args.kept), _meant(home, args.other))
     else:
+        settle_identity(home, args, may_ask=interactive() and not args.json)
         project = link_checkout(home, os.getcwd(), args.name, args.destination, args.agents_file)
     if args.json:
         say_json(_row(home, project))
+    elif args.action == "join":
+        say(f"✓ Joined. {project.name} has the lessons and the checkouts of both.")
     elif project.destination == REPO.name:
         say(f"✓ Linked {project.name}. Its lessons go to the repository, for you to commit.")
     else:
         say(f"✓ Linked {project.name}. Its memory is in {with_tilde(project.folder(home))}.")
+
+
+def _meant(home: Home, name: str) -> str:
+    here = locate(home).project if name == "." else None
+    return here.id if here else name
 
 
 def _list(home: Home, args: Namespace) -> None:
@@ -50,10 +68,11 @@ def _list(home: Home, args: Namespace) -> None:
     elif rows:
         from hub.cli.display import say_table
 
-        say_table(("Name", "Id", "Checkout"), ((row["name"], row["id"], row["checkout"]) for row in rows))
+        say_table(("Name", "Id", "Checkout"), ((row["name"], ", ".join(row["ids"]), row["checkout"]) for row in rows))
     else:
         say("No project is linked. Run `chain memory init` in one.")
 
 
-def _row(home: Home, project: Project) -> dict[str, object]:
-    return vars(project) | {"checkout": linked_checkout(home, project)}
+def _row(home: Home, project: Project) -> dict[str, Any]:
+    shown = ("id", "name", "keys", "destination", "agents_file", "ids")
+    return {name: getattr(project, name) for name in shown} | {"checkout": linked_checkout(home, project)}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sqlmodel import Session, select
 
+from hub.home.addresses import usual_key
 from hub.home.projects import Project, matching_projects
 from hub.home.text import name_key
 from hub.inbox.record import Capture
@@ -41,9 +42,9 @@ def _owner(linked: list[Project], name: str | None, key: str | None, keys_seen: 
     project = projects[0] if len(projects) == 1 else None
     names = [owner_of(project, name, key)]
     if project:
-        names += project.keys
+        names += project.keys + project.usual_keys
     namesakes = matching_projects(linked, name)
-    is_unambiguous = namesakes == [project] if namesakes else len(keys_seen) <= 1
+    is_unambiguous = namesakes == [project] if namesakes else len(set(map(usual_key, keys_seen))) <= 1
     if name and is_unambiguous:
         names.append(name_key(name))
         if project is None:

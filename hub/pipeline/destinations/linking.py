@@ -2,7 +2,8 @@
 
 from hub.delivery.table import publish
 from hub.home.paths import Home
-from hub.home.projects import Project, link_folder, link_tag, locate
+from hub.home.project_links import join_projects, link_folder, link_tag
+from hub.home.projects import Project, locate
 
 
 def link_checkout(
@@ -15,5 +16,11 @@ def link_checkout(
 
 def link_by_tag(home: Home, name: str, key: str | None = None) -> Project:
     project = link_tag(home, name, key)
+    publish(home)
+    return project
+
+
+def join_records(home: Home, kept: str, other: str) -> Project:
+    project = join_projects(home, kept, other)
     publish(home)
     return project
