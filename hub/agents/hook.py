@@ -39,10 +39,35 @@ def answer(home: Home, event: HookEvent) -> Reply:
     decision = decision_in(call, home) if event.moment == BEFORE_TOOL else None
     if decision:
         return _gate_reply(event, decision)
-    if not has_home or event.moment is None:
+    if event.moment is None:
         return {}
+    if not has_home:
+        return _without_home(home, event)
     _note_in_session(home, event)
     return _serve(home, locate(home, event.cwd), event, call)
+
+
+def answer_after_crash(home: Home, event: HookEvent, error: Exception) -> Reply:
+    """Record that the agent went on without its rules, and say so now if the user can be told at this moment."""
+    from hub.delivery.in_force.crashes import HOOK, note_crash
+    from hub.delivery.in_force.telling import tell_once
+
+    if not os.path.isdir(home.root):
+        return {}
+    lapse = note_crash(home, HOOK, error)
+    return _notice(event, tell_once(home, event.session, [lapse])) if _reaches_user(event) else {}
+
+
+def _without_home(home: Home, event: HookEvent) -> Reply:
+    if not _reaches_user(event):
+        return {}
+    from hub.delivery.in_force.telling import missing_home_notice
+
+    return _notice(event, missing_home_notice(home, event.session))
+
+
+def _reaches_user(event: HookEvent) -> bool:
+    return event.moment in (START, PROMPT) and not event.is_subagent and event.session != PROBE_SESSION
 
 
 def _note_in_session(home: Home, event: HookEvent) -> None:
@@ -116,7 +141,6 @@ def _on_finish(home: Home, place: Place, event: HookEvent, verdict: Verdict) -> 
 
 
 def _on_start(home: Home, place: Place, table: Table | None, event: HookEvent, session: SessionMemory) -> Reply:
-    from hub.delivery.check_notices import due_check_notices
     from hub.delivery.notices import due_notice
 
     with session:
@@ -126,17 +150,24 @@ def _on_start(home: Home, place: Place, table: Table | None, event: HookEvent, s
     project_id = place.project.id if place.project else None
     record(home, "started", [], session=event.session, client=event.client, project_id=project_id)
     lessons = _delivered(table, session, rules) if table else ""
-    notices = [] if event.is_subagent else [due_notice(home, place), due_check_notices(home, place, table)]
+    notices = [] if event.is_subagent else [due_notice(home, place), *_changes(home, place, table, event)]
     return _context(event, lessons, instruction) | _notice(event, *notices)
 
 
 def _on_prompt(home: Home, place: Place, table: Table | None, event: HookEvent, session: SessionMemory) -> Reply:
-    from hub.delivery.check_notices import due_check_notices
-
     reply = _prompt_context(home, table, event, session)
     if event.is_subagent:
         return reply
-    return reply | _notice(event, due_check_notices(home, place, table), _announcement(home, place, event))
+    return reply | _notice(event, *_changes(home, place, table, event), _announcement(home, place, event))
+
+
+def _changes(home: Home, place: Place, table: Table | None, event: HookEvent) -> list[str]:
+    """Return the news of rules that have begun or ceased to hold without the user's deciding so."""
+    from hub.delivery.check_notices import due_check_notices
+    from hub.delivery.in_force.telling import due_lapse_notice
+
+    ruling = table.place if table else place
+    return [due_check_notices(home, place, table), due_lapse_notice(home, ruling, event.session)]
 
 
 def _prompt_context(home: Home, table: Table | None, event: HookEvent, session: SessionMemory) -> Reply:

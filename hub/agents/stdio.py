@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import TextIO
 
-    from hub.clients.hooks import Payload, Reply
+    from hub.clients.hooks import HookEvent, Payload, Reply
     from hub.home.paths import Home
 
 _PATIENCE = 1.0  # seconds
@@ -23,19 +23,29 @@ _MOST_BYTES = 32 * 1024 * 1024
 
 
 def serve_hook(home: Home, client: str) -> None:
-    """Answer the call. A failure is logged for `chain doctor`, and never reaches the client."""
+    """Answer the call. A failure is logged for `chain doctor`, and never fails the client."""
     if os.environ.get("CHAIN_NO_HOOKS", "") not in ("", "0"):
         return
     doing = client
     try:
-        from hub.agents.hook import answer
-
         event = read_event(client, read_payload(sys.stdin))
         doing = f"{client} {event.name if event.moment else 'event'}"
-        if reply := answer(home, event):
+        if reply := _answer(home, event, doing):
             _print(reply)
     except (Exception, KeyboardInterrupt) as error:
         note_failure(home, doing, error)
+
+
+def _answer(home: Home, event: HookEvent, doing: str) -> Reply:
+    from hub.agents.hook import answer, answer_after_crash
+
+    try:
+        return answer(home, event)
+    except TimeoutError:
+        raise  # a parallel hook held the session for a moment, which delays a lesson and stops no guard
+    except Exception as error:
+        note_failure(home, doing, error)
+        return answer_after_crash(home, event, error)
 
 
 def _print(reply: Reply) -> None:

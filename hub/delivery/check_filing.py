@@ -8,12 +8,13 @@ from hub.checks import levels
 from hub.checks.check import Check
 from hub.checks.guards import guard_clause
 from hub.checks.keys import check_entries
+from hub.delivery.check_marks import GUARD_MARK
 from hub.delivery.sessions import short_hash
 from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.knowledge.sources import TEAM_SOURCE
 
 CHECK_TABLES = """
--- `mark` changes with the clauses or the level, and is empty for a guard that a scope's commands make.
+-- `mark` changes with the clauses or the level, and begins with `guard` if a scope's commands make the check.
 CREATE TABLE checks (number INTEGER PRIMARY KEY, level TEXT, clauses TEXT, advised TEXT, mark TEXT, problems TEXT);
 CREATE TABLE check_keys (filed TEXT, needle TEXT, number INTEGER, PRIMARY KEY (filed, needle, number)) WITHOUT ROWID;
 CREATE INDEX check_keys_by_rule ON check_keys (number)
@@ -22,7 +23,7 @@ CREATE INDEX check_keys_by_rule ON check_keys (number)
 
 def check_of(learning: Learning) -> Check | None:
     """Return the learning's check, or the guard that its scope's commands make."""
-    if _is_guard(learning):
+    if is_guard(learning):
         return guard_check(learning.id, learning.summary, learning.applies_to.commands)
     if learning.check:
         return Check(learning.id, learning.check, _advised(learning.summary))
@@ -35,11 +36,13 @@ def guard_check(rule: str, summary: str, patterns: Iterable[str]) -> Check:
 
 def level_of(learning: Learning) -> str:
     """Return the level at which the check holds. Another tool's unreviewed note refuses only as a guard."""
-    return learning.enforce if _is_reviewed(learning) or _is_guard(learning) else levels.REMIND.name
+    return learning.enforce if _is_reviewed(learning) or is_guard(learning) else levels.REMIND.name
 
 
 def mark_of(learning: Learning) -> str:
-    if not learning.check or _is_guard(learning):
+    if is_guard(learning):
+        return GUARD_MARK + short_hash(json.dumps([learning.id, level_of(learning), learning.applies_to.commands]))
+    if not learning.check:
         return ""
     return short_hash(json.dumps([learning.id, level_of(learning), learning.check]))
 
@@ -66,7 +69,7 @@ def _is_reviewed(learning: Learning) -> bool:
     return learning.source in (OWN_SOURCE, TEAM_SOURCE)
 
 
-def _is_guard(learning: Learning) -> bool:
+def is_guard(learning: Learning) -> bool:
     """Return whether the scope's commands are refused. Beside a check, they only say when to show the rule."""
     if not learning.applies_to.commands or not levels.stops(learning.enforce):
         return False

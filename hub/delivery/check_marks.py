@@ -1,8 +1,10 @@
-"""Which versions of checks the user of this machine has approved or been told of."""
+"""Which versions of checks, and which lapses, the user of this machine has approved or been told of."""
 
 from hub.home import layout
 from hub.home.files import read_disposable, write_json
 from hub.home.paths import Home
+
+GUARD_MARK = "guard"  # leads the mark of a check that a scope's commands make
 
 
 def seen_marks(home: Home) -> set[str]:

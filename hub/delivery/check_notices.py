@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
-from hub.delivery.check_marks import mark_seen, seen_marks
+from hub.delivery.check_marks import GUARD_MARK, mark_seen, seen_marks
 from hub.delivery.lookup import Table, table_file
 from hub.delivery.sessions import short_hash
 from hub.errors import HubError
+from hub.home import layout
 from hub.home.files import names_in, read_bytes
 from hub.home.light import json
 from hub.home.paths import Home, repo_notes
@@ -30,7 +31,11 @@ class _Note:
         self.level = level
         self.mark = mark
         self.problems = problems
-        self.problem_mark = short_hash(json.dumps([summary, problems])) if problems else ""
+        self.problem_mark = problem_mark(summary, problems)
+
+
+def problem_mark(summary: str, problems: list[str]) -> str:
+    return short_hash(json.dumps([summary, problems])) if problems else ""
 
 
 def due_check_notices(home: Home, place: Place, table: Table | None) -> str:
@@ -68,14 +73,17 @@ def _changed_since_table(home: Home, place: Place) -> dict[str, _Note]:
     """Read the notes with a check that are newer than the table, whose refresh has only just begun."""
     folders = [home.notes]
     if place.project:
-        folders.append(place.project.folder(home))
+        folders += place.project.folders(home)
     if place.project and place.checkout:
         folders.append(repo_notes(place.checkout.root))
     since = _changed_at(table_file(home))
     files = [file for folder in folders for file in _newer_notes(folder, since)]
+    # Until the first refresh after an upgrade, a guard that was approved here looks like any other.
+    knows_guards = os.path.exists(layout.BASELINE.path(home))
     notes = {}
     for file in files[:_MOST_NOTES_READ]:
-        if note := _read(file):
+        note = _read(file)
+        if note and (knows_guards or not note.mark.startswith(GUARD_MARK)):
             notes[file] = note
     return notes
 
@@ -95,9 +103,14 @@ def _changed_at(file: str) -> float:
         return 0
 
 
+def _may_refuse(note: bytes) -> bool:
+    """Return whether a note is worth parsing. A guard has a scope, and a level other than the usual."""
+    return b"\ncheck:" in note or (b"\napplies_to:" in note and b"\nenforce: remind" not in note)
+
+
 def _read(file: str) -> _Note | None:
     try:
-        if b"\ncheck:" not in (read_bytes(file) or b"").lower():
+        if not _may_refuse((read_bytes(file) or b"").lower()):
             return None
         from hub.delivery.check_filing import mark_of
         from hub.knowledge.notes import read_note

@@ -72,7 +72,7 @@ def note_failure(home: Home, doing: str, error: BaseException) -> None:
     """Leave the failure for `doctor`. It never fails itself, and creates no home."""
     if not os.path.isdir(home.root):
         return
-    failure = {"at": iso(), "doing": doing, "cause": _discreet_cause(error)}
+    failure = {"at": iso(), "doing": doing, "cause": discreet_cause(error)}
     try:
         descriptor = open_creating(layout.HOOK_FAILURE.path(home), os.O_WRONLY | os.O_TRUNC)
         with open(descriptor, "w") as file:
@@ -81,7 +81,7 @@ def note_failure(home: Home, doing: str, error: BaseException) -> None:
         pass
 
 
-def _discreet_cause(error: BaseException) -> str:
+def discreet_cause(error: BaseException) -> str:
     """Describe an error. Its message is used only if it is sure not to quote what the user or the agent wrote."""
     if isinstance(error, OSError) or type(error).__module__.startswith(("hub.", "sqlite3")):
         return str(error)[:500]

@@ -2,6 +2,7 @@
 
 from hub.home import layout
 from hub.home.clock import DAY, now
+from hub.home.doubts import doubt_at
 from hub.home.files import names_in, read_bytes, read_disposable, write_json
 from hub.home.paths import Home, repo_notes
 from hub.home.projects import Place
@@ -11,7 +12,7 @@ from hub.home.text import counted
 def due_notice(home: Home, place: Place) -> str:
     """Return what there is to say, less what was said in the last day."""
     notices = {"waiting": what_waits(home)}
-    if place.checkout and not place.project:
+    if place.checkout and not place.project and not doubt_at(home, place):
         notices[f"unlinked {place.checkout.main_root!a}"] = _unlinked(place.checkout.root)
     if not any(notices.values()):
         return ""

@@ -5,6 +5,7 @@ import sys
 import time
 from contextlib import ExitStack, suppress
 
+from hub.delivery.in_force.crashes import REFRESH, forget_crash, note_crash
 from hub.delivery.log import note_failure, spool_is_full
 from hub.delivery.sessions import forget_idle_sessions
 from hub.delivery.stale_marks import mark_stale
@@ -14,13 +15,13 @@ from hub.home import layout
 from hub.home.clock import DAY
 from hub.home.files import names_in
 from hub.home.paths import Home
-from hub.home.projects import locate
+from hub.home.project_links import learn_signs
+from hub.home.projects import Place, locate
 from hub.knowledge import cache
 from hub.knowledge.index import open_index
 
 
 def refresh(home: Home, folder: str, *, mend: bool) -> None:
-    place = locate(home, folder)
     with ExitStack() as embedding:
         with layout.REFRESH_RUNNING_LOCK.lock(home):
             _give_up_ticket()
@@ -28,7 +29,7 @@ def refresh(home: Home, folder: str, *, mend: bool) -> None:
                 roll_up(home)
             if mend:
                 _discard_damaged(home)
-            publish(home, place=place)
+            place = follow_files(home, folder)
             if place.project:
                 with open_index(home, place=place, refresh=False) as index:
                     mark_stale(index, project_id=place.project.id, patience=2)
@@ -41,6 +42,19 @@ def refresh(home: Home, folder: str, *, mend: bool) -> None:
                 return
         # Embedding a new source may take minutes, so it runs outside the turn and holds up no edit.
         publish(home, [], place=place, vectors=True)
+
+
+def follow_files(home: Home, folder: str | None) -> Place:
+    """Publish all notes. A failure leaves the table behind the files, so it is kept for the user until one works."""
+    try:
+        learn_signs(home)
+        place = locate(home, folder)
+        publish(home, place=place)
+    except Exception as error:
+        note_crash(home, REFRESH, error)
+        raise
+    forget_crash(home, REFRESH)
+    return place
 
 
 def _give_up_ticket() -> None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from hub.delivery.lookup import Table, connect_to_read, read_table, spare_file
+from hub.delivery.check_marks import GUARD_MARK
+from hub.delivery.lookup import VERSION, Table, connect_to_read, spare_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,8 +17,9 @@ _GUARDS_ONLY_VERSION = 2  # what Chain 0.1.0 leaves, until the first refresh aft
 
 def read_spare(home: Home, place: Place) -> Table | None:
     file = spare_file(home)
-    if table := read_table(home, place, file):
-        return table
+    for version in range(VERSION, _GUARDS_ONLY_VERSION, -1):  # an earlier one holds until the first refresh
+        if connection := connect_to_read(file, version):
+            return Table(home, place, connection)
     connection = connect_to_read(file, _GUARDS_ONLY_VERSION)
     if connection is None:
         return None
@@ -41,5 +43,5 @@ def _with_checks(old: Connection) -> Connection:
     ):
         guards.setdefault((number, summary), []).append(pattern)
     for (number, summary), patterns in guards.items():
-        store_check(db, number, guard_check("", summary, patterns), BLOCK.name)
+        store_check(db, number, guard_check("", summary, patterns), BLOCK.name, GUARD_MARK)
     return db

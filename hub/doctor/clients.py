@@ -6,12 +6,13 @@ import subprocess
 from functools import cache
 
 from hub.agents.mcp.probe import served_tools
-from hub.agents.setup.connect import Registration, plan_setup, read_registration
+from hub.agents.setup.connect import Registration, plan_setup, read_registration, was_connected
 from hub.agents.setup.json_settings import missing_events
 from hub.agents.setup.launcher import Launcher
 from hub.clients.hooks import probe_payload
 from hub.clients.registry import titles
 from hub.clients.setup import Setup, all_setups
+from hub.delivery.in_force.telling import is_blank, missing_home
 from hub.delivery.log import last_calls
 from hub.errors import HubError, as_hub_error
 from hub.home.clock import iso
@@ -47,9 +48,14 @@ def client_diagnoses(home: Home) -> list[Diagnosis]:
 def _fault(home: Home, client: Setup, registration: Registration) -> Diagnosis | None:
     set_up = f"Run `chain setup {client.name}`."
     hook = registration.hook
+    if hook is None and was_connected(home, client):
+        return Diagnosis(client.title, "error", "Its hooks have been removed, so no rule is in force there.", set_up)
     if hook is None:
         state = "Its hooks are missing." if registration.server else "Installed, and not connected."
         return Diagnosis(client.title, "warning", state, set_up)
+    if hook.home and is_blank(Home(hook.home)):
+        lapse = missing_home(Home(hook.home))
+        return Diagnosis(client.title, "error", lapse.cause, lapse.remedy if is_blank(home) else set_up)
     if hook.home and os.path.realpath(hook.home) != os.path.realpath(home.root):
         return Diagnosis(client.title, "warning", f"Connected to another home, {with_tilde(hook.home)}.", set_up)
     if failure := _hook_failure(hook, client):

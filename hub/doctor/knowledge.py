@@ -36,11 +36,13 @@ def note_diagnoses(home: Home, place: Place | None) -> Iterator[Diagnosis]:
     store = Store(home, database_url(home))  # it never connects, so a damaged database is no obstacle
     with snapshot(store, place) as now:
         yield from find_problems(now.index)
+        of_lines: list[Diagnosis] = []
         for learning in now.index.learnings(status="active", source=OWN_SOURCE):
             try:
-                yield from _line_diagnoses(now, learning)
+                of_lines += _line_diagnoses(now, learning)
             except HubError as error:
-                yield Diagnosis(learning.file, "warning", error.cause, error.remedy)
+                of_lines.append(Diagnosis(learning.file, "warning", error.cause, error.remedy))
+        yield from dict.fromkeys(of_lines)  # a fault of a whole file is said once
 
 
 def _index_diagnosis(home: Home, index: Index) -> Diagnosis:
@@ -69,9 +71,11 @@ def _line_diagnoses(now: Snapshot, learning: Learning) -> Iterator[Diagnosis]:
     text = now.text(file) or ""
     expected = bullets.bullet_for(learning.summary, learning.id)
     found = bullets.find_line(text, learning.id)
-    if found and found.text.strip() != expected:
+    if bullets.in_mid_merge(text):
+        yield Diagnosis(with_tilde(file), "warning", "It is in the middle of a merge.", "Run `chain rebuild`.")
+    elif found and not bullets.says(found.text, learning.summary):
         remedy = f"Agents are still given the note's words. To adopt the new ones: `chain edit {learning.id}`."
         yield Diagnosis(with_tilde(file), "warning", f"The line of {learning.id} was edited by hand.", remedy)
     elif not found and not bullets.find_text(text, bullets.without_marker(expected)):
-        remedy = f"Put it back, or run `chain retire {learning.id}`."
+        remedy = f"Put it back with `chain rebuild`, or run `chain retire {learning.id}`."
         yield Diagnosis(with_tilde(file), "warning", f"The line of {learning.id} is missing.", remedy)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hub.errors import TooLarge
+from hub.home.addresses import usual_key
 from hub.home.text import storable
 from hub.knowledge.cache import transaction
 from hub.knowledge.events import read_rows
@@ -132,7 +133,7 @@ def _placed(note: Note, shelf: Shelf, name: bytes) -> Note:
 def _in_team_project(note: Note, shelf: Shelf) -> Learning:
     learning = note.learning
     for key, project_id, project in shelf.known_projects:
-        if key in note.project_keys:
+        if key in map(usual_key, note.project_keys):
             return replace(learning, project=project, project_id=project_id)
     key = note.project_keys[0]
     return replace(learning, project=learning.project or key, project_id=UNLINKED + key)

@@ -82,6 +82,37 @@ def with_bad_clauses(index: Index) -> list[Learning]:
     return index.load([number for (number,) in rows])
 
 
+def stopping(index: Index) -> list[Learning]:
+    """Return the visible active learnings that do more than remind."""
+    rows = index.query(
+        f"SELECT number FROM notes JOIN records USING (number) WHERE status = 'active' AND {index.visible}"
+        " AND NOT instr(learning, ?)",
+        ['"enforce":"remind"'],
+    )
+    return index.load([number for (number,) in rows])
+
+
+def notes_on(index: Index, shelf: int) -> dict[bytes, tuple[int, str]]:
+    """Return the number and status of each note on a shelf, by its file's name."""
+    rows = index.query("SELECT name, number, status FROM notes WHERE shelf = ?", [shelf])
+    return {name: (number, status) for name, number, status in rows}
+
+
+def notes_named(index: Index, shelf: int, names: Iterable[bytes]) -> dict[bytes, Learning]:
+    found = {}
+    for name in names:
+        rows = index.query("SELECT number FROM notes WHERE shelf = ? AND name = ?", [shelf, name])
+        for learning in index.load([number for (number,) in rows]):
+            found[name] = learning
+    return found
+
+
+def faults_on(index: Index, shelf: int) -> dict[bytes, tuple[str, bool]]:
+    """Return what is wrong with each faulty file on a shelf, and whether part of it could not be read."""
+    rows = index.query("SELECT name, detail, broken FROM faults WHERE shelf = ?", [shelf])
+    return {name: (detail, bool(broken)) for name, detail, broken in rows}
+
+
 def with_cues(index: Index, numbers: Iterable[int]) -> list[tuple[int, Learning, str]]:
     """Return the number, learning and cues of these notes, leaving out any that is gone."""
     from hub.knowledge.records import load_learning

@@ -54,7 +54,7 @@ def shelves_at(home: Home, place: Place | None) -> list[Shelf]:
     projects = list_projects(home)
     shelves = [Shelf(home.notes, "own")]
     for project in projects:
-        shelves.append(Shelf(project.folder(home), "own", OWN_SOURCE, project.name, project.id))
+        shelves += [Shelf(folder, "own", OWN_SOURCE, project.name, project.id) for folder in project.folders(home)]
         if root := _standing_checkout(home, project, place):
             shelves.append(checkout_shelf(project, root))
     return shelves + [_source_shelf(source, projects) for source in list_sources(home)]
@@ -73,7 +73,7 @@ def _source_shelf(source: Source, projects: list[Project]) -> Shelf:
     known: list[tuple[str, str, str]] = []
     if source.name == TEAM_SOURCE:
         for project in projects:
-            known += [(key, project.id, project.name) for key in (*project.keys, key_by_name(project))]
+            known += [(key, project.id, project.name) for key in (*project.usual_keys, key_by_name(project))]
     return Shelf(source.path, source.kind, source.name, source.project, project_id, known_projects=tuple(known))
 
 
@@ -114,10 +114,36 @@ def list_shelf(shelf: Shelf, *, sidecars: bool = True) -> Listing:
             _list_folder(shelf, folder, endings, listing)
         _drop_second_copies(shelf, listing)
     else:
-        pending = [b""]
-        while pending:
-            pending += _list_folder(shelf, pending.pop(), endings, listing)
+        _list_tree(shelf, endings, listing)
     return listing
+
+
+def _list_tree(shelf: Shelf, endings: tuple[bytes, ...], listing: Listing) -> None:
+    """List each folder once: by its own path if it has one in the source, else through the first link to it."""
+    root = os.path.join(os.fsencode(shelf.folder), b"")
+    pending = [b""]
+    links: list[bytes] = []
+    seen = set()
+    while pending or links:
+        prefix = pending.pop() if pending else links.pop()
+        try:
+            status = os.stat(root + prefix)
+        except OSError:
+            continue
+        if (status.st_dev, status.st_ino) in seen:
+            continue
+        seen.add((status.st_dev, status.st_ino))
+        for inner in sorted(_list_folder(shelf, prefix, endings, listing), reverse=True):
+            path = root + inner.removesuffix(b"/")
+            if not os.path.islink(path):
+                pending.append(inner)
+            elif not _holds_far_more(os.fsdecode(path), shelf):
+                links.append(inner)
+
+
+def _holds_far_more(link: str, shelf: Shelf) -> bool:
+    """Return whether a link leads up, to a folder around the source or around the user's home folder."""
+    return is_within(shelf.folder, link) or is_within(os.path.expanduser("~"), link)
 
 
 def stamp_of(shelf: Shelf, name: bytes) -> int | None:
@@ -165,7 +191,7 @@ def _list_folder(shelf: Shelf, prefix: bytes, endings: tuple[bytes, ...], listin
                         listing[prefix + name] = hash(_STAMPED(os.stat(name, dir_fd=descriptor)))
                     except OSError:
                         continue
-            elif entry.is_dir(follow_symlinks=False):
+            elif os.path.isdir(entry):
                 if name not in _SKIPPED_FOLDERS:
                     inner.append(prefix + name + b"/")
             elif name.endswith(endings):

@@ -193,7 +193,7 @@ def _source(home: Home, row: dict[str, Any]) -> Source:
     project_id = None
     if name:
         projects = list_projects(home)
-        found = [each for each in projects if each.id == row.get("project_id")] or matching_projects(projects, name)
+        found = [each for each in projects if row.get("project_id") in each.ids] or matching_projects(projects, name)
         if len(found) == 1:
             name = found[0].name
             project_id = found[0].id

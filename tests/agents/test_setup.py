@@ -353,3 +353,29 @@ def test_on_a_terminal_it_asks_until_one_client_is_chosen(chain, programs):
     assert "Let Pi" not in terminal.before
     assert chain.json("config", "get", "brainPipeline.scanTranscripts") is True
     assert chain.json("config", "get", "modelOverrides.draftRule.model") == "gemini"
+
+
+def test_entries_name_the_stable_link_and_survive_an_upgrade(chain, user_home, monkeypatch):
+    old, new, link = (user_home / name / "chain" for name in ("1.0", "1.1", "bin"))
+    for program in (old, new, link):
+        program.parent.mkdir()
+    shutil.copy(EXECUTABLE, old)
+    link.symlink_to(old)
+    monkeypatch.setenv("PATH", f"{link.parent}:{os.environ['PATH']}")
+    for started_as in (link, old):
+        monkeypatch.setattr(sys, "argv", [str(started_as)])
+        chain.run("setup", "--remove")
+        chain.run("setup", "gemini")
+        settings = user_home / ".gemini/settings.json"
+        assert read(settings)["mcpServers"]["chain"]["command"] == str(link) and str(old) not in settings.read_text()
+    old.rename(new)
+
+    def run(event, **fields):
+        line = handlers(settings, event)[0]["command"]
+        call = json.dumps({"hook_event_name": event, "session_id": "s", "cwd": str(user_home)} | fields)
+        return json.loads(subprocess.check_output(line, shell=True, input=call, text=True))
+
+    assert "Chain could not start" in run("SessionStart")["systemMessage"]
+    link.unlink()
+    link.symlink_to(new)
+    assert run("BeforeTool", tool_name="run_shell_command", tool_input={"command": "chain apply"})["decision"] == "deny"

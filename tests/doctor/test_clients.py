@@ -44,3 +44,11 @@ def test_each_fault_is_named(chain, user_home, monkeypatch):
     }
     settings.write_text("{,}")
     assert "not valid JSON" in verdicts(chain)["Claude Code"][1]
+
+
+def test_hooks_that_were_taken_out_by_hand_are_an_error(chain, user_home):
+    chain.run("setup", "claude")
+    (user_home / ".claude/settings.json").write_text("{}")
+    assert verdicts(chain)["Claude Code"][0] == "error"
+    chain.run("setup", "--remove")
+    assert verdicts(chain)["Claude Code"] == ("warning", "Installed, and not connected.")

@@ -40,10 +40,15 @@ def read_registration(client: Setup) -> Registration:
     return Registration(hook, server, None)
 
 
+def was_connected(home: Home, client: Setup) -> bool:
+    """Return whether `chain setup` connected the client to this home, and `--remove` has not undone that."""
+    return client.name in read_disposable(layout.SETUP_RECEIPTS.path(home))
+
+
 def plan_setup(home: Home, client: Setup, *, remove: bool = False) -> SetupPlan:
     registration = read_registration(client)
     plan = _empty_plan(home, client, registration.home)
-    launcher = None if remove else this_launcher(home)
+    launcher = None if remove else this_launcher(home, registration.hook or registration.server)
     plan_hooks = own_files.plan_plugin if client.plugin else json_settings.plan_hooks
     plan_hooks(plan, client, launcher)
     plan_server = toml_settings.plan_server if _is_toml(client.mcp_file) else json_settings.plan_server

@@ -9,6 +9,7 @@ from typing import Any
 from hub.agents.setup.json_splice import JsonText, Keys
 from hub.agents.setup.launcher import Launcher, launcher_in_hook, launcher_in_mcp
 from hub.agents.setup.plan import SetupPlan
+from hub.clients.hooks import HookEvent
 from hub.clients.setup import Setup
 from hub.clients.values import part
 from hub.errors import Refused
@@ -66,20 +67,23 @@ def plan_hooks(plan: SetupPlan, client: Setup, launcher: Launcher | None) -> Non
         spare = _our_handlers(file.settings, client)
         if launcher:
             for event in client.events:
-                _plan_handler(file, client, event, launcher.hook_line(client.name), spare)
+                _plan_handler(file, client, event, launcher, spare)
         for keys in reversed(spare):
             group = keys[:3]
             is_alone = len(file.settings.get((*group, "hooks"))) == 1
             file.drop(group if is_alone else keys)
 
 
-def _plan_handler(file: "_File", client: Setup, event: str, command: str, spare: list[Keys]) -> None:
+def _plan_handler(file: "_File", client: Setup, event: str, launcher: Launcher, spare: list[Keys]) -> None:
     """Give an event its handler. One of the `spare` ones is used if it can be, and taken off that list."""
     file.expect(("hooks", event), list)
+    plain = launcher.hook_line(client.name)
+    command = launcher.start_hook_line(client.name) if event == HookEvent.session_start else plain
     for keys in spare:
         if keys[1] == event:
             # Mended where it stands, since a client may tie the user's trust to a handler's place and text.
-            file.settings.put((*keys, "command"), command)
+            if file.settings.get((*keys, "command")) != plain:
+                file.settings.put((*keys, "command"), command)
             spare.remove(keys)
             return
     handler = {"type": "command", "command": command, "timeout": client.timeout}

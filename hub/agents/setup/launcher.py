@@ -1,5 +1,6 @@
 """How a client starts Chain, and how to tell such an entry from the user's own."""
 
+import json
 import os
 import shlex
 import sys
@@ -10,6 +11,9 @@ from hub.home.paths import Home
 
 # A missing or broken Chain must neither block a tool nor print at every event.
 _QUIETLY = ["2>/dev/null", "||", "true"]
+# So only the start of a session says that it is missing.
+_CANNOT_START = "Chain could not start, so no rule is in force. Install it again if need be, then run: chain setup"
+_OR_SAY_SO = [*_QUIETLY[:2], "echo", json.dumps({"systemMessage": _CANNOT_START})]
 
 
 @dataclass(frozen=True)
@@ -28,18 +32,35 @@ class Launcher:
     def hook_line(self, client: str) -> str:
         return " ".join([shlex.join(self.argv("hook", client)), *_QUIETLY])
 
+    def start_hook_line(self, client: str) -> str:
+        return " ".join([shlex.join(self.argv("hook", client)), *_OR_SAY_SO[:-1], shlex.quote(_OR_SAY_SO[-1])])
+
     def mcp_entry(self) -> dict[str, object]:
         command, *args = self.argv("mcp")
         return {"command": command, "args": args}
 
 
-def this_launcher(home: Home) -> Launcher:
-    running = os.path.realpath(sys.argv[0])
+def this_launcher(home: Home, registered: Launcher | None = None) -> Launcher:
+    """Return how to start the Chain that is running. `registered` is what the client's entries say now."""
     installed = os.path.join(sysconfig.get_path("scripts"), "chain")
-    for script in (running, installed):
-        if os.path.basename(script) == "chain" and os.path.isfile(script) and os.access(script, os.X_OK):
-            return Launcher((os.path.realpath(script),), home.root)
+    for script in (os.path.abspath(sys.argv[0]), installed):
+        real = os.path.realpath(script)
+        is_chain = "chain" in (os.path.basename(script), os.path.basename(real))
+        if is_chain and os.path.isfile(script) and os.access(script, os.X_OK):
+            return Launcher((_lasting_path(script, registered),), home.root)
     return Launcher((sys.executable, "-P", "-m", "hub"), home.root)  # -P: a project may have a `hub` of its own
+
+
+def _lasting_path(script: str, registered: Launcher | None) -> str:
+    """Prefer a link to the script: installers keep a link in place, while the path behind it names a version."""
+    real = os.path.realpath(script)
+    on_path = [os.path.join(folder, "chain") for folder in os.get_exec_path()]
+    known = registered.program[:1] if registered else ()
+    for path in (*known, script, *on_path):
+        is_link = os.path.isabs(path) and os.path.normpath(path) != real and os.path.realpath(path) == real
+        if is_link and os.path.basename(path) == "chain":
+            return path
+    return real
 
 
 def launcher_in_hook(handler: object, client: str) -> Launcher | None:
@@ -49,7 +70,7 @@ def launcher_in_hook(handler: object, client: str) -> Launcher | None:
         words = shlex.split(line) if isinstance(line, str) else []
     except ValueError:
         return None
-    for ending in (_QUIETLY[1:], _QUIETLY[:1]):
+    for ending in (_OR_SAY_SO[1:], _QUIETLY[1:], _QUIETLY[:1]):
         if words[-len(ending) :] == ending:
             del words[-len(ending) :]
     return _launcher(words, ["hook", client])

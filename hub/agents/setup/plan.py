@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hub.errors import Refused
 from hub.home.files import read_verbatim, remove, replace_atomically
+from hub.home.in_place import rewrite
 from hub.home.paths import with_tilde
 from hub.inbox.redact import redact
 
@@ -104,9 +105,11 @@ class SetupPlan:
                 remove(change.path)
                 change.path.parent.mkdir(parents=True, exist_ok=True)
                 change.path.symlink_to(change.after, target_is_directory=True)
+            elif change.before is not None:
+                rewrite(str(change.path), change.after)
             else:
                 # The client will keep its keys in a settings file that we create.
-                private = change.before is None and change.path.suffix in (".json", ".toml")
+                private = change.path.suffix in (".json", ".toml")
                 replace_atomically(change.path, change.after, mode=0o600 if private else None)
 
     def _remove_emptied(self, folder: Path) -> None:

@@ -9,14 +9,17 @@ Examples:
   chain setup --scan --drafting-model claude
 """
 
+import os
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from contextlib import suppress
 from dataclasses import dataclass
 
 from hub.cli.connecting import SetupOutcome, carry_out, warn_of_failures
 from hub.cli.output import confirm, interactive, say, say_json
 from hub.clients.registry import CLIENTS, EXAMPLE, titles
 from hub.clients.setup import Setup, all_setups
-from hub.errors import NotFound
+from hub.errors import HubError, NotFound
+from hub.home import layout
 from hub.home.paths import Home, with_tilde
 from hub.home.scaffold import init_home
 from hub.home.settings import change_settings, settings_or_defaults
@@ -54,9 +57,19 @@ def run(home: Home, args: Namespace) -> int:
     warn_of_failures(outcomes)
     succeeded = [outcome.client for outcome in outcomes if not outcome.failure]
     if connecting and succeeded:
+        _follow_a_move(home)
         is_first = any(outcome.plan.is_first for outcome in outcomes)
         _settle_offers(home, succeeded, args, ask=is_first)
     return int(len(succeeded) < len(outcomes))
+
+
+def _follow_a_move(home: Home) -> None:
+    """Have guards hold from the very next call: the table of a home that has moved names its notes' old paths."""
+    from hub.cli.knowledge import publish_changes
+
+    if os.path.exists(layout.DELIVERY_TABLE.path(home)):
+        with suppress(HubError, OSError):  # the first session tries again, and says why it fails
+            publish_changes(home)
 
 
 def _chosen_clients(args: Namespace) -> list[Setup]:

@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from hub.errors import NotFound, Refused
+from hub.home.git import PLAIN_SETTINGS
 from hub.home.text import one_line
 
 TRAILER = "Chain-Allow"
 # Users' settings that would change an answer, or name a program to run.
 _SETTINGS = (
-    "core.fsmonitor=false",
+    *PLAIN_SETTINGS,
     "core.splitIndex=false",
     "diff.autoRefreshIndex=true",
-    "log.showSignature=false",
     "trailer.separators=:",
     f"core.hooksPath={os.devnull}",
 )

@@ -1,0 +1,61 @@
+"""What `doctor` says about rules that are out of force. Each is an error until it is mended or accepted."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from hub.delivery.in_force.crashes import HOOK, REFRESH, crash_lapses, forget_crash
+from hub.delivery.in_force.lapses import Lapse, by_cause, rules_named
+from hub.delivery.in_force.watching import review
+from hub.delivery.refresh import follow_files
+from hub.errors import NotFound
+from hub.home.diagnosis import Diagnosis
+from hub.home.ids import pick_id
+from hub.home.paths import Home
+from hub.home.projects import locate
+from hub.knowledge.index import open_index
+
+_SUBJECT = "Rules in force"
+_MOST_RULES = 20
+
+
+def lapse_diagnoses(home: Home) -> Iterator[Diagnosis]:
+    if not os.path.isdir(home.root):
+        return
+    if REFRESH in crash_lapses(home):
+        with suppress(Exception):  # it is recorded, and reported next
+            follow_files(home, None)
+    for lapse in crash_lapses(home).values():
+        yield Diagnosis(_SUBJECT, "error", lapse.cause, lapse.remedy)
+    for group in by_cause(present_lapses(home)):
+        lapse = group[0]
+        rules = rules_named(group, _MOST_RULES)
+        detail = f"Not in force as before: {rules}. {lapse.cause}" if rules else lapse.cause
+        yield Diagnosis(_SUBJECT, "error", detail, lapse.remedy)
+
+
+def present_lapses(home: Home) -> list[Lapse]:
+    with open_index(home, place=locate(home), sidecars=False) as index:
+        return review(index)
+
+
+def accept_lapses(home: Home, typed: Sequence[str]) -> int:
+    """Take these rules, or all, as they now are. Return how many lapses that ends; a damaged note is not one."""
+    if not os.path.isdir(home.root):
+        raise NotFound("no_home", f"There is no home at {home.root}.", "Give its path with --chain-home.")
+    with open_index(home, place=locate(home), sidecars=False) as index:
+        before = review(index)
+        chosen = {_lapsed_id(each, before) for each in typed}
+        after = review(index, lambda name: not chosen or name in chosen)
+    ended = len(before) - len(after)
+    if not chosen and HOOK in crash_lapses(home):
+        forget_crash(home, HOOK)
+        ended += 1
+    return ended
+
+
+def _lapsed_id(typed: str, lapses: list[Lapse]) -> str:
+    ids = sorted({lapse.id for lapse in lapses if typed and lapse.id.startswith(typed)})
+    if not ids:
+        raise NotFound("unknown_learning", f"No rule out of force has the id {typed!r}.", "`chain doctor` lists them.")
+    return pick_id("learning", typed, ids)
