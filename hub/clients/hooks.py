@@ -44,6 +44,7 @@ class HookEvent:
     deaf_moments: tuple[str, ...] = ()  # at which the client drops text for the model
     memory_seconds: int | None = None  # how long the model can be trusted to remember what it was shown
     can_ask = False  # whether the client can put a question to the user
+    rules_folder = ""  # of a project, where the client finds the rule files that `chain export` writes
 
     def __init__(self, client: str, payload: Payload) -> None:
         self.client = client
@@ -54,7 +55,10 @@ class HookEvent:
         self.session = _text(payload, "session_id")[:200]
         self.agent = _text(payload, "agent_id")[:200]
         self.is_subagent = bool(self.agent) or self.name == "SubagentStart"
+        self.agent_type = _text(payload, "agent_type")
         self.cwd = os.path.abspath(_text(payload, "cwd")[:4096])
+        self.start_folder = self.cwd  # from where the client looked for its instruction files
+        self.skips_instructions = payload.get("no_context_files") is True  # it was told to load none
         self.tool = _text(payload, "tool_name")
         # A call that a hook sees twice, as a shell line and then as the patch in it, keeps one id.
         self.call_id = (_text(payload, "parent_tool_use_id") or _text(payload, "tool_use_id"))[:200]

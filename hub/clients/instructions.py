@@ -1,34 +1,54 @@
 """The instruction files that a client loads by itself. What stands in them need not be sent again.
 
-Each client's `instructions` module has:
+Each client's `instructions` module has what follows. Where it cannot be sure of a file, it leaves the file out.
 
-- `loaded_text(root)`: all that it reads at the start of a session in that checkout;
+- `loaded_at_start(launch)`: the texts that it reads when a session starts;
+- `loaded_with(launch, call, rule_files)`: those that a tool call makes it read. Of its rule files, which may be many,
+  only the named ones are looked at;
 - `own_files(root)`: the files of a checkout that it reads in place of AGENTS.md;
 - `MOST_BYTES`: where it cuts a checkout's AGENTS.md, or None.
 """
 
 import os
-import re
 
-from hub.clients.registry import CLIENTS
+from hub.home.checkouts import ancestors
+from hub.home.light import re
+from hub.home.paths import is_within
+
+Texts = dict[str, str]  # by real path
 
 LONGEST_READ = 1024 * 1024  # bytes
 _IMPORT_DEPTH = 4
 _MOST_IMPORTS = 50  # of one file
 _IMPORT = r"(?<!\S)@([\w~./-]+\.\w+)"
-_CODE_OR_COMMENT = r"(?s)```.*?```|`[^`\n]*`|<!--.*?(?:-->|\Z)"
+_CODE_OR_COMMENT = r"(?s)```.*?```|~~~.*?~~~|`[^`\n]*`|<!--.*?(?:-->|\Z)"
 
 
-def loaded_text(client: str, root: str | None) -> str:
-    """Return all that the client reads at the start of a session in the checkout `root`."""
-    if client not in CLIENTS:
-        return ""
-    return str(CLIENTS[client].module("instructions").loaded_text(root))
+class Launch:
+    """Where a client was started, and whether the reader is one of its subagents."""
+
+    def __init__(self, folder: str, subagent: str | None = None) -> None:
+        self.folder = os.path.realpath(folder)
+        self.subagent = subagent  # its type, which is empty if the client does not tell
+
+    def folders_from_root(self) -> list[str]:
+        """Return the folders from the repository's root down to this one. Outside git there is only this one."""
+        folders = []
+        for folder in ancestors(self.folder):
+            folders.append(folder)
+            if os.path.lexists(os.path.join(folder, ".git")):
+                return folders[::-1]
+        return [self.folder]
+
+    def folders_down_to(self, file: str) -> list[str]:
+        """Return the folders below this one that hold the file."""
+        folders = ancestors(os.path.dirname(file))
+        return [folder for folder in reversed(folders) if folder.startswith(self.folder + os.sep)]
 
 
-def with_imports(files: list[str]) -> dict[str, str]:
-    """Return the texts of these files and of those that they import with `@path`, by real path."""
-    texts: dict[str, str] = {}
+def with_imports(files: list[str], within: str | None = None) -> Texts:
+    """Return the texts of these files and of those that they import with `@path`, from `within` that folder only."""
+    texts: Texts = {}
     for _ in range(_IMPORT_DEPTH + 1):
         unread = [file for file in files if os.path.realpath(file) not in texts]
         files = []
@@ -36,8 +56,17 @@ def with_imports(files: list[str]) -> dict[str, str]:
             folder, name = os.path.split(file)
             text = read_text(folder, name)
             texts[os.path.realpath(file)] = text
-            files += _imports(text, folder)
+            files += [path for path in _imports(text, folder) if within is None or is_within(path, within)]
     return texts
+
+
+def first_of(folder: str, names: tuple[str, ...], *, limit: int = LONGEST_READ) -> Texts:
+    """Return the text of the first of these files that the folder has."""
+    for name in names:
+        path = os.path.join(folder, name)
+        if os.path.isfile(path):
+            return {os.path.realpath(path): read_text(folder, name, limit=limit)}
+    return {}
 
 
 def read_text(folder: str | None, name: str, *, limit: int = LONGEST_READ) -> str:
@@ -49,12 +78,21 @@ def read_text(folder: str | None, name: str, *, limit: int = LONGEST_READ) -> st
         return ""
     try:
         with open(path, "rb") as file:
-            return file.read(limit).decode("utf-8-sig", errors="replace") + "\n"
+            return file.read(limit).decode(errors="replace").removeprefix("\ufeff") + "\n"
     except OSError:
         return ""
 
 
+def setting(settings: object, *keys: str) -> object:
+    """Return what these keys lead to in a client's settings, which may have any shape."""
+    for key in keys:
+        settings = settings.get(key) if isinstance(settings, dict) else None
+    return settings
+
+
 def _imports(text: str, folder: str) -> list[str]:
+    if "@" not in text:
+        return []
     prose = re.sub(_CODE_OR_COMMENT, "", text)
     names = re.findall(_IMPORT, prose)[:_MOST_IMPORTS]
     return [os.path.normpath(os.path.join(folder, os.path.expanduser(name))) for name in names]

@@ -16,6 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
+    from hub.delivery.loaded import Loaded
     from hub.delivery.lookup import Match
 
     Scores = dict[Match, float]
@@ -70,8 +71,9 @@ def choose(
     related: Scored | None = None,
     *,
     room: int = block.MOST_BYTES,
+    loaded: Loaded | None = None,
 ) -> list[DeliveryRule]:
-    """Pick the best few rules that the session has not had, and record that it has them now.
+    """Pick the best few rules that the session has not had from Chain or from a file, and record that it has them now.
 
     `related` are rules with a score of their own. The order is: stale ones last, then score, priority, and votes with
     recency. Call it with the session entered.
@@ -87,7 +89,9 @@ def choose(
     passes = Filter(table).passes
 
     def is_due(rule: DeliveryRule) -> bool:
-        return rule.key not in session.shown and passes(rule)
+        if rule.key in session.shown or not passes(rule):
+            return False
+        return not (loaded and loaded.has(rule))
 
     ranked = [(score, rule) for score, rule in related or () if is_due(rule)]
     for match, score in matches.items():
@@ -96,7 +100,14 @@ def choose(
     ranked.sort(key=lambda pair: (pair[1].stale, -pair[0], pair[1].order))
     chosen = fitting([rule for _, rule in ranked], room - block.size(block.HEADING))[:most]
     session.add([rule.key for rule in chosen], capped=True)
+    record_loaded(table, session, loaded)
     return chosen
+
+
+def record_loaded(table: Table, session: SessionMemory, loaded: Loaded | None) -> None:
+    rules = loaded.record() if loaded else []
+    if rules and session.id:
+        log_rules(table, session, "loaded", rules)
 
 
 def fitting(rules: Iterable[DeliveryRule], room: int) -> list[DeliveryRule]:

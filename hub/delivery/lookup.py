@@ -7,7 +7,7 @@ import os
 from hub.home import layout
 from hub.home.light import json
 from hub.home.paths import Home, repo_notes
-from hub.home.projects import Place, linked_checkout, ruling_place
+from hub.home.projects import Place, Project, linked_checkout, ruling_place
 
 try:
     import _sqlite3 as sqlite3  # the package around it imports datetime, a twentieth of a tool hook's time
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 Match = tuple[str, str]  # a trigger's kind and pattern
 TableError = sqlite3.Error
 
-VERSION = 3  # of the table; raise it with any change to the schema or to how scopes or checks are filed
+VERSION = 4  # of the table; raise it with any change to the schema or to how scopes or checks are filed
 _BUSY_SECONDS = 0.3
 COLUMNS = "number, key, id, ref, summary, file, audience, rules.priority, rules.standing, has_line"
 
@@ -38,7 +38,7 @@ class DeliveryRule:
         self.key, self.id, self.ref, self.summary, self.file, self.audience = map(os.fsdecode, row[1:7])
         self.priority: int = row[7]
         self.standing: float = row[8]
-        self.has_line = bool(row[9])
+        self.has_line = bool(row[9])  # in an instruction file: Chain's, or the one that it was adopted from
         self.stale = False
 
     @property
@@ -61,10 +61,17 @@ class Table:
             own = audience_of(project.id, place.checkout.root) if place.checkout else ""
             if not self.select("SELECT 1 FROM checkouts WHERE audience = ?", own):
                 # A new worktree is not in the table yet. Its notes are those of the linked checkout that it has too.
-                own = audience_of(project.id, linked_checkout(home, project) or "?")
+                own = self._other_checkout(project)
                 self._stand_in = own
-            self.audiences += [project.id, own]
+            self.audiences += [*project.ids, own]
         self.visible = f"audience IN ({', '.join('?' * len(self.audiences))})"
+
+    def _other_checkout(self, project: Project) -> str:
+        """Return the audience of the linked checkout or, as after a move, of any other that the table has."""
+        linked = audience_of(project.id, linked_checkout(self.home, project) or "?")
+        sql = "SELECT audience FROM checkouts WHERE instr(audience, ?) = 1 ORDER BY audience != ?, audience LIMIT 1"
+        rows = self.select(sql, f"{project.id} ", linked)
+        return str(rows[0][0]) if rows else linked
 
     def __enter__(self) -> Table:
         return self
@@ -123,8 +130,10 @@ class Table:
 
     def scope_guards(self) -> list[tuple[str, list[str], list[str]]]:
         """Return the guards of all audiences that a scope makes: each one's ref, patterns and advised commands."""
-        sql = "SELECT ref, clauses, advised FROM checks JOIN rules USING (number) WHERE mark = '' AND clauses != '[]'"
-        rows = self.select(f"{sql} GROUP BY key ORDER BY ref")
+        rows = self.select(
+            "SELECT ref, clauses, advised FROM checks JOIN rules USING (number)"
+            " WHERE (mark = '' OR mark LIKE 'guard%') AND clauses != '[]' GROUP BY key ORDER BY ref"
+        )
         return [(ref, json.loads(clauses)[0]["commands"], json.loads(advised)) for ref, clauses, advised in rows]
 
     def stands(self, rule: DeliveryRule) -> bool:

@@ -36,7 +36,7 @@ class SessionMemory:
         self._file = session_file(home, f"{id}.{agent}") if id else None
         self._descriptor: int | None = None
         self._changed = False
-        self.started = False  # whether its start was announced
+        self.started = 0.0  # when its start was announced, by the file system's clock
         self.shown: dict[str, tuple[float, bool]] = {}  # by learning: when, and whether it counts towards the cap
 
     def __enter__(self) -> SessionMemory:
@@ -47,7 +47,7 @@ class SessionMemory:
             try:
                 started, shown = json.loads(content or b"[false, {}]")
                 self.shown = {key: (at, capped) for key, (at, capped) in shown.items() if at > oldest}
-                self.started = bool(started)
+                self.started = float(started)
             except (ValueError, TypeError, AttributeError):
                 pass  # damaged: the worst that follows is a repeat
         return self
@@ -76,7 +76,8 @@ class SessionMemory:
 
     def begin(self, *, afresh: bool) -> None:
         """Record the session's start. Use `afresh` after compaction, which takes away all that was shown."""
-        self.started = True
+        if not (afresh and self.started):  # a client reads its instruction files again on a resume
+            self.started = time.time()
         self._changed = True
         if afresh:
             self.shown = {}

@@ -11,6 +11,7 @@ from datetime import datetime
 from hub.delivery import triggers
 from hub.delivery.check_filing import CHECK_TABLES, store_checks
 from hub.delivery.check_marks import mark_seen
+from hub.delivery.in_force.watching import watch
 from hub.delivery.lookup import VERSION, Table, audience_of, spare_file, table_file
 from hub.home.clock import DAY, now
 from hub.home.destinations import GLOBAL
@@ -38,7 +39,7 @@ CREATE TABLE checkouts (audience TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE rules (
     number INTEGER PRIMARY KEY, audience TEXT, key TEXT, id TEXT, ref TEXT, summary TEXT, file TEXT, stem TEXT,
     priority INTEGER, standing REAL, written REAL, events_stamp TEXT, has_line INTEGER, at_start INTEGER, replaces TEXT,
-    words INTEGER
+    words INTEGER, adopted_from TEXT, adopted_text TEXT
 );
 CREATE INDEX rules_by_audience ON rules (audience, words);
 CREATE INDEX rules_by_stem ON rules (stem);
@@ -78,6 +79,7 @@ def publish(
     with open_index(home, place=place, refresh=named is None, sidecars=False, progress=progress) as index:
         if named:
             index.update(named)
+        watch(index, named, approved=approved)
         with closing(_updated_table(index, named, vectors, progress)) as database:
             marks = _marks_of(database.connection, named) if approved and named else []
     if marks:
@@ -232,13 +234,14 @@ def _insert(db: sqlite3.Connection, index: Index, shelves: dict[int, Shelf]) -> 
         words = len(learning.summary.split()) + len(learning.body.split())
         rank = (learning.priority, standing, written, stamp)
         # Flags as numbers: sqlite3 looks for an adapter for each bool.
-        flags = (int(bool(learning.line_in)), int(_is_for_start(learning)))
-        rules.append((number, audience, *names, *rank, *flags, replaces, words))
+        flags = (int(bool(learning.line_in or learning.adopted_from)), int(_is_for_start(learning)))
+        adopted = (learning.adopted_from, learning.adopted_text)
+        rules.append((number, audience, *names, *rank, *flags, replaces, words, *adopted))
         for row in triggers.filed(learning):
             kind, _, pattern, _ = row
             patterns.add(row)
             rule_triggers.append((audience, kind, pattern, learning.priority, standing, number))
-    db.executemany("INSERT INTO rules VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rules)
+    db.executemany("INSERT INTO rules VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rules)
     db.executemany("INSERT OR IGNORE INTO patterns VALUES (?, ?, ?, ?)", patterns)
     db.executemany("INSERT OR IGNORE INTO triggers VALUES (?, ?, ?, ?, ?, ?)", rule_triggers)
     store_checks(db, learnings)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from hub.clients.hooks import HookEvent, Payload
 from hub.matching.outcomes import FAILED, PASSED, UNKNOWN
 
@@ -9,11 +11,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+RULES_FOLDER = ".claude/rules"
+
 
 class Event(HookEvent):
+    rules_folder = RULES_FOLDER
+
     def __init__(self, client: str, payload: Payload) -> None:
         super().__init__(client, payload)
         self.can_ask = payload.get("permission_mode") != "bypassPermissions"
+        self.start_folder = os.environ.get("CLAUDE_PROJECT_DIR") or self.cwd  # `cwd` follows the shell
 
     @property
     def outcome(self) -> str:

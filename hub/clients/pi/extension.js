@@ -26,6 +26,8 @@ function chain(ctx, [command, ...args], { input = "", timeout = 0 } = {}) {
 
 // Hooks
 
+const CANNOT_START = "Chain could not start, so no rule is in force. Install it again if need be, then run: chain setup";
+
 /** Any failure means "no opinion": Pi blocks the tool if a handler throws. */
 async function callHook(ctx, name, fields) {
   try {
@@ -34,9 +36,11 @@ async function callHook(ctx, name, fields) {
       session_id: ctx.sessionManager.getSessionId(),
       transcript_path: ctx.sessionManager.getSessionFile() ?? null,
       cwd: ctx.cwd,
+      no_context_files: process.argv.includes("--no-context-files") || process.argv.includes("-nc"),
       ...fields,
     });
-    const reply = JSON.parse((await chain(ctx, ["hook", "pi"], { input, timeout: HOOK_TIMEOUT_MS })).stdout) ?? {};
+    const done = await chain(ctx, ["hook", "pi"], { input, timeout: HOOK_TIMEOUT_MS });
+    const reply = !done.ok && name === "session_start" ? { notice: CANNOT_START } : (JSON.parse(done.stdout) ?? {});
     if (reply.notice && ctx.hasUI) ctx.ui.notify(reply.notice, "info");
     else if (reply.notice) console.error(reply.notice); // stdout is for the model's answer
     return reply;

@@ -1,0 +1,77 @@
+"""Export: a repository's path-scoped rules become a client's own rule files, one for each rule.
+
+It works in any clone, with or without a home. Each file is replaced in one step and says for itself that it is
+Chain's, so a run that was killed is finished by the next.
+"""
+
+import os
+from contextlib import nullcontext
+from dataclasses import dataclass
+
+from hub.clients.export_overlap import repeats
+from hub.clients.exports import receipt_file
+from hub.errors import HubError, NotFound
+from hub.home import layout
+from hub.home.files import read_verbatim, remove, replace_atomically
+from hub.home.paths import Home
+from hub.home.projects import Place
+from hub.pipeline.write.diffs import file_diff
+from hub.pipeline.write.export_survey import Change, Notes, clients_exported, read_notes, require_inside, survey
+from hub.pipeline.write.export_text import receipt_text
+
+
+@dataclass(frozen=True)
+class Exported:
+    rules: int
+    written: list[str]  # from the checkout's root
+    removed: list[str]
+    problems: list[HubError]
+    remarks: list[str]
+    diff: str
+    is_current: bool  # whether the rule files agreed with the notes before
+
+
+def export(home: Home, place: Place, client: str, *, dry_run: bool = False, removing: bool = False) -> Exported:
+    """Write or remove what can be, and leave each file that has a problem as it is."""
+    if place.checkout is None:
+        raise NotFound("no_checkout", "This folder is in no project.", "Run `chain export` in a repository.")
+    root = place.checkout.root
+    must_wait = os.path.isdir(home.root) and not dry_run
+    with layout.PIPELINE_LOCK.lock(home) if must_wait else nullcontext():
+        found = survey(root, client, Notes() if removing else read_notes(root))
+        receipt = _receipt_changes(root, client, removing)
+        changes = [*found.changes, *receipt] if removing else [*receipt, *found.changes]
+        if not dry_run:
+            for change in changes:
+                _make(root, change)
+    labelled = {os.path.relpath(change.file, root): change for change in changes}
+    lacks_receipt = bool(receipt) and (removing or found.exported > 0)
+    return Exported(
+        rules=found.exported,
+        written=[label for label, change in labelled.items() if change.after is not None],
+        removed=[label for label, change in labelled.items() if change.after is None],
+        problems=list(found.problems.values()),
+        remarks=[] if removing else found.remarks + repeats([client, *clients_exported(root)]),
+        diff="".join(file_diff(label, change.before, change.after) for label, change in labelled.items()),
+        is_current=not (found.changes or found.problems or lacks_receipt),
+    )
+
+
+def _receipt_changes(root: str, client: str, removing: bool) -> list[Change]:
+    file = receipt_file(root, client)
+    require_inside(root, file)
+    before = read_verbatim(file)
+    if removing:
+        return [] if before is None else [Change(file, before, None)]
+    return [Change(file, None, receipt_text(client))] if before is None else []
+
+
+def _make(root: str, change: Change) -> None:
+    if change.after is not None:
+        replace_atomically(change.file, change.after)
+        return
+    remove(change.file)
+    folder = os.path.dirname(change.file)
+    while folder != root and not os.path.islink(folder) and not os.listdir(folder):
+        os.rmdir(folder)
+        folder = os.path.dirname(folder)
