@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from hub.clients import calls
@@ -32,6 +32,7 @@ class UserTurn:
     at: str | None
     in_dialog: bool = False  # typed as the reason for refusing a tool call
     channel: Channel = "unknown"
+    cwd: str | None = field(default=None, compare=False)  # the folder at that moment, if the transcript says
 
 
 @dataclass(frozen=True)

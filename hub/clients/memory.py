@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from urllib.parse import quote, unquote
 
 from hub.clients.events import AgentText, Event, UserTurn
 
@@ -16,6 +17,7 @@ class ReaderState:
     scripted: bool = False  # the session began by casting the agent in a role
     items: bool = False  # Codex: the rollout has completed items
     turn: str = ""  # Codex: the digest of an id that forks keep
+    cwd: str = ""  # Codex: the folder of the latest turn
     notes: list[str] = field(default_factory=list)  # digests, the newest last
 
     @classmethod
@@ -27,12 +29,18 @@ class ReaderState:
             scripted="scripted" in values,
             items="items" in values,
             turn=values.get("turn", ""),
+            cwd=unquote(values.get("cwd", "")),
             notes=values["notes"].split(",") if values.get("notes") else [],
         )
 
     def words(self) -> list[str]:
         flags = [name for name in _FLAGS if getattr(self, name)]
-        return [*flags, f"turn={self.turn}", "notes=" + ",".join(self.notes)]
+        return [
+            *flags,
+            f"turn={self.turn}",
+            f"cwd={quote(self.cwd, errors='replace')}",
+            "notes=" + ",".join(self.notes),
+        ]
 
     def note(self, fact: str) -> None:
         self.notes.append(digest(fact))

@@ -17,7 +17,7 @@ def identity_diagnoses(home: Home) -> Iterator[Diagnosis]:
     projects = list_projects(home)
     for root, place in _places(home, projects).items():
         if doubt := doubt_at(home, place):
-            yield Diagnosis(f"checkout {with_tilde(root)}", "error", doubt.cause, f"There: {doubt.remedy}")
+            yield Diagnosis(f"checkout {with_tilde(root)}", "error", doubt.cause, doubt.remedy)
     for project, successor in displaced(home, projects):
         detail = f"Its folder is now linked as {successor.id}, so its own rules hold nowhere on this machine."
         join = f"chain memory join {project.id} {successor.id}"

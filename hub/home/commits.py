@@ -1,9 +1,10 @@
-"""Whether a repository has a commit, read from its object store without starting git."""
+"""What a repository's history shows, read from its files without starting git."""
 
 import os
 
 from hub.home.checkouts import Checkout
 from hub.home.files import names_in
+from hub.home.git_config import read_text
 
 _INDEX_HEADER = 8  # bytes; then come 256 running counts by first byte, and the sorted names
 _COUNT = 4
@@ -14,6 +15,11 @@ def has_any_commit(checkout: Checkout, commits: list[str]) -> bool:
         return False
     objects = os.path.join(checkout.git_folder, "objects")
     return any(_has(objects, commit) for commit in commits)
+
+
+def is_a_clone(checkout: Checkout) -> bool:
+    first_entry = read_text(f"{checkout.git_folder}/logs/HEAD").partition("\n")[0]
+    return "\tclone: " in first_entry
 
 
 def _has(objects: str, commit: str) -> bool:

@@ -6,9 +6,9 @@ import os
 
 from hub.home.addresses import is_remote_key
 from hub.home.checkouts import path_key
-from hub.home.commits import has_any_commit
+from hub.home.commits import has_any_commit, is_a_clone
 from hub.home.paths import Home
-from hub.home.project_files import Project
+from hub.home.project_files import Project, project_with
 from hub.home.projects import Place, last_checkout, linked_checkout
 from hub.home.recognition import Recogniser, Recognition
 
@@ -18,11 +18,18 @@ class Doubt:
         self.project = project
         self.reason = f"This may be the project {project.name}: {reason}."
         self.cause = f"{self.reason} Its rules are not in force here."
+        same = f"chain memory init --same-as {project.id}"
+        other = "chain memory init --new"
         if taken_for:
             same = f"chain memory join {taken_for.id} {project.id}"
-        else:
-            same = f"chain memory init --same-as {project.id}"
-        self.remedy = f"If it is, run `{same}`; if not, `chain memory init{'' if taken_for else ' --new'}`."
+            other = "chain memory init"
+        self.remedy = f"If it is, run `{same}` in this checkout; if not, `{other}`."
+
+
+class Past:
+    def __init__(self, project: Project | None, *, is_sure: bool) -> None:
+        self.project = project
+        self.is_sure = is_sure
 
 
 def doubt_at(home: Home, place: Place) -> Doubt | None:
@@ -54,6 +61,23 @@ def displaced(home: Home, projects: list[Project]) -> list[tuple[Project, Projec
         if found and found.project and found.project is not project and not known.standing(project):
             pairs.append((project, found.project))
     return pairs
+
+
+def folder_at(place: Place, time: str | None) -> Past:
+    """Return what the place's folder held at a time, as far as that is known."""
+    from hub.home.clock import parse_time
+
+    moment = parse_time(time) if time else None
+    if place.basis is None or moment is None:
+        return Past(place.project, is_sure=True)
+    known, found = place.basis
+    if moment.timestamp() * 10**9 >= min(found.marks.times.values(), default=0):
+        return Past(place.project, is_sure=True)
+    folder = found.checkout.main_root
+    earlier = [each for each in known.sightings if each.was_at(folder) and each is not found.sighting]
+    if earlier:
+        return Past(project_with(known.projects, earlier[-1].project), is_sure=False)
+    return Past(place.project, is_sure=not is_a_clone(found.checkout))
 
 
 def _lay_here(known: Recogniser, found: Recognition, project: Project) -> bool:

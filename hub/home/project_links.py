@@ -7,8 +7,8 @@ from hub.errors import Invalid, Refused
 from hub.home import layout
 from hub.home.addresses import is_remote_key, usual_key
 from hub.home.checkouts import Checkout, path_key
+from hub.home.commits import is_a_clone
 from hub.home.git import ask_git
-from hub.home.git_config import read_text
 from hub.home.paths import Home, is_within
 from hub.home.project_files import Project, damaged_projects, known_checkouts, list_projects, save_project
 from hub.home.projects import find_project, last_checkout, linked_checkout, locate, matching_projects
@@ -98,6 +98,10 @@ def join_projects(home: Home, kept: str, other: str) -> Project:
     with layout.PROJECTS_LOCK.lock(home):
         project = find_project(home, kept)
         second = find_project(home, other)
+        if project.id == second.id and len(project.ids) == 1:
+            raise Invalid(
+                "same_project", f"Both name {project.id}.", "Give two projects; `chain memory list` has them."
+            )
         _refuse_to_share(home, project, second)
         project.joined = list(dict.fromkeys([*project.ids, *second.ids]))[1:]
         save_project(home, project)
@@ -170,18 +174,14 @@ def _earlier_keys(known: Recogniser, found: Recognition) -> list[str]:
     checkout = found.checkout
     keys = [found.sighting.key] if found.sighting and found.sighting.key else []
     by_path = path_key(checkout.main_root)
-    if not (keys or any(sighting.key == by_path for sighting in known.sightings) or _is_a_clone(checkout)):
-        keys += [by_path] if by_path in known_checkouts(known.home) else []
+    # A clone had a remote from the start, so captures with its folder's key were made in something else.
+    is_anothers = is_a_clone(checkout) or any(sighting.key == by_path for sighting in known.sightings)
+    if not keys and not is_anothers and by_path in known_checkouts(known.home):
+        keys.append(by_path)
     if checkout.remote in known_checkouts(known.home):
         keys.append(checkout.remote)
     own = [usual_key(key) for key in checkout.keys]
     return [key for key in keys if usual_key(key) not in own and not matching_projects(known.projects, None, key)]
-
-
-def _is_a_clone(checkout: Checkout) -> bool:
-    """A clone had a remote from the start, so captures with its folder's key were made in something else."""
-    first_entry = read_text(f"{checkout.git_folder}/logs/HEAD").partition("\n")[0]
-    return "\tclone: " in first_entry
 
 
 def _adopt_or_create(home: Home, name: str, key: str | None) -> Project:

@@ -115,6 +115,6 @@ _CLEANERS: dict[str, Callable[[str, object], object]] = {
     **dict.fromkeys(("details", "excerpt", "said"), _long),
     **dict.fromkeys((*LIST_FIELDS, "suggested_paths", "conflicts_with"), clean_list),
     "no_check": _short,
-    **dict.fromkeys(("story", "restored", "compared"), _flag),
+    **dict.fromkeys(("story", "restored", "compared", "unplaced"), _flag),
     "check": _suggestion,
 }

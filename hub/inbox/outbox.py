@@ -10,7 +10,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 
-from hub.errors import Unavailable
+from hub.errors import HubError, Unavailable
 from hub.home import layout
 from hub.home.ids import derived_id, new_id
 from hub.home.paths import Home
@@ -32,12 +32,12 @@ Tag = tuple[str | None, str | None]  # a capture's `repo_hint` and `project_key`
 
 
 class Shares:
-    """Which captures may leave this machine. A tag that could mean two projects does not."""
+    """Which captures may leave this machine. A name alone is not enough: unrelated projects have the same."""
 
     def __init__(self, home: Home, remote: Remote) -> None:
         self._remote = remote
         self._linked = list_projects(home)
-        self.projects = [project for project in self._linked if project.id in remote.projects]
+        self.projects = [project for project in self._linked if not set(remote.projects).isdisjoint(project.ids)]
         self.hub_wide = remote.hub_wide
         self.are_none = not (self.projects or self.hub_wide)
         self._by_tag: dict[Tag, Project | None] = {}
@@ -45,10 +45,12 @@ class Shares:
     @property
     def basis(self) -> str:
         """Return a digest of all that `covers` depends on."""
-        linked = [(one.id, one.name, one.keys) for one in self._linked]
+        linked = [(one.ids, one.name, one.keys) for one in self._linked]
         return derived_id("S", json.dumps([vars(self._remote), linked]).encode())
 
     def covers(self, capture: Capture) -> bool:
+        if capture.get("unplaced"):
+            return False
         tag = tag_of(capture)
         return self.project(tag) is not None if any(tag) else self.hub_wide
 
@@ -56,7 +58,7 @@ class Shares:
         """Return the shared project that a tag means."""
         if tag not in self._by_tag:
             found = matching_projects(self._linked, *tag)
-            is_shared = len(found) == 1 and found[0] in self.projects
+            is_shared = len(found) == 1 and found[0] in self.projects and is_sure_of(found[0], tag)
             self._by_tag[tag] = found[0] if is_shared else None
         return self._by_tag[tag]
 
@@ -135,6 +137,19 @@ def bound_for_team(home: Home, captures: list[Capture]) -> set[str]:
     return bound
 
 
+def shared_namesake(home: Home, name: str) -> Project | None:
+    """Return a shared project that this name fits, if captures with the name alone stay here all the same."""
+    try:
+        remote = read_remote(home)
+    except HubError:
+        return None
+    if remote is None:
+        return None
+    shares = Shares(home, remote)
+    namesakes = matching_projects(shares.projects, name)
+    return namesakes[0] if namesakes and not shares.project((name, None)) else None
+
+
 def queue_vote(home: Home, learning_id: str, task: str) -> bool:
     """Queue a vote for a team note, which only the hub may write. Return whether it is new here."""
     with open_outbox(home) as outbox:
@@ -143,3 +158,11 @@ def queue_vote(home: Home, learning_id: str, task: str) -> bool:
 
 def tag_of(capture: Capture) -> Tag:
     return capture.get("repo_hint"), capture.get("project_key")
+
+
+def is_sure_of(project: Project, tag: Tag) -> bool:
+    """Return whether a tag that fits the project gives its key or its id, or the name is all that it has."""
+    name, key = tag
+    if key:
+        return bool(project.keys)
+    return name in project.ids or not project.keys

@@ -11,6 +11,7 @@ class Capture(TypedDict, total=False):
     summary: Required[str]
     repo_hint: str
     project_key: str
+    unplaced: bool  # its project is a guess, since the folder of its session has gone or changed; it is never shared
     session_id: str
     target: str  # skill, workflow, agent or rule
     details: str

@@ -9,13 +9,16 @@ import threading
 import time
 from dataclasses import dataclass
 
+from hub.errors import HubError
 from hub.home.files import folder_changed_at, read_bytes
 from hub.home.paths import Home
+from hub.home.project_files import damaged_projects
 from hub.home.projects import HUB_WIDE, list_projects, portable_keys
 from hub.knowledge.note_text import field_text, with_field
-from hub.knowledge.notes import MAX_NOTE_BYTES
+from hub.knowledge.notes import MAX_NOTE_BYTES, read_note
+from hub.knowledge.on_file.rule import is_private
 from hub.knowledge.shelves import Shelf, list_shelf
-from hub.team.wire import Manifest, file_digest, is_shared_name, manifest_digest
+from hub.team.wire import Listing, Manifest, file_digest, is_shared_name, manifest_digest, withheld_error
 
 _REPLY_CHARACTERS = 4 * 1024 * 1024
 _REST_AFTER_LOOKING = 10  # times as long as the look took
@@ -56,6 +59,15 @@ class Feed:
                 self._fresh_until = ended + min(10, (ended - started) * _REST_AFTER_LOOKING)
             return self._listed
 
+    def listing(self, have: str | None, *, partial: bool) -> Listing:
+        """Answer a laptop. One that cannot keep a withheld folder gets no list, or it would delete those lessons."""
+        withheld = set(damaged_projects(self._home))
+        digest, files = self.manifest()
+        withheld.update(damaged_projects(self._home))  # in case one was damaged or mended meanwhile
+        if withheld and not partial:
+            raise withheld_error(sorted(withheld))
+        return Listing(have == digest, {} if have == digest else files, sorted(withheld))
+
     def look_again(self) -> None:
         self._basis = None
 
@@ -76,7 +88,8 @@ class Feed:
     def _folders(self) -> dict[str, _Folder]:
         folders = {}
         for project in list_projects(self._home):
-            folders[project.id] = _Folder(project.folder(self._home), portable_keys(project))
+            for record_id, path in zip(project.ids, project.folders(self._home), strict=True):
+                folders[record_id] = _Folder(path, portable_keys(project))
         folders[HUB_WIDE] = _Folder(self._home.notes)
         return folders
 
@@ -111,6 +124,17 @@ def _shared_text(folder: _Folder, name: str) -> str | None:
     if data is None:
         return None
     text = data.decode("utf-8-sig", "replace")
+    if "adopted_from" in text and _is_privately_adopted(path):
+        return None
     if folder.keys and name.endswith(".md"):
         return with_field(text, "project_keys", field_text("project_keys", list(folder.keys)))
     return text
+
+
+def _is_privately_adopted(path: str) -> bool:
+    """A hub may once have been one person's home, whose own instruction files are nobody else's business."""
+    try:
+        source = read_note(path).adopted_from
+    except HubError:
+        return True
+    return bool(source and is_private(source))

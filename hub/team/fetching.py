@@ -20,6 +20,7 @@ from hub.team.client import HubClient
 class Fetched:
     written: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
+    withheld: list[str] = field(default_factory=list)  # folders
 
 
 def held_names(home: Home) -> list[str]:
@@ -34,7 +35,8 @@ def fetch_learnings(home: Home, hub: HubClient, fetched: Fetched, progress: Prog
     """Write and remove files until they match the hub's. `fetched` records each, even if a later one fails."""
     root = Path(layout.TEAM_NOTES.path(home))
     held = {name: wire.file_digest((root / name).read_bytes()) for name in held_names(home)}
-    listing = hub.ask(f"/api/team/learnings?have={wire.manifest_digest(held)}", wire.Listing)
+    listing = hub.ask(f"/api/team/learnings?partial=true&have={wire.manifest_digest(held)}", wire.Listing)
+    fetched.withheld = listing.withheld
     if listing.unchanged:
         return
     if not all(map(wire.is_shared_name, listing.files)):
@@ -44,8 +46,9 @@ def fetch_learnings(home: Home, hub: HubClient, fetched: Fetched, progress: Prog
         _write(home, root / name, text)
         fetched.written.append(name)
     for name in held.keys() - listing.files.keys():
-        remove(root / name)
-        fetched.removed.append(name)
+        if name.partition("/")[0] not in listing.withheld:
+            remove(root / name)
+            fetched.removed.append(name)
 
 
 def _download(hub: HubClient, wanted: list[str], progress: Progress) -> Iterator[tuple[str, str]]:

@@ -12,12 +12,14 @@ from sqlmodel import SQLModel
 
 from hub.delivery.table import publish
 from hub.home import layout
+from hub.home.addresses import is_remote_key, usual_key
 from hub.home.destinations import REPO
 from hub.home.files import append_lines, folder_changed_at
 from hub.home.paths import Home
 from hub.home.project_links import link_tag
 from hub.home.projects import list_projects, portable_keys
-from hub.home.text import one_line, shorten, storable
+from hub.home.text import is_text_list, one_line, shorten, storable
+from hub.inbox.fields import MAX_FIELD_CHARS
 from hub.inbox.lines import read_lines
 from hub.inbox.outbox import tag_of
 from hub.inbox.record import Capture
@@ -27,7 +29,7 @@ from hub.knowledge.index import open_index
 from hub.knowledge.learning import OWN_SOURCE
 from hub.store.database import Store
 from hub.store.team_tables import LaptopDay, LaptopTally
-from hub.team.wire import Counts, Refusal, Vote
+from hub.team.wire import MOST_KEYS, OTHER_KEYS, Counts, Refusal, Vote
 
 _encoder = msgspec.json.Encoder()
 
@@ -39,7 +41,7 @@ def take_captures(home: Home, given: list[dict[str, Any]], actor: str) -> list[R
         capture["actor"] = actor
         if capture.get("destination") == REPO.name:
             del capture["destination"]  # the laptop writes its own repository
-    link_projects(home, lines.captures)
+    link_projects(home, lines.captures, _other_keys(given))
     if lines.captures:
         data = _encoder.encode_lines(lines.captures)
         with layout.INBOX_LOCK.lock(home):
@@ -47,11 +49,26 @@ def take_captures(home: Home, given: list[dict[str, Any]], actor: str) -> list[R
     return [Refusal(bad.line - 1, bad.cause) for bad in lines.bad]
 
 
-def link_projects(home: Home, captures: Iterable[Capture]) -> None:
+def link_projects(home: Home, captures: Iterable[Capture], other_keys: dict[str, list[str]] | None = None) -> None:
     """Link the projects that captures name by key. A key is the same on every laptop, so no checkout is needed."""
     for name, key in set(map(tag_of, captures)):
-        if name and key and key not in _linked_keys(home.root, folder_changed_at(home.workspaces)):
-            link_tag(home, shorten(one_line(name), 200), key)
+        if not (name and key):
+            continue
+        others = (other_keys or {}).get(key, [])
+        if not _linked_keys(home.root, folder_changed_at(home.workspaces)).issuperset([key, *others]):
+            link_tag(home, shorten(one_line(name), 200), key, others)
+
+
+def _other_keys(given: list[dict[str, Any]]) -> dict[str, list[str]]:
+    """Return, by a project's key, the other remotes that a laptop knows it by."""
+    found = {}
+    for row in given:
+        key = row.get("project_key")
+        others = row.get(OTHER_KEYS)
+        if isinstance(key, str) and is_text_list(others):
+            cleaned = [one_line(storable(other))[:MAX_FIELD_CHARS] for other in row[OTHER_KEYS][:MOST_KEYS]]
+            found[key] = list(filter(is_remote_key, cleaned))
+    return found
 
 
 def take_votes(home: Home, votes: Sequence[Vote], actor: str) -> int:
@@ -71,15 +88,15 @@ def take_votes(home: Home, votes: Sequence[Vote], actor: str) -> int:
 def take_counts(store: Store, counts: Counts) -> int:
     project_ids = {"": ""}  # outside any project
     for project in list_projects(store.home):
-        project_ids.update(dict.fromkeys(portable_keys(project), project.id))
+        project_ids.update(dict.fromkeys(map(usual_key, portable_keys(project)), project.id))
     tallies = {}
     for tally in counts.learnings:
         learning_id = storable(tally.learning_id)
         tallies[learning_id] = msgspec.structs.asdict(tally) | {"learning_id": learning_id}
     days = {}
     for day in counts.days:
-        if day.project_key in project_ids:
-            project_id = project_ids[day.project_key]
+        if usual_key(day.project_key) in project_ids:
+            project_id = project_ids[usual_key(day.project_key)]
             days[project_id, day.day] = msgspec.structs.asdict(day) | {"project_id": project_id}
     _keep_highest(store, LaptopTally, [tallies[key] for key in sorted(tallies)], counts.laptop)
     _keep_highest(store, LaptopDay, [days[key] for key in sorted(days)], counts.laptop)

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from hub.delivery.table import publish
 from hub.errors import Invalid, NotFound, Unavailable
 from hub.home import layout
+from hub.home.addresses import is_remote_key
 from hub.home.files import remove, replace_atomically
 from hub.home.paths import Home
 from hub.home.project_links import link_folder
-from hub.home.projects import Place, Project, find_project, list_projects, matching_projects, portable_keys
+from hub.home.projects import Place, Project, find_project, list_projects, matching_projects
 from hub.home.remote import Remote, read_remote, write_remote
 from hub.home.text import name_key
 from hub.inbox.outbox import Shares, open_outbox
@@ -82,7 +83,7 @@ def set_share(home: Home, place: Place, name: str | None, *, shared: bool) -> Pr
         remote = required_remote(home)
         project = None if name is None else _project(home, place, name, link=shared)
         if project:
-            others = [project_id for project_id in remote.projects if project_id != project.id]
+            others = [project_id for project_id in remote.projects if project_id not in project.ids]
             changed = replace(remote, projects=[*others, project.id] if shared else others)
         else:
             changed = replace(remote, hub_wide=shared)
@@ -94,7 +95,7 @@ def set_share(home: Home, place: Place, name: str | None, *, shared: bool) -> Pr
 
 
 def has_remote_key(project: Project) -> bool:
-    return not portable_keys(project)[-1].startswith(("path:", "name:"))
+    return any(map(is_remote_key, project.keys))
 
 
 def _project(home: Home, place: Place, name: str, *, link: bool) -> Project:

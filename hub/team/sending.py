@@ -11,10 +11,11 @@ import msgspec
 
 from hub.delivery.usage import open_usage
 from hub.home import layout
+from hub.home.addresses import is_remote_key
 from hub.home.files import read_bytes
 from hub.home.paths import Home
 from hub.home.progress import Progress
-from hub.home.projects import Project, known_checkouts, portable_keys
+from hub.home.projects import Project, last_checkout, portable_keys
 from hub.inbox.batches import Sorting, drain, read_archive, read_inbox
 from hub.inbox.outbox import Outbox, Shares, tag_of
 from hub.inbox.record import Capture
@@ -120,7 +121,9 @@ def send_counts(home: Home, hub: HubClient, outbox: Outbox, shares: Shares, team
 
 def _count_rows(home: Home, shares: Shares, team_ids: set[str]) -> dict[str, wire.LearningCounts | wire.DayCounts]:
     """Return the counts that may leave: for the team's own learnings, and by day for what is shared."""
-    keys = {project.id: portable_keys(project)[-1] for project in shares.projects}
+    keys = {}
+    for project in shares.projects:
+        keys |= dict.fromkeys(project.ids, portable_keys(project)[-1])
     if shares.hub_wide:
         keys[""] = ""
     rows: dict[str, wire.LearningCounts | wire.DayCounts] = {}
@@ -158,7 +161,7 @@ def _read_shared(home: Home, shares: Shares) -> tuple[list[Capture], set[str]]:
 
 def _portable(home: Home, shares: Shares, captures: list[Capture]) -> Iterator[dict[str, Any]]:
     """Yield captures tagged as every laptop would tag them, without this machine's paths and transcripts."""
-    checkouts = known_checkouts(home)
+    checkouts = {project.id: last_checkout(home, project) for project in shares.projects}
     tags = {project.id: _portable_tag(project) for project in shares.projects}
     for capture in captures:
         row: dict[str, Any] = dict(capture)
@@ -167,8 +170,8 @@ def _portable(home: Home, shares: Shares, captures: list[Capture]) -> Iterator[d
             row |= tags[project.id]
         for name in _STAYS_HERE:
             row.pop(name, None)
-        if project and project.id in checkouts:
-            root = os.path.join(checkouts[project.id], "")
+        if project and (checkout := checkouts[project.id]):
+            root = os.path.join(checkout, "")
             row = _from_root(row, root)
             if "check" in row:
                 row["check"] = [_from_root(clause, root) for clause in row["check"]]
@@ -183,10 +186,13 @@ def _from_root(fields: dict[str, Any], root: str) -> dict[str, Any]:
     return relative
 
 
-def _portable_tag(project: Project) -> dict[str, str]:
-    tag = {"repo_hint": project.name}
+def _portable_tag(project: Project) -> dict[str, Any]:
+    """Name its earlier remotes too, so that the hub takes a renamed repository for the project that it has."""
+    tag: dict[str, Any] = {"repo_hint": project.name}
     if project.keys:
-        tag["project_key"] = portable_keys(project)[-1]
+        *earlier, tag["project_key"] = portable_keys(project)
+        if remotes := list(filter(is_remote_key, earlier)):
+            tag[wire.OTHER_KEYS] = remotes[-wire.MOST_KEYS :]
     return tag
 
 

@@ -11,11 +11,13 @@ from hub.home.clock import iso
 from hub.home.files import read_bytes, read_disposable, write_json
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
+from hub.home.project_files import damaged_projects
 from hub.home.remote import Remote, read_remote
 from hub.inbox.outbox import Shares, open_outbox
 from hub.team.client import HubClient
 from hub.team.fetching import Fetched, fetch_learnings, held_names
 from hub.team.sending import send_captures, send_counts, send_votes
+from hub.team.wire import withheld_error
 
 Stage = Callable[[str], AbstractContextManager[Progress]]
 
@@ -29,12 +31,14 @@ class Synced:
     removed: int = 0
     votes: int = 0
     counts: int = 0  # rows of delivery counts
+    problems: list[str] = field(default_factory=list)  # what kept a project out of it, with the remedy
 
 
 @dataclass(frozen=True)
 class LastSync:
     succeeded_at: str | None = None
     error: str | None = None  # of the latest try
+    code: str | None = None
 
 
 def sync(
@@ -50,16 +54,19 @@ def sync(
         try:
             synced = _exchange(home, remote, again, stage)
         except (HubError, OSError) as error:
-            failed = LastSync(last_sync(home).succeeded_at, str(as_hub_error(error)))
+            failure = as_hub_error(error)
+            failed = LastSync(last_sync(home).succeeded_at, str(failure), failure.code)
             write_json(layout.LAST_SYNC.path(home), vars(failed))
             raise
-        write_json(layout.LAST_SYNC.path(home), vars(LastSync(iso())))
+        problems = " ".join(synced.problems)
+        last = LastSync(iso(), problems, "project_withheld") if problems else LastSync(iso())
+        write_json(layout.LAST_SYNC.path(home), vars(last))
     return synced
 
 
 def last_sync(home: Home) -> LastSync:
     record = read_disposable(layout.LAST_SYNC.path(home))
-    return LastSync(record.get("succeeded_at"), record.get("error"))
+    return LastSync(record.get("succeeded_at"), record.get("error"), record.get("code"))
 
 
 def required_remote(home: Home) -> Remote:
@@ -85,6 +92,9 @@ def looks_like_a_token(text: str) -> bool:
 def _exchange(home: Home, remote: Remote, again: bool, stage: Stage) -> Synced:
     synced = Synced(remote.url)
     shares = Shares(home, remote)
+    for record_id, error in damaged_projects(home).items():
+        if record_id in remote.projects:
+            synced.problems.append(f"{error.cause} Its captures wait here. {error.remedy}")
     with HubClient(remote.url, read_token(home, remote)) as hub, open_outbox(home) as outbox:
         if again:
             outbox.start_again()
@@ -114,5 +124,7 @@ def _fetch(home: Home, hub: HubClient, synced: Synced, progress: Progress) -> No
             changed = [os.path.join(notes, name) for name in fetched.written + fetched.removed]
             publish(home, None if interrupted else changed, progress=progress)
         os.remove(unpublished)
+    if fetched.withheld:
+        synced.problems.append(str(withheld_error(fetched.withheld)))
     synced.fetched = sum(name.endswith(".md") for name in fetched.written)
     synced.removed = sum(name.endswith(".md") for name in fetched.removed)

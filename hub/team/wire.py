@@ -5,10 +5,14 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
+from hub.errors import Refused
+from hub.home import layout
 from hub.knowledge.events import EVENTS_ENDING
 
 MOST_ROWS = 2000  # in one request
 MOST_FILES = 500
+MOST_KEYS = 20
+OTHER_KEYS = "other_project_keys"  # beside a capture's `project_key`; the hub keeps it with the project alone
 
 _Count = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 _Name = Annotated[str, Meta(max_length=500)]
@@ -41,6 +45,7 @@ class Receipt(Struct, rename="camel"):
 class Listing(Struct):
     unchanged: bool
     files: Manifest
+    withheld: list[str] = []  # folders whose project the hub cannot read; a laptop keeps what it has of them
 
 
 class FileRequest(Struct):
@@ -92,6 +97,12 @@ class Counts(Struct):
 
 class Recorded(Struct):
     recorded: int
+
+
+def withheld_error(folders: list[str]) -> Refused:
+    files = ", ".join(layout.PROJECT.relative(folder) for folder in folders)
+    cause = f"The team hub cannot read its {files}. The lessons that laptops have of that project stay as they are."
+    return Refused("project_withheld", cause, "Ask an admin to run `chain validate` there, and mend the file.")
 
 
 def file_digest(content: bytes) -> str:

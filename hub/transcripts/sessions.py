@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from hub.clients.events import Delegation, Event, ToolCall, TranscriptHeader, UserTurn
+from hub.clients.events import Event, TranscriptHeader, UserTurn
 from hub.clients.memory import ReaderState
 from hub.clients.prompts import without_programs
 from hub.clients.records import Reached, first_bytes, first_record, landmark_at, open_records
@@ -36,10 +36,6 @@ class Transcript:
     def reading(self, position: str = "", reached: Reached | None = None) -> "Reading":
         """Read on from an earlier reading's `position`. `reached` is told how many bytes have been read."""
         return Reading(self, position, reached)
-
-    def tool_calls(self) -> Iterator[ToolCall]:
-        """Yield what the agent and its subagents tried to do, whether or not it was allowed."""
-        return _calls(self.events())
 
     @property
     def is_drafting(self) -> bool:
@@ -147,11 +143,3 @@ def _successor(path: str) -> str | None:
     if path.endswith(".zst"):
         return path.removesuffix(".zst")
     return path + "l" if path.endswith(".json") else None
-
-
-def _calls(events: Iterable[Event]) -> Iterator[ToolCall]:
-    for event in events:
-        if isinstance(event, ToolCall):
-            yield event
-        elif isinstance(event, Delegation):
-            yield from _calls(event.events)

@@ -31,6 +31,7 @@ class Prompt:
     said: str
     after: list[Act] = field(default_factory=list)
     reply: str = ""
+    cwd: str | None = None  # if the transcript gives each turn its folder
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Suspicion:
     lesson: str
     evidence: str
     delegated: bool = False
+    cwd: str | None = None
 
 
 @dataclass
@@ -112,11 +114,13 @@ class _Follower:
         if self._prompt:
             yield self._prompt
         if suspicion := self._standing or self._last_word:
-            yield suspicion
+            yield replace(suspicion, cwd=self._cwd)
 
     def begin_turn(self, turn: UserTurn) -> None:
         watch = self._watch
         self._prompt = Prompt(turn.key, turn.text, turn.at, _setting(turn, watch), list(watch.acts), watch.said)
+        self._prompt.cwd = turn.cwd
+        self._cwd = turn.cwd or self._cwd
         self._standing = None
         self._last_word = None
         watch.failure = None

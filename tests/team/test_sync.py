@@ -120,12 +120,15 @@ def test_only_what_is_shared_leaves_the_machine(chain, team):
     laptop.capture("Private one", cwd=private)
     laptop.capture("Private namesake", cwd=namesake)
     laptop.capture("Hub-wide one")
-    laptop.queue(inbox_line("Tagged by name", repo_hint="SHOP", excerpt="Private transcript"))
+    laptop.queue(inbox_line("Private, tagged by name", repo_hint="SHOP"))
+    laptop.queue(
+        inbox_line("Tagged by id", repo_hint=find_project(laptop.home, "shop").id, excerpt="Private transcript")
+    )
     assert laptop.json("sync")["sent"] == 0
 
     assert laptop.json("remote", "share", "shop")["unsent"] == 2
     laptop.run("sync")
-    assert summaries(chain.json("inbox")) == ["Archived before it was shared", "Tagged by name"]
+    assert summaries(chain.json("inbox")) == ["Archived before it was shared", "Tagged by id"]
     assert {row["project_key"] for row in chain.json("inbox")} == {SHOP_KEY}
 
     laptop.run("remote", "share", "--hub-wide")

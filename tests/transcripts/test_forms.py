@@ -20,6 +20,10 @@ REJECTED = "The user doesn't want to proceed with this tool use. The tool use wa
 ROLLOUT = SAMPLES / "transcripts/codex/headless.jsonl"
 
 
+def tool_calls(transcript):
+    return [event for event in transcript.events() if isinstance(event, ToolCall)]
+
+
 def lines(records):
     return "".join(json.dumps(record) + "\n" for record in records)
 
@@ -192,11 +196,11 @@ def test_the_oldest_rollouts_are_read_with_their_folder(user_home, suffix):
 
     assert (transcript.session.client, transcript.session.cwd) == ("codex", "/p")
     assert typed(transcript.events()) == [RULE]
-    assert [call.read("/p").line for call in transcript.tool_calls()] == ["ls"]
+    assert [call.read("/p").line for call in tool_calls(transcript)] == ["ls"]
 
 
 def test_codex_file_changes_come_with_their_text():
-    assert [call.arguments for call in open_transcript(ROLLOUT).tool_calls() if call.name == "write"] == [
+    assert [call.arguments for call in tool_calls(open_transcript(ROLLOUT)) if call.name == "write"] == [
         {"path": "/home/dev/project/fetch.py", "content": "import requests\n"},
         {"path": "/home/dev/project/requirements.txt", "diff": "@@ -1 +1,2 @@\n click\n+requests\n"},
     ]

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from hub.clients.events import ToolCall
 from hub.pipeline.intake.scan import Selection, scan
 from hub.transcripts.sessions import past_sessions
 from tests.conftest import SAMPLES
@@ -19,7 +20,7 @@ ODD_VALUES = st.sampled_from(
 @pytest.mark.parametrize("client", CLIENTS)
 def test_each_tool_call_of_a_real_session_is_read_once_with_its_commands_and_paths(client):
     (transcript,) = past_sessions([SAMPLES / "transcripts" / client / "headless.jsonl"])
-    calls = list(transcript.tool_calls())
+    calls = [event for event in transcript.events() if isinstance(event, ToolCall)]
     seen = [call.read("/home/dev/project") for call in calls]
 
     lines = [call.line for call in seen if call.line]

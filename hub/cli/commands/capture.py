@@ -5,11 +5,13 @@ Examples:
   chain capture --event success --skill debug --hub-wide --summary "Reproduce it before reading any code"
 """
 
+import os
 from argparse import ArgumentParser, Namespace
 
 from hub.cli.catalogue import add_scope_flags
 from hub.cli.output import say, say_json
 from hub.clients.registry import agent_from_environment
+from hub.home import layout
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.inbox.capture import capture, origin_from_environment
@@ -52,5 +54,16 @@ def run(home: Home, args: Namespace) -> None:
     say(f"✓ Captured {record['event']}{about}, {tagged} ({record['id']}). Next: chain review")
     if MASK in record["summary"] + record.get("details", "") + record.get("said", ""):
         say("  A secret in it was masked.")
+    if "repo_hint" in record and "project_key" not in record:
+        _say_if_it_stays(home, record["repo_hint"])
     if request:
         say(f"  {request}")
+
+
+def _say_if_it_stays(home: Home, name: str) -> None:
+    if not os.path.exists(layout.REMOTE.path(home)):
+        return
+    from hub.inbox.outbox import shared_namesake
+
+    if project := shared_namesake(home, name):
+        say(f"  A name alone sends nothing to the team. For that, capture in its folder or give --repo {project.id}.")

@@ -36,13 +36,17 @@ def run(home: Home, args: Namespace) -> int:
     synced = sync(home, again=args.again, stage=progress_bar)
     for cause in synced.refused:
         warn(f"The hub refused {cause}")
+    for problem in synced.problems:
+        warn(problem)
     if args.json:
         say_json(asdict(synced))
     else:
         votes = f" and {counted(synced.votes, 'vote')}" if synced.votes else ""
         removed = f", removed {synced.removed:,}" if synced.removed else ""
-        say(f"✓ Sent {counted(synced.sent, 'capture')}{votes}; fetched {counted(synced.fetched, 'learning')}{removed}.")
+        mark = "!" if synced.problems else "✓"
+        fetched = counted(synced.fetched, "learning")
+        say(f"{mark} Sent {counted(synced.sent, 'capture')}{votes}; fetched {fetched}{removed}.")
         remote = required_remote(home)
         if not (remote.projects or remote.hub_wide):
             say("  Nothing is shared yet. `chain remote share PROJECT` chooses what is sent.")
-    return 1 if synced.refused else 0
+    return 1 if synced.refused or synced.problems else 0

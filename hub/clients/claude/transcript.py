@@ -85,7 +85,7 @@ def _user_line(record: Record, key: str, at: str | None, memory: ReaderState) ->
     results = [block for block in parts(content) if block.get("type") == "tool_result"]
     text = typed_text(content) if not results and _is_prompt(record) else ""
     if text:
-        yield UserTurn(key, text, at, channel=_channel(record))
+        yield UserTurn(key, text, at, channel=_channel(record), cwd=label(record.get("cwd")))
     feedback = ""
     for block in results:
         result = _result(block, record, memory)
@@ -93,7 +93,7 @@ def _user_line(record: Record, key: str, at: str | None, memory: ReaderState) ->
         if result.outcome == "refused":
             feedback = feedback or _feedback(record, result.output)
     if feedback:
-        yield UserTurn(key, feedback, at, in_dialog=True)
+        yield UserTurn(key, feedback, at, in_dialog=True, cwd=label(record.get("cwd")))
 
 
 def _queued(record: Record, key: str, at: str | None) -> Iterator[Event]:
@@ -105,7 +105,8 @@ def _queued(record: Record, key: str, at: str | None) -> Iterator[Event]:
     if not _may_be_a_persons(prompt):
         return
     if text := typed_text(attachment.get("prompt")):
-        yield UserTurn(word(attachment.get("source_uuid")) or key, text, at, channel=_channel(prompt))
+        key = word(attachment.get("source_uuid")) or key
+        yield UserTurn(key, text, at, channel=_channel(prompt), cwd=label(record.get("cwd")))
 
 
 def _result(block: Record, record: Record, memory: ReaderState) -> ToolResult:

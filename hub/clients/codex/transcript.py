@@ -8,6 +8,7 @@ injected text, so their messages are read only where there is nothing else.
 import os
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from urllib.parse import unquote
 
@@ -87,13 +88,18 @@ def _all_forms(
         is_item = kind == "event_msg" and payload.get("type") == "item_completed"
         found = _item(payload, session, at) if is_item else _older(record, session, at or session.started, memory)
         for event in found:
-            yield event, is_item
+            if isinstance(event, UserTurn):
+                yield replace(event, cwd=memory.cwd or None), is_item
+            else:
+                yield event, is_item
 
 
 def _follow(kind: object, payload: Record, memory: ReaderState) -> None:
     if kind == "session_meta":  # a fork copies its parent's lines, this one too, under new times
         memory.turn = digest(word(payload.get("id")))
         memory.items = memory.items or payload.get("history_mode") == "paginated"
+    elif kind == "turn_context":
+        memory.cwd = label(payload.get("cwd")) or memory.cwd
     elif payload.get("type") == "task_started" and word(payload.get("turn_id")):
         memory.turn = digest(payload["turn_id"])
     elif payload.get("type") == "item_completed" and part(payload.get("item")).get("type") in _ITEMS:

@@ -21,6 +21,8 @@ from hub.transcripts.turns import Prompt, Suspicion, Watch, turns
 
 _TURNS_AT_ONCE = 128
 
+SettingOf = Callable[[TranscriptHeader, str | None], tuple[TranscriptHeader, Place]]  # by a turn's own folder
+
 
 @dataclass
 class FileFindings:
@@ -37,9 +39,10 @@ class LocalJudge:
         self.earlier = EarlierCaptures(home)
 
     def read_on(
-        self, transcript: Transcript, cursor: Cursor, place: Place, reached: Callable[[int], None]
+        self, transcript: Transcript, cursor: Cursor, setting_of: SettingOf, reached: Callable[[int], None]
     ) -> FileFindings:
         session = transcript.session
+        _, place = setting_of(session, None)
         stamp = stamp_of(os.stat(transcript.path))
         reading = transcript.reading(cursor.position, reached)
         watch = Watch() if reading.restarted else Watch.restored(cursor.watch)
@@ -47,10 +50,11 @@ class LocalJudge:
         found = FileFindings()
         while batch := list(islice(stream, _TURNS_AT_ONCE)):
             prompts = [turn for turn in batch if isinstance(turn, Prompt) and not is_trivial(turn.text)]
-            human = [human_turn(prompt, session, place) for prompt in prompts]
+            human = [human_turn(prompt, *setting_of(session, prompt.cwd)) for prompt in prompts]
             found.turns.update(turn.id for turn in human)
             found.findings += self._judge(human)
-            found.findings += [self._suspicious(turn, session, place) for turn in batch if isinstance(turn, Suspicion)]
+            claims = [turn for turn in batch if isinstance(turn, Suspicion)]
+            found.findings += [self._suspicious(claim, *setting_of(session, claim.cwd)) for claim in claims]
         found.cursor = Cursor(stamp, reading.position, watch.saved())
         found.unreadable = reading.unreadable
         return found

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from hub.errors import NotFound
+from hub.home.doubts import folder_at
 from hub.home.ids import pick_id
 from hub.home.paths import Home
 from hub.home.projects import Place, locate
@@ -113,7 +114,17 @@ def _as_capture(home: Home, finding: Finding, place: Place, actor: str | None) -
     else:
         given["said"] = finding.text
     given |= finding.marks
-    if finding.cwd and (place.project or (place.checkout and os.path.isdir(place.checkout.root))):
-        return make_capture(home, given, place)
-    # The folder is unknown, gone or on another machine. The name can still be matched with a project's.
-    return make_capture(home, given | {"repo_hint": finding.project})
+    return _tagged(home, given, finding, place)
+
+
+def _tagged(home: Home, given: dict[str, Any], finding: Finding, place: Place) -> Capture:
+    """Tag it by the turn's folder. If that is not what it was then, the tag is a guess, which is never shared."""
+    guessed = given | {"unplaced": True}
+    if not finding.cwd or not (place.project or (place.checkout and os.path.isdir(place.checkout.root))):
+        # The folder is unknown, gone or on another machine. The name can still be matched with a project's.
+        return make_capture(home, guessed | {"repo_hint": finding.project})
+    past = folder_at(place, finding.at)
+    if past.project and past.project is not place.project:
+        key = past.project.keys[-1] if past.project.keys else None
+        return make_capture(home, guessed | {"repo_hint": past.project.name, "project_key": key})
+    return make_capture(home, given if past.is_sure and os.path.isdir(finding.cwd) else guessed, place)

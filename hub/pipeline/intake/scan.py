@@ -3,8 +3,9 @@
 import functools
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from hub.clients.events import TranscriptHeader
 from hub.clients.registry import titles
 from hub.errors import Invalid, NotFound, Refused
 from hub.home.paths import Home
@@ -41,6 +42,20 @@ class Selection:
         self._project_id = project_id
         # A session that names no folder belongs where the command runs, as any capture does.
         self.place_of = functools.cache(functools.partial(locate, home))
+
+    def folder_of(self, turn_cwd: str | None, session_cwd: str | None) -> str | None:
+        """Return the folder that tags a turn: its own, unless that is a mere subfolder of the session's."""
+        if not (turn_cwd and session_cwd):
+            return turn_cwd or session_cwd
+        place = self.place_of(turn_cwd)
+        is_a_project = place.project or (place.checkout and place.checkout.is_git)
+        is_below = turn_cwd.startswith(os.path.join(session_cwd, ""))
+        return session_cwd if is_below and not is_a_project and self.place_of(session_cwd).checkout else turn_cwd
+
+    def setting_of(self, session: TranscriptHeader, turn_cwd: str | None) -> tuple[TranscriptHeader, Place]:
+        """Return the session as it stood at a turn, and its place."""
+        folder = self.folder_of(turn_cwd, session.cwd)
+        return replace(session, cwd=folder), self.place_of(folder)
 
     def covers(self, cwd: str | None) -> bool:
         if not (self._linked_only or self._project_id):
@@ -126,9 +141,8 @@ def _catch_up(
 
     for path, cursor, size in changed:
         try:
-            if opened := _open(selection, path, result.warnings):
-                transcript, place = opened
-                found = judge.read_on(transcript, cursor, place, reached)
+            if transcript := _open(selection, path, result.warnings):
+                found = judge.read_on(transcript, cursor, selection.setting_of, reached)
                 new += ledger.advance(path, found.cursor, found.findings)
                 turns |= found.turns
                 if found.unreadable:
@@ -142,7 +156,7 @@ def _catch_up(
     return new
 
 
-def _open(selection: Selection, path: str, warnings: list[str]) -> tuple[Transcript, Place] | None:
+def _open(selection: Selection, path: str, warnings: list[str]) -> Transcript | None:
     transcript = open_transcript(path)
     if transcript is None:
         if not is_unstarted(path):
@@ -150,7 +164,7 @@ def _open(selection: Selection, path: str, warnings: list[str]) -> tuple[Transcr
         return None
     if transcript.is_drafting or not selection.covers(transcript.session.cwd):
         return None
-    return transcript, selection.place_of(transcript.session.cwd)
+    return transcript
 
 
 def _changed(ledger: Ledger, paths: list[str]) -> list[tuple[str, Cursor, int]]:

@@ -8,6 +8,8 @@ from litestar.params import JSONBody
 
 from hub.home.paths import Home
 from hub.home.projects import Place, Project, linked_checkout, list_projects
+from hub.home.text import storable
+from hub.pipeline.destinations.linking import join_records
 from hub.server.bodies import Count
 from hub.server.linking import link_project
 
@@ -19,6 +21,7 @@ class ProjectRow:
     keys: list[str]
     destination: str | None
     checkout: str | None
+    ids: list[str]
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,12 @@ class Link:
     name: str | None = None
     key: str | None = None
     destination: str | None = None
+
+
+@dataclass(frozen=True)
+class Join:
+    project: str
+    other: str
 
 
 @get("/api/projects", tags=["Projects"], sync_to_thread=True)
@@ -52,8 +61,15 @@ def link(home: NamedDependency[Home], data: JSONBody[Link]) -> ProjectRow:
     return _row(home, link_project(home, **asdict(data)))
 
 
+@post("/api/projects/join", tags=["Projects"], opt={"role": "admin"}, status_code=200, sync_to_thread=True)
+def join(home: NamedDependency[Home], data: JSONBody[Join]) -> ProjectRow:
+    """Make two linked projects one, under the name and settings of `project`. Every lesson of both is kept."""
+    return _row(home, join_records(home, storable(data.project), storable(data.other)))
+
+
 def _row(home: Home, project: Project) -> ProjectRow:
-    return ProjectRow(project.id, project.name, project.keys, project.destination, linked_checkout(home, project))
+    checkout = linked_checkout(home, project)
+    return ProjectRow(project.id, project.name, project.keys, project.destination, checkout, project.ids)
 
 
-routes = [get_projects, link]
+routes = [get_projects, link, join]

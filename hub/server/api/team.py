@@ -50,10 +50,14 @@ def send_captures(
 
 
 @get("/api/team/learnings", tags=["Team"], opt=_AGENT, sync_to_thread=True)
-def list_shared_files(home: NamedDependency[Home], have: FromQuery[str | None] = None) -> wire.Listing:
-    """A digest of each note and its votes. `have` is the digest of the caller's own list: if equal, none is sent."""
-    digest, files = _feed(home).manifest()
-    return wire.Listing(True, {}) if have == digest else wire.Listing(False, files)
+def list_shared_files(
+    home: NamedDependency[Home], have: FromQuery[str | None] = None, partial: FromQuery[bool] = False
+) -> wire.Listing:
+    """A digest of each note and its votes. `have` is the digest of the caller's own list: if equal, none is sent.
+
+    While a project's record is damaged the answer is 409, or with `partial` the rest, and its folder in `withheld`.
+    """
+    return _feed(home).listing(have, partial=partial)
 
 
 @post("/api/team/files", tags=["Team"], opt=_AGENT, status_code=200, sync_to_thread=True)

@@ -5,9 +5,12 @@ from litestar.di import NamedDependency
 from litestar.response import Redirect
 
 from hub.errors import HubError
+from hub.home.doubts import doubt_at
 from hub.home.paths import Home
+from hub.home.project_files import damaged_projects
 from hub.home.projects import Place, linked_checkout, list_projects
 from hub.home.settings import KINDS, THINKING_LEVELS, change_settings, load_settings
+from hub.pipeline.destinations.linking import join_records
 from hub.server.forms import Form
 from hub.server.rendering import Page, WebRequest, back, page
 
@@ -30,6 +33,8 @@ def settings_page(request: WebRequest, home: NamedDependency[Home], place: Named
         thinking_levels=THINKING_LEVELS,
         projects=[(project, linked_checkout(home, project)) for project in list_projects(home)],
         place=place,
+        doubt=doubt_at(home, place),
+        damaged=damaged_projects(home),
     )
 
 
@@ -39,10 +44,16 @@ def save_settings(request: WebRequest, home: NamedDependency[Home], form: NamedD
     return back(request, "Saved. It is in effect now.", anchor=form.text("part"))
 
 
+@post("/projects/join", opt={"role": "admin"}, sync_to_thread=True)
+def join_from_page(request: WebRequest, home: NamedDependency[Home], form: NamedDependency[Form]) -> Redirect:
+    project = join_records(home, form.text("project"), form.text("other"))
+    return back(request, f"Joined. {project.name} has the lessons of both.", anchor="projects")
+
+
 def _value(form: Form, key: str) -> list[str] | str | None:
     if KINDS[key] == "list":
         return form.lines(key)
     return form.text(key) or None
 
 
-routes = [settings_page, save_settings]
+routes = [settings_page, save_settings, join_from_page]
