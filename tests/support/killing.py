@@ -1,8 +1,10 @@
 """For each number N on stdin, runs `chain ARGS...` in a child that gets `kill -9` just before its Nth write.
 
+A line may also be the JSON list [N, folder, environment, arguments], for a command of its own.
 It answers with the child's exit status. Forking spares each run the imports.
 """
 
+import json
 import os
 import signal
 import sqlite3
@@ -35,8 +37,12 @@ for name in ("review", "undo"):
     load_command(name)
 for line in sys.stdin:
     if (child := os.fork()) == 0:
-        remaining, sys.stdout = int(line), sys.stderr
+        order = json.loads(line)
+        remaining, folder, environment, arguments = order if isinstance(order, list) else (order, ".", {}, sys.argv[1:])
+        os.chdir(folder)
+        os.environ.update(environment)
+        sys.stdout = sys.stderr
         sys.addaudithook(on_audit)
         sqlite3.connect = sqlite3.dbapi2.connect = connect
-        os._exit(main(sys.argv[1:]))
+        os._exit(main(arguments))
     print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)

@@ -24,7 +24,7 @@ _ANY_SHELF = Shelf("", "own")
 
 def notes_on_disk(root: str) -> tuple[list[Learning], list[Fault]]:
     """Return the learnings that may have a check or replace another, and the faults in their notes."""
-    paths = _note_files(root)
+    paths = note_files(root)
     if len(paths) <= _NOTES_A_TASK:
         return _read_notes(paths)
     tasks = [paths[start : start + _NOTES_A_TASK] for start in range(0, len(paths), _NOTES_A_TASK)]
@@ -51,7 +51,7 @@ def notes_before(root: str, changed: list[Entry]) -> list[Learning]:
     return learnings
 
 
-def _note_files(root: str) -> list[str]:
+def note_files(root: str) -> list[str]:
     """List the notes. As for the index, a link that leads out of the repository is none."""
     folder = repo_notes(root)
     if not os.path.isdir(folder) or not is_within(folder, root):
