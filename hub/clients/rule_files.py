@@ -122,7 +122,7 @@ def _globs(value: str) -> tuple[str, ...]:
 def _from_root(glob: str) -> str:
     """Respell a client's glob as Chain's. To clients, `*.py` is such a file in any folder."""
     negation = "!" if glob.startswith("!") else ""
-    glob = glob.removeprefix("!")
+    glob = re.sub(r"\\([][()])", r"\1", glob.removeprefix("!"))  # brackets need no escape here
     if "/" not in glob and not glob.startswith("**"):
         glob = f"**/{glob}"
     return negation + clean_glob(glob)

@@ -1,4 +1,4 @@
-"""The audit: it reports what is wrong with the learnings in force, and proposes each fix once. It approves nothing."""
+"""The audit: it reports what is wrong with the rules in force, and proposes each fix once. It approves nothing."""
 
 import os
 import tempfile
@@ -13,7 +13,9 @@ from sqlmodel import col, select
 from hub.curation.conflicts import conflict_findings
 from hub.curation.cost import broad_findings, global_budget_findings, project_budget_findings
 from hub.curation.effect import repeated_findings, unused_findings
-from hub.curation.finding import ACCEPT_THE_CHECK, KINDS, AuditFinding, Fix
+from hub.curation.finding import ACCEPT_THE_CHECK, KINDS, AuditFinding, Fix, LineFinding
+from hub.curation.on_file.findings import line_findings
+from hub.curation.on_file.proposing import propose_line_fixes
 from hub.curation.overrides import overridden_findings
 from hub.curation.record import TrackRecords, open_records, without_team_copies
 from hub.curation.stale import stale_findings
@@ -23,12 +25,14 @@ from hub.errors import Invalid, Refused, TooLarge
 from hub.home import layout
 from hub.home.paths import Home, is_within
 from hub.home.progress import Progress, silently
-from hub.home.projects import Place, Project, link_folder, list_projects, locate
+from hub.home.project_links import link_folder
+from hub.home.projects import Place, Project, list_projects, locate
 from hub.home.settings import settings_or_defaults
 from hub.home.text import counted
 from hub.knowledge.index import Index, open_index
 from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.knowledge.sources import Source, add_source, list_sources
+from hub.pipeline.intake.adoption.following import follow_hand_edits
 from hub.pipeline.proposals import actions, activity, lifecycle
 from hub.pipeline.proposals.records import tell_hooks
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
@@ -50,7 +54,7 @@ class Proposed:
 
 @dataclass(frozen=True)
 class AuditRow:
-    id: str  # a learning's, or a file's path for `over-budget`
+    id: str  # a learning's, `<file>:<line>` for a hand-written rule, or a file's path for `over-budget`
     finding: str
     detail: str
     fix: str | None
@@ -78,13 +82,17 @@ def audit(
     """
     with snapshot(store, place) as now:
         with open_records(store) as records:
-            findings = _find(now.index, records, project, skip, budget, progress)
+            findings, of_lines = _find(now.index, records, project, skip, budget, progress)
+        if store.is_team:  # its reviewers are not the owner of those files
+            of_lines = [finding for finding in of_lines if not finding.is_private]
         on_read(now.index)
         made: list[str] = []
         if propose:
             is_partial = project or skip or budget is not None
-            withdrawn = 0 if is_partial else _withdraw(store, findings)
-            made = _propose(now, findings)
+            withdrawn = 0 if is_partial else _withdraw(store, findings, of_lines)
+            made = follow_hand_edits(now)
+            made += _propose(now, findings)
+            made += propose_line_fixes(now, of_lines, MOST_PROPOSED - len(made))
             if made or withdrawn:
                 summary = f"The audit made {counted(len(made), 'proposal')} and withdrew {withdrawn:,}."
                 activity.record(store, "audit", actor, summary)
@@ -93,7 +101,7 @@ def audit(
             proposed = {origin: Proposed(id, status, id in made) for origin, id, status in session.exec(audited)}
             suggestions = select(Proposal.origin, Proposal.suggested_check).where(_IS_FROM_AUDIT)
             suggesting = {origin for origin, check in session.exec(suggestions) if check}
-        return [_row(finding, proposed, suggesting) for finding in findings]
+        return _rows(findings, of_lines, proposed, suggesting)
 
 
 def audit_repository(
@@ -113,9 +121,9 @@ def audit_repository(
         if os.path.isdir(orbit):
             add_source(home, orbit, name="orbit", project=project.id, push=True)
         with open_index(home, place=locate(home, root), refresh=False) as index:
-            findings = _find(index, None, project, skip, budget, progress)
+            findings, of_lines = _find(index, None, project, skip, budget, progress)
             on_read(index)
-            return [_row(finding, {}) for finding in findings]
+            return _rows(findings, of_lines, {})
 
 
 def _find(
@@ -125,26 +133,27 @@ def _find(
     skip: Collection[str],
     budget: int | None,
     progress: Progress,
-) -> list[AuditFinding]:
+) -> tuple[list[AuditFinding], list[LineFinding]]:
     settings = settings_or_defaults(index.home)
     roots = checkouts(index)
     budget = settings["audit.instructionFileBytes"] if budget is None else budget
     by_project, pushed = _in_force(index, roots, only)
     findings: list[AuditFinding] = []
+    of_lines: list[LineFinding] = []
     trees: dict[str | None, Tree | None] = {}
     projects = [only] if only else list_projects(index.home)
     for project in projects:
         if root := roots.get(project.id):
             trees[project.id], found = _project_findings(index, project, root, by_project[project.id], budget)
             findings += found
+            of_lines += line_findings(project, root, trees[project.id], by_project[project.id], skip)
     if "conflict" not in skip:
         findings += conflict_findings(index, pushed, trees, progress)
     if records:
         findings += _record_findings(records, pushed, findings)
         if not only:
             findings += global_budget_findings(settings["globalFiles"], pushed, budget)
-    wanted = [finding for finding in findings if finding.kind not in skip]
-    return sorted(wanted, key=lambda finding: KINDS.index(finding.kind))
+    return [finding for finding in findings if finding.kind not in skip], of_lines
 
 
 def _project_findings(
@@ -209,6 +218,7 @@ def _propose(now: Snapshot, findings: Sequence[AuditFinding]) -> list[str]:
         before = set(session.exec(select(Proposal.origin).where(_IS_FROM_AUDIT)))
     made: list[str] = []
     fixes = [(finding, fix) for finding in findings for fix in finding.fixes if fix.can_be_proposed]
+    fixes.sort(key=lambda each: KINDS.index(each[0].kind))
     for finding, fix in fixes:
         if fix.learning.id in busy or finding.origin(fix) in before or len(made) >= MOST_PROPOSED:
             continue
@@ -244,9 +254,10 @@ def _about(finding: AuditFinding, changed: Learning) -> str:
     return f"{name}: "
 
 
-def _withdraw(store: Store, findings: Sequence[AuditFinding]) -> int:
+def _withdraw(store: Store, findings: Sequence[AuditFinding], of_lines: Sequence[LineFinding]) -> int:
     """Drop the audit's own undecided proposals whose cause has passed, as when the code is back."""
     standing = {finding.origin(fix) for finding in findings for fix in finding.fixes}
+    standing.update(finding.origin for finding in of_lines)
     # One more repeat may change the advice, but the reviewer may have begun to edit what was proposed.
     repeated = tuple(origin.rpartition(":")[0] + ":" for origin in standing if origin.startswith("audit:repeated:"))
     with pipeline_lock(store), store.writing() as session:
@@ -263,8 +274,24 @@ def _withdraw(store: Store, findings: Sequence[AuditFinding]) -> int:
     return len(passed)
 
 
-def _row(finding: AuditFinding, proposed: dict[str, Proposed], suggesting: Collection[str] = ()) -> AuditRow:
-    """Describe a finding. Both arguments are by origin; `suggesting` has the proposals with a suggested check."""
+def _rows(
+    findings: Sequence[AuditFinding],
+    of_lines: Sequence[LineFinding],
+    proposed: dict[str, Proposed],
+    suggesting: Collection[str] = (),
+) -> list[AuditRow]:
+    """Describe the findings. The last two arguments are by origin; `suggesting` has those with a suggested check."""
+    rows = [_row(finding, proposed, suggesting) for finding in findings]
+    for each in of_lines:
+        proposals = [proposed[each.origin]] if each.origin in proposed else []
+        rule = each.rule
+        rows.append(
+            AuditRow(rule.id, each.kind, each.detail, each.advice, rule.text, each.project.name, None, proposals)
+        )
+    return sorted(rows, key=lambda row: KINDS.index(row.finding))
+
+
+def _row(finding: AuditFinding, proposed: dict[str, Proposed], suggesting: Collection[str]) -> AuditRow:
     subject = finding.subject
     origins = [finding.origin(fix) for fix in finding.fixes]
     proposals = [proposed[origin] for origin in origins if origin in proposed]

@@ -1,15 +1,18 @@
 """What the audit finds, and the proposal that would mend it."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from hub.home.projects import Project
 from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.knowledge.on_file.rule import WrittenRule
 from hub.pipeline.proposals import actions
 from hub.pipeline.review.changes import Changes
 from hub.store.database import Store
 
-KINDS = ("stale", "repeated", "conflict", "too-broad", "unused", "over-budget")
+KINDS = ("stale", "repeated", "conflict", "duplicate", "too-broad", "unused", "over-budget")
 ACCEPT_THE_CHECK = "Give it the suggested check."
 
 
@@ -44,3 +47,28 @@ class AuditFinding:
 
     def origin(self, fix: Fix) -> str:
         return f"audit:{self.kind}:{fix.learning.id}:{fix.name}"
+
+
+@dataclass(frozen=True)
+class LineFinding:
+    """A fault of a rule that a person wrote. Its fix is to remove those lines, or to give them a `new_source`."""
+
+    kind: str
+    project: Project
+    rule: WrittenRule
+    detail: str
+    advice: str
+    new_source: str | None = None
+    can_be_proposed: bool = True
+    because_of: WrittenRule | None = None  # the rule that it repeats or contradicts, which stays
+    copy: int = 0  # how many with the very same words stand above it
+
+    @property
+    def is_private(self) -> bool:
+        return self.rule.is_private or bool(self.because_of and self.because_of.is_private)
+
+    @property
+    def origin(self) -> str:
+        """Name the finding by its words, so that a rejected fix does not come back when lines move."""
+        words = f"{self.project.id}\n{self.rule.file}\n{self.rule.text}\n{self.copy}"
+        return f"audit:{self.kind}:line:{hashlib.sha256(words.encode()).hexdigest()[:16]}"

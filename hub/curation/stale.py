@@ -22,11 +22,11 @@ def stale_findings(tree: Tree, stale: list[tuple[Learning, Gone]]) -> list[Audit
     for _, gone in stale:
         for symbol in gone.symbols:
             words += symbol_words(symbol)
-    branches = _Branches(tree, words)
+    branches = Branches(tree, words)
     return [_finding(tree, branches, learning, gone) for learning, gone in stale]
 
 
-def _finding(tree: Tree, branches: "_Branches", learning: Learning, gone: Gone) -> AuditFinding:
+def _finding(tree: Tree, branches: "Branches", learning: Learning, gone: Gone) -> AuditFinding:
     globs = [*gone.paths, *(f"{file}/**" for file in gone.files)]
     was_here = any(map(tree.lost.has, globs))
     if branch := branches.holding(globs, gone.symbols, trunk_only=was_here):
@@ -82,7 +82,7 @@ def _moved_glob(tree: Tree, glob: str) -> list[str]:
     return sorted(set(moves.values())) if len(moves) <= _MOST_FILES_NAMED else []
 
 
-class _Branches:
+class Branches:
     """The other branches. Code that the trunk has is not gone; nor is code that this branch has yet to merge."""
 
     def __init__(self, tree: Tree, words: list[str]) -> None:

@@ -214,5 +214,7 @@ def _belongs_to(store: Store, session: Session, project: Project) -> Any:
     tags = session.exec(select(Proposal.project_name).where(unlinked, keyless).distinct())
     projects = list_projects(store.home)
     names = [name for name in tags if [each.id for each in matching_projects(projects, name)] == [project.id]]
-    by_tag = col(Proposal.project_key).in_(project.keys) | (keyless & col(Proposal.project_name).in_(names))
-    return (col(Proposal.project_id) == project.id) | (unlinked & by_tag)
+    by_tag = col(Proposal.project_key).in_([*project.keys, *project.usual_keys]) | (
+        keyless & col(Proposal.project_name).in_(names)
+    )
+    return col(Proposal.project_id).in_(project.ids) | (unlinked & by_tag)

@@ -1,7 +1,8 @@
-"""Find learnings that are stale, repeated, in conflict, too broad or unused, and instruction files over their budget.
+"""Find rules that are stale, repeated, in conflict, written twice, too broad or unused, and files over their budget.
 
-Each fix is proposed once, for you to review. With --check nothing is proposed, and any finding makes it exit 1. That
-covers the repository that it runs in, and needs no home there.
+It covers learnings and the rules in your own files, such as AGENTS.md. Each fix is proposed once, for you to review.
+With --check nothing is proposed, and any finding makes it exit 1. That covers the repository that it runs in, and needs
+no home there.
 
 Examples:
   chain audit
@@ -14,7 +15,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
 from hub.cli.knowledge import late_bar, name_unreadable
-from hub.cli.output import say, say_json
+from hub.cli.output import say, say_json, warn
 from hub.curation.audit import MOST_PROPOSED, AuditRow, audit, audit_repository
 from hub.curation.finding import KINDS
 from hub.errors import Invalid, Refused
@@ -24,6 +25,7 @@ from hub.home.progress import Progress
 from hub.home.projects import Place, find_project, locate
 from hub.home.settings import settings_or_defaults
 from hub.home.text import counted, one_line, shorten
+from hub.knowledge.on_file.places import places_in
 from hub.pipeline.proposals.activity import local_actor
 from hub.pipeline.proposals.lifecycle import word_for
 from hub.store.database import open_store
@@ -64,10 +66,12 @@ def _rows(home: Home, args: Namespace, progress: Progress) -> list[AuditRow]:
         if budget is None:
             budget = settings_or_defaults(home)["audit.instructionFileBytes"]
         rows = audit_repository(root, skip=args.skip, budget=budget, progress=progress, on_read=name_unreadable)
+        if rows and not args.check:
+            warn("This repository is not linked, so no fix is proposed for it. Run `chain start` here first.")
         if args.check or not has_home:
             return rows
     if not has_home:
-        cause = f"There is nothing to audit: no home at {home.root}, and no notes in a repository here."
+        cause = f"There is nothing to audit: no home at {home.root}, and no rules in a repository here."
         raise Refused("nothing_to_audit", cause, "Run it in a git repository, or run `chain init`.")
     with open_store(home) as store:
         return rows + audit(
@@ -96,7 +100,7 @@ def _unlinked_repository(place: Place, args: Namespace) -> str | None:
         raise Refused("git_failed", f"Git cannot read {root}, so nothing was checked.", remedy)
     if place.project:
         return None
-    return root if args.check or os.path.isdir(repo_notes(root)) else None
+    return root if args.check or os.path.isdir(repo_notes(root)) or places_in(root) else None
 
 
 def _say_rows(rows: list[AuditRow]) -> None:

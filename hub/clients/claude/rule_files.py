@@ -1,10 +1,10 @@
 """Where Claude Code keeps the notes that it writes for itself about a repository."""
 
 import os
-import re
 
 from hub.clients.registry import CLIENTS
 from hub.home.files import names_in, read_disposable
+from hub.home.light import re
 
 MEMORY_INDEX = "MEMORY.md"
 _CLAUDE = CLIENTS["claude"]

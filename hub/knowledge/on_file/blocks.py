@@ -50,19 +50,13 @@ def blocks_in(text: str) -> list[Block]:
 def _prose(text: str) -> tuple[str, set[int]]:
     """Blank what is not said to the agent, keeping each line's number. Also return the lines of managed blocks."""
     layout = outline(text)
-    code = set(layout.code)
-    blanked = []
+    front_matter, *closed = layout.closed
+    comments = set(closed) - set(layout.code) - set(layout.managed)
     managed: set[int] = set()
-    for start, end in layout.closed[1:]:
-        if (start, end) in code:
-            continue
-        is_comment = text[start:end].lstrip().startswith("<!--") and text.find("-->", start, end - 1) < 0
-        if is_comment:
-            blanked.append((start, end))
-        else:
-            first = text.count("\n", 0, start)
-            managed.update(range(first, first + text.count("\n", start, end) + 1))
-    prose = _without(text, [layout.closed[0], *blanked, *_skipped_elements(text)])
+    for start, end in layout.managed:
+        first = text.count("\n", 0, start)
+        managed.update(range(first, first + text.count("\n", start, end) + 1))
+    prose = _without(text, [front_matter, *comments, *_skipped_elements(text)])
     return _OTHER_BULLET.sub(r"\1- ", _TAGS_ONLY.sub("", prose)), managed
 
 

@@ -8,6 +8,7 @@ from hub.language.words import word_set
 _CODE = re.compile(r"`[^`]*`")
 _QUOTED = re.compile(r"\"[^\"]{1,300}\"|“[^”]{1,300}”")
 _CLAUSE_BREAK = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;:]\s+|\s[—–-]+\s|—|[。！；：]|\s(?:→|->)\s")
+_COLON_BEFORE_OBJECT = re.compile(r"\b(use|run|to|as|in|with|avoid):(?= )")
 _CONDITION = re.compile(
     r"(?:when(?:ever)?|if|before|after|for|in|on|once|while|unless|until|to|during|where|inside|at|as|by default"
     r"|otherwise|instead|then|first|finally|also)\b"
@@ -20,7 +21,7 @@ _DUTY = re.compile(
     r"|not allowed|not permitted|off.limits)|required for|(?:we|you|i) (?:always|never|only|use|prefer|avoid|don't"
     r"|do not)|user (?:prefers|wants)|, (?:never|not it)|(?:and|but|so) (?:never|do not|don't)|goe?s? (?:in|into|under"
     r"|through)|belongs? (?:in|to|under))\b|, never\b|^(?:forbidden|prohibited|required|mandatory|banned)\b"
-    r"|\b(?:required|only|forbidden|preferred)\W*$"
+    r"|(?<![\w-])(?:required|only|forbidden|preferred)[.!]?$"
 )
 _FIRM = re.compile(
     r"(?:^\W*|[.;:,—] )(?:always|never|do not|don't|avoid|prefer|only use|use only)\b(?!-)"
@@ -53,7 +54,9 @@ _ONLY_VERBS = word_set("""
     verify handle treat wrap give leave explain implement maintain update read choose provide preserve catch throw
     raise respond reply let do check set pass return place store mock pin prefix organize prioritize consider
 """)
-_POINTER = re.compile(r"(?:see|note|refer to|learn|think of|imagine|let's|let me|welcome)\b")
+_POINTER = re.compile(
+    r"(?:see|note|refer to|learn|think of|imagine|let's|let me|welcome|follow (?:these|this|the following))\b"
+)
 _FOREIGN_ORDER = re.compile(
     # Russian and Ukrainian: words of duty, and an imperative or an infinitive that opens a clause.
     r"\b(?:всегда|никогда|нельзя|запрещ\w+|обязательн\w+|долж(?:ен|на|но|ны)|нужно|необходимо|следует|только|завжди"
@@ -74,10 +77,16 @@ _FOREIGN_ORDER = re.compile(
 )
 _RULES_TITLE = re.compile(
     r"\b(?:rules?|conventions?|guidelines?|standards?|style|practices?|principles?|polic(?:y|ies)|constraints?"
-    r"|guardrails?|boundaries|preferences?|naming|etiquette|non-negotiables?|invariants?|do|dos|do's|always|must"
-    r"|required|mandatory|prefer|preferred|use|reglas|regras|règles|regeln)\b"
+    r"|guardrails?|boundaries|preferences?|naming|etiquette|non-negotiables?|invariants?|always|must|follow"
+    r"|required|mandatory|prefer|preferred|^(?:do|dos|do's|use)$|reglas|regras|règles|regeln)\b"
     r"|правил|соглашени|стиль|规范|规则|约定|原则|準則|准则|規約|ルール|規則|方針|규칙"
 )
+_DESCRIBING_TITLE = re.compile(
+    r"\b(?:overview|about|introduction|architecture|structure|layout|stack|technolog\w+|features?|commands?|scripts"
+    r"|modules|components|packages|statistics|status|history|references?|resources|links|glossary|context)\b"
+    r"|обзор|описание|структура|архитектура|команды|概述|简介|结构|架构|概要|構成"
+)
+_DESCRIBING_LEAD = re.compile(r"(?:this|it|which)(?: \w+)?(?: will| can)?|.*\b(?:includes?|provides|supports|means?)")
 _BAN_TITLE = re.compile(
     r"(?:(?:\w+ ){0,4}(?:never|don'?ts?|do not|must not|should not|avoid|not to do|forbidden|prohibited|banned"
     r"|not allowed|anti-?patterns?)(?: (?:do|use|run|ever|this|these|any|of|the|following|to|avoid|things|list"
@@ -100,7 +109,13 @@ def gives_order(text: str) -> bool:
         return False
     if _DUTY.search(plain) or _FOREIGN_ORDER.search(plain):
         return True
-    return any(map(_is_order, _CLAUSE_BREAK.split(plain)))
+    return any(map(_is_order, _CLAUSE_BREAK.split(_COLON_BEFORE_OBJECT.sub(r"\1", plain))))
+
+
+def opens_with_order(text: str) -> bool:
+    """Return whether one of a text's sentences starts as an order, which is surer than a verb after a colon."""
+    sentences = re.split(r"[.!?] ", _CODE.sub("it", text).lower())
+    return any(_is_order(_CLAUSE_BREAK.split(sentence)[0]) for sentence in sentences)
 
 
 def is_firm(text: str) -> bool:
@@ -123,6 +138,19 @@ def names_rules(title: str) -> bool:
     return _RULES_TITLE.search(_title(title)) is not None
 
 
+def names_description(title: str) -> bool:
+    return _DESCRIBING_TITLE.search(_title(title)) is not None and not names_rules(title)
+
+
+def describes(lead: str) -> bool:
+    """Return whether the items after these words say what something does, as after "This will:"."""
+    return _DESCRIBING_LEAD.fullmatch(_title(lead)) is not None and not gives_order(lead)
+
+
+def names_occasion(title: str) -> bool:
+    return re.match(r"(?:before|after|when(?! to | not to )|if) \w", _title(title)) is not None
+
+
 def bans(title: str) -> bool:
     """Return whether what stands under this title is what not to do."""
     words = _title(title)
@@ -140,7 +168,7 @@ def _title(text: str) -> str:
 
 
 def _is_order(clause: str) -> bool:
-    clause = re.sub(r"^[\W\d_]+", "", clause)
+    clause = re.sub(r"^[\W_]*(?:\d+[.)] )?", "", clause)
     if _CONDITION.match(clause):
         return any(map(_opens_with_order, [clause, *clause.split(", ")[1:]]))
     return _opens_with_order(clause)
@@ -156,8 +184,10 @@ def _opens_with_order(clause: str) -> bool:
         return True
     if not is_plain(verb) and verb not in _MORE_VERBS:
         return False
-    if rest.partition(" ")[0] in _OBJECT:
+    if rest.partition(" ")[0] in _OBJECT or verb in ("ensure", "verify", "confirm"):
         return True
     if _PREDICATE.match(clause):
         return False
-    return verb in _ONLY_VERBS or rest.count(" ") >= 3
+    return (
+        verb in _ONLY_VERBS or rest.count(" ") >= 3 or re.search(r"\b(?:before|after|first|\w+ly)\b", rest) is not None
+    )

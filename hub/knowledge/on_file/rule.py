@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+_OUTSIDE = ("~/", "/", "../")
+
 
 @dataclass(frozen=True)
 class WrittenRule:
@@ -20,10 +22,16 @@ class WrittenRule:
     is_managed: bool = False  # in a block that another tool writes, and would write again
     loading: str = "always"  # when its own client loads the file: always, by_path or on_request
     loaded_through: tuple[str, ...] = ()  # the files that clients look for and that are, link to or import its file
+    lead: str = ""  # the words that `text` takes from above it
+    context: tuple[str, ...] = ()  # all the headings and items that it stands under, outermost first
 
     @property
     def id(self) -> str:
         return f"{self.file}:{self.line}"
+
+    @property
+    def is_outside(self) -> bool:
+        return self.file.startswith(_OUTSIDE)
 
 
 @dataclass(frozen=True)
@@ -42,4 +50,4 @@ class RuleFile:
 
 def is_private(file: str) -> bool:
     """Return whether a file's name, as `WrittenRule.file` has it, shows that it is one person's own."""
-    return file.lower().endswith(".local.md") or file.startswith(("~/", "/", "../"))
+    return file.lower().endswith(".local.md") or file.startswith(_OUTSIDE)
