@@ -1,6 +1,7 @@
 """How proposals, and what was done with them, look in the terminal."""
 
 import re
+import shlex
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
@@ -14,10 +15,12 @@ from hub.home.projects import locate
 from hub.home.text import counted, one_line, shorten
 from hub.matching.scope import Scope
 from hub.matching.scope_kinds import SCOPE_KINDS
+from hub.pipeline.assess.relations import Related
 from hub.pipeline.proposals.actions import ADD
-from hub.pipeline.proposals.lifecycle import SPLIT, word_for
+from hub.pipeline.proposals.lifecycle import OPEN, SPLIT, word_for
 from hub.pipeline.review.check_words import no_check_reason, offered_check, own_check
-from hub.pipeline.review.showing import Quote, own_words_label, quotes
+from hub.pipeline.review.on_file import Preview
+from hub.pipeline.review.showing import Quote, adoption_offered, own_words_label, quotes
 from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.pipeline.write.apply import Outcome
 from hub.store.database import Store
@@ -43,6 +46,7 @@ def say_proposal(
     status = word_for(view.status)
     say(f"{view.id}  {status} · {view.action} · {view.risk_level} risk · {view.project or 'hub-wide'}{mark}")
     say(f"\n  {view.summary}\n")
+    _say_on_file(view, hints=hints)
     _say_origin(view)
     _say_delivery(view, hints=hints)
     say_checks(view, hints=hints and not with_check)
@@ -51,6 +55,13 @@ def say_proposal(
     if diff and preview:
         say()
         say_diff(preview if whole else _without_new_notes(preview))
+    if diff and hints and (offer := adoption_offered(view)):
+        say(f"\nWith --adopt {offer.rule}, it writes this instead:")
+        say_preview(offer)
+
+
+def say_preview(preview: Preview) -> None:
+    say_diff(_without_new_notes(preview.diff))
 
 
 def _say_fact(label: str, *lines: str | None) -> None:
@@ -58,6 +69,20 @@ def _say_fact(label: str, *lines: str | None) -> None:
     for line in filter(None, lines):
         say(f"  {label:<14}{line}")
         label = ""
+
+
+def _say_on_file(view: ProposalView, *, hints: bool) -> None:
+    """Print the hand-written rule that the proposal adopts, or could adopt in place of a second copy."""
+    if view.adopts:
+        private = "That file is private, so the rule stays in your own memory." if view.adopts.private else None
+        _say_fact("On file", view.adopts.headline, private)
+    for rule in view.related:
+        if rule.kind == "bullet" and rule.relation == "same":
+            _say_fact("On file", f"Your file already says this: {rule.file} line {rule.line}", f"“{rule.summary}”")
+    if hints and (offer := adoption_offered(view)):
+        purpose = "To give that rule the check" if offer.with_check else "To keep just that rule"
+        flag = " --with-check" if offer.with_check else ""
+        _say_fact("", f"{purpose}: chain approve {view.id} --adopt {shlex.quote(offer.rule)}{flag}")
 
 
 def _say_origin(view: ProposalView) -> None:
@@ -70,7 +95,7 @@ def _say_origin(view: ProposalView) -> None:
     if view.own_words != view.summary:
         _say_fact(own_words_label(view), view.own_words)
     _say_fact("Source", view.provenance)
-    if view.origin.startswith("audit") or view.drafting:
+    if view.origin.startswith(("audit", "follow")) or view.drafting:
         _say_fact("Why", view.rationale)
     if fallback := view.drafting.get("fallback"):
         _say_fact("Model", f"not used: {fallback}")
@@ -105,13 +130,20 @@ def _say_grounds(view: ProposalView, *, whole: bool, hints: bool) -> None:
     """Print what speaks for and against the rule."""
     risks = [reason for reason in view.risk_reasons if reason != view.provenance]
     _say_fact("Risk", *risks)
-    related = [f"{rule.relation} {rule.id} ({word_for(rule.status)}): {rule.summary}" for rule in view.related]
+    others = [rule for rule in view.related if (rule.kind, rule.relation) != ("bullet", "same")]
+    related = [f"{rule.relation} {rule.id} ({_standing(rule)}): {rule.summary}" for rule in others]
     _say_fact("Related", *related)
     if view.also_in:
         _say_fact("Also in", f"{', '.join(view.also_in)}: it may belong hub-wide")
     _say_fact("Evidence", *_evidence(view, whole=whole))
     _say_fact("Grouped", *_grouping(view, hints=hints))
     _say_fact("Reason", view.reason)
+
+
+def _standing(rule: Related) -> str:
+    if rule.kind == "bullet":
+        return "written by hand"
+    return f"adopted from {rule.file} line {rule.line}" if rule.line else word_for(rule.status)
 
 
 def _suggestion(view: ProposalView) -> str | None:
@@ -194,10 +226,11 @@ def say_outcomes(outcomes: Iterable[Outcome], *, failures_only: bool = False) ->
 
 
 def _without_new_notes(diff: str) -> str:
-    """Cut a new note and its sidecar down to the rule, its scope and its check. The rest repeats the facts above."""
+    """Cut a new note and its sidecar down to the rule, its file, scope and check. The rest repeats the facts above."""
 
     def folded(match: re.Match[str]) -> str:
         rule = re.findall(r"(?m)^\+key_insight: .*", match[0])[:1]
+        rule += re.findall(r"(?m)^\+adopted_from: .*", match[0])[:1]
         scope = re.findall(r"(?m)^\+applies_to:.*(?:\n\+  .*)*", match[0])[:1]
         check = re.findall(r"(?m)^\+check:.*(?:\n\+[ -] .*)*", match[0])[:1]
         level = re.findall(r"(?m)^\+enforce: .*", match[0])[:1] if check else []
@@ -219,6 +252,8 @@ def _headline(view: ProposalView) -> str:
     headline = view.summary
     if view.action != ADD:
         headline = f"[{view.action}] {headline}"
+    elif view.adopts and view.status in OPEN:
+        headline = f"{view.adopts.headline} “{shorten(headline, 160)}”"
     if view.evidence_count > 1:
         headline += f" ({counted(view.evidence_count, 'capture')})"
     return headline

@@ -4,14 +4,15 @@ from typing import Any
 
 from hub.errors import Invalid
 from hub.home.assets import KINDS
-from hub.home.destinations import BY_ASSET, BY_FILE, BY_PROJECT, DESTINATIONS, Destination
+from hub.home.destinations import BY_ASSET, BY_FILE, BY_PROJECT, DESTINATIONS, MEMORY, Destination
 from hub.home.projects import list_projects
 from hub.home.settings import settings_or_defaults
 from hub.matching.scope_kinds import SCOPE_NAMES
 from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.check_words import no_check_reason, offered_check, own_check
 from hub.pipeline.review.queue import HELD_BACK, list_groups
-from hub.pipeline.review.showing import own_words_label, quotes
+from hub.pipeline.review.showing import own_words_label, preview_of, quotes
+from hub.pipeline.review.views import ProposalView
 from hub.server.diffs import contrast, split_diff
 from hub.server.forms import Form
 from hub.store.database import Store
@@ -35,6 +36,8 @@ def card_context(store: Store) -> dict[str, Any]:
         "most_evidence": MOST_EVIDENCE,
         "own_words_label": own_words_label,
         "quotes": quotes,
+        "may_go_to": _may_go_to,
+        "preview_of": preview_of,
         "own_check": own_check,
         "offered_check": offered_check,
         "no_check_reason": no_check_reason,
@@ -47,6 +50,12 @@ def _offered_destinations(store: Store, *, has_files: bool) -> list[Destination]
     if not has_files:
         offered = [each for each in offered if each.placed_by != BY_FILE]
     return sorted(offered, key=lambda each: each.placed_by != BY_PROJECT)
+
+
+def _may_go_to(view: ProposalView, destination: Destination) -> bool:
+    if view.adopts is None:
+        return True
+    return destination is MEMORY if view.adopts.private else destination.placed_by == BY_PROJECT
 
 
 def count_held_back(store: Store) -> int:

@@ -27,6 +27,9 @@ class Form:
         """Return the field's last value with the spaces around it."""
         return storable(self._fields.get(name, [""])[-1]).replace("\r\n", "\n")
 
+    def pairs(self) -> list[tuple[str, str]]:
+        return [(storable(name), storable(value)) for name, values in self._fields.items() for value in values]
+
     def lines(self, name: str) -> list[str]:
         return [line.strip() for line in self.text(name).split("\n") if line.strip()]
 

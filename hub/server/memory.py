@@ -13,7 +13,7 @@ from hub.knowledge.learning import OWN_SOURCE
 
 @dataclass(frozen=True)
 class Memory:
-    rules: list[dict[str, Any]]  # learning rows, with `destination`, `line_in` and `at_start`
+    rules: list[dict[str, Any]]  # learning rows, with `destination`, `line_in`, `adopted_from` and `at_start`
     total: int
     start_budget: int  # bytes
     start_used: int
@@ -35,7 +35,12 @@ def read_memory(home: Home, place: Place, project: Project | None, *, limit: int
         rows = index.rows(shown)
     rules = []
     for note, row in zip(shown, rows, strict=True):
-        placing = {"destination": note.destination, "line_in": note.line_in, "at_start": at_start.get(note.id)}
+        placing = {
+            "destination": note.destination,
+            "line_in": note.line_in,
+            "adopted_from": note.adopted_from,
+            "at_start": at_start.get(note.id),
+        }
         rules.append(row | placing)
     counts = Counter(learning.project_id or "" for learning in everything)
     return Memory(rules, len(own), plan.budget, plan.used, len(plan.left_out), dict(counts))

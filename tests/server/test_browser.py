@@ -153,8 +153,8 @@ def test_a_conflict_asks_for_a_choice_and_undo_of_a_hand_edit_asks_first(chain, 
     page.goto("/")
     expect(page.locator(".versus")).to_contain_text(old)
     page.keyboard.press("a")
-    expect(page.get_by_role("button", name="Replace it")).to_be_focused()
-    page.keyboard.press("Enter")
+    expect(page.get_by_role("button", name="Keep both")).to_be_focused()
+    click(page, "Replace it")
     becomes(page, new, "applied")
     assert (old in general(chain), new in general(chain)) == (False, True)
 

@@ -51,7 +51,7 @@ def test_the_check_comes_through_the_choice_about_a_conflict(chain, page, button
     propose_with_check(chain, "Never run migrations before deploying")
     page.goto("/")
     page.keyboard.press("c")
-    expect(page.get_by_role("button", name="Replace it, with check")).to_be_focused()
+    expect(page.get_by_role("button", name="Keep both, with check")).to_be_focused()
     click(page, button)
     expect(page.locator(".card")).to_have_attribute("data-status", "applied")
     assert in_force(chain)["Never run migrations before deploying"] == ("pause", NPM)

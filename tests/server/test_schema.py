@@ -67,7 +67,7 @@ def test_generated_requests(case, hub, real_ids):
 
 FORMS = [
     *("/proposals", "/proposals/{}", "/proposals/{}/check", "/memory", "/projects/link", "/settings"),
-    *(f"/pipeline/{name}" for name in ("capture", "low-risk", "cleanup", "restore", "inbox")),
+    *(f"/pipeline/{name}" for name in ("capture", "low-risk", "cleanup", "restore", "inbox", "files")),
 ]
 FIELDS = "summary event project destination repo skill target global_file paths tags enforce priority selected learning"
 MORE_FIELDS = "name key backup save delete shown reason maxExcerptChars globalFiles return_to kind try_command"
@@ -79,6 +79,7 @@ VERBS = [
     "reopen",
     "undo",
     "replace:x",
+    "adopt:x:1",
     "merge:",
     "apply",
     "save",

@@ -1,6 +1,6 @@
 // For you from the keyboard. A decision swaps one card (see chain.js), so the page neither reloads nor loses its place.
 //
-//   data-card-key="a"   in the current card, the key presses this element
+//   data-card-key="a"   in the current card, the key presses this element; it may list several
 //   data-opens="id"     a link to a drawer, which without scripts opens as the address's target
 //   data-asks           the key only leads to this button, since there is a choice to make
 
@@ -40,7 +40,7 @@ function closeDrawers(card) {
 
 function pressInCard(key) {
   if (current()?.querySelector(".drawer.open")) return false;
-  const find = (card) => card?.querySelector(`[data-card-key="${CSS.escape(key)}"]`);
+  const find = (card) => card?.querySelector(`[data-card-key~="${CSS.escape(key)}"]`);
   let element = find(current());
   if (key === "u" && !current()?.matches(".decided")) {
     element = find(decided.map((id) => document.getElementById(id)).findLast((card) => card.matches(".decided"))) ?? element;

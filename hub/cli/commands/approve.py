@@ -4,6 +4,7 @@ Examples:
   chain approve P-7k2m --confirm --apply
   chain approve P-7k2m --confirm --apply --update      replace the related rule
   chain approve P-7k2m --confirm --apply --with-check  with the check that is suggested
+  chain approve P-7k2m --adopt CLAUDE.md:14 --with-check   show what giving that rule the check would write
   chain approve P-7k2m --confirm-global --apply        for the global destination
 """
 
@@ -17,10 +18,11 @@ from hub.errors import Invalid, Refused
 from hub.home.paths import Home
 from hub.home.projects import Place, locate
 from hub.pipeline.proposals.activity import local_actor
-from hub.pipeline.proposals.lifecycle import APPLY
+from hub.pipeline.proposals.lifecycle import APPLY, APPROVE
 from hub.pipeline.review.bulk import approve_many
+from hub.pipeline.review.choices import Choice
 from hub.pipeline.review.decisions import approve
-from hub.pipeline.review.views import ProposalView, get_proposals
+from hub.pipeline.review.views import ProposalView, get_as_chosen, get_proposals
 from hub.pipeline.write.apply import apply
 from hub.store.database import Store, open_store
 
@@ -33,8 +35,11 @@ def configure(parser: ArgumentParser) -> None:
     add("--apply", action="store_true", help="also write it")
     add("--with-check", action="store_true", help="also accept the suggested check of each that has one")
     add("--digest", help="refuse unless it still has this digest; with --with-check, its digest_with_check")
+    add("--force", action="store_true", help="with --update: also if that rule's line was edited by hand")
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--update", nargs="?", const=True, default=False, metavar="ID", help="replace a related rule")
+    meaning = "adopt the rule that your file has already, in place of a second copy"
+    choice.add_argument("--adopt", nargs="?", const=True, default=False, metavar="FILE:LINE", help=meaning)
     choice.add_argument("--append", action="store_true", help="keep the related rule too")
 
 
@@ -43,7 +48,7 @@ def run(home: Home, args: Namespace) -> int:
     with open_store(home) as store:
         views = get_proposals(store, args.ids, place=place)
         if not (args.confirm or args.confirm_global):
-            _show_and_refuse(views, args)
+            _show_and_refuse([_as_chosen(store, view, args, place) for view in views], args)
         if len(views) == 1:
             approved = _approve_one(store, views[0], args, place)
         else:
@@ -59,6 +64,16 @@ def run(home: Home, args: Namespace) -> int:
     return int(failures > 0)
 
 
+def _choice(args: Namespace) -> Choice:
+    return Choice(update=args.update, adopt=args.adopt, append=args.append, with_check=args.with_check)
+
+
+def _as_chosen(store: Store, view: ProposalView, args: Namespace, place: Place) -> ProposalView:
+    if view.status in APPROVE.sources and (args.update or args.adopt):
+        return get_as_chosen(store, view.id, _choice(args), place=place)
+    return view
+
+
 def _show_and_refuse(views: list[ProposalView], args: Namespace) -> None:
     if args.json:
         say_json([asdict(view) for view in views])
@@ -72,7 +87,7 @@ def _show_and_refuse(views: list[ProposalView], args: Namespace) -> None:
 def _needs_approval(view: ProposalView, args: Namespace) -> bool:
     """Return False for a proposal that is approved already, unless a flag asks for a new decision."""
     accepts_check = args.with_check and view.suggested_check
-    return view.status not in APPLY.sources or bool(args.update or args.digest or accepts_check)
+    return view.status not in APPLY.sources or bool(args.update or args.adopt or args.digest or accepts_check)
 
 
 def _digest(view: ProposalView, args: Namespace) -> str:
@@ -83,19 +98,18 @@ def _digest(view: ProposalView, args: Namespace) -> str:
 
 def _approve_one(store: Store, view: ProposalView, args: Namespace, place: Place) -> list[str]:
     if _needs_approval(view, args):
-        choices = {"update": args.update, "append": args.append, "confirm_global": args.confirm_global}
-        actor = local_actor()
-        approve(store, view.id, actor=actor, digest=args.digest, with_check=args.with_check, place=place, **choices)
+        choices = asdict(_choice(args)) | {"confirm_global": args.confirm_global, "force": args.force}
+        approve(store, view.id, actor=local_actor(), digest=args.digest, place=place, **choices)
     return [view.id]
 
 
 def _approve_several(store: Store, views: list[ProposalView], args: Namespace, place: Place) -> list[str]:
     """Return the ids that are now approved, and warn of the others."""
-    if args.digest or isinstance(args.update, str):
-        raise Invalid("one_at_a_time", "--digest and --update ID are about one proposal.", "Give one id.")
+    if args.digest or isinstance(args.update, str) or isinstance(args.adopt, str):
+        cause = "--digest, --update ID and --adopt FILE:LINE are about one proposal."
+        raise Invalid("one_at_a_time", cause, "Give one id.")
     seen = {view.id: _digest(view, args) for view in views if _needs_approval(view, args)}
-    choices = {"update": args.update, "append": args.append, "with_check": args.with_check}
-    outcomes = approve_many(store, seen, actor=local_actor(), place=place, **choices)
+    outcomes = approve_many(store, seen, actor=local_actor(), choice=_choice(args), force=args.force, place=place)
     say_outcomes(outcomes, failures_only=True)
     refused = {outcome.id for outcome in outcomes if not outcome.ok}
     return [view.id for view in views if view.id not in refused]

@@ -82,6 +82,7 @@ def _say_learning(learning: Learning, row: dict[str, Any]) -> None:
     facts = {
         "Tags": ", ".join(learning.tags),
         "Line in": learning.line_in,
+        "Adopted from": learning.adopted_from,
         "Stale": row["stale_reason"],
         "Replaces": row["supersedes"],
         "Replaced by": row["superseded_by"],

@@ -1,6 +1,7 @@
 """In a repository: everything from a new machine to a review of what its past sessions teach.
 
-It creates the home, links the repository, connects your agents, reads this repository's sessions and opens the review.
+It creates the home, links the repository, connects your agents, reads this repository's sessions, proposes checks for
+the rules in its instruction files, and opens the review.
 Running it again only adds what is missing. With no terminal it asks nothing, and uses no model unless you name one.
 
 Examples:
@@ -14,9 +15,11 @@ from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext, redirect_stdout
 from dataclasses import asdict
 
+from hub.cli.adopting import adopt_with_progress, say_adoption
 from hub.cli.commands.model import pull_or_warn
 from hub.cli.connecting import connect_installed
 from hub.cli.extraction import gather, has_consent, read_with, say_extracted
+from hub.cli.identity import add_identity_flags, settle_identity
 from hub.cli.output import confirm, interactive, say, say_json, warn
 from hub.cli.reviewing import open_review, process_for_review
 from hub.cli.scanning import client_to_offer, read_transcripts, say_what_a_model_adds
@@ -39,6 +42,7 @@ from hub.store.database import open_store
 from hub.transcripts.ledger import open_ledger
 
 _MOST_CALLS = 10
+_MOST_CALLS_FOR_RULES = 4
 _JOB = "findLessons"
 
 
@@ -46,6 +50,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--with", dest="model", metavar="MODEL", help=f"the model that reads the sessions, such as {EXAMPLE}")
     add("--yes", action="store_true", help="ask nothing: rules stay private, and no model is used unless named")
+    add_identity_flags(parser)
 
 
 def run(home: Home, args: Namespace) -> int:
@@ -59,12 +64,16 @@ def run(home: Home, args: Namespace) -> int:
         describe(named)  # a name that leads nowhere is refused before anything is changed
     with redirect_stdout(sys.stderr) if args.json else nullcontext():
         _make_home(home)
+        settle_identity(home, args, may_ask=may_ask)
         project = _link(home, may_ask=may_ask)
         all_connected = connect_installed(home)
-        _learn_from_sessions(home, project, named or configured_model(home, _JOB), may_ask=may_ask)
+        model = _learn_from_sessions(home, project, named or configured_model(home, _JOB), may_ask=may_ask)
     place = locate(home)
     with open_store(home) as store:
         process_for_review(store, place, quiet=args.json)
+        adoption = adopt_with_progress(store, project, place, model, most_calls=_MOST_CALLS_FOR_RULES)
+        if adoption.rules and not args.json:
+            say_adoption(adoption)
         views, total = list_proposals(store, project=project.id, place=place)
         if args.json:
             say_json({"home": home.root, "project": project.name, "proposals": [asdict(view) for view in views]})
@@ -97,7 +106,8 @@ def _link(home: Home, *, may_ask: bool) -> Project:
     return project
 
 
-def _learn_from_sessions(home: Home, project: Project, model: Model | None, *, may_ask: bool) -> None:
+def _learn_from_sessions(home: Home, project: Project, model: Model | None, *, may_ask: bool) -> Model | None:
+    """Capture what the sessions teach. Return the model, unless the user has declined it or it did not answer."""
     selection = Selection(home, project_id=project.id)
     found = read_transcripts(selection, is_final=False)
     if model or may_ask:
@@ -111,6 +121,7 @@ def _learn_from_sessions(home: Home, project: Project, model: Model | None, *, m
     captures = capture_findings(home, rules)
     if model is None:
         _go_on_without_a_model(home, found, len(captures), may_ask=may_ask)
+    return model
 
 
 def _agreed_model(home: Home, model: Model | None, unread: Unread, *, may_ask: bool) -> Model | None:
@@ -121,7 +132,7 @@ def _agreed_model(home: Home, model: Model | None, unread: Unread, *, may_ask: b
         if client is None:
             return None
         model = named_model(home, _JOB, client)
-        say(f"\n{client} can read your past sessions here and word the lessons in them, on your account.")
+        say(f"\n{client} can read your past sessions and the rules in your files here, on your account.")
     try:
         return model if has_consent(home, model, unread, may_ask=may_ask, is_offer=is_offer) else None
     except ModelFailed as failure:

@@ -5,7 +5,7 @@ from typing import Any
 
 from hub.checks.levels import LEVELS, REMIND
 from hub.cli.output import say
-from hub.cli.proposals import evidence_line
+from hub.cli.proposals import evidence_line, say_preview
 from hub.cli.review.keys import ask, choose
 from hub.home.destinations import BY_ASSET, BY_FILE, DESTINATIONS
 from hub.home.paths import Home
@@ -13,8 +13,10 @@ from hub.home.projects import list_projects
 from hub.home.settings import settings_or_defaults
 from hub.home.text import shorten
 from hub.matching.scope_kinds import SCOPE_NAMES
+from hub.pipeline.assess.relations import Related
 from hub.pipeline.review.changes import Changes
-from hub.pipeline.review.showing import quotes
+from hub.pipeline.review.on_file import ADOPT, REPLACE, Preview
+from hub.pipeline.review.showing import preview_of, quotes
 from hub.pipeline.review.views import ProposalView
 
 _BACK = {"q": "back"}
@@ -25,20 +27,41 @@ def approval_choices(view: ProposalView) -> dict[str, Any] | None:
     """Ask what approval needs beyond a yes: what becomes of a related rule, and the global confirmation."""
     choices: dict[str, Any] = {}
     if view.needs_choice:
-        rule = next(rule for rule in view.related if rule.needs_choice)
-        relation = "conflicts with" if rule.relation == "conflict" else "says the same as"
-        say(f"It {relation}: {rule.summary}")
-        can_replace = {"r": "replace that rule"} if rule.kind in ("learning", "bullet") else {}
-        key = choose(can_replace | {"k": "keep both"} | _BACK)
-        if key == "q":
+        chosen = _choice_beside(view, next(rule for rule in view.related if rule.needs_choice))
+        if chosen is None:
             return None
-        choices = {"update": rule.id} if key == "r" else {"append": True}
+        choices = chosen
     if view.needs_global_confirmation:
         say(f"Agents read {view.target_path} in every project.")
         if choose({"y": "write it there", "n": "back"}) == "n":
             return None
         choices["confirm_global"] = True
     return choices
+
+
+def _choice_beside(view: ProposalView, rule: Related) -> dict[str, Any] | None:
+    relation = "conflicts with" if rule.relation == "conflict" else "says the same as"
+    place = f" {rule.file} line {rule.line}" if rule.kind == "bullet" else ""
+    say(f"It {relation}{place}: {rule.summary}")
+    can_adopt = {"f": "keep just the rule on file"} if preview_of(view, ADOPT, rule.id) else {}
+    replacing = preview_of(view, REPLACE, rule.id)
+    can_replace = {"r": "replace that rule"} if replacing or rule.kind == "learning" else {}
+    key = choose(can_adopt | {"k": "keep both"} | can_replace | _BACK)
+    if key == "r" and replacing and not _agrees_to(replacing):
+        return None
+    return {"f": {"adopt": rule.id}, "k": {"append": True}, "r": {"update": rule.id}}.get(key)
+
+
+def rule_to_adopt(view: ProposalView) -> Preview | None:
+    """Ask which hand-written rule to adopt, and show what that writes."""
+    offers = {each.rule: each for each in view.choices if each.choice == ADOPT}
+    chosen = pick(list(offers)) if len(offers) > 1 else next(iter(offers))
+    return offers[chosen] if chosen and _agrees_to(offers[chosen]) else None
+
+
+def _agrees_to(preview: Preview) -> bool:
+    say_preview(preview)
+    return choose({"y": "write this", "n": "back"}) == "y"
 
 
 def new_wording(view: ProposalView) -> Changes:

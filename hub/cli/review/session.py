@@ -2,17 +2,24 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rich.console import Console
 
 from hub.cli.display import say_table
 from hub.cli.editor import changes_from_editor
-from hub.cli.output import say, warn
+from hub.cli.output import confirm, say, warn
 from hub.cli.proposals import say_outcomes, say_proposal
 from hub.cli.review.check_editor import CheckEditor
 from hub.cli.review.keys import ask, choose
-from hub.cli.review.questions import approval_choices, captures_to_split, new_place, new_scope, new_wording
+from hub.cli.review.questions import (
+    approval_choices,
+    captures_to_split,
+    new_place,
+    new_scope,
+    new_wording,
+    rule_to_adopt,
+)
 from hub.errors import HubError, Refused
 from hub.home.destinations import HUB
 from hub.home.projects import Place, locate
@@ -29,6 +36,7 @@ from hub.pipeline.review.check_words import offered_check
 from hub.pipeline.review.decisions import approve, reject, reopen
 from hub.pipeline.review.edit import suggested_changes
 from hub.pipeline.review.merge import merge
+from hub.pipeline.review.on_file import ADOPT
 from hub.pipeline.review.split import split
 from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.pipeline.write.apply import apply
@@ -98,10 +106,18 @@ class Review:
             self._queue.popleft()
         return None
 
-    def _actions_on(self, view: ProposalView) -> dict[str, _Action]:
-        actions = {"a": _Action("approve and apply", lambda: self._approve(view))}
+    def _approvals(self, view: ProposalView) -> dict[str, _Action]:
+        actions = {}
+        if offer := next((each for each in view.choices if each.choice == ADOPT), None):
+            label = "add the check to the rule on file" if offer.with_check else "keep just the rule on file"
+            actions["f"] = _Action(label, lambda: self._adopt(view))
+        actions["a"] = _Action("approve and apply", lambda: self._approve(view))
         if offered_check(view):
             actions["c"] = _Action("approve with check", lambda: self._approve(view, with_check=True))
+        return actions
+
+    def _actions_on(self, view: ProposalView) -> dict[str, _Action]:
+        actions = self._approvals(view)
         if view.blocked_code == "project_not_linked":
             actions["l"] = _Action(f"link {view.project}", lambda: self._link(view))
         if any(rule.relation != "conflict" and rule.kind in ("learning", "proposal") for rule in view.related):
@@ -150,7 +166,23 @@ class Review:
                 return
             choices["with_check"] = with_check
             digest = view.digest_with_check if with_check else view.digest
-            approve(self._store, view.id, actor=self._actor, digest=digest, place=self._place, **choices)
+            self._decide(view, digest=digest, **choices)
+        self._apply(view)
+
+    def _adopt(self, view: ProposalView) -> None:
+        if offer := rule_to_adopt(view):
+            self._decide(view, digest=offer.digest, adopt=offer.rule, with_check=offer.with_check)
+            self._apply(view)
+
+    def _decide(self, view: ProposalView, **choices: Any) -> None:
+        try:
+            approve(self._store, view.id, actor=self._actor, place=self._place, **choices)
+        except Refused as refusal:
+            if refusal.code != "edited_by_hand" or not confirm(f"{refusal.cause}\nRemove it anyway?"):
+                raise
+            approve(self._store, view.id, actor=self._actor, place=self._place, force=True, **choices)
+
+    def _apply(self, view: ProposalView) -> None:
         result = apply(self._store, [view.id], actor=self._actor, place=self._place)
         say_outcomes(result.outcomes)
         if result.applied:

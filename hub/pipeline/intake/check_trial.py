@@ -24,6 +24,7 @@ from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import REINFORCE, RETIRE
 from hub.pipeline.proposals.records import find_proposal
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
+from hub.pipeline.review.on_file import RECENT_DAYS
 from hub.pipeline.review.suggestions import set_suggestion
 from hub.store.database import Store, in_chunks
 from hub.store.tables import Evidence, Proposal
@@ -75,6 +76,13 @@ def prove(store: Store, proposal_id: str, clauses: Clauses, by: str) -> Proof:
         lesson = _Bench(now).lesson_of(proposal)
     trial = lesson.trial()
     return _proof(lesson, trial, trial.of(clauses), by)
+
+
+def prove_standing(history: History, rule: str, clauses: Clauses, by: str) -> Proof:
+    """Return how often a rule that was written all along has been broken. However often, that withholds nothing."""
+    replay = history.breaches(rule, clauses)
+    recent = replay.fired_since(clock.now() - RECENT_DAYS * clock.DAY)
+    return _account(Verdict(clauses), by, replay) | {"recent": recent}
 
 
 def suggest_checks(
@@ -238,6 +246,11 @@ def _proof(lesson: _Lesson, trial: Trial | None, verdict: Verdict, by: str) -> P
         replay = lesson.history.replay(lesson.rule, verdict.clauses, corrections, _first_corrected(lesson))
     was_said = any(map(finder_of, lesson.captures))
     is_lost = was_said and trial is not None and trial.exchange is None
+    account = _account(verdict, by, replay)
+    return account | {"withheld": replay.objection(), "untested": _SESSION_GONE if is_lost else None}
+
+
+def _account(verdict: Verdict, by: str, replay: Replay) -> Proof:
     return {
         "clauses": verdict.clauses,
         "by": by,
@@ -246,9 +259,9 @@ def _proof(lesson: _Lesson, trial: Trial | None, verdict: Verdict, by: str) -> P
         "samples": {kind: replay.samples[kind] for kind in (COMMANDS, EDITS, COMMITS)},
         "fired": replay.fired.total(),
         "examples": replay.examples(),
-        "withheld": replay.objection(),
+        "withheld": None,
         "dropped": verdict.fault,
-        "untested": _SESSION_GONE if is_lost else None,
+        "untested": None,
     }
 
 

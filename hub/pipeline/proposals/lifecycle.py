@@ -21,6 +21,7 @@ UNDONE = "undone"
 
 STATUSES = (PENDING, APPROVED, REJECTED, APPLIED, FAILED, UNDONE)
 OPEN = (PENDING, APPROVED, FAILED)  # still in the queue
+BEFORE_ADOPTING = "before"  # in `adopts`: the fields that a lesson had until its reviewer chose to adopt a rule
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,8 @@ def move(proposal: Proposal, transition: Transition, reason: str | None = None) 
     require(proposal, transition)
     proposal.status = transition.target
     proposal.reason = reason
+    if transition is REOPEN:
+        _forget_adopting(proposal)
     if transition.target == PENDING:
         _forget_decision(proposal)
     elif transition.target == REJECTED:
@@ -91,11 +94,18 @@ def move(proposal: Proposal, transition: Transition, reason: str | None = None) 
         proposal.applied_at = None
 
 
+def _forget_adopting(proposal: Proposal) -> None:
+    if before := proposal.adopts.get(BEFORE_ADOPTING):
+        proposal.adopts = {}
+        for name, value in before.items():
+            setattr(proposal, name, value)
+
+
 def _forget_decision(proposal: Proposal) -> None:
     if proposal.action == UPDATE and proposal.related and proposal.origin in ("capture", "promotion"):
         # Replacing was a part of the approval, and is asked again with it.
         proposal.action = ADD
-        proposal.subject_id = proposal.subject_file = proposal.replaced_text = None
+        proposal.subject_id = proposal.subject_file = proposal.replaced_text = proposal.replaced_file = None
     proposal.archived = False
     proposal.approved_digest = proposal.checkout = None
     proposal.decided_by = proposal.decided_at = None

@@ -9,7 +9,8 @@ from hub.home.projects import Place
 from hub.pipeline.assess.risk import LOW
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.records import find_proposal
-from hub.pipeline.review.decisions import changing, mark_approved, reject
+from hub.pipeline.review.choices import Choice
+from hub.pipeline.review.decisions import changing, mark_chosen, reject
 from hub.pipeline.review.queue import list_proposals
 from hub.pipeline.review.views import ProposalView
 from hub.pipeline.write.aftermath import catch_up
@@ -36,9 +37,8 @@ def approve_many(
     seen: Mapping[str, str | None],
     *,
     actor: str,
-    update: bool = False,
-    append: bool = False,
-    with_check: bool = False,
+    choice: Choice | None = None,
+    force: bool = False,
     place: Place | None = None,
 ) -> list[Outcome]:
     """Approve each id, given with the digest that was shown or None, going on past those that are refused."""
@@ -48,7 +48,7 @@ def approve_many(
             try:
                 with session.begin_nested():
                     proposal = find_proposal(session, typed)
-                    mark_approved(now, session, proposal, actor, digest, update, append, with_check=with_check)
+                    mark_chosen(now, session, proposal, actor, choice or Choice(), seen=digest, force=force)
                 outcomes.append(Outcome(proposal.id, True, proposal.learning_id))
             except HubError as error:
                 outcomes.append(Outcome.refused(typed, error))
@@ -70,7 +70,8 @@ def reject_many(store: Store, seen: Mapping[str, str | None], reason: str | None
 def low_risk(store: Store, *, project: str | None = None, place: Place | None = None) -> LowRisk:
     """Return what Approve all low-risk would write now."""
     pending, _ = list_proposals(store, status=lifecycle.PENDING, project=project, most_evidence=1, place=place)
-    low = [view for view in pending if view.risk_level == LOW]
+    # An adoption is proposed for the sake of its check, which no bulk action accepts.
+    low = [view for view in pending if view.risk_level == LOW and not (view.adopts and view.suggested_check)]
     ready = [view for view in low if not view.blocked]
     waiting = [view for view in low if view.blocked]
     return LowRisk(ready, waiting)

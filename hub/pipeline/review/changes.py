@@ -18,6 +18,7 @@ from hub.pipeline.destinations.global_file import allowed_file
 from hub.pipeline.destinations.routing import not_on_a_team_hub, route
 from hub.pipeline.proposals.records import set_scope
 from hub.pipeline.proposals.snapshot import Snapshot
+from hub.pipeline.review.adopting import require_own_place
 from hub.pipeline.review.suggestions import forget_suggestion
 from hub.store.tables import MAX_PRIORITY, Proposal
 
@@ -57,7 +58,10 @@ def change_fields(now: Snapshot, proposal: Proposal, changes: Changes) -> None:
         _change_asset(now, proposal, changes)
     if changes.priority is not None:
         _change_priority(proposal, changes.priority)
+    before = route(now, proposal) if proposal.adopts else None
     _change_place(now, proposal, changes)
+    if before:
+        require_own_place(now, proposal, before, left_project=_project_tag(proposal) != project_before)
     if _project_tag(proposal) != project_before:
         forget_suggestion(proposal)  # it was tested on another project's history
     if changes.scope.get("paths"):

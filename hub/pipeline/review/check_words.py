@@ -103,7 +103,7 @@ def _proof_in_words(proof: Proof) -> str:
     if proof.get("mistake"):
         return "Would have stopped the mistake. There is no other history to try it on."
     history = f"Would have stopped {share} past {nouns}." if total else "There is no history to try it on."
-    if proof.get("dropped"):  # there may have been a mistake that it missed
+    if proof.get("dropped") or "recent" in proof:  # it may have missed a mistake, or is for a rule that had none
         return history
     no_mistake = proof.get("untested") or "There was no mistake to test it on."
     return f"{no_mistake} {history}"

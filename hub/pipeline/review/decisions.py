@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 
 from sqlmodel import Session
 
-from hub.errors import Invalid, Refused
+from hub.errors import Refused
 from hub.home.clock import now_utc
 from hub.home.destinations import DESTINATIONS
 from hub.home.projects import Place
@@ -21,11 +21,11 @@ from hub.pipeline.proposals.actions import ADD, REINFORCE
 from hub.pipeline.proposals.activity import log
 from hub.pipeline.proposals.records import find_proposal
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
-from hub.pipeline.review.replacing import make_update
-from hub.pipeline.review.suggestions import accept_suggestion
+from hub.pipeline.review.adopting import require_sole_adoption
+from hub.pipeline.review.choices import Choice, as_chosen, make_choice
 from hub.pipeline.write.aftermath import catch_up
 from hub.pipeline.write.journal import pipeline_lock
-from hub.pipeline.write.plan import edited_line, subject_of
+from hub.pipeline.write.plan import edited_line, refuse_hand_edit, subject_of
 from hub.store.database import Store
 from hub.store.tables import Proposal
 
@@ -55,18 +55,22 @@ def approve(
     actor: str,
     digest: str | None = None,
     update: bool | str = False,
+    adopt: bool | str = False,
     append: bool = False,
     confirm_global: bool = False,
     with_check: bool = False,
+    force: bool = False,
     place: Place | None = None,
 ) -> str:
     """Approve a proposal, and return its id.
 
-    `digest` is what the reviewer saw. `update` is the id of the rule to replace, or True for the best related one.
-    `with_check` accepts its suggested check if it has one; `digest` is then the view's `digest_with_check`.
+    `digest` is what the reviewer saw: the proposal's, or that of the choice which the other arguments make.
+    `with_check` accepts its suggested check if it has one; the proposal's digest is then `digest_with_check`.
+    `force` lets it replace a learning whose line was edited by hand.
     """
+    choice = Choice(update=update, adopt=adopt, append=append, with_check=with_check)
     with deciding(store, proposal_id, place) as (now, session, proposal):
-        mark_approved(now, session, proposal, actor, digest, update, append, confirm_global, with_check)
+        mark_chosen(now, session, proposal, actor, choice, seen=digest, confirm_global=confirm_global, force=force)
     return proposal.id
 
 
@@ -75,27 +79,44 @@ def mark_approved(
     session: Session,
     proposal: Proposal,
     actor: str,
-    seen: str | None = None,
-    update: bool | str = False,
+    *,
     append: bool = False,
     confirm_global: bool = False,
-    with_check: bool = False,
 ) -> None:
-    """Approve a proposal, for a caller that holds the lock and the transaction."""
-    if update and append:
-        raise Invalid("update_and_append", "A rule cannot be both replaced and kept.", "Give `update` or `append`.")
+    """Approve a proposal as it is, for a caller that holds the lock and the transaction."""
+    mark_chosen(now, session, proposal, actor, Choice(append=append), confirm_global=confirm_global)
+
+
+def mark_chosen(
+    now: Snapshot,
+    session: Session,
+    proposal: Proposal,
+    actor: str,
+    choice: Choice,
+    *,
+    seen: str | None = None,
+    confirm_global: bool = False,
+    force: bool = False,
+) -> None:
+    """Approve a proposal with a reviewer's choice, for a caller that holds the lock and the transaction."""
     lifecycle.require(proposal, lifecycle.APPROVE)
-    if with_check and proposal.suggested_check:
-        _accept_as_seen(now, session, proposal, seen)
-    where = route_as_seen(now, proposal, seen)
-    related = related_to(now, session, proposal, where)
-    if update:
-        make_update(now, proposal, where, related, None if update is True else update)
-    elif proposal.action == ADD and not append:
+    related = related_to(now, session, proposal, route(now, proposal))
+    if seen is not None:
+        _require_seen(now, proposal, related, choice, seen)
+    was_addition = proposal.action == ADD
+    make_choice(now, proposal, related, choice)
+    where = route(now, proposal)
+    if choice.update and was_addition and not force:
+        refuse_hand_edit(now, proposal, where)
+    if proposal.action == ADD and not (choice.append or choice.adopt):
         _refuse_open_choice(proposal, related)
+    if proposal.action == ADD and proposal.adopts:
+        require_sole_adoption(now, session, proposal, where)
     if needs_global_confirmation(now, proposal, where) and not confirm_global:
         cause = f"Proposal {proposal.id} changes a file that agents read in every project."
         raise Refused("global_not_confirmed", cause, "Approve it by itself, with --confirm-global.")
+    if choice.with_check or choice.adopt:
+        store_risk(now, session, [proposal])
     _bind_approval(now, proposal, where)
     decide(session, proposal, lifecycle.APPROVE, actor)
 
@@ -139,9 +160,13 @@ def route_as_seen(now: Snapshot, proposal: Proposal, seen: str | None) -> Route:
     """Return the proposal's route. Refuse if it has changed since the reviewer saw the digest `seen`."""
     where = route(now, proposal)
     if seen is not None and seen != digest(proposal, where):
-        cause = f"Proposal {proposal.id} has changed since it was shown."
-        raise Refused("outdated_digest", cause, "Look at it again, then decide.")
+        raise _outdated(proposal)
     return where
+
+
+def _outdated(proposal: Proposal) -> Refused:
+    cause = f"Proposal {proposal.id} has changed since it was shown."
+    return Refused("outdated_digest", cause, "Look at it again, then decide.")
 
 
 def related_to(now: Snapshot, session: Session, proposal: Proposal, where: Route) -> list[Related]:
@@ -159,12 +184,19 @@ def needs_global_confirmation(now: Snapshot, proposal: Proposal, where: Route) -
     return old_destination is not None and old_destination.needs_confirmation
 
 
-def _accept_as_seen(now: Snapshot, session: Session, proposal: Proposal, seen: str | None) -> None:
+def _require_seen(now: Snapshot, proposal: Proposal, related: list[Related], choice: Choice, seen: str) -> None:
+    """Refuse unless the reviewer saw the proposal with any check that they accept, or the outcome of their choice."""
+    shown = as_chosen(now, proposal, related, Choice(with_check=choice.with_check))
+    if seen == digest(shown, route(now, shown)):
+        return
     if seen == digest(proposal, route(now, proposal)):
         cause = f"That digest of {proposal.id} does not cover its suggested check."
         raise Refused("outdated_digest", cause, "Look at the check, and give the proposal's `digest_with_check`.")
-    accept_suggestion(now, proposal)
-    store_risk(now, session, [proposal])
+    with suppress(Refused):
+        chosen = as_chosen(now, proposal, related, choice)
+        if seen == digest(chosen, route(now, chosen)):
+            return
+    raise _outdated(proposal)
 
 
 def _refuse_open_choice(proposal: Proposal, related: list[Related]) -> None:
@@ -172,7 +204,10 @@ def _refuse_open_choice(proposal: Proposal, related: list[Related]) -> None:
         if rule.needs_choice:
             verb = "conflicts with" if rule.relation == "conflict" else "says the same as"
             cause = f"Proposal {proposal.id} {verb} {rule.id}: “{shorten(rule.summary, 200)}”."
-            raise Refused("choice_needed", cause, "Give --update to replace that rule, or --append to keep both.")
+            remedy = "Give --append to keep both, or --update to replace that rule."
+            if rule.kind == "bullet" and rule.relation == "same" and proposal.project_name:
+                remedy = f"Give --adopt to keep just the rule that is written. {remedy}"
+            raise Refused("choice_needed", cause, remedy)
 
 
 def _bind_approval(now: Snapshot, proposal: Proposal, where: Route) -> None:

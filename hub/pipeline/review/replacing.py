@@ -19,9 +19,10 @@ def make_update(now: Snapshot, proposal: Proposal, where: Route, related: list[R
     if proposal.action != ADD:
         raise Refused("not_an_addition", f"A proposal to {proposal.action} replaces nothing.", "Approve it as it is.")
     target = chosen_rule(proposal, _replaceable(related, named), named)
-    bullets = {entry["id"]: entry["text"] for entry in proposal.related if "text" in entry}
-    if target in bullets:
-        proposal.replaced_text = bullets[target]
+    written = next((rule for rule in related if rule.id == target and rule.kind == "bullet"), None)
+    if written:
+        proposal.replaced_text = written.text
+        proposal.replaced_file = None if written.file == where.line_in else written.file
     else:
         old = own_learning(now, target)
         _require_same_project(proposal, where, old)
@@ -67,8 +68,10 @@ def _inherit_check(proposal: Proposal, old: Learning, related: list[Related]) ->
 def _replaceable(related: list[Related], named: str | None) -> list[Related]:
     replaceable = [rule for rule in related if rule.kind in ("learning", "bullet")]
     contested = [rule for rule in related if rule.needs_choice]
-    if named or not contested:
+    if named:
         return replaceable
+    if not contested:  # a line that a person wrote goes only if it is named, or clearly at odds
+        return [rule for rule in replaceable if rule.kind == "learning"]
     # Never pick a rule that is merely related, in place of the one that the choice is about.
     candidates = [rule for rule in contested if rule in replaceable]
     if not candidates:

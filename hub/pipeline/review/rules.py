@@ -24,7 +24,7 @@ from hub.pipeline.review.suggestions import suggest
 from hub.pipeline.write.aftermath import catch_up
 from hub.pipeline.write.apply import apply
 from hub.pipeline.write.journal import pipeline_lock
-from hub.pipeline.write.plan import plan_apply
+from hub.pipeline.write.plan import plan_apply, refuse_hand_edit
 from hub.store.database import Store
 from hub.store.tables import Proposal
 
@@ -38,7 +38,7 @@ def add_rule(store: Store, rule: Changes, *, actor: str, place: Place | None = N
         change_fields(now, proposal, Changes(summary=rule.summary or ""))  # refuses a missing summary
         change_fields(now, proposal, rule)
         proposal.own_words = proposal.summary
-        _enter(now, session, proposal, "manual")
+        enter(now, session, proposal, "manual")
         for known in now.index.by_keys([proposal.lesson_key]):
             if known.status == "active":
                 raise Refused("already_a_learning", f"{known.id} already says this.", "Edit that one if need be.")
@@ -53,22 +53,32 @@ def edit_rule(
     *,
     actor: str,
     confirm_global: bool = False,
+    force: bool = False,
     place: Place | None = None,
 ) -> str:
     """Replace a learning by a changed one, and return the proposal's id. The old note stays, as superseded."""
     with changing(store, place) as (now, session):
         proposal = _change(now, session, learning_id, UPDATE, changes, "manual")
-        _approve(now, session, proposal, actor, confirm_global)
+        _approve(now, session, proposal, actor, confirm_global, force)
     return _apply(store, proposal, actor, place)
 
 
 def retire(
-    store: Store, learning_id: str, *, actor: str, confirm_global: bool = False, place: Place | None = None
+    store: Store,
+    learning_id: str,
+    *,
+    actor: str,
+    confirm_global: bool = False,
+    force: bool = False,
+    place: Place | None = None,
 ) -> str:
-    """Remove a learning's line, and return the proposal's id. Its note stays, as retired."""
+    """Remove a learning's line, and return the proposal's id. Its note stays, as retired.
+
+    A line that was edited by hand is refused, unless `force` says that it may go. An adopted rule's line stays.
+    """
     with changing(store, place) as (now, session):
         proposal = _change(now, session, learning_id, RETIRE, Changes(), "manual")
-        _approve(now, session, proposal, actor, confirm_global)
+        _approve(now, session, proposal, actor, confirm_global, force)
     return _apply(store, proposal, actor, place)
 
 
@@ -115,7 +125,7 @@ def propose_change(
     return proposal.id
 
 
-def _enter(now: Snapshot, session: Session, proposal: Proposal, origin: str) -> None:
+def enter(now: Snapshot, session: Session, proposal: Proposal, origin: str) -> None:
     """Store a proposal that no capture led to."""
     proposal.wording_key = wording_key(proposal, route(now, proposal).project)
     proposal.lesson_key = proposal.lesson_key or proposal.wording_key
@@ -131,12 +141,17 @@ def _change(now: Snapshot, session: Session, learning_id: str, action: str, chan
     change_fields(now, proposal, changes)
     if origin == "manual" and action == UPDATE and digest(proposal, route(now, proposal)) == before:
         raise Refused("nothing_changed", f"That is what {proposal.subject_id} says already.", "Nothing was written.")
-    _enter(now, session, proposal, origin)
+    enter(now, session, proposal, origin)
     return proposal
 
 
-def _approve(now: Snapshot, session: Session, proposal: Proposal, actor: str, confirm_global: bool = False) -> None:
-    plan_apply(now, proposal, route(now, proposal), [])  # a refusal now leaves no proposal behind
+def _approve(
+    now: Snapshot, session: Session, proposal: Proposal, actor: str, confirm_global: bool = False, force: bool = False
+) -> None:
+    where = route(now, proposal)
+    plan_apply(now, proposal, where, [])  # a refusal now leaves no proposal behind
+    if not force:
+        refuse_hand_edit(now, proposal, where)
     mark_approved(now, session, proposal, actor, append=True, confirm_global=confirm_global)
 
 

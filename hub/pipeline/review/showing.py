@@ -8,6 +8,7 @@ from hub.inbox.finders import AGENT, SCAN, finder_of
 from hub.inbox.record import Capture
 from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.edit import suggested_changes
+from hub.pipeline.review.on_file import ADOPT, Preview
 from hub.pipeline.review.views import ProposalView
 from hub.transcripts.quotes import Typed
 
@@ -34,6 +35,16 @@ def own_words_label(view: ProposalView) -> str:
         return "Your words"
     has_quote = any("said" in row for row in view.evidence)
     return "Agent's quote" if has_quote else "Agent's words"
+
+
+def preview_of(view: ProposalView, choice: str, rule_id: str) -> Preview | None:
+    return next((each for each in view.choices if (each.choice, each.rule) == (choice, rule_id)), None)
+
+
+def adoption_offered(view: ProposalView) -> Preview | None:
+    """Return the choice to adopt a hand-written rule that says the same, if there is one."""
+    same = [preview_of(view, ADOPT, rule.id) for rule in view.related if rule.relation == "same"]
+    return next(filter(None, same), None)
 
 
 def accepted_reach(view: ProposalView) -> Changes:

@@ -26,8 +26,11 @@ from hub.pipeline.proposals.actions import ADD, NEW_WORDING, REINFORCE, UPDATE
 from hub.pipeline.proposals.records import evidence_for, find_proposal, scope_of
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.review import warnings
-from hub.pipeline.review.decisions import needs_global_confirmation
+from hub.pipeline.review.choices import Choice, as_chosen
+from hub.pipeline.review.decisions import needs_global_confirmation, related_to
+from hub.pipeline.review.on_file import Adopted, Preview, adopted_by, previews
 from hub.pipeline.review.suggestions import as_accepted
+from hub.pipeline.write.cautions import plan_warnings
 from hub.pipeline.write.plan import MAX_CITATIONS, plan_apply
 from hub.pipeline.write.to_learning import confidence
 from hub.pipeline.write.write_plan import WritePlan
@@ -96,6 +99,8 @@ class ProposalView:
     check_proof: dict[str, Any]
     digest_with_check: str | None  # what approving with the suggested check would bind
     diff_with_check: str | None  # and what it would write
+    adopts: Adopted | None  # the hand-written rule that it keeps a note of
+    choices: list[Preview]  # what can be done about each related hand-written rule
 
 
 def get_proposal(store: Store, proposal_id: str, *, place: Place | None = None) -> ProposalView:
@@ -107,6 +112,14 @@ def get_proposals(store: Store, proposal_ids: Sequence[str], *, place: Place | N
         found = [find_proposal(session, typed) for typed in proposal_ids]
         unique = {proposal.id: proposal for proposal in found}
         return view_all(now, session, list(unique.values()))
+
+
+def get_as_chosen(store: Store, proposal_id: str, choice: Choice, *, place: Place | None = None) -> ProposalView:
+    """Return a proposal as it would be with a reviewer's choice. Nothing is stored."""
+    with snapshot(store, place) as now, store.reading() as session:
+        proposal = find_proposal(session, proposal_id)
+        related = related_to(now, session, proposal, route(now, proposal))
+        return view_all(now, session, [as_chosen(now, proposal, related, choice)])[0]
 
 
 def view_all(
@@ -171,7 +184,7 @@ def _view(
         replaces=_replaces(proposal),
         needs_choice=_needs_choice(proposal, related),
         needs_global_confirmation=needs_global_confirmation(now, proposal, where),
-        also_in=also_in(now, proposal),
+        also_in=[] if proposal.adopts else also_in(now, proposal),
         warnings=_warnings(now, proposal, where, plan),
         own_words=proposal.own_words,
         needs_rewording=proposal.needs_rewording,
@@ -190,6 +203,8 @@ def _view(
         check_proof=proposal.check_proof,
         digest_with_check=digest_with_check,
         diff_with_check=diff_with_check,
+        adopts=adopted_by(now, proposal, where),
+        choices=previews(now, proposal, where, related, evidence),
     )
 
 
@@ -239,6 +254,8 @@ def _evidence_refs(evidence: list[Evidence]) -> list[str]:
 def _replaces(proposal: Proposal) -> str | None:
     if proposal.action != UPDATE:
         return None
+    if proposal.replaced_file:
+        return f"{proposal.replaced_file}: {proposal.replaced_text}"
     return proposal.subject_id or proposal.replaced_text
 
 
@@ -252,7 +269,7 @@ def _is_open_wording(proposal: Proposal) -> bool:
 
 
 def _suggested_scope(proposal: Proposal) -> Scope:
-    if scope_of(proposal) or not _is_open_wording(proposal):
+    if scope_of(proposal) or proposal.adopts or not _is_open_wording(proposal):
         return Scope()
     if by_rewording := Scope.from_lists(proposal.drafting):
         return by_rewording
@@ -264,7 +281,7 @@ def _suggested_scope(proposal: Proposal) -> Scope:
 def _suggests_everywhere(proposal: Proposal) -> bool:
     if proposal.status not in lifecycle.OPEN or proposal.action != ADD or proposal.project_name is None:
         return False
-    return proposal.extraction.get("reach") == "everywhere"
+    return proposal.extraction.get("reach") == "everywhere" and not proposal.adopts
 
 
 def _rationale(proposal: Proposal) -> str:
@@ -280,8 +297,11 @@ def _warnings(now: Snapshot, proposal: Proposal, where: Route, plan: WritePlan |
     found = warnings.unread_file(plan, where) if plan else []
     if proposal.status not in lifecycle.OPEN:
         return found
+    if plan:
+        found += plan_warnings(plan, proposal, where)
     subject = now.note(proposal.subject_file) if proposal.subject_file else None
     if proposal.action in NEW_WORDING:
+        found += warnings.about_adopted(proposal, subject)
         found += warnings.local_path(proposal, where)
         found += warnings.about_check(proposal, subject)
     return found + warnings.lifted_guard(proposal, subject)

@@ -2,6 +2,7 @@
 
 import os
 
+from hub.checks.check import COMMAND
 from hub.checks.levels import stops
 from hub.inbox.suggested_check import holds_secret
 from hub.judge.check_inference import contradicts_rule
@@ -44,6 +45,19 @@ def about_check(proposal: Proposal, replaced: Learning | None) -> list[str]:
         found.append("Its check seems to hold a secret, which the note would show. Match its form instead.")
     if replaced and replaced.check_problems:
         found.append(f"A clause of {replaced.id} cannot be read, and is not carried over. {replaced.check_problems[0]}")
+    return found
+
+
+def about_adopted(proposal: Proposal, replaced: Learning | None) -> list[str]:
+    """Warn where an adopted rule would part ways with the file that holds it."""
+    found = []
+    if replaced and replaced.adopted_from and replaced.summary != proposal.summary:
+        is_following = proposal.adopts.get("text", replaced.adopted_text) != replaced.adopted_text
+        if not is_following:
+            found.append(f"The old words stay in {replaced.adopted_from}, where agents read them. Change them there.")
+    kinds = {clause["kind"] for clause in proposal.check or proposal.suggested_check or ()}
+    if proposal.adopts and proposal.paths and COMMAND in kinds:
+        found.append(f"The rule is for {', '.join(proposal.paths)}, but a command is stopped in the whole project.")
     return found
 
 

@@ -22,6 +22,9 @@ def learning_for(
         sections = _kept_sections(proposal, where, old)
     else:
         sections = _sections(proposal, where)
+    citations = tuple(citation(row, where) for row in evidence)
+    if old and proposal.origin.startswith("follow:"):
+        citations = old.evidence + citations
     return Learning(
         id=proposal.learning_id,
         title=_title(proposal.summary),
@@ -45,7 +48,7 @@ def learning_for(
         check=tuple(proposal.check or ()),
         priority=proposal.priority,
         supersedes=proposal.subject_id,
-        evidence=tuple(citation(row, where) for row in evidence),
+        evidence=citations,
     )
 
 
@@ -90,6 +93,6 @@ def _kept_sections(proposal: Proposal, where: Route, old: Learning) -> list[str]
     explanation = old.body.strip().removeprefix(old.summary).strip()
     if explanation and not would_be_published:
         return [explanation]
-    if proposal.origin.startswith("audit:"):
-        return []  # an audit's rationale is for the reviewer only
+    if proposal.origin.startswith(("audit:", "follow:")):
+        return []  # that rationale is for the reviewer only
     return _sections(proposal, where)

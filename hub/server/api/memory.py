@@ -17,10 +17,12 @@ from hub.store.database import Store
 
 class RuleEdit(Edit, frozen=True):
     confirm_global: bool = msgspec.field(default=False, name="confirmGlobal")
+    force: bool = False
 
 
 class Retirement(Camel, frozen=True):
     confirm_global: bool = False
+    force: bool = False
 
 
 @get("/api/memory", tags=["Memory"], opt={"role": "agent"}, sync_to_thread=True)
@@ -55,7 +57,9 @@ def change_rule(
 ) -> ProposalView:
     """Replace a rule. The new one has an id of its own, and the old note stays as superseded."""
     changes = data.changes()
-    made = edit_rule(store, learning_id, changes, actor=actor, confirm_global=data.confirm_global, place=place)
+    made = edit_rule(
+        store, learning_id, changes, actor=actor, confirm_global=data.confirm_global, force=data.force, place=place
+    )
     return proved(store, made, changes, place)
 
 
@@ -67,8 +71,9 @@ def retire_rule(
     learning_id: FromPath[str],
     data: JSONBody[Retirement | None] = None,
 ) -> ProposalView:
-    """Take a rule out of use. Its line goes, and its note stays as retired."""
-    made = retire(store, learning_id, actor=actor, confirm_global=bool(data and data.confirm_global), place=place)
+    """Take a rule out of use. Its line goes, and its note stays as retired. An edited line needs `force`."""
+    given = data or Retirement()
+    made = retire(store, learning_id, actor=actor, confirm_global=given.confirm_global, force=given.force, place=place)
     return get_proposal(store, made, place=place)
 
 

@@ -34,6 +34,8 @@ class Approval(Camel, frozen=True):
     append: bool = False
     confirm_global: bool = False
     with_check: bool = False
+    adopt: bool | str = False
+    force: bool = False
 
 
 class Rejection(Camel, frozen=True):
@@ -115,6 +117,7 @@ def approve_proposal(
     """Approve it; nothing is written until it is applied. Answers 409 if `digest` is outdated.
 
     Beside a rule that says the same or conflicts, give `update` (true, or that rule's id) or `append`.
+    Beside a hand-written one, `adopt` (true, or its `FILE:LINE`) keeps that in place of a second copy.
     `withCheck` also accepts its `suggested_check`, and then `digest` is its `digest_with_check`.
     """
     given = data or Approval()
@@ -124,7 +127,9 @@ def approve_proposal(
         actor=actor,
         digest=given.digest,
         update=given.update,
+        adopt=given.adopt,
         append=given.append,
+        force=given.force,
         confirm_global=given.confirm_global,
         with_check=given.with_check,
         place=place,

@@ -10,6 +10,7 @@ from litestar.params import FromPath, FromQuery, JSONBody
 from hub.home.projects import Place
 from hub.pipeline.intake.runs import generate_proposals, get_run
 from hub.pipeline.review.bulk import approve_all_low_risk, approve_many, low_risk, reject_many
+from hub.pipeline.review.choices import Choice
 from hub.pipeline.review.queue import archive_proposals, list_proposals
 from hub.pipeline.review.views import ProposalView, get_proposals
 from hub.pipeline.write.apply import Outcome, apply
@@ -115,7 +116,7 @@ def decide_on_selection(
     seen = {proposal.id: proposal.digest for proposal in data.proposals}
     if data.decision == "reject":
         return Outcomes(reject_many(store, seen, data.reason, actor=actor))
-    return Outcomes(approve_many(store, seen, actor=actor, with_check=data.with_check, place=place))
+    return Outcomes(approve_many(store, seen, actor=actor, choice=Choice(with_check=data.with_check), place=place))
 
 
 @get("/api/improve/proposals/low-risk", tags=["Runs"], sync_to_thread=True)

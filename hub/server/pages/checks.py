@@ -15,6 +15,7 @@ from hub.pipeline.review.check_words import own_check, starting_point
 from hub.pipeline.review.edit import require_editable
 from hub.pipeline.review.rules import edit_rule
 from hub.pipeline.review.views import ProposalView, get_proposal
+from hub.server.anyway import EDITED_BY_HAND, ask_anyway
 from hub.server.check_form import CheckForm, Subject
 from hub.server.forms import Form
 from hub.server.knowledge import note_address
@@ -80,8 +81,11 @@ def change_rule_check(
         if form.text("do") != "save":
             return typed.after_button(request, form.text("do"))
         changes = typed.changes()
-        made = edit_rule(store, learning, changes, actor=actor, confirm_global=typed.confirmed, place=place)
+        consent = {"confirm_global": typed.confirmed, "force": "force" in form}
+        made = edit_rule(store, learning, changes, actor=actor, place=place, **consent)
     except (Invalid, Refused) as problem:
+        if problem.code == EDITED_BY_HAND:
+            return ask_anyway(request, address("/memory/check", learning=learning), form, problem)
         return typed.show(request, problem)
     view = proved(store, made, changes, place)
     return redirect(note_address(view.learning_id), _saved(view))

@@ -30,6 +30,7 @@ from hub.server.rendering import Page, WebRequest, back, is_swap, page, redirect
 from hub.store.database import Store
 
 _WITH_CHECK = "with-check:"
+_FORCE = "force:"
 
 
 @dataclass(frozen=True)
@@ -63,12 +64,14 @@ def decide(
         notice = _act(reviewer, proposal_id, form)
     except Refused as refusal:
         if is_swap(request):
-            return _cards(request, reviewer, [proposal_id], {proposal_id: refusal}, typed=form.text("summary"))
+            sent = {"typed": form.text("summary"), "pressed": form.text("do")}
+            return _cards(request, reviewer, [proposal_id], {proposal_id: refusal}, **sent)
         view = get_proposal(store, proposal_id, place=place)
         context: dict[str, Any] = {
             "view": view,
             "problem": refusal,
             "typed": form.text("summary"),
+            "pressed": form.text("do"),
             **card_context(store),
         }
         return page(request, "pipeline/proposal.html", status_code=refusal.status, **context)
@@ -105,7 +108,7 @@ def _act(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
     digest = form.text("digest")
     verb, rule, _ = _pressed(form)
     match verb:
-        case "approve" | "apply" | "approve-apply" | "keep-both" | "replace":
+        case "approve" | "apply" | "approve-apply" | "keep-both" | "replace" | "adopt":
             return _approve_and_apply(reviewer, proposal_id, form)
         case "reject":
             reject(store, proposal_id, form.text("reason"), actor=actor, digest=digest)
@@ -132,7 +135,7 @@ def _act(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
 
 def _pressed(form: Form) -> tuple[str, str, bool]:
     """Return the button's verb, the rule that it names, and whether it also accepts the suggested check."""
-    button = form.text("do")
+    button = form.text("do").removeprefix(_FORCE)
     verb, _, rule = button.removeprefix(_WITH_CHECK).partition(":")
     return verb, rule, button.startswith(_WITH_CHECK)
 
@@ -141,13 +144,17 @@ def _approve_and_apply(reviewer: _Reviewer, proposal_id: str, form: Form) -> str
     """Approve and apply a proposal. The buttons `approve` and `apply` each do only their half."""
     verb, rule, with_check = _pressed(form)
     if verb != "apply":
+        of_proposal = form.text("digest_with_check" if with_check else "digest")
+        of_choice = form.text(f"digest:{form.text('do')}")  # if the card showed what this button writes
         approve(
             reviewer.store,
             proposal_id,
             actor=reviewer.actor,
-            digest=form.text("digest_with_check" if with_check else "digest"),
+            digest=of_choice or of_proposal,
             with_check=with_check,
-            update=rule or False,
+            update=verb == "replace" and rule,
+            adopt=verb == "adopt" and rule,
+            force=form.text("do").startswith(_FORCE),
             append=verb == "keep-both",
             confirm_global="confirm_global" in form,
             place=reviewer.place,

@@ -1,13 +1,17 @@
 """Brain → Memory: each project's rules, and linking a project so that it can have some."""
 
-from litestar import get, post
+from typing import Any
+
+from litestar import Response, get, post
 from litestar.di import NamedDependency
 from litestar.params import FromQuery
 from litestar.response import Redirect
 
+from hub.errors import Refused
 from hub.home.paths import Home
 from hub.home.projects import HUB_WIDE, Place, find_project, list_projects
 from hub.pipeline.review.rules import add_rule, edit_rule, retire
+from hub.server.anyway import EDITED_BY_HAND, ask_anyway
 from hub.server.bodies import Count
 from hub.server.cards import read_changes
 from hub.server.forms import Form
@@ -44,16 +48,21 @@ def change_memory(
     actor: NamedDependency[str],
     place: NamedDependency[Place],
     form: NamedDependency[Form],
-) -> Redirect:
+) -> Response[Any]:
     learning_id = form.text("learning")
-    confirmed = "confirm_global" in form
     if not learning_id:
         add_rule(store, read_changes(form), actor=actor, place=place)
         return back(request, "Added. Agents get it from now on.")
-    if "retire" in form:
-        retire(store, learning_id, actor=actor, confirm_global=confirmed, place=place)
-        return back(request, "Retired. Its entry in Activity can undo that.")
-    edit_rule(store, learning_id, read_changes(form), actor=actor, confirm_global=confirmed, place=place)
+    consent = {"confirm_global": "confirm_global" in form, "force": "force" in form}
+    try:
+        if "retire" in form:
+            retire(store, learning_id, actor=actor, place=place, **consent)
+            return back(request, "Retired. Its entry in Activity can undo that.")
+        edit_rule(store, learning_id, read_changes(form), actor=actor, place=place, **consent)
+    except Refused as refusal:
+        if refusal.code != EDITED_BY_HAND:
+            raise
+        return ask_anyway(request, "/memory", form, refusal)
     return back(request, "Saved. The earlier wording is kept as superseded.")
 
 

@@ -14,7 +14,7 @@ from hub.checks.keys import Probe, check_entries
 from hub.checks.steps import Steps
 from hub.checks.touched import TouchedFile
 from hub.delivery.diffs.repository import Commit
-from hub.home.clock import iso
+from hub.home.clock import iso, now
 from hub.language.words import content_words
 from hub.pipeline.intake.trial.exchange import Exchange
 from hub.pipeline.intake.trial.past import Past, Session
@@ -50,6 +50,11 @@ class Replay:
     def examples(self) -> list[dict[str, str | None]]:
         newest = sorted(self._examples, key=lambda example: -example[0])[:_MOST_EXAMPLES]
         return [{"when": iso(at) if at else None, "where": where, "what": describe_act(by)} for at, where, by in newest]
+
+    def fired_since(self, moment: float) -> int:
+        """Return how often it was broken since then. An edit and its commit are one breach, so the two never add up."""
+        recent = Counter(where.startswith("commit") for at, where, _ in self._examples if at >= moment)
+        return max(recent.values(), default=0)
 
     def objection(self) -> str | None:
         """Return why the check is withheld, if it fires on a large share of the work that was accepted."""
@@ -89,7 +94,13 @@ class History:
 
     def replay(self, rule: str, clauses: Clauses, corrections: Sequence[Exchange], until: float) -> Replay:
         """Try the check on what was accepted. Commits count up to the moment `until`."""
-        replaying = _Replaying(rule, check_for(rule, clauses), corrections)
+        return self._play(_Replaying(rule, check_for(rule, clauses), corrections), until)
+
+    def breaches(self, rule: str, clauses: Clauses) -> Replay:
+        """Try the check on all that was done, corrected or not, for a rule that stood all along."""
+        return self._play(_Replaying(rule, check_for(rule, clauses), None), now() + 2)
+
+    def _play(self, replaying: "_Replaying", until: float) -> Replay:
         for session, samples in self._sessions:
             replaying.play_session(session, samples)
         holds_for_diffs = any(clause.diff and clause.kind in (FILE, CONTENT) for clause in replaying.check.clauses)
@@ -133,7 +144,8 @@ def _samples(session: Session, most: int) -> list[_Sample]:
 
 
 class _Replaying:
-    def __init__(self, rule: str, check: Check, corrections: Sequence[Exchange]) -> None:
+    def __init__(self, rule: str, check: Check, corrections: Sequence[Exchange] | None) -> None:
+        """With None for `corrections`, a breach that was corrected counts too."""
         self.check = check
         self.result = Replay()
         self._rule_words = content_words(rule)
@@ -193,6 +205,8 @@ class _Replaying:
 
     def _was_corrected(self, session: Session, number: int, breach: Breach) -> bool:
         """Return whether a breach led up to a correction of this lesson, or the next turn speaks of it."""
+        if self._corrections is None:
+            return False
         for exchange in self._corrections:
             if exchange.session.transcript.path == session.transcript.path and number <= exchange.number:
                 return True

@@ -1,0 +1,176 @@
+"""When an adopted rule's line is changed or removed by hand, Chain proposes to follow."""
+
+import functools
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from sqlmodel import Session, col, select
+
+from hub.checks.levels import REMIND
+from hub.errors import HubError
+from hub.home.ids import derived_id
+from hub.home.projects import Project
+from hub.home.text import folded, shorten
+from hub.judge.check_inference import contradicts_rule
+from hub.knowledge.bullets import in_mid_merge
+from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.knowledge.on_file.finding import path_of, rules_on_file
+from hub.knowledge.on_file.rule import WrittenRule
+from hub.pipeline.assess.lessons import about_learning
+from hub.pipeline.intake.adoption.past_wording import FileHistory
+from hub.pipeline.proposals import lifecycle
+from hub.pipeline.proposals.actions import RETIRE, UPDATE
+from hub.pipeline.proposals.records import tell_hooks
+from hub.pipeline.proposals.snapshot import Snapshot
+from hub.pipeline.review.adopting import ADOPTION, FOLLOWING, take_over, written_now
+from hub.pipeline.review.rules import enter
+from hub.pipeline.write.journal import pipeline_lock
+from hub.store.tables import Proposal
+
+# How alike a rule must be to count as the new wording: one that git shows to be new, and any other.
+_LIKE_IF_NEW = 0.4
+_LIKE_OTHERWISE = 0.65
+_RANK = 4  # that of a single correction
+
+
+@dataclass(frozen=True)
+class _Edit:
+    """A line is gone from its file. `successor` is the rule that took its place."""
+
+    successor: WrittenRule | None
+
+    def origin(self, learning: Learning) -> str:
+        words = folded(self.successor.text) if self.successor else ""
+        return f"{FOLLOWING}{learning.id}:{derived_id('W', words.encode(errors='replace'))}"
+
+
+class _Checkout:
+    def __init__(self, now: Snapshot, root: str, adopted: Sequence[Learning]) -> None:
+        self._now = now
+        self._root = root
+        self._taken = {folded(learning.adopted_text or "") for learning in adopted}
+        self._history = functools.cache(functools.partial(FileHistory, root))
+
+    def has(self, file: str, text: str) -> bool:
+        """Return whether the rule is written, in its own file or moved to another."""
+        return written_now(self._now, self._root, file, text) is not None
+
+    def edit_of(self, file: str, text: str) -> _Edit | None:
+        """Return what became of a rule that is not written here, or None if that was nobody's edit."""
+        if not self._is_settled(file):
+            return None
+        history = self._history(file)
+        earlier = history.last_version_with(text)
+        if earlier is None and history.is_written_elsewhere(text):
+            return None
+        return _Edit(self._successor(file, text, earlier))
+
+    def _is_settled(self, file: str) -> bool:
+        """Return whether the file can be read and is in no merge, so that what it lacks is really gone."""
+        if file in self._now.on_file(self._root).unread:
+            return False
+        try:
+            return not in_mid_merge(self._now.text(path_of(self._root, file)) or "")
+        except HubError:
+            return False
+
+    def _successor(self, file: str, text: str, earlier: set[str] | None) -> WrittenRule | None:
+        if not os.path.isfile(path_of(self._root, file)):
+            return None
+        known = self._taken | (earlier or set())
+        rules = rules_on_file(self._root, [file]).statements
+        likeness = {rule: _likeness(text, rule.text) for rule in rules if folded(rule.text) not in known}
+        best = max(likeness, key=likeness.__getitem__, default=None)
+        least = _LIKE_OTHERWISE if earlier is None else _LIKE_IF_NEW
+        return best if best and likeness[best] >= least else None
+
+
+def _likeness(old: str, new: str) -> float:
+    """Return how much of their words two rules share, from 0 to 1. A rule that was only added to counts as alike."""
+    old_words, new_words = (re.findall(r"[a-z0-9]+|\w", folded(text)) for text in (old, new))
+    matcher = SequenceMatcher(None, old_words, new_words, autojunk=False)
+    shared = sum(block.size for block in matcher.get_matching_blocks())
+    return (matcher.ratio() + shared / max(min(len(old_words), len(new_words)), 1)) / 2
+
+
+def follow_hand_edits(now: Snapshot, only: Project | None = None) -> list[str]:
+    """Propose to follow each hand edit once, and withdraw what the files have overtaken. Return the new ids."""
+    learnings = now.index.learnings(status="active", source=OWN_SOURCE)
+    adopted = [learning for learning in learnings if learning.adopted_from and learning.adopted_text]
+    is_ours = (col(Proposal.origin) == ADOPTION) | col(Proposal.origin).startswith(FOLLOWING)
+    untouched = select(Proposal).where(is_ours, Proposal.status == lifecycle.PENDING, Proposal.evidence_count == 0)
+    with now.store.reading() as session:
+        waiting = session.exec(untouched).all()
+    made = []
+    for project in [only] if only else now.projects:
+        its_learnings = [learning for learning in adopted if learning.project_id in project.ids]
+        its_proposals = [proposal for proposal in waiting if proposal.project_id in project.ids]
+        root = now.checkout(project) if its_learnings or its_proposals else None
+        if root:
+            made += _follow(now, _Checkout(now, root, its_learnings), its_learnings, its_proposals)
+    return made
+
+
+def _follow(now: Snapshot, checkout: _Checkout, learnings: list[Learning], waiting: list[Proposal]) -> list[str]:
+    edits: dict[str, tuple[Learning, _Edit]] = {}
+    undecidable = set()
+    for learning in learnings:
+        file, text = learning.adopted_from or "", learning.adopted_text or ""
+        if checkout.has(file, text):
+            continue
+        if edit := checkout.edit_of(file, text):
+            edits[edit.origin(learning)] = (learning, edit)
+        else:
+            undecidable.add(learning.id)
+    standing = [each for each in waiting if each.origin in edits or each.subject_id in undecidable]
+    passed = [each.id for each in waiting if each not in standing and _has_passed(checkout, each)]
+    if not edits and not passed:
+        return []
+    with pipeline_lock(now.store), now.store.writing() as session:
+        _withdraw(session, passed)
+        before = set(session.exec(select(Proposal.origin).where(col(Proposal.origin).startswith(FOLLOWING))))
+        made = [_propose(now, session, *edits[origin]) for origin in edits if origin not in before]
+    tell_hooks(now.store)
+    return made
+
+
+def _has_passed(checkout: _Checkout, proposal: Proposal) -> bool:
+    if proposal.origin != ADOPTION:
+        return True
+    file, text = proposal.adopts["file"], proposal.adopts["text"]
+    return not checkout.has(file, text) and checkout.edit_of(file, text) is not None
+
+
+def _withdraw(session: Session, proposal_ids: list[str]) -> None:
+    for proposal_id in proposal_ids:
+        proposal = session.get(Proposal, proposal_id)
+        if proposal and proposal.status == lifecycle.PENDING and not proposal.evidence_count:
+            session.delete(proposal)
+
+
+def _propose(now: Snapshot, session: Session, learning: Learning, edit: _Edit) -> str:
+    proposal = about_learning(now, learning, RETIRE)
+    proposal.rationale = f"Its line was removed from {learning.adopted_from}. Reject this to keep the rule in force."
+    if edit.successor:
+        with suppress(HubError):  # no note can hold the new words, so the old one can only go
+            proposal = _update(now, learning, edit.successor)
+    proposal.rank = _RANK
+    enter(now, session, proposal, edit.origin(learning))
+    session.flush()
+    return proposal.id
+
+
+def _update(now: Snapshot, learning: Learning, rule: WrittenRule) -> Proposal:
+    proposal = about_learning(now, learning, UPDATE)
+    take_over(proposal, rule)
+    proposal.own_words = proposal.summary
+    proposal.rationale = f"Its line was changed by hand. It read: “{shorten(learning.adopted_text or '', 300)}”"
+    if proposal.check and contradicts_rule(proposal.check, proposal.summary):
+        proposal.check = None
+        proposal.enforce = REMIND.name
+        proposal.rationale += " Its check would stop what the line now asks for, so that goes."
+    return proposal

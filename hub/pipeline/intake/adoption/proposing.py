@@ -1,0 +1,236 @@
+"""Adopt: proposes the hand-written rules to which Chain can add a check, or reach to more clients."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from hub.delivery.unreached import ClientsInUse
+from hub.errors import HubError, Refused
+from hub.home.ids import new_id
+from hub.home.progress import Progress, silently
+from hub.home.projects import Place, Project
+from hub.home.text import counted, folded
+from hub.knowledge.learning import OWN_SOURCE
+from hub.knowledge.on_file.finding import OnFile, rules_on_file
+from hub.knowledge.on_file.rule import WrittenRule
+from hub.llm.models import Model
+from hub.pipeline.assess.assessment import judge_wording
+from hub.pipeline.intake.adoption.following import follow_hand_edits
+from hub.pipeline.intake.adoption.suggesting import Suggestions, suggest_for_rules
+from hub.pipeline.intake.check_trial import prove_standing
+from hub.pipeline.intake.teamwork import serves_a_team
+from hub.pipeline.intake.trial.history import History
+from hub.pipeline.intake.trial.past import Past
+from hub.pipeline.proposals import lifecycle
+from hub.pipeline.proposals.activity import log
+from hub.pipeline.proposals.records import next_number, tell_hooks, wording_key
+from hub.pipeline.proposals.snapshot import Snapshot, snapshot
+from hub.pipeline.review.adopting import ADOPTION, take_over
+from hub.pipeline.review.suggestions import suggest
+from hub.pipeline.write.journal import pipeline_lock
+from hub.store.database import Store
+from hub.store.tables import Proposal
+
+# How many adoptions may wait in a project before one more is held back, by what that one would add.
+_ROOM_FOR_A_CHECK = 20
+_ROOM_FOR_REACH = 10
+_RANK_OF_A_BREACH = 4  # that of a correction
+
+
+@dataclass
+class Adoption:
+    files: list[str]
+    rules: int  # how many were read
+    proposal_ids: list[str] = field(default_factory=list)  # the new ones, and those that gained a check; best first
+    followed_ids: list[str] = field(default_factory=list)  # proposals to follow a hand edit
+    held_back: int = 0  # rules to which Chain could add something, for which there was no room
+    asked: int = 0  # rules on which the model answered
+    unasked: int = 0  # rules that it is still to see
+    problems: list[str] = field(default_factory=list)
+
+    def account(self) -> list[str]:
+        """Say what was read and what came of it."""
+        if not self.files:
+            return ["No instruction file was found here, such as AGENTS.md, CLAUDE.md or .cursor/rules."]
+        read = f"Read {counted(self.rules, 'rule')} in {counted(len(self.files), 'file')}"
+        if self.proposal_ids:
+            lines = [f"{read}, and proposed {len(self.proposal_ids):,}."]
+        else:
+            lines = [f"{read}, and found nothing new to propose."]
+        if self.followed_ids:
+            lines.append(
+                f"{counted(len(self.followed_ids), 'adopted rule')} changed by hand; Chain proposes to follow."
+            )
+        if self.held_back:
+            lines.append(f"{self.held_back:,} more can be proposed once the waiting ones are decided.")
+        if self.unasked:
+            lines.append(f"The model has yet to see {counted(self.unasked, 'rule')}.")
+        return lines
+
+
+@dataclass
+class _Candidate:
+    rule: WrittenRule
+    reach: list[str]  # the clients that load no copy of it
+    proof: dict[str, Any] = field(default_factory=dict)  # of its check, if it has one
+
+    @property
+    def rank(self) -> int:
+        if not self.proof:
+            return int(bool(self.reach) and not self.rule.is_managed)  # another tool's block is about that tool
+        return 2 + bool(self.proof["fired"]) + _RANK_OF_A_BREACH * int(self.proof["recent"])
+
+    def fits(self, waiting: int) -> bool:
+        return waiting < (_ROOM_FOR_A_CHECK if self.proof else _ROOM_FOR_REACH)
+
+
+def adoptable(now: Snapshot, project: Project, files: Sequence[str] = ()) -> tuple[str, OnFile]:
+    """Return the project's checkout and its rules. On a team's hub, its operator's private ones are left out."""
+    root = now.checkout(project)
+    if root is None:
+        cause = f"No checkout of {project.name} is known on this machine."
+        raise Refused("no_checkout", cause, "Run `chain adopt` in one.")
+    found = rules_on_file(root, files)
+    if serves_a_team(now.home):
+        found.statements = [rule for rule in found.statements if not rule.is_private]
+        found.files = [file for file in found.files if not file.is_private]
+    return root, found
+
+
+def adopt(
+    store: Store,
+    project: Project,
+    *,
+    actor: str,
+    files: Sequence[str] = (),
+    every: bool = False,
+    model: Model | None = None,
+    most_calls: int | None = None,
+    place: Place | None = None,
+    progress: Progress = silently,
+) -> Adoption:
+    """Propose the project's rules that have not been proposed before; with `every`, whatever Chain adds to them."""
+    with snapshot(store, place) as now:
+        root, found = adoptable(now, project, files)
+        result = Adoption([each.file for each in found.files], len(found.rules))
+        result.followed_ids = follow_hand_edits(now, project)
+        candidates = _candidates(root, open_rules(now, project, found.rules))
+        suggestions = suggest_for_rules(store.home, [each.rule for each in candidates], model, most_calls, progress)
+        _prove(History(Past(store), project.name, project.id, root), candidates, suggestions)
+        result.asked, result.unasked = suggestions.asked, suggestions.unasked
+        result.problems = [*found.problems, *suggestions.problems]
+        wanted = [each for each in candidates if every or each.rank]
+        wanted.sort(key=lambda each: -each.rank)
+        with pipeline_lock(store), store.writing() as session:
+            _propose(now, session, project, wanted, result, every=every)
+            if result.proposal_ids:
+                log(session, "adopt", actor, f"{project.name}: {result.account()[0]}")
+    tell_hooks(store)
+    return result
+
+
+def open_rules(now: Snapshot, project: Project, rules: Sequence[WrittenRule]) -> list[WrittenRule]:
+    """Return the rules that Chain has not had its say on: the new ones, and those that wait with no check."""
+    settled = set()
+    for learning in now.index.learnings(project=project.id, source=OWN_SOURCE):
+        if learning.adopted_text or learning.status == "active":
+            settled.add(folded(learning.adopted_text or learning.summary))
+    with now.store.reading() as session:
+        for text, proposal in _earlier(session, project).items():
+            if not _wants_a_check(proposal):
+                settled.add(text)
+    return [rule for rule in rules if folded(rule.text) not in settled]
+
+
+def _earlier(session: Session, project: Project) -> dict[str, Proposal]:
+    """Return the project's proposals that adopt a rule, whatever became of them, by that rule's folded words."""
+    ours = select(Proposal).where(col(Proposal.project_id).in_(project.ids)).order_by(col(Proposal.number))
+    return {folded(proposal.adopts["text"]): proposal for proposal in session.exec(ours) if proposal.adopts}
+
+
+def _is_waiting(proposal: Proposal) -> bool:
+    return proposal.origin == ADOPTION and proposal.status == lifecycle.PENDING
+
+
+def _wants_a_check(proposal: Proposal) -> bool:
+    return _is_waiting(proposal) and not (proposal.check or proposal.suggested_check)
+
+
+def _candidates(root: str, rules: Sequence[WrittenRule]) -> list[_Candidate]:
+    """Return one for each wording. Of several copies, the one that most clients load stands for all."""
+    copies: defaultdict[str, list[WrittenRule]] = defaultdict(list)
+    clients = ClientsInUse(root)
+    for rule in rules:
+        copies[folded(rule.text)].append(rule)
+    candidates = []
+    for same in copies.values():
+        lacking = {rule: clients.without(rule) for rule in same}
+        best = min(same, key=lambda rule: (rule.is_private, bool(rule.paths), len(lacking[rule])))
+        alike = [rule for rule in same if rule.paths == best.paths]
+        reach = [client for client in lacking[best] if all(client in lacking[rule] for rule in alike)]
+        if best.paths:
+            globs = dict.fromkeys(glob for rule in same for glob in rule.paths)
+            best = replace(best, paths=tuple(globs))
+        candidates.append(_Candidate(best, reach))
+    return candidates
+
+
+def _prove(history: History, candidates: list[_Candidate], suggestions: Suggestions) -> None:
+    for candidate in candidates:
+        if candidate.rule in suggestions.checks:
+            clauses, by = suggestions.checks[candidate.rule]
+            candidate.proof = prove_standing(history, candidate.rule.text, clauses, by)
+
+
+def _propose(
+    now: Snapshot, session: Session, project: Project, wanted: list[_Candidate], result: Adoption, *, every: bool
+) -> None:
+    earlier = _earlier(session, project)  # again, since another run may have been quicker
+    waiting = sum(map(_is_waiting, earlier.values()))
+    number = next_number(session)
+    made: list[Proposal] = []
+    for candidate in wanted:
+        if known := earlier.get(folded(candidate.rule.text)):
+            if candidate.proof and _wants_a_check(known):
+                _give_check(known, candidate)
+                result.proposal_ids.append(known.id)
+        elif not (every or candidate.fits(waiting + len(made))):
+            result.held_back += 1
+        elif proposal := _proposal(project, candidate, number + len(made), result.problems):
+            made.append(proposal)
+            result.proposal_ids.append(proposal.id)
+    session.add_all(judge_wording(now, session, made))
+
+
+def _proposal(project: Project, candidate: _Candidate, number: int, problems: list[str]) -> Proposal | None:
+    proposal = Proposal(
+        id=new_id("P"),
+        learning_id=new_id("L"),
+        number=number,
+        origin=ADOPTION,
+        summary="",
+        project_id=project.id,
+        project_name=project.name,
+        project_key=project.keys[-1] if project.keys else None,
+        paths=list(candidate.rule.paths),
+        rank=candidate.rank,
+    )
+    try:
+        take_over(proposal, candidate.rule)
+    except HubError as error:
+        problems.append(f"{candidate.rule.id} was left out. {error.cause}")
+        return None
+    proposal.adopts = proposal.adopts | {"reach": candidate.reach}
+    proposal.own_words = proposal.summary
+    proposal.lesson_key = proposal.wording_key = wording_key(proposal, project)
+    if candidate.proof:
+        _give_check(proposal, candidate)
+    return proposal
+
+
+def _give_check(proposal: Proposal, candidate: _Candidate) -> None:
+    suggest(proposal, candidate.proof["clauses"], candidate.proof)
+    proposal.rank = max(proposal.rank, candidate.rank)

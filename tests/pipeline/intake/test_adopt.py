@@ -1,0 +1,256 @@
+"""`chain adopt`: what it proposes, what it leaves alone, and how it follows a hand edit."""
+
+import json
+import re
+
+import pytest
+
+from tests.support.chain import git, make_repo, snapshot
+from tests.support.endpoint import endpoint, programs  # noqa: F401
+from tests.support.transcripts import Session
+
+PNPM = "Never run `npm install`; use `pnpm install`."
+DIST = "Never edit files in `dist/`."
+SMALL = "Always keep functions small."
+RULES = f"# Rules\n\n- {SMALL}\n- {DIST}\n- {PNPM}\n"
+
+
+@pytest.fixture
+def shop(chain, project):
+    write(project, "CLAUDE.md", RULES, commit=True)
+    return project
+
+
+def write(root, name, text, commit=False):
+    (root / name).parent.mkdir(parents=True, exist_ok=True)
+    (root / name).write_bytes(text.encode())
+    if commit:
+        git(root, "add", "-A")
+        git(root, "commit", "-m", "Change")
+
+
+def by_rule(proposals):
+    return {row["summary"]: row for row in proposals}
+
+
+def adopted(chain, root, rule=PNPM):
+    """Adopt one rule with its check, and reject the others."""
+    proposals = by_rule(chain.json("adopt", cwd=root))
+    chosen = proposals.pop(rule)
+    for other in proposals.values():
+        chain.run("reject", other["id"], cwd=root)
+    chain.run("approve", chosen["id"], "--with-check", "--confirm", "--apply", cwd=root)
+    return chosen
+
+
+def test_the_most_broken_rule_comes_first_however_often_it_was_broken(chain, shop, user_home, monkeypatch):
+    monkeypatch.setenv("CHAIN_NOW", "2026-03-10T00:00:00Z")
+    session = Session("claude", user_home, shop).add(("user", "Add the packages"))
+    session.add(*[("run", f"npm install p{number}") for number in range(24)], ("run", "pnpm install"))
+    session.add(("agent", "Done."), ("user", "No, never run npm install"))
+    first, second = chain.json("adopt", cwd=shop)
+    assert (first["summary"], second["summary"]) == (PNPM, DIST)
+    assert first["suggested_check"][0]["commands"] == ["npm install"]
+    assert (first["related"], first["needs_choice"], first["check"]) == ([], False, None)
+    listed = chain.run("review", cwd=shop).stdout
+    assert listed.index("`CLAUDE.md` line 5 was broken 24 times in 30 days; stop it?") < listed.index("line 4 can have")
+
+
+def test_old_breaches_are_shown_but_not_counted(chain, shop, user_home, monkeypatch):
+    monkeypatch.setenv("CHAIN_NOW", "2026-06-01T00:00:00Z")
+    Session("claude", user_home, shop).add(("user", "Go on"), ("run", "npm install"))
+    first, _ = chain.json("adopt", cwd=shop)
+    assert (first["summary"], first["adopts"]["broken"], first["check_proof"]["fired"]) == (PNPM, 0, 1)
+
+
+def test_a_rule_is_proposed_for_the_clients_that_do_not_load_it(chain, shop, user_home):
+    Session("codex", user_home, shop).add(("user", "Hello"))
+    small = by_rule(chain.json("adopt", cwd=shop))[SMALL]
+    assert small["adopts"]["reach"] == ["codex"]
+    assert "line 3 does not reach Codex" in chain.run("show", small["id"], cwd=shop).stdout
+
+
+def test_a_dry_run_lists_every_rule_and_asks_and_writes_nothing(chain, user_home, endpoint):  # noqa: F811
+    root = make_repo(user_home / "other", {"CLAUDE.md": RULES, "web/AGENTS.md": f"- {SMALL}\n"})
+    before = snapshot(user_home)
+    rows = chain.json("adopt", "--dry-run", "--with", endpoint.url, cwd=root)
+    found = {(row["text"], row["file"], row["line"], *row["paths"]) for row in rows}
+    in_root = {(SMALL, "CLAUDE.md", 3), (DIST, "CLAUDE.md", 4), (PNPM, "CLAUDE.md", 5)}
+    assert found == in_root | {(SMALL, "web/AGENTS.md", 1, "web/**")}
+    assert len(chain.json("adopt", "AGENTS.md", "--dry-run", cwd=root / "web")) == 1
+    assert (snapshot(user_home), endpoint.requests) == (before, [])
+    assert "There is no file" in chain.run("adopt", "nothing.md", cwd=root, status=1).stderr
+
+
+def test_nothing_is_proposed_twice_and_a_rejection_holds(chain, shop):
+    write(shop, "AGENTS.md", f"- {PNPM}\n")
+    proposals = chain.json("adopt", "--all", cwd=shop)
+    assert sorted(row["summary"] for row in proposals) == sorted([PNPM, DIST, SMALL])
+    chain.run("reject", by_rule(proposals)[DIST]["id"])
+    write(
+        shop,
+        "CLAUDE.md",
+        "\ufeff" + RULES.replace("- ", "\n* ").replace("files in", "files\n  in").replace("\n", "\r\n"),
+    )
+    assert chain.json("adopt", "--all", cwd=shop) == []
+    assert len(chain.json("proposals")) == 2
+
+
+def test_a_long_file_is_proposed_a_few_at_a_time(chain, project):
+    write(project, "CLAUDE.md", "".join(f"- Never edit files in `part{number}/`.\n" for number in range(23)))
+    assert "3 more can be proposed" in chain.run("adopt", cwd=project).stdout
+    assert chain.json("adopt", cwd=project) == []
+    chain.run("reject", chain.json("proposals")[0]["id"])
+    assert len(chain.json("adopt", cwd=project)) == 1
+    assert len(chain.json("adopt", "--all", cwd=project)) == 2
+
+
+def test_the_file_stays_byte_for_byte_through_a_rules_life(chain, shop):
+    chain.run("memory", "init", "--destination", "repo", cwd=shop)
+    write(shop, "CLAUDE.md", "\ufeff" + RULES.replace("\n", "\r\n").rstrip())
+    before = snapshot(shop, skip=(".git", ".chain-hub"))
+    proposal = adopted(chain, shop)
+    (learning,) = chain.json("learnings", cwd=shop)
+    assert learning["enforce"] == "pause"
+    edit = chain.json("edit", learning["id"], "--enforce", "block", cwd=shop)
+    steps = [
+        ("approve", edit["id"], "--confirm", "--apply"),
+        ("retire", edit["learning_id"]),
+        ("undo", edit["learning_id"]),
+        ("undo", edit["id"]),
+        ("undo", proposal["id"]),
+    ]
+    for step in steps:
+        chain.run(*step, cwd=shop)
+        assert snapshot(shop, skip=(".git", ".chain-hub")) == before, step
+
+
+def test_a_check_keeps_to_the_scope_of_its_file(chain, project):
+    write(project, "web/AGENTS.md", f"- {DIST}\n- Never use `console.log`.\n")
+    paths = [row["suggested_check"][0]["paths"] for row in chain.json("adopt", cwd=project)]
+    assert paths == [["web/dist/**"], ["web/**"]]
+
+
+@pytest.mark.parametrize("file", ["CLAUDE.local.md", "memory", "CLAUDE.md"])
+def test_a_private_rule_stays_in_memory(chain, project, user_home, file):
+    chain.run("memory", "init", "--destination", "repo", cwd=project)
+    write(project, ".gitignore", "CLAUDE.md\n")
+    if file == "memory":
+        write(
+            user_home, f".claude/projects/{re.sub(r'[^A-Za-z0-9]', '-', str(project))}/memory/MEMORY.md", f"- {PNPM}\n"
+        )
+    else:
+        write(project, file, f"- {PNPM}\n")
+    (proposal,) = chain.json("adopt", cwd=project)
+    assert proposal["destination"] == "memory"
+    for flags in (("--destination", "repo"), ("--destination", "hub"), ("--repo", "other")):
+        assert "is private" in chain.run("edit", proposal["id"], *flags, cwd=project, status=1).stderr
+    chain.run("approve", proposal["id"], "--confirm", "--apply", cwd=project)
+    refused = chain.run("edit", proposal["learning_id"], "--destination", "repo", cwd=project, status=1)
+    assert "is private" in refused.stderr
+    assert not (project / ".chain-hub").exists()
+
+
+def test_a_hub_with_tokens_adopts_nothing_private(chain, project):
+    write(project, "CLAUDE.local.md", f"- {PNPM}\n")
+    chain.run("token", "create", "laptop", "--role", "agent")
+    assert chain.json("adopt", "--all", cwd=project) == []
+
+
+def test_a_rule_with_a_secret_is_left_out(chain, project):
+    write(project, "CLAUDE.md", f"- Always deploy with ghp_{'a1B2c3D4e5F6' * 3} as the token.\n- {SMALL}\n")
+    done = chain.run("adopt", "--all", "--json", cwd=project)
+    assert [row["summary"] for row in json.loads(done.stdout)] == [SMALL]
+    assert "CLAUDE.md:1 was left out" in done.stderr
+
+
+def test_a_model_is_asked_in_batches_once_and_not_believed(chain, project, endpoint):  # noqa: F811
+    advice = "".join(f"- Always think about topic number {number}.\n" for number in range(28))
+    write(project, "CLAUDE.md", f"- Do not reach for `left-pad` here.\n- Always use `pnpm install`.\n{advice}")
+    good = [{"kind": "content", "text": ["left-pad"]}]
+    opposed = [{"kind": "command", "commands": ["pnpm install"]}]
+    first = {"checks": [{"number": 1, "check": good}, {"number": 2, "check": opposed}, {"number": 99}, "?"]}
+    endpoint.replies = [first, {"checks": []}]
+    (proposal,) = chain.json("adopt", "--with", endpoint.url, cwd=project)
+    assert (proposal["suggested_check"], proposal["check_proof"]["by"]) == (good, "model")
+    assert len(endpoint.requests) == 3  # two batches, and the second try
+    assert chain.json("adopt", "--with", endpoint.url, cwd=project) == []
+    assert len(endpoint.requests) == 3
+
+
+def test_a_model_that_fails_leaves_chains_own_checks(chain, shop, endpoint):  # noqa: F811
+    endpoint.replies = [(401, "{}")]
+    done = chain.run("adopt", "--with", endpoint.url, cwd=shop)
+    assert "The model has yet to see 3 rules" in done.stdout
+    assert by_rule(chain.json("proposals")).keys() == {PNPM, DIST}
+
+
+def test_the_drafting_model_gets_no_private_rule(chain, shop, endpoint):  # noqa: F811
+    write(shop, "CLAUDE.local.md", "- Never deploy to my own sandbox.\n")
+    chain.run("config", "set", "modelOverrides.draftRule.baseUrl", endpoint.url)
+    endpoint.replies = [{"checks": []}]
+    chain.run("adopt", cwd=shop)
+    sent = json.dumps(endpoint.requests)
+    assert ("keep functions small" in sent, "sandbox" in sent) == (True, False)
+
+
+def test_start_adopts(chain, user_home):
+    root = make_repo(user_home / "new", {"CLAUDE.md": RULES})
+    assert by_rule(chain.json("start", "--yes", cwd=root)["proposals"]).keys() == {PNPM, DIST}
+
+
+@pytest.mark.parametrize("command", ["adopt", "review", "audit"])
+def test_a_changed_line_is_followed_with_its_check(chain, shop, command):
+    old = adopted(chain, shop)
+    new = "Never run `npm install` here; use `pnpm install` or `pnpm add`."
+    write(shop, "CLAUDE.md", RULES.replace(PNPM, new))
+    chain.run(command, cwd=shop, status=None)
+    (proposal,) = chain.json("proposals", cwd=shop)
+    assert (proposal["action"], proposal["summary"], proposal["replaces"]) == ("update", new, old["learning_id"])
+    chain.run("approve", proposal["id"], "--confirm", "--apply", cwd=shop)
+    (learning,) = chain.json("learnings", cwd=shop)
+    assert (learning["summary"], learning["check"], learning["enforce"]) == (new, old["suggested_check"], "pause")
+    assert chain.json("adopt", cwd=shop) == []
+
+
+def test_a_removed_line_is_followed_until_it_comes_back(chain, shop):
+    write(shop, "CLAUDE.md", f"{RULES}- Never run `npm publish`; use `pnpm publish`.\n", commit=True)
+    adopted(chain, shop)
+    whole = (shop / "CLAUDE.md").read_text()
+    for _ in range(2):
+        write(shop, "CLAUDE.md", whole.replace(f"- {PNPM}\n", ""))
+        assert [row["action"] for row in chain.json("review", cwd=shop)] == ["retire"]
+        write(shop, "CLAUDE.md", whole)
+        assert chain.json("review", cwd=shop) == []
+    (shop / "CLAUDE.md").unlink()
+    (proposal,) = chain.json("review", cwd=shop)
+    chain.run("reject", proposal["id"])
+    assert chain.json("review", cwd=shop) == []
+
+
+def test_a_line_that_is_turned_round_loses_its_check(chain, shop):
+    adopted(chain, shop)
+    write(shop, "CLAUDE.md", RULES.replace(PNPM, "Never run `pnpm install`; use `npm install`."))
+    (proposal,) = chain.json("review", cwd=shop)
+    assert (proposal["action"], proposal["check"], proposal["enforce"]) == ("update", None, "remind")
+
+
+def test_moving_wrapping_merging_and_an_older_branch_change_nothing(chain, shop):
+    adopted(chain, shop)
+    wrapped = PNPM.replace("; ", ";\n   ")
+    conflict = f"<<<<<<< ours\n- {SMALL}\n=======\n- {DIST}\n>>>>>>> theirs\n"
+    for text in (f"# First\n\n1. {wrapped}\n\n- {DIST}\n", conflict):
+        write(shop, "CLAUDE.md", text)
+        assert chain.json("review", cwd=shop) == []
+    write(shop, "CLAUDE.md", "")
+    write(shop, "AGENTS.md", RULES)
+    assert chain.json("review", cwd=shop) == []
+    (shop / "AGENTS.md").unlink()
+    git(shop, "checkout", "-f", "-b", "old", "HEAD~1")
+    assert chain.json("review", cwd=shop) == []
+
+
+def test_a_waiting_adoption_goes_with_its_line(chain, shop):
+    chain.run("adopt", cwd=shop)
+    write(shop, "CLAUDE.md", RULES.replace(DIST, SMALL))
+    assert by_rule(chain.json("review", cwd=shop)).keys() == {PNPM}
