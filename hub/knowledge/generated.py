@@ -6,21 +6,25 @@ from hub.home.text import one_line
 from hub.knowledge.outline import outline, with_line_feeds
 
 _TOP_LINES = 12
+_LONGEST_NOTICE = 400
 _MADE = r"(?:(?:auto(?:matically)?|machine)[- ]?)?generated"
 _DO_NOT = r"(?:do[ _-]not|don['\u2019]t|never|must not|should not)"
 _NO_EDIT = rf"{_DO_NOT} (?:be )?(?:(?:hand|manually)[- ])?(?:edit|modify|change)"
 _MADE_ELSEWHERE = rf"(?:{_MADE}|(?:managed|built|compiled|synced) (?:by|from)|overwritten)"
 _THIS_FILE = r"this (?:file|document)"
-# What is a notice wherever it stands. "Do not edit generated files" is a rule.
-_ABOUT_ITSELF = re.compile(
-    rf"{_THIS_FILE} (?:is|was|has been|gets) (?:\w+ )?{_MADE_ELSEWHERE}"
-    rf"|{_NO_EDIT}(?:ed)? {_THIS_FILE}(?! (?:without|unless))"
-    r"|(?:changes|edits)(?: to this file| here| made here)? (?:will|may) be (?:overwritten|lost)"
-    rf"|^\W*(?:(?:warning|note|notice|important|caution)\W+)?(?:code |file )?(?:{_MADE}(?: file)?"
-    r"(?: automatically)?(?: (?:by|from|with|using|via)\b|\W*$|\W+do not edit\W*(?:$|by hand|manually|directly))"
-    rf"|{_NO_EDIT}(?: by hand| manually| directly)?(?:\W*$|\s*[.!:,;(\u2013\u2014-]+\s))",
-    re.IGNORECASE,
+_OPENING = r"^[\W_]*(?:(?:warning|note|notice|important|caution)[\W_]+)?"
+_BY_HAND = r"(?: by hand| manually| directly)"
+_STOP = r"(?:[\W_]*$|\s*[.!:,;(\u2013\u2014-]+\s)"
+# What is a notice also outside a comment. "Do not edit generated files" is a rule, and "## Do not edit" heads a list.
+_NOTICES = (
+    rf"{_THIS_FILE} (?:is|was|has been|gets) (?:\w+ )?{_MADE_ELSEWHERE}",
+    rf"{_NO_EDIT}(?:ed)? {_THIS_FILE}(?! (?:without|unless))",
+    rf"{_OPENING}(?:any |all |manual )*(?:changes|edits)(?: to this file| here)? (?:will|may) be (?:overwritten|lost)",
+    rf"{_OPENING}(?:code |file )?{_MADE}(?: file)?(?: automatically)?(?: (?:by|from|with|using|via)\b|[\W_]*$)",
+    rf"{_OPENING}{_MADE}(?: file)?\W+{_NO_EDIT}{_BY_HAND}?{_STOP}",
+    rf"{_OPENING}(?:{_NO_EDIT}{_BY_HAND}|(?-i:DO NOT (?:EDIT|MODIFY))){_STOP}",
 )
+_ABOUT_ITSELF = re.compile("|".join(_NOTICES), re.IGNORECASE)
 _IN_A_COMMENT = re.compile(rf"\b{_MADE}\b|{_NO_EDIT}|do_not_edit|managed by|source: \.ruler/", re.IGNORECASE)
 _COMMENT_START = re.compile(r"\s*(?:<!--|\[//\]:|\{/\*|/[/*])")
 
@@ -32,7 +36,8 @@ def generated_notice(text: str) -> str | None:
     for _, line in zip(range(_TOP_LINES), re.finditer(r"^.*\S.*", text, re.MULTILINE), strict=False):
         is_comment = in_comment or bool(_COMMENT_START.match(line[0]))
         in_comment = is_comment and "-->" not in line[0] and (in_comment or "<!--" in line[0])
-        is_notice = _ABOUT_ITSELF.search(line[0]) or (is_comment and _IN_A_COMMENT.search(line[0]))
+        start = line[0][:_LONGEST_NOTICE]
+        is_notice = _ABOUT_ITSELF.search(start) or (is_comment and _IN_A_COMMENT.search(start))
         if is_notice and not _is_in_a_block(text, line.start()):
             return one_line(line[0])
     return None

@@ -11,6 +11,8 @@ from hub.knowledge.invisible import visible
 LIST_MARK = r"(?:[-*+]|\d{1,9}[.)])[ \t]+"
 _ITEM_START = re.compile(rf"[ \t]*{LIST_MARK}")
 _OTHER_BLOCK = re.compile(r" {0,3}(?:#{1,6}(?:\s|$)|`{3,}[^`]*$|~{3,}|(?:[-=*_] *){3,}\s*$)")
+_FENCE = re.compile(r"\s*(?:`{3,}[^`]*$|~{3,})")
+_TAG = re.compile(r" {0,3}<(?:!--|/?[A-Za-z][^<>]*>\s*$)")
 _MOST_WRAPPED = 400  # lines
 _SAME_SIGNS = str.maketrans({"_": "*", "“": '"', "”": '"', "‘": "'", "’": "'", "\\": None})
 
@@ -35,7 +37,7 @@ def item_start(text: str, marker: re.Match[str]) -> int:
     may_follow_blank = not text[first : marker.start()].strip()
     for _ in range(_MOST_WRAPPED):
         line = text[start : line_stop(text, start)]
-        if _OTHER_BLOCK.match(line):
+        if _OTHER_BLOCK.match(line) or (start < first and line.startswith("<!--")):
             break
         if _ITEM_START.match(line):
             return start
@@ -50,18 +52,28 @@ def item_start(text: str, marker: re.Match[str]) -> int:
 
 
 def item_end(text: str, start: int, known_end: int) -> int:
-    """Return the end of the item at `start`, with all that is indented under it."""
+    """Return the end of the item at `start`, with the text that is indented under it.
+
+    A heading, a rule, a tag or a fence that never closes may have stood there before the item, and is left out.
+    """
     depth = _indent(text[start : line_stop(text, start)])
     end = line_stop(text, known_end)
+    in_code = False
     position = text.find("\n", end) + 1
     while 0 < position < len(text):
         stop = line_stop(text, position)
         line = text[position:stop]
-        if line.strip():
-            if _indent(line) < depth + 2:
-                break
-            end = stop
         position = text.find("\n", stop) + 1
+        if not line.strip():
+            continue
+        if _indent(line) < depth + 2:
+            break
+        if _FENCE.match(line):
+            in_code = not in_code
+        elif not in_code and (_OTHER_BLOCK.match(line) or _TAG.match(line)):
+            break
+        if not in_code:
+            end = stop
     return end
 
 
@@ -73,7 +85,8 @@ def without_mark(item: str) -> str:
 def essence(words: str) -> str:
     """Return what is the same in every formatter's spelling of these words."""
     plain = html.unescape(visible("".join(words.split())))
-    plain = re.sub(r"<((?:\w+://|[\w.+-]+@)[^<>]*)>", r"\1", plain)
+    plain = re.sub(r"<((?:\w+://|www\.|[\w.+-]+@)[^<>]*)>", r"\1", plain)
+    plain = re.sub(r"^\\?[-+]", "*", plain)  # a rule that itself starts like a list
     plain = re.sub("`+", "`", plain)
     return "".join(plain.translate(_SAME_SIGNS).split())
 

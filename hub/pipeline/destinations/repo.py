@@ -9,6 +9,7 @@ from hub.home.destinations import REPO
 from hub.home.files import read_json
 from hub.home.paths import repo_notes
 from hub.home.projects import Project
+from hub.home.sightings import present_path
 from hub.pipeline.destinations.route import INSTRUCTIONS_OPENING, Route
 from hub.pipeline.proposals.records import scope_of
 from hub.pipeline.proposals.snapshot import Snapshot
@@ -23,7 +24,7 @@ def route(now: Snapshot, proposal: Proposal, project: Project | None) -> Route:
     has_line = not scope_of(proposal)
     if project is None:
         return Route(REPO.name, NOTES, line_in=SHARED_INSTRUCTIONS if has_line else None)
-    checkout = proposal.checkout or now.checkout(project)
+    checkout = present_path(now.home, proposal.checkout, project.id) if proposal.checkout else now.checkout(project)
     line_in = agents_file(project, checkout) if has_line else None
     found = Route(REPO.name, NOTES, project, checkout, line_in)
     if checkout is None:

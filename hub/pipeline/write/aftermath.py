@@ -1,13 +1,9 @@
 """What follows any decision: derived state catches up with it."""
 
-import sqlite3
 from collections.abc import Sequence
-from contextlib import suppress
 
 from sqlmodel import Session, col, select
 
-from hub.delivery.table import publish
-from hub.errors import HubError
 from hub.home.projects import Place
 from hub.pipeline.assess.assessment import store_risk
 from hub.pipeline.assess.relations import neighbours_of
@@ -17,6 +13,7 @@ from hub.pipeline.proposals.records import tell_hooks
 from hub.pipeline.proposals.settled import share_decisions
 from hub.pipeline.proposals.snapshot import snapshot
 from hub.pipeline.write.diffs import starts_with_new_file
+from hub.pipeline.write.journal import bring_into_force
 from hub.pipeline.write.reflections import archive_decided
 from hub.store.database import Store, in_chunks
 from hub.store.tables import Evidence, Proposal
@@ -24,11 +21,7 @@ from hub.store.tables import Evidence, Proposal
 
 def catch_up(store: Store, proposal_ids: Sequence[str], notes: Sequence[str] = (), place: Place | None = None) -> None:
     """Update delivery, risk levels, reflections and the hooks' count. `notes` were written or removed."""
-    if notes:
-        files = [store.home.path(file) for file in dict.fromkeys(notes)]
-        # The decision stands even if the cache cannot be written; the next refresh brings it in.
-        with suppress(HubError, OSError, sqlite3.Error):
-            publish(store.home, files, place=place, approved=True)
+    bring_into_force(store.home, notes, place)
     reflections: set[str] = set()
     with snapshot(store, place) as now, store.writing() as session:
         for ids in in_chunks(proposal_ids):

@@ -13,6 +13,7 @@ from hub.home.ids import new_id
 from hub.home.paths import with_tilde
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place
+from hub.home.sightings import present_path
 from hub.home.text import storable
 from hub.pipeline.destinations import repo
 from hub.pipeline.destinations.digest import digest
@@ -23,6 +24,7 @@ from hub.pipeline.proposals.records import evidence_for, find_proposal
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.write.aftermath import catch_up
 from hub.pipeline.write.journal import not_approved, pipeline_lock, write
+from hub.pipeline.write.moves import checkout_gone, follow_move, has_lost_its_checkout
 from hub.pipeline.write.plan import MAX_CITATIONS, plan_apply
 from hub.store.database import Store
 from hub.store.tables import Proposal, Run
@@ -104,7 +106,7 @@ def has_vanished(store: Store, proposal: Proposal) -> bool:
         return False  # it has left its mark on a note in the home, and cannot simply be done again
     if not proposal.checkout or not proposal.note_file:
         return False
-    return not os.path.exists(store.home.path(proposal.note_file))
+    return not os.path.exists(present_path(store.home, store.home.path(proposal.note_file), proposal.project_id))
 
 
 def _due(session: Session) -> list[str]:
@@ -128,6 +130,7 @@ def _apply_one(now: Snapshot, proposal_id: str, actor: str, notes: list[str]) ->
     store = now.store
     with pipeline_lock(store):
         now.forget_files()
+        follow_move(store, proposal_id)
         with store.reading() as session:
             proposal = session.get_one(Proposal, proposal_id)
             evidence = evidence_for(session, [proposal], MAX_CITATIONS)[proposal.id]
@@ -138,6 +141,8 @@ def _apply_one(now: Snapshot, proposal_id: str, actor: str, notes: list[str]) ->
         where = route(now, proposal)
         if where.blocked:
             raise where.blocked
+        if where.checkout and has_lost_its_checkout(store.home, proposal):
+            raise checkout_gone(proposal, f"Or run `chain reopen {proposal.id}` and approve it again.")
         if digest(proposal, where) != proposal.approved_digest:
             with store.writing() as session:
                 lifecycle.move(session.get_one(Proposal, proposal_id), lifecycle.OUTDATE)
@@ -149,7 +154,8 @@ def _apply_one(now: Snapshot, proposal_id: str, actor: str, notes: list[str]) ->
         write(store, proposal, plan, lifecycle.WRITE, actor)
     notes.extend(plan.notes())
     first_written = next(iter(plan.after))
-    return Outcome(proposal.id, True, proposal.learning_id, with_tilde(first_written))
+    learning_id = proposal.learning_id if plan.note_file else None  # a hand-written rule may stay one
+    return Outcome(proposal.id, True, learning_id, with_tilde(first_written))
 
 
 def _prepare_to_apply_again(now: Snapshot, proposal: Proposal) -> None:

@@ -15,7 +15,7 @@ from hub.store.tables import Proposal
 
 
 def plan_warnings(plan: WritePlan, proposal: Proposal, where: Route) -> list[str]:
-    found = []
+    found = list(plan.warnings)
     if edited := edit_at_stake(plan.now, proposal, where):
         found.append(f"The line that it removes was edited by hand, and now reads: {shorten(one_line(edited), 400)}")
     if where.line_file is None or proposal.action not in NEW_WORDING:

@@ -6,23 +6,29 @@ the files no longer allow that.
 """
 
 import os
-from collections.abc import Iterator
+import sqlite3
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from sqlmodel import Session, select
 
+from hub.delivery.in_force.watching import forget_withdrawn
+from hub.delivery.table import publish
 from hub.errors import HubError, Refused, as_hub_error
 from hub.home import layout
 from hub.home.files import names_in, remove
 from hub.home.in_place import clear_left_overs, rewrite
 from hub.home.paths import Home, with_tilde
+from hub.home.projects import Place
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import RETIRE
 from hub.pipeline.proposals.activity import log
 from hub.pipeline.proposals.snapshot import read_target, snapshot
-from hub.pipeline.write.recovery import check_remaining, steps_back
+from hub.pipeline.write.lines import with_lead
+from hub.pipeline.write.moves import follow_move
+from hub.pipeline.write.recovery import check_remaining, may_take_back, steps_back
 from hub.pipeline.write.steps import RemoveLine, Step, dump_steps, load_steps
-from hub.pipeline.write.targets import check_text
+from hub.pipeline.write.targets import check_text, is_note
 from hub.pipeline.write.write_plan import WritePlan
 from hub.store.database import Store
 from hub.store.tables import Journal, Lead, Proposal
@@ -35,10 +41,10 @@ def pipeline_lock(store: Store) -> Iterator[None]:
     """Hold the lock for changing proposals, so that a decision never races an apply. It is not re-entrant."""
     with layout.PIPELINE_LOCK.lock(store.home):
         with store.reading() as session:
-            interrupted = session.exec(select(Journal)).all()
-        for entry in interrupted:
+            interrupted = session.exec(select(Journal.proposal_id)).all()
+        for proposal_id in interrupted:
             with suppress(HubError):  # recorded as a failure, which is no reason to stop other work
-                _finish(store, entry, interrupted=True)
+                _recover(store, proposal_id)
         yield
 
 
@@ -82,6 +88,23 @@ def not_approved(proposal: Proposal) -> Refused:
     return Refused("not_approved", cause, remedy)
 
 
+def _recover(store: Store, proposal_id: str) -> None:
+    follow_move(store, proposal_id)
+    with store.reading() as session:
+        entry = session.get_one(Journal, proposal_id)
+    _finish(store, entry, interrupted=True)
+    bring_into_force(store.home, [step["file"] for step in entry.steps if is_note(step["file"])])
+
+
+def bring_into_force(home: Home, notes: Sequence[str], place: Place | None = None) -> None:
+    """Have delivery follow these notes, which were just written or removed."""
+    if not notes:
+        return
+    # The decision stands even if the cache cannot be written; the next refresh brings it in.
+    with suppress(HubError, OSError, sqlite3.Error):
+        publish(home, [home.path(file) for file in dict.fromkeys(notes)], place=place, approved=True)
+
+
 def _finish(store: Store, entry: Journal, *, interrupted: bool = False) -> None:
     """Take an entry's steps, and record how that went."""
     steps = load_steps(entry.steps)
@@ -100,6 +123,7 @@ def _finish(store: Store, entry: Journal, *, interrupted: bool = False) -> None:
                 lifecycle.move(proposal, lifecycle.FAIL, failure.cause)
             log(session, "failure", entry.actor, f"{failure.cause} ({proposal.summary})", proposal)
         raise failure from None
+    forget_withdrawn(store.home, [store.home.path(step.file) for step in steps if is_note(step.file)])
     with store.writing() as session:
         proposal = _close(session, entry)
         lifecycle.move(proposal, lifecycle.UNDO if is_undo else lifecycle.WRITE)
@@ -132,20 +156,19 @@ def _activity_kind(proposal: Proposal) -> str:
 
 def _check_or_take_back(store: Store, entry: Journal, steps: list[Step]) -> None:
     """Check the steps that a killed process left as a live run would. If one is refused, take back those it took."""
-    with store.reading() as session:
-        proposal = session.get_one(Proposal, entry.proposal_id)
+    is_undo = entry.outcome == lifecycle.UNDO.target
     for step in steps:
         clear_left_overs(store.home.path(step.file))
-    is_undo = entry.outcome == lifecycle.UNDO.target
-    try:
-        with snapshot(store) as now:
+    with snapshot(store) as now, store.reading() as session:
+        proposal = session.get_one(Proposal, entry.proposal_id)
+        try:
             check_remaining(now, proposal, steps, is_undo=is_undo)
-    except HubError:
-        for step in steps_back(proposal, steps, is_undo=is_undo):
-            with suppress(HubError, OSError), snapshot(store) as now:
-                WritePlan(now, proposal.checkout).add(step)
-                _take_all(store.home, [step])
-        raise
+        except HubError:
+            for step in steps_back(now, proposal, steps, is_undo=is_undo):
+                now.forget_files()
+                if may_take_back(now, proposal, step):
+                    _take_all(store.home, [with_lead(session, step)])
+            raise
 
 
 def _take_all(home: Home, steps: list[Step]) -> None:

@@ -1,5 +1,9 @@
 """Plans for a learning's line in an instruction file."""
 
+from dataclasses import replace
+
+from sqlmodel import Session
+
 from hub.errors import Refused
 from hub.home import layout
 from hub.home.assets import Asset
@@ -63,6 +67,14 @@ def _in_style_of(item: str, line: str) -> str:
     """Give Chain's line the indent and the list mark of another, so that their list stays one list."""
     start = item.removesuffix(without_mark(item))
     return start + without_mark(line) if start else line
+
+
+def with_lead(session: Session, step: steps.Step) -> steps.Step:
+    """Have a step that removes a line also remove the heading, or the file, that was made for Chain's lines."""
+    lead = session.get(Lead, step.file)
+    if lead and isinstance(step, steps.RemoveLine):
+        return replace(step, lead=lead.text, opening=lead.opening)
+    return step
 
 
 def rule_changed(proposal: Proposal, cause: str) -> Refused:

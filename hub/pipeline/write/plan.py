@@ -22,7 +22,8 @@ from hub.pipeline.proposals.actions import ADD, NEW_WORDING, REINFORCE, UPDATE
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.pipeline.write import steps
 from hub.pipeline.write.attributes import plan_attributes
-from hub.pipeline.write.hand_written import plan_hand_written_replacement
+from hub.pipeline.write.exports import plan_exports
+from hub.pipeline.write.hand_written import plan_hand_written_replacement, stays_hand_written
 from hub.pipeline.write.lines import plan_line, plan_swap, rule_changed
 from hub.pipeline.write.places import Surroundings
 from hub.pipeline.write.steps import Step
@@ -51,8 +52,9 @@ def plan_apply(now: Snapshot, proposal: Proposal, where: Route, evidence: Sequen
             _plan_reinforce(plan, plan.note_file, where, evidence)
         else:
             _plan_end_of(plan, plan.note_file, subject, proposal, where)
-    if proposal.action in NEW_WORDING:
+    if proposal.action in NEW_WORDING and not stays_hand_written(proposal):
         _plan_note(plan, learning_for(proposal, where, evidence, subject), where)
+    plan_exports(plan)
     return plan
 
 
@@ -170,7 +172,8 @@ def _plan_reinforce(plan: WritePlan, file: str, where: Route, evidence: Sequence
 
 def _plan_field(plan: WritePlan, file: str, key: str, value: str) -> None:
     before = read_field(plan.text(file) or "", key)
-    plan.add(steps.SetField(file, key, field_text(key, value), before), steps.SetField(file, key, before))
+    step = steps.SetField(file, key, field_text(key, value), before)
+    plan.add(step, step.opposite())
 
 
 def _same_file(now: Snapshot, one: str | None, other: str) -> bool:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from hub.clients.registry import SHARED_INSTRUCTIONS
 from hub.errors import HubError, Refused
 from hub.home import layout
 from hub.home.destinations import DESTINATIONS, HUB, REPO, Destination
@@ -21,6 +22,7 @@ from hub.pipeline.destinations.route import INSTRUCTIONS_OPENING
 from hub.pipeline.destinations.routing import line_file_of
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.write import steps
+from hub.pipeline.write.exports import plan_exports
 from hub.pipeline.write.journal import pipeline_lock, write_from_notes
 from hub.pipeline.write.write_plan import WritePlan
 from hub.store.database import Store
@@ -55,6 +57,8 @@ def rebuild(store: Store, files: Sequence[str] = (), *, dry_run: bool = False, p
                 _plan_file(plan, target, result, is_named=bool(files))
             except HubError as error:
                 result.failures.append(str(error))
+        plan_exports(plan)
+        result.kept += plan.warnings
         if not dry_run:
             write_from_notes(store.home, plan)
         result.changed = [plan.label(file) for file, text in plan.after.items() if text != now.text(file)]
@@ -121,12 +125,22 @@ def _plan_file(plan: WritePlan, target: _Target, result: Rebuilt, *, is_named: b
     text = _with_missing(text, target)
     if text == before:
         return
+    if before is None and not _may_be_made(target):
+        result.kept.append(f"{label} is gone, and notes have their lines in it. Restore it, or mend their `line_in`.")
+        return
     if target.destination.needs_confirmation and not is_named:
         result.kept.append(f"Every project reads {label}, so it is rebuilt only by name: `chain rebuild {label}`.")
         return
     plan.add(steps.Put(target.file, text, before))
     if in_conflict:
         result.resolved.append(label)
+
+
+def _may_be_made(target: _Target) -> bool:
+    """An asset is more than its lines, and a new AGENTS.md would hide a CLAUDE.md."""
+    folder, name = os.path.split(target.file)
+    hides_another = name == SHARED_INSTRUCTIONS and repo.stand_in(folder)
+    return target.destination is not HUB and not hides_another
 
 
 def _without_conflict(plan: WritePlan, target: _Target, text: str) -> str:
@@ -176,9 +190,9 @@ def _why_kept(item: bullets.Item, target: _Target, label: str) -> str:
 
 
 def _with_missing(text: str | None, target: _Target) -> str | None:
-    opening = "" if target.destination is HUB else INSTRUCTIONS_OPENING
+    heading = target.destination.heading
     for learning in sorted(target.learnings.values(), key=lambda each: (each.created or "", each.id)):
         line = bullets.bullet_for(learning.summary, learning.id)
         if learning.status == "active" and not bullets.find_text(text or "", bullets.without_marker(line)):
-            text = steps.AddLine(target.file, line, learning.id, target.destination.heading, opening).take(text)
+            text = steps.AddLine(target.file, line, learning.id, heading, INSTRUCTIONS_OPENING).take(text)
     return text

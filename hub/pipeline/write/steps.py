@@ -121,17 +121,20 @@ class RemoveLine(Step):
     opening: str | None = None
 
     def take(self, text: str | None) -> str | None:
-        found = _find(text or "", self.learning_id, self.line)
+        found = self.found_in(text or "")
         if text is None or found is None:
             return text
         rest = bullets.remove_line(text, found, self.lead)
         return None if rest == self.opening else rest
 
     def loses(self, text: str) -> str | None:
-        return _edit_of(_find(text, self.learning_id, self.line), self.line)
+        return _edit_of(self.found_in(text), self.line)
 
     def opposite(self) -> Step:
         return AddLine(self.file, self.line, self.learning_id, REPO.heading)
+
+    def found_in(self, text: str) -> bullets.Line | None:
+        return _find(text, self.learning_id, self.line)
 
 
 @dataclass(frozen=True)
@@ -143,18 +146,18 @@ class SwapLine(Step):
     heading: str
 
     def take(self, text: str | None) -> str | None:
-        found = self._old(text or "")
+        found = self.found_in(text or "")
         if text and found:
             return bullets.replace_line(text, found, bullets.in_line_ends_of(text, self.new))
         return AddLine(self.file, self.new, self.new_id, self.heading).take(text)
 
     def loses(self, text: str) -> str | None:
-        return _edit_of(self._old(text), self.line)
+        return _edit_of(self.found_in(text), self.line)
 
     def opposite(self) -> Step:
         return SwapLine(self.file, self.new, self.new_id, self.line, self.learning_id, self.heading)
 
-    def _old(self, text: str) -> bullets.Line | None:
+    def found_in(self, text: str) -> bullets.Line | None:
         found = _find(text, self.learning_id, self.line)
         if found is None or self.new_id:
             return found

@@ -21,12 +21,15 @@ from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.write import steps
 from hub.pipeline.write.aftermath import catch_up
 from hub.pipeline.write.attributes import needs_attributes
+from hub.pipeline.write.exports import plan_exports
 from hub.pipeline.write.journal import pipeline_lock, write
+from hub.pipeline.write.lines import with_lead
+from hub.pipeline.write.moves import checkout_gone, follow_move, has_lost_its_checkout
 from hub.pipeline.write.steps import Step
 from hub.pipeline.write.targets import edited_by_hand, is_note
 from hub.pipeline.write.write_plan import WritePlan
 from hub.store.database import Store
-from hub.store.tables import Lead, Proposal, Run
+from hub.store.tables import Proposal, Run
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,10 @@ def undo(store: Store, typed_id: str, *, actor: str, force: bool = False, place:
     """
     with pipeline_lock(store), snapshot(store, place) as now:
         with store.reading() as session:
-            proposal = _find_applied(session, typed_id)
+            proposal_id = _find_applied(session, typed_id).id
+        follow_move(store, proposal_id)
+        with store.reading() as session:
+            proposal = session.get_one(Proposal, proposal_id)
             plan = _plan_undo(now, session, proposal, force)
         write(store, proposal, plan, lifecycle.UNDO, actor)
         if proposal.action in NEW_WORDING:
@@ -101,9 +107,8 @@ def _last_applied_to(session: Session, typed: str) -> Proposal:
 
 
 def _require_undoable(now: Snapshot, proposal: Proposal) -> None:
-    if proposal.checkout and not os.path.isdir(proposal.checkout):
-        cause = f"The checkout {proposal.checkout}, where {proposal.id} was applied, is gone."
-        raise Refused("checkout_gone", cause, f"If its note was committed, run `chain retire {proposal.learning_id}`.")
+    if has_lost_its_checkout(now.home, proposal):
+        raise checkout_gone(proposal, f"If its note was committed, run `chain retire {proposal.learning_id}`.")
     if _is_on_another_branch(proposal):
         cause = f"The note of {proposal.id} is committed on another branch, so there is nothing to undo here."
         raise Refused("other_branch", cause, f"Switch to that branch in {proposal.checkout}, and undo it there.")
@@ -117,12 +122,9 @@ def _plan_undo(now: Snapshot, session: Session, proposal: Proposal, force: bool)
     _require_undoable(now, proposal)
     plan = WritePlan(now, proposal.checkout, proposal.note_file)
     for step in steps.load_steps(proposal.undo_steps):
-        step = _fitted(plan, step, force)
-        lead = session.get(Lead, step.file)
-        if lead and isinstance(step, steps.RemoveLine):
-            step = replace(step, lead=lead.text, opening=lead.opening)
-        plan.add(step)
+        plan.add(with_lead(session, _fitted(plan, step, force)))
         _tidy_after(plan, step.file)
+    plan_exports(plan, force=force)
     return plan
 
 
@@ -151,7 +153,7 @@ def _fitted(plan: WritePlan, step: Step, force: bool) -> Step:
 def _fitted_line(step: steps.RemoveLine | steps.SwapLine, text: str, label: str, force: bool) -> Step:
     if step.learning_id is None:
         return step
-    if found := bullets.find_line(text, step.learning_id):
+    if found := step.found_in(text):
         return replace(step, line=found.text) if force and step.loses(text) else step
     bare = bullets.find_text(text, bullets.without_marker(step.line))
     if bare is None:

@@ -21,6 +21,7 @@ class WritePlan:
     undo: list[Step] = field(default_factory=list)  # last first
     after: dict[str, str | None] = field(default_factory=dict)  # each file's text once the steps are taken
     lead: Lead | None = None
+    warnings: list[str] = field(default_factory=list)  # what it had to leave as it is
 
     def text(self, file: str) -> str | None:
         return self.after[file] if file in self.after else self.now.text(file)
