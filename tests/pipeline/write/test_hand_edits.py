@@ -277,8 +277,11 @@ def test_the_card_warns_of_a_generated_file_and_offers_another_place(chain, repo
     assert (moved["destination"], moved["warnings"], moved["risk_level"]) == ("memory", [], "low")
 
 
-def test_no_agents_file_is_made_to_hide_a_claude_file(chain, repo):
-    (repo / "AGENTS.md").rename(repo / "CLAUDE.md")
+@pytest.mark.parametrize("name", ["CLAUDE.md", "TEAM.md"])
+def test_no_agents_file_is_made_to_hide_the_one_that_clients_read_in_its_place(chain, repo, name):
+    (repo / ".codex").mkdir()
+    (repo / ".codex/config.toml").write_text('project_doc_fallback_filenames = ["TEAM.md"]')
+    (repo / "AGENTS.md").rename(repo / name)
     chain.learn("Version every route", cwd=repo)
     assert not (repo / "AGENTS.md").exists()
-    assert "Be brief.\n\n## Agent Learnings\n\n- Version every route" in (repo / "CLAUDE.md").read_text()
+    assert "Be brief.\n\n## Agent Learnings\n\n- Version every route" in (repo / name).read_text()
