@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.secret_forms import cases
 from hub.inbox.lines import read_lines
-from hub.inbox.redact import MASK, redact
+from hub.inbox.redact import MASK, redact, trigger_words
 from tests.support.chain import snapshot
 from tests.support.loop import line
 
@@ -78,6 +79,39 @@ def test_ordinary_text_stays(text):
     assert redact(text) == text
 
 
+def test_every_fitted_form_is_masked_once_and_for_all_also_in_a_queued_line():
+    for case in cases("forms", 2):
+        masked = redact(case.text)
+        assert case.held_out or not case.leaks_in(masked), masked
+        assert redact(masked) == masked
+        (queued,) = read_lines(json.dumps(line(case.text)).encode(), "").captures
+        assert queued["summary"] == masked.strip()
+
+
+def test_no_fitted_look_alike_is_changed():
+    assert [case.text for case in cases("ordinary", 2) if not case.held_out and redact(case.text) != case.text] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("curl --user=admin:{} -s localhost", "curl --user=admin:[REDACTED] -s localhost"),
+        ("Cookie: lang=en; sid={}; a=b", "Cookie: lang=en; sid=[REDACTED]; a=b"),
+        ("Server=db;Password={};Port=1", "Server=db;Password=[REDACTED];Port=1"),
+        ("İ- name: DB_PASSWORD\r\n  value: {}\r\n", "İ- name: DB_PASSWORD\r\n  value: [REDACTED]\r\n"),
+        ("<apiKey>{}</apiKey>", "<apiKey>[REDACTED]</apiKey>"),
+        ("TOKEN=" + "{0}" * 100 + " make", "TOKEN=[REDACTED] make"),
+    ],
+)
+def test_the_secret_goes_whole_and_its_surroundings_stay(text, masked):
+    assert redact(text.format("q1W2e3r4T5")) == masked
+
+
+@pytest.mark.parametrize("text", ["Never log the token or the password", "See https://example.com, or run curl -sf"])
+def test_a_lesson_that_only_speaks_of_secrets_needs_no_pattern(text):
+    assert trigger_words(text) == []
+
+
 def test_no_file_in_the_home_ever_holds_a_secret(chain, project):
     secret = "ghp_" + BODY
     chain.capture(f"Log in with {secret}", "--details", secret, "--tag", secret, "--evidence", secret, cwd=project)
@@ -97,9 +131,16 @@ def test_no_file_in_the_home_ever_holds_a_secret(chain, project):
 
 
 PIECES = ["password", "token", "key", "=", ":", " ", '"', "'", "://", "@", "x9", "is", "--", "\n", MASK, BODY, "sk-"]
+PIECES += ["curl -u ", "mysql -p", "<password>", "</", "Cookie: ", "Bearer ", "ENV ", "value: ", "Otter12!", "(", "|"]
+TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=14).map("".join)
 
 
-@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=14).map("".join))
+@given(TEXTS)
+def test_masking_again_changes_nothing(text):
+    assert redact(redact(text)) == redact(text)
+
+
+@given(TEXTS)
 def test_a_line_copied_on_the_quick_path_has_nothing_to_redact(text):
     lines = read_lines(json.dumps(line(f"a {text} b"), ensure_ascii=False).encode(), "")
     assert [row["summary"] for row in lines.captures] == [redact(f"a {text} b".replace("\0", "\ufffd"))]
