@@ -1,6 +1,9 @@
 """What `chain doctor` says about the database, and how a damaged one is set aside."""
 
 import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
 
 from sqlalchemy import text
 
@@ -8,11 +11,12 @@ from hub.errors import HubError, Unavailable
 from hub.home import layout
 from hub.home.clock import iso
 from hub.home.diagnosis import Diagnosis
-from hub.home.paths import Home
+from hub.home.paths import Home, with_tilde
 from hub.home.text import counted, one_line
 from hub.pipeline.intake.generate import unprocessed_reflections
 from hub.pipeline.write.journal import finish_interrupted
 from hub.store.database import Store, open_store
+from hub.team.tokens import LOST_CAUSE, LOST_REMEDY, has_lost_tokens
 
 _SIGNS_OF_DAMAGE = ("damaged", "malformed", "not a database", "no such")
 _DAMAGE_REMEDY = (
@@ -22,23 +26,53 @@ _DAMAGE_REMEDY = (
 
 
 def database_diagnoses(home: Home) -> list[Diagnosis]:
+    return [_hub_diagnosis(home), *_access_diagnoses(home), *_state_diagnoses(home)]
+
+
+def _hub_diagnosis(home: Home) -> Diagnosis:
     try:
         with open_store(home) as store:
             _refuse_damage(store)
             finish_interrupted(store)
             waiting = unprocessed_reflections(store)
     except HubError as error:
-        return [Diagnosis("database", "error", error.cause, _remedy(error))]
+        return Diagnosis("database", "error", error.cause, _remedy(error))
     if waiting:
         detail = f"{counted(len(waiting), 'reflection')} in the archive not yet turned into proposals."
-        return [Diagnosis("database", "warning", detail, "Run `chain reflect --improve`.")]
-    return [Diagnosis("database", "ok", "PostgreSQL" if store.is_team else "SQLite")]
+        return Diagnosis("database", "warning", detail, "Run `chain reflect --improve`.")
+    return Diagnosis("database", "ok", "PostgreSQL" if store.is_team else "SQLite")
+
+
+def _access_diagnoses(home: Home) -> list[Diagnosis]:
+    with suppress(HubError), open_store(home) as store:  # a failing database has its own line
+        if has_lost_tokens(store):
+            return [Diagnosis("tokens", "error", LOST_CAUSE, LOST_REMEDY)]
+    return []
+
+
+def _state_diagnoses(home: Home) -> Iterator[Diagnosis]:
+    """Report each damaged database that holds only counts and reminders."""
+    for entry in layout.ENTRIES:
+        path = entry.path(home)
+        if entry.loss == layout.MEMORY and path.endswith(".db") and os.path.isfile(path) and _is_damaged(path):
+            remedy = f"Delete it. That costs {entry.loss}."
+            yield Diagnosis("state", "warning", f"{with_tilde(path)} is damaged.", remedy)
+
+
+def _is_damaged(path: str) -> bool:
+    try:
+        with closing(sqlite3.connect(path)) as database:
+            (verdict,) = database.execute("PRAGMA quick_check(1)").fetchone()
+    except sqlite3.OperationalError:
+        return False  # busy
+    except sqlite3.DatabaseError:
+        return True
+    return bool(verdict != "ok")
 
 
 def set_aside_if_damaged(home: Home) -> str | None:
     """Rename a damaged database, so that a new one is made. Return its new name."""
-    (diagnosis,) = database_diagnoses(home)
-    if diagnosis.remedy != _DAMAGE_REMEDY:
+    if _hub_diagnosis(home).remedy != _DAMAGE_REMEDY:
         return None
     moment = iso()[:19].replace(":", "")
     aside = layout.DAMAGED_DATABASE.path(home, moment)

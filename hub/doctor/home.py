@@ -12,12 +12,13 @@ from hub.home.diagnosis import Diagnosis
 from hub.home.files import names_in, read_json
 from hub.home.paths import Home, repo_notes, user_config_file, with_tilde
 from hub.home.projects import Project, linked_checkout, list_projects, read_project
-from hub.home.settings import load_settings
+from hub.home.settings import load_settings, misspelt_keys
 from hub.home.text import counted
 from hub.inbox.batches import read_inbox
 from hub.pipeline.destinations.readers import unread_warnings
 from hub.pipeline.destinations.repo import agents_file
 from hub.pipeline.intake.teamwork import serves_a_team
+from hub.team.restore import half_restored, is_half_restored
 
 _LITTLE_SPACE = 50 * 1024 * 1024
 
@@ -27,7 +28,9 @@ def home_diagnoses(home: Home) -> Iterator[Diagnosis]:
         read_json(user_config_file(), {})
     except HubError as error:
         yield Diagnosis("config.json", "warning", f"{error.cause} It is ignored.", error.remedy)
-    if not os.path.exists(home.settings):
+    if is_half_restored(home):
+        yield Diagnosis.of_error("home", half_restored(home))
+    elif not os.path.exists(home.settings):
         yield Diagnosis("home", "warning", f"{with_tilde(home.root)} is not set up.", "Run `chain init`.")
     if os.path.isdir(home.root):
         yield _disk_diagnosis(home)
@@ -39,6 +42,9 @@ def json_diagnoses(home: Home) -> Iterator[Diagnosis]:
     """Report the settings and each project whose file is broken."""
     try:
         load_settings(home)
+        for key, meant in misspelt_keys(home).items():
+            detail = f"There is no setting {key!r}, so it does nothing."
+            yield Diagnosis(layout.SETTINGS.relative(), "warning", detail, f"Did you mean {meant}?")
     except HubError as error:
         yield Diagnosis.of_error(layout.SETTINGS.relative(), error)
     for project_id in names_in(home.workspaces):

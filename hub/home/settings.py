@@ -7,6 +7,7 @@ from hub.home import layout
 from hub.home.files import read_json, write_json
 from hub.home.light import json, re
 from hub.home.paths import Home, bundled
+from hub.home.text import name_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class Settings:
 
 
 def load_settings(home: Home) -> Settings:
-    settings = Settings(_merged(_defaults(), read_json(home.settings, {})))
+    settings = Settings(_merged(_defaults(), _own_values(home)))
     for key in KINDS:
         try:
             if settings[key] is not None:
@@ -89,7 +90,7 @@ def change_settings(home: Home, changes: dict[str, Any]) -> Settings:
     """Set dotted keys, from typed values or their text; None resets one. All else in the file is kept."""
     checked = {key: _checked(known_key(key), value) for key, value in changes.items()}
     with layout.SETTINGS_LOCK.lock(home):
-        values = read_json(home.settings, {})
+        values = _own_values(home)
         for key, value in checked.items():
             _put(values, key, value)
         write_json(home.settings, values)
@@ -104,6 +105,55 @@ def known_key(key: str) -> str:
     near = difflib.get_close_matches(key, KINDS, n=1, cutoff=0.4)
     remedy = f"Did you mean {near[0]}?" if near else "`chain config get` lists them."
     raise Invalid("unknown_setting", f"There is no setting {key!r}.", remedy)
+
+
+def misspelt_keys(home: Home) -> dict[str, str]:
+    """Return the keys in the file that do nothing and look like a setting, each with that setting."""
+    import difflib
+
+    by_spelling = {name_key(key): key for key in KINDS}
+    last_parts = [key.rpartition(".")[2] for key in KINDS]
+    for key, last in zip(KINDS, last_parts, strict=True):
+        if last_parts.count(last) == 1:
+            by_spelling[name_key(last)] = key  # typed outside its group
+    meant = {}
+    for key in _leaves(_own_values(home)):
+        near = difflib.get_close_matches(name_key(key), by_spelling, n=1, cutoff=0.88)
+        if near and key not in KINDS:
+            meant[key] = by_spelling[near[0]]
+    return meant
+
+
+def _leaves(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Return the values by dotted key. No setting lies deeper than three levels."""
+    leaves = {}
+    for name, value in values.items():
+        if isinstance(value, dict) and prefix.count(".") < 2:
+            leaves.update(_leaves(value, f"{prefix}{name}."))
+        elif value is not None:
+            leaves[prefix + name] = value
+    return leaves
+
+
+def _own_values(home: Home) -> dict[str, Any]:
+    """Read the file. A key typed with dots, as the manual spells it, counts before the nested one that Chain wrote."""
+    values: dict[str, Any] = read_json(home.settings, {})
+    for key, value in _take_dotted(values).items():
+        _put(values, key, value)
+    return values
+
+
+def _take_dotted(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Remove the settings whose names have a dot in them, and return them by their whole keys."""
+    taken = {}
+    for name, value in list(values.items()):
+        key = prefix + name
+        is_group = isinstance(value, dict) and any(known.startswith(f"{key}.") for known in KINDS)
+        if "." in name and (is_group or key in KINDS):
+            taken.update(_leaves({name: values.pop(name)}, prefix))
+        elif is_group:
+            taken.update(_take_dotted(value, f"{key}."))
+    return taken
 
 
 def _defaults() -> dict[str, Any]:

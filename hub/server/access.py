@@ -7,7 +7,8 @@ from hub.home.paths import Home
 from hub.server.auth import NOBODY, check_host, identify, public_origin
 from hub.server.guard import Connection, check_input, check_origin, is_loopback
 from hub.store.database import open_store
-from hub.team.tokens import has_tokens
+from hub.team.restore import half_restored, is_half_restored
+from hub.team.tokens import asks_for_tokens
 
 
 async def admit(connection: Connection, handler: BaseRouteHandler) -> None:
@@ -25,8 +26,10 @@ async def admit(connection: Connection, handler: BaseRouteHandler) -> None:
 
 
 def needs_tokens(home: Home) -> bool:
+    if is_half_restored(home):  # its tokens may be in the half that is missing
+        raise half_restored(home)
     with open_store(home) as store:
-        return has_tokens(store)
+        return asks_for_tokens(store)
 
 
 def check_address(host: str, *, with_tokens: bool) -> None:

@@ -71,6 +71,8 @@ async def identify(connection: Connection) -> Caller:
         return caller
     if await is_open(connection):
         return Caller(local_actor(), "admin")
+    if await sync_to_thread(tokens.has_lost_tokens, connection.app.state.store):
+        raise TokenNeeded(connection, "invalid_token" if has_token else "token_needed", tokens.LOST_CAUSE)
     if has_token:
         raise TokenNeeded(connection, "invalid_token", "This token is unknown, or was revoked.")
     raise TokenNeeded(connection, "token_needed", "This hub needs a token.")
@@ -102,7 +104,7 @@ async def is_open(connection: Connection) -> bool:
     forwarded = "x-forwarded-for" in connection.headers or "forwarded" in connection.headers
     if forwarded or not is_loopback(arrived_at) or public_address(store.home):
         return False
-    return not await sync_to_thread(tokens.has_tokens, store)
+    return not await sync_to_thread(tokens.asks_for_tokens, store)
 
 
 async def check_host(connection: Connection) -> None:
@@ -120,7 +122,7 @@ async def check_host(connection: Connection) -> None:
         raise Forbidden("foreign_host", "This hub does not answer to that host name.", "Use its team.publicUrl.")
     arrived_at = _arrived_at(connection)
     listens_widely = _is_address(arrived_at) and not is_loopback(arrived_at)
-    if not name or not (listens_widely or await sync_to_thread(tokens.has_tokens, store)):
+    if not name or not (listens_widely or await sync_to_thread(tokens.asks_for_tokens, store)):
         raise Forbidden("foreign_host", "This hub does not answer to that host name.", "Use 127.0.0.1 or localhost.")
 
 

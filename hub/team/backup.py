@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 from hub import __version__
 from hub.errors import Invalid, Refused
@@ -34,6 +35,7 @@ class Saved:
     file: str
     files: int
     bytes: int
+    left_out: list[str]  # unreadable files whose loss costs only counts and reminders
 
 
 def back_up(home: Home, file: str, progress: Progress = silently) -> Saved:
@@ -44,14 +46,14 @@ def back_up(home: Home, file: str, progress: Progress = silently) -> Saved:
     try:
         with open(descriptor, "wb") as out:
             with open_store(home) as store, pipeline_lock(store), layout.BATCH_LOCK.lock(home):
-                count = _write(home, out, progress)
+                count, left_out = _write(home, out, progress)
             out.flush()
             os.fsync(descriptor)
         os.rename(partial, file)
     finally:
         remove(partial)
     sync_folder(os.path.dirname(file))
-    return Saved(file, count, os.path.getsize(file))
+    return Saved(file, count, os.path.getsize(file), left_out)
 
 
 def refuse_postgres(home: Home) -> None:
@@ -77,9 +79,11 @@ def _new_file(home: Home, file: str) -> str:
     return file
 
 
-def _write(home: Home, out: io.BufferedWriter, progress: Progress) -> int:
+def _write(home: Home, out: io.BufferedWriter, progress: Progress) -> tuple[int, list[str]]:
+    """Write the archive. Return how many files it has, and those that had to be left out."""
     paths = list(_contents(home))
     count = 0
+    left_out = []
     with tarfile.open(fileobj=out, mode="w:gz", compresslevel=3) as archive:
         label = json.dumps({"format": FORMAT, "schema": known_revisions()[-1], "version": __version__, "at": iso()})
         info = tarfile.TarInfo(LABEL)
@@ -92,7 +96,17 @@ def _write(home: Home, out: io.BufferedWriter, progress: Progress) -> int:
                     count += 1
             except FileNotFoundError:
                 continue  # a hook's passing file
-    return count
+            except (Refused, PermissionError):
+                if not _is_disposable(home, path):
+                    raise
+                left_out.append(home.relative(path))
+    return count, left_out
+
+
+def _is_disposable(home: Home, path: str) -> bool:
+    patterns = [entry.pattern for entry in layout.ENTRIES if entry.loss == layout.MEMORY]
+    name = home.relative(path)
+    return any(fnmatchcase(name, pattern) or name.startswith(f"{pattern}/") for pattern in patterns)
 
 
 def _add(home: Home, archive: tarfile.TarFile, path: str) -> bool:

@@ -1,4 +1,7 @@
-"""Brings a backup back. All of it is unpacked and checked before the home is touched, and nothing is deleted."""
+"""Brings a backup back. All of it is unpacked and checked before the home is touched, and nothing is deleted.
+
+A plan is then written beside what was unpacked. From there on the restore can be finished, however it was stopped.
+"""
 
 import gzip
 import json
@@ -8,18 +11,21 @@ import sqlite3
 import tarfile
 import tempfile
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from typing import Any
 
 from hub.errors import Invalid, NotFound, Refused
 from hub.home import layout
 from hub.home.clock import iso
-from hub.home.files import names_in
+from hub.home.files import Lock, names_in, read_disposable, remove, replace_atomically, sync_folder, write_json
 from hub.home.paths import Home, is_within
 from hub.home.progress import Progress, silently
 from hub.store.migrate import known_revisions
 from hub.team.backup import FORMAT, LABEL, SCRATCH_PREFIXES, refuse_postgres
+from hub.team.tokens import keep_closed
 
+_PLAN = "plan.json"
 _DAMAGE = (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile, ValueError, sqlite3.DatabaseError)
 
 
@@ -36,26 +42,91 @@ def restore(home: Home, file: str, *, replace: bool = False, progress: Progress 
     file = os.path.expanduser(file)
     if not os.path.isfile(file):
         raise NotFound("unknown_backup", f"There is no file {file}.", "Give one that `chain backup` made.")
+    if finished := finish_restores(home).get(_identity(file)):
+        return finished
     if _entries(home) and not replace:
         remedy = "Add --replace, which keeps what is there now in a folder inside it; or give another --chain-home."
         raise Refused("home_not_empty", f"{home.root} is not empty, so nothing was restored.", remedy)
     os.makedirs(home.root, exist_ok=True)
     # Inside the home, which may be a volume of its own: a rename does not cross from another.
-    with tempfile.TemporaryDirectory(prefix=layout.RESTORING.relative(), dir=home.root) as unpacked:
+    scratch = tempfile.mkdtemp(prefix=layout.RESTORING.relative(), dir=home.root)
+    with _in_use(scratch):
         try:
-            made_at, count = _unpack(file, unpacked, progress)
-            _verify_database(Home(unpacked))
-        except _DAMAGE as error:
-            cause = f"{file} is damaged, or is no backup of Chain: {error}."
-            raise Invalid("broken_backup", cause, "The home is as it was. Try another backup.") from None
-        replaced = _set_aside(home) if _entries(home) else None
-        for name in os.listdir(unpacked):
-            if os.path.lexists(home.path(name)):  # a running hub or a capture has made it since
-                aside = tempfile.mkdtemp(dir=replaced or _aside_folder(home))
-                os.rename(home.path(name), os.path.join(aside, name))
-            os.rename(os.path.join(unpacked, name), home.path(name))
+            plan = _prepare(home, file, scratch, progress)
+        except BaseException:
+            shutil.rmtree(scratch)
+            raise
+        return _switch(home, scratch, plan)
+
+
+def finish_restores(home: Home) -> dict[str, Restored]:
+    """Finish each restore that was stopped midway, and drop those that had not begun. The key is the backup's."""
+    finished = {}
+    for name in layout.RESTORING.names(home):
+        scratch = layout.RESTORING.path(home, name)
+        with suppress(BlockingIOError), _in_use(scratch):
+            if plan := read_disposable(os.path.join(scratch, _PLAN)):
+                finished[plan["backup"]] = _switch(home, scratch, plan)
+            else:
+                shutil.rmtree(scratch)
+    return finished
+
+
+def is_half_restored(home: Home) -> bool:
+    folders = [layout.RESTORING.path(home, name) for name in layout.RESTORING.names(home)]
+    return any(os.path.exists(os.path.join(folder, _PLAN)) for folder in folders)
+
+
+def half_restored(home: Home) -> Refused:
+    cause = f"A restore into {home.root} was stopped midway, so a part of the home is missing."
+    return Refused("half_restored", cause, "Run the same `chain restore` again, or `chain doctor --fix`, to finish it.")
+
+
+def _in_use(scratch: str) -> Lock:
+    return Lock(os.path.join(scratch, "lock"), wait=False)
+
+
+def _identity(file: str) -> str:
+    status = os.stat(file)
+    return f"{os.path.realpath(file)} {status.st_size} {status.st_mtime_ns}"
+
+
+def _prepare(home: Home, file: str, scratch: str, progress: Progress) -> dict[str, Any]:
+    """Unpack and check the backup, then write and return the plan."""
+    unpacked = os.path.join(scratch, "home")
+    os.mkdir(unpacked)
+    try:
+        made_at, count = _unpack(file, unpacked, progress)
+        _verify_database(Home(unpacked))
+    except _DAMAGE as error:
+        cause = f"{file} is damaged, or is no backup of Chain: {error}."
+        raise Invalid("broken_backup", cause, "The home is as it was. Try another backup.") from None
+    keep_closed(home, Home(unpacked))
     os.sync()  # one flush for all, since one for each file would take minutes
-    return Restored(home.root, made_at, count, replaced)
+    aside = layout.REPLACED.relative(f"{iso()[:10]}-{os.urandom(4).hex()}")
+    plan = {"backup": _identity(file), "at": made_at, "files": count, "names": names_in(unpacked), "aside": aside}
+    write_json(os.path.join(scratch, _PLAN), plan)
+    return plan
+
+
+def _switch(home: Home, scratch: str, plan: dict[str, Any]) -> Restored:
+    """Move the home's content aside and the backup's in. Taken again, it does only what is left."""
+    unpacked = os.path.join(scratch, "home")
+    aside = home.path(plan["aside"])
+    waiting = names_in(unpacked)
+    if waiting == plan["names"] and _entries(home):
+        with layout.PIPELINE_LOCK.lock(home), layout.BATCH_LOCK.lock(home), layout.INBOX_LOCK.lock(home):
+            for name in _entries(home):
+                _set_aside(home, name, aside)
+    for name in waiting:
+        if os.path.lexists(home.path(name)):  # a running hub or a capture has made it since
+            _set_aside(home, name, aside)
+        os.rename(os.path.join(unpacked, name), home.path(name))
+    sync_folder(home.root)
+    remove(os.path.join(scratch, _PLAN))
+    shutil.rmtree(scratch)
+    replaced = os.path.join(aside, "home")
+    return Restored(home.root, plan["at"], plan["files"], replaced if os.path.isdir(replaced) else None)
 
 
 def _unpack(file: str, folder: str, progress: Progress) -> tuple[str, int]:
@@ -124,21 +195,15 @@ def _verify_database(home: Home) -> None:
         raise ValueError(verdict)
 
 
-def _set_aside(home: Home) -> str:
-    aside = _aside_folder(home)
-    with layout.PIPELINE_LOCK.lock(home), layout.BATCH_LOCK.lock(home), layout.INBOX_LOCK.lock(home):
-        for name in _entries(home):
-            os.rename(home.path(name), os.path.join(aside, name))
-    return aside
-
-
-def _aside_folder(home: Home) -> str:
-    outer = tempfile.mkdtemp(prefix=layout.REPLACED.relative(f"{iso()[:10]}-"), dir=home.root)
-    with open(os.path.join(outer, ".gitignore"), "w") as ignore:
-        ignore.write("*\n")
-    aside = os.path.join(outer, "home")
-    os.mkdir(aside)
-    return aside
+def _set_aside(home: Home, name: str, aside: str) -> None:
+    folder = os.path.join(aside, "home")
+    if not os.path.isdir(folder):
+        os.makedirs(aside, mode=0o700, exist_ok=True)
+        replace_atomically(os.path.join(aside, ".gitignore"), "*\n")
+        os.mkdir(folder)
+    if os.path.lexists(os.path.join(folder, name)):
+        folder = tempfile.mkdtemp(prefix="since-", dir=aside)
+    os.rename(home.path(name), os.path.join(folder, name))
 
 
 def _entries(home: Home) -> list[str]:

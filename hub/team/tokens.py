@@ -3,6 +3,7 @@
 import hashlib
 import math
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -13,7 +14,9 @@ from sqlmodel import col, select
 from hub.errors import HubError, Invalid, NotFound, Refused
 from hub.home import layout
 from hub.home.clock import iso, now, now_utc
+from hub.home.files import read_bytes, replace_atomically
 from hub.home.ids import new_id
+from hub.home.paths import Home
 from hub.home.text import folded, one_line, storable
 from hub.pipeline.proposals.activity import log
 from hub.store.database import Store
@@ -22,6 +25,16 @@ from hub.store.team_tables import SignIn, Token
 ROLES = ("agent", "reviewer", "admin")
 SESSION_DAYS = 14
 _USE_NOTED_EVERY = timedelta(minutes=5)
+LOST_CAUSE = "This hub had tokens and its database has none, so it lets nobody in."
+LOST_REMEDY = (
+    "On the hub's machine, check CHAIN_DATABASE_URL or restore a backup; or run `chain token create NAME --role admin`,"
+    " or `chain token clear` to do without tokens."
+)
+
+# The mark outlives the database. It says `cleared` once the owner has done away with tokens; anything else closes.
+_NEEDED = b"Every request to this hub needs a token. `chain token clear` ends that.\n"
+_CLEARED = b"cleared\n"
+_SEEN_CLOSED: set[str] = set()  # homes, for a running hub that loses the mark as well
 
 # Every request runs one of these, so they are built once.
 _ANY = select(Token.id).limit(1)
@@ -91,6 +104,7 @@ def create_token(store: Store, name: str, role: str, *, actor: str) -> NewToken:
     with store.lock(layout.TOKENS_LOCK), store.writing() as session:
         if any(folded(other.name) == folded(name) for other in session.connection().execute(_LIVE)):
             raise Refused("token_name_taken", f"{name} has a token already.", "Revoke it, or choose another name.")
+        _set_mark(store.home, _NEEDED)
         session.add(token)
         log(session, "token", actor, f"Created a token for {name} ({role}).")
     return NewToken(**vars(_row(token)), token=secret)
@@ -122,15 +136,58 @@ def revoke_token(store: Store, name_or_id: str, *, actor: str) -> TokenRow:
 
 def clear_tokens(store: Store, *, actor: str) -> int:
     """Delete every token, so that the hub again asks for none on loopback."""
-    with store.lock(layout.TOKENS_LOCK), store.writing() as session:
-        session.execute(delete(SignIn))
-        if cleared := session.exec(delete(Token)).rowcount:
-            log(session, "token", actor, "Removed every token.")
+    with store.lock(layout.TOKENS_LOCK):
+        with store.writing() as session:
+            session.execute(delete(SignIn))
+            if cleared := session.exec(delete(Token)).rowcount:
+                log(session, "token", actor, "Removed every token.")
+        _set_mark(store.home, _CLEARED)
     return cleared
 
 
 def has_tokens(store: Store) -> bool:
     return store.first_row(_ANY) is not None
+
+
+def asks_for_tokens(store: Store) -> bool:
+    """Return whether every request needs a token: from the first one until they are cleared, even if they are lost."""
+    if has_tokens(store):
+        _keep_mark(store)
+    else:
+        mark = _mark(store.home)
+        if mark == _CLEARED or (mark is None and store.home.root not in _SEEN_CLOSED):
+            return False
+    _SEEN_CLOSED.add(store.home.root)
+    return True
+
+
+def has_lost_tokens(store: Store) -> bool:
+    return asks_for_tokens(store) and not has_tokens(store)
+
+
+def keep_closed(old: Home, new: Home) -> None:
+    """Have a home that takes another's place ask for tokens if that one did."""
+    if _mark(old) not in (None, _CLEARED):
+        _set_mark(new, _NEEDED)
+
+
+def _keep_mark(store: Store) -> None:
+    """Mark a home whose tokens came with its database, as after an upgrade."""
+    if _mark(store.home) in (None, _CLEARED):
+        with suppress(OSError), store.lock(layout.TOKENS_LOCK):  # a full disk must not keep the hub from answering
+            if has_tokens(store):
+                _set_mark(store.home, _NEEDED)
+
+
+def _mark(home: Home) -> bytes | None:
+    try:
+        return read_bytes(layout.TOKENS_MARK.path(home))
+    except OSError:
+        return _NEEDED
+
+
+def _set_mark(home: Home, content: bytes) -> None:
+    replace_atomically(layout.TOKENS_MARK.path(home), content)
 
 
 def holder_of(store: Store, secret: str, *, is_session: bool = False) -> Holder | None:
@@ -139,6 +196,7 @@ def holder_of(store: Store, secret: str, *, is_session: bool = False) -> Holder 
     row = store.first_row(query, digest=_digest(secret), now=moment)
     if row is None:
         return None
+    _SEEN_CLOSED.add(store.home.root)
     if row.used_at is None or moment - row.used_at > _USE_NOTED_EVERY:
         store.jot(_UPDATE, token=row.id, used_at=moment)
     return Holder(row.id, row.name, row.role)

@@ -4,10 +4,12 @@ import os
 import tarfile
 import threading
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from hub.inbox.capture import capture
+from hub.team.restore import restore
 from tests.support.chain import Chain, snapshot
 from tests.support.team import make_token
 
@@ -112,3 +114,48 @@ def test_backup_overwrites_nothing_and_is_for_sqlite(chain, saved):
     assert "exists already" in chain.run("backup", saved, status=1).stderr
     assert "inside the home" in chain.run("backup", chain.root, status=1).stderr
     assert "pg_dump" in chain.run("backup", env={"CHAIN_DATABASE_URL": "postgresql:///unused"}, status=1).stderr
+
+
+class Killed(BaseException):
+    pass
+
+
+@pytest.mark.parametrize(("moves", "again"), [(1, True), (4, False), (10, True), (13, False)])
+def test_a_restore_that_is_stopped_midway_is_named_and_can_be_finished(chain, saved, moves, again):
+    before = state_of(chain)
+    chain.learn("Learned after the backup")
+    rename = os.rename
+    done = []
+
+    def rename_then_die(source, target):
+        rename(source, target)
+        done.append(target)
+        if len(done) == moves:
+            raise Killed
+
+    with mock.patch("os.rename", rename_then_die), pytest.raises(Killed):
+        restore(chain.home, str(saved), replace=True)
+    assert "stopped midway" in chain.run("doctor", status=1).stdout
+    assert "stopped midway" in chain.run("hub", "--port", "0", status=1).stderr
+
+    chain.run(*(("restore", saved, "--replace") if again else ("doctor", "--fix")), status=None)
+
+    assert state_of(chain) == before
+    (aside,) = chain.root.glob(".chain-re*")
+    assert len(Chain(chain.user_home, aside / "home").json("learnings")) == 2
+
+
+@pytest.mark.parametrize("name", ["scan.db", "team/outbox.db"])
+def test_damaged_state_stops_no_backup_and_doctor_names_it(chain, tmp_path, name):
+    chain.capture("Use pnpm")
+    file = Path(chain.home.state, name)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(b"no database" * 500)
+
+    saved = chain.json("backup", tmp_path)
+
+    assert saved["left_out"] == [f".chain-hub/state/{name}"]
+    assert f"{name} is damaged" in chain.run("doctor", status=None).stdout
+    other = Chain(chain.user_home, tmp_path / "other")
+    other.run("restore", saved["file"])
+    assert other.json("inbox") == chain.json("inbox")

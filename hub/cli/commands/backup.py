@@ -10,7 +10,7 @@ Examples:
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
-from hub.cli.output import say, say_json
+from hub.cli.output import say, say_json, warn
 from hub.cli.progress import progress_bar
 from hub.home.paths import Home, with_tilde
 from hub.home.text import counted
@@ -24,6 +24,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(home: Home, args: Namespace) -> None:
     with progress_bar("Saving") as progress:
         saved = back_up(home, args.file, progress)
+    for name in saved.left_out:
+        warn(f"{name} cannot be read, and was left out. It holds only counts and reminders.")
     if args.json:
         say_json(asdict(saved))
     else:

@@ -21,7 +21,7 @@ from hub.home.paths import Home
 from hub.home.text import counted
 from hub.pipeline.proposals.activity import local_actor
 from hub.store.database import Store, open_store
-from hub.team.tokens import ROLES, clear_tokens, create_token, has_tokens, list_tokens, revoke_token
+from hub.team.tokens import ROLES, asks_for_tokens, clear_tokens, create_token, list_tokens, revoke_token
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -41,7 +41,7 @@ def run(home: Home, args: Namespace) -> None:
 
 
 def _create(store: Store, args: Namespace) -> None:
-    is_first = not has_tokens(store)
+    is_first = not asks_for_tokens(store)
     made = create_token(store, args.name, args.role, actor=local_actor())
     if args.json:
         say_json(asdict(made))
