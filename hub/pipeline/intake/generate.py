@@ -21,6 +21,7 @@ from hub.pipeline.intake.legacy import ChainHubHistory
 from hub.pipeline.intake.teamwork import credit_authors, reviewed_here
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.records import tell_hooks
+from hub.pipeline.proposals.settled import settled_captures, share_earlier_decisions
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.write.journal import pipeline_lock
 from hub.pipeline.write.reflections import archive_decided
@@ -61,6 +62,7 @@ def generate(
 
     What `max_proposals` leaves is taken next time.
     """
+    share_earlier_decisions(store)
     if not unprocessed_reflections(store):
         return Generated()
     with pipeline_lock(store), snapshot(store, place) as now:
@@ -130,6 +132,8 @@ def _sort(
     """Give each capture to the proposal for its lesson, making at most `most` new ones."""
     batch = _Batch()
     history = ChainHubHistory(now)
+    settled = settled_captures(now.home)
+    made: set[str] = set()
     lessons = Lessons(now, session, [capture for _, capture in archived])
     for done, (name, capture) in enumerate(archived):
         progress(done, len(archived))
@@ -142,12 +146,21 @@ def _sort(
                 continue
             proposal = lessons.propose(capture)
             batch.new.append(proposal)
+            made.add(proposal.id)
             if history.was_rejected(name, capture):
                 lifecycle.move(proposal, lifecycle.HOLD_BACK, "It was rejected in Chain Hub.")
+        if capture["id"] in settled and proposal.id in made:
+            _follow_decision(proposal, settled[capture["id"]])
         _join(batch, lessons, proposal, name, capture)
     for proposal in batch.new:
         _update_links(lessons, proposal)
     return batch
+
+
+def _follow_decision(proposal: Proposal, status: str) -> None:
+    """Hold back a new proposal for a lesson that was decided on where this database was not."""
+    if proposal.status == lifecycle.PENDING:
+        lifecycle.move(proposal, lifecycle.HOLD_BACK, f"It was {status} before, as the home's decisions record.")
 
 
 def _update_links(lessons: Lessons, proposal: Proposal) -> None:
