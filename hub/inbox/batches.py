@@ -6,6 +6,7 @@ puts back whatever a left-over batch had not placed. A capture may so be queued 
 
 import json
 import os
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 
@@ -60,17 +61,21 @@ def as_listed(batch: list[Capture], listed: list[Capture]) -> list[Capture]:
     A line with no id and no time gets a new id in a batch, so it is matched by its content.
     """
     ids = {capture["id"] for capture in listed}
-    undated = [{**capture, "id": ""} for capture in listed if "ts" not in capture]
+    undated = Counter(_content(capture) for capture in listed if "ts" not in capture)
     found = []
     for capture in batch:
         if capture["id"] in ids:
             found.append(capture)
-        elif "ts" not in capture:
-            content = {**capture, "id": ""}
-            if content in undated:
-                undated.remove(content)
+        elif undated and "ts" not in capture:
+            content = _content(capture)
+            if undated[content]:
+                undated[content] -= 1
                 found.append(capture)
     return found
+
+
+def _content(capture: Capture) -> str:
+    return json.dumps({**capture, "id": ""}, sort_keys=True)
 
 
 def drain(home: Home, sort: Callable[[list[Capture]], Sorting], progress: Progress = silently) -> Drained:

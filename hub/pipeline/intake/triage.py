@@ -1,5 +1,6 @@
 """Dealing with single captures by hand: delete, restore, and save as memory."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from hub.errors import Refused
@@ -84,9 +85,10 @@ def _propose(store: Store, capture: Capture, place: Place | None) -> str:
 
 def _find(store: Store, typed_ids: Sequence[str]) -> list[Capture]:
     captures = {capture["id"]: capture for capture in read_inbox(store.home).captures}
+    ids = sorted(captures)
     found = {}
     for typed in typed_ids:
-        candidates = [key for key in captures if key.startswith(typed)]
+        candidates = ids[bisect_left(ids, typed) : bisect_left(ids, typed + "\U0010ffff")]
         key = pick_id("capture", typed, candidates)
         found[key] = captures[key]
     return list(found.values())
