@@ -88,13 +88,13 @@ PLAIN_FILES = {
 
 def is_generated(text: str) -> bool:
     """Return whether `chain export` wrote this file: the mark opens one of the first lines below the header."""
-    _, body = split_front_matter(text)
+    _, body = _split(text)
     return any(line.startswith(GENERATED_MARK) for line in body.lstrip().split("\n", 5)[:5])
 
 
 def header_fields(text: str) -> dict[str, str]:
     """Return each key of a file's header in lower case, with what follows it up to the next key."""
-    header, _ = split_front_matter(text)
+    header, _ = _split(text)
     fields: dict[str, str] = {}
     key = ""
     for line in (header or "").splitlines():
@@ -104,6 +104,10 @@ def header_fields(text: str) -> dict[str, str]:
         elif key:
             fields[key] += "\n" + line.strip()
     return fields
+
+
+def _split(text: str) -> tuple[str | None, str]:
+    return split_front_matter(re.sub(r"\r\n?", "\n", text))
 
 
 def _word(value: str) -> str:

@@ -127,6 +127,7 @@ def test_rules_are_told_from_descriptions_and_examples(start, end):
         ("Это сервис для приёма платежей.", "Не коммитьте секреты."),
         ("Проект написан на Go.", "Использовать pnpm вместо npm."),
         ("これは決済サービスです。", "コミット前にテストを実行すること。"),
+        ("バージョンは2です。", "すべての入力を検証する"),
         ("这是一个支付服务。", "禁止直接推送到 main。"),
         ("Este proyecto es una tienda.", "Nunca subas secretos."),
     ],
@@ -156,6 +157,7 @@ def test_headers_read_as_their_clients_read_them(client, header, paths, loading)
     text = f"---\n{header}\n---\n- Use tabs.\n"
     assert FORMATS[client].parse(text) == Header(paths, loading)
     assert FORMATS[client].parse("\ufeff" + text.replace("\n", "\r\n")) == Header(paths, loading)
+    assert FORMATS[client].parse(text.replace("\n", "\r")) == Header(paths, loading)
 
 
 @pytest.mark.parametrize("client", EXPORTED)
@@ -226,7 +228,7 @@ def test_auto_memory_is_private_and_shared_by_worktrees(user_home):
         (rule,) = read(checkout).values()
         assert (rule.text, rule.line, rule.is_private, rule.file[:10]) == (
             "A real database in tests.",
-            6,
+            5,
             True,
             "~/.claude/",
         )

@@ -74,10 +74,10 @@ def repeats(texts: Sequence[str]) -> Iterator[tuple[int, int]]:
 
 def clashes(texts: Sequence[str]) -> list[tuple[int, int]]:
     """Return the positions of each two texts that contradict each other."""
-    sharing: defaultdict[str | int, list[_Claim]] = defaultdict(list)
+    sharing: defaultdict[str, list[_Claim]] = defaultdict(list)
     for number, text in enumerate(texts):
         for claim in _claims(number, text):
-            for key in {*claim.stems(FOR), *claim.stems(AGAINST), *claim.choices()}:
+            for key in claim.stems(FOR) | claim.stems(AGAINST) | set(map(str, claim.choices())):
                 sharing[key].append(claim)
     pairs = set()
     for claims in sharing.values():

@@ -67,7 +67,7 @@ def _conflicts(
             advice = f"Choose: remove it, or reject that and run `chain retire {other.file}`."
             yield LineFinding("conflict", project, one, detail, advice)
             continue
-        old, new = (other, one) if is_written_later(root, one, other) else (one, other)
+        old, new = (one, other) if is_written_later(root, other, one) else (other, one)
         detail = f"It conflicts with {new.id}: “{shorten(new.text, 200)}”"
         advice = f"Choose: remove it, or reject that and change {new.id}."
         yield LineFinding("conflict", project, old, detail, advice, because_of=new)

@@ -14,9 +14,10 @@ from hub.knowledge.on_file.rule import WrittenRule
 from hub.language.mentions import named_paths
 from hub.language.stance import has_negation
 
+_LONGEST_RULE = 5000  # characters
 _SENTENCE_BREAK = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?。])\s+(?=[^\sa-z])")
 _LINK_TARGET = re.compile(r"\]\(([^()\s#:]+)(?:#[^()\s]*)?\)")
-_WITH_A_BLANK = re.compile(r"\S*(?:<[^<>]*>|\{[^{}]*\}|\[[^\[\]]*\](?!\()|\$|\.\.\.|…)\S*")
+_WITH_A_BLANK = re.compile(r"(?<!\S)\S*(?:<[^<>]*>|\{[^{}]*\}|\[[^\[\]]*\](?!\()|\$|\.\.\.|…)\S*")
 _PLACEHOLDER = re.compile(
     r"(?i:(?<![a-z])(?:foo|bar|baz|my|your|some|example|sample|name|path/to|x{2,}|n{3,}|yyyy))(?![a-z])|\*"
 )
@@ -38,6 +39,7 @@ _NEEDS_IT = re.compile(r"(?i)\b(?:edit|modify|change|touch|delete|remove|without
 def gone_findings(project: Project, tree: Tree, statements: Sequence[WrittenRule]) -> Iterator[LineFinding]:
     # Another tool's block, and a file that several projects share, may speak of what this one never had.
     ours = [rule for rule in statements if not rule.is_managed and not rule.is_outside]
+    ours = [rule for rule in ours if len(rule.source) <= _LONGEST_RULE]
     named = {rule: _paths_in(rule.source) for rule in ours}
     absent = _absent(tree, {path for paths in named.values() for path in paths})
     scripts = Scripts(tree)
@@ -95,6 +97,8 @@ def _is_missed(tree: Tree, rule: WrittenRule, sentence: str, path: str) -> bool:
         return False
     if tree.lost.has(_anywhere(path)):
         return "/" in path or tree.lost.has(path) or not _MAKES_IT.search(words)
+    if rule.form == "row" or path.startswith("."):  # tables hold examples, and hidden folders what programs make
+        return False
     top, _, rest = path.partition("/")
     looks_real = rest and (path.endswith("/") or "." in rest) and not _PLACEHOLDER.search(path)
     is_in_project = tree.files.has(f"**/{top}/**") or top in ("scripts", "docs", "src", "tools", "bin")
@@ -121,4 +125,4 @@ def _anywhere(path: str) -> str:
 
 
 def _without_code(text: str) -> str:
-    return re.sub(r"`[^`]*`|\S+/\S*", "it", text)
+    return re.sub(r"`[^`]*`|(?<!\S)\S+/\S*", "it", text)

@@ -73,8 +73,10 @@ def _readers(rule: WrittenRule) -> set[str]:
     readers = set()
     for name in rule.loaded_through:
         place = place_of(name)
-        is_named_for_reader = place is None or place.kind == INSTRUCTIONS
-        readers.add(name.rpartition("/")[2].partition(".")[0].lower() if is_named_for_reader else place.kind)
+        if place and place.kind != INSTRUCTIONS:
+            readers.add(place.kind)
+        else:
+            readers.add(name.rpartition("/")[2].partition(".")[0].lower())
     return readers
 
 

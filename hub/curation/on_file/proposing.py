@@ -55,7 +55,7 @@ def _proposal(finding: LineFinding) -> Proposal:
         summary=words_of(finding.new_source) if finding.new_source else rule.text,
         own_words=rule.text,
         details=finding.new_source or "",
-        rationale=f"{rule.id}: {finding.detail} {finding.advice}",
+        rationale=f"This is line {rule.line} of {rule.file}. {finding.detail} {finding.advice}",
         project_id=finding.project.id,
         project_name=finding.project.name,
         destination=MEMORY.name if rule.is_private else REPO.name,

@@ -15,6 +15,7 @@ _TAGS_ONLY = re.compile(r"(?m)^[ \t]*(?:</?[A-Za-z][\w-]*(?: [^<>\n]*)?/?>[ \t]*
 _SKIPPED_ELEMENT = re.compile(r"(?im)^[ \t]*<((?:\w+[-_])?examples?|claude-mem-context|pre|script|style)\b")
 _OTHER_BULLET = re.compile(r"(?m)^([ \t]*)(?:[•●▪◦・–][ \t\xa0]*|[-*]\xa0)")
 _ENDS_A_THOUGHT = re.compile(r"[.!?:;。！？：；][*_`\"')]*$")
+_LONGEST_HEADING = 200
 _WRAPPED_FROM = 60  # characters; a line this long may have been broken by an editor
 
 
@@ -121,7 +122,7 @@ class _Walk:
         elif opening.type == "heading_open":
             self._headings = {tag: title for tag, title in self._headings.items() if tag < opening.tag}
             self._add("heading", token.content, token, None).is_whole = False
-            self._headings[opening.tag] = token.content
+            self._headings[opening.tag] = token.content[:_LONGEST_HEADING]
             self._last = None
         elif self._items and self._items[-1] is None:
             self._last = self._items[-1] = self._add("bullet", token.content, token, self._leads[-1])

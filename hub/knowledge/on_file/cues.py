@@ -18,7 +18,8 @@ _OPENS_AN_ORDER = re.compile(r"(?:always|never|do not|don't|dont|no(?! longer)|a
 _DUTY = re.compile(
     r"\b(?:must|mustn't|shall|should|shouldn't|ought to|may not|may only|(?:you|we) (?:need|have) to|needs? to be"
     r"|ha(?:s|ve) to|(?:is|are) (?:\w+ )?(?:required|mandatory|forbidden|prohibited|banned|preferred|discouraged"
-    r"|not allowed|not permitted|off.limits)|required for|(?:we|you|i) (?:always|never|only|use|prefer|avoid|don't"
+    r"|not allowed|not permitted|off.limits)|required for|(?:every|each) (?:\w+ ){1,3}needs"
+    r"|(?:we|you|i) (?:always|never|only|use|prefer|avoid|don't"
     r"|do not)|user (?:prefers|wants)|, (?:never|not it)|(?:and|but|so) (?:never|do not|don't)|goe?s? (?:in|into|under"
     r"|through)|belongs? (?:in|to|under))\b|, never\b|^(?:forbidden|prohibited|required|mandatory|banned)\b"
     r"|(?<![\w-])(?:required|only|forbidden|preferred)[.!]?$"
@@ -62,12 +63,14 @@ _FOREIGN_ORDER = re.compile(
     r"\b(?:всегда|никогда|нельзя|запрещ\w+|обязательн\w+|долж(?:ен|на|но|ны)|нужно|необходимо|следует|только|завжди"
     r"|ніколи|избега\w+|предпочит\w+)\b"
     r"|(?:^|[.,:;—] )(?:не )?(?:[а-яё]{2,}(?:[ауяе]й(?:те|ся)?|ите|ьте|[аеияы]ть(?:ся)?)(?<!лей)(?<!тей)"
-    r"|пиши|проверь|добавь|запусти|храни|держи|делай)\b"
+    r")\b"
+    r"|\b(?:используй|пиши|проверь|добавь|запусти|храни|держи|делай|начни|прочти|обратись|убедись|сохрани)(?:те)?\b"
     # Chinese, Japanese and Korean.
     r"|必须|必須|禁止|不要|不得|不能|不允许|不应|严禁|务必|应该|应当|请|請|始终|总是|一律|避免|优先|确保|遵循|遵守|切勿|只能|统一使用"
     r"|(?:^|[，。：])(?:使用|保持|先|别)|[前后时][，,]?(?:先|要|需|运行|执行)"
     r"|必ず|常に|ください|こと(?:[。.]|$)|べき|ないで|てはいけ|てはなら|なければ|厳禁|推奨|避け|ましょう"
-    r"|(?:しない|使わない|使う|使用する|書く|従う|行う|実行する|統一する?|にする|付ける)(?:[。.（(]|$)"
+    r"|(?:しない|使わない|使う|書く|従う|行う|する|付ける|入れる|置く|保つ|守る|を(?:使用|優先)|[にで]統一)"
+    r"(?:[。.（(：:]|$| —)"
     r"|반드시|항상|절대|금지|[하마]세요|해야|[할말] 것|사용한다|않는다"
     # Spanish, Portuguese, Italian, French, German, Dutch and Polish.
     r"|\b(?:siempre|nunca|jamás|debes?|deben|prohibido|evita|evitar|sempre|deve|devem|evite|toujours|jamais|doit"
@@ -89,7 +92,7 @@ _DESCRIBING_TITLE = re.compile(
 _DESCRIBING_LEAD = re.compile(r"(?:this|it|which)(?: \w+)?(?: will| can)?|.*\b(?:includes?|provides|supports|means?)")
 _BAN_TITLE = re.compile(
     r"(?:(?:\w+ ){0,4}(?:never|don'?ts?|do not|must not|should not|avoid|not to do|forbidden|prohibited|banned"
-    r"|not allowed|anti-?patterns?)(?: (?:do|use|run|ever|this|these|any|of|the|following|to|avoid|things|list"
+    r"|not allowed|dislikes|anti-?patterns?)(?: (?:do|use|run|ever|this|these|any|of|the|following|to|avoid|things|list"
     r"|patterns|actions|commands|practices|operations))*|никогда|нельзя|запрещено|запреты|.{0,6}(?:禁止|严禁|不要).{0,4}"
     r"|やってはいけないこと|금지.{0,4}|nunca|niemals|jamais)"
 )

@@ -79,7 +79,7 @@ def _listed(root: str) -> list[str]:
 def _walk(root: str, start: str) -> list[str]:
     """List the files under a folder. Links are followed only in a folder of rules, where people share them so."""
     found = []
-    seen = set()
+    seen: set[str] = set()
     for folder, inner, names in islice(os.walk(os.path.join(root, start), followlinks=bool(start)), _MOST_FOLDERS):
         real = os.path.realpath(folder)
         is_nested_repository = not start and seen and ".git" in inner + names
