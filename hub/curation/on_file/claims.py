@@ -127,7 +127,7 @@ def _clash(one: _Claim, other: _Claim) -> bool:
 
 def _forbids(ban: _Claim, order: _Claim) -> bool:
     """Return whether all that one is against is what the other asks for, with little besides."""
-    banned = ban.stems(AGAINST) - _IDLE
+    banned = ban.stems(AGAINST) - ban.stems(FOR) - _IDLE  # a word on both sides is part of a longer name
     wanted = order.stems(FOR) - _IDLE
     if not banned or not wanted or order.parsed.forbids or _EXCEPTION.search(order.text):
         return False
