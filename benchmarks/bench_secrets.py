@@ -1,7 +1,7 @@
 """How much of what people paste is masked, how much ordinary text is harmed, and how the time grows.
 
-The tables are model-written. A third of the forms, chosen by a hash, is held out, but has the same author as the
-patterns; the `-blind` tables have another. Real text is taken to hold no secret, so each changed line counts as harmed.
+The tables are model-written. The held-out forms have the same author as the patterns;
+the `-blind` tables have another. Real text is taken to hold no secret, so each changed line counts as harmed.
 """
 
 import re

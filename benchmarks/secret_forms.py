@@ -24,6 +24,7 @@ _ALPHABETS = {
     "digits": string.digits,
 }
 _WORDS = ("maple", "otter", "granite", "violet", "harbor", "falcon", "meadow", "copper", "tundra", "lantern", "pickle")
+_FITTED_FROM = "# Fitted: no row below is held out"  # of those above, a third is, chosen by a hash
 _PIECE = 6  # so many characters of a secret, left in a row, are a leak
 
 
@@ -32,11 +33,7 @@ class Case:
     form: str
     text: str
     values: list[str]
-
-    @property
-    def held_out(self) -> bool:
-        """Whether the form is in the third that the masking is not fitted to."""
-        return zlib.crc32(self.form.encode()) % 3 == 0
+    held_out: bool
 
     def leaks_in(self, masked: str) -> bool:
         """Return whether a piece of the secret is left. Of a value in parts, the longest is the secret."""
@@ -48,8 +45,15 @@ class Case:
 def cases(table: str, seeds: int) -> list[Case]:
     """Return each form of `forms` or `ordinary`, filled in once for each seed."""
     rows = _file(table).read_text("utf-8").splitlines()
-    forms = [row for before, row in zip(["", *rows], rows, strict=False) if row and not _is_heading(before, row)]
-    return [_filled(form, seed) for form in forms for seed in range(seeds)]
+    found = []
+    is_split = True
+    for before, row in zip(["", *rows], rows, strict=False):
+        if row == _FITTED_FROM:
+            is_split = False
+        if row and not _is_heading(before, row):
+            held_out = is_split and zlib.crc32(row.encode()) % 3 == 0
+            found += [_filled(row, seed, held_out) for seed in range(seeds)]
+    return found
 
 
 def has_table(table: str) -> bool:
@@ -64,7 +68,7 @@ def _is_heading(before: str, row: str) -> bool:
     return row.startswith("# ") and (not before or before.startswith("# "))
 
 
-def _filled(form: str, seed: int) -> Case:
+def _filled(form: str, seed: int, held_out: bool = False) -> Case:
     chance = random.Random(f"{seed} {form}")
     values = []
 
@@ -73,7 +77,7 @@ def _filled(form: str, seed: int) -> Case:
         return values[-1]
 
     text = re.sub("«(.+?)»", fill, form).replace("⏎", "\n").replace("‸", "")
-    return Case(form, text, values)
+    return Case(form, text, values, held_out)
 
 
 def _value(kind: str, chance: random.Random) -> str:

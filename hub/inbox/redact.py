@@ -21,7 +21,7 @@ def trigger_words(text: str) -> list[str]:
         all_words = " ".join(distinct).lower()  # far less to search
         wanted = tuple(word for word in wanted if word.split()[0] in all_words)
     found = list(filter(lowered.__contains__, wanted))
-    if "@" in text and "://" in text:
+    if "@" in text and ":" in text:
         found.append("@")
     if " -" in text:
         for programs, flags, _ in COMMANDS:
@@ -35,7 +35,7 @@ def _in_long_words(long_words: str, lowered: str) -> list[str]:
     found = [prefix.lower() for prefix in filter(long_words.__contains__, PREFIXES)]
     words = long_words.encode("ascii", "replace").translate(_ONLY_WORDS).split()
     random = list(filter(_may_be_random, words))
-    are_all_hashes = all(map(bytes.islower, random))
+    are_all_hashes = not b"".join(random).strip(b"0123456789abcdef")
     if random and (not are_all_hashes or any(map(lowered.__contains__, VAGUE_WORDS))):
         found.append(_ANY_TEXT)
     return found

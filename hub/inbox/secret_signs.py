@@ -59,15 +59,24 @@ COMMANDS = (
 # (words, pattern) for places that hold a secret whatever it looks like. The group `secret` is masked. VALUE stands
 # for a word or a quoted text, and LITERAL for a quoted text alone; either is masked unless it is a placeholder.
 _KEY_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}"
-_CALLS = r"[aA]uth|[cC]redentials?|[lL]ogin|[aA]uthenticate|getConnection|signIn\w{0,30}|\.sign|\.encode|\.verify"
+_CALLS = (
+    r"PDO|[aA]uth|[cC]redentials?|[lL]ogin|[aA]uthenticate|[cC]onnect(?:ion)?|signIn\w{0,30}|\.sign|\.encode|\.verify"
+)
 PLACES: list[tuple[tuple[str, ...], str]] = [
+    # Key files
     (("private key",), rf"(?P<secret>----+ ?BEGIN {_KEY_LABEL}----(?s:.*?)(?:----+ ?END [A-Z0-9 ]{{0,60}}-+|\Z))"),
     (("private-lines:",), r"Private-Lines: \d+\s+(?P<secret>[\w+/=\r\n]{20,}(?:-MAC: \w+)?)"),
+    # Addresses and connection strings
     (
         ("@",),
         r"://[^\s/:]{0,200}:(?!\d{1,5}[/?#,])(?P<value>[^\s/]{1,200}|\w[^\s@]{1,200}(?<!/))@(?!sha256:)(?=[\w\[${<])",
     ),
-    (("@",), r"://(?P<secret>[A-Za-z0-9]{32,200})@"),
+    (("@",), r"://(?P<secret>[A-Za-z0-9]{32,200})(?::[\w-]{0,20})?@"),
+    (("@",), r"(?<![\w.:/@-])[\w.-]{1,50}:(?P<mixed>[^\s:/@]{1,100})@(?=/|[a-z][\w-]*[.:/])(?!sha256:)"),
+    (
+        tuple(user + sign for user in ("admin", "root") for sign in (":", "/", " / ", '",', "',")),
+        r"(?<![\w/.-])(?:admin|root)(?::| ?/ ?|[\"'], ?[\"'])(?P<password>[^\s\"'`/:,;)]{6,100}(?<!\.))",
+    ),
     (("@tcp(", "@unix("), r"\w:(?P<value>[^\s:]{1,200})@(?:tcp|unix)\("),
     (("sqlplus", "jdbc:oracle"), r"(?:sqlplus +(?:-\w+ +)?|jdbc:oracle:\w+:)\w+/(?P<value>[^\s@]{1,100})"),
     ((":5432:",), r"(?m)^[\w.*-]+:5432:[\w*-]+:[\w*-]+:(?P<value>\S+)"),
@@ -75,11 +84,14 @@ PLACES: list[tuple[tuple[str, ...], str]] = [
         ("hooks.slack", "/webhook", "hooks.zapier"),
         r"(?:hooks\.slack\.com/\w+|/api/webhooks(?=/\d{9})|/webhookb2|zapier\.com/hooks/catch)/(?P<secret>[\w/@-]{12,})",
     ),
+    (("infura.io", "alchemy.com"), r"(?:infura\.io|alchemy\.com)(?:/ws)?/v\d/(?P<secret>[\w-]{20,})"),
+    # JWTs and password hashes
     (("eyj",), r"(?<![\w-])(?P<secret>eyJ[\w-]{5,}\.[\w-]{5,}\.[\w.-]*(?<!\.))"),
     (
         ("$2a$", "$2b$", "$2y$", "$1$", "$5$", "$6$", "$y$", "$apr1$", "$argon2", "pbkdf2_sha"),
         r"(?:\$(?:2[aby]|[156y]|apr1|argon2\w+)|pbkdf2_sha\d+)\$(?P<secret>[\w./+=,$]{25,})",
     ),
+    # SQL
     (
         ("identified by", "identified with", "identified as"),
         r"(?i)\bidentified (?:with \w+ )?(?:by|as) (?:password )?(?:LITERAL|(?P<mixed>[^\s;`]{1,99}))",
@@ -88,29 +100,33 @@ PLACES: list[tuple[tuple[str, ...], str]] = [
         tuple(f"{verb} {who}" for verb in ("alter", "create") for who in ("user", "role", "login")),
         r"(?i)\b(?:alter|create) (?:user|role|login)\b[^;]{0,200}?\bpassword\s+LITERAL",
     ),
+    (("pragma key",), r"(?i)pragma key ?= ?LITERAL"),
+    # .netrc, and commands that take a password with no flag
     ((" login ", "\nlogin ", "\tlogin "), r"\bmachine\s+\S{1,200}\s+login\s+\S{1,200}\s+password\s+VALUE"),
     (
         ("-stdin", "sudo -s", "--with-token"),
         r"\b(?:echo|printf) +(?:-n +)?VALUE *\|[^\n|]{0,200}?(?:-stdin|sudo -S|--with-token)",
     ),
     (("chpasswd",), r"\becho +[\"']?[\w.-]+:(?P<value>[^\s\"']{1,200})[\"']? *\| *(?:sudo +)?chpasswd"),
-    (("add_user ", "vault login "), r"(?:\badd_user +\S{1,99}|\bvault login) +[\"']?(?P<mixed>[^\s\"'`]{1,200})"),
+    (
+        ("add_user ", "http-basic.", "vault login "),
+        r"(?:(?:\badd_user|http-basic\.[\w-]{1,50}) +\S{1,99}|\bvault login) +[\"']?(?P<mixed>[^\s\"'`]{1,200})",
+    ),
     (("securestring",), r"(?i)ConvertTo-SecureString +(?:-String +|-AsPlainText +|-Force +){0,3}LITERAL"),
     (
+        ("net use", "alias set "),
+        r"\b(?:net user|net use [^\n]{0,99}/user:|alias set \S{1,99} \S{1,99}) ?\S{1,99} (?P<mixed>[^\s/]\S+)",
+    ),
+    (("rdp ",), r"rdp [^\n]{0,200}?/p:VALUE"),
+    # Calls that take a password after the user
+    (
         (
-            "auth(",
-            "auth=(",
-            "auth = (",
-            "credential(",
-            "credentials(",
-            "login(",
-            "authenticate(",
-            "connection(",
-            "jwt.",
-            "signin",
+            *("auth(", "auth=(", "auth = (", "credential(", "credentials(", "login(", "authenticate(", "connection("),
+            *("connect(", "pdo(", "jwt.", "signin"),
         ),
         rf"(?:{_CALLS})(?: ?= ?)?\((?:[^\n(),]{{1,100}}, ?){{1,2}}[\"'](?P<mixed>[^\s\"']{{1,200}})[\"'] ?[,)]",
     ),
+    # Headers
     (
         ("bearer ", "authorization"),
         r"(?i)(?:\bbearer|authorization\\?[\"']?\]? ?[:=,] ?\\?[\"']?(?:[\w-]{2,20}(?= ))?) *"
@@ -125,20 +141,16 @@ PLACES: list[tuple[tuple[str, ...], str]] = [
         r"(?i)(?:cookie\\?[\"']?(?: ?[:=]| (?=[\"']))| -b) *\\?[\"']?(?P<cookies>[\w.-]+=[^\n\"']+)",
     ),
     (('response="',), r'\bDigest [^\n]{0,400}?response="(?P<secret>[\da-f]{32,})'),
+    # Words, other languages and Kubernetes
     (
         ("passphrase", "mnemonic", "seed phrase"),
         r"(?im)(?:phrase|mnemonic) ?[:=] ?(?P<phrase>[a-z]+(?: [a-z]+){3,23})$",
     ),
     (
-        ("net use", "alias set "),
-        r"\b(?:net user|net use [^\n]{0,99}/user:|alias set \S+ \S+) ?\S+ +(?P<mixed>[^\s/]\S+)",
-    ),
-    (("rdp ",), r"rdp [^\n]{0,200}?/p:VALUE"),
-    (
         ("密码", "密碼", "パスワード", "비밀번호", "пароль"),
         r"(?i:密码|密碼|パスワード|비밀번호|пароль)\W{0,3}?[:：=是は ] ?(?P<mixed>[!-~]+)",
     ),
+    (("kind: secret",), r"kind: Secret\b(?s:.{0,600}?)\n *(?:data|stringData):\r?\n(?P<entries>(?: +\S.*\n?)+)"),
     # Whatever the syntax: what looks very much like a password, on a line that speaks of one or on the line before it.
     (("passw", "pwd"), r"(?m)^(?P<nearby>(?:.{0,200}\n)??.{0,200}?(?i:passw|pwd).{0,200})$"),
-    (("kind: secret",), r"kind: Secret\b(?s:.{0,600}?)\n *(?:data|stringData):\r?\n(?P<entries>(?: +\S.*\n?)+)"),
 ]

@@ -18,6 +18,7 @@ _TYPE = r"(?:: ?[\w&'\[\]<>|.? ]{1,30}?(?= =)| string(?= =))?"
 _SIGN = r"[ \t]{0,30}(?:[:?+]?=|\|\|=|=>|===?|!==?|<-|:-|:|%3[Dd])(?![:=>])(?:\*\*)?[ \t]{0,30}"
 _NEXT_LINE = r"""(?:\r?\n[ \t]{1,30}(?=["'])|[>|]-?\r?\n\s{1,30})?"""
 _WRAPPER = r"""(?:(?:!!|&)\w+ (?=\S)|(?:(?:new )?(?:Secret\w*|String|PASSWORD|Some|\[\]byte))?\(\s{0,30}(?=["']))?"""
+_TAG_END = r"""(?:</\w+>\s{0,40}<(?:string|value)|["']?(?: [\w:]+="[^"\n]{0,200}"){0,3})"""
 _VERB = r"(?: (?:is|was|to|ist|es|est)(?: now| still)?:?| ?[:=]| -|'s) "
 
 # (kind, signs of which one is just ahead, pattern). The signs spare compiling the pattern.
@@ -26,12 +27,8 @@ _LINKS = (
     (LOOSE, ("|", "??", "?:"), r"""["')\]]{0,2} (?:\|\||\?\?|\?:) (?=["'])|`? {1,30}\| {1,30}"""),
     (SIGN, ("{\n", "{\r"), r"""["']? ?\{(?:\s+(?:type|sensitive|description) +=.{1,99}){0,3}\s+default += """),
     (SIGN, ("alue",), r"""\\?["']?,?\s{0,40}\\?["']?(?:Parameter|\w{1,9}:)?[Vv]alue\\?["']? ?[:=] ?"""),
-    (
-        ELEMENT,
-        (">",),
-        r"""(?:</\w+>\s{0,40}<(?:string|value)|["']?(?: [\w:]+="[^"\n]{0,200}"){0,3})>(?:<!\[CDATA\[)?""",
-    ),
-    (ARGUMENT, ('"', "'"), r"""\((?=["'])|["'], ?(?:default=)?(?=["'])"""),
+    (ELEMENT, (">",), _TAG_END + r">(?:\s{0,40}<value>|<!\[CDATA\[)?"),
+    (ARGUMENT, ('"', "'"), r"""[({](?=["'])|["'], ?(?:default=)?(?=["'])"""),
     (SPACE, (" ", "\t"), r"""["']?[ \t]{1,30}(?:(?:--body|--value|-b|[0578]) )?"""),
     (LOOSE, (" is", " was", " to ", " es", ":", "=", " - ", "'s "), r"[`*]{0,2}(?: [\w'@.-]{1,30}){0,5}?" + _VERB),
     (LOOSE, (":\n", ":\r"), r":\r?\n[ \t]{1,30}(?=\S{1,200}[ \t]{0,9}(?:[\r\n]|$))"),
@@ -57,13 +54,14 @@ class Assignment:
         self._start = opening.end() if opening else name[1] + len(link)
         ahead = text[self._start : self._start + _MOST_JUDGED]
         quoted = re.match(rf"(?:\\.|[^\n\\])*?(?={re.escape(opening[1])})", ahead) if opening else None
+        if kind == ELEMENT:
+            quoted = re.match(r"[^<\n]*?(?=</|\]\]>)", ahead)
         written = quoted[0] if quoted else _word_at(ahead, 0)
         self._is_cut = len(written) == _MOST_JUDGED
         self.value = written if quoted else written.rstrip(".,;:)]}?")
         self.after = text[self._start + len(self.value) : self._start + len(self.value) + 40]
         self.is_quoted = quoted is not None
-        in_an_element = kind == ELEMENT and self.after.startswith(("</", "]]>"))
-        self.is_literal = in_an_element or (self.is_quoted and not self.after.startswith("`"))
+        self.is_literal = self.is_quoted and not self.after.startswith("`")
 
     def span(self) -> Span:
         whole = _word_at(self._text, self._start) if self._is_cut else self.value

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from hub.inbox.masking.links import ARGUMENT, ELEMENT, LOOSE, SPACE, Assignment, assignments
+from hub.inbox.masking.links import ARGUMENT, ELEMENT, LOOSE, SIGN, SPACE, Assignment, assignments
 from hub.inbox.masking.names import ALWAYS, IF_MIXED, IF_RANDOM, STEMS, strength
 from hub.inbox.masking.values import COMMON_WORDS, Span, is_code, is_mixed, is_placeholder, is_random, speaks_of_secrets
 
@@ -61,7 +61,7 @@ def _is_key(given: Assignment) -> bool:
     if not is_random(given.value) or re.search(r"^.{0,9}[a-z]{3}[:/]\w+[:/.]|\.[a-z]{2,4}$", given.value):
         return False
     is_hash_or_uuid = re.fullmatch(r"[\da-f]{40}|[\da-f-]{36}", given.value)
-    return not is_hash_or_uuid or given.name.endswith(("_KEY", "-Key", "_PAT", ".login"))
+    return not is_hash_or_uuid or given.name.endswith(("_KEY", "-KEY", "-Key", "_PAT", ".login"))
 
 
 def _is_token(given: Assignment) -> bool:
@@ -107,9 +107,10 @@ def _is_plain_secret(given: Assignment, sureness: int) -> bool:
     is_variable = given.name.isupper() and given.link == "=" and not given.after.startswith((",", ")"))
     if value.isdigit():
         return sureness == ALWAYS or len(value) >= 12
-    if sureness == IF_MIXED:
+    if sureness == IF_MIXED and not (given.name == "pass" and given.is_literal and given.kind == SIGN):
         return is_variable and "TOKEN" in given.name and len(value) > 7 and not _is_description(value)
-    if given.kind == ARGUMENT and "," in given.link and not given.name.isupper():
+    is_another_name = given.kind == ARGUMENT and "," in given.link and not given.name.isupper()
+    if is_another_name or (value.lower() in given.name.lower() and not is_variable):
         return False
     if is_variable and " " not in value:
         return not re.fullmatch(r"[A-Z_]+|/.*", value)
@@ -129,7 +130,7 @@ def _is_description(text: str) -> bool:
 def _is_setting(given: Assignment) -> bool:
     """Return whether a bare word ends a setting. Prose goes on after it, and code has longer names or a comma."""
     name, value = given.name, given.value
-    if not re.fullmatch(r"[A-Z]?[a-z]{3,}(?:-[a-z]+)*", value) or value.lower() == name.lower():
+    if not re.fullmatch(r"[A-Z]?[a-z]{3,}(?:-[a-z]+)*", value):
         return False
     if name.startswith(("self.", "this.")) or re.search(r"(?:\b(?:const|let|var|val)|[(,{]) ?$", given.before):
         return False

@@ -24,7 +24,7 @@ _SECRET_KEYS = "api access secret private priv account signing encryption master
 _NOT_SECRET = (
     "public pub publishable site idempotency cache primary foreign partition sort object s3 row recv host page next"
     " continuation pad bos eos unk sep cls mask cancellation design no existing has is use max min num error status"
-    " pull tls first second third last final single multi one two render shadow compiler low high band"
+    " gpg pull tls first second third last final single multi one two render shadow compiler low high band"
 )
 _ABOUT = (
     "file filename path dir name names id ids url uri endpoint env var header type kind algorithm alg prefix version"

@@ -50,6 +50,13 @@ def _is_made_up(value: str) -> bool:
     return is_mixed(value) and not is_placeholder(value) and not is_code(value)
 
 
+def _is_password(value: str) -> bool:
+    """Judge a word that only may be one. It must be strong, or of the commonest habit: a word and a number."""
+    return is_strong(value) or (
+        re.fullmatch(r"[A-Za-z][A-Za-z_]{3,}[a-z]\d{2,4}!?", value) is not None and is_mixed(value)
+    )
+
+
 def _cookies(header: str) -> Iterator[Span]:
     for pair in re.finditer(r"(?:^|; ?)([\w.-]+)=([^\s;`]+)", header):
         name, value = pair[1], pair[2][:200]
@@ -60,7 +67,8 @@ def _cookies(header: str) -> Iterator[Span]:
 
 def _strong_words(nearby: str) -> Iterator[Span]:
     for word in re.finditer(r"""(?<![^\s"'`(:=/,：])[A-Za-z\d][\w!@#$%^&*]{7,40}(?![^\s"'`),.;])""", nearby):
-        if is_strong(word[0]):
+        is_quoted = nearby.endswith(("'", '"'), 0, word.start())
+        if is_strong(word[0]) or (is_quoted and _is_password(word[0])):
             yield word.span()
 
 
@@ -77,6 +85,7 @@ _JUDGES: dict[str, Callable[[str], bool]] = {
     "value": _is_given,
     "literal": _is_given,
     "mixed": _is_made_up,
+    "password": _is_password,
     "phrase": lambda words: COMMON_WORDS.isdisjoint(words.split()) and min(map(len, words.split())) > 2,
 }
 _LISTS: dict[str, Callable[[str], Iterator[Span]]] = {

@@ -13,11 +13,13 @@ _SHAPES = (
     r"\b[\da-f]{32}-us\d\d?\b",  # Mailchimp
     r"(?<!\d)\d{8,10}:A[\w-]{34}",  # Telegram
     r"\bpat\w{14}\.[\da-f]{64}",  # Airtable
+    r"\bA3(?:-[A-Z\d]{5,11}){5,6}\b",  # 1Password
+    r"(?<![\w/-])(?!sha|commit|hash|cache|build|blob|tree|rev)[a-z]{2,8}_[\da-f]{40,}\b",
 )
 _WORD = r"(?<![\w+/.~%-])[\w+/][\w+/.~-]{30,}[\w+/-]={0,2}"
 # Random words that are published: hashes, public keys, data, and the ids that APIs give to things.
 _PUBLIC_WORD = (
-    r"sha\d|AAAA|Qm|-*WebKit|iVBOR|MI[GI]|/|[A-Z]-|(?:pk|msg|req|resp|toolu|srvtoolu|call|chatcmpl|ses|run|thread|asst|file"
+    r"sha\d|AAAA|Qm|-*WebKit|iVBOR|MI[GI]|/|C-|baf[yk]|(?:pk|msg|req|resp|toolu|srvtoolu|call|chatcmpl|ses|run|thread|asst|file"
     r"|cus|pi|ch|cs|sub|evt|price|prod|acct|org|user|proj)[_-]"
 )
 _PUBLIC_LEAD = (
@@ -45,7 +47,7 @@ def _is_token(prefix: str, tail: str) -> bool:
 
 
 def unnamed(text: str) -> Iterator[Span]:
-    """Find random words of both letter cases. Those of one case are mostly hashes and ids, so they need a name."""
+    """Find long random words. Hexadecimal ones are mostly hashes and ids, so they need a name."""
     for shape in _SHAPES:
         yield from (match.span() for match in re.finditer(shape, text))
     if "-----BEGIN" in text:
@@ -58,7 +60,9 @@ def unnamed(text: str) -> Iterator[Span]:
 def _is_key(word: str) -> bool:
     if len(word) > _LONGEST_KEY or re.match(_PUBLIC_WORD, word) or re.search(r"\.[a-z\d]{1,5}$", word):
         return False
-    if min(len(re.findall(kind, word)) for kind in ("[a-z]", "[A-Z]")) < len(word) / 6:
+    has_both_cases = min(len(re.findall(kind, word)) for kind in ("[a-z]", "[A-Z]")) >= len(word) / 6
+    is_one_run = len(word) >= 40 and word.isalnum() and len(re.findall("[g-wyzG-Z]", word)) >= len(word) / 4
+    if not has_both_cases and not is_one_run:
         return False
     is_alphabet = "abcdef" in word.lower()
     return not is_alphabet and any(map(str.isdigit, word)) and is_random(word)

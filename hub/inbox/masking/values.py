@@ -16,10 +16,14 @@ _COMMON = """
 COMMON_WORDS = frozenset(_COMMON.split())
 
 _REFERENCE = (
-    r"\$[{(].*|\$(?:env:\w+|[A-Z_][A-Z_\d]*|[A-Za-z_]+|\d)(?![\w!#%^&*]).*|%\w+%|%[sdvr(].*|[<{].*|#\{.*|\[REDACTED.*"
-    r"|\[[\w -]+\]|[:@&*!?][A-Za-z_]*|--?[a-z][a-z\d-]*|@\w+@|__\w+__|\*+[^\W\d]+\*+|\W+|.*(?:\$\{|\{\{|\{\w+\}).*"
-    r"|(?:[a-z][\w+]*://|arn:|env:|file:|vault:|ENC[\[(]).*|(?:~|\.\.?|/[a-z.]{2,12}|/Users|[A-Z]:)[/\\].*"
-    r"|[\w./-]+\.(?:pem|key|json|txt|ya?ml|env|p12|pfx|jks|crt|gpg|py|[jt]s)|[\^~>=v]*\d+\.\d+[\w.*+-]*"
+    r"\$[{(].*|\$(?:env:\w+|[A-Z_][A-Z_\d]*|[A-Za-z_]+|\d)(?![\w!#%^&*]).*|%\w+%|%[sdvr(].*"  # variables
+    r"|[<{].*|#\{.*|.*(?:\$\{|\{\{|\{\w+\}).*|@\w+(?:@|\.\w+\(.*)|__\w+__"  # templates
+    r"|\[REDACTED.*|\[[\w -]+\]|\*+[^\W\d]+\*+|\W+"  # masks and markup
+    r"|[:@&*!?][A-Za-z_]*|\*\w+\+\+|--?[a-z][a-z\d-]*"  # parameters, pointers and flags
+    r"|(?:[a-z][\w+]*://|arn:|env:|file:|vault:|ENC[\[(]).*"  # stores
+    r"|(?:~|\.\.?|/[a-z.]{2,12}|/Users|[A-Z]:)[/\\].*"  # paths
+    r"|[\w./-]+\.(?:pem|key|json|txt|ya?ml|env|p12|pfx|jks|crt|gpg|py|[jt]s)"
+    r"|[\^~>=v]*\d+\.\d+[\w.*+-]*"  # versions
 )
 _TO_FILL_IN = r"(?i)^your|[\W_]your|[\W_]here$|x{4}|\*{3}|\.{3}|…|^(?:change|replace)[_ -]?(?:me|this|with)\b|^<"
 _TERM = (
