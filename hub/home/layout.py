@@ -176,6 +176,7 @@ REPLACED = Folder(".chain-replaced-*", WORK)
 
 # Locks, outermost first: whoever holds one may wait only for those below it, so no two can deadlock.
 # The files in SESSIONS, and the delivery spool and its batches, are also locked, each by itself.
+RESTORE_LOCK = LockFile(".chain-restoring-*/lock")  # held by the restore that works in that folder
 SETUP_LOCK = LockFile(f"{_STATE}/setup.lock")
 JOB_LOCK = LockFile(f"{_STATE}/job-*.lock")
 REFRESH_WAITING_LOCK = LockFile(f"{_STATE}/refresh/waiting-*.lock")
