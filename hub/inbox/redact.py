@@ -6,6 +6,7 @@ __all__ = ["MASK", "redact", "trigger_words"]
 
 _ANY_TEXT = ""  # as a trigger: there is a random word, which no list could name
 _PLACE_WORDS = tuple({word for words, _ in PLACES for word in words}.difference(NAME_WORDS, ["@"]))
+_LOWER_PREFIXES = tuple(map(str.lower, PREFIXES))
 _PUNCTUATION = b"!\"#$%&'()*,./:;<=>?@[\\]^`{|}~"
 _ONLY_WORDS = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 _LONG_TEXT = 10_000
@@ -63,7 +64,7 @@ def _secrets(text: str, words: set[str]) -> list[tuple[int, int]]:
     from hub.inbox.masking import placed
 
     spans = list(placed.secrets(text, words))
-    if _ANY_TEXT in words or any(prefix.lower() in words for prefix in PREFIXES):
+    if _ANY_TEXT in words or not words.isdisjoint(_LOWER_PREFIXES):
         from hub.inbox.masking import shaped
 
         spans += shaped.prefixed(text)

@@ -12,7 +12,7 @@ NAME_WORDS = (
 )
 
 VAGUE_WORDS = (
-    *("key", "sess", "sid", "sig", "code", "appid", "login", "hmac", "cookie", "licen", "auth", "pat", "salt"),
+    *("key", "sess", "sid", "sig", "code", "appid", "login", "hmac", "cookie", "licen", "auth", "_pat", "salt"),
     *("pepper", "jwt", "pass", "pw", "-us"),
 )
 # With none of these, a name in a text is only spoken of.

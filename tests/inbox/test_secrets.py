@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from benchmarks.secret_forms import cases
 from hub.inbox.lines import read_lines
 from hub.inbox.redact import MASK, redact, trigger_words
-from tests.support.chain import snapshot
+from tests.support.chain import make_repo, snapshot
 from tests.support.loop import line
 
 # Invented, and put together here so that no scanner takes this file for a leak.
@@ -107,9 +107,14 @@ def test_the_secret_goes_whole_and_its_surroundings_stay(text, masked):
     assert redact(text.format("q1W2e3r4T5")) == masked
 
 
-@pytest.mark.parametrize("text", ["Never log the token or the password", "See https://example.com, or run curl -sf"])
-def test_a_lesson_that_only_speaks_of_secrets_needs_no_pattern(text):
-    assert trigger_words(text) == []
+@pytest.mark.parametrize(
+    "summary",
+    ["Never log the token or the password", "See https://example.com or run curl -sf", "Revert " + "9fce" * 10],
+)
+def test_an_ordinary_capture_needs_no_pattern(chain, project, summary):
+    for folder in (project, make_repo(chain.user_home / "no-remote")):
+        record = chain.capture(summary, cwd=folder)
+        assert [name for name, value in record.items() if trigger_words(str(value))] == []
 
 
 def test_no_file_in_the_home_ever_holds_a_secret(chain, project):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from hub.inbox.masking.values import (
     COMMON_WORDS,
@@ -27,9 +28,13 @@ def secrets(text: str, words: set[str]) -> Iterator[Span]:
         for program in words.intersection(programs):
             patterns.append(rf"\b(?:un)?{program}{_ARGUMENTS}{flag}VALUE")
     for pattern in patterns:
-        whole = pattern.replace("VALUE", _VALUE).replace("LITERAL", _LITERAL)
-        for match in re.finditer(whole, text):
+        for match in _compiled(pattern).finditer(text):
             yield from _secrets_in(match)
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern.replace("VALUE", _VALUE).replace("LITERAL", _LITERAL))
 
 
 def _secrets_in(match: re.Match[str]) -> Iterator[Span]:
