@@ -50,7 +50,7 @@ def restore(home: Home, file: str, *, replace: bool = False, progress: Progress 
     os.makedirs(home.root, exist_ok=True)
     # Inside the home, which may be a volume of its own: a rename does not cross from another.
     scratch = tempfile.mkdtemp(prefix=layout.RESTORING.relative(), dir=home.root)
-    with _in_use(scratch):
+    with _in_use(home, scratch):
         try:
             plan = _prepare(home, file, scratch, progress)
         except BaseException:
@@ -64,7 +64,7 @@ def finish_restores(home: Home) -> dict[str, Restored]:
     finished = {}
     for name in layout.RESTORING.names(home):
         scratch = layout.RESTORING.path(home, name)
-        with suppress(BlockingIOError), _in_use(scratch):
+        with suppress(BlockingIOError), _in_use(home, scratch):
             if plan := read_disposable(os.path.join(scratch, _PLAN)):
                 finished[plan["backup"]] = _switch(home, scratch, plan)
             else:
@@ -82,8 +82,9 @@ def half_restored(home: Home) -> Refused:
     return Refused("half_restored", cause, "Run the same `chain restore` again, or `chain doctor --fix`, to finish it.")
 
 
-def _in_use(scratch: str) -> Lock:
-    return Lock(os.path.join(scratch, "lock"), wait=False)
+def _in_use(home: Home, scratch: str) -> Lock:
+    name = os.path.basename(scratch).removeprefix(layout.RESTORING.relative())
+    return layout.RESTORE_LOCK.lock(home, name, wait=False)
 
 
 def _identity(file: str) -> str:
