@@ -153,7 +153,10 @@ def _pieces(rule: str) -> list[str]:
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text))
+    """Return the letters and digits, but for those in the targets of links."""
+    first, *links = text.split("](")
+    pieces = [first, *(link.partition(")")[2] for link in links)]
+    return "".join(filter(str.isalnum, "".join(pieces)))
 
 
 def _without_comment_blocks(text: str) -> str:

@@ -87,6 +87,6 @@ def _outcome(result: Exported, args: Namespace) -> str:
     if result.problems:
         return f"{form.folder} is current but for {counted(len(result.problems), 'file')}."
     if not result.rules:
-        return f"No rule of this repository is there to export yet. Those with paths will be written to {form.folder}."
+        return f"Nothing to export yet. The repository's rules with paths will go to {form.folder} once approved."
     state = f"{form.folder} has {counted(result.rules, 'rule')} for {form.title}, which apply and undo keep current."
     return f"{state} Commit these changes." if result.diff else state

@@ -5,16 +5,19 @@ Chain's, so a run that was killed is finished by the next.
 """
 
 import os
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 
 from hub.clients.export_overlap import repeats
 from hub.clients.exports import receipt_file
 from hub.errors import HubError, NotFound
 from hub.home import layout
-from hub.home.files import read_verbatim, remove, replace_atomically
+from hub.home.destinations import REPO
+from hub.home.files import names_in, read_verbatim, remove, replace_atomically
 from hub.home.paths import Home
 from hub.home.projects import Place
+from hub.home.text import counted
+from hub.knowledge.notes import read_note
 from hub.pipeline.write.diffs import file_diff
 from hub.pipeline.write.export_survey import Change, Notes, clients_exported, read_notes, require_inside, survey
 from hub.pipeline.write.export_text import receipt_text
@@ -46,15 +49,31 @@ def export(home: Home, place: Place, client: str, *, dry_run: bool = False, remo
                 _make(root, change)
     labelled = {os.path.relpath(change.file, root): change for change in changes}
     lacks_receipt = bool(receipt) and (removing or found.exported > 0)
+    remarks = [*found.remarks, *repeats([client, *clients_exported(root)]), *_kept_private(home, place)]
     return Exported(
         rules=found.exported,
         written=[label for label, change in labelled.items() if change.after is not None],
         removed=[label for label, change in labelled.items() if change.after is None],
         problems=list(found.problems.values()),
-        remarks=[] if removing else found.remarks + repeats([client, *clients_exported(root)]),
+        remarks=[] if removing else remarks,
         diff="".join(file_diff(label, change.before, change.after) for label, change in labelled.items()),
         is_current=not (found.changes or found.problems or lacks_receipt),
     )
+
+
+def _kept_private(home: Home, place: Place) -> list[str]:
+    """Name the project's path-scoped rules that are in private memory, where a new rule goes by default."""
+    ids = []
+    for folder in place.project.folders(home) if place.project else ():
+        for name in names_in(folder, "L-", ".md"):
+            with suppress(HubError, OSError):
+                learning = read_note(os.path.join(folder, name))
+                if learning.status == "active" and learning.applies_to.paths:
+                    ids.append(learning.id)
+    if not ids:
+        return []
+    cause = f"Private memory, which is never exported, has {counted(len(ids), 'rule')} with paths."
+    return [f"{cause} To share one: `chain edit {ids[0]} --destination {REPO.name}`."]
 
 
 def _receipt_changes(root: str, client: str, removing: bool) -> list[Change]:

@@ -172,4 +172,4 @@ def _edited_by_hand(label: str) -> Refused:
         "Move what you want to keep into the rule (`chain edit`) or into a file of your own, "
         "then delete this file and try again."
     )
-    return Refused("edited_by_hand", f"{label} is generated, and was edited by hand.", remedy)
+    return Refused("edited_export", f"{label} is generated, and was edited by hand.", remedy)

@@ -13,9 +13,12 @@ def plan_exports(plan: WritePlan, *, force: bool = False) -> None:
     A fault stops the plan only if it is in the export of a rule that the plan changes, and `force` gives up an edit
     by hand there. Any other file that cannot be written stays as it is, with a warning.
     """
-    root = plan.checkout
-    if root is None or not (clients := clients_exported(root)):
-        return
+    for root in dict.fromkeys([plan.checkout, *map(checkout_of, plan.notes())]):  # a rule may move out of its checkout
+        if root and (clients := clients_exported(root)):
+            _plan_checkout(plan, root, clients, force)
+
+
+def _plan_checkout(plan: WritePlan, root: str, clients: list[str], force: bool) -> None:
     planned = [file for file in plan.notes() if checkout_of(file) == root]
     after = read_notes(root, plan.text, planned)
     changed = _changed(read_notes(root, plan.now.text), after)
