@@ -77,7 +77,7 @@ def _say_on_file(view: ProposalView, *, hints: bool) -> None:
         private = "That file is private, so the rule stays in your own memory." if view.adopts.private else None
         _say_fact("On file", view.adopts.headline, private)
     for rule in view.related:
-        if rule.kind == "bullet" and rule.relation == "same":
+        if rule.line and rule.relation == "same":
             _say_fact("On file", f"Your file already says this: {rule.file} line {rule.line}", f"“{rule.summary}”")
     if hints and (offer := adoption_offered(view)):
         purpose = "To give that rule the check" if offer.with_check else "To keep just that rule"
@@ -88,7 +88,10 @@ def _say_on_file(view: ProposalView, *, hints: bool) -> None:
 def _say_origin(view: ProposalView) -> None:
     """Print where the rule goes and where it comes from."""
     checkout = f" in {with_tilde(view.checkout)}" if view.checkout else ""
-    _say_fact("Goes to", f"{view.destination}: {view.target_path}{checkout}")
+    if view.hand_written:
+        _say_fact("Changes", f"{view.target_path}{checkout}")
+    else:
+        _say_fact("Goes to", f"{view.destination}: {view.target_path}{checkout}")
     _say_fact("Blocked", view.blocked)
     _say_fact("Warning", *view.warnings)
     _say_fact("Replaces", view.replaces)
@@ -222,7 +225,8 @@ def say_outcomes(outcomes: Iterable[Outcome], *, failures_only: bool = False) ->
         if not outcome.ok:
             warn(f"✗ {outcome.id}: {outcome.error}")
         elif not failures_only:
-            say(f"✓ Applied {outcome.id} to {outcome.target_path} ({outcome.learning_id}).")
+            made = f" ({outcome.learning_id})" if outcome.learning_id else ""
+            say(f"✓ Applied {outcome.id} to {outcome.target_path}{made}.")
 
 
 def _without_new_notes(diff: str) -> str:

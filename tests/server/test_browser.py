@@ -186,7 +186,7 @@ def test_a_global_file_needs_its_own_confirmation(chain, page, user_home):
 
 @pytest.mark.slow
 def test_the_card_offers_a_scope_with_its_reach_and_warns_of_an_unread_file(chain, page, user_home):
-    root = make_repo(user_home / "api", {"CLAUDE.md": "# Notes\n", "migrations/0001.py": "", "app.py": ""})
+    root = make_repo(user_home / "api", {"CLAUDE.md": "# Notes\n", "migrations/0001.py": "", "AGENTS.md": ""})
     chain.run("memory", "init", "--destination", "repo", cwd=root)
     chain.propose("Do not edit a file in migrations/ once it has shipped", cwd=root)
     page.goto("/")

@@ -41,15 +41,22 @@ def approval_choices(view: ProposalView) -> dict[str, Any] | None:
 
 def _choice_beside(view: ProposalView, rule: Related) -> dict[str, Any] | None:
     relation = "conflicts with" if rule.relation == "conflict" else "says the same as"
-    place = f" {rule.file} line {rule.line}" if rule.kind == "bullet" else ""
+    place = f" {rule.file} line {rule.line}" if rule.line else ""
     say(f"It {relation}{place}: {rule.summary}")
-    can_adopt = {"f": "keep just the rule on file"} if preview_of(view, ADOPT, rule.id) else {}
+    adopting = preview_of(view, ADOPT, rule.id)
+    can_adopt = {"f": adopting_label(adopting)} if adopting else {}
     replacing = preview_of(view, REPLACE, rule.id)
     can_replace = {"r": "replace that rule"} if replacing or rule.kind == "learning" else {}
     key = choose(can_adopt | {"k": "keep both"} | can_replace | _BACK)
-    if key == "r" and replacing and not _agrees_to(replacing):
-        return None
-    return {"f": {"adopt": rule.id}, "k": {"append": True}, "r": {"update": rule.id}}.get(key)
+    if key == "f" and adopting and _agrees_to(adopting):
+        return {"adopt": rule.id, "with_check": adopting.with_check, "digest": adopting.digest}
+    if key == "r" and (replacing is None or _agrees_to(replacing)):
+        return {"update": rule.id}
+    return {"append": True} if key == "k" else None
+
+
+def adopting_label(offer: Preview) -> str:
+    return "add the check to the rule on file" if offer.with_check else "keep just the rule on file"
 
 
 def rule_to_adopt(view: ProposalView) -> Preview | None:

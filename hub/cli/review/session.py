@@ -13,6 +13,7 @@ from hub.cli.proposals import say_outcomes, say_proposal
 from hub.cli.review.check_editor import CheckEditor
 from hub.cli.review.keys import ask, choose
 from hub.cli.review.questions import (
+    adopting_label,
     approval_choices,
     captures_to_split,
     new_place,
@@ -109,8 +110,7 @@ class Review:
     def _approvals(self, view: ProposalView) -> dict[str, _Action]:
         actions = {}
         if offer := next((each for each in view.choices if each.choice == ADOPT), None):
-            label = "add the check to the rule on file" if offer.with_check else "keep just the rule on file"
-            actions["f"] = _Action(label, lambda: self._adopt(view))
+            actions["f"] = _Action(adopting_label(offer), lambda: self._adopt(view))
         actions["a"] = _Action("approve and apply", lambda: self._approve(view))
         if offered_check(view):
             actions["c"] = _Action("approve with check", lambda: self._approve(view, with_check=True))
@@ -128,6 +128,7 @@ class Review:
             actions["x"] = _Action("split", lambda: self._split(view))
         if view.action in NEW_WORDING:
             actions["e"] = _Action("edit", lambda: self._edit(view, new_wording(view)))
+        if view.action in NEW_WORDING and not view.hand_written:
             actions["E"] = _Action("in $EDITOR", lambda: self._edit(view, changes_from_editor(view)))
             actions["m"] = _Action("move", lambda: self._edit(view, new_place(self._store.home, view)))
             actions["w"] = _Action("when", lambda: self._edit(view, new_scope(view)))
@@ -164,9 +165,8 @@ class Review:
             choices = approval_choices(view)
             if choices is None:
                 return
-            choices["with_check"] = with_check
             digest = view.digest_with_check if with_check else view.digest
-            self._decide(view, digest=digest, **choices)
+            self._decide(view, **{"digest": digest, "with_check": with_check} | choices)
         self._apply(view)
 
     def _adopt(self, view: ProposalView) -> None:

@@ -26,6 +26,7 @@ from hub.pipeline.proposals.records import find_proposal
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.review.on_file import RECENT_DAYS
 from hub.pipeline.review.suggestions import set_suggestion
+from hub.pipeline.write.hand_written import stays_hand_written
 from hub.store.database import Store, in_chunks
 from hub.store.tables import Evidence, Proposal
 from hub.transcripts.replay import seconds
@@ -161,7 +162,7 @@ def _pending(store: Store, proposal_ids: Sequence[str]) -> list[Proposal]:
 
 
 def _wants_one(now: Snapshot, proposal: Proposal, is_drafted: bool) -> bool:
-    if proposal.action == RETIRE or proposal.check or stops(proposal.enforce):
+    if proposal.action == RETIRE or proposal.check or stops(proposal.enforce) or stays_hand_written(proposal):
         return False
     if proposal.action == REINFORCE:
         learnings = now.index.with_id(proposal.subject_id or "")

@@ -139,8 +139,9 @@ def _is_about(capture: Capture, turn: HumanTurn) -> bool:
     """Return whether the capture is hub-wide, or of the turn's project."""
     if "project_key" not in capture or turn.place.checkout is None:
         return True
-    keys = turn.place.project.keys if turn.place.project else []
-    return capture["project_key"] in (turn.place.checkout.key, *keys)
+    project = turn.place.project
+    keys = [*project.keys, *project.usual_keys] if project else []
+    return capture["project_key"] in (turn.place.key, *keys)
 
 
 def _best_match(capture: Capture, findings: list[Finding]) -> Finding | None:

@@ -9,13 +9,14 @@ from hub.home.destinations import MEMORY
 from hub.home.text import folded, one_line
 from hub.inbox.fields import clean_summary
 from hub.judge.check_inference import contradicts_rule
+from hub.knowledge.learning import Learning
 from hub.knowledge.on_file.finding import path_of, still_written
 from hub.knowledge.on_file.rule import WrittenRule, is_private
 from hub.pipeline.assess.relations import Related
 from hub.pipeline.assess.written import checkout_of
 from hub.pipeline.destinations.route import Route
 from hub.pipeline.proposals import lifecycle
-from hub.pipeline.proposals.actions import ADD
+from hub.pipeline.proposals.actions import ADD, UPDATE
 from hub.pipeline.proposals.records import wording_key
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.store.tables import Proposal
@@ -52,20 +53,38 @@ def make_adoption(now: Snapshot, proposal: Proposal, where: Route, related: list
     if proposal.check and contradicts_rule(proposal.check, rule.text):
         cause = f"The check of {proposal.id} would stop what {rule.id} asks for."
         raise Refused("check_opposes_rule", cause, "Change the check, or replace that rule.")
+    noted = _note_of(now, where, rule.text)
+    if noted and (noted.check or not proposal.check):
+        raise _adopted_already(proposal, noted)
     before = {name: getattr(proposal, name) for name in _CHANGED_BY_ADOPTING}
     take_over(proposal, rule)
     proposal.adopts = proposal.adopts | {lifecycle.BEFORE_ADOPTING: before}
     proposal.paths = list(rule.paths) or proposal.paths
     proposal.wording_key = wording_key(proposal, where.project)
+    if noted:  # only a new note can gain the check
+        proposal.action = UPDATE
+        proposal.subject_id = noted.id
+        proposal.subject_file = now.home.relative(noted.file)
+        proposal.destination = noted.destination
+        proposal.paths = list(noted.applies_to.paths)
+
+
+def _note_of(now: Snapshot, where: Route, text: str) -> Learning | None:
+    """Return the learning in force that has adopted these words."""
+    wanted = folded(text)
+    notes = now.adopted(where.project.id) if where.project else []
+    return next((each for each in notes if folded(each.adopted_text or "") == wanted), None)
+
+
+def _adopted_already(proposal: Proposal, learning: Learning) -> Refused:
+    remedy = f"Count this as evidence for it, with `chain merge {proposal.id} {learning.id}`."
+    return Refused("already_adopted", f"That rule is adopted already, as {learning.id}.", remedy)
 
 
 def require_sole_adoption(now: Snapshot, session: Session, proposal: Proposal, where: Route) -> None:
     """Refuse to adopt a rule twice, and withdraw the proposal that `chain adopt` made for the same rule."""
-    text = folded(proposal.adopts["text"])
-    for learning in now.index.learnings(status="active", project=where.project_id):
-        if folded(learning.adopted_text or "") == text:
-            remedy = f"Count this as evidence for it, with `chain merge {proposal.id} {learning.id}`."
-            raise Refused("already_adopted", f"That rule is adopted already, as {learning.id}.", remedy)
+    if noted := _note_of(now, where, proposal.adopts["text"]):
+        raise _adopted_already(proposal, noted)
     twins = select(Proposal).where(Proposal.origin == ADOPTION, Proposal.wording_key == proposal.wording_key)
     for twin in session.exec(twins).all():
         if twin.id != proposal.id and twin.status == lifecycle.PENDING and not twin.evidence_count:
@@ -112,14 +131,14 @@ def _statements(now: Snapshot, proposal: Proposal, where: Route) -> list[Written
 
 
 def _chosen(rules: list[WrittenRule], related: list[Related], named: str | None) -> WrittenRule:
-    shown = [rule for rule in related if rule.kind == "bullet"]
+    shown = [rule for rule in related if rule.line]
     if named is None:
         shown = [rule for rule in shown if rule.relation != "conflict"]
     else:
         shown = [rule for rule in shown if rule.id == named]
-    for each in shown:  # by its words, since one line may hold several rules
+    for each in shown:
         for rule in rules:
-            if (rule.id, rule.text) == (each.id, each.summary):
+            if (rule.file, rule.source) == (each.file, each.text):
                 return rule
     if named is None:
         cause = "No rule in the project's files is known to say this."

@@ -69,7 +69,8 @@ def _offer(place: str, broken: int, reach: list[str], *, has_check: bool) -> str
     clients = " and ".join(", ".join(titles).rsplit(", ", 1))
     also = f" Chain would also tell {clients}." if reach else ""
     if broken:
-        return f"{place} was broken {counted(broken, 'time')} in {RECENT_DAYS} days; stop it?{also}"
+        times = counted(broken, "time") if broken > 1 else "once"
+        return f"{place} was broken {times} in {RECENT_DAYS} days; stop it?{also}"
     if has_check:
         return f"{place} can have a check.{also}"
     if reach:
@@ -95,8 +96,7 @@ def previews(
 
 def _candidates(proposal: Proposal, where: Route, related: list[Related]) -> Iterator[tuple[str, str, Choice]]:
     for rule in related:
-        if rule.kind != "bullet":
-            continue
-        if rule.relation != "conflict" and can_adopt(proposal, where):
+        if rule.line and rule.relation != "conflict" and can_adopt(proposal, where):
             yield ADOPT, rule.id, Choice(adopt=rule.id, with_check=bool(proposal.suggested_check))
-        yield REPLACE, rule.id, Choice(update=rule.id)
+        if rule.kind == "bullet":
+            yield REPLACE, rule.id, Choice(update=rule.id)

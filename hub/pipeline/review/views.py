@@ -31,6 +31,7 @@ from hub.pipeline.review.decisions import needs_global_confirmation, related_to
 from hub.pipeline.review.on_file import Adopted, Preview, adopted_by, previews
 from hub.pipeline.review.suggestions import as_accepted
 from hub.pipeline.write.cautions import plan_warnings
+from hub.pipeline.write.hand_written import stays_hand_written
 from hub.pipeline.write.plan import MAX_CITATIONS, plan_apply
 from hub.pipeline.write.to_learning import confidence
 from hub.pipeline.write.write_plan import WritePlan
@@ -100,6 +101,7 @@ class ProposalView:
     digest_with_check: str | None  # what approving with the suggested check would bind
     diff_with_check: str | None  # and what it would write
     adopts: Adopted | None  # the hand-written rule that it keeps a note of
+    hand_written: bool  # it only mends or removes a line that a person wrote, and makes no learning
     choices: list[Preview]  # what can be done about each related hand-written rule
 
 
@@ -185,7 +187,7 @@ def _view(
         needs_choice=_needs_choice(proposal, related),
         needs_global_confirmation=needs_global_confirmation(now, proposal, where),
         also_in=[] if proposal.adopts else also_in(now, proposal),
-        warnings=_warnings(now, proposal, where, plan),
+        warnings=_warnings(now, proposal, where, plan) + warnings.staying_lines(related),
         own_words=proposal.own_words,
         needs_rewording=proposal.needs_rewording,
         drafting=proposal.drafting,
@@ -204,6 +206,7 @@ def _view(
         digest_with_check=digest_with_check,
         diff_with_check=diff_with_check,
         adopts=adopted_by(now, proposal, where),
+        hand_written=stays_hand_written(proposal),
         choices=previews(now, proposal, where, related, evidence),
     )
 
@@ -240,6 +243,8 @@ def _diff(proposal: Proposal, plan: WritePlan | None) -> str:
 
 
 def _target_path(proposal: Proposal, where: Route) -> str:
+    if stays_hand_written(proposal) and proposal.replaced_file:
+        return proposal.replaced_file
     if where.line_in and proposal.action != REINFORCE:
         return where.line_in
     note = os.path.join(where.folder, f"{proposal.learning_id}.md")
@@ -265,7 +270,8 @@ def _needs_choice(proposal: Proposal, related: list[Related]) -> bool:
 
 def _is_open_wording(proposal: Proposal) -> bool:
     """Whether it words a rule that the reviewer can still change."""
-    return proposal.status in lifecycle.EDIT.sources and proposal.action in NEW_WORDING
+    makes_a_note = proposal.action in NEW_WORDING and not stays_hand_written(proposal)
+    return makes_a_note and proposal.status in lifecycle.EDIT.sources
 
 
 def _suggested_scope(proposal: Proposal) -> Scope:

@@ -7,6 +7,7 @@ from hub.checks.levels import stops
 from hub.inbox.suggested_check import holds_secret
 from hub.judge.check_inference import contradicts_rule
 from hub.knowledge.learning import Learning
+from hub.pipeline.assess.relations import Related
 from hub.pipeline.destinations.readers import unread_warnings
 from hub.pipeline.destinations.route import Route
 from hub.pipeline.proposals.records import scope_of
@@ -59,6 +60,12 @@ def about_adopted(proposal: Proposal, replaced: Learning | None) -> list[str]:
     if proposal.adopts and proposal.paths and COMMAND in kinds:
         found.append(f"The rule is for {', '.join(proposal.paths)}, but a command is stopped in the whole project.")
     return found
+
+
+def staying_lines(related: list[Related]) -> list[str]:
+    """Warn that replacing an adopted rule does not take its line away."""
+    adopted = [rule for rule in related if rule.kind == "learning" and rule.line and rule.relation == "conflict"]
+    return [f"Replacing {rule.id} leaves its line in {rule.file}. Change line {rule.line} by hand." for rule in adopted]
 
 
 def lifted_guard(proposal: Proposal, subject: Learning | None) -> list[str]:

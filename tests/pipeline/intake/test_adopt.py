@@ -68,6 +68,9 @@ def test_a_rule_is_proposed_for_the_clients_that_do_not_load_it(chain, shop, use
     small = by_rule(chain.json("adopt", cwd=shop))[SMALL]
     assert small["adopts"]["reach"] == ["codex"]
     assert "line 3 does not reach Codex" in chain.run("show", small["id"], cwd=shop).stdout
+    (shop / "AGENTS.md").symlink_to("CLAUDE.md")
+    chain.run("adopt", cwd=shop)
+    assert by_rule(chain.json("proposals")).keys() == {PNPM, DIST}
 
 
 def test_a_dry_run_lists_every_rule_and_asks_and_writes_nothing(chain, user_home, endpoint):  # noqa: F811

@@ -55,6 +55,18 @@ def test_a_rule_is_adopted_once(chain, project, lesson):
         assert error in chain.run("approve", other["id"], "--adopt", named, "--confirm", cwd=project, status=1).stderr
 
 
+def test_a_rule_that_was_adopted_without_a_check_gains_it(chain, project, lesson):
+    before = instructions(project)
+    plain = next(row for row in chain.json("adopt", cwd=project) if row["summary"] == WRITTEN)
+    chain.run("approve", plain["id"], "--confirm", "--apply", cwd=project)
+    assert "Your file already says this" in chain.run("show", lesson["id"], cwd=project).stdout
+    chain.run("approve", lesson["id"], "--adopt", "--with-check", "--confirm", "--apply", cwd=project)
+    assert (in_force(chain), instructions(project)) == ({WRITTEN: ("pause", NPM)}, before)
+    chain.run("undo", lesson["id"], cwd=project)
+    assert chain.json("reopen", lesson["id"], cwd=project)["action"] == "add"
+    assert in_force(chain) == {WRITTEN: ("remind", None)}
+
+
 def test_adopting_a_private_rule_moves_the_lesson_to_memory(chain, project, lesson):
     (project / "CLAUDE.md").rename(project / "CLAUDE.local.md")
     with api_client(chain, project) as api:

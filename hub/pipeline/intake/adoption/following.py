@@ -17,7 +17,7 @@ from hub.home.projects import Project
 from hub.home.text import folded, shorten
 from hub.judge.check_inference import contradicts_rule
 from hub.knowledge.bullets import in_mid_merge
-from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.knowledge.learning import Learning
 from hub.knowledge.on_file.finding import path_of, rules_on_file
 from hub.knowledge.on_file.rule import WrittenRule
 from hub.pipeline.assess.lessons import about_learning
@@ -99,15 +99,13 @@ def _likeness(old: str, new: str) -> float:
 
 def follow_hand_edits(now: Snapshot, only: Project | None = None) -> list[str]:
     """Propose to follow each hand edit once, and withdraw what the files have overtaken. Return the new ids."""
-    learnings = now.index.learnings(status="active", source=OWN_SOURCE)
-    adopted = [learning for learning in learnings if learning.adopted_from and learning.adopted_text]
     is_ours = (col(Proposal.origin) == ADOPTION) | col(Proposal.origin).startswith(FOLLOWING)
     untouched = select(Proposal).where(is_ours, Proposal.status == lifecycle.PENDING, Proposal.evidence_count == 0)
     with now.store.reading() as session:
         waiting = session.exec(untouched).all()
     made = []
     for project in [only] if only else now.projects:
-        its_learnings = [learning for learning in adopted if learning.project_id in project.ids]
+        its_learnings = [learning for learning in now.adopted(project.id) if learning.adopted_text]
         its_proposals = [proposal for proposal in waiting if proposal.project_id in project.ids]
         root = now.checkout(project) if its_learnings or its_proposals else None
         if root:

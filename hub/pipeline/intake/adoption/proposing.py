@@ -1,12 +1,13 @@
 """Adopt: proposes the hand-written rules to which Chain can add a check, or reach to more clients."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sqlmodel import Session, col, select
 
+from hub.clients.registry import CLIENTS
 from hub.delivery.unreached import ClientsInUse
 from hub.errors import HubError, Refused
 from hub.home.ids import new_id
@@ -14,6 +15,7 @@ from hub.home.progress import Progress, silently
 from hub.home.projects import Place, Project
 from hub.home.text import counted, folded
 from hub.knowledge.learning import OWN_SOURCE
+from hub.knowledge.on_file.cues import is_firm
 from hub.knowledge.on_file.finding import OnFile, rules_on_file
 from hub.knowledge.on_file.rule import WrittenRule
 from hub.llm.models import Model
@@ -37,6 +39,7 @@ from hub.store.tables import Proposal
 # How many adoptions may wait in a project before one more is held back, by what that one would add.
 _ROOM_FOR_A_CHECK = 20
 _ROOM_FOR_REACH = 10
+_SHORT_RULE = 200  # characters
 _RANK_OF_A_BREACH = 4  # that of a correction
 
 
@@ -49,6 +52,7 @@ class Adoption:
     held_back: int = 0  # rules to which Chain could add something, for which there was no room
     asked: int = 0  # rules on which the model answered
     unasked: int = 0  # rules that it is still to see
+    shortcut: str | None = None  # what would reach a client better than adopting rule by rule
     problems: list[str] = field(default_factory=list)
 
     def account(self) -> list[str]:
@@ -66,6 +70,8 @@ class Adoption:
             )
         if self.held_back:
             lines.append(f"{self.held_back:,} more can be proposed once the waiting ones are decided.")
+        if self.shortcut:
+            lines.append(self.shortcut)
         if self.unasked:
             lines.append(f"The model has yet to see {counted(self.unasked, 'rule')}.")
         return lines
@@ -79,9 +85,15 @@ class _Candidate:
 
     @property
     def rank(self) -> int:
-        if not self.proof:
-            return int(bool(self.reach) and not self.rule.is_managed)  # another tool's block is about that tool
-        return 2 + bool(self.proof["fired"]) + _RANK_OF_A_BREACH * int(self.proof["recent"])
+        if self.proof:
+            return 2 + bool(self.proof["fired"]) + _RANK_OF_A_BREACH * int(self.proof["recent"])
+        # Another tool's block is about that tool, and a rule that ends in a colon is nothing without what follows.
+        stands_alone = not (self.rule.is_managed or self.rule.text.endswith(":"))
+        return int(bool(self.reach) and stands_alone)
+
+    def order(self) -> tuple[int, bool, int]:
+        """Sort the most broken first, and of equals the firm and the short."""
+        return -self.rank, not is_firm(self.rule.text), len(self.rule.text) // _SHORT_RULE
 
     def fits(self, waiting: int) -> bool:
         return waiting < (_ROOM_FOR_A_CHECK if self.proof else _ROOM_FOR_REACH)
@@ -123,8 +135,10 @@ def adopt(
         result.asked, result.unasked = suggestions.asked, suggestions.unasked
         result.problems = [*found.problems, *suggestions.problems]
         wanted = [each for each in candidates if every or each.rank]
-        wanted.sort(key=lambda each: -each.rank)
+        wanted.sort(key=_Candidate.order)
+        result.shortcut = _shortcut(wanted)
         with pipeline_lock(store), store.writing() as session:
+            _withdraw_reached(session, project, candidates)
             _propose(now, session, project, wanted, result, every=every)
             if result.proposal_ids:
                 log(session, "adopt", actor, f"{project.name}: {result.account()[0]}")
@@ -183,6 +197,27 @@ def _prove(history: History, candidates: list[_Candidate], suggestions: Suggesti
         if candidate.rule in suggestions.checks:
             clauses, by = suggestions.checks[candidate.rule]
             candidate.proof = prove_standing(history, candidate.rule.text, clauses, by)
+
+
+def _shortcut(wanted: list[_Candidate]) -> str | None:
+    """Name the file of which a client misses so much that it had better load it."""
+    shared = [each for each in wanted if not (each.rule.paths or each.rule.is_private)]
+    missed = Counter((client, each.rule.file) for each in shared for client in each.reach)
+    for (client, file), count in missed.most_common(1):
+        if count > _ROOM_FOR_REACH:
+            misses = f"{CLIENTS[client].title} misses {count:,} rules of {file}."
+            return f"{misses} Linking or importing that file in the one that it loads would bring them all."
+    return None
+
+
+def _withdraw_reached(session: Session, project: Project, candidates: list[_Candidate]) -> None:
+    """Drop what was proposed only for the sake of clients that now load the rule by themselves."""
+    earlier = _earlier(session, project)
+    for candidate in candidates:
+        known = earlier.get(folded(candidate.rule.text))
+        is_needless = known and known.adopts.get("reach") and not (candidate.reach or candidate.proof)
+        if known and is_needless and _wants_a_check(known) and not known.evidence_count:
+            session.delete(known)
 
 
 def _propose(

@@ -100,8 +100,8 @@ def _may_have_made(past: Past, transcript: Transcript, capture: Capture) -> bool
     if seconds(transcript.session.started) > seconds(capture.get("ts")) + _CLOCK_SLACK:
         return False
     place = past.place(transcript)
-    keys = [place.checkout.key] if place.checkout else []
-    keys += place.project.keys if place.project else []
+    keys = [place.key] if place.key else []
+    keys += [*place.project.keys, *place.project.usual_keys] if place.project else []
     return "project_key" not in capture or capture["project_key"] in keys
 
 
