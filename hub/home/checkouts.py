@@ -10,11 +10,11 @@ from hub.home.paths import Home, is_within
 class Checkout:
     """One working copy. Its worktrees differ in `root`, and agree in all else."""
 
-    def __init__(self, root: str, main_root: str, git_folder: str | None = None, *, is_git: bool = False) -> None:
+    def __init__(self, root: str, main_root: str, git_folder: str | None = None) -> None:
         self.root = root
         self.main_root = main_root
         self.git_folder = git_folder  # the one that its worktrees share
-        self.is_git = is_git or git_folder is not None
+        self.is_git = git_folder is not None
         self.remote = ""  # the key of its remote, as that is written
         self.origin: str | None = None  # the folder that it was cloned from, if its remote is one
         self._url = remote_url(git_folder) if git_folder else None
@@ -29,10 +29,6 @@ class Checkout:
     @property
     def name(self) -> str:
         return os.path.basename(self.main_root).removesuffix(".git")
-
-    @property
-    def key(self) -> str:
-        return self.remote or path_key(self.main_root)
 
     @property
     def keys(self) -> list[str]:

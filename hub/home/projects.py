@@ -155,7 +155,3 @@ def last_checkout(home: Home, project: Project) -> str | None:
 def _linked_folders(home: Home, project: Project) -> list[str]:
     folders = known_checkouts(home)
     return [folders[record_id] for record_id in project.ids if isinstance(folders.get(record_id), str)]
-
-
-def link_folder(home: Home, folder: str, destination: str | None = None) -> Project:
-    return __import__("hub.home.project_links", fromlist=["x"]).link_folder(home, folder, destination=destination)
