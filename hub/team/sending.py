@@ -121,7 +121,7 @@ def send_counts(home: Home, hub: HubClient, outbox: Outbox, shares: Shares, team
 
 def _count_rows(home: Home, shares: Shares, team_ids: set[str]) -> dict[str, wire.LearningCounts | wire.DayCounts]:
     """Return the counts that may leave: for the team's own learnings, and by day for what is shared."""
-    keys = {}
+    keys: dict[str, str] = {}
     for project in shares.projects:
         keys |= dict.fromkeys(project.ids, portable_keys(project)[-1])
     if shares.hub_wide:

@@ -90,7 +90,7 @@ def test_a_hub_joins_two_projects_by_its_api_and_laptops_get_both(chain, team):
     assert sorted(lessons(one)) == [RULE, "Version every route"]
 
 
-@pytest.mark.parametrize("damage", ['{"name": "shop",}', "", None])
+@pytest.mark.parametrize("damage", ['{"name": "shop",}', pytest.param("", marks=pytest.mark.slow), None])
 def test_a_damaged_record_on_the_hub_deletes_nothing_and_is_told(chain, team, damage):
     laptop = team.laptop("one", share=["shop"])
     teach(team, laptop)
