@@ -189,7 +189,7 @@ def report(examples: Sequence[Example], names: list[str], lines: Sequence[Line],
         for example, row in zip(tested, rows, strict=True):
             best[example.line, example.columns] = max(best[example.line, example.columns], on_subject(row))
         for example, row in zip(tested, rows, strict=True):
-            counts[example.label, verdict(row, best[example.line, example.columns], bars)] += 1
+            counts[example.label, verdict(row, best[example.line, example.columns], bars, example.cues)] += 1
     sizes = Counter(LABELS.values()) | Counter({UNRELATED: len(LABELS)})
     called = [counts[label, "conflict"] / sizes[label] / len(lines) for label in range(len(CLASSES))]
     shown = [

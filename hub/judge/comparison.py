@@ -14,6 +14,12 @@ from hub.language.words import word_set
 CLASSES = ("same", "conflict", "compatible", "unrelated")
 # Small words that are not terms, and yet can change what a rule asks.
 _TELLING = word_set("only any may can to from into or and")
+# The cues that are a reason for a conflict: the two choose another tool, value or order; one bans what the other asks
+# for; or they have opposite words.
+CLASHES = ("rivals_clash", "other_values", "other_order")
+DENIALS = ("rivals_deny", "most_ban_broken")
+_OPPOSITES = ("opposites_clash", "opposites_deny", "swapped", "undone")
+_SURE_WITHOUT_A_REASON = 0.75
 
 
 @dataclass(frozen=True)
@@ -60,7 +66,7 @@ def load_comparer(name: str) -> Comparer:
     return Comparer(saved["cues"], saved["common"], hidden, output, Bars(**saved["bars"]))
 
 
-def verdict(chances: Sequence[float], best_on_subject: float, bars: Bars) -> str | None:
+def verdict(chances: Sequence[float], best_on_subject: float, bars: Bars, cues: Cues) -> str | None:
     """Name the relation that the `chances` of CLASSES show, if any.
 
     `best_on_subject` is the highest `on_subject` among the rule's neighbours.
@@ -68,7 +74,8 @@ def verdict(chances: Sequence[float], best_on_subject: float, bars: Bars) -> str
     """
     same, conflict, *_ = chances
     if conflict >= max(bars.conflict, same):
-        return "conflict"
+        has_reason = any(cues.get(name) for name in (*CLASHES, *DENIALS, *_OPPOSITES))
+        return "conflict" if has_reason or conflict >= _SURE_WITHOUT_A_REASON else "related"
     if same >= bars.same:
         return "same"
     lag = max(0.0, best_on_subject - on_subject(chances))

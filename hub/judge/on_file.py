@@ -4,6 +4,7 @@ People write paragraphs, with reasons and exceptions, and the trained comparison
 against each sentence, lines are chosen by meaning and rare words, and the comparison only helps to name the relation.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from hub.home.paths import Home
 from hub.home.text import folded
-from hub.judge.comparison import load_comparer, plain_verdict
+from hub.judge.comparison import CLASHES, DENIALS, load_comparer, plain_verdict
 from hub.judge.on_file_sentences import Sentences
 from hub.judge.pair_cues import make_side, pair_cues
 from hub.judge.scorer import Cues, Vectors
@@ -25,11 +26,9 @@ _SENTENCES_TO_COMPARE = 8
 _MOST_TO_EMBED = 2000  # in one run; the rest are found by their words until a later run has got to them
 _FAR_BEHIND_THE_BEST = 0.3
 _FOR_AN_ORDER = 0.05  # over a statement that only describes
-_LEAST_CONFLICT, _LEAST_SAME = 0.6, 0.7  # probabilities
-_TERMS_OF_A_SHORT_RULE = 6
-# The two choose another tool, value or order; or one bans what the other asks for.
-_CLASHES = ("rivals_clash", "other_values", "other_order")
-_DENIALS = ("rivals_deny", "most_ban_broken")
+_LEAST_FOR_RIVALS, _LEAST_CONFLICT, _LEAST_SAME = 0.45, 0.6, 0.7  # probabilities
+_MOST_OPPOSED = 0.15  # of the words of two rules that are called the same
+_TERMS_OF_A_SHORT_RULE = 7
 
 
 @dataclass(frozen=True)
@@ -51,8 +50,10 @@ class _Scale:
     to_name: float  # as `same` or `conflict`
 
 
-_WITH_MEANING = _Scale("related", words=0.6, comparison=0.15, to_show=0.75, to_name=0.82)
-_WORDS_ALONE = _Scale("related-words", words=1.0, comparison=0.3, to_show=0.5, to_name=0.6)
+_WITH_MEANING = _Scale("related", words=0.6, comparison=0.15, to_show=0.77, to_name=0.82)
+_WORDS_ALONE = _Scale("related-words", words=1.0, comparison=0.3, to_show=0.55, to_name=0.75)
+# The comparison is English, and where each character stands as a word any two texts share some.
+_OTHER_SCRIPTS = _Scale("related-words", words=1.0, comparison=0.3, to_show=0.62, to_name=math.inf)
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,12 @@ def _is_in_latin_letters(text: str) -> bool:
     return 2 * sum(map(str.isascii, text)) > len(text) + text.count(" ")
 
 
+def _scale_for(lesson: _Lesson) -> _Scale:
+    if lesson.vector is not None:
+        return _WITH_MEANING
+    return _WORDS_ALONE if _is_in_latin_letters(lesson.text) else _OTHER_SCRIPTS
+
+
 class _Matcher:
     def __init__(self, home: Home, rules: Sequence[WrittenRule]) -> None:
         self._home = home
@@ -89,7 +96,7 @@ class _Matcher:
     def match(self, lesson: _Lesson) -> list[Match]:
         if not lesson.reading.terms or not self._sentences.texts:
             return []
-        scale = _WORDS_ALONE if lesson.vector is None else _WITH_MEANING
+        scale = _scale_for(lesson)
         shared = scale.words * self._sentences.shared_words(lesson.reading)
         nearest = np.argsort(-shared - self._meaning(lesson), kind="stable")[:_SENTENCES_TO_COMPARE].tolist()
         if lesson.vector is not None and not self._embed(lesson, nearest):
@@ -139,22 +146,41 @@ class _Matcher:
         own = make_side(lesson.reading, comparer.common, lesson.vector, self._word_vectors)
         cues = pair_cues(own, make_side(theirs, comparer.common, vector, self._word_vectors)) | {"lag": lag}
         same, conflict, *_ = comparer.probabilities([cues])[0].tolist()
-        score = nearness + scale.comparison * (same + conflict) + _FOR_AN_ORDER * self._rules[position].is_rule
-        relation = _relation(lesson.reading, theirs, cues, same, conflict) if score >= scale.to_name else "related"
-        return Match(position, relation, score)
+        is_order = self._rules[position].is_rule
+        score = nearness + scale.comparison * (same + conflict) + _FOR_AN_ORDER * is_order
+        if _are_short(lesson.reading, theirs) and cues["rivals_clash"] and conflict >= _LEAST_FOR_RIVALS:
+            # "Install with yarn" has no word in common with "use pnpm".
+            return Match(position, "conflict", max(score, scale.to_show))
+        relation = _relation(lesson.reading, theirs, cues, same, conflict)
+        is_no_copy = relation == "same" and not is_order  # of a line that only describes
+        return Match(position, "related" if is_no_copy or score < scale.to_name else relation, score)
 
 
 def _relation(lesson: ParsedRule, rule: ParsedRule, cues: Cues, same: float, conflict: float) -> str:
-    clashes = any(cues[name] for name in _CLASHES)
-    denies = any(cues[name] for name in _DENIALS)
-    if same >= _LEAST_SAME and not clashes and not denies:
+    clashes = any(cues[name] for name in CLASHES)
+    denies = any(cues[name] for name in DENIALS)
+    differs = clashes or denies or cues["most_opposed"] > _MOST_OPPOSED
+    says_enough = min(len(lesson.terms), len(rule.terms)) > 1  # "Be brief" is near to much, and repeats little
+    if same >= _LEAST_SAME and says_enough and not differs:
         return "same"
-    # Where a long lesson has a "not" of its own, which words it covers is too often misread.
-    is_short = max(len(lesson.terms), len(rule.terms)) <= _TERMS_OF_A_SHORT_RULE
-    is_plain = is_short or all(term.stance != AGAINST for term in lesson.terms)
-    if conflict >= _LEAST_CONFLICT and (clashes or (denies and is_plain)):
+    if conflict >= _LEAST_CONFLICT and (clashes or (denies and _is_plain(lesson, rule))):
         return "conflict"
     return "related"
+
+
+def _is_plain(lesson: ParsedRule, rule: ParsedRule) -> bool:
+    """Return whether it is clear what the lesson is against.
+
+    It is not in a long one with a "not" of its own, nor where a word is on both sides: "`dev-main`, not `main`".
+    """
+    banned = {term.stem for term in lesson.terms if term.stance == AGAINST}
+    wished = {term.stem for term in lesson.terms if term.stance != AGAINST}
+    return not banned or (_are_short(lesson, rule) and banned.isdisjoint(wished))
+
+
+def _are_short(lesson: ParsedRule, rule: ParsedRule) -> bool:
+    """Return whether both are like the rules that the comparison was trained on."""
+    return max(len(lesson.terms), len(rule.terms)) <= _TERMS_OF_A_SHORT_RULE
 
 
 def _to_show(matches: list[Match], scale: _Scale) -> list[Match]:

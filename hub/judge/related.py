@@ -123,8 +123,8 @@ class _Judge:
         scored = dict(zip(unsure, self._comparer.probabilities(cues).tolist(), strict=True))
         on_the_subject = {pair: on_subject(chances) for pair, chances in scored.items()}
         best = self._best_seen(dict.fromkeys(found, 1.0) | on_the_subject)
-        for pair, chances in scored.items():
-            if relation := verdict(chances, best[pair[0]], self._comparer.bars):
+        for (pair, chances), its_cues in zip(scored.items(), cues, strict=True):
+            if relation := verdict(chances, best[pair[0]], self._comparer.bars, its_cues):
                 found[pair] = relation, chances[0] + chances[1]
         return found
 

@@ -131,8 +131,9 @@ def test_a_rule_on_the_very_subject_hides_an_unsure_link_but_no_conflict():
     bars = Bars(related=0.45, conflict=0.35, same=0.65)
     unsure, conflict = (0.3, 0.2, 0.1, 0.4), (0.1, 0.4, 0.1, 0.4)
 
-    assert [verdict(unsure, best, bars) for best in (0.6, 1)] == ["related", None]
-    assert [verdict(conflict, best, bars) for best in (0.6, 1)] == ["conflict", "conflict"]
+    assert [verdict(unsure, best, bars, {}) for best in (0.6, 1)] == ["related", None]
+    assert [verdict(conflict, best, bars, {"other_values": 1}) for best in (0.6, 1)] == ["conflict", "conflict"]
+    assert verdict(conflict, 1, bars, {"other_values": 0}) == "related"
 
 
 def test_a_duplicate_on_file_does_not_hide_a_contradiction(either):

@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from hub.judge.rewording import settle_relation
+from hub.judge.rewording import settle_relations
 from tests.support.server import wait_until
 
 RULE = "Never edit dist/ by hand."
@@ -148,8 +148,9 @@ def test_a_hook_that_the_client_fires_with_a_cleared_environment_does_nothing(
 
 
 def test_a_client_compares_rules_only_if_it_is_named_for_that(chain, install, configure):
-    called = install("pi", """print('{"relation": "conflict"}')""")
+    called = install("pi", """print('{"pairs": [{"pair": 1, "relation": "conflict"}]}')""")
+    pair = ("Use tabs", "Use spaces")
     configure(model="pi")
-    assert (settle_relation(chain.home, "Use tabs", "Use spaces"), called()) == (None, None)
+    assert (settle_relations(chain.home, [pair]), called()) == ({}, None)
     configure("classifyIssue", model="pi")
-    assert settle_relation(chain.home, "Use tabs", "Use spaces") == "conflict"
+    assert settle_relations(chain.home, [pair]) == {pair: "conflict"}

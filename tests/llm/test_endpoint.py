@@ -4,7 +4,7 @@ import socket
 import pytest
 
 from hub.doctor.models import model_diagnoses
-from hub.judge.rewording import settle_relation
+from hub.judge.rewording import settle_relations
 from hub.pipeline.proposals.activity import list_activity
 from hub.store.database import open_store
 from tests.support.chain import snapshot
@@ -62,7 +62,7 @@ def test_a_model_cannot_approve_place_or_lower_the_risk(chain, project, model):
 
 def test_rewording_does_not_hide_a_conflict(chain, project, model):
     chain.learn("Always run the server on port 8080", cwd=project)
-    model.replies = [{"relation": "distinct"}]
+    model.replies = [{"pairs": [{"pair": 1, "relation": "distinct"}]}]
     rival = chain.propose("Always run the server on port 9090", cwd=project)
     model.replies = [ANSWER]
     assert (rival["risk_level"], chain.json("draft", rival["id"])["risk_level"]) == ("high", "high")
@@ -209,8 +209,14 @@ def test_an_edit_made_while_the_model_thinks_is_kept(chain, story, model):
 
 def test_a_model_settles_relations_and_is_left_alone_for_a_while_after_a_failure(chain, model, monkeypatch):
     monkeypatch.setenv("CHAIN_NOW", "2026-03-02T09:00:00Z")
-    model.replies = [{"relation": "conflict"}, {"relation": "distinct"}, (429, ""), {"relation": "same"}]
-    assert [settle_relation(chain.home, "Use tabs", "Use spaces") for _ in range(4)] == ["conflict", None, None, None]
+    pairs = [("Use tabs", "Use spaces"), ("Use tabs", "Indent with tabs")]
+    answers = [
+        {"pair": 1, "relation": "conflict"},
+        {"pair": 2, "relation": "distinct"},
+        {"pair": 3, "relation": "same"},
+    ]
+    model.replies = [{"pairs": answers}, {"pairs": []}, (429, ""), {"pairs": [{"pair": 2, "relation": "same"}]}]
+    assert [settle_relations(chain.home, pairs) for _ in range(4)] == [{pairs[0]: "conflict"}, {}, {}, {}]
     assert len(model.requests) == 3
     monkeypatch.setenv("CHAIN_NOW", "2026-03-02T09:05:00Z")
-    assert settle_relation(chain.home, "Use tabs", "Indent with tabs") == "same"
+    assert settle_relations(chain.home, pairs) == {pairs[1]: "same"}

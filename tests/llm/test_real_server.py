@@ -5,7 +5,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from hub.judge.rewording import settle_relation
+from hub.judge.rewording import settle_relations
 from hub.language.wording import ISSUE_CLASSES
 from hub.llm.asking import ask, last_failure
 from hub.llm.models import ModelFailed, configured_model
@@ -56,7 +56,7 @@ def test_a_real_server_drafts_classifies_and_compares_within_the_schema(chain, p
     assert (view["own_words"], view["status"], view["destination"]) == (STORY, "draft", "repo")
     assert view["category"] in ISSUE_CLASSES
     assert view["risk_level"] != "low"
-    settle_relation(chain.home, "Use tabs", "Never use tabs")
+    settle_relations(chain.home, [("Use tabs", "Never use tabs")])
     assert last_failure(chain.home, configured_model(chain.home, "classifyIssue")) == {}
 
 

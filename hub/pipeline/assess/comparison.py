@@ -1,6 +1,7 @@
 """Compares new proposals with the learnings, the other proposals and hand-written rules."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
 
@@ -9,7 +10,7 @@ from hub.home.progress import Progress, silently
 from hub.home.text import name_key
 from hub.inbox.finders import SCAN
 from hub.judge.related import Relation, RuleText, relate
-from hub.judge.rewording import settle_relation
+from hub.judge.rewording import MOST_PAIRS, settle_relations
 from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.pipeline.assess.lines import find_lines
 from hub.pipeline.assess.relations import Entry
@@ -23,7 +24,6 @@ from hub.pipeline.proposals.snapshot import Snapshot
 from hub.store.tables import Proposal
 
 _MOST_STORED = 10
-_MOST_PUT_TO_A_MODEL = 10  # in one generate, since each question may take seconds
 
 
 def find_relations(
@@ -44,6 +44,19 @@ def find_relations(
     return _Comparison(now, new, older).run(progress)
 
 
+@dataclass(frozen=True)
+class _Link:
+    proposal: Proposal
+    relation: Relation
+    entry: Entry
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        """The two rules, in the same order from either end."""
+        first, second = sorted((self.proposal.summary, self.relation.summary))
+        return first, second
+
+
 class _Comparison:
     def __init__(self, now: Snapshot, new: dict[str, Proposal], older: dict[str, Proposal]) -> None:
         self._now = now
@@ -56,7 +69,6 @@ class _Comparison:
             self._routes[key] = route(now, proposal)
             self._rules[key] = RuleText(key, proposal.summary, _owner(proposal, self._routes[key]))
         self._entries: dict[str, list[Entry]] = {key: [] for key in new}
-        self._questions_left = _MOST_PUT_TO_A_MODEL
 
     def run(self, progress: Progress) -> dict[str, list[Entry]]:
         for key, entries in find_lines(self._now, list(self._new.values()), self._routes).items():
@@ -64,33 +76,41 @@ class _Comparison:
         new_rules = [self._rules[key] for key in self._new]
         known = [self._rules[key] for key in self._older]
         guesses = relate(self._now.home, self._now.index, new_rules, known, progress)
+        links = []
         for key, relations in with_verdicts(self._now, guesses, self._new, self._rules).items():
-            for relation in relations:
-                self._record(self._new[key], relation)
+            links += filter(None, (self._link(self._new[key], relation) for relation in relations))
+        self._ask_model([link for link in links if self._is_for_a_model(link)])
+        for link in links:
+            self._entries[link.proposal.id].append(link.entry)
+            if older := self._older.get(link.relation.id):
+                self._point_back(older, link.proposal, link.entry["relation"], link.relation.project)
         return {key: _most_telling(entries) for key, entries in self._entries.items()}
 
-    def _record(self, proposal: Proposal, relation: Relation) -> None:
+    def _link(self, proposal: Proposal, relation: Relation) -> _Link | None:
         entry = self._entry(proposal, relation)
         if entry is None or relation.id in (proposal.subject_id, proposal.learning_id):
-            return
+            return None
         other = self._proposals.get(relation.id)
         if other and other.noise and proposal.noise:
-            return  # "Session started" does not contradict "Session ended"
+            return None  # "Session started" does not contradict "Session ended"
         if relation.project not in (None, self._rules[proposal.id].project):
             entry["elsewhere"] = relation.project
-        elif relation.relation == "related":
-            entry["relation"] = self._ask_model(proposal, other, relation.summary) or "related"
-        self._entries[proposal.id].append(entry)
-        if relation.id in self._older:
-            self._point_back(self._older[relation.id], proposal, entry["relation"], relation.project)
+        return _Link(proposal, relation, entry)
 
-    def _ask_model(self, proposal: Proposal, other: Proposal | None, rule: str) -> str | None:
-        """Have a model settle an unclear relation. Scanned words go only to the model named for transcripts."""
-        is_scanned = proposal.found_by == SCAN or (other is not None and other.found_by == SCAN)
-        if is_scanned or proposal.adopts or proposal.extraction.get("compared") or not self._questions_left:
-            return None
-        self._questions_left -= 1
-        return settle_relation(self._now.home, proposal.summary, rule)
+    def _is_for_a_model(self, link: _Link) -> bool:
+        """Return whether it is unclear, and may be sent. Scanned words and adopted rules may be private."""
+        if link.relation.relation != "related" or "elsewhere" in link.entry or link.proposal.extraction.get("compared"):
+            return False
+        other = self._proposals.get(link.relation.id)
+        is_scanned = link.proposal.found_by == SCAN or (other is not None and other.found_by == SCAN)
+        is_adopted = any(learning.adopted_from for learning in self._now.index.with_id(link.relation.id))
+        return not (is_scanned or is_adopted or link.proposal.adopts)
+
+    def _ask_model(self, links: list[_Link]) -> None:
+        pairs = list(dict.fromkeys(link.texts for link in links))
+        settled = settle_relations(self._now.home, pairs[:MOST_PAIRS])
+        for link in links:
+            link.entry["relation"] = settled.get(link.texts, "related")
 
     def _point_back(self, older: Proposal, new: Proposal, relation: str, older_owner: str | None) -> None:
         """Add a new proposal to an older one's relations. Across projects, only the same lesson counts."""

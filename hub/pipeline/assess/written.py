@@ -37,8 +37,10 @@ def checkout_of(now: Snapshot, proposal: Proposal, where: Route) -> str | None:
     """Return its project's checkout. One that is not linked yet is known only to a command that runs in it."""
     if where.project:
         return where.checkout or now.checkout(where.project)
-    here = now.place.checkout if now.place else None
-    return here.root if here and here.key == proposal.project_key else None
+    here = now.place
+    if here and here.checkout and proposal.project_key and here.key == proposal.project_key:
+        return here.checkout.root
+    return None
 
 
 def find_again(rules: Sequence[WrittenRule], file: str, line: int, text: str, source: str) -> WrittenRule | None:

@@ -51,7 +51,7 @@ class Snapshot:
         return self._resources.enter_context(open_index(self.home, place=self.place))
 
     def project(self, project_id: str | None) -> Project | None:
-        return next((project for project in self.projects if project.id == project_id), None)
+        return next((project for project in self.projects if project_id in project.ids), None)
 
     def projects_tagged(self, project_id: str | None, name: str | None, key: str | None = None) -> list[Project]:
         """Return the linked project with this id, or else all that the name and key fit."""

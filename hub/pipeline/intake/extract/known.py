@@ -40,7 +40,7 @@ def owner_at(place: Place) -> str | None:
     """Return what tells one project from another: its id, or its key until it is linked."""
     if place.project:
         return place.project.id
-    return place.checkout.key if place.checkout else None
+    return place.key
 
 
 def known_rules(store: Store, batch: Sequence[HumanTurn], most: int) -> Known:

@@ -105,7 +105,13 @@ def _turns_in(selection: Selection, path: str) -> list[HumanTurn] | None:
     session = transcript.session
     place = selection.place_of(session.cwd)
     followed = turns(transcript.events(), Watch(), session.cwd, place.checkout.root if place.checkout else None)
-    return [turn_for_a_model(turn, session, place) for turn in followed if isinstance(turn, Prompt)]
+    found = []
+    for turn in followed:
+        if isinstance(turn, Prompt):
+            as_it_stood, its_place = selection.setting_of(session, turn.cwd)
+            if selection.open_to_a_model(as_it_stood.cwd):
+                found.append(turn_for_a_model(turn, as_it_stood, its_place))
+    return found
 
 
 def _left_to_read(found: list[HumanTurn], dismissed: set[str], ledger: Ledger, *, again: bool) -> list[HumanTurn]:
