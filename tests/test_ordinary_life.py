@@ -16,7 +16,7 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, Phase, note, seed, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
@@ -27,7 +27,7 @@ from tests.support.chain import Chain, git, make_repo
 from tests.support.delivery import Agent, context_of, notice_of
 
 KILLER = Path(__file__).with_name("support") / "killing.py"
-LIVES = int(os.environ.get("CHAIN_TEST_LIVES", "4"))
+LIVES = int(os.environ.get("CHAIN_TEST_LIVES", "3"))
 SEED = int(os.environ.get("CHAIN_TEST_SEED", "1"))
 DAMAGE = {
     "delete": lambda text: None,
@@ -284,7 +284,7 @@ class Life(RuleBasedStateMachine):
 
     def _run(self, project, *args, **options):
         done = self.chain.run(*args, cwd=self.repositories[project].root, **options)
-        note(f"  chain {' '.join(args)}: {done.returncode} {done.stderr.strip()}")
+        print(f"  chain {' '.join(args)}: {done.returncode} {done.stderr.strip()}")
         return done
 
     def _kill(self, project, writes, *args):
@@ -355,11 +355,40 @@ def killer():
         yield process
 
 
-def test_ordinary_life(tmp_path_factory, killer, monkeypatch):
+def test_one_life_with_every_kind_of_step(tmp_path, killer, monkeypatch):
+    """A few random lives may leave out a kind of step, or the pairs in which a safeguard acts."""
+    life = Life(tmp_path / "user", killer, monkeypatch)
+    steps = [
+        (life.begin,),
+        (life.format, "wrap"),
+        (life.edit_line, 0),
+        (life.withdraw, 0, "retire"),
+        (life.annotate_note, 2),
+        (life.withdraw, 2, "undo"),
+        (life.move, "blog", True),
+        (life.merge_branches,),
+        (life.change_remote, "shop"),
+        (life.kill_withdrawing, 1, "undo", 2, True),
+        (life.move, "shop", True),
+        (life.kill_withdrawing, 3, "retire", 3, False),
+        (life.visit_first_commit,),
+        (life.kill_approving, "shop", 4, True),
+        (life.lose_cache,),
+        (life.damage_or_mend_note, 0, "mistype the command"),
+        (life.damage_or_mend_note, 2, "delete"),
+    ]
+    for step, *arguments in steps:
+        print(step.__name__, *arguments)
+        step(*arguments)
+        life.no_word_is_lost()
+        life.rules_hold_in_their_project_alone_or_the_user_is_told()
+
+
+def test_random_lives(tmp_path_factory, killer, monkeypatch):
     @seed(SEED)
     def life():
         return Life(tmp_path_factory.mktemp("life"), killer, monkeypatch)
 
     # Ids are random and a life takes seconds, so a failure is printed as it is, and not shrunk.
     options = {"phases": [Phase.generate], "suppress_health_check": list(HealthCheck), "derandomize": False}
-    run_state_machine_as_test(life, settings=settings(max_examples=LIVES, stateful_step_count=20, **options))
+    run_state_machine_as_test(life, settings=settings(max_examples=LIVES, stateful_step_count=12, **options))

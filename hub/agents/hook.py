@@ -12,6 +12,7 @@ from hub.delivery import block
 from hub.delivery.announcements import due_announcement
 from hub.delivery.choice import call_matches, choose, log_rules, rules_elsewhere
 from hub.delivery.guards import Caller, Guards, Verdict, begin_turn
+from hub.delivery.loaded import Loaded
 from hub.delivery.log import note_call, note_failure, record, spool_is_full
 from hub.delivery.lookup import DeliveryRule, Table, TableError, read_table
 from hub.delivery.sessions import SessionMemory
@@ -183,7 +184,7 @@ def _prompt_context(home: Home, table: Table | None, event: HookEvent, session: 
         # An opening that the client drops at the start, a lesson approved since, or all if the table was missing.
         opening, instruction = _opening(home, table, event, session)
         room = block.MOST_BYTES - block.size_of(opening) - block.size(instruction)
-        rules = choose(table, session, matches, related, room=room)
+        rules = choose(table, session, matches, related, room=room, loaded=Loaded(table, session, event))
     return _context(event, _delivered(table, session, opening + rules), instruction)
 
 
@@ -196,7 +197,7 @@ def _opening(
 
     if not (session.started and event.takes_context):
         return [], ""
-    rules = start_rules(table, session) if table else []
+    rules = start_rules(table, session, Loaded(table, session, event)) if table else []
     if event.is_subagent:  # it never hears the user
         return rules, ""
     return rules, due_instruction(home, session, room=block.MOST_BYTES - block.size_of(rules))
@@ -212,7 +213,8 @@ def _tool_lessons(table: Table, event: HookEvent, session: SessionMemory, call: 
         return ""
     with session:
         session.add(verdict.reminded, capped=False)
-        rules = choose(table, session, matches, related, room=block.MOST_BYTES - block.size(verdict.reminder))
+        room = block.MOST_BYTES - block.size(verdict.reminder)
+        rules = choose(table, session, matches, related, room=room, loaded=Loaded(table, session, event, call))
     return _delivered(table, session, rules)
 
 
