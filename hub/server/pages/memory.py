@@ -11,13 +11,15 @@ from hub.errors import Refused
 from hub.home.paths import Home
 from hub.home.projects import HUB_WIDE, Place, find_project, list_projects
 from hub.pipeline.review.rules import add_rule, edit_rule, retire
+from hub.pipeline.review.views import get_proposal
 from hub.server.anyway import EDITED_BY_HAND, ask_anyway
 from hub.server.bodies import Count
 from hub.server.cards import read_changes
 from hub.server.forms import Form
+from hub.server.knowledge import note_address
 from hub.server.linking import link_project
 from hub.server.memory import read_memory
-from hub.server.rendering import Page, WebRequest, back, page
+from hub.server.rendering import Page, WebRequest, back, page, redirect
 from hub.store.database import Store
 
 _ROWS = 50
@@ -57,13 +59,16 @@ def change_memory(
     try:
         if "retire" in form:
             retire(store, learning_id, actor=actor, place=place, **consent)
-            return back(request, "Retired. Its entry in Activity can undo that.")
-        edit_rule(store, learning_id, read_changes(form), actor=actor, place=place, **consent)
+            return back(request, "Retired. Its page can bring it back.")
+        made = edit_rule(store, learning_id, read_changes(form), actor=actor, place=place, **consent)
     except Refused as refusal:
         if refusal.code != EDITED_BY_HAND:
             raise
         return ask_anyway(request, "/memory", form, refusal)
-    return back(request, "Saved. The earlier wording is kept as superseded.")
+    notice = "Saved. The earlier wording is kept as superseded."
+    if "own_page" in form:
+        return redirect(note_address(get_proposal(store, made, place=place).learning_id), notice)
+    return back(request, notice)
 
 
 @post("/projects/link", opt={"role": "admin"}, sync_to_thread=True)
