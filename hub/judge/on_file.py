@@ -114,8 +114,7 @@ class _Matcher:
         if lesson.vector is None or self._vectors is None:
             return np.zeros(len(self._sentences.texts), np.float32)
         cosines = self._vectors @ lesson.vector
-        mean: Vectors = (cosines + cosines[self._sentences.wholes]) / 2
-        return mean
+        return ((cosines + cosines[self._sentences.wholes]) / 2).astype(np.float32)
 
     def _embed(self, lesson: _Lesson, nearest: list[int]) -> bool:
         """Embed what comparing needs. Return False if the model, whose vectors were cached, no longer loads."""

@@ -92,6 +92,18 @@ def test_a_line_is_found_again_when_it_moves_and_doubted_when_it_is_edited(chain
     assert now() == [("AGENTS.md:1", "conflict")]
 
 
+def test_an_adopted_rule_is_shown_once_with_its_line(chain, project):
+    (project / "CLAUDE.md").write_text("- Run the dev server on port 8080\n")
+    chain.run("adopt", "--all", cwd=project)
+    (adoption,) = chain.json("proposals")
+    lesson = chain.propose("Run the dev server on port 9090", cwd=project)
+    assert [rule["id"] for rule in lesson["related"]] == ["CLAUDE.md:1"]
+    chain.run("approve", adoption["id"], "--confirm", "--apply", cwd=project)
+    (rule,) = chain.json("show", lesson["id"])["related"]
+    assert (rule["id"], rule["relation"]) == (adoption["learning_id"], "conflict")
+    assert (rule["file"], rule["line"]) == ("CLAUDE.md", 1)
+
+
 def test_in_a_long_paragraph_the_line_with_the_lessons_words_is_named(chain, project):
     sentences = ["Keep functions short.", "Name things well.", "Delete dead code.", "Sort imports.", "Never use eval."]
     (project / "AGENTS.md").write_text("\n".join(sentences) + "\n")

@@ -76,7 +76,7 @@ class _Comparison:
         new_rules = [self._rules[key] for key in self._new]
         known = [self._rules[key] for key in self._older]
         guesses = relate(self._now.home, self._now.index, new_rules, known, progress)
-        links = []
+        links: list[_Link] = []
         for key, relations in with_verdicts(self._now, guesses, self._new, self._rules).items():
             links += filter(None, (self._link(self._new[key], relation) for relation in relations))
         self._ask_model([link for link in links if self._is_for_a_model(link)])

@@ -47,7 +47,8 @@ def _groups(now: Snapshot, proposals: Sequence[Proposal], routes: Mapping[str, R
         where = routes[proposal.id]
         if not proposal.adopts:
             by_files[checkout_of(now, proposal, where), where.line_file].append(proposal)
-    by_rules = defaultdict(list)  # a target file that is among the checkout's makes no group of its own
+    # A target file that is among the checkout's makes no group of its own.
+    by_rules: dict[tuple[WrittenRule, ...], list[Proposal]] = defaultdict(list)
     for lessons in by_files.values():
         rules = written_rules(now, lessons[0], routes[lessons[0].id])
         by_rules[tuple(rules)] += lessons
