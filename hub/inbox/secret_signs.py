@@ -84,6 +84,7 @@ PLACES: list[tuple[tuple[str, ...], str]] = [
         ("hooks.slack", "/webhook", "hooks.zapier"),
         r"(?:hooks\.slack\.com/\w+|/api/webhooks(?=/\d{9})|/webhookb2|zapier\.com/hooks/catch)/(?P<secret>[\w/@-]{12,})",
     ),
+    (("/services/t",), r"/services/T[A-Z\d]{6,}/B[A-Z\d]{6,}/(?P<mixed>\w{12,})"),
     (("infura.io", "alchemy.com"), r"(?:infura\.io|alchemy\.com)(?:/ws)?/v\d/(?P<secret>[\w-]{20,})"),
     # JWTs and password hashes
     (("eyj",), r"(?<![\w-])(?P<secret>eyJ[\w-]{5,}\.[\w-]{5,}\.[\w.-]*(?<!\.))"),
@@ -109,8 +110,9 @@ PLACES: list[tuple[tuple[str, ...], str]] = [
     ),
     (("chpasswd",), r"\becho +[\"']?[\w.-]+:(?P<value>[^\s\"']{1,200})[\"']? *\| *(?:sudo +)?chpasswd"),
     (
-        ("add_user ", "http-basic.", "vault login "),
-        r"(?:(?:\badd_user|http-basic\.[\w-]{1,50}) +\S{1,99}|\bvault login) +[\"']?(?P<mixed>[^\s\"'`]{1,200})",
+        ("add_user ", "http-basic.", "vault login ", "wandb login ", "cargo login ", "authtoken "),
+        r"(?:(?:\badd_user|http-basic\.[\w-]{1,50}) +\S{1,99}|\b(?:vault|wandb|cargo) login|authtoken) +[\"']?"
+        r"(?P<mixed>[^\s\"'`]{1,200})",
     ),
     (("securestring",), r"(?i)ConvertTo-SecureString +(?:-String +|-AsPlainText +|-Force +){0,3}LITERAL"),
     (
@@ -125,6 +127,12 @@ PLACES: list[tuple[tuple[str, ...], str]] = [
             *("connect(", "pdo(", "jwt.", "signin"),
         ),
         rf"(?:{_CALLS})(?: ?= ?)?\((?:[^\n(),]{{1,100}}, ?){{1,2}}[\"'](?P<mixed>[^\s\"']{{1,200}})[\"'] ?[,)]",
+    ),
+    (("jwt.",), r"(?i:jwt)\.(?:sign|verify|encode|decode)\((?:\{[^\n}]{0,200}\}|[\w.]{1,50}), ?LITERAL"),
+    # Browser tests
+    (
+        ("passw",),
+        r"(?i:passw)[^\n(),]{0,50}\)\.(?:fill|type|send_?[kK]eys)\([\"'](?P<mixed>[^\s\"']{1,200})[\"']",
     ),
     # Headers
     (
@@ -150,6 +158,12 @@ PLACES: list[tuple[tuple[str, ...], str]] = [
         ("密码", "密碼", "パスワード", "비밀번호", "пароль"),
         r"(?i:密码|密碼|パスワード|비밀번호|пароль)\W{0,3}?[:：=是は ] ?(?P<mixed>[!-~]+)",
     ),
+    (("password is ",), r"(?im)\b(?:my|our) (?:\w+ ){0,2}password is (?P<said>[a-z]{6,40})\.?$"),
+    (
+        ("log in ", "login ", "sign in ", " pw "),
+        r"(?i:(?:log|sign) ?in\b[^\n]{0,80}?\S ?/ |\bpw )(?P<password>[^\s\"'`]{6,100}(?<![.,]))",
+    ),
+    (("wifi connect",), r"wifi connect [^\n]{1,200}? password VALUE"),
     (("kind: secret",), r"kind: Secret\b(?s:.{0,600}?)\n *(?:data|stringData):\r?\n(?P<entries>(?: +\S.*\n?)+)"),
     # Whatever the syntax: what looks very much like a password, on a line that speaks of one or on the line before it.
     (("passw", "pwd"), r"(?m)^(?P<nearby>(?:.{0,200}\n)??.{0,200}?(?i:passw|pwd).{0,200})$"),

@@ -20,7 +20,8 @@ def secrets(text: str) -> Iterator[Span]:
         name = text[start:done]
         is_second_word = lowered.endswith(("api ", "secret ", "access "), 0, start)
         sureness = strength(f"api_{name}" if is_second_word else name)
-        if sureness and (span := _secret_after(text, (start, done), sureness)):
+        is_in_an_arn = re.search(r"\barn:\S*$", lowered[max(0, start - _MOST_NAME) : start])
+        if sureness and not is_in_an_arn and (span := _secret_after(text, (start, done), sureness)):
             yield span
             done = span[1]
 
@@ -37,6 +38,8 @@ def _secret_after(text: str, name: Span, sureness: int) -> Span | None:
     for given in assignments(text, name):
         if len(given.value) < 4 or not _looks_secret(given, sureness) or is_placeholder(given.value):
             continue
+        if given.after.startswith(("...", "…")) and not is_random(given.value):
+            continue  # only its start, as documentation shows one
         if given.is_literal or not is_code(given.value):
             return given.span()
     return None

@@ -39,6 +39,8 @@ def strength(name: str) -> int:
     parts = [part.lower() for part in re.findall(r"[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+|\d+", name)]
     for at in reversed(range(len(parts))):
         before = parts[at - 1] if at else ""
+        if before == "key" and "public" in parts[:at]:
+            return NEVER
         if found := _of_word(parts[at], before):
             return NEVER if before in _NOT_SECRET.split() else _with_ending(found, parts[at], parts[at + 1 :])
     return NEVER

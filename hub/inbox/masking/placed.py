@@ -62,6 +62,11 @@ def _is_password(value: str) -> bool:
     )
 
 
+def _is_no_adjective(word: str) -> bool:
+    """Tell "my password is sunshine" from "my password is rejected"."""
+    return not is_placeholder(word) and not re.search(r"(?:ed|ing|ble|ct|ent|ory|ure|ive|ere|ten|ic|al)$", word)
+
+
 def _cookies(header: str) -> Iterator[Span]:
     for pair in re.finditer(r"(?:^|; ?)([\w.-]+)=([^\s;`]+)", header):
         name, value = pair[1], pair[2][:200]
@@ -91,6 +96,7 @@ _JUDGES: dict[str, Callable[[str], bool]] = {
     "literal": _is_given,
     "mixed": _is_made_up,
     "password": _is_password,
+    "said": _is_no_adjective,
     "phrase": lambda words: COMMON_WORDS.isdisjoint(words.split()) and min(map(len, words.split())) > 2,
 }
 _LISTS: dict[str, Callable[[str], Iterator[Span]]] = {

@@ -24,11 +24,13 @@ _REFERENCE = (
     r"|(?:~|\.\.?|/[a-z.]{2,12}|/Users|[A-Z]:)[/\\].*"  # paths
     r"|[\w./-]+\.(?:pem|key|json|txt|ya?ml|env|p12|pfx|jks|crt|gpg|py|[jt]s)"
     r"|[\^~>=v]*\d+\.\d+[\w.*+-]*"  # versions
+    r"|\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?"  # dates
+    r"|[a-z_]+(?::[\w,]+)?(?:\|[a-z_]+(?::[\w,]+)?)+"  # rules of validation
 )
 _TO_FILL_IN = r"(?i)^your|[\W_]your|[\W_]here$|x{4}|\*{3}|\.{3}|…|^(?:change|replace)[_ -]?(?:me|this|with)\b|^<"
 _TERM = (
     r"(?i)(?:sha|base|utf|u?int|float|aes|rsa|[her]s|md|pkcs|argon|pbkdf|oauth|http|tls|ipv|crc)-?\d{1,3}(?!\d)"
-    r"|ed25519|x25519|x509|mb4|\b(?:s3|ec2|k8s|2fa|1password|auth0)|(?<![a-z\d])v\d\b"
+    r"|b64|ed25519|x25519|x509|mb4|\b(?:s3|ec2|k8s|2fa|1password|auth0)|(?<![a-z\d])v\d\b"
     r"|^\d+-?(?:bits?|bytes?|char\w*|digits?|days?|hours?|min\w*|[smhd])\b"
 )
 _TELLING = ("pass", "pwd", "secret", "token", "key", "cred", "auth")
