@@ -41,7 +41,7 @@ def open_review(store: Store, place: Place, project: str | None) -> None:
     if interactive():
         review_these(store, place, proposal_ids(store, project=project))
     else:
-        views, _ = list_proposals(store, project=project, place=place)
+        views, _ = list_proposals(store, project=project, by_project=True, place=place)
         _list(views)
 
 

@@ -27,7 +27,12 @@ _MOST_STORED = 10
 
 
 def find_relations(
-    now: Snapshot, session: Session, proposals: Sequence[Proposal], progress: Progress = silently
+    now: Snapshot,
+    session: Session,
+    proposals: Sequence[Proposal],
+    progress: Progress = silently,
+    *,
+    ask_models: bool = True,
 ) -> dict[str, list[Entry]]:
     """Return the new `related` of each of these proposals, and of the older open ones that gain a neighbour."""
     if not proposals:
@@ -41,7 +46,7 @@ def find_relations(
     for row in session.exec(unwritten):
         if row.id not in new and not row.merged_into and not row.adopts:  # an adoption is seen as its line
             older[row.id] = row
-    return _Comparison(now, new, older).run(progress)
+    return _Comparison(now, new, older).run(progress, ask_models=ask_models)
 
 
 @dataclass(frozen=True)
@@ -70,8 +75,9 @@ class _Comparison:
             self._rules[key] = RuleText(key, proposal.summary, _owner(proposal, self._routes[key]))
         self._entries: dict[str, list[Entry]] = {key: [] for key in new}
 
-    def run(self, progress: Progress) -> dict[str, list[Entry]]:
-        for key, entries in find_lines(self._now, list(self._new.values()), self._routes).items():
+    def run(self, progress: Progress, *, ask_models: bool) -> dict[str, list[Entry]]:
+        lines = find_lines(self._now, list(self._new.values()), self._routes, ask_models=ask_models)
+        for key, entries in lines.items():
             self._entries[key] += entries
         new_rules = [self._rules[key] for key in self._new]
         known = [self._rules[key] for key in self._older]
@@ -79,7 +85,8 @@ class _Comparison:
         links: list[_Link] = []
         for key, relations in with_verdicts(self._now, guesses, self._new, self._rules).items():
             links += filter(None, (self._link(self._new[key], relation) for relation in relations))
-        self._ask_model([link for link in links if self._is_for_a_model(link)])
+        if ask_models:
+            self._ask_model([link for link in links if self._is_for_a_model(link)])
         for link in links:
             self._entries[link.proposal.id].append(link.entry)
             if older := self._older.get(link.relation.id):

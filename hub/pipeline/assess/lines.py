@@ -25,16 +25,18 @@ class _Group:
     rules: list[WrittenRule]
 
 
-def find_lines(now: Snapshot, proposals: Sequence[Proposal], routes: Mapping[str, Route]) -> dict[str, list[Entry]]:
+def find_lines(
+    now: Snapshot, proposals: Sequence[Proposal], routes: Mapping[str, Route], *, ask_models: bool = True
+) -> dict[str, list[Entry]]:
     """Return the entries for each proposal's `related`, best first."""
     groups = list(_groups(now, proposals, routes))
     if not groups:
         return {}
-    asker = _Asker(now)
+    asker = _Asker(now) if ask_models else None
     found = {}
     for group in groups:
         guesses = match_lines(now.home, [lesson.summary for lesson in group.lessons], group.rules)
-        answers = asker.answers(group)
+        answers = asker.answers(group) if asker else {}
         for lesson, matches in zip(group.lessons, guesses, strict=True):
             relations = _combined(matches, answers.get(lesson.id, Answer()))
             found[lesson.id] = [_entry(group.rules[position], relation) for position, relation in relations]

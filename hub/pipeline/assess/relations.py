@@ -54,7 +54,9 @@ def neighbours_of(session: Session, proposals: Sequence[Proposal]) -> dict[str, 
     return found
 
 
-def current_relations(now: Snapshot, proposal: Proposal, where: Route, others: dict[str, Proposal]) -> list[Related]:
+def current_relations(
+    now: Snapshot, proposal: Proposal, where: Route, others: dict[str, Proposal], most: int | None = MOST_RELATED
+) -> list[Related]:
     """Return those in its own project or hub-wide, less any that have since been changed, undone or retired."""
     found: dict[str, Related] = {}
     for entry in proposal.related:
@@ -63,7 +65,7 @@ def current_relations(now: Snapshot, proposal: Proposal, where: Route, others: d
             continue
         if related.id not in found or (related.relation != "related" and found[related.id].relation == "related"):
             found[related.id] = related
-    return list(found.values())[:MOST_RELATED]
+    return sorted(found.values(), key=lambda rule: not rule.needs_choice)[:most]
 
 
 def also_in(now: Snapshot, proposal: Proposal) -> list[str]:

@@ -7,6 +7,7 @@ and only for a proposal that has it.
 import hashlib
 import json
 
+from hub.errors import Refused
 from hub.home.text import name_key
 from hub.matching.scope_kinds import SCOPE_NAMES
 from hub.pipeline.destinations.route import Route
@@ -44,3 +45,14 @@ def digest(proposal: Proposal, where: Route) -> str:
     if proposal.replaced_file:
         reviewed.append(["replaced_file", proposal.replaced_file])
     return hashlib.sha256(json.dumps(reviewed).encode()).hexdigest()[:16]
+
+
+def require_seen(proposal: Proposal, where: Route, seen: str | None) -> None:
+    """Refuse if the proposal has changed since the reviewer saw the digest `seen`. None says that they saw none."""
+    if seen is not None and seen != digest(proposal, where):
+        raise outdated(proposal.id)
+
+
+def outdated(proposal_id: str) -> Refused:
+    cause = f"Proposal {proposal_id} has changed since it was shown."
+    return Refused("outdated_digest", cause, "Look at it again, then decide.")

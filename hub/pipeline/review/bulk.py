@@ -3,19 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from sqlmodel import col, select
+
 from hub.errors import HubError
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place
 from hub.pipeline.assess.risk import LOW
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.records import find_proposal
-from hub.pipeline.review.choices import Choice
-from hub.pipeline.review.decisions import changing, mark_chosen, reject
+from hub.pipeline.review.choices import Choice, digest_of_plan
+from hub.pipeline.review.decisions import changing, compare_again, mark_chosen, reject
 from hub.pipeline.review.queue import list_proposals
 from hub.pipeline.review.views import ProposalView
 from hub.pipeline.write.aftermath import catch_up
 from hub.pipeline.write.apply import Outcome, apply
 from hub.store.database import Store
+from hub.store.tables import Proposal
 
 
 @dataclass(frozen=True)
@@ -42,13 +45,42 @@ def approve_many(
     place: Place | None = None,
 ) -> list[Outcome]:
     """Approve each id, given with the digest that was shown or None, going on past those that are refused."""
+    compare_again(store, seen, place)
+    return _approve_each(store, seen, actor, choice or Choice(), force, place)
+
+
+def apply_many(
+    store: Store,
+    seen: Mapping[str, str | None],
+    *,
+    actor: str,
+    place: Place | None = None,
+) -> list[Outcome]:
+    """Approve and apply each id as it was shown, going on past those that are refused."""
+    with store.reading() as session:
+        due = select(Proposal.id).where(col(Proposal.status).in_(lifecycle.APPLY.sources))
+        approved = set(session.exec(due))
+    pending = {key: digest for key, digest in seen.items() if key not in approved}
+    refused = [outcome for outcome in approve_many(store, pending, actor=actor, place=place) if not outcome.ok]
+    left_out = {outcome.id for outcome in refused}
+    ready = [key for key in seen if key not in left_out]
+    return refused + apply(store, ready, actor=actor, seen=_of_plans(seen), place=place).outcomes
+
+
+def _of_plans(seen: Mapping[str, str | None]) -> dict[str, str]:
+    return {key: digest_of_plan(digest) for key, digest in seen.items() if digest}
+
+
+def _approve_each(
+    store: Store, seen: Mapping[str, str | None], actor: str, choice: Choice, force: bool, place: Place | None
+) -> list[Outcome]:
     outcomes = []
     with changing(store, place) as (now, session):
         for typed, digest in seen.items():
             try:
                 with session.begin_nested():
                     proposal = find_proposal(session, typed)
-                    mark_chosen(now, session, proposal, actor, choice or Choice(), seen=digest, force=force)
+                    mark_chosen(now, session, proposal, actor, choice, seen=digest, force=force)
                 outcomes.append(Outcome(proposal.id, True, proposal.learning_id))
             except HubError as error:
                 outcomes.append(Outcome.refused(typed, error))
@@ -92,7 +124,9 @@ def approve_all_low_risk(
     if shown is not None:
         seen = {key: digest or seen[key] for key, digest in shown.items() if key in seen}
         considered = len(shown)
-    approved = [outcome.id for outcome in approve_many(store, seen, actor=actor, place=place) if outcome.ok]
-    result = apply(store, approved, actor=actor, place=place, progress=progress)
+    in_conflict = compare_again(store, seen, place)
+    seen = {key: digest for key, digest in seen.items() if key not in in_conflict}
+    approved = [outcome.id for outcome in _approve_each(store, seen, actor, Choice(), False, place) if outcome.ok]
+    result = apply(store, approved, actor=actor, seen=_of_plans(seen), place=place, progress=progress)
     skipped = considered - result.applied - result.failed
     return BulkApplied(result.run_id, result.applied, result.failed, skipped)

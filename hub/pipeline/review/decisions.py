@@ -1,31 +1,32 @@
 """A person's decisions: approve, reject and reopen. None of them writes a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from sqlmodel import Session
 
-from hub.errors import Refused
+from hub.errors import HubError, Refused
 from hub.home.clock import now_utc
 from hub.home.destinations import DESTINATIONS
 from hub.home.projects import Place
 from hub.home.text import one_line, shorten, storable
 from hub.inbox.redact import redact
 from hub.pipeline.assess.assessment import store_risk
+from hub.pipeline.assess.rechecking import recheck
 from hub.pipeline.assess.relations import Related, current_relations, neighbours_of
-from hub.pipeline.destinations.digest import digest
+from hub.pipeline.destinations.digest import digest, outdated, require_seen
 from hub.pipeline.destinations.route import Route
 from hub.pipeline.destinations.routing import route
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import ADD, REINFORCE
 from hub.pipeline.proposals.activity import log
-from hub.pipeline.proposals.records import find_proposal
+from hub.pipeline.proposals.records import evidence_for, find_proposal
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.review.adopting import require_sole_adoption
-from hub.pipeline.review.choices import Choice, as_chosen, make_choice
+from hub.pipeline.review.choices import Choice, ChoiceNeeded, as_chosen, contested, make_choice, shown_digest
 from hub.pipeline.write.aftermath import catch_up
 from hub.pipeline.write.journal import pipeline_lock
-from hub.pipeline.write.plan import edited_line, refuse_hand_edit, subject_of
+from hub.pipeline.write.plan import MAX_CITATIONS, edited_line, plan_apply, refuse_hand_edit, subject_of
 from hub.store.database import Store
 from hub.store.tables import Proposal
 
@@ -69,9 +70,46 @@ def approve(
     `force` lets it replace a learning whose line was edited by hand.
     """
     choice = Choice(update=update, adopt=adopt, append=append, with_check=with_check)
+    return approve_as(
+        store, proposal_id, choice, actor=actor, seen=digest, confirm_global=confirm_global, force=force, place=place
+    )
+
+
+def approve_as(
+    store: Store,
+    proposal_id: str,
+    choice: Choice,
+    *,
+    actor: str,
+    seen: str | None = None,
+    confirm_global: bool = False,
+    force: bool = False,
+    place: Place | None = None,
+) -> str:
+    compare_again(store, [proposal_id], place)
     with deciding(store, proposal_id, place) as (now, session, proposal):
-        mark_chosen(now, session, proposal, actor, choice, seen=digest, confirm_global=confirm_global, force=force)
+        mark_chosen(now, session, proposal, actor, choice, seen=seen, confirm_global=confirm_global, force=force)
     return proposal.id
+
+
+def compare_again(store: Store, proposal_ids: Iterable[str], place: Place | None) -> list[str]:
+    """Look for new conflicts and repeats, and return the proposals that have any.
+
+    It has a transaction of its own, since an approval that they stop must leave them on the card.
+    """
+    with changing(store, place) as (now, session):
+        proposals = []
+        for typed in proposal_ids:
+            with suppress(HubError):  # the decision reports an unknown id
+                proposals.append(find_proposal(session, typed))
+        return recheck(now, session, proposals)
+
+
+def open_choice(now: Snapshot, session: Session, proposal: Proposal) -> ChoiceNeeded | None:
+    """Return the refusal for a rule that is written by hand and conflicts with one in force."""
+    related = related_to(now, session, proposal, route(now, proposal))
+    conflicts = (rule for rule in contested(now, proposal, related) if rule.relation == "conflict")
+    return next((ChoiceNeeded(proposal, rule) for rule in conflicts), None)
 
 
 def mark_approved(
@@ -101,15 +139,17 @@ def mark_chosen(
     """Approve a proposal with a reviewer's choice, for a caller that holds the lock and the transaction."""
     lifecycle.require(proposal, lifecycle.APPROVE)
     related = related_to(now, session, proposal, route(now, proposal))
-    if seen is not None:
+    saw_diff = seen is not None and seen == _digest_of_choice(now, session, proposal, related, choice)
+    if seen is not None and not saw_diff:
         _require_seen(now, proposal, related, choice, seen)
+    beside = contested(now, proposal, related)
+    if beside and not (choice.append or choice.adopt or choice.update):
+        raise ChoiceNeeded(proposal, beside[0])
     was_addition = proposal.action == ADD
     make_choice(now, proposal, related, choice)
     where = route(now, proposal)
-    if choice.update and was_addition and not force:
+    if choice.update and was_addition and not (force or saw_diff):
         refuse_hand_edit(now, proposal, where)
-    if proposal.action == ADD and not (choice.append or choice.adopt):
-        _refuse_open_choice(proposal, related)
     if proposal.action == ADD and proposal.adopts:
         require_sole_adoption(now, session, proposal, where)
     if needs_global_confirmation(now, proposal, where) and not confirm_global:
@@ -134,12 +174,15 @@ def reject(store: Store, proposal_id: str, reason: str | None = None, *, actor: 
     return proposal.id
 
 
-def reopen(store: Store, proposal_id: str, *, actor: str) -> str:
-    with deciding(store, proposal_id, None) as (_, session, proposal):
+def reopen(store: Store, proposal_id: str, *, actor: str, digest: str | None = None, place: Place | None = None) -> str:
+    """Make a proposal pending again, and return its id."""
+    with deciding(store, proposal_id, place) as (now, session, proposal):
+        route_as_seen(now, proposal, digest)
         if proposal.merged_into:
             cause = f"Proposal {proposal.id} was merged into {proposal.merged_into}."
             raise Refused("already_decided", cause, "Review that one.")
         lifecycle.move(proposal, lifecycle.REOPEN)
+        recheck(now, session, [proposal])
         log(session, "reopen", actor, proposal.summary, proposal)
     return proposal.id
 
@@ -159,14 +202,8 @@ def decide(
 def route_as_seen(now: Snapshot, proposal: Proposal, seen: str | None) -> Route:
     """Return the proposal's route. Refuse if it has changed since the reviewer saw the digest `seen`."""
     where = route(now, proposal)
-    if seen is not None and seen != digest(proposal, where):
-        raise _outdated(proposal)
+    require_seen(proposal, where, seen)
     return where
-
-
-def _outdated(proposal: Proposal) -> Refused:
-    cause = f"Proposal {proposal.id} has changed since it was shown."
-    return Refused("outdated_digest", cause, "Look at it again, then decide.")
 
 
 def related_to(now: Snapshot, session: Session, proposal: Proposal, where: Route) -> list[Related]:
@@ -184,6 +221,20 @@ def needs_global_confirmation(now: Snapshot, proposal: Proposal, where: Route) -
     return old_destination is not None and old_destination.needs_confirmation
 
 
+def _digest_of_choice(
+    now: Snapshot, session: Session, proposal: Proposal, related: list[Related], choice: Choice
+) -> str | None:
+    """Return the digest that the option for this choice has now, if it is an option."""
+    evidence = evidence_for(session, [proposal], MAX_CITATIONS)[proposal.id]
+    try:
+        chosen = as_chosen(now, proposal, related, choice)
+        where = route(now, chosen)
+        plan = plan_apply(now, chosen, where, evidence)
+    except HubError:
+        return None
+    return shown_digest(chosen, where, plan, contested(now, proposal, related))
+
+
 def _require_seen(now: Snapshot, proposal: Proposal, related: list[Related], choice: Choice, seen: str) -> None:
     """Refuse unless the reviewer saw the proposal with any check that they accept, or the outcome of their choice."""
     shown = as_chosen(now, proposal, related, Choice(with_check=choice.with_check))
@@ -196,18 +247,7 @@ def _require_seen(now: Snapshot, proposal: Proposal, related: list[Related], cho
         chosen = as_chosen(now, proposal, related, choice)
         if seen == digest(chosen, route(now, chosen)):
             return
-    raise _outdated(proposal)
-
-
-def _refuse_open_choice(proposal: Proposal, related: list[Related]) -> None:
-    for rule in related:
-        if rule.needs_choice:
-            verb = "conflicts with" if rule.relation == "conflict" else "says the same as"
-            cause = f"Proposal {proposal.id} {verb} {rule.id}: “{shorten(rule.summary, 200)}”."
-            remedy = "Give --append to keep both, or --update to replace that rule."
-            if rule.kind == "bullet" and rule.relation == "same" and proposal.project_name:
-                remedy = f"Give --adopt to keep just the rule that is written. {remedy}"
-            raise Refused("choice_needed", cause, remedy)
+    raise outdated(proposal.id)
 
 
 def _bind_approval(now: Snapshot, proposal: Proposal, where: Route) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, false, or_, update
+from sqlalchemy import ColumnElement, and_, case, false, or_, update
 from sqlmodel import Session, col, func, select
 
 from hub.errors import Invalid
@@ -23,6 +23,7 @@ _Tag = tuple[str | None, str | None, str | None]  # a proposal's project id, nam
 _TAG_COLUMNS = (col(Proposal.project_id), col(Proposal.project_name), col(Proposal.project_key))
 
 _BY_RANK: tuple[Any, ...] = (col(Proposal.rank).desc(), col(Proposal.number))
+_BY_REPEATS: tuple[Any, ...] = (col(Proposal.noise).is_not(None), col(Proposal.evidence_count).desc(), *_BY_RANK)
 _BY_DECISION: tuple[Any, ...] = (col(Proposal.decided_at).desc().nulls_last(), col(Proposal.number))
 
 
@@ -44,9 +45,13 @@ def list_proposals(
     offset: int = 0,
     most_evidence: int | None = None,
     with_archived: bool = True,
+    by_project: bool = False,
     place: Place | None = None,
 ) -> tuple[list[ProposalView], int]:
-    """Return a page and the total. `status` is one, several with commas, or `all`; by default, the open ones."""
+    """Return a page and the total. `status` is one, several with commas, or `all`; by default, the open ones.
+
+    `by_project` gives the order of a review: the groups of `list_groups`, and in each the most repeated first.
+    """
     finish_interrupted(store)
     with snapshot(store, place) as now, store.reading() as session:
         wanted = _wanted(now, session, status, project, risk)
@@ -55,6 +60,8 @@ def list_proposals(
         total = session.exec(select(func.count()).select_from(Proposal).where(*wanted)).one()
         are_decided = set(_statuses(status)).isdisjoint(lifecycle.OPEN)
         order = _BY_DECISION if are_decided else _BY_RANK
+        if by_project and not are_decided:
+            order = _by_project(now, session, status)
         # Only ids are sorted, so that a long queue's wide rows are never read.
         page = select(Proposal.id).where(*wanted).order_by(*order).offset(offset).limit(limit)
         rows = session.exec(select(Proposal).where(col(Proposal.id).in_(page)).order_by(*order)).all()
@@ -64,9 +71,10 @@ def list_proposals(
 def proposal_ids(
     store: Store, *, status: str | None = None, project: str | None = None, risk: str | None = None
 ) -> list[str]:
+    """Return the ids in the order of a review."""
     with snapshot(store) as now, store.reading() as session:
         matching = select(Proposal.id).where(*_wanted(now, session, status, project, risk))
-        return list(session.exec(matching.order_by(*_BY_RANK)))
+        return list(session.exec(matching.order_by(*_by_project(now, session, status))))
 
 
 def list_groups(store: Store, *, status: str | None = None) -> list[Group]:
@@ -77,7 +85,7 @@ def list_groups(store: Store, *, status: str | None = None) -> list[Group]:
             empty = _group(now, tag)
             group = groups.get(empty.key, empty)
             groups[group.key] = replace(group, count=group.count + count)
-    return sorted(groups.values(), key=lambda group: (group.name or "").casefold())
+    return sorted(groups.values(), key=_place_of)
 
 
 def archive_proposals(store: Store) -> int:
@@ -104,12 +112,24 @@ def _wanted(
 def _in_project(now: Snapshot, session: Session, status: str | None, project: str) -> ColumnElement[bool]:
     keys = {project, name_key(project)}
     keys.update(found.id for found in matching_projects(now.projects, project))
-    its_tags = []
-    for tag, _ in _tags(session, status):
-        if _group(now, tag).key in keys:
-            same = [column == value for column, value in zip(_TAG_COLUMNS, tag, strict=True)]
-            its_tags.append(and_(*same))
+    its_tags = [_has_tag(tag) for tag, _ in _tags(session, status) if _group(now, tag).key in keys]
     return or_(false(), *its_tags)
+
+
+def _by_project(now: Snapshot, session: Session, status: str | None) -> tuple[Any, ...]:
+    places = {tag: _place_of(_group(now, tag)) for tag, _ in _tags(session, status)}
+    in_order = sorted(set(places.values()))
+    if len(in_order) < 2:
+        return _BY_REPEATS
+    return case(*((_has_tag(tag), in_order.index(place)) for tag, place in places.items())), *_BY_REPEATS
+
+
+def _place_of(group: Group) -> tuple[str, str]:
+    return (group.name or "").casefold(), group.key
+
+
+def _has_tag(tag: _Tag) -> ColumnElement[bool]:
+    return and_(*(column == value for column, value in zip(_TAG_COLUMNS, tag, strict=True)))
 
 
 def _has_status(status: str | None) -> ColumnElement[bool]:

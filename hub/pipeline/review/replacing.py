@@ -4,12 +4,27 @@ from hub.checks.levels import stops
 from hub.errors import Refused
 from hub.home.text import storable
 from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.pipeline.assess.lessons import about_learning
 from hub.pipeline.assess.relations import Related
 from hub.pipeline.destinations.route import Route
-from hub.pipeline.proposals.actions import ADD, UPDATE
+from hub.pipeline.proposals.actions import ADD, REINFORCE, UPDATE
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.pipeline.review.check_fit import still_fits
 from hub.store.tables import Proposal
+
+# What stays its own when a proposal becomes a reinforcement.
+_KEPT_BY_A_MERGE = {
+    "id",
+    "number",
+    "created_at",
+    "origin",
+    "found_by",
+    "lesson_key",
+    "own_words",
+    "evidence_count",
+    "rank",
+    "status",
+}
 
 
 def make_update(now: Snapshot, proposal: Proposal, where: Route, related: list[Related], named: str | None) -> None:
@@ -30,6 +45,13 @@ def make_update(now: Snapshot, proposal: Proposal, where: Route, related: list[R
         proposal.subject_file = now.home.relative(old.file)
         _inherit_check(proposal, old, related)
     proposal.action = UPDATE
+
+
+def make_reinforcement(now: Snapshot, proposal: Proposal, learning_id: str) -> None:
+    """Turn a proposal into more evidence for a learning."""
+    reinforcement = about_learning(now, own_learning(now, learning_id), REINFORCE)
+    for name in Proposal.model_fields.keys() - _KEPT_BY_A_MERGE:
+        setattr(proposal, name, getattr(reinforcement, name))
 
 
 def chosen_rule(proposal: Proposal, candidates: list[Related], named: str | None) -> str:

@@ -26,9 +26,10 @@ from hub.pipeline.proposals.actions import ADD, NEW_WORDING, REINFORCE, UPDATE
 from hub.pipeline.proposals.records import evidence_for, find_proposal, scope_of
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.review import warnings
-from hub.pipeline.review.choices import Choice, as_chosen
+from hub.pipeline.review.choices import Choice, as_chosen, contested
 from hub.pipeline.review.decisions import needs_global_confirmation, related_to
 from hub.pipeline.review.on_file import Adopted, Preview, adopted_by, previews
+from hub.pipeline.review.options import Option, options_for
 from hub.pipeline.review.suggestions import as_accepted
 from hub.pipeline.write.cautions import plan_warnings
 from hub.pipeline.write.hand_written import stays_hand_written
@@ -102,6 +103,7 @@ class ProposalView:
     diff_with_check: str | None  # and what it would write
     adopts: Adopted | None  # the hand-written rule that it keeps a note of
     hand_written: bool  # it only mends or removes a line that a person wrote, and makes no learning
+    options: list[Option]  # the ways to say yes to it, each with its diff
     choices: list[Preview]  # what can be done about each related hand-written rule
 
 
@@ -184,7 +186,7 @@ def _view(
         priority=proposal.priority,
         category=proposal.category,
         replaces=_replaces(proposal),
-        needs_choice=_needs_choice(proposal, related),
+        needs_choice=bool(contested(now, proposal, related)),
         needs_global_confirmation=needs_global_confirmation(now, proposal, where),
         also_in=[] if proposal.adopts else also_in(now, proposal),
         warnings=_warnings(now, proposal, where, plan) + warnings.staying_lines(related),
@@ -207,6 +209,7 @@ def _view(
         diff_with_check=diff_with_check,
         adopts=adopted_by(now, proposal, where),
         hand_written=stays_hand_written(proposal),
+        options=options_for(now, proposal, where, related, evidence),
         choices=previews(now, proposal, where, related, evidence),
     )
 
@@ -262,10 +265,6 @@ def _replaces(proposal: Proposal) -> str | None:
     if proposal.replaced_file:
         return f"{proposal.replaced_file}: {proposal.replaced_text}"
     return proposal.subject_id or proposal.replaced_text
-
-
-def _needs_choice(proposal: Proposal, related: list[Related]) -> bool:
-    return proposal.action == ADD and any(rule.needs_choice for rule in related)
 
 
 def _is_open_wording(proposal: Proposal) -> bool:

@@ -1,7 +1,7 @@
 """Apply: approved proposals are written, one at a time, going on past any that fails."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sqlmodel import Session, col, select
@@ -16,7 +16,7 @@ from hub.home.projects import Place
 from hub.home.sightings import present_path
 from hub.home.text import storable
 from hub.pipeline.destinations import repo
-from hub.pipeline.destinations.digest import digest
+from hub.pipeline.destinations.digest import digest, outdated
 from hub.pipeline.destinations.routing import route
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import NEW_WORDING
@@ -26,6 +26,7 @@ from hub.pipeline.write.aftermath import catch_up
 from hub.pipeline.write.journal import not_approved, pipeline_lock, write
 from hub.pipeline.write.moves import checkout_gone, follow_move, has_lost_its_checkout
 from hub.pipeline.write.plan import MAX_CITATIONS, plan_apply
+from hub.pipeline.write.shown import plan_digest
 from hub.store.database import Store
 from hub.store.tables import Proposal, Run
 
@@ -74,10 +75,14 @@ def apply(
     proposal_ids: Sequence[str] | None = None,
     *,
     actor: str,
+    seen: Mapping[str, str | None] | None = None,
     place: Place | None = None,
     progress: Progress = silently,
 ) -> Applied:
-    """Write these proposals, or with no ids all that are due. An unknown id is a failure, or an error if all are."""
+    """Write these proposals, or with no ids all that are due. An unknown id is a failure, or an error if all are.
+
+    `seen` has the digests that were shown: a proposal's own, or that of its plan.
+    """
     result = Applied(new_id("R"))
     notes: list[str] = []
     with pipeline_lock(store), store.reading() as session:
@@ -88,7 +93,7 @@ def apply(
             for done, proposal_id in enumerate(dict.fromkeys(ids)):
                 progress(done, len(ids))
                 try:
-                    result.outcomes.append(_apply_one(now, proposal_id, actor, notes))
+                    result.outcomes.append(_apply_one(now, proposal_id, actor, notes, (seen or {}).get(proposal_id)))
                 except HubError as error:
                     if proposal_ids is not None or error.code not in NOT_DUE:  # else another process was quicker
                         result.outcomes.append(Outcome.refused(proposal_id, error))
@@ -126,7 +131,7 @@ def _known(session: Session, typed_ids: Sequence[str], result: Applied) -> list[
     return ids
 
 
-def _apply_one(now: Snapshot, proposal_id: str, actor: str, notes: list[str]) -> Outcome:
+def _apply_one(now: Snapshot, proposal_id: str, actor: str, notes: list[str], seen: str | None) -> Outcome:
     store = now.store
     with pipeline_lock(store):
         now.forget_files()
@@ -149,6 +154,8 @@ def _apply_one(now: Snapshot, proposal_id: str, actor: str, notes: list[str]) ->
             cause = f"Proposal {proposal.id} would now be written to {where.line_in}, which is not what was approved."
             raise Refused("outdated_digest", cause, "Review it again.")
         plan = plan_apply(now, proposal, where, evidence)
+        if seen not in (None, proposal.approved_digest) and seen != plan_digest(proposal, where, plan):
+            raise outdated(proposal.id)
         proposal.checkout = where.checkout
         proposal.project_id = where.project_id
         write(store, proposal, plan, lifecycle.WRITE, actor)
