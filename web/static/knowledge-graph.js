@@ -66,11 +66,12 @@ function animateFrom(before) {
 
 function centreMap() {
   const frame = graph().querySelector(".map-frame");
-  frame?.scrollTo((frame.scrollWidth - frame.clientWidth) / 2, 0);
+  frame?.scrollTo((frame.scrollWidth - frame.clientWidth) / 2, (frame.scrollHeight - frame.clientHeight) / 2);
 }
 
 function focusSelection() {
-  graph().querySelector(".node.ring-0, .entity-list [aria-current], #communities [data-row]")?.focus();
+  const selection = graph().querySelector(".node.ring-0, [data-row][aria-current]");
+  (selection ?? graph().querySelector("#communities [data-row]"))?.focus();
 }
 
 function moveInList(step) {
@@ -104,21 +105,27 @@ function openNotes() {
   if (entity) location.assign(`/knowledge/graph/notes?${new URLSearchParams({ entity })}`);
 }
 
-function toggleView(name) {
-  const entity = focused()?.dataset.name ?? destination.searchParams.get("entity") ?? centre();
+const addressed = () => destination.searchParams.get("entity") ?? centre();
+
+function toggleView(name, entity) {
   change({ view: view() === name ? null : name, entity, offset: null, hops: null, expand: null });
 }
 
+// The map is of what is selected. The communities are only a look aside, and leave the entity as it is.
+const toggleMap = () => toggleView("map", focused()?.dataset.name ?? addressed());
+const toggleCommunities = () => toggleView("communities", addressed());
+
 const toggle = (name, value) => change({ [name]: destination.searchParams.get(name) === value ? null : value });
 
-const EVERY_VIEW = { c: () => toggleView("communities"), v: () => toggleView("map"), o: openNotes };
+const EVERY_VIEW = { c: toggleCommunities, v: toggleMap, o: openNotes };
 const LISTS = { Backspace: () => focused()?.blur() };
 const MAP = {
   ArrowLeft: () => orbit(-1),
   ArrowRight: () => orbit(1),
-  Backspace: () => toggleView("map"),
+  Backspace: () => toggleView("map", addressed()),
   h: () => toggle("hops", "2"),
   e: () => toggle("expand", "true"),
+  z: () => toggle("fit", "true"),
 };
 for (const [key, step] of Object.entries(STEPS)) {
   LISTS[key] = () => moveInList(step);

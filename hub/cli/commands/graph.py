@@ -7,6 +7,7 @@ Examples:
   chain graph pnpm
   chain graph "redis connection pool" --hops 2 --json
   chain graph --communities
+  chain graph --community redis
 """
 
 from argparse import ArgumentParser, Namespace
@@ -21,7 +22,7 @@ from hub.cli.output import say, say_json
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.home.text import counted, shorten
-from hub.knowledge.graph.communities import Community, list_communities
+from hub.knowledge.graph.communities import Community, Member, find_community, list_communities
 from hub.knowledge.graph.ego import Edge, Ego, Node, ego_graph, list_nodes
 from hub.knowledge.graph.entities import RELATES_TO
 from hub.knowledge.graph.map_value import map_value
@@ -36,6 +37,7 @@ def configure(parser: ArgumentParser) -> None:
     subject = parser.add_mutually_exclusive_group()
     subject.add_argument("entity", nargs="?", metavar="ENTITY")
     subject.add_argument("--communities", action="store_true", help="list the groups of entities instead")
+    subject.add_argument("--community", metavar="ENTITY", help="list all the members of that entity's group")
     parser.add_argument("--hops", type=int, choices=(1, 2), default=1, help="how far to reach (default: 1)")
     parser.add_argument("--expand", action="store_true", help="go past the 15 strongest neighbours")
 
@@ -43,6 +45,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(home: Home, args: Namespace) -> None:
     if args.communities:
         _show_communities(_read(home, list_communities), args)
+    elif args.community is not None:
+        _show_community(_read(home, lambda graph: find_community(graph, args.community)), args)
     elif args.entity is None:
         _show_entities(_read(home, list_nodes), args)
     else:
@@ -73,6 +77,15 @@ def _show_communities(communities: list[Community], args: Namespace) -> None:
         say_table(("Size", "Rating", "From", "Community"), rows)
     else:
         say("There are no communities yet. They form once notes relate entities to each other.")
+
+
+def _show_community(community: Community, args: Namespace) -> None:
+    if args.json:
+        say_json(asdict(community))
+        return
+    say(f"{community.title}  {counted(community.size, 'member')}")
+    for member in community.members:
+        say(f"  {_named(member)}")
 
 
 def _show_map(ego: Ego, args: Namespace) -> None:
@@ -113,5 +126,5 @@ def _arrow(edge: Edge, end: Node) -> str:
     return f"{line}>" if edge.target == end else f"<{line}"
 
 
-def _named(node: Node) -> str:
+def _named(node: Node | Member) -> str:
     return node.name if node.label == node.name else f"{node.name} “{shorten(node.label, 70)}”"

@@ -5,18 +5,19 @@ import os
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
-from hub.errors import HubError
-from hub.home.text import shorten
+from hub.errors import HubError, NotFound
+from hub.home.text import shorten, storable
 from hub.knowledge.graph.ego import nodes_by_key
 from hub.knowledge.graph.entities import LEARNING, entity_key
 from hub.knowledge.graph.graph_cache import REPORTS, read_reports
+from hub.knowledge.graph.labels import told_apart
 
 MOST_LINKS = 20_000  # Louvain is pure Python: past this, only the strongest links take part
-_MEMBERS_KEPT = 40
+_MEMBERS_LISTED = 40
 _SEED = 0
 
 
@@ -35,20 +36,68 @@ class Community:
     summary: str
     source: str | None  # whose report it is; None if Chain computed it
     members: list[Member]  # the best connected first
+    id: str = ""  # its first member's key, which outlasts most changes to the graph
 
 
 def list_communities(graph: sqlite3.Connection) -> list[Community]:
-    """List the reported ones by rating, then the computed ones by size. They are kept until the graph changes."""
+    """List the reported ones by rating, then the computed ones by size, each with its first members."""
+    return [replace(each, members=each.members[:_MEMBERS_LISTED]) for each in all_communities(graph)]
+
+
+def find_community(graph: sqlite3.Connection, name: str) -> Community:
+    """Return the community with this id, else the first that has this entity, with all its members."""
+    communities = all_communities(graph)
+    key = entity_key(storable(name))
+    found = next((each for each in communities if each.id == key), None) or community_of(communities, name)
+    if found is None:
+        cause = f"No community has “{shorten(storable(name), 80)}”."
+        raise NotFound("unknown_community", cause, "Choose one from the list of communities.")
+    return found
+
+
+def community_of(communities: list[Community], entity: str) -> Community | None:
+    key = entity_key(storable(entity))
+    for community in communities:
+        if any(entity_key(member.name) == key for member in community.members):
+            return community
+    return None
+
+
+def notes_of(graph: sqlite3.Connection, community: Community) -> list[int]:
+    """Return the index's numbers for the notes behind its members, those that name the most of them first."""
+    keys = [entity_key(member.name) for member in community.members]
+    rows = graph.execute(
+        "SELECT file FROM mentions WHERE key IN (SELECT value FROM json_each(?)) AND +file > 0"
+        " GROUP BY file ORDER BY count(*) DESC, file",
+        (json.dumps(keys),),
+    )
+    return [number for (number,) in rows]
+
+
+def all_communities(graph: sqlite3.Connection) -> list[Community]:
+    """Return them with all their members. They are kept until the graph changes."""
     if kept := graph.execute("SELECT value FROM memo WHERE name = 'communities'").fetchone():
         return [_from_row(row) for row in json.loads(kept[0])]
     reported = sorted(_reported(graph), key=lambda group: (-(group.rating or 0), -group.size, group.title))
     computed = _computed(graph, {group.source for group in reported})
-    communities = reported + sorted(computed, key=lambda group: (-group.size, -(group.rating or 0), group.title))
+    by_size = sorted(computed, key=lambda group: (-group.size, -(group.rating or 0), group.title))
+    communities = _with_ids(reported + by_size)
     try:
         graph.execute("INSERT OR REPLACE INTO memo VALUES ('communities', ?)", [json.dumps(communities, default=vars)])
     except sqlite3.OperationalError:
         pass  # the graph changed meanwhile, so they are not worth keeping
     return communities
+
+
+def _with_ids(communities: list[Community]) -> list[Community]:
+    """Give each its id. Reports may overlap, so a first member that comes again is numbered."""
+    seen: Counter[str] = Counter()
+    named = []
+    for community in communities:
+        key = entity_key(community.members[0].name) if community.members else "~"
+        seen[key] += 1
+        named.append(replace(community, id=key if seen[key] == 1 else f"{key}~{seen[key]}"))
+    return named
 
 
 def _from_row(row: dict[str, Any]) -> Community:
@@ -104,8 +153,8 @@ def _members(graph: sqlite3.Connection, names: dict[str, str]) -> list[Member]:
     known = sorted(nodes.values(), key=lambda node: (node.type == LEARNING, -node.degree, node.key))
     members = [Member(node.name, node.label, in_graph=True) for node in known]
     members += (Member(name, name, in_graph=False) for key, name in names.items() if key not in nodes)
-    return members[:_MEMBERS_KEPT]
+    return members
 
 
 def _title(members: list[Member]) -> str:
-    return ", ".join(shorten(member.label, 40) for member in members[:3])
+    return ", ".join(told_apart([member.label for member in members[:3]], 39).values())

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from hub.knowledge.graph.ego import Edge, Ego
 from hub.knowledge.graph.entities import RELATES_TO
-from hub.knowledge.graph.layout import BOX_HEIGHT, Box, Placed, fitted, lay_out
+from hub.knowledge.graph.labels import cells_of, fitted
+from hub.knowledge.graph.layout import BOX_HEIGHT, Box, Placed, lay_out
 
 Point = tuple[float, float]
 
@@ -48,10 +49,10 @@ def draw(ego: Ego) -> Drawing:
         pair = frozenset((edge.source.key, edge.target.key))
         curve = _curve(inner, outer, drawn[pair])
         drawn[pair] += 1
-        text, cells = fitted(edge.type, 16)
+        text = fitted(edge.type, 16)
         # Away from the centre, a plain line says `relates_to` well enough, and dozens of labels would bury the rest.
         is_named = len(lines) < _MOST_LABELS and (edge.type != RELATES_TO or inner.ring == 0)
-        label = _free_spot(curve, cells * _LABEL_CELL + 6, taken) if is_named else None
+        label = _free_spot(curve, cells_of(text) * _LABEL_CELL + 6, taken) if is_named else None
         if label:
             taken.append(label)
         path = _path(*curve) if inner is source else _path(*reversed(curve))

@@ -52,12 +52,16 @@ def find_node(graph: sqlite3.Connection, name: str) -> Node:
     if row := graph.execute(f"{_NODE} WHERE key = ?", (key,)).fetchone():
         return Node(*row)
     near = list_nodes(graph, containing=name, limit=5) if name.strip() else []
-    choices = ", ".join(f"“{node.name}”" for node in near)
+    choices = ", ".join(map(_suggested, near))
     raise NotFound(
         "unknown_entity",
         f"The graph has no entity named “{shorten(storable(name), 80)}”.",
         f"Did you mean {choices}?" if near else "`chain graph` lists the entities.",
     )
+
+
+def _suggested(node: Node) -> str:
+    return f"“{node.name}”" if node.label == node.name else f"“{node.name}” ({shorten(node.label, 60)})"
 
 
 def list_nodes(graph: sqlite3.Connection, *, containing: str = "", limit: int = -1, offset: int = 0) -> list[Node]:

@@ -39,9 +39,15 @@ def is_learning_id(name: str) -> bool:
     return bool(re.fullmatch(r"L-[a-z0-9]{12}", name))
 
 
-def note_entity(source: str, note_id: str) -> str:
-    """Name the entity that stands for a note. Only our own ids are unique: `redis.md` is not Redis."""
-    return note_id if is_learning_id(note_id) else f"{source}:{note_id}"
+def note_entity(source: str, note_id: str, ref: str = "") -> str:
+    """Name the entity that stands for a note. Only our own ids are unique: `redis.md` is not Redis.
+
+    Two notes of one source with the same id go by their refs.
+    """
+    if is_learning_id(note_id):
+        return note_id
+    name = f"{source}:{note_id}"
+    return ref if ref.startswith(f"{name}~") else name
 
 
 def entity_key(name: str) -> str:

@@ -91,9 +91,9 @@ def extract(learning: Learning) -> Fragment:
     return _without_repeats(entities, relationships)
 
 
-def infer(learning: Learning) -> Fragment:
+def infer(learning: Learning, ref: str = "") -> Fragment:
     """Read a note that declares no entities, such as an Orbit record, as `extract` does, and add its tags."""
-    lesson = note_entity(learning.source, learning.id)
+    lesson = note_entity(learning.source, learning.id, ref)
     older = learning.supersedes and note_entity(learning.source, learning.supersedes)
     newer = learning.superseded_by and note_entity(learning.source, learning.superseded_by)
     found = extract(replace(learning, id=lesson, supersedes=older, superseded_by=newer))

@@ -7,10 +7,8 @@ the centre, which is why boxes cannot overlap, however long their labels are.
 import math
 from dataclasses import dataclass
 
-from wcwidth import wcwidth
-
-from hub.home.text import printable
 from hub.knowledge.graph.ego import Ego, Node
+from hub.knowledge.graph.labels import cells_of, told_apart
 
 BOX_HEIGHT = 26
 CELL_WIDTH = 7.5  # of a monospaced character; the drawing fits each label to its width, whatever the font
@@ -57,29 +55,17 @@ class Placed:
 
 def lay_out(ego: Ego) -> list[Placed]:
     """Place the centre, then each ring clockwise from the top."""
-    centre = _place(ego.centre, ego.centre.label, 0, 0, 0)
-    first = _first_ring(ego)
-    right = _second_half_ring(ego.second, first, side=1)
-    left = _second_half_ring(ego.second, first, side=-1)
+    nodes = [ego.centre, *ego.first, *(node for node, _ in ego.second)]
+    texts = told_apart([node.label for node in nodes], _MOST_CELLS)
+    centre = _place(ego.centre, texts[ego.centre.label], 0, 0, 0)
+    first = _first_ring(ego, texts)
+    right = _second_half_ring(ego.second, first, texts, side=1)
+    left = _second_half_ring(ego.second, first, texts, side=-1)
     return [centre, *first, *right, *reversed(left)]
 
 
-def fitted(label: str, most_cells: int = _MOST_CELLS) -> tuple[str, int]:
-    """Return the label, cut to fit, and how many character cells it takes."""
-    text = ""
-    cells = 0
-    for character in printable(label):
-        width = max(0, wcwidth(character))
-        if cells + width > most_cells or len(text) >= 3 * most_cells:
-            return f"{text}…", cells + 1
-        text += character
-        cells += width
-    return text, max(1, cells)
-
-
-def _place(node: Node | None, label: str, ring: int, x: float, y: float) -> Placed:
-    text, cells = fitted(label)
-    width = cells * CELL_WIDTH + 2 * PADDING
+def _place(node: Node | None, text: str, ring: int, x: float, y: float) -> Placed:
+    width = cells_of(text) * CELL_WIDTH + 2 * PADDING
     x, y = round(x, 1) + 0.0, round(y, 1) + 0.0  # adding 0.0 turns -0.0 into 0.0
     if ring == 0:
         left = -width / 2
@@ -90,7 +76,7 @@ def _place(node: Node | None, label: str, ring: int, x: float, y: float) -> Plac
     return Placed(node, text, ring, x, y, Box(left, y - BOX_HEIGHT / 2, width, BOX_HEIGHT))
 
 
-def _first_ring(ego: Ego) -> list[Placed]:
+def _first_ring(ego: Ego, texts: dict[str, str]) -> list[Placed]:
     nodes: list[Node | None] = list(ego.first)
     if ego.more:
         nodes.append(None)
@@ -101,8 +87,8 @@ def _first_ring(ego: Ego) -> list[Placed]:
     for side, half in ((1, nodes[:rows]), (-1, nodes[rows:])):
         for node, y in zip(half, _heights(len(half), half_height), strict=True):
             x = half_width * math.sqrt(1 - (y / half_height) ** 2)
-            label = node.label if node else f"[+{ego.more:,} more]"
-            placed.append(_place(node, label, 1, side * x, side * y))
+            text = texts[node.label] if node else f"[+{ego.more:,} more]"
+            placed.append(_place(node, text, 1, side * x, side * y))
     return placed
 
 
@@ -115,7 +101,9 @@ def _heights(count: int, radius: float) -> list[float]:
     return [(position - (count - 1) / 2) * step for position in range(count)]
 
 
-def _second_half_ring(children: list[tuple[Node, Node]], first: list[Placed], side: int) -> list[Placed]:
+def _second_half_ring(
+    children: list[tuple[Node, Node]], first: list[Placed], texts: dict[str, str], side: int
+) -> list[Placed]:
     """Place the children of one side's nodes from top to bottom, each as level with its parent as the others allow."""
     parents = {at.node: at for at in first if at.x * side > 0}
     wishes = [(parents[parent].y * 1.2, child) for child, parent in children if parent in parents]
@@ -130,7 +118,7 @@ def _second_half_ring(children: list[tuple[Node, Node]], first: list[Placed], si
         on_ring = half_width * math.sqrt(1 - (y / half_height) ** 2)
         beside = [_reach(at) for at in parents.values() if abs(at.y - y) < 2 * _ROW]
         x = max(on_ring, max(beside, default=0) + _RING_GAP / 2)
-        placed.append(_place(child, child.label, 2, side * x, y))
+        placed.append(_place(child, texts[child.label], 2, side * x, y))
     return placed
 
 

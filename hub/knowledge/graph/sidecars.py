@@ -1,9 +1,12 @@
 """Reads the entity sidecar beside a note, whoever wrote it."""
 
+import json
 import os
 import re
 import unicodedata
+import zlib
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from hub.errors import HubError, Invalid, TooLarge, as_hub_error
@@ -18,11 +21,17 @@ from hub.knowledge.learning import Learning
 _LARGEST_SIDECAR = 1024 * 1024
 
 
-def fragment_of(learning: Learning) -> Fragment:
-    """Return a note's part of the graph: its sidecar, else what its front matter lists, else what it names."""
+def fragment_of(learning: Learning, ref: str = "") -> Fragment:
+    """Return a note's part of the graph: its sidecar, else what its front matter lists, else what it names.
+
+    A sidecar that Chain derived and nobody edited gives way to the note, which may have changed since. `ref` is the
+    note's name in the index, which tells it from another of its source with the same id.
+    """
     try:
         if sidecar := find_sidecar(learning.file):
-            return read_sidecar(sidecar)
+            text = _sidecar_text(sidecar)
+            fragment = parse_sidecar(text)
+            return extract(learning) if _is_derived(text, fragment, learning) else fragment
         if is_learning_id(learning.id):  # a team hub sends notes without their sidecars
             return extract(learning)
         text = read_verbatim(learning.file) or ""
@@ -31,7 +40,23 @@ def fragment_of(learning: Learning) -> Fragment:
             return parse_sidecar(front_matter, edges_under="causal_relations")
     except (HubError, OSError):
         return Fragment()  # `validate` names the file and the cause
-    return infer(learning)
+    return infer(learning, ref)
+
+
+def checksum_comment(fragment: Fragment) -> str:
+    """Return the comment that marks a derived sidecar. It sums up the values, so reformatting is no edit."""
+    values = json.dumps([fragment.entities, fragment.relationships], default=vars)
+    return f"# derived {zlib.crc32(values.encode()):08x}"
+
+
+def _is_derived(text: str, fragment: Fragment, learning: Learning) -> bool:
+    if not is_learning_id(learning.id) or not fragment.entities:
+        return False
+    if checksum_comment(fragment) in text:
+        return True
+    # One without the comment is still known by the rule that it quotes, which gives that very sidecar again.
+    quoted_rule = fragment.entities[0].description
+    return fragment == extract(replace(learning, summary=quoted_rule))
 
 
 def find_sidecar(note_file: str) -> str | None:
@@ -41,9 +66,13 @@ def find_sidecar(note_file: str) -> str | None:
 
 
 def read_sidecar(path: str) -> Fragment:
+    return parse_sidecar(_sidecar_text(path))
+
+
+def _sidecar_text(path: str) -> str:
     if os.path.getsize(path) > _LARGEST_SIDECAR:
         raise TooLarge("sidecar_too_large", "The sidecar is larger than 1 MiB.", "Split its note into several.")
-    return parse_sidecar(read_verbatim(path) or "")
+    return read_verbatim(path) or ""
 
 
 def parse_sidecar(text: str, edges_under: str = "relationships") -> Fragment:

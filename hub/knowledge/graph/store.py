@@ -75,14 +75,29 @@ def _follow_notes(graph: sqlite3.Connection, index: Index, progress: Progress) -
     """Take in changed notes. Comparing numbers finds them all, since any change gives a note a new one."""
     visible = {number for (number,) in index.query(f"SELECT number FROM notes WHERE {index.visible}")}
     held = {number for (number,) in graph.execute("SELECT id FROM files WHERE id > 0")}
-    for number in held - visible:
+    twins = _twins(index)
+    # A note that gains or loses a twin is itself unchanged, but has another name now.
+    renamed = twins ^ {number for (number,) in graph.execute("SELECT id FROM files WHERE is_twin")}
+    kept = (held & visible) - renamed
+    for number in held - kept:
         drop_file(graph, number)
-    new = sorted(visible - held)
+    new = sorted(visible - kept)
     for start in range(0, len(new), _NOTES_A_BATCH):
         for number, note in index.numbered(new[start : start + _NOTES_A_BATCH]).items():
-            origin = Origin(number, note.file, note.source, note.id, note.title, note.status == "active")
-            put_file(graph, origin, fragment_of(note))
+            ref = index.refs([note])[0] if number in twins else ""
+            origin = Origin(number, note.file, note.source, note.id, note.title, note.status == "active", ref)
+            put_file(graph, origin, fragment_of(note, ref))
         progress(min(len(new), start + _NOTES_A_BATCH), len(new))
+
+
+def _twins(index: Index) -> set[int]:
+    """Return the notes whose id another note of the same source has too."""
+    groups = index.query(
+        f"SELECT json_group_array(number) FROM notes WHERE {index.visible}"
+        " AND id IN (SELECT id FROM notes GROUP BY id HAVING count(*) > 1)"
+        " GROUP BY id, (SELECT source FROM facets WHERE facet = notes.facet) HAVING count(*) > 1"
+    )
+    return {number for (group,) in groups for number in json.loads(group)}
 
 
 def _graph_caches(index: Index) -> list[tuple[str, str, int, int]]:

@@ -9,11 +9,13 @@ from dataclasses import dataclass
 
 from hub.knowledge.graph.entities import LEARNING, Entity, Fragment, Relationship, entity_key, note_entity
 
-VERSION = 3  # raise it whenever the tables, or the way in which files are read into them, change
+VERSION = 4  # raise it whenever the tables, or the way in which files are read into them, change
 
 SCHEMA = """
 CREATE TABLE memo (name TEXT PRIMARY KEY, value);
-CREATE TABLE files (id INTEGER PRIMARY KEY, path BLOB NOT NULL, source TEXT NOT NULL, cached INTEGER NOT NULL);
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY, path BLOB NOT NULL, source TEXT NOT NULL, cached INTEGER NOT NULL, is_twin INTEGER NOT NULL
+);
 CREATE TABLE mentions (
     key, rank, file, name, label, type, description, PRIMARY KEY (key, rank, file)
 ) WITHOUT ROWID;
@@ -76,6 +78,11 @@ class Origin:
     note_id: str = ""
     title: str = ""
     active: bool = True
+    twin_ref: str = ""  # its ref, if another note of its source has the same id
+
+    @property
+    def entity(self) -> str:
+        return note_entity(self.source, self.note_id, self.twin_ref)
 
     @property
     def cached(self) -> bool:
@@ -83,8 +90,8 @@ class Origin:
 
 
 def put_file(graph: sqlite3.Connection, origin: Origin, fragment: Fragment) -> None:
-    row = (origin.id, os.fsencode(origin.path), origin.source, origin.cached)
-    graph.execute("INSERT INTO files VALUES (?, ?, ?, ?)", row)
+    row = (origin.id, os.fsencode(origin.path), origin.source, origin.cached, bool(origin.twin_ref))
+    graph.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?)", row)
     if not (fragment.entities or fragment.relationships):
         return
     rank = _rank(origin, fragment)
@@ -131,12 +138,12 @@ def _still_holds(origin: Origin, edge: Relationship) -> bool:
     """Return whether an edge counts. A superseded or retired note keeps only its history: what replaced what."""
     if origin.active:
         return True
-    own_keys = {entity_key(origin.note_id), entity_key(note_entity(origin.source, origin.note_id))}
+    own_keys = {entity_key(origin.note_id), entity_key(origin.entity)}
     return edge.type == "supersedes" and bool(own_keys & {entity_key(edge.source), entity_key(edge.target)})
 
 
 def _mention_rows(origin: Origin, entities: dict[str, tuple[Entity, int]]) -> list[tuple[object, ...]]:
-    itself = note_entity(origin.source, origin.note_id)
+    itself = origin.entity
     rows: list[tuple[object, ...]] = []
     for key, (entity, rank) in entities.items():
         if entity.name == itself:

@@ -9,7 +9,7 @@ from litestar.params import FromQuery
 
 from hub.home.paths import Home
 from hub.home.projects import Place
-from hub.knowledge.graph.communities import Community, list_communities
+from hub.knowledge.graph.communities import Community, find_community, list_communities
 from hub.knowledge.graph.ego import Node, count_nodes, ego_graph, list_nodes
 from hub.knowledge.graph.map_value import EgoMap, map_value
 from hub.knowledge.graph.store import read_graph
@@ -71,4 +71,11 @@ def get_communities(
     return CommunityList(communities[offset : offset + limit], len(communities))
 
 
-routes = [list_entities, get_map, get_communities]
+@get("/api/graph/community", tags=["Knowledge"], opt={"role": "agent"}, sync_to_thread=True)
+def get_community(home: NamedDependency[Home], place: NamedDependency[Place], id: FromQuery[str]) -> Community:
+    """One community with all its members, by its `id` or by the name of any member."""
+    with served_index(home, place) as index:
+        return read_graph(index, lambda graph: find_community(graph, id))
+
+
+routes = [list_entities, get_map, get_communities, get_community]
