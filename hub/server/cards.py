@@ -1,5 +1,6 @@
 """What a page needs to show proposals as cards, and the changes that a card's or a rule's form asks for."""
 
+from functools import partial
 from typing import Any
 
 from hub.errors import Invalid
@@ -15,6 +16,7 @@ from hub.pipeline.review.showing import own_words_label, preview_of, quotes
 from hub.pipeline.review.views import ProposalView
 from hub.server.diffs import contrast, split_diff
 from hub.server.forms import Form
+from hub.server.linking import folder_seen
 from hub.store.database import Store
 
 MOST_EVIDENCE = 10
@@ -31,6 +33,7 @@ def card_context(store: Store) -> dict[str, Any]:
         "asset_kinds": KINDS,
         "is_team": store.is_team,
         "can_reword": bool(settings["modelOverrides.draftRule.model"]),
+        "folder_seen": partial(folder_seen, store.home),
         "contrast": contrast,
         "split_diff": split_diff,
         "most_evidence": MOST_EVIDENCE,

@@ -6,11 +6,15 @@
 
 import { isTyping, press } from "./chain.js";
 
+const HIDDEN_EDGE = 64; // px: the top bar, or too little of a card to read
+
 const cards = () => [...document.querySelectorAll(".card")];
 const boxes = (within = document) => [...within.querySelectorAll("[name=selected]")];
 const decided = []; // ids, in the order of this visit's decisions, so that `u` can walk back
 const splitOff = new Set(); // ids of the cards that came during this visit, whose place in the list may be later
 let currentId = null;
+let byPointer = false; // whether the reviewer last used the pointer, under which nothing may move
+let sent = null; // the last form that a card sent, and the heights of the cards at that moment
 
 const current = () => document.getElementById(currentId);
 
@@ -24,7 +28,12 @@ function goTo(card) {
   if (!card) return;
   mark(card);
   card.focus({ preventScroll: true });
-  card.scrollIntoView({ block: "nearest" });
+  if (!byPointer) card.scrollIntoView({ block: "nearest" });
+}
+
+function isInSight(card) {
+  const { top, bottom } = card.getBoundingClientRect();
+  return bottom > HIDDEN_EDGE && top < innerHeight - HIDDEN_EDGE;
 }
 
 function step(by) {
@@ -45,9 +54,46 @@ function pressInCard(key) {
   if (key === "u" && !current()?.matches(".decided")) {
     element = find(decided.map((id) => document.getElementById(id)).findLast((card) => card.matches(".decided"))) ?? element;
   }
-  if (element?.hasAttribute("data-asks")) element.focus();
-  else if (element) press(element);
-  return Boolean(element);
+  if (!element) return false;
+  if (key !== "u" && !isInSight(current())) goTo(current()); // no key decides a card that was scrolled away
+  else if (element.hasAttribute("data-asks")) element.focus();
+  else press(element);
+  return true;
+}
+
+// A card that shrinks would bring the next one's buttons under the pointer. It keeps its height until `j` or `k`.
+function holdHeight(card) {
+  card.style.minHeight = `${sent.heights.get(card.id) ?? 0}px`;
+  card.classList.add("held");
+}
+
+function releaseHeights() {
+  for (const card of document.querySelectorAll(".card.held")) {
+    card.style.minHeight = "";
+    card.classList.remove("held");
+  }
+}
+
+function wasChanged(field) {
+  if (field.matches("select")) return field.selectedIndex !== Math.max(0, [...field.options].findIndex((each) => each.defaultSelected));
+  return field.matches("textarea, input:not([type=hidden])") && field.value !== field.defaultValue;
+}
+
+// A refused drawer opens again with what was typed. Its other fields show the proposal as it now is.
+function keepTyped(old) {
+  const drawer = document.getElementById(old.id);
+  if (!old.matches(".drawer.open") || !drawer?.closest(".card").hasAttribute("data-refused")) return;
+  const typed = [...old.elements].filter(wasChanged);
+  for (const field of typed) if (drawer.elements[field.name]) drawer.elements[field.name].value = field.value;
+  openDrawer(drawer);
+}
+
+function openDrawer(drawer) {
+  drawer.classList.add("open");
+  const field = drawer.querySelector("textarea, input:not([type=hidden]), select, button");
+  field.focus();
+  if (field.matches("textarea")) field.selectionStart = field.value.length;
+  drawer.scrollIntoView({ block: "nearest" });
 }
 
 function showSelection() {
@@ -76,6 +122,7 @@ function followDecisions() {
 }
 
 document.addEventListener("keydown", (event) => {
+  byPointer = false;
   if (event.key === "Enter" && event.target.matches("[data-one-line]") && !event.isComposing) {
     event.preventDefault();
     event.target.form.requestSubmit();
@@ -86,8 +133,10 @@ document.addEventListener("keydown", (event) => {
     goTo(current());
   }
   if (event.defaultPrevented || isTyping(event) || document.querySelector(":popover-open")) return;
-  if (event.key === "j" || event.key === "k") step(event.key === "j" ? 1 : -1);
-  else if (event.repeat || !pressInCard(event.key)) return; // a held key must not approve the whole queue
+  if (event.key === "j" || event.key === "k") {
+    releaseHeights();
+    step(event.key === "j" ? 1 : -1);
+  } else if (event.repeat || !pressInCard(event.key)) return; // a held key must not approve the whole queue
   event.preventDefault();
 });
 
@@ -104,12 +153,20 @@ document.addEventListener("click", (event) => {
   const drawer = document.getElementById(opener.dataset.opens);
   const wasOpen = drawer?.classList.contains("open");
   closeDrawers(card);
-  if (!drawer || wasOpen) return goTo(card);
-  drawer.classList.add("open");
-  const field = drawer.querySelector("textarea, input:not([type=hidden]), select, button");
-  field.focus();
-  if (field.matches("textarea")) field.selectionStart = field.value.length;
-  drawer.scrollIntoView({ block: "nearest" });
+  if (!drawer || wasOpen) goTo(card);
+  else openDrawer(drawer);
+});
+
+document.addEventListener("pointerdown", () => (byPointer = true));
+
+// The second press of a double click would take the focus from the field that the first one opened.
+document.addEventListener("mousedown", (event) => {
+  const drawer = document.activeElement.closest(".drawer.open");
+  if (event.detail > 1 && drawer && !event.target.matches("input, textarea, select")) event.preventDefault();
+});
+
+document.addEventListener("submit", (event) => {
+  sent = { form: event.target, heights: new Map(cards().map((card) => [card.id, card.getBoundingClientRect().height])) };
 });
 
 document.addEventListener("change", (event) => {
@@ -126,6 +183,7 @@ document.addEventListener("swapped", ({ detail: parts }) => {
   if (!swapped.length) return;
   for (const card of swapped) if (card.dataset.after) splitOff.add(card.id);
   for (const count of document.querySelectorAll("[data-group-count]")) if (!parts.includes(count)) count.textContent = 0;
+  if (byPointer) swapped.forEach(holdHeight);
   showSelection();
   followDecisions();
   const done = swapped.filter((card) => card.matches(".decided"));
@@ -136,6 +194,7 @@ document.addEventListener("swapped", ({ detail: parts }) => {
   if (movedOn && done.length) return;
   const next = done.length === swapped.length && after.find((card) => !card.matches(".decided"));
   goTo(next || swapped.find((card) => !done.includes(card)) || swapped.at(-1));
+  keepTyped(sent.form);
 });
 
 mark(document.querySelector(".card:target") ?? cards()[0]);

@@ -8,8 +8,8 @@ from litestar.params import FromQuery
 from litestar.response import Redirect
 
 from hub.errors import Refused
-from hub.home.paths import Home
-from hub.home.projects import HUB_WIDE, Place, find_project, list_projects
+from hub.home.destinations import DESTINATIONS
+from hub.home.projects import HUB_WIDE, Place, find_project, list_projects, matching_projects
 from hub.pipeline.review.rules import add_rule, edit_rule, retire
 from hub.pipeline.review.views import get_proposal
 from hub.server.anyway import EDITED_BY_HAND, ask_anyway
@@ -17,7 +17,7 @@ from hub.server.bodies import Count
 from hub.server.cards import read_changes
 from hub.server.forms import Form
 from hub.server.knowledge import note_address
-from hub.server.linking import link_project
+from hub.server.linking import link_project, require_no_other_project
 from hub.server.memory import read_memory
 from hub.server.rendering import Page, WebRequest, back, page, redirect
 from hub.store.database import Store
@@ -28,19 +28,28 @@ _ROWS = 50
 @get("/memory", sync_to_thread=True)
 def memory_page(
     request: WebRequest,
-    home: NamedDependency[Home],
+    store: NamedDependency[Store],
     place: NamedDependency[Place],
     project: FromQuery[str | None] = None,
     offset: Count = 0,
 ) -> Page:
+    home = store.home
     projects = list_projects(home)
     if project:
         chosen = None if project == HUB_WIDE else find_project(home, project)
     else:
         chosen = place.project or next(iter(projects), None)
     memory = read_memory(home, place, chosen, limit=_ROWS, offset=offset)
-    paging = (memory.total, offset, _ROWS)
-    return page(request, "memory.html", memory=memory, projects=projects, project=chosen, place=place, rows_page=paging)
+    return page(
+        request,
+        "memory.html",
+        memory=memory,
+        projects=projects,
+        project=chosen,
+        place=place,
+        lacks_folder=chosen is not None and not (chosen.keys or store.is_team),
+        rows_page=(memory.total, offset, _ROWS),
+    )
 
 
 @post("/memory", sync_to_thread=True)
@@ -72,10 +81,20 @@ def change_memory(
 
 
 @post("/projects/link", opt={"role": "admin"}, sync_to_thread=True)
-def link_from_page(request: WebRequest, home: NamedDependency[Home], form: NamedDependency[Form]) -> Redirect:
-    given = {name: form.text(name) or None for name in ("folder", "name", "key", "destination")}
-    project = link_project(home, **given)
-    return back(request, f"{project.name} is linked.", anchor=form.text("return_to"))
+def link_from_page(request: WebRequest, store: NamedDependency[Store], form: NamedDependency[Form]) -> Redirect:
+    folder, name, key, destination = (form.text(field) or None for field in ("folder", "name", "key", "destination"))
+    if folder and name:
+        require_no_other_project(store.home, folder, name)
+    project = link_project(store.home, folder=folder, name=name, key=key, destination=destination)
+    if destination:
+        notice = f"New lessons of {project.name} go to {DESTINATIONS[destination].phrase}."
+    elif not (project.keys or store.is_team):
+        notice = f"{project.name} is linked by its name alone. No agent gets its rules until Memory has its folder."
+    elif key and not matching_projects([project], name, key):
+        notice = f"{project.name} is linked, but these lessons come from another repository. Assign them to it."
+    else:
+        notice = f"{project.name} is linked."
+    return back(request, notice, anchor=form.text("return_to"))
 
 
 routes = [memory_page, change_memory, link_from_page]
