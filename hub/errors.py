@@ -6,11 +6,12 @@ class HubError(Exception):
 
     status = 400
 
-    def __init__(self, code: str, cause: str, remedy: str) -> None:
+    def __init__(self, code: str, cause: str, remedy: str, *, field: str | None = None) -> None:
         super().__init__(f"{cause} {remedy}".strip())
         self.code = code
         self.cause = cause
         self.remedy = remedy
+        self.field = field  # the name of the field at fault, where a form shows the error
 
 
 class Invalid(HubError):

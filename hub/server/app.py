@@ -18,6 +18,8 @@ from hub.server.dependencies import DEPENDENCIES
 from hub.server.errors import answer_error
 from hub.server.guard import MAX_BODY_BYTES, add_security_headers
 from hub.server.openapi import openapi_config
+from hub.server.redrawing import RedrawRefused
+from hub.server.resending import AnswerOnce
 from hub.server.schedule import Job, Schedule
 from hub.store.database import open_store
 
@@ -30,11 +32,12 @@ def create_app(home: Home, *, folder: str | None = None, jobs: Sequence[Job] = (
     static = create_static_files_router(
         "/static", [bundled("web", "static")], opt={"role": "public"}, cache_control=CacheControlHeader(no_cache=True)
     )
+    for_forms = [AnswerOnce(), RedrawRefused()]
     return Litestar(
         route_handlers=[
             # A router is copied when it is registered; a bare handler would be shared with the next app.
             Router("/", route_handlers=_routes_in(api)),
-            Router("/", route_handlers=_routes_in(pages), include_in_schema=False),
+            Router("/", route_handlers=_routes_in(pages), include_in_schema=False, middleware=for_forms),
             static,
         ],
         state=State({"home": home, "store": store, "folder": folder, "schedule": schedule}),

@@ -9,6 +9,7 @@ from litestar.exceptions import HTTPException
 
 from hub.errors import HubError, NotFound, from_os_error
 from hub.home.text import shorten, storable
+from hub.server.forms import sent_form
 from hub.server.guard import body_too_large, is_api
 from hub.server.rendering import is_swap, page
 
@@ -25,7 +26,11 @@ def answer_error(request: Request[Any, Any, Any], exception: Exception) -> Respo
         return Response(body, status_code=error.status, headers=headers, media_type="application/json")
     if is_swap(request):  # the form stays as it was typed
         return page(request, "failed.html", error=error)
-    reply = page(request, "error.html", error=error, heading=HTTPStatus(error.status).phrase, status_code=error.status)
+    request.state.refusal = error  # for `RedrawRefused`; this page is for when that cannot help
+    is_foreign = error.code in ("foreign_origin", "foreign_host")  # another site must not put its words on our page
+    lost = [] if is_foreign else sent_form(request).sentences()
+    heading = HTTPStatus(error.status).phrase
+    reply = page(request, "error.html", error=error, heading=heading, lost=lost, status_code=error.status)
     reply.headers.update(headers)
     return reply
 

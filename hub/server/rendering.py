@@ -1,5 +1,7 @@
 """Pages. They are rendered here, in the handler's thread, so that a long one does not hold up other requests."""
 
+import secrets
+import string
 from datetime import datetime
 from typing import Any
 from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlencode, urlsplit
@@ -11,6 +13,7 @@ from markupsafe import Markup, escape
 
 from hub import __version__
 from hub.checks.levels import LEVELS, stops
+from hub.errors import HubError
 from hub.home.clock import DAY, iso, now, parse_time
 from hub.home.destinations import DESTINATIONS
 from hub.home.paths import bundled, with_tilde
@@ -18,6 +21,8 @@ from hub.home.text import counted, printable, shorten
 from hub.matching.scope_kinds import SCOPE_KINDS
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.review.check_words import shown_check
+from hub.server.forms import PAGE, sent_form
+from hub.server.remedies import on_page, without_commands
 
 WebRequest = Request[Any, Any, Any]
 Page = Response[str]
@@ -32,15 +37,39 @@ _SECTIONS = {  # each one's path, and the role that it needs
 _NOTICE_COOKIE = "chain_notice"
 
 
-def page(request: WebRequest, template: str, *, status_code: int = 200, **context: Any) -> Page:
-    """Answer with a whole page, which shows the notice that the redirect before it left."""
+def page(
+    request: WebRequest,
+    template: str,
+    *,
+    status_code: int = 200,
+    refused: HubError | None = None,
+    **context: Any,
+) -> Page:
+    """Answer with a whole page, which shows the notice that the redirect before it left.
+
+    If the request's form was `refused`, it is filled in again and gets its error.
+    """
     notice = unquote(request.cookies.get(_NOTICE_COOKIE, ""))
     context.setdefault("notice", notice)
-    html = render(request, template, **context)
+    refused = refused or request.state.get("redrawn_for")
+    html = render(request, template, is_refused=refused is not None, **context)
+    if refused:
+        html = _refilled(request, html, refused)
     reply = Response(html, status_code=status_code, media_type=MediaType.HTML)
     if notice:
         reply.delete_cookie(_NOTICE_COOKIE)
     return reply
+
+
+def _refilled(request: WebRequest, html: str, error: HubError) -> str:
+    from hub.server.refilling import Redrawn  # few requests need an HTML parser
+
+    sent = sent_form(request)
+    redrawn = Redrawn(html, request.state.get("sent_to", request.scope["path"]), sent)
+    redrawn.refill()
+    lost = [] if redrawn.has_form else sent.sentences()
+    redrawn.show(render(request, "refusal.html", error=error, lost=lost), on_page(error).fields)
+    return redrawn.html()
 
 
 def render(request: WebRequest, template: str, **context: Any) -> str:
@@ -56,6 +85,7 @@ def render(request: WebRequest, template: str, **context: Any) -> str:
         return address(request.scope["path"], **query)
 
     context.setdefault("link", link)
+    context["page_address"] = page_address(request)
     html = _templates.get_template(template).render(request=request, caller=caller, sections=sections, **context)
     return html.encode(errors="replace").decode()  # a file's name may hold bytes that are not text
 
@@ -71,10 +101,22 @@ def redirect(path: str, notice: str = "") -> Redirect:
 
 def back(request: WebRequest, notice: str = "", *, anchor: str = "") -> Redirect:
     """Answer a form by returning to the page that it was on."""
-    came_from = _referrer(request)
-    path = "/" + came_from.path.lstrip("/\\")  # never `//host`
-    target = came_from._replace(scheme="", netloc="", path=path, fragment=quote(anchor))
-    return redirect(target.geturl(), notice)
+    fragment = f"#{quote(anchor)}" if anchor else ""
+    return redirect((page_address(request) or "/") + fragment, notice)
+
+
+def page_address(request: WebRequest) -> str:
+    """Return the path and query of the page that is asked for, or that the form was on. It is "" if unknown."""
+    if request.method != "POST":
+        query = request.scope["query_string"].decode(errors="replace")
+        parts = SplitResult("", "", quote(request.scope["path"], errors="replace"), query, "")
+    else:
+        parts = _split(sent_form(request).text(PAGE) or request.headers.get("referer", ""))
+    if not parts.path:
+        return ""
+    path = "/" + parts.path.lstrip("/\\")  # never `//host`
+    whole = f"{path}?{parts.query}" if parts.query else path
+    return quote(whole, safe=string.punctuation, errors="replace")
 
 
 def is_swap(request: WebRequest) -> bool:
@@ -83,7 +125,7 @@ def is_swap(request: WebRequest) -> bool:
 
 
 def referring_query(request: WebRequest) -> dict[str, str]:
-    return dict(parse_qsl(_referrer(request).query))
+    return dict(parse_qsl(urlsplit(page_address(request)).query))
 
 
 def address(path: str, **query: object) -> str:
@@ -94,9 +136,9 @@ def address(path: str, **query: object) -> str:
     return f"{quote(path)}?{urlencode(given, errors='replace')}"
 
 
-def _referrer(request: WebRequest) -> SplitResult:
+def _split(url: str) -> SplitResult:
     try:
-        return urlsplit(request.headers.get("referer", ""))
+        return urlsplit(url)
     except ValueError:
         return urlsplit("")
 
@@ -145,6 +187,8 @@ _templates.globals |= {
     "destinations": DESTINATIONS,
     "levels": LEVELS,
     "lifecycle": lifecycle,
+    "on_page": on_page,
+    "random_mark": lambda: secrets.token_urlsafe(12),
     "scope_kinds": SCOPE_KINDS,
     "shown_check": shown_check,
     "stops": stops,
@@ -158,4 +202,5 @@ _templates.filters |= {
     "printable": printable,
     "prose": _prose,
     "tilde": with_tilde,
+    "without_commands": without_commands,
 }

@@ -8,6 +8,7 @@ import time
 from importlib.resources import files
 
 import pytest
+from bs4 import BeautifulSoup
 from litestar.testing import TestClient
 
 from hub.server.app import create_app
@@ -123,3 +124,30 @@ def screenshots(page, stem):
         for scheme in ("dark", "light"):
             page.emulate_media(color_scheme=scheme)
             page.screenshot(path=f"{stem}-{scheme}-{width}.png", full_page=True)
+
+
+def form_in(reply, selector):
+    """The form of a page that `selector` finds, or that holds what it finds."""
+    found = BeautifulSoup(reply.text, "html.parser").select_one(selector)
+    assert found is not None, f"{reply.url} has no {selector}"
+    return found if found.name == "form" else found.find_parent("form")
+
+
+def values_of(form):
+    """What a browser would send for the form as it stands. Of the fields that share a name, the last counts."""
+    values = {}
+    for control in form.select("input[name], textarea[name], select[name]"):
+        if control.name == "textarea":
+            values[control["name"]] = control.text
+        elif control.name == "select":
+            option = control.select_one("[selected]") or control.option
+            values[control["name"]] = option.get("value", option.text)
+        elif control.get("type") not in ("checkbox", "radio"):
+            values[control["name"]] = control.get("value", "")
+        elif control.has_attr("checked"):
+            values[control["name"]] = control.get("value", "on")
+    return values
+
+
+def submit(client, form, typed=(), **options):
+    return client.post(form["action"], data=values_of(form) | dict(typed), **options)

@@ -36,6 +36,23 @@ document.addEventListener("keydown", (event) => {
 
 document.querySelector("[data-back]")?.addEventListener("click", () => history.back());
 
+// The second click of a double click would press whatever has come to lie under the pointer.
+function dropSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest("button, .button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+document.addEventListener("click", dropSecondClick, { capture: true });
+
+/** The hub acts on each copy of a form once. This makes a new copy of one that stays on the page. */
+function renew(form) {
+  if (form.elements._once) form.elements._once.value = crypto.getRandomValues(new Uint32Array(4)).join("-");
+}
+addEventListener("pageshow", (event) => event.persisted && [...document.forms].forEach(renew));
+
+// A page that answers a form takes the address of the form's page, so that Reload and Back do not send it again.
+if (document.body.dataset.address) history.replaceState(null, "", document.body.dataset.address);
+
 document.addEventListener("change", (event) => {
   if (event.target.matches("[data-submit]")) event.target.form.requestSubmit();
 });
@@ -49,7 +66,7 @@ document.addEventListener("submit", async (event) => {
   try {
     await swap(form, event.submitter);
   } catch {
-    showFailure("The hub does not answer. Check that `chain hub` is still running, then try again.");
+    showFailure("The hub does not answer. Check that it is still running, then try again.");
   } finally {
     form.ariaBusy = null;
   }
@@ -62,11 +79,37 @@ async function swap(form, submitter) {
     headers: { "Chain-Swap": "1" },
   });
   const reply = new DOMParser().parseFromString(await response.text(), "text/html");
+  renew(form);
+  clearRefusal();
   if (!response.ok) return showFailure(`The hub answered ${response.status}. Reload the page and try again.`);
+  if (showAtField(form, reply.querySelector("body > #refusal"))) return;
   const parts = [...reply.body.children];
   for (const part of parts) {
     if (part.dataset.after) document.getElementById(part.dataset.after)?.after(part);
     else document.getElementById(part.id)?.replaceWith(part);
   }
   document.dispatchEvent(new CustomEvent("swapped", { detail: parts }));
+  document.querySelector("[aria-describedby=refusal]")?.focus();
+}
+
+function clearRefusal() {
+  document.getElementById("refusal")?.remove();
+  for (const field of document.querySelectorAll("[aria-describedby=refusal]")) {
+    field.ariaInvalid = null;
+    field.removeAttribute("aria-describedby");
+  }
+}
+
+/** Answers whether the form has the field that the refusal is about. */
+function showAtField(form, refusal) {
+  const fields = [...form.elements].filter((element) => element.type !== "hidden");
+  const names = refusal?.dataset.fields.split(" ").filter(Boolean) ?? [];
+  const field = names.map((name) => fields.find((each) => each.name === name)).find(Boolean);
+  if (!field) return false;
+  (field.closest("label") ?? field).after(refusal);
+  field.closest("details")?.setAttribute("open", "");
+  field.ariaInvalid = "true";
+  field.setAttribute("aria-describedby", refusal.id);
+  field.focus();
+  return true;
 }

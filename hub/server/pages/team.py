@@ -6,7 +6,7 @@ from litestar.di import NamedDependency
 from litestar.params import FromQuery
 from litestar.response import Redirect
 
-from hub.errors import HubError, Unauthorized
+from hub.errors import Unauthorized
 from hub.home.clock import DAY
 from hub.server.api.tokens import issue
 from hub.server.auth import SESSION_COOKIE, is_open, public_origin, uses_tls
@@ -30,7 +30,7 @@ def sign_in(request: WebRequest, store: NamedDependency[Store], form: NamedDepen
     wanted = form.text("next")
     if holder is None:
         error = Unauthorized("invalid_token", "This token is unknown, or was revoked.", "Ask an admin for a new one.")
-        return page(request, "sign_in.html", next=wanted, error=error, status_code=401)
+        return page(request, "sign_in.html", next=wanted, refused=error, status_code=401)
     if earlier := request.cookies.get(SESSION_COOKIE):
         tokens.end_session(store, earlier)
     start = "/knowledge" if holder.role == "agent" else "/"
@@ -60,16 +60,12 @@ def team_page(request: WebRequest, store: NamedDependency[Store]) -> Page:
     return _team_page(request, store)
 
 
-@post("/settings/team", opt={"role": "admin"}, sync_to_thread=True)
+@post("/settings/team", opt={"role": "admin"}, status_code=200, sync_to_thread=True)
 def add_token(
     request: WebRequest, store: NamedDependency[Store], actor: NamedDependency[str], form: NamedDependency[Form]
 ) -> Page:
     """Make a token and answer with the page itself, since a redirect would have to carry the token."""
-    try:
-        made = issue(store, form.text("name"), form.text("role"), actor)
-        return _team_page(request, store, made=made)
-    except HubError as error:
-        return _team_page(request, store, error.status, error=error, typed=form)
+    return _team_page(request, store, made=issue(store, form.text("name"), form.text("role"), actor))
 
 
 @post("/settings/team/revoke", opt={"role": "admin"}, sync_to_thread=True)
@@ -78,13 +74,12 @@ def revoke(store: NamedDependency[Store], actor: NamedDependency[str], form: Nam
     return redirect("/settings/team", f"The token of {revoked.name} no longer works.")
 
 
-def _team_page(request: WebRequest, store: Store, status_code: int = 200, **context: object) -> Page:
+def _team_page(request: WebRequest, store: Store, **context: object) -> Page:
     scheme = "https" if uses_tls(request) else "http"
     reached_at = f"{scheme}://{request.headers['host']}"
     return page(
         request,
         "team.html",
-        status_code=status_code,
         tokens=tokens.list_tokens(store),
         roles=tokens.ROLES,
         member=membership(store.home),
