@@ -83,6 +83,11 @@ class Fields:
         """Return all the text under these keys, whatever its shape."""
         return "\n".join(_leaves([self.values[key] for key in keys if key in self.values]))
 
+    def passages(self, *keys: str) -> dict[str, list[str]]:
+        """Return the texts under each of these keys that has any, whatever their shape."""
+        found = {key: _leaves(self.values[key]) for key in keys if key in self.values}
+        return {key: texts for key, texts in found.items() if any(text not in _NOTHING for text in texts)}
+
 
 def read_fields(yaml_text: str) -> tuple[Fields, bool]:
     """Return the fields, and whether the YAML was whole. Of broken YAML, each key that reads alone is kept."""

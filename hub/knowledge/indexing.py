@@ -5,7 +5,7 @@ import os
 import sqlite3
 from collections import Counter
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hub.errors import TooLarge
 from hub.home.addresses import usual_key
@@ -14,13 +14,16 @@ from hub.knowledge.cache import transaction
 from hub.knowledge.events import read_rows
 from hub.knowledge.learning import Learning
 from hub.knowledge.notes import Note, load_note
-from hub.knowledge.records import dump_learning
+from hub.knowledge.records import dump_learning, load_learning
+from hub.knowledge.replaced import changed_successors
 from hub.knowledge.schema import confidence_word
 from hub.knowledge.shelves import EVENTS, NOTE, SIDECAR, UNLINKED, Shelf, role_of
 from hub.knowledge.sources import TEAM_SOURCE
 from hub.knowledge.words import indexable, name_parts
 
-_NOTE_COLUMNS = "number, shelf, facet, name, id, status, recency, lesson_key, supersedes, superseded_by, expires"
+_NOTE_COLUMNS = (
+    "number, shelf, facet, name, id, status, recency, lesson_key, supersedes, superseded_by, expires, is_replaced"
+)
 _FACET_COLUMNS = "shelf, status, scope, confidence, category, source, project, project_id"
 
 
@@ -66,7 +69,8 @@ class Batch:
             self._write_stamps(connection, shelf)
             connection.executemany(f"INSERT OR IGNORE INTO citations VALUES ({shelf}, ?, ?)", self._citations)
             connection.executemany(f"INSERT INTO faults VALUES ({shelf}, ?, ?, ?)", self._faults)
-            self._insert_notes(connection, shelf)
+            _insert_notes(connection, shelf, self._entries)
+            _follow_successors(connection, shelf)
             connection.execute("UPDATE meta SET changes = changes + 1")
 
     def _delete_replaced(self, connection: sqlite3.Connection, shelf: int) -> None:
@@ -90,32 +94,60 @@ class Batch:
         connection.executemany("DELETE FROM files WHERE shelf = ? AND is_sidecar = ? AND name = ?", gone)
         connection.executemany("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", present)
 
-    def _insert_notes(self, connection: sqlite3.Connection, shelf: int) -> None:
-        """Insert table by table, since FTS5 writes out its buffer whenever another statement intervenes."""
-        facets = _count_in(connection, shelf, Counter(entry.facet for entry in self._entries))
-        (last,) = connection.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'notes'").fetchone()
-        entries = list(enumerate(self._entries, (last or 0) + 1))
-        connection.executemany(
-            f"INSERT INTO notes ({_NOTE_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [(number, shelf, facets[entry.facet], *entry.note) for number, entry in entries],
-        )
-        connection.executemany(
-            "INSERT INTO records VALUES (?, ?, ?, ?)",
-            [(number, *entry.record) for number, entry in entries],
-        )
-        connection.executemany(
-            "INSERT INTO words (rowid, title, summary, tags, cues, body, parts) VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [(number, *entry.words) for number, entry in entries],
-        )
-
     def _add(self, name: bytes, note: Note) -> None:
         learning = note.learning
-        provenance = json.dumps(note.provenance) if note.provenance else "{}"
-        record = (note.cues, provenance, dump_learning(learning))
-        self._entries.append(_Entry(_facet(learning), _note_row(name, note), record, _words(note)))
+        self._entries.append(_entry(name, note))
         self._citations += [(name, row.capture) for row in learning.evidence if row.capture]
         if note.faults:
             self._faults.append((name, storable("; ".join(note.faults)), note.broken))
+
+
+def _insert_notes(connection: sqlite3.Connection, shelf: int, notes: list[_Entry]) -> None:
+    """Insert table by table, since FTS5 writes out its buffer whenever another statement intervenes."""
+    facets = _count_in(connection, shelf, Counter(entry.facet for entry in notes))
+    (last,) = connection.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'notes'").fetchone()
+    entries = list(enumerate(notes, (last or 0) + 1))
+    connection.executemany(
+        f"INSERT INTO notes ({_NOTE_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [(number, shelf, facets[entry.facet], *entry.note) for number, entry in entries],
+    )
+    connection.executemany(
+        "INSERT INTO records VALUES (?, ?, ?, ?, ?)",
+        [(number, *entry.record) for number, entry in entries],
+    )
+    connection.executemany(
+        "INSERT INTO words (rowid, title, summary, tags, cues, body, parts) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [(number, *entry.words) for number, entry in entries],
+    )
+
+
+def _follow_successors(connection: sqlite3.Connection, shelf: int) -> None:
+    """Enter again each note that has gained or lost a successor. Its new number tells the derived tables."""
+    entries = []
+    for number, successor in changed_successors(connection, shelf).items():
+        name, expires, cue_fields, provenance, record = connection.execute(
+            "SELECT name, expires, cue_fields, provenance, learning FROM notes JOIN records USING (number)"
+            " WHERE number = ?",
+            [number],
+        ).fetchone()
+        learning = replace(
+            load_learning(record), status="superseded" if successor else "active", superseded_by=successor
+        )
+        note = Note(learning, json.loads(cue_fields), json.loads(provenance), expires=expires)
+        entries.append(_entry(name, note, is_replaced=successor is not None))
+        connection.execute("DELETE FROM notes WHERE number = ?", [number])
+    if entries:
+        _insert_notes(connection, shelf, entries)
+
+
+def _entry(name: bytes, note: Note, *, is_replaced: bool = False) -> _Entry:
+    learning = note.learning
+    record = (note.cues, _json(note.cue_fields), _json(note.provenance), dump_learning(learning))
+    return _Entry(_facet(learning), _note_row(name, note, is_replaced), record, _words(note))
+
+
+def _json(texts: dict[str, Any]) -> str:
+    return json.dumps(texts) if texts else "{}"  # most are empty, and this is quicker
 
 
 def _placed(note: Note, shelf: Shelf, name: bytes) -> Note:
@@ -160,7 +192,7 @@ def _facet(learning: Learning) -> tuple[str, ...]:
     )
 
 
-def _note_row(name: bytes, note: Note) -> tuple[object, ...]:
+def _note_row(name: bytes, note: Note, is_replaced: bool) -> tuple[object, ...]:
     learning = note.learning
     return (
         name,
@@ -170,7 +202,8 @@ def _note_row(name: bytes, note: Note) -> tuple[object, ...]:
         learning.lesson_key,
         learning.supersedes,
         learning.superseded_by,
-        note.expires if learning.status == "active" else None,
+        note.expires if learning.status == "active" or is_replaced else None,
+        is_replaced,
     )
 
 

@@ -35,12 +35,16 @@ class Note:
     """A learning, and what else its file says."""
 
     learning: Learning
-    cues: str = ""
+    cue_fields: dict[str, list[str]] = field(default_factory=dict)  # the searched front matter, by key
     provenance: dict[str, str] = field(default_factory=dict)
     project_keys: tuple[str, ...] = ()
     expires: str | None = None
     faults: tuple[str, ...] = ()
     broken: bool = False  # whether a fault kept part of the file from being read
+
+    @property
+    def cues(self) -> str:
+        return "\n".join(text for texts in self.cue_fields.values() for text in texts)
 
 
 def read_note(path: str | os.PathLike[str], *, source: str = OWN_SOURCE, project: Project | None = None) -> Learning:
@@ -121,7 +125,7 @@ def _markdown_note(text: str, path: str, source: str, in_project: bool) -> Note:
         _check_version(fields)
     return Note(
         learning,
-        cues=_cues(fields, front_matter),
+        cue_fields=_cue_fields(fields, front_matter),
         provenance=_provenance(fields) | _provenance(origin),
         project_keys=fields.texts("project_keys"),
         expires=expires,
@@ -160,10 +164,10 @@ def _check_version(fields: Fields) -> None:
         fields.faults.append("a newer Chain wrote it; upgrade Chain")
 
 
-def _cues(fields: Fields, front_matter: str | None) -> str:
+def _cue_fields(fields: Fields, front_matter: str | None) -> dict[str, list[str]]:
     if fields.faults:  # a value of the wrong shape is in no field, so it is found through the front matter's own text
-        return front_matter or ""
-    return fields.prose(*_CUE_KEYS)
+        return {"front_matter": [front_matter]} if front_matter else {}
+    return fields.passages(*_CUE_KEYS)
 
 
 def _orbit_note(text: str, path: str, source: str) -> Note:
@@ -193,7 +197,8 @@ def _orbit_note(text: str, path: str, source: str) -> Note:
     provenance = {"source_tool": "orbit"} | _provenance(fields)
     if old_ids := fields.texts("legacy_ids"):
         provenance["legacy_ids"] = ", ".join(old_ids)
-    return Note(learning, text if fields.faults else "", provenance, faults=tuple(fields.faults), broken=not whole)
+    cue_fields = {"front_matter": [text]} if fields.faults else {}
+    return Note(learning, cue_fields, provenance, faults=tuple(fields.faults), broken=not whole)
 
 
 def _first_heading(body: str) -> str | None:
@@ -267,6 +272,11 @@ def _check(fields: Fields) -> tuple[tuple[dict[str, Any], ...], tuple[str, ...]]
 
 def _priority(fields: Fields) -> int:
     return int(max(-1e6, min(1e6, fields.number("priority") or 0)))
+
+
+def read_citations(rows: list[dict[str, Any]]) -> tuple[Citation, ...]:
+    """Read rows that are shaped like those of a note's `evidence`."""
+    return _evidence(Fields({"evidence": rows}))
 
 
 def _evidence(fields: Fields) -> tuple[Citation, ...]:

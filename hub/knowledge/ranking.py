@@ -31,8 +31,8 @@ def word_scores(index: Index, query: Query, facets: str, limit: int, *, thorough
 
 
 def phrase_scores(index: Index, query: Query, facets: str, limit: int) -> Scores:
-    """Score the notes that have the query's words in a row, if it is one phrase such as `foo-bar`."""
-    return word_scores(index, Query(query.phrases[:1], ()), facets, limit) if query.exact else {}
+    """Score the notes that have the query's words in a row."""
+    return word_scores(index, Query((query.whole,), ()), facets, limit) if query.whole else {}
 
 
 def sign_scores(index: Index, signs: str, facets: str, limit: int) -> Scores:

@@ -1,7 +1,7 @@
 """The index's tables. A prompt hook loads this for the version, so it imports nothing."""
 
 # Raise it whenever the tables, or the way in which notes are read into them, change. The index is then rebuilt.
-VERSION = 7
+VERSION = 8
 
 SCHEMA = """
 -- `epoch` tells one build from another; `changes` counts the writes to this one.
@@ -27,10 +27,12 @@ CREATE TABLE facets (
 );
 
 -- A note gets a new `number` whenever it or its sidecar changes, and numbers are never used twice in one epoch.
+-- `is_replaced` marks one that is superseded only on another note's word.
 CREATE TABLE notes (
     number INTEGER PRIMARY KEY AUTOINCREMENT, shelf INTEGER NOT NULL, name BLOB NOT NULL, facet INTEGER NOT NULL,
-    id TEXT NOT NULL COLLATE NOCASE, status TEXT NOT NULL, recency TEXT NOT NULL, lesson_key TEXT, supersedes TEXT,
-    superseded_by TEXT, expires TEXT, UNIQUE (shelf, name)
+    id TEXT NOT NULL COLLATE NOCASE, status TEXT NOT NULL, recency TEXT NOT NULL, lesson_key TEXT,
+    supersedes TEXT COLLATE NOCASE, superseded_by TEXT COLLATE NOCASE, expires TEXT, is_replaced INTEGER NOT NULL,
+    UNIQUE (shelf, name)
 );
 CREATE INDEX notes_by_id ON notes (id);
 CREATE INDEX notes_by_facet ON notes (facet, recency DESC, id, name);
@@ -38,9 +40,13 @@ CREATE INDEX notes_by_recency ON notes (recency DESC, id, name, facet);
 CREATE INDEX notes_by_key ON notes (lesson_key) WHERE lesson_key IS NOT NULL;
 CREATE INDEX notes_by_predecessor ON notes (supersedes) WHERE supersedes IS NOT NULL;
 CREATE INDEX notes_by_successor ON notes (superseded_by) WHERE superseded_by IS NOT NULL;
+CREATE INDEX notes_replaced ON notes (shelf) WHERE is_replaced;
 CREATE INDEX notes_by_expiry ON notes (expires) WHERE expires IS NOT NULL;
 
-CREATE TABLE records (number INTEGER PRIMARY KEY, cues TEXT NOT NULL, provenance TEXT NOT NULL, learning TEXT NOT NULL);
+CREATE TABLE records (
+    number INTEGER PRIMARY KEY, cues TEXT NOT NULL, cue_fields TEXT NOT NULL, provenance TEXT NOT NULL,
+    learning TEXT NOT NULL
+);
 
 CREATE VIRTUAL TABLE words USING fts5 (
     title, summary, tags, cues, body, parts, tokenize = 'porter unicode61 remove_diacritics 2'

@@ -1,6 +1,5 @@
 """Search over the active learnings: by words (BM25), or by words and meaning together."""
 
-import json
 from typing import Any, NamedTuple
 
 from hub.errors import Invalid, TooLarge
@@ -16,7 +15,7 @@ from hub.knowledge.words import MAX_QUERY_CHARACTERS, parse_query
 MODES = ("hybrid", "bm25")
 MAX_HITS = 1000
 _CANDIDATES = 100
-_SPARE_HITS = 20  # to stand in for those that turn out to be replaced
+_SPARE_HITS = 20  # scored beyond those asked for, since two rankings are joined
 _NO_MODEL = "Searched by words alone: `chain model pull` fetches the model that also finds by meaning."
 
 
@@ -31,6 +30,7 @@ class Results(NamedTuple):
     hits: list[Hit]
     mode: str  # the one that really ran
     notice: str | None = None  # why it is less than was asked for
+    more: bool = False  # whether a larger `k` would give further hits
 
 
 @mending
@@ -69,12 +69,12 @@ def search(
         scores = _led_by(together, scores)
         if missing:
             notice = f"{counted(missing, 'new note')} could be found by words alone, until embedded."
-    best = _without_replaced(index, list(top(scores, most)))[:k]
+    best = list(top(scores, k + 1))
     hits = []
-    for number, learning in index.numbered(best).items():
+    for number, learning in index.numbered(best[:k]).items():
         title, snippet = marked_texts(index, terms, number, learning)
         hits.append(Hit(learning, scores[number], title, snippet))
-    return Results(hits, mode, notice)
+    return Results(hits, mode, notice, more=len(best) > k)
 
 
 def hit_rows(index: Index, hits: list[Hit]) -> list[dict[str, Any]]:
@@ -89,17 +89,6 @@ def hit_rows(index: Index, hits: list[Hit]) -> list[dict[str, Any]]:
             text += piece
         row.update(score=float(f"{hit.score:.4g}"), snippet=text, matches=matches)
     return rows
-
-
-def _without_replaced(index: Index, numbers: list[int]) -> list[int]:
-    """Drop the notes that still say `active`, though another in their folder supersedes them."""
-    replaced = index.query(
-        "SELECT old.number FROM notes AS old CROSS JOIN notes AS new INDEXED BY notes_by_predecessor"
-        " ON new.supersedes = old.id WHERE old.number IN (SELECT value FROM json_each(?)) AND new.shelf = old.shelf"
-        " AND new.status = 'active' AND new.id IS NOT old.supersedes",
-        [json.dumps(numbers)],
-    )
-    return [number for number in numbers if (number,) not in replaced]
 
 
 def _led_by(together: Scores, scores: Scores) -> Scores:

@@ -42,8 +42,8 @@ class Query(NamedTuple):
 
     words: tuple[str, ...]
     phrases: tuple[str, ...]  # words that stood together: `foo-bar`, `snake_case`, or in quotation marks
-    exact: bool = False  # the whole query is one such phrase
-    quoted: bool = False  # and it is in quotation marks
+    whole: str | None = None  # all of it as one phrase, if finding that says more than finding its words
+    quoted: bool = False  # the whole query is in quotation marks
 
 
 def indexable(text: str) -> str:
@@ -79,10 +79,14 @@ def parse_query(text: str) -> Query:
         words += _words(tokens)
     words = [word for word in words if word not in STOP_WORDS] or words
     phrases = [phrase for phrase in _phrases(text, chunks) if phrase not in words]
-    if not phrases:
-        return Query(_quoted(words), ())
-    is_quoted = re.fullmatch(r'"[^"]+"', text) is not None
-    return Query(_quoted(words), _quoted(phrases), exact=is_quoted or len(chunks) == 1, quoted=is_quoted)
+    is_quoted = bool(phrases) and re.fullmatch(r'"[^"]+"', text) is not None
+    whole = None
+    if phrases and (is_quoted or len(chunks) == 1):
+        whole = f'"{phrases[0]}"'
+    elif len(words) > 1:
+        in_a_row = [token for tokens in chunks for token in tokens]
+        whole = f'"{" ".join(in_a_row[:_MOST_TERMS])}"'
+    return Query(_quoted(words), _quoted(phrases), whole, is_quoted)
 
 
 def _phrases(text: str, chunks: list[list[str]]) -> list[str]:

@@ -206,3 +206,14 @@ def test_a_snippet_does_not_repeat_the_title(chain):
     write_note(chain.home.notes, "note", "# Walrus tusks\n\nA walrus is heavy.")
 
     assert chain.json("search", "--bm25", "walrus tusks")[0]["snippet"] == "A walrus is heavy."
+
+
+def test_a_note_with_the_whole_query_word_for_word_comes_before_a_paraphrase(chain, with_model):
+    body = "We moved the cluster to new racks. The nodes came up in turn. The build fails when the cache is cold."
+    write_note(chain.home.notes, "move", body, title="Moving the cluster")
+    write_note(
+        chain.home.notes, "warm", "A cold cache makes each build fail.", title="Builds break without a warm cache"
+    )
+    query = "the build fails when the cache is cold"
+
+    assert [row["id"] for row in chain.json("search", query)] == found(chain, query) == ["move", "warm"]

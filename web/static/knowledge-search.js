@@ -7,10 +7,15 @@ const form = document.getElementById("search");
 const box = form.elements.q;
 const status = document.getElementById("search-status");
 const hits = () => document.getElementById("hits");
-const parameters = () => new URLSearchParams([...new FormData(form)].filter(([, value]) => value.trim()));
 
+let wanted = new URLSearchParams(location.search).get("k") ?? ""; // how many hits, once more were asked for
 let current = new AbortController();
 let pause = null;
+
+function parameters() {
+  const fields = [...new FormData(form), ["k", wanted]];
+  return new URLSearchParams(fields.filter(([, value]) => value.trim()));
+}
 
 function tell(text, className = "") {
   status.textContent = text;
@@ -57,8 +62,31 @@ async function search({ wordsPainted = false } = {}) {
   }
 }
 
+// The list grows in the ranking that it has, so that what was read already keeps its place.
+async function showMore(link) {
+  supersede();
+  const { signal } = current;
+  const address = new URL(link.href);
+  wanted = address.searchParams.get("k");
+  history.replaceState(null, "", `?${parameters()}`);
+  try {
+    await paint(parameters(), hits().dataset.mode, signal);
+    hits().querySelector(`${address.hash} [data-row]`)?.focus();
+  } catch {
+    if (!signal.aborted) location.assign(address);
+  }
+}
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("#hits [rel=next]");
+  if (!link) return;
+  event.preventDefault();
+  showMore(link);
+});
+
 box.addEventListener("input", () => {
   supersede();
+  wanted = "";
   pause = setTimeout(search, TYPING_PAUSE_MS);
 });
 

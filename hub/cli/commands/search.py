@@ -52,6 +52,8 @@ def run(home: Home, args: Namespace) -> None:
         say_json(rows)
     elif rows:
         _show(results.hits, rows)
+        if results.more and sys.stdout.isatty():
+            say(f"These are the best {len(rows):,}. `-k N` shows more.")
     elif is_empty:
         say("There are no learnings yet. `chain note` records one, and `chain source add` reads those that you have.")
     else:

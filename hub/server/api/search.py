@@ -18,6 +18,7 @@ class SearchResults:
     results: list[dict[str, Any]]
     mode: str
     notice: str | None
+    more: bool  # whether a larger `k` would give further hits
 
 
 @get("/api/search", tags=["Knowledge"], opt={"role": "agent"}, sync_to_thread=True)
@@ -33,7 +34,7 @@ def search_learnings(
     """The best `k` active learnings. The reply's `mode` is the one that really ran, and `notice` says why."""
     with served_index(home, place) as index:
         found = search(index, q, k=k, mode=mode, project=project, source=source)
-        return SearchResults(hit_rows(index, found.hits), found.mode, found.notice)
+        return SearchResults(hit_rows(index, found.hits), found.mode, found.notice, found.more)
 
 
 routes = [search_learnings]
