@@ -10,10 +10,11 @@ from hub.errors import Invalid
 from hub.home.text import folded, name_key, storable
 from hub.knowledge.index import Index, mending
 from hub.knowledge.learning import Learning
+from hub.knowledge.sources import NO_PROJECT
 
 FACETS = ("scope", "confidence", "category", "source", "project")
 STATUSES = ("active", "stale", "superseded", "retired", "all")
-UNRATED, NO_PROJECT = "unrated", "(none)"
+UNRATED = "unrated"
 
 _VALUES = {
     "confidence": f"iif(confidence = '', '{UNRATED}', confidence)",

@@ -17,6 +17,7 @@ from hub.knowledge.learning import OWN_SOURCE
 
 TEAM_SOURCE = "team"
 REFLECT_SOURCE = "reflect"
+NO_PROJECT = "(none)"
 KINDS = ("reflect", "orbit", "markdown")
 _PLAIN_FOLDER_NAMES = ("learnings", "solutions", "docs", "documents", "orbit-learnings")
 
@@ -30,6 +31,34 @@ class Source:
     project_id: str | None = None  # None while the project is not linked
     push: bool = False  # whether agents are given its notes
     built_in: bool = False
+
+    @property
+    def reach(self) -> str:
+        """Where agents are given its notes, if it is pushed."""
+        return f"in {self.project}" if self.project else "in every project"
+
+
+@dataclass(frozen=True)
+class Added:
+    source: Source
+    before: Source | None  # how the folder was read until now
+
+    @property
+    def headline(self) -> str:
+        """What happened, as a sentence without its full stop."""
+        now, before = self.source, self.before
+        if before is None:
+            return f"Added {now.name}"
+        changes = []
+        if now.name != before.name:
+            changes.append(f"it is now called {now.name}")
+        if now.project != before.project:
+            changes.append(f"its project is now {now.project}" if now.project else "it has no project now")
+        if now.push != before.push:
+            changes.append("it is now pushed" if now.push else "it is no longer pushed")
+        if not changes:
+            return f"{now.name} is a source already, and nothing changed"
+        return f"Changed {before.name}: {'; '.join(changes)}"
 
 
 def list_sources(home: Home) -> list[Source]:
@@ -58,19 +87,29 @@ def find_source(home: Home, name: str) -> Source:
 
 
 def add_source(
-    home: Home, path: str, *, name: str | None = None, project: str | None = None, push: bool = False
-) -> Source:
-    """Add a folder. Adding it again sets its name, project and `push` anew."""
+    home: Home, path: str, *, name: str | None = None, project: str | None = None, push: bool | None = None
+) -> Added:
+    """Add a folder. Adding it again changes only what is given; the project `NO_PROJECT` takes its project away."""
     folder, kind = recognise(path)
     _refuse_own(home, folder)
     with layout.SOURCES_LOCK.lock(home):
         settings = _read(home)
-        chosen = _name_for(folder, name, list_sources(home))
-        row = {"name": chosen, "path": folder, "kind": kind, "push": push, **_project_fields(home, project)}
-        others = [other for other in settings["sources"] if other["path"] != folder]
-        settings["sources"] = [*others, row]
+        sources = list_sources(home)
+        rows = {row["path"]: row for row in settings["sources"]}
+        row = rows.get(folder, {"push": False}) | {
+            "name": _name_for(folder, name, sources),
+            "path": folder,
+            "kind": kind,
+        }
+        if push is not None:
+            row["push"] = push
+        if project is not None:
+            row = {key: value for key, value in row.items() if key not in ("project", "project_id")}
+            row |= _project_fields(home, project)
+        settings["sources"] = list((rows | {folder: row}).values())
         write_json(layout.SOURCES.path(home), settings)
-    return _source(home, row)
+    before = next((source for source in sources if source.path == folder), None)
+    return Added(_source(home, row), before)
 
 
 def remove_source(home: Home, name: str) -> Source:
@@ -175,8 +214,8 @@ def _checked_name(name: str, taken: set[str]) -> str:
     return slug
 
 
-def _project_fields(home: Home, name: str | None) -> dict[str, str]:
-    if name is None:
+def _project_fields(home: Home, name: str) -> dict[str, str]:
+    if name == NO_PROJECT:
         return {}
     name = one_line(storable(name))
     if not name:

@@ -16,7 +16,7 @@ from hub.home.text import storable
 from hub.knowledge.index import Index, open_index
 from hub.knowledge.learning import Learning
 from hub.knowledge.schema import confidence_word
-from hub.knowledge.sources import Source, add_source, remove_source
+from hub.knowledge.sources import Added, Source, add_source, remove_source
 from hub.server.rendering import address
 
 Hops = Annotated[int, QueryParameter(ge=1, le=2)]
@@ -52,12 +52,14 @@ def note_address(ref: str) -> str:
     return address(f"/knowledge/learnings/{ref}")
 
 
-def start_reading(home: Home, place: Place, path: str, name: str | None, project: str | None, push: bool) -> Source:
+def start_reading(
+    home: Home, place: Place, path: str, name: str | None, project: str | None, push: bool | None
+) -> Added:
     if not os.path.isabs(os.path.expanduser(storable(path))):  # the caller cannot know the hub's current folder
         raise Invalid("invalid_source", f"{storable(path)!r} is not a full path.", "Start it with / or ~/.")
-    source = add_source(home, path, name=name, project=project, push=push)
+    added = add_source(home, path, name=name, project=project, push=push)
     publish(home, place=place)
-    return source
+    return added
 
 
 def stop_reading(home: Home, place: Place, name: str) -> Source:

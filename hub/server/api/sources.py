@@ -25,7 +25,7 @@ class NewSource:
     path: str
     name: str | None = None
     project: str | None = None
-    push: bool = False
+    push: bool | None = None
 
 
 @get("/api/sources", tags=["Knowledge"], sync_to_thread=True)
@@ -41,8 +41,11 @@ def get_sources(
 
 @post("/api/sources", tags=["Knowledge"], opt={"role": "admin"}, sync_to_thread=True)
 def create_source(home: NamedDependency[Home], place: NamedDependency[Place], data: JSONBody[NewSource]) -> Source:
-    """Read a folder on the hub's machine, given by its full path. With `push`, agents are given its notes."""
-    return start_reading(home, place, data.path, data.name, data.project, data.push)
+    """Read a folder on the hub's machine, given by its full path. With `push`, agents are given its notes.
+
+    For a folder that is a source already, what is left out is kept. The project `(none)` takes its project away.
+    """
+    return start_reading(home, place, data.path, data.name, data.project, data.push).source
 
 
 @delete("/api/sources/{name:str}", tags=["Knowledge"], opt={"role": "admin"}, status_code=200, sync_to_thread=True)
