@@ -122,14 +122,23 @@ class Index:
     @mending
     def number_of(self, typed: str) -> int:
         typed = storable(typed).strip()
-        found = self._called(typed, _WHOLE_ID) or self._called(typed, _ID_PREFIX)
-        exact = {number: each for number, each in found.items() if each.id == typed}
-        found = _without_team_copies(exact or found)
+        found = self.named(typed) or self.starting_with(typed)
         numbers = list(found)
         if len(numbers) == 1:
             return numbers[0]
         refs = self.refs(list(found.values()))
         return numbers[refs.index(pick_id("learning", typed, refs))]
+
+    @mending
+    def named(self, name: str) -> dict[int, Learning]:
+        """Return, by number, the learnings whose whole id, `<source>:<id>` or ref this is."""
+        found = self._called(name, _WHOLE_ID)
+        same_case = {number: each for number, each in found.items() if each.id == name}
+        return _without_team_copies(same_case or found)
+
+    @mending
+    def starting_with(self, prefix: str) -> dict[int, Learning]:
+        return _without_team_copies(self._called(prefix, _ID_PREFIX))
 
     @mending
     def learnings(

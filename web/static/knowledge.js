@@ -3,6 +3,7 @@
 import { isTyping } from "./chain.js";
 
 const SECOND_KEY_MS = 400;
+const LAST_LIST = "chain-knowledge-list";
 export const STEPS = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
 
 // Selection is focus, so Enter, Tab and screen readers need nothing more.
@@ -13,10 +14,18 @@ export function moveFocus(rows, step, from = document.activeElement) {
   return row;
 }
 
+// Going back keeps the list's scroll position too, but after a vote or an edit it would lead to a note.
 function close(link) {
   const cameFromHere = document.referrer.startsWith(`${location.origin}/knowledge`) && history.length > 1;
-  if (cameFromHere) history.back();
+  const cameFromANote = document.referrer.startsWith(`${location.origin}/knowledge/learnings`);
+  if (cameFromHere && !cameFromANote) history.back();
   else link.click();
+}
+
+// The hub knows only the page before. This keeps the way to the list through votes, edits and links between notes.
+function keepWayToList(link) {
+  if (link.hasAttribute("data-just-left")) sessionStorage.setItem(LAST_LIST, link.getAttribute("href"));
+  else link.href = sessionStorage.getItem(LAST_LIST) ?? link.href;
 }
 
 // `g` alone opens the graph, but `g p` must still go to Pipeline: so wait a moment for a second key.
@@ -45,7 +54,7 @@ function onKey(event) {
   } else if (event.key === "Escape" && openChip) {
     openChip.open = false;
     openChip.querySelector("summary").focus();
-  } else if (["Backspace", "Escape"].includes(event.key) && closer && !document.querySelector(":popover-open")) {
+  } else if (["Backspace", "Escape"].includes(event.key) && closer && !document.querySelector(":popover-open, .drawer.open")) {
     close(closer);
   } else if (event.key in STEPS && !inGraph && (openChip || rows.length)) {
     moveFocus(openChip ? [...openChip.querySelectorAll("a")] : rows, STEPS[event.key]);
@@ -60,4 +69,5 @@ document.addEventListener("click", (event) => {
   const openChip = document.querySelector(".chip[open]");
   if (openChip && !openChip.contains(event.target)) openChip.open = false;
 });
+document.querySelectorAll("#to-list").forEach(keepWayToList);
 document.querySelector("#picker [data-row]")?.focus();

@@ -135,20 +135,24 @@ class Tools:
 
     def show(self, call: Call, id: str, cwd: Folder = "") -> Reply:
         """Read a learning in full, with its reasons and evidence; or a proposal (P-...)."""
+        from hub.knowledge.detail import detail
         from hub.knowledge.index import open_index
 
         caller = self._caller(call, cwd)
         if id.strip().upper().startswith("P-"):
             return self._show_proposal(id, caller.place)
         with open_index(self._home, place=caller.place, sidecars=False) as index:
-            learning = index.get(id)
+            found = detail(index, id)
+            learning = found.learning
             reply = _brief(index.rows([learning])[0])
-            successors = index.refs(index.lineage(learning)[1])
+            successors = index.refs(found.superseded_by)
         if learning.status != "active":  # only what holds now may steer an agent
             return {"id": reply["id"], "status": learning.status, "superseded_by": successors}
         self._log("opened", caller, [learning.id])
-        evidence = [ref for citation in learning.evidence for ref in citation.refs]
+        evidence = [ref for citation in found.evidence for ref in citation.refs]
         reply |= {"title": learning.title, "body": shorten(learning.body, _MOST_BODY_CHARS), "evidence": evidence}
+        if found.fields:
+            reply["fields"] = {key: shorten("; ".join(texts), _MOST_BODY_CHARS) for key, texts in found.fields.items()}
         return reply | self._sidecar(caller, learning.applies_to.paths, besides=learning.id)
 
     def recall(self, call: Call, paths: Paths = (), prompt: str = "", command: str = "", cwd: Folder = "") -> Reply:

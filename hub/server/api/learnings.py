@@ -48,15 +48,16 @@ def list_learnings(
 def get_learning(
     home: NamedDependency[Home], place: NamedDependency[Place], learning_id: FromPath[str]
 ) -> dict[str, Any]:
-    """One learning's row, with its Markdown body, entities, relationships, provenance, evidence and lineage."""
+    """One learning's row, with its Markdown body, searched fields, graph, provenance, evidence and lineage."""
     with served_index(home, place) as index:
         found = detail(index, learning_id)
         learning = found.learning
         return index.rows([learning])[0] | {
             "body": learning.body,
-            **asdict(fragment_of(learning)),
+            **asdict(fragment_of(learning, found.ref)),
+            "fields": found.fields,
             "provenance": found.provenance,
-            "evidence": [asdict(citation) for citation in learning.evidence],
+            "evidence": [asdict(citation) for citation in found.evidence],
             "supersedes": next(iter(index.refs(found.supersedes)), learning.supersedes),
             "superseded_by": next(iter(index.refs(found.superseded_by)), learning.superseded_by),
         }

@@ -1,34 +1,44 @@
 """Knowledge: one learning."""
 
 import os
+import re
+from dataclasses import asdict
 from functools import cache, partial
 from typing import Any
 
-from litestar import get
+from litestar import get, post
 from litestar.di import NamedDependency
 from litestar.params import FromPath, FromQuery
+from litestar.response import Redirect
 
+from hub.curation.origins import UNKNOWN, read_origins
 from hub.curation.record import Record, read_records
 from hub.errors import Unavailable
 from hub.home.projects import Place
-from hub.knowledge.detail import detail
+from hub.home.text import storable
+from hub.knowledge.detail import Detail, detail
 from hub.knowledge.graph.ego import Edge, Node
-from hub.knowledge.graph.entities import Fragment, entity_key, is_learning_id
+from hub.knowledge.graph.entities import Fragment, entity_key, is_learning_id, note_entity
 from hub.knowledge.graph.sidecars import fragment_of
 from hub.knowledge.index import Index
-from hub.knowledge.learning import Learning
+from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.knowledge.queries import note_at
+from hub.pipeline.write.undo import undo
+from hub.server.forms import Form
 from hub.server.knowledge import note_address, served_index, shown
 from hub.server.markdown import render_body
-from hub.server.rendering import Page, WebRequest, page
+from hub.server.rendering import Page, WebRequest, back, page
 from hub.store.database import Store
+
+_MOST_SUGGESTIONS = 20
+_LISTS = ("/knowledge", "/knowledge/search", "/knowledge/graph", "/knowledge/graph/community", "/knowledge/graph/notes")
 
 
 @get("/knowledge/learnings/{ref:str}", sync_to_thread=True, opt={"role": "agent"})
 def detail_page(
     request: WebRequest, store: NamedDependency[Store], place: NamedDependency[Place], ref: FromPath[str]
 ) -> Page:
-    return page(request, "knowledge/detail.html", **_context(store, place, ref))
+    return _learning_page(request, store, place, ref)
 
 
 @get("/knowledge/learnings", sync_to_thread=True, opt={"role": "agent"})
@@ -36,27 +46,63 @@ def detail_page_by_query(
     request: WebRequest, store: NamedDependency[Store], place: NamedDependency[Place], id: FromQuery[str]
 ) -> Page:
     """Show a learning whose id a path cannot hold."""
-    return page(request, "knowledge/detail.html", **_context(store, place, id))
+    return _learning_page(request, store, place, id)
 
 
-def _context(store: Store, place: Place, ref: str) -> dict[str, Any]:
+@post("/knowledge/bring-back", sync_to_thread=True)
+def bring_back(
+    request: WebRequest,
+    store: NamedDependency[Store],
+    actor: NamedDependency[str],
+    place: NamedDependency[Place],
+    form: NamedDependency[Form],
+) -> Redirect:
+    """Undo the proposal that retired a learning."""
+    undo(store, form.text("proposal"), actor=actor, place=place)
+    return back(request, "It is in force again.")
+
+
+def _learning_page(request: WebRequest, store: Store, place: Place, ref: str) -> Page:
+    """Open only the note that the address names: what a prefix means would change as notes come and go."""
+    ref = storable(ref).strip()
     with served_index(store.home, place) as index:
-        found = detail(index, ref)
-        learning = found.learning
-        fragment = fragment_of(learning)
-        entities, edges = _own_graph(index, learning, fragment)
-        return {
-            "detail": found,
-            "note": shown(index, [learning])[0],
-            "predecessors": shown(index, found.supersedes),
-            "successors": shown(index, found.superseded_by),
-            "body": render_body(learning.body, learning.title, cache(partial(_neighbour, index, learning))),
-            "records": _records(store, index, ref),
-            "can_replay": not store.is_team,
-            "entities": entities,
-            "edges": edges,
-            "inferred": fragment.inferred,
-        }
+        named = index.named(ref)
+        if len(named) == 1:
+            return page(request, "knowledge/detail.html", **_context(request, store, index, ref))
+        near = list((named or index.starting_with(ref)).values())
+        notes = shown(index, near[:_MOST_SUGGESTIONS])
+    status = 400 if named else 404
+    return page(request, "knowledge/which.html", status_code=status, ref=ref, notes=notes, is_shared=bool(named))
+
+
+def _context(request: WebRequest, store: Store, index: Index, ref: str) -> dict[str, Any]:
+    found = detail(index, ref)
+    learning = found.learning
+    fragment = fragment_of(learning, found.ref)
+    entities, edges = _own_graph(index, found, fragment)
+    is_reviewer = request.state.caller.may("reviewer")  # captures and proposals are not for an agent's token
+    is_editable = is_reviewer and learning.source == OWN_SOURCE and learning.status == "active"
+    return {
+        "detail": found,
+        "note": shown(index, [learning])[0],
+        "rule": asdict(learning) | index.rows([learning])[0] if is_editable else None,
+        "origins": read_origins(store, learning, found.evidence) if is_reviewer else UNKNOWN,
+        "left_list": _list_just_left(request),
+        "predecessors": shown(index, found.supersedes),
+        "successors": shown(index, found.superseded_by),
+        "body": render_body(learning.body, learning.title, cache(partial(_neighbour, index, learning))),
+        "records": _records(store, index, ref),
+        "can_replay": not store.is_team,
+        "entities": entities,
+        "edges": edges,
+        "inferred": fragment.inferred,
+    }
+
+
+def _list_just_left(request: WebRequest) -> str | None:
+    """Return the address of the list from which this page was opened, with its filters and page."""
+    path, mark, query = re.sub(r"^https?://[^/]*", "", request.headers.get("referer", "")).partition("?")
+    return path + mark + query if path in _LISTS else None
 
 
 def _records(store: Store, index: Index, ref: str) -> list[Record]:
@@ -73,9 +119,10 @@ def _neighbour(index: Index, learning: Learning, relative_path: str) -> str | No
     return note_address(index.refs([note])[0]) if note else None
 
 
-def _own_graph(index: Index, learning: Learning, fragment: Fragment) -> tuple[list[Node], list[Edge]]:
+def _own_graph(index: Index, found: Detail, fragment: Fragment) -> tuple[list[Node], list[Edge]]:
     """Return the entities and edges that this note alone declares, without reading the merged graph."""
-
+    learning = found.learning
+    itself = note_entity(learning.source, learning.id, found.ref)
     prefix = f"{learning.source}:"
 
     def is_note(name: str) -> bool:
@@ -85,9 +132,7 @@ def _own_graph(index: Index, learning: Learning, fragment: Fragment) -> tuple[li
         note_id = name.removeprefix(prefix)
         notes = index.with_id(note_id) if is_note(name) else []
         titles = [each.title for each in notes if note_id == name or each.source == learning.source]
-        label = name
-        if titles:
-            label = "This learning" if note_id == learning.id else titles[0]
+        label = "This learning" if name == itself else next(iter(titles), name)
         return Node(entity_key(name), name, label, kind, description, degree=0, notes=1)
 
     entities = [node(*vars(each).values()) for each in fragment.entities if not is_note(each.name)]
@@ -98,4 +143,4 @@ def _own_graph(index: Index, learning: Learning, fragment: Fragment) -> tuple[li
     return entities, edges
 
 
-routes = [detail_page, detail_page_by_query]
+routes = [detail_page, detail_page_by_query, bring_back]

@@ -236,3 +236,47 @@ def test_every_page_is_accessible(chain, kb, page):
     ):
         page.goto(f"/knowledge{address}")
         assert_accessible(page)
+
+
+@pytest.fixture
+def services(chain, kb):
+    for number in range(30):
+        tags = ["memcached", f"connection-pool-of-service-{number}"]
+        write_note(kb, f"service{number}", title=f"Memcached connection timeouts in service {number}", tags=tags)
+    chain.run("learnings")
+
+
+def test_a_look_at_the_communities_returns_to_the_same_entity(services, page):
+    page.goto("/knowledge/graph?entity=Redis")
+    keys(page, "c")
+    expect(page.locator("#communities [aria-current]")).to_be_focused()
+    keys(page, "c")
+
+    expect(page.locator(".entity-list")).to_be_visible()
+    assert page.url.endswith("?entity=Redis")
+
+
+def test_a_wide_map_keeps_labels_that_can_be_read_and_told_apart(services, page):
+    page.goto("/knowledge/graph?entity=memcached&view=map&hops=2")
+    drawn = int(float(page.get_attribute("#map", "width")))
+    labels = page.locator(".node text").all_text_contents()
+
+    assert len(labels) == len(set(labels)) > 30
+    assert page.locator("#map").bounding_box()["width"] >= drawn > page.locator(".map-frame").bounding_box()["width"]
+    expect(page.locator(".ring-0")).to_be_in_viewport()
+    keys(page, "z")
+    expect(page.locator("#fit")).to_contain_text("Full size")
+    assert page.locator("#map").bounding_box()["width"] <= page.locator(".map-frame").bounding_box()["width"]
+
+
+def test_more_hits_are_added_in_place(services, page):
+    page.goto("/knowledge/search")
+    page.fill("[name=q]", "memcached")
+    expect(rows(page)).to_have_count(20)
+
+    page.get_by_role("link", name="Show more").click()
+
+    expect(rows(page)).to_have_count(30)
+    expect(rows(page).nth(20)).to_be_focused()
+    page.reload()
+    expect(rows(page)).to_have_count(30)

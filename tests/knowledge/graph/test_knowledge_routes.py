@@ -140,3 +140,66 @@ def test_a_note_without_a_sidecar_shows_what_it_names(chain, kb, api):
 
     assert re.findall(r"data-soft>(.*?)</a>", entities) == ["pnpm", "npm", "tooling"]
     assert "This learning" in page
+
+
+def test_two_notes_with_one_id_are_two_nodes(chain, kb, api):
+    write_note(kb, "api", id="setup", title="Use `poetry install` for the API")
+    assert chain.json("graph", "kb:setup")["edges"]
+    twin = write_note(kb, "web", id="setup", title="Use `pnpm install` for the site")
+
+    rows = [row for row in chain.json("learnings") if row["id"] == "setup"]
+
+    assert len(rows) == 2
+    for row in rows:
+        commands = {node["name"] for node in chain.json("graph", row["ref"])["nodes"] if "install" in node["name"][:15]}
+        assert commands == {row["title"].split("`")[1]}
+        assert "This learning" in api.get(f"/knowledge/learnings/{row['ref']}").text
+    assert all(row["ref"] in chain.run("graph", "kb:setup", status=1).stderr for row in rows)
+    twin.unlink()
+    assert chain.json("graph", "kb:setup")["edges"]
+
+
+def test_a_community_opens_with_all_its_members_and_their_notes(chain, kb, api):
+    for number in range(45):
+        write_note(kb, f"cache{number}", title=f"Cache trouble {number}", tags=["memcached"])
+    assert len(chain.json("graph", "--community", "kb:cache44")["members"]) == 46
+
+    reply = api.get(links(api.get("/knowledge/graph?view=communities"), " data-row")[0])
+
+    assert len(links(reply, " title=")) == 46
+    assert len(links(reply, " data-row")) == 45
+    assert api.get("/api/graph/community?id=nothing").status_code == 404
+
+
+def test_search_leads_to_the_hits_that_it_leaves_out(chain, kb, api):
+    for number in range(30):
+        write_note(kb, f"cache{number}", title=f"Memcached trouble {number}")
+    chain.run("learnings")
+
+    first = api.get("/knowledge/search?q=memcached")
+    whole = api.get(html.unescape(re.search('rel="next" href="([^"]+)"', first.text)[1]))
+
+    assert "The best 20 hits" in first.text
+    assert links(whole, " data-row")[:20] == links(first, " data-row")
+    assert len(links(whole, " data-row")) == 30 and 'rel="next"' not in whole.text
+    assert [api.get(f"/api/search?q=memcached&mode=bm25&k={k}").json()["more"] for k in (29, 30)] == [True, False]
+
+
+def test_adding_a_source_again_changes_only_what_is_given(chain, kb, project, api):
+    def options():
+        (row,) = chain.json("source", "list")
+        return row["project"], row["push"]
+
+    chain.run("source", "add", kb, "--project", "shop")
+    assert "Changed kb: it is now pushed" in chain.run("source", "add", kb, "--push").stdout
+    assert "nothing changed" in chain.run("source", "add", kb).stdout
+    assert "nothing changed" in api.post("/knowledge/sources", data={"path": str(kb), "project": ""}).text
+    api.post("/api/sources", json={"path": str(kb)})
+    assert options() == ("shop", True)
+
+    assert "in every project" in chain.run("source", "add", kb, "--no-project").stdout
+    assert options() == (None, True)
+    chain.run("source", "add", kb, "--no-push", "--project", "shop")
+    assert options() == ("shop", False)
+    api.post("/knowledge/sources", data={"path": str(kb), "change": "1", "project": "", "push": "on"})
+    assert options() == (None, True)

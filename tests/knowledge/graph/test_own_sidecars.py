@@ -132,3 +132,29 @@ def test_every_sidecar_is_one_that_reflect_and_ainb_accept(rule, scoped, project
     for edge in document["relationships"]:
         assert edge["source"] in names and edge["target"] in names and edge["source"] != edge["target"]
         assert edge["description"] and edge["strength"] in range(1, 11)
+
+
+def reworded_by_hand(chain, change_sidecar):
+    """Learn a rule about pnpm, make it one about bun in its note, and return the graph's entities."""
+    chain.learn("Use pnpm, never npm")
+    note = Path(chain.json("learnings")[0]["file"])
+    beside = note.with_suffix(".entities.yaml")
+    beside.write_text(change_sidecar(beside.read_text()))
+    chain.run("graph")
+    note.write_text(note.read_text().replace("pnpm", "bun"))
+    return {row["name"] for row in chain.json("graph")}
+
+
+@pytest.mark.parametrize(
+    "reformat",
+    [str, lambda text: text.replace("\n", "\r\n"), lambda text: yaml.safe_dump(yaml.safe_load(text))],
+    ids=["as written", "with CRLF", "without its comment"],
+)
+def test_a_sidecar_that_nobody_edited_follows_its_note(chain, reformat):
+    assert reworded_by_hand(chain, reformat) & {"bun", "pnpm"} == {"bun"}
+
+
+def test_a_sidecar_that_was_edited_keeps_its_word(chain):
+    names = reworded_by_hand(chain, lambda text: text.replace("pnpm", "corepack"))
+
+    assert names & {"bun", "corepack"} == {"corepack"}
