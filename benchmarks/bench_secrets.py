@@ -1,7 +1,7 @@
 """How much of what people paste is masked, how much ordinary text is harmed, and how the time grows.
 
-The tables are model-written. The held-out forms have the same author as the patterns;
-the `-blind` tables have another. Real text is taken to hold no secret, so each changed line counts as harmed.
+The tables are model-written. The patterns are fitted to two of them, which the tests hold. The figures come from the
+`-blind` tables, whose author saw neither. Real text is taken to hold no secret, so each changed line counts as harmed.
 """
 
 import re
@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from benchmarks.measure import Figure, median_seconds
-from benchmarks.secret_forms import Case, cases, has_table
+from benchmarks.secret_forms import Case, cases
 from hub.inbox.redact import redact
 
 _SEEDS = 8
@@ -20,12 +20,7 @@ _NEAR_MISSES = ("key=", "a://b:", "token ", "curl ", "password='", "<password ",
 
 
 def run(data: Path | None) -> Iterator[Figure]:
-    if has_table("forms-blind"):
-        yield from _shares("blind", cases("forms-blind", _SEEDS), cases("ordinary-blind", _SEEDS))
-    for part, held_out in (("held-out", True), ("fitted", False)):
-        secrets = [case for case in cases("forms", _SEEDS) if case.held_out == held_out]
-        plain = [case for case in cases("ordinary", _SEEDS) if case.held_out == held_out]
-        yield from _shares(part, secrets, plain)
+    yield from _shares(cases("forms-blind", _SEEDS), cases("ordinary-blind", _SEEDS))
     installed = Path(sysconfig.get_path("purelib"))
     yield from _harm("installed packages", (file for name in _PACKAGES for file in (installed / name).rglob("*.py")))
     if data:
@@ -33,11 +28,11 @@ def run(data: Path | None) -> Iterator[Figure]:
     yield Figure("time for 8 times the near misses, at worst", max(map(_growth, _NEAR_MISSES)), at_most=16)
 
 
-def _shares(part: str, secrets: list[Case], plain: list[Case]) -> Iterator[Figure]:
+def _shares(secrets: list[Case], plain: list[Case]) -> Iterator[Figure]:
     masked = sum(not case.leaks_in(redact(case.text)) for case in secrets)
-    yield Figure(f"masked, {len(secrets) // _SEEDS} {part} forms", masked / len(secrets), at_least=0.95, unit="")
+    yield Figure(f"masked, {len(secrets) // _SEEDS} forms", masked / len(secrets), at_least=0.95, unit="")
     harmed = sum(redact(case.text) != case.text for case in plain)
-    yield Figure(f"harmed, {len(plain) // _SEEDS} {part} look-alikes", harmed / len(plain), at_most=0.02, unit="")
+    yield Figure(f"harmed, {len(plain) // _SEEDS} look-alikes", harmed / len(plain), at_most=0.02, unit="")
 
 
 def _harm(name: str, files: Iterable[Path]) -> Iterator[Figure]:

@@ -8,7 +8,6 @@ import random
 import re
 import string
 import uuid
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,7 +23,6 @@ _ALPHABETS = {
     "digits": string.digits,
 }
 _WORDS = ("maple", "otter", "granite", "violet", "harbor", "falcon", "meadow", "copper", "tundra", "lantern", "pickle")
-_FITTED_FROM = "# Fitted: no row below is held out"  # of those above, a third is, chosen by a hash
 _PIECE = 6  # so many characters of a secret, left in a row, are a leak
 
 
@@ -33,7 +31,6 @@ class Case:
     form: str
     text: str
     values: list[str]
-    held_out: bool
 
     def leaks_in(self, masked: str) -> bool:
         """Return whether a piece of the secret is left. Of a value in parts, the longest is the secret."""
@@ -43,32 +40,21 @@ class Case:
 
 
 def cases(table: str, seeds: int) -> list[Case]:
-    """Return each form of `forms` or `ordinary`, filled in once for each seed."""
-    rows = _file(table).read_text("utf-8").splitlines()
+    """Return each form of a table, filled in once for each seed."""
+    file = Path(__file__).parent / "data" / f"secrets-{table}.txt"
+    rows = file.read_text("utf-8").splitlines()
     found = []
-    is_split = True
     for before, row in zip(["", *rows], rows, strict=False):
-        if row == _FITTED_FROM:
-            is_split = False
         if row and not _is_heading(before, row):
-            held_out = is_split and zlib.crc32(row.encode()) % 3 == 0
-            found += [_filled(row, seed, held_out) for seed in range(seeds)]
+            found += [_filled(row, seed) for seed in range(seeds)]
     return found
-
-
-def has_table(table: str) -> bool:
-    return _file(table).exists()
-
-
-def _file(table: str) -> Path:
-    return Path(__file__).parent / "data" / f"secrets-{table}.txt"
 
 
 def _is_heading(before: str, row: str) -> bool:
     return row.startswith("# ") and (not before or before.startswith("# "))
 
 
-def _filled(form: str, seed: int, held_out: bool = False) -> Case:
+def _filled(form: str, seed: int) -> Case:
     chance = random.Random(f"{seed} {form}")
     values = []
 
@@ -77,7 +63,7 @@ def _filled(form: str, seed: int, held_out: bool = False) -> Case:
         return values[-1]
 
     text = re.sub("«(.+?)»", fill, form).replace("⏎", "\n").replace("‸", "")
-    return Case(form, text, values, held_out)
+    return Case(form, text, values)
 
 
 def _value(kind: str, chance: random.Random) -> str:

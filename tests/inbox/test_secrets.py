@@ -82,14 +82,14 @@ def test_ordinary_text_stays(text):
 def test_every_fitted_form_is_masked_once_and_for_all_also_in_a_queued_line():
     for case in cases("forms", 2):
         masked = redact(case.text)
-        assert case.held_out or not case.leaks_in(masked), masked
+        assert not case.leaks_in(masked), masked
         assert redact(masked) == masked
         (queued,) = read_lines(json.dumps(line(case.text)).encode(), "").captures
         assert queued["summary"] == masked.strip()
 
 
 def test_no_fitted_look_alike_is_changed():
-    assert [case.text for case in cases("ordinary", 2) if not case.held_out and redact(case.text) != case.text] == []
+    assert [case.text for case in cases("ordinary", 2) if redact(case.text) != case.text] == []
 
 
 @pytest.mark.parametrize(
