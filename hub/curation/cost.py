@@ -1,6 +1,7 @@
 """Findings about what rules cost: a scope that matches most of the tree, and an instruction file over its budget."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -22,6 +23,7 @@ from hub.pipeline.destinations.repo import agents_file
 from hub.pipeline.review.changes import Changes
 
 _FEWEST_FILES = 10  # in a smaller tree, any folder may be most of it
+_BY_TYPE = re.compile(r"(?:^|/)\*\.[\w.,{}]+$")
 
 
 def broad_findings(tree: Tree, learnings: Sequence[Learning]) -> Iterator[AuditFinding]:
@@ -41,12 +43,26 @@ def broad_findings(tree: Tree, learnings: Sequence[Learning]) -> Iterator[AuditF
 
     for learning in learnings:
         paths = learning.applies_to.paths
-        if matched := reach(paths):
+        if not (matched := reach(paths)):
+            continue
+        languages = _language_globs(tree, learning)
+        if reach(tuple(glob for glob in paths if glob not in languages)):
             detail = f"Its scope, {listed(paths)}, matches {matched:,} of {size:,} files."
-            yield AuditFinding("too-broad", learning, detail, (_narrow(tree, learning, reach),))
+            yield AuditFinding("too-broad", learning, detail, (_narrow(tree, learning, languages, reach),))
 
 
-def _narrow(tree: Tree, learning: Learning, reach: Callable[[tuple[str, ...]], int]) -> Fix:
+def _language_globs(tree: Tree, learning: Learning) -> list[str]:
+    """Return the globs, such as `**/*.ts`, that pick files by their type, unless the rule's words name a folder.
+
+    A rule about a language holds for all of that language's files, however much of the tree they are.
+    """
+    included, _ = split_exclusions(learning.applies_to.paths)
+    languages = [glob for glob in included if _BY_TYPE.search(clean_glob(glob))]
+    folders = [glob for glob in suggest_scope(learning.summary).paths if glob.endswith("/**")]
+    return [] if any(map(tree.files.has, folders)) else languages
+
+
+def _narrow(tree: Tree, learning: Learning, languages: list[str], reach: Callable[[tuple[str, ...]], int]) -> Fix:
     """Try the paths that the rule names, then its narrower globs, then the folders of its evidence."""
     cited = cited_paths(learning, tree.root)
     folders = [f"{os.path.dirname(file)}/**" for file in cited if "/" in file]
@@ -54,6 +70,7 @@ def _narrow(tree: Tree, learning: Learning, reach: Callable[[tuple[str, ...]], i
     for globs in (suggest_scope(learning.summary).paths, included, folders):
         usable = [glob for glob in dict.fromkeys(globs) if tree.files.has(glob) and not reach((glob,))]
         if usable and not reach(tuple(usable)):
+            usable = list(dict.fromkeys(languages + usable))
             changes = Changes(scope={"paths": usable + exclusions(learning.applies_to.paths)})
             return Fix(learning, "narrow", f"Narrow it to {listed(usable)}.", changes)
     return Fix(learning, "narrow", "Narrow it: edit its paths.")

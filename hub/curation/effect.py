@@ -8,6 +8,7 @@ from functools import cache, partial
 from typing import cast
 
 from hub.checks.levels import BLOCK, FOR_ACCEPTED_CHECK, stops
+from hub.curation.banned import banned_commands
 from hub.curation.finding import ACCEPT_THE_CHECK, AuditFinding, Fix
 from hub.curation.reach import exclusions
 from hub.curation.record import Repeated, TrackRecords
@@ -18,9 +19,8 @@ from hub.home.clock import DAY
 from hub.home.text import counted
 from hub.inbox.fields import MAX_LIST_ITEMS
 from hub.inbox.record import Capture
+from hub.judge.check_inference import contradicts_rule
 from hub.knowledge.learning import Learning
-from hub.language.stance import has_condition, has_negation
-from hub.language.suggested_scope import commands_by_stance, fits_any, suggest_scope
 from hub.matching.commands import command_matches
 from hub.matching.globs import clean_glob, matching_paths, split_exclusions
 from hub.matching.scope import Scope
@@ -82,13 +82,14 @@ def _told(counts: Repeated) -> str:
 
 def _strengthen(learning: Learning, repeats: list[Repeat]) -> Fix:
     fix = Fix(learning, "reword", "Reword it: say what to do, when, and why.", needs_rewording=True)
-    if stops(learning.enforce):
+    if stops(learning.enforce) or contradicts_rule(learning.check, learning.summary):
         return fix
     if learning.check:
         advice = "Have its check stop the agent, and not only remind it."
         return Fix(learning, "guard", advice, Changes(enforce=FOR_ACCEPTED_CHECK.name))
-    if commands := _forbidden_commands(learning):
-        advice = f"Make it a guard that stops {listed(commands)}."
+    if commands := banned_commands(learning):
+        beyond = ", also outside its paths" if learning.applies_to.paths else ""
+        advice = f"Make it a guard that stops {listed(commands)}{beyond}."
         fix = Fix(learning, "guard", advice, Changes(scope={"commands": commands}, enforce=BLOCK.name))
     return replace(fix, study=partial(_with_a_check, fix, repeats))
 
@@ -101,30 +102,6 @@ def _with_a_check(fix: Fix, repeats: list[Repeat], store: Store) -> Fix:
         return fix
     clauses, proof = found
     return Fix(fix.learning, fix.name, ACCEPT_THE_CHECK, suggested_check=clauses, proof=proof)
-
-
-def _forbidden_commands(learning: Learning) -> list[str]:
-    """Return the commands that the rule is plainly against.
-
-    "Run the tests before git push" has none, since it must not stop every push.
-    """
-    rule = learning.summary
-    _, advised = commands_by_stance(rule)
-    chooses = re.search(r"\b(?:use|prefer|instead|rather)\b", rule, re.IGNORECASE)
-    if has_condition(rule) or not (chooses or has_negation(rule)):
-        return []
-    named = suggest_scope(rule).commands
-    commands = list(learning.applies_to.commands or named)
-    if any(fits_any(command, advised) for command in commands):
-        return []
-    if not named:
-        return commands if advised else []
-    # "Never pass --force" with the scope `git push` is against only some pushes.
-    return commands if all(_is_caught(command, named) for command in commands) else []
-
-
-def _is_caught(command: str, patterns: Sequence[str]) -> bool:
-    return any(command_matches(pattern, command) for pattern in patterns)
 
 
 def _widen(learning: Learning, missed: list[Repeat]) -> Fix:
@@ -165,7 +142,7 @@ def _is_addition(scope: Scope, kind: str, value: str) -> bool:
     if kind == "paths":
         return not value.startswith("/") and not matching_paths(scope.paths, [value])
     if kind == "commands":
-        return not _is_caught(value, scope.commands)
+        return not any(command_matches(pattern, value) for pattern in scope.commands)
     return value not in scope.lists()[kind]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import reduce
 
 from hub.curation.repeats import History
 from hub.curation.votes import votes_of
@@ -12,7 +13,7 @@ from hub.knowledge.index import Index
 from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.knowledge.sources import TEAM_SOURCE
 from hub.store.database import Store
-from hub.store.team_usage import TeamUsage, open_team_usage
+from hub.store.team_usage import TeamUsage, added, open_team_usage
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,11 @@ class Repeated:
     not_delivered: int
     unknown: int
     last: str | None
+    before_edit: int  # of the total: those that an earlier version of the rule had
+
+    @property
+    def since_edit(self) -> int:
+        return self.total - self.before_edit
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,7 @@ class Record:
     status: str
     project: str | None
     source: str
-    since: str | None  # its approval
+    since: str | None  # the approval of its first version
     delivered: int
     opened: int
     blocked: int  # calls and finishes that it stopped
@@ -54,11 +60,23 @@ class TrackRecords:
         self.tallies = usage.tallies()
 
     def of(self, index: Index, learnings: list[Learning]) -> list[Record]:
-        rows = index.rows(learnings)
-        return [self._record(each, row["ref"], row["status"]) for each, row in zip(learnings, rows, strict=True)]
+        """Return their records, each with what its earlier versions gathered."""
+        pairs = zip(learnings, index.rows(learnings), strict=True)
+        return [self._record(self.versions(index, each), row["ref"], row["status"]) for each, row in pairs]
 
-    def repeated(self, learning: Learning) -> Repeated:
-        repeats = self.history.repeats(learning)
+    def versions(self, index: Index, learning: Learning) -> list[Learning]:
+        """Return the learning and the notes that were edited into it, newest first."""
+        versions = [learning]
+        while learning.supersedes and learning.source in (OWN_SOURCE, TEAM_SOURCE):
+            earlier = next((each for each in index.lineage(learning)[0] if each not in versions), None)
+            if earlier is None or not self.history.continues(learning, earlier):
+                break
+            versions.append(earlier)
+            learning = earlier
+        return versions
+
+    def repeated(self, *versions: Learning) -> Repeated:
+        repeats = self.history.repeats(*versions)
         answers = [repeat.delivered for repeat in repeats]
         return Repeated(
             total=len(repeats),
@@ -66,12 +84,14 @@ class TrackRecords:
             not_delivered=answers.count(False),
             unknown=answers.count(None),
             last=iso(repeats[-1].at) if repeats else None,
+            before_edit=len(repeats) - len(self.history.repeats(versions[0])) if versions[1:] else 0,
         )
 
-    def _record(self, learning: Learning, ref: str, status: str) -> Record:
-        tally = self.tallies.get(learning.id, Tally())
-        since = self.history.approved_at(learning)
-        votes, weight = votes_of(learning)
+    def _record(self, versions: list[Learning], ref: str, status: str) -> Record:
+        learning = versions[0]
+        tally = reduce(added, (self.tallies.get(each.id, Tally()) for each in versions))
+        since = self.history.approved_at(versions[-1])
+        votes, weight = votes_of(*versions)
         return Record(
             id=learning.id,
             ref=ref,
@@ -88,7 +108,7 @@ class TrackRecords:
             reminded=tally.reminded,
             votes=votes,
             vote_weight=weight,
-            repeated=self.repeated(learning),
+            repeated=self.repeated(*versions),
             last_matched=tally.last_matched,
             supersedes=learning.supersedes,
             superseded_by=learning.superseded_by,

@@ -12,6 +12,7 @@ from hub.delivery.usage import Usage
 from hub.home.clock import parse_time
 from hub.knowledge.learning import Learning
 from hub.pipeline.proposals import actions, lifecycle
+from hub.pipeline.proposals.versions import is_next_version
 from hub.store.database import Store, in_chunks
 from hub.store.tables import Evidence, Proposal
 
@@ -35,6 +36,8 @@ class History:
         with store.reading() as session:
             rows = session.exec(written).all()
             self._approved = {learning_id: at.timestamp() for _, learning_id, at in rows if at}
+            replacing = select(Proposal).where(Proposal.status == lifecycle.APPLIED, Proposal.action == actions.UPDATE)
+            self._updates = {row.learning_id: row for row in session.exec(replacing)}
             subjects: defaultdict[str, set[str]] = defaultdict(set)
             for proposal_id, learning_id in _echoing(session, {row[0]: row[1] for row in rows}):
                 subjects[proposal_id].add(learning_id)
@@ -56,17 +59,23 @@ class History:
         created = parse_time(learning.created) if learning.created else None
         return created.timestamp() if created else 0
 
-    def repeats(self, learning: Learning) -> list[Repeat]:
-        """Return its repeats, oldest first."""
-        if learning.id not in self._echoes:
+    def continues(self, learning: Learning, earlier: Learning) -> bool:
+        """Whether it is the next version of the note that it supersedes. One that was approved elsewhere is."""
+        update = self._updates.get(learning.id)
+        return update is None or is_next_version(update, earlier)
+
+    def repeats(self, *versions: Learning) -> list[Repeat]:
+        """Return the repeats of a learning, or of several versions of it, oldest first."""
+        echoes = {row.capture_id: row for each in versions for row in self._echoes.get(each.id, ())}
+        if not echoes:
             return []
-        since = self.approved_at(learning) - 0.001  # a capture's time is rounded to the millisecond
+        since = min(map(self.approved_at, versions)) - 0.001  # a capture's time is rounded to the millisecond
         repeats = []
-        for row in sorted(self._echoes[learning.id], key=lambda row: row.at):
+        for row in sorted(echoes.values(), key=lambda row: row.at):
             at = row.at.timestamp()
             if at > since:
-                delivered = self._usage.was_delivered(learning.id, row.session_id, before=at)
-                repeats.append(Repeat(at, delivered, row.capture))
+                answers = [self._usage.was_delivered(each.id, row.session_id, before=at) for each in versions]
+                repeats.append(Repeat(at, any(answers) or answers[0], row.capture))
         return repeats
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from hub.curation.record import open_records
-from hub.delivery.triggers import clean_symbol, names_symbol
+from hub.delivery.scope_matches import met_by
 from hub.errors import NotFound, Refused
 from hub.home.clock import iso
 from hub.home.paths import Home
@@ -13,12 +13,10 @@ from hub.home.progress import Progress, silently
 from hub.home.projects import Place
 from hub.home.text import counted, one_line, shorten, storable
 from hub.inbox.redact import redact
-from hub.knowledge.index import Index, open_index
-from hub.knowledge.learning import Learning
-from hub.matching.commands import pattern_words, words_match
+from hub.knowledge.index import open_index
 from hub.matching.effects import CallEffects, project_paths
-from hub.matching.globs import matching_paths
 from hub.matching.scope import Scope
+from hub.matching.scope_kinds import SCOPE_NAMES
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.store.database import Store
@@ -93,8 +91,8 @@ def find_subject(store: Store, typed: str, place: Place | None) -> Subject:
         with suppress(NotFound), open_index(store.home, place=place, sidecars=False) as index:
             learning = index.get(typed)
             # A guard that replaced a reminder goes on with the same rule, so the first approval counts.
-            first = _first_version(index, learning)
             with open_records(store) as records:
+                first = records.versions(index, learning)[-1]
                 since = records.history.approved_at(first) or None
             return Subject(learning.id, learning.applies_to, learning.project, learning.project_id, since)
     try:
@@ -116,7 +114,7 @@ def subject_of(view: ProposalView) -> Subject:
 def replay(home: Home, subject: Subject, *, most_bytes: int | None = None, progress: Progress = silently) -> Replay:
     """Replay a scope on the sessions of its project, or on all if it is hub-wide."""
     if not subject.scope:
-        cause = f"{subject.id} has no paths, commands or symbols, so no tool call sets it off."
+        cause = f"{subject.id} has no {', '.join(SCOPE_NAMES[:-1])} or {SCOPE_NAMES[-1]}, so no tool call sets it off."
         raise Refused("no_scope", cause, f"Give it some with `chain edit {subject.id} --path GLOB` or `--command`.")
     walk = walk_sessions(
         home,
@@ -143,31 +141,14 @@ def replay(home: Home, subject: Subject, *, most_bytes: int | None = None, progr
     )
 
 
-def _first_version(index: Index, learning: Learning) -> Learning:
-    seen = {learning.id}
-    while True:
-        replaced, _ = index.lineage(learning)
-        earlier = [each for each in replaced if each.id not in seen]
-        if not earlier:
-            return learning
-        learning = earlier[0]
-        seen.add(learning.id)
-
-
 def _firing(scope: Scope, tool: str, call: CallEffects, root: str) -> _Firing | None:
     """Describe the call if it sets off the scope."""
-    is_command = any(_runs(call, pattern) for pattern in scope.commands)
-    matched = matching_paths(scope.paths, project_paths(call.paths, root)) if scope.paths else []
-    names_a_symbol = any(names_symbol(call.text, clean_symbol(symbol)) for symbol in scope.symbols)
-    if not (is_command or matched or names_a_symbol):
+    met = met_by(scope, call, root)
+    if not met:
         return None
-    path = next(iter(matched or project_paths(call.paths, root)), "")
+    path = next(iter(met.get("paths") or project_paths(call.paths, root)), "")
     text = call.line or f"{tool} {path}"
-    return _Firing(text[:2000], is_command)
-
-
-def _runs(call: CallEffects, pattern: str) -> bool:
-    return any(words_match(pattern_words(pattern), words) for words in call.commands)
+    return _Firing(text[:2000], "commands" in met)
 
 
 def _period(walk: Walk[_Firing], start: float, end: float) -> Period:

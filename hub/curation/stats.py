@@ -68,7 +68,7 @@ class Stats:
     stale: int
     laptops: int  # of a team, whose deliveries are included
     helping: list[Record]
-    failing: list[Record]
+    failing: list[Record]  # those in force whose present version was repeated
     stopping: list[Record]  # those in force that stopped something or were muted, most first
     learnings: list[Record]  # each with anything on its record
 
@@ -76,10 +76,11 @@ class Stats:
 def read_stats(store: Store, index: Index, *, project: Project | None = None, weeks: int = 12) -> Stats:
     with open_records(store) as records, store.reading() as session:
         learnings = _counted_learnings(index, records, project)
-        all_records = records.of(index, learnings)
+        rules = _as_rules(index, records, learnings)
+        all_records = records.of(index, [versions[0] for versions in rules])
         used = records.usage.weeks(project.id if project else None)
         belongs = _belongs_to(store, session, project) if project else None
-        counts = _weeks(session, belongs, _mondays(weeks), _repeats(records, learnings), used)
+        counts = _weeks(session, belongs, _mondays(weeks), _repeats(records, rules), used)
         queue = _queue(store, session, belongs)
         laptops = records.usage.laptops()
     in_force = [record for record in all_records if record.status in ("active", "stale")]
@@ -105,11 +106,18 @@ def _mondays(weeks: int) -> list[datetime]:
     return [this_monday - timedelta(weeks=ago) for ago in reversed(range(weeks))]
 
 
-def _repeats(records: TrackRecords, learnings: list[Learning]) -> list[Repeat]:
+def _as_rules(index: Index, records: TrackRecords, learnings: list[Learning]) -> list[list[Learning]]:
+    """Return the versions of each rule, newest first, so that an edited rule counts once."""
+    rules = [records.versions(index, learning) for learning in learnings]
+    earlier = {each.id for versions in rules for each in versions[1:]}
+    return [versions for versions in rules if versions[0].status == "active" or versions[0].id not in earlier]
+
+
+def _repeats(records: TrackRecords, rules: list[list[Learning]]) -> list[Repeat]:
     """Return each repeat once, however many learnings cover it."""
     by_capture = {}
-    for learning in learnings:
-        for repeat in records.history.repeats(learning):
+    for versions in rules:
+        for repeat in records.history.repeats(*versions):
             by_capture[repeat.capture["id"]] = repeat
     return list(by_capture.values())
 
@@ -125,8 +133,8 @@ def _helping(records: list[Record]) -> list[Record]:
 
 
 def _failing(records: list[Record]) -> list[Record]:
-    failing = [record for record in records if record.repeated.total]
-    failing.sort(key=lambda record: (-record.repeated.total, -record.repeated.delivered))
+    failing = [record for record in records if record.repeated.since_edit]
+    failing.sort(key=lambda record: (-record.repeated.since_edit, -record.repeated.delivered))
     return failing[:_BEST_FEW]
 
 
@@ -142,7 +150,7 @@ def _stops(record: Record) -> tuple[int, int, int]:
 def _merit(record: Record) -> tuple[float, int]:
     """Rank a record: stops that held and votes count for it, repeats and mutes against it. Deliveries break ties."""
     held = record.blocked - record.overridden
-    signs = held + record.vote_weight - record.repeated.total - record.muted
+    signs = held + record.vote_weight - record.repeated.since_edit - record.muted
     return signs, 0 if record.repeated.total or record.overridden else record.delivered
 
 

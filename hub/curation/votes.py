@@ -47,9 +47,10 @@ def vote(
     return Vote(learning.id, task, counted, votes_of(learning)[0])
 
 
-def votes_of(learning: Learning) -> tuple[int, float]:
-    """Return how many votes it has, and what they are worth now."""
-    times = [event_time(event) for event in read_events(learning.file) if event.get("type") == "vote"]
+def votes_of(*versions: Learning) -> tuple[int, float]:
+    """Return how many votes a learning has, and what they are worth now. A task counts once for all its versions."""
+    events = (event for version in versions for event in read_events(version.file))
+    times = {str(event.get("task")): event_time(event) for event in events if event.get("type") == "vote"}.values()
     return len(times), round(sum(decayed(at, now()) for at in times), 3)
 
 

@@ -24,6 +24,13 @@ if TYPE_CHECKING:
 
 _SEEN_IN_PASSING = 0.5  # a symbol somewhere in a file that is read counts for less than one in an edit
 _MOST_FROM_ELSEWHERE = 20
+_MOST_WEIGHED = 30  # of the rules that share a trigger, so many are compared with the call
+_MOST_CHARACTERS = 4000  # of a call's text
+_STEM = 6  # letters, so that "refunded" meets "refund"
+_NO_LETTERS = dict.fromkeys(b"0123456789!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~", " ")
+# Any rule may have these, and so may any code or path.
+_COMMON = """the and for not never always use with from this that when are all any but into don only must should each
+    before after instead keep new let var def const return import export function class self true false none null src"""
 
 
 class Filter:
@@ -38,6 +45,43 @@ class Filter:
         """Return whether the rule may be pushed, and mark it if it is stale in this checkout."""
         rule.stale = rule.id in self._stale
         return rule.key not in self._muted and self._table.stands(rule)
+
+
+class _Fit:
+    """Orders rules of one priority by the words that they share with a call's text and paths."""
+
+    def __init__(self, call: CallEffects | None, root: str) -> None:
+        self._call = call
+        self._root = root
+        self._stems: set[str] | None = None  # read once there are rules to choose between
+
+    def order(self, rule: DeliveryRule) -> tuple[int, int, tuple[int, float, str]]:
+        return -rule.priority, -self._shared(rule), rule.order
+
+    def reordered(self, group: Iterator[DeliveryRule]) -> Iterator[DeliveryRule]:
+        """Yield a trigger's rules with the first few in this order. The rest are read only if they are needed."""
+        first = [rule for _, rule in zip(range(_MOST_WEIGHED), group, strict=False)]
+        yield from sorted(first, key=self.order) if len(first) > 1 else first
+        yield from group
+
+    def _shared(self, rule: DeliveryRule) -> int:
+        if self._call is None:
+            return 0
+        if self._stems is None:
+            self._stems = self._stems_of(self._call)
+        return len(self._stems & _stems(rule.summary)) if self._stems else 0
+
+    def _stems_of(self, call: CallEffects) -> set[str]:
+        paths = " ".join(path.removeprefix(self._root) for path in call.paths)
+        text = f"{paths} {call.text[:_MOST_CHARACTERS]}"[:_MOST_CHARACTERS]
+        humps_apart = text.translate({code: f" {chr(code)}" for code in range(ord("A"), ord("Z") + 1)})
+        return (_stems(text) | _stems(humps_apart)) - _stems(_COMMON)
+
+
+def _stems(text: str) -> set[str]:
+    """Return how the words of a text begin. It does without `re`, which a tool hook has no time to import."""
+    words = set(text.lower().translate(_NO_LETTERS).split())
+    return {word.removesuffix("s")[:_STEM] for word in words if len(word) > 2}
 
 
 def call_matches(table: Table, call: CallEffects) -> Scores:
@@ -72,11 +116,12 @@ def choose(
     *,
     room: int = block.MOST_BYTES,
     loaded: Loaded | None = None,
+    call: CallEffects | None = None,
 ) -> list[DeliveryRule]:
     """Pick the best few rules that the session has not had from Chain or from a file, and record that it has them now.
 
-    `related` are rules with a score of their own. The order is: stale ones last, then score, priority, and votes with
-    recency. Call it with the session entered.
+    `related` are rules with a score of their own. The order is: stale ones last, then score, priority, the words
+    shared with the `call`, and votes with recency. Call it with the session entered.
     """
     from hub.home.settings import settings_or_defaults  # most calls match nothing, and never come here
 
@@ -93,11 +138,13 @@ def choose(
             return False
         return not (loaded and loaded.has(rule))
 
+    fit = _Fit(call, table.root)
     ranked = [(score, rule) for score, rule in related or () if is_due(rule)]
     for match, score in matches.items():
         for group in table.triggered(match):
-            ranked += [(score, rule) for rule in _leading(filter(is_due, group), most)]
-    ranked.sort(key=lambda pair: (pair[1].stale, -pair[0], pair[1].order))
+            ranked += [(score, rule) for rule in _leading(filter(is_due, fit.reordered(group)), most)]
+    if len(ranked) > 1:
+        ranked.sort(key=lambda pair: (pair[1].stale, -pair[0], fit.order(pair[1])))
     chosen = fitting([rule for _, rule in ranked], room - block.size(block.HEADING))[:most]
     session.add([rule.key for rule in chosen], capped=True)
     record_loaded(table, session, loaded)

@@ -56,7 +56,7 @@ def recall(
             with memory:
                 memory.add([rule.key for rule in guards], capped=False)
                 opening = start_rules(table, memory) if start else []
-                return [*guards, *opening, *choose(table, memory, matches, related)]
+                return [*guards, *opening, *choose(table, memory, matches, related, call=call)]
 
         memory = SessionMemory(home, session, client=client)
         try:

@@ -69,12 +69,14 @@ def symbol_words(symbol: str) -> list[str]:
 def cited_paths(learning: Learning, root: str) -> Iterator[str]:
     """Yield the evidence's references that could be paths in the project, less any line or test name."""
     for citation in learning.evidence:
-        for ref in citation.refs:
-            path = re.sub(r"(?::\d[\d:-]*|#.*|::.*)$", "", ref.strip()[:500])
-            path = path.removeprefix(f"{root}/")
-            is_relative = re.fullmatch(r"[^/~$:*?\0][^:*?\0]*", path) and ".." not in path
-            if is_relative and re.search(r"[./]|file$", path):
-                yield clean_path(path)
+        yield from filter(None, (cited_path(ref, root) for ref in citation.refs))
+
+
+def cited_path(ref: str, root: str) -> str | None:
+    path = re.sub(r"(?::\d[\d:-]*|#.*|::.*)$", "", ref.strip()[:500])
+    path = path.removeprefix(f"{root}/")
+    is_relative = re.fullmatch(r"[^/~$:*?\0][^:*?\0]*", path) and ".." not in path
+    return clean_path(path) if is_relative and re.search(r"[./]|file$", path) else None
 
 
 def listed(names: Sequence[str], most: int = 3) -> str:

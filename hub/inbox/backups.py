@@ -7,7 +7,7 @@ from hub.errors import NotFound
 from hub.home import layout
 from hub.home.files import names_in
 from hub.home.paths import Home
-from hub.inbox.batches import read_file
+from hub.inbox.batches import DELETION_MARK, read_file
 from hub.inbox.capture import append_captures
 from hub.inbox.record import Capture
 
@@ -30,12 +30,12 @@ def list_backups(home: Home, limit: int, offset: int = 0) -> tuple[list[Backup],
     return [Backup(name, _read(home, name)) for name in names[offset : offset + limit]], len(names)
 
 
-def restore_backup(home: Home, name: str | None = None) -> list[Capture]:
-    """Queue a backup's captures again, once. The default is the last cleanup."""
+def restore_backup(home: Home, name: str | None = None, *, or_deletion: bool = False) -> list[Capture]:
+    """Queue a backup's captures again, once. The default is the last cleanup, `or_deletion` if that came later."""
     with layout.BATCH_LOCK.lock(home):
         if name and {name, name + _RESTORED}.isdisjoint(_names(home)):
             raise NotFound("unknown_backup", f"There is no backup {name!r}.", "`GET /api/backups` lists them.")
-        name = name or _last(home)
+        name = name or _last(home, or_deletion)
         if name is None or name not in _names(home, ".jsonl"):
             return []
         captures = _read(home, name)
@@ -47,9 +47,9 @@ def restore_backup(home: Home, name: str | None = None) -> list[Capture]:
     return captures
 
 
-def _last(home: Home) -> str | None:
+def _last(home: Home, or_deletion: bool = False) -> str | None:
     """Return the last cleanup's name, unless it was restored."""
-    names = _names(home)
+    names = [name for name in _names(home) if or_deletion or DELETION_MARK not in name]
     return names[-1] if names and not names[-1].endswith(_RESTORED) else None
 
 

@@ -20,6 +20,8 @@ from hub.inbox.lines import BadLine, Lines, read_lines
 from hub.inbox.overview import render_overview
 from hub.inbox.record import Capture
 
+DELETION_MARK = "-deleted-"  # in a backup's name
+
 
 @dataclass(frozen=True)
 class Sorting:
@@ -27,6 +29,7 @@ class Sorting:
 
     distill: list[Capture] = field(default_factory=list)
     remove: list[Capture] = field(default_factory=list)
+    by_hand: bool = False  # a person deleted those, which is no cleanup
 
 
 @dataclass(frozen=True)
@@ -119,7 +122,8 @@ def _place(home: Home, name: str, lines: Lines, sorting: Sorting) -> None:
     if sorting.remove:
         cleanups = layout.CLEANUPS.path(home)
         number = len(names_in(cleanups, "cleanup-")) + 1
-        backup = os.path.join(cleanups, f"cleanup-{number:06d}-{name}.jsonl")
+        mark = DELETION_MARK if sorting.by_hand else "-"
+        backup = os.path.join(cleanups, f"cleanup-{number:06d}{mark}{name}.jsonl")
         replace_atomically(backup, lines.bytes_of(sorting.remove))
     if sorting.distill:
         replace_atomically(layout.ARCHIVED_BATCH.path(home, name), lines.bytes_of(sorting.distill))  # the commit

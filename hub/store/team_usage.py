@@ -44,13 +44,13 @@ class TeamUsage(Usage):
     def tallies(self) -> dict[str, Tally]:
         tallies = super().tallies()
         for learning_id, *counts in self._rows(_TALLIES):
-            tallies[learning_id] = _added(tallies.get(learning_id, Tally()), Tally(*counts))
+            tallies[learning_id] = added(tallies.get(learning_id, Tally()), Tally(*counts))
         return tallies
 
     def tally(self, learning_id: str) -> Tally:
         own = super().tally(learning_id)
         rows = self._rows(_TALLIES.where(col(LaptopTally.learning_id) == learning_id))
-        return _added(own, Tally(*rows[0][1:])) if rows else own
+        return added(own, Tally(*rows[0][1:])) if rows else own
 
     def weeks(self, project_id: str | None = None) -> list[Week]:
         own = [(day, *counts) for day, project, *counts in self.days() if project_id in (None, project)]
@@ -85,7 +85,7 @@ def open_team_usage(store: Store) -> Iterator[TeamUsage]:
         yield TeamUsage(own, store)
 
 
-def _added(one: Tally, other: Tally) -> Tally:
+def added(one: Tally, other: Tally) -> Tally:
     return Tally(
         one.delivered + other.delivered,
         one.blocked + other.blocked,

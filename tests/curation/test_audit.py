@@ -3,7 +3,10 @@ import shutil
 
 import pytest
 
+from hub.curation.banned import banned_commands
 from hub.delivery.log import record
+from hub.knowledge.learning import Citation, Learning
+from hub.matching.scope import Scope
 from hub.server.jobs import JOBS
 from tests.curation.conftest import CODE, audit_proposals, commit, findings, repeat, statuses
 from tests.support.chain import Chain, make_repo, snapshot
@@ -99,7 +102,7 @@ def test_unused_counts_days_of_use_and_not_of_the_calendar(chain, shop, clock):
 def test_a_scope_that_matches_most_of_the_tree_is_narrowed(chain, shop):
     commit(shop, {f"src/m{n}.py": "" for n in range(20)})
     named = write_note(memory_of(chain), "Round amounts in `billing/` to cents.", paths=["**"])
-    mixed = write_note(memory_of(chain), "Escape names.", paths=["**/*.py", "web/**"])
+    mixed = write_note(memory_of(chain), "Escape names.", paths=["src/**", "web/**"])
     write_note(memory_of(chain), "Keep it short.", paths=["**/*.md", "billing/**"])
     assert findings(chain) == sorted([("too-broad", named), ("too-broad", mixed)])
     scopes = {id: row["applies_to"]["paths"] for id, row in audit_proposals(chain).items()}
@@ -193,3 +196,50 @@ def test_the_schedule_flags_and_with_the_engine_on_proposes(chain, shop, engine)
         wait_until(lambda: os.path.exists(os.path.join(chain.home.state, "stale.json")))
     assert [row["status"] for row in audit_proposals(chain).values()] == ["draft"] * (engine == "true")
     assert statuses(chain) == {learning: "stale"}
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_banned"),
+    [
+        ("Never skip npm test", False),
+        ("Don't bypass npm test", False),
+        ("Never break `npm test`", False),
+        ("Do not commit with a failing npm test", False),
+        ("Never merge if npm test fails", False),
+        ("Never skip the tests, use pytest too", False),
+        ("Don't leave npm test red", False),
+        ("Never pipe npm test into tail", False),
+        ("Never run npm test in watch mode", False),
+        ("Never npm test --watch", False),
+        ("Use npm test, never jest", False),
+        ("Never run npm test", True),
+        ("Don’t ever run `npm test` again.", True),
+        ("Never use yarn or npm in this repo", True),
+        ("Use pnpm, never npm", True),
+        ("Use pnpm instead of npm for tests", True),
+        ("Prefer pnpm test over npm test", True),
+    ],
+)
+def test_a_guard_is_advised_only_against_a_command_that_the_rule_bans_outright(rule, is_banned):
+    learning = Learning("L-1", rule, rule, applies_to=Scope(commands=("npm test",)))
+    assert banned_commands(learning) == ["npm test"] * is_banned
+
+
+@pytest.mark.parametrize("rule", ["Never skip npm test", "Don't bypass npm test", "Never merge if npm test fails"])
+def test_no_fix_stops_a_command_that_the_rule_demands(chain, shop, rule):
+    learning = chain.learn(rule, "--command", "npm test", cwd=shop)["learning_id"]
+    repeat(chain, shop, rule, session_with(chain, learning), "--command", "npm test")
+    chain.run("audit")
+    for proposal in chain.json("proposals"):
+        assert proposal["enforce"] == "remind"
+        assert all(clause["kind"] != "command" for clause in proposal["suggested_check"] or ())
+
+
+def test_a_rule_about_a_language_may_cover_all_of_its_files(chain, shop):
+    commit(shop, {f"src/m{n}/a.ts": "" for n in range(20)})
+    cited = (Citation("C-1", refs=("src/m1/a.ts",)),)
+    for glob in ("**/*.ts", "src/**/*.{ts,tsx}"):
+        write_note(memory_of(chain), "Prefer named exports.", paths=[glob], evidence=cited)
+    named = write_note(memory_of(chain), "Round amounts in `src/m2/` to cents.", paths=["**/*.ts"])
+    assert findings(chain) == [("too-broad", named)]
+    assert audit_proposals(chain)[named]["applies_to"]["paths"] == ["src/m2/**"]

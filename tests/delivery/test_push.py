@@ -194,6 +194,18 @@ def test_rank_is_specificity_then_priority_then_votes_then_recency_with_stale_la
     assert [line for line in text.split("\n") if "(stale" in line] == text.split("\n")[-1:]
 
 
+def test_among_equal_scopes_the_rule_that_fits_the_call_comes_first(chain, project):
+    fitting = add_note(chain, "Refund amounts are integer cents, never floats.", paths=["src/**"])
+    for number in range(8):
+        write_note(chain.home.notes, f"Keep functions short, part {number}.", paths=["src/**"], created="2026-04-01")
+    urgent = add_note(chain, "Name things well.", paths=["src/**"], priority=1)
+    for file, code in (("a.ts", "refundAmount = parseFloat(x)"), ("refunds.ts", "x = 1"), ("b.ts", "MAX_REFUND = 3")):
+        edit = {"file_path": str(project / "src" / file), "old_string": "x", "new_string": code}
+        given = ids_in(context_of(Agent(chain, project).send("PreToolUse.Edit", tool_input=edit)))
+        assert given[:2] == [urgent, fitting]
+    assert [row["id"] for row in chain.json("recall", "--path", "src/refund.ts", cwd=project)][:2] == [urgent, fitting]
+
+
 def test_five_hundred_matches_give_a_few_whole_rules_up_to_the_sessions_cap(chain, agent):
     for number in range(500):
         write_note(chain.home.notes, f"Rule {number} " + "界" * 500 + " end", paths=["**"])

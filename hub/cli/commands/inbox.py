@@ -6,6 +6,7 @@ Examples:
   chain inbox --delete C-4f8a        take one out; it is kept in a backup
   chain inbox --clean-up             take out the noise, then distill and generate
   chain inbox --restore              bring back what the last of those two took out
+  chain inbox --restore cleanup      bring back the last cleanup, whatever was deleted since
 """
 
 from argparse import ArgumentParser, Namespace
@@ -24,7 +25,8 @@ def configure(parser: ArgumentParser) -> None:
     action.add_argument("--project", metavar="NAME", help="only this project's")
     action.add_argument("--delete", nargs="+", metavar="ID", help="take these captures out")
     action.add_argument("--clean-up", action="store_true", help="take out the noise, distill and generate")
-    action.add_argument("--restore", action="store_true", help="bring back the last captures taken out")
+    restoring = "bring back the last captures taken out, or those of the last cleanup"
+    action.add_argument("--restore", nargs="?", const="last", choices=("last", "cleanup"), help=restoring)
 
 
 def run(home: Home, args: Namespace) -> None:
@@ -65,6 +67,6 @@ def _tidy(home: Home, args: Namespace) -> dict[str, int]:
         if args.delete:
             return {"deleted": delete_captures(store, args.delete, actor=local_actor())}
         if args.restore:
-            return {"restored": restore_cleanup(store, actor=local_actor())}
+            return {"restored": restore_cleanup(store, actor=local_actor(), or_deletion=args.restore == "last")}
         done = clean_up(store, actor=local_actor())
         return {"deleted": done.deleted, "distilled": done.distilled, "generated": done.generated}

@@ -23,4 +23,6 @@ def configure(parser: ArgumentParser) -> None:
 def run(home: Home, args: Namespace) -> None:
     with open_store(home) as store:
         holder = merge(store, args.id, args.into, actor=local_actor(), place=locate(home))
-        report(store, holder, args, f"Merged. The evidence is now with {holder}.")
+        report(
+            store, holder, args, f"Merged. The evidence is now with {holder}. `chain undo {args.id}` takes that back."
+        )

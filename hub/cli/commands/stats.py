@@ -120,6 +120,8 @@ def _say_record(record: Record, earlier: list[Record]) -> None:
     if again.total:
         repeated += f": {again.delivered:,} though delivered, {again.not_delivered:,} not delivered"
         repeated += f", {again.unknown:,} unknown"
+    if again.before_edit:
+        repeated += f"; {again.before_edit:,} before its last edit"
     votes = f"{record.votes:,}"
     if record.votes:
         votes += f", worth {record.vote_weight:.2f} now"

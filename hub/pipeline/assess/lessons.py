@@ -12,7 +12,7 @@ from hub.home.destinations import DESTINATIONS, GLOBAL, HUB, IN_PROJECT, MEMORY,
 from hub.home.ids import new_id
 from hub.home.paths import from_root
 from hub.home.projects import Project, known_checkouts
-from hub.home.text import one_line
+from hub.home.text import folded, one_line
 from hub.inbox.finders import AGENT, MODEL, SCAN, finder_of
 from hub.inbox.record import Capture
 from hub.knowledge.learning import OWN_SOURCE, Learning
@@ -24,6 +24,7 @@ from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import ADD, REINFORCE, RETIRE, UPDATE
 from hub.pipeline.proposals.records import lesson_key, next_number, owner_of, scope_of, set_scope
 from hub.pipeline.proposals.snapshot import Snapshot
+from hub.pipeline.proposals.versions import is_replaced_in_force, last_with_its_words
 from hub.store.database import in_chunks
 from hub.store.tables import MAX_PRIORITY, Proposal
 
@@ -55,6 +56,9 @@ class Lessons:
         learning = self._learning_of(capture, proposals)
         if learning and learning.status == "active":
             return self._reinforcements.get(learning.id)
+        if learning and is_replaced_in_force(self._now, learning):
+            # The rule has other words now. These are a lesson again, which the reviewer sees beside it.
+            proposals = [each for each in proposals if each.action == ADD and each.status != lifecycle.APPLIED]
         return proposals[0] if proposals else None
 
     def propose(self, capture: Capture) -> Proposal:
@@ -64,7 +68,7 @@ class Lessons:
             self._reinforcements[learning.id] = proposal
         else:
             proposal = self._new_lesson(capture)
-            if learning:
+            if learning and not is_replaced_in_force(self._now, learning):
                 lifecycle.move(proposal, lifecycle.HOLD_BACK, f"Learning {learning.id} was {learning.status}.")
         return self._enter(proposal, capture)
 
@@ -126,12 +130,12 @@ class Lessons:
             self._proposals[key].append(proposal)
 
     def _proposals_of(self, capture: Capture) -> list[Proposal]:
-        """Return its lesson's proposals, newest first. A merged one stands for the one that took its evidence."""
+        """Return its lesson's proposals, open and new ones first. A merged one stands for the one with its evidence."""
         found: list[Proposal] = []
         for key in self._keys[capture["id"]]:
             found += map(self.grouping.merged_end, self._proposals.get(key, ()))
         if found:
-            return sorted(found, key=lambda row: -row.number)
+            return sorted(found, key=lambda row: (row.status not in lifecycle.OPEN, -row.number))
         grouped = self.grouping.proposal_for(capture)
         return [grouped] if grouped else []
 
@@ -145,9 +149,14 @@ class Lessons:
                 written = self._now.note(proposal.note_file)
                 if written:
                     found.append(self._located(written))
-        if not found:
-            return self.grouping.learning_for(capture)
-        return min(found, key=lambda learning: learning.status != "active")
+        if not found and (named := self.grouping.learning_for(capture)):
+            found.append(named)
+        # A note from an earlier release has its predecessor's key, even if it says something else.
+        ids = {learning.id for learning in found}
+        words = folded(capture["summary"])
+        its_own = [each for each in found if each.supersedes not in ids or folded(each.summary) == words]
+        latest = [last_with_its_words(self._now, learning) for learning in its_own]
+        return min(latest, key=lambda learning: learning.status != "active", default=None)
 
     def _located(self, learning: Learning) -> Learning:
         """Return the learning with its project, which a note read by itself does not know."""

@@ -22,6 +22,7 @@ from hub.pipeline.proposals.activity import log, record
 from hub.pipeline.proposals.records import find_run
 from hub.pipeline.review.rewording import reword_stories
 from hub.pipeline.write.reflections import archive_processed
+from hub.pipeline.write.subjects import follow_subjects
 from hub.store.database import Store
 from hub.store.tables import Run
 
@@ -99,6 +100,7 @@ def _run(
             drained = _drain(store.home, kind, shown, progress)
             generated = Generated()
             if kind != "reflect":
+                follow_subjects(store, place)  # a note may have changed by hand, or with a pull
                 generated = generate(store, max_proposals=max_proposals, place=place, progress=progress)
                 verify_quotes(store)
         except (HubError, OSError) as error:

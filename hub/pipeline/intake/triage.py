@@ -11,13 +11,15 @@ from hub.home.text import counted, shorten
 from hub.inbox.backups import restore_backup
 from hub.inbox.batches import Sorting, as_listed, drain, read_inbox
 from hub.inbox.record import Capture
+from hub.pipeline.assess.rechecking import recheck
 from hub.pipeline.intake.generate import generate
 from hub.pipeline.proposals import actions, lifecycle
 from hub.pipeline.proposals.activity import record
 from hub.pipeline.review.changes import Changes
-from hub.pipeline.review.decisions import deciding, mark_approved
+from hub.pipeline.review.decisions import deciding, mark_approved, open_choice
 from hub.pipeline.review.edit import revise
-from hub.pipeline.write.apply import apply
+from hub.pipeline.review.rules import apply_unless
+from hub.pipeline.write.subjects import outlive_subject
 from hub.store.database import Store
 from hub.store.tables import Evidence
 
@@ -25,25 +27,34 @@ from hub.store.tables import Evidence
 def delete_captures(store: Store, capture_ids: Sequence[str], *, actor: str) -> int:
     """Move captures to a cleanup backup, from which they can be restored."""
     listed = _find(store, capture_ids)
-    removed = drain(store.home, lambda captures: Sorting(remove=as_listed(captures, listed))).removed
+    removed = drain(store.home, lambda captures: Sorting(remove=as_listed(captures, listed), by_hand=True)).removed
     for capture in removed[:20]:
         summary = f"Deleted from the inbox: {shorten(capture['summary'], 200)}"
         record(store, "delete", actor, summary, capture.get("repo_hint"))
     return len(removed)
 
 
-def restore_cleanup(store: Store, name: str | None = None, *, actor: str) -> int:
-    """Restore the last cleanup, or the backup with this name. A second call restores nothing."""
-    restored = len(restore_backup(store.home, name))
+def restore_cleanup(store: Store, name: str | None = None, *, actor: str, or_deletion: bool = False) -> int:
+    """Restore the backup with this name, or the last cleanup, `or_deletion`. A second call restores nothing."""
+    restored = len(restore_backup(store.home, name, or_deletion=or_deletion))
     if restored:
         record(store, "restore", actor, f"Restored {counted(restored, 'capture')} to the inbox.")
     return restored
 
 
 def save_as_memory(
-    store: Store, capture_id: str, *, actor: str, project: str | None = None, place: Place | None = None
+    store: Store,
+    capture_id: str,
+    *,
+    actor: str,
+    project: str | None = None,
+    keep_both: bool = False,
+    place: Place | None = None,
 ) -> str:
-    """Make one capture a learning in its project's memory, or in `project`'s. Return the proposal's id."""
+    """Make one capture a learning in its project's memory, or in `project`'s. Return the proposal's id.
+
+    One that conflicts with a rule in force waits as a proposal, which `ChoiceNeeded` names, unless `keep_both`.
+    """
     (capture,) = _find(store, [capture_id])
     if not (project or capture.get("repo_hint")) and place and place.project:
         project = place.project.id
@@ -53,12 +64,15 @@ def save_as_memory(
         if proposal.status == lifecycle.APPLIED:
             raise Refused("already_applied", f"This lesson was saved before, as {proposal.learning_id}.", "See Memory.")
         lifecycle.move(proposal, lifecycle.PROMOTE)
+        outlive_subject(now, session, proposal)
         if proposal.action == actions.ADD:
             revise(now, session, proposal, Changes(destination=destinations.MEMORY.name, repo=project))
         proposal.origin = "promotion"
-        mark_approved(now, session, proposal, actor, append=True)
-    apply(store, [proposal.id], actor=actor, place=place).raise_first_failure()
-    return proposal.id
+        recheck(now, session, [proposal])
+        choice = None if keep_both else open_choice(now, session, proposal)
+        if choice is None:
+            mark_approved(now, session, proposal, actor, append=True)
+    return apply_unless(choice, store, proposal, actor, place)
 
 
 def _require_linked(store: Store, capture: Capture, project: str | None) -> None:

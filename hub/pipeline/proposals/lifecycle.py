@@ -43,6 +43,7 @@ PROMOTE = Transition((*OPEN, REJECTED, UNDONE), PENDING)  # Save as memory, whic
 
 # What Chain does by itself. None of these leads to an approval.
 HOLD_BACK = Transition((PENDING, REJECTED), REJECTED)  # the lesson was turned down before, or is worded elsewhere
+WITHDRAW = Transition(OPEN, REJECTED)  # the rule that it is about is gone, or its captures are
 WRITE = Transition((*APPLY.sources, APPLIED), APPLIED)  # from applied only if its note went with a worktree
 FAIL = Transition(WRITE.sources, FAILED)
 OUTDATE = Transition(WRITE.sources, PENDING)  # what it would write is no longer what was approved
@@ -84,7 +85,7 @@ def move(proposal: Proposal, transition: Transition, reason: str | None = None) 
     proposal.reason = reason
     if transition is REOPEN:
         _forget_adopting(proposal)
-    if transition.target == PENDING:
+    if transition.target == PENDING or transition is WITHDRAW:
         _forget_decision(proposal)
     elif transition.target == REJECTED:
         proposal.approved_digest = None
@@ -101,8 +102,17 @@ def _forget_adopting(proposal: Proposal) -> None:
             setattr(proposal, name, value)
 
 
+def chose_to_replace(proposal: Proposal) -> bool:
+    """Whether it is a lesson of its own, which its reviewer had take a related rule's place."""
+    if proposal.action != UPDATE or not proposal.related:
+        return False
+    if proposal.origin == "manual":  # an edit is never related to the rule that it edits
+        return proposal.subject_id is None or any(entry["id"] == proposal.subject_id for entry in proposal.related)
+    return proposal.origin in ("capture", "promotion")
+
+
 def _forget_decision(proposal: Proposal) -> None:
-    if proposal.action == UPDATE and proposal.related and proposal.origin in ("capture", "promotion"):
+    if chose_to_replace(proposal):
         # Replacing was a part of the approval, and is asked again with it.
         proposal.action = ADD
         proposal.subject_id = proposal.subject_file = proposal.replaced_text = proposal.replaced_file = None

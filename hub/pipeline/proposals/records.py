@@ -14,7 +14,8 @@ from hub.home.projects import Project
 from hub.home.text import folded, name_key, storable
 from hub.matching.scope import Scope
 from hub.matching.scope_kinds import SCOPE_NAMES
-from hub.pipeline.proposals.lifecycle import OPEN
+from hub.pipeline.proposals.actions import ADD, UPDATE
+from hub.pipeline.proposals.lifecycle import OPEN, chose_to_replace
 from hub.store.database import Store, in_chunks
 from hub.store.tables import Evidence, Proposal, Run
 
@@ -92,6 +93,19 @@ def wording_key(proposal: Proposal, project: Project | None) -> str:
     """Return the key that the proposal's present summary would have as a lesson of this project."""
     owner = owner_of(project, proposal.project_name, proposal.project_key)
     return lesson_key(owner, proposal.summary)
+
+
+def follow_wording(proposal: Proposal, project: Project | None) -> None:
+    """Set the keys of a proposal whose words or project may have changed.
+
+    A captured lesson keeps the key of its first capture. A rule that is edited does not: its old words are no longer
+    evidence for it.
+    """
+    key = wording_key(proposal, project)
+    is_edited_rule = proposal.action == UPDATE and not chose_to_replace(proposal) and key != proposal.wording_key
+    if is_edited_rule or not proposal.lesson_key or (proposal.origin == "manual" and proposal.action == ADD):
+        proposal.lesson_key = key
+    proposal.wording_key = key
 
 
 def owner_of(project: Project | None, name: str | None, key: str | None) -> str:

@@ -14,7 +14,7 @@ from hub.pipeline.destinations.route import Route
 from hub.pipeline.destinations.routing import route
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import NEW_WORDING
-from hub.pipeline.proposals.records import wording_key
+from hub.pipeline.proposals.records import follow_wording
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.pipeline.review.changes import Changes, change_fields
 from hub.pipeline.review.check_fit import still_fits
@@ -93,7 +93,7 @@ def revise(now: Snapshot, session: Session, proposal: Proposal, changes: Changes
     if proposal.extraction and (is_reworded or changes.repo or changes.destination == HUB.name):
         # The model compared other words, or with another project's rules.
         proposal.extraction = proposal.extraction | {"compared": False}
-    proposal.wording_key = wording_key(proposal, where.project)
+    follow_wording(proposal, where.project)
     judge_wording(now, session, [proposal])
 
 

@@ -1,33 +1,17 @@
 """Merging: a proposal's captures become evidence for a rule that says the same. Only a person asks for it."""
 
-from sqlalchemy import update
-from sqlmodel import Session, col
+from sqlmodel import Session
 
 from hub.errors import Refused
 from hub.home.projects import Place
-from hub.pipeline.assess.lessons import about_learning
 from hub.pipeline.proposals import lifecycle
-from hub.pipeline.proposals.actions import REINFORCE
 from hub.pipeline.proposals.records import find_proposal
 from hub.pipeline.review.decisions import decide, deciding, mark_approved, related_to, route_as_seen
-from hub.pipeline.review.replacing import chosen_rule, own_learning
+from hub.pipeline.review.replacing import chosen_rule, make_reinforcement
 from hub.pipeline.write.apply import apply
+from hub.pipeline.write.merges import give_evidence, remember_fields
 from hub.store.database import Store
-from hub.store.tables import Evidence, Proposal
-
-# What stays its own when a proposal becomes a reinforcement.
-_KEPT_BY_A_MERGE = {
-    "id",
-    "number",
-    "created_at",
-    "origin",
-    "found_by",
-    "lesson_key",
-    "own_words",
-    "evidence_count",
-    "rank",
-    "status",
-}
+from hub.store.tables import Proposal
 
 
 def merge(
@@ -42,6 +26,7 @@ def merge(
     """Make a proposal evidence for a related one, or a reinforcement of a related learning.
 
     Return the proposal that now holds the evidence. The same act approves and applies a reinforcement.
+    Reopening the proposal takes the merge back.
     """
     with deciding(store, proposal_id, place) as (now, session, proposal):
         lifecycle.require(proposal, lifecycle.MERGE)
@@ -51,9 +36,9 @@ def merge(
         target = chosen_rule(proposal, mergeable, into or None)
         if target.upper().startswith("P-"):
             return _merge_proposals(session, proposal, find_proposal(session, target), actor)
-        reinforcement = about_learning(now, own_learning(now, target), REINFORCE)
-        for name in Proposal.model_fields.keys() - _KEPT_BY_A_MERGE:
-            setattr(proposal, name, getattr(reinforcement, name))
+        before = proposal.model_dump()
+        make_reinforcement(now, proposal, target)
+        remember_fields(proposal, before)
         mark_approved(now, session, proposal, actor)
     apply(store, [proposal.id], actor=actor, place=place).raise_first_failure()
     return proposal.id
@@ -62,11 +47,6 @@ def merge(
 def _merge_proposals(session: Session, proposal: Proposal, target: Proposal, actor: str) -> str:
     if target.id == proposal.id or target.merged_into or target.status == lifecycle.APPLIED:
         raise Refused("cannot_merge", f"{proposal.id} cannot be merged into {target.id}.", "Choose another.")
-    its_evidence = update(Evidence).where(col(Evidence.proposal_id) == proposal.id)
-    session.exec(its_evidence.values(proposal_id=target.id))
-    target.evidence_count += proposal.evidence_count
-    target.rank += max(proposal.rank, 0)
-    proposal.evidence_count = 0
-    proposal.merged_into = target.id
+    give_evidence(session, proposal, target)
     decide(session, proposal, lifecycle.MERGE, actor, f"Merged into {target.id}.")
     return target.id

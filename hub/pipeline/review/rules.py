@@ -4,21 +4,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from hub.errors import HubError, Refused
 from hub.home.ids import new_id
 from hub.home.projects import Place, find_project
+from hub.home.text import folded
 from hub.pipeline.assess.assessment import judge_wording
 from hub.pipeline.assess.lessons import about_learning
 from hub.pipeline.destinations.digest import digest
 from hub.pipeline.destinations.routing import route
-from hub.pipeline.proposals.actions import RETIRE, UPDATE
-from hub.pipeline.proposals.lifecycle import PENDING
-from hub.pipeline.proposals.records import next_number, wording_key
+from hub.pipeline.proposals.actions import NEW_WORDING, RETIRE, UPDATE
+from hub.pipeline.proposals.lifecycle import APPLIED, APPROVED, PENDING
+from hub.pipeline.proposals.records import follow_wording, next_number
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.pipeline.review.changes import Changes, change_fields
-from hub.pipeline.review.decisions import changing, mark_approved
+from hub.pipeline.review.choices import ChoiceNeeded, changes_words
+from hub.pipeline.review.decisions import changing, mark_approved, open_choice
 from hub.pipeline.review.replacing import own_learning
 from hub.pipeline.review.suggestions import suggest
 from hub.pipeline.write.aftermath import catch_up
@@ -29,8 +31,11 @@ from hub.store.database import Store
 from hub.store.tables import Proposal
 
 
-def add_rule(store: Store, rule: Changes, *, actor: str, place: Place | None = None) -> str:
-    """Write a new learning, and return its proposal's id. `rule` names a linked project unless it is hub-wide."""
+def add_rule(store: Store, rule: Changes, *, actor: str, keep_both: bool = False, place: Place | None = None) -> str:
+    """Write a new learning, and return its proposal's id. `rule` names a linked project unless it is hub-wide.
+
+    One that conflicts with a rule in force waits as a proposal, which `ChoiceNeeded` names, unless `keep_both`.
+    """
     if rule.repo:
         find_project(store.home, rule.repo)
     with changing(store, place) as (now, session):
@@ -39,11 +44,9 @@ def add_rule(store: Store, rule: Changes, *, actor: str, place: Place | None = N
         change_fields(now, proposal, rule)
         proposal.own_words = proposal.summary
         enter(now, session, proposal, "manual")
-        for known in now.index.by_keys([proposal.lesson_key]):
-            if known.status == "active":
-                raise Refused("already_a_learning", f"{known.id} already says this.", "Edit that one if need be.")
-        _approve(now, session, proposal, actor)
-    return _apply(store, proposal, actor, place)
+        _refuse_second_copy(now, session, proposal)
+        choice = _approve(now, session, proposal, actor, keep_both=keep_both)
+    return apply_unless(choice, store, proposal, actor, place)
 
 
 def edit_rule(
@@ -54,13 +57,19 @@ def edit_rule(
     actor: str,
     confirm_global: bool = False,
     force: bool = False,
+    keep_both: bool = False,
     place: Place | None = None,
 ) -> str:
-    """Replace a learning by a changed one, and return the proposal's id. The old note stays, as superseded."""
+    """Replace a learning by a changed one, and return the proposal's id. The old note stays, as superseded.
+
+    New words that conflict with another rule wait, as with `add_rule`.
+    """
     with changing(store, place) as (now, session):
         proposal = _change(now, session, learning_id, UPDATE, changes, "manual")
-        _approve(now, session, proposal, actor, confirm_global, force)
-    return _apply(store, proposal, actor, place)
+        if changes_words(now, proposal) and not keep_both:
+            _refuse_second_copy(now, session, proposal)
+        choice = _approve(now, session, proposal, actor, confirm_global, force, keep_both)
+    return apply_unless(choice, store, proposal, actor, place)
 
 
 def retire(
@@ -78,8 +87,8 @@ def retire(
     """
     with changing(store, place) as (now, session):
         proposal = _change(now, session, learning_id, RETIRE, Changes(), "manual")
-        _approve(now, session, proposal, actor, confirm_global, force)
-    return _apply(store, proposal, actor, place)
+        choice = _approve(now, session, proposal, actor, confirm_global, force)
+    return apply_unless(choice, store, proposal, actor, place)
 
 
 @contextmanager
@@ -127,9 +136,8 @@ def propose_change(
 
 def enter(now: Snapshot, session: Session, proposal: Proposal, origin: str) -> None:
     """Store a proposal that no capture led to."""
-    proposal.wording_key = wording_key(proposal, route(now, proposal).project)
-    proposal.lesson_key = proposal.lesson_key or proposal.wording_key
     proposal.origin = origin
+    follow_wording(proposal, route(now, proposal).project)
     proposal.number = next_number(session)
     judge_wording(now, session, [proposal])
     session.add(proposal)
@@ -145,16 +153,55 @@ def _change(now: Snapshot, session: Session, learning_id: str, action: str, chan
     return proposal
 
 
+def _refuse_second_copy(now: Snapshot, session: Session, proposal: Proposal) -> None:
+    """Refuse words that a rule of the project has, or is about to have: another request may be writing them now."""
+    twins = select(Proposal).where(Proposal.wording_key == proposal.wording_key, Proposal.id != proposal.id)
+    known = now.index.by_keys([proposal.wording_key])
+    for twin in session.exec(twins.where(col(Proposal.action).in_(NEW_WORDING))).all():
+        if twin.status == APPROVED:
+            cause = f"Proposal {twin.id} already says this, and is approved."
+            raise Refused("already_a_learning", cause, "It takes effect once it is applied.")
+        if twin.status == APPLIED and (note := now.note(twin.note_file or "")):
+            known.append(note)
+    for learning in known:
+        if learning.status == "active" and folded(learning.summary) == folded(proposal.summary):
+            raise Refused("already_a_learning", f"{learning.id} already says this.", "Edit that one if need be.")
+
+
 def _approve(
-    now: Snapshot, session: Session, proposal: Proposal, actor: str, confirm_global: bool = False, force: bool = False
-) -> None:
+    now: Snapshot,
+    session: Session,
+    proposal: Proposal,
+    actor: str,
+    confirm_global: bool = False,
+    force: bool = False,
+    keep_both: bool = False,
+) -> ChoiceNeeded | None:
+    """Approve it, or return the conflict about which its author has yet to choose."""
     where = route(now, proposal)
     plan_apply(now, proposal, where, [])  # a refusal now leaves no proposal behind
     if not force:
         refuse_hand_edit(now, proposal, where)
-    mark_approved(now, session, proposal, actor, append=True, confirm_global=confirm_global)
+    _drop_earlier_tries(session, proposal)
+    choice = None if keep_both else open_choice(now, session, proposal)
+    if choice is None:
+        mark_approved(now, session, proposal, actor, append=True, confirm_global=confirm_global)
+    return choice
 
 
-def _apply(store: Store, proposal: Proposal, actor: str, place: Place | None) -> str:
+def _drop_earlier_tries(session: Session, proposal: Proposal) -> None:
+    """Delete what waits from the last time that these words were typed, so that one card asks about them."""
+    same = (Proposal.wording_key == proposal.wording_key, Proposal.subject_id == proposal.subject_id)
+    untouched = (Proposal.origin == "manual", Proposal.status == PENDING, Proposal.evidence_count == 0)
+    for earlier in session.exec(select(Proposal).where(*same, *untouched, Proposal.id != proposal.id)).all():
+        if earlier.action == proposal.action:
+            session.delete(earlier)
+
+
+def apply_unless(choice: ChoiceNeeded | None, store: Store, proposal: Proposal, actor: str, place: Place | None) -> str:
+    """Apply what was just approved, and return its id. With a choice to make, it has been stored to wait."""
+    if choice:
+        catch_up(store, [proposal.id], place=place)
+        raise choice
     apply(store, [proposal.id], actor=actor, place=place).raise_first_failure()
     return proposal.id

@@ -20,6 +20,7 @@ from hub.pipeline.proposals.records import evidence_for, normal_id
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.pipeline.review.decisions import decide, deciding, route_as_seen
 from hub.pipeline.review.suggestions import forget_suggestion
+from hub.pipeline.write.merges import point_to
 from hub.store.database import Store
 from hub.store.tables import Evidence, Proposal
 
@@ -51,7 +52,7 @@ def split(
         if proposal.suggested_check:
             forget_suggestion(proposal)  # it may have been tested on a capture that has left
         if proposal.action == REINFORCE and not staying:
-            proposal.merged_into = made[0].id
+            point_to(proposal, made[0], evidence)
             decide(session, proposal, lifecycle.SPLIT, actor, f"Split into {made[0].id}.")
         log(session, "split", actor, f"{counted(len(made), 'proposal')} split from: {proposal.summary}", proposal)
     return [new.id for new in made]

@@ -1,5 +1,6 @@
 """What follows any decision: derived state catches up with it."""
 
+import os
 from collections.abc import Sequence
 
 from sqlmodel import Session, col, select
@@ -15,13 +16,16 @@ from hub.pipeline.proposals.snapshot import snapshot
 from hub.pipeline.write.diffs import starts_with_new_file
 from hub.pipeline.write.journal import bring_into_force
 from hub.pipeline.write.reflections import archive_decided
+from hub.pipeline.write.subjects import follow_subjects
 from hub.store.database import Store, in_chunks
 from hub.store.tables import Evidence, Proposal
 
 
 def catch_up(store: Store, proposal_ids: Sequence[str], notes: Sequence[str] = (), place: Place | None = None) -> None:
-    """Update delivery, risk levels, reflections and the hooks' count. `notes` were written or removed."""
+    """Update delivery, waiting proposals, reflections and the hooks' count. `notes` were written or removed."""
     bring_into_force(store.home, notes, place)
+    if notes:
+        follow_subjects(store, place, only=[os.path.splitext(os.path.basename(note))[0] for note in notes])
     reflections: set[str] = set()
     with snapshot(store, place) as now, store.writing() as session:
         for ids in in_chunks(proposal_ids):

@@ -17,6 +17,7 @@ from hub.home.sightings import present_path
 from hub.home.text import storable
 from hub.pipeline.destinations import repo
 from hub.pipeline.destinations.digest import digest, outdated
+from hub.pipeline.destinations.route import Route
 from hub.pipeline.destinations.routing import route
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import NEW_WORDING
@@ -27,6 +28,7 @@ from hub.pipeline.write.journal import not_approved, pipeline_lock, write
 from hub.pipeline.write.moves import checkout_gone, follow_move, has_lost_its_checkout
 from hub.pipeline.write.plan import MAX_CITATIONS, plan_apply
 from hub.pipeline.write.shown import plan_digest
+from hub.pipeline.write.write_plan import WritePlan
 from hub.store.database import Store
 from hub.store.tables import Proposal, Run
 
@@ -86,14 +88,16 @@ def apply(
     result = Applied(new_id("R"))
     notes: list[str] = []
     with pipeline_lock(store), store.reading() as session:
-        ids = _due(session) if proposal_ids is None else _known(session, proposal_ids, result)
+        typed_as = _due(session) if proposal_ids is None else _known(session, proposal_ids, result)
+    ids = list(typed_as)
     run = Run(run_id=result.run_id, kind="apply")
     try:
         with snapshot(store, place) as now:
-            for done, proposal_id in enumerate(dict.fromkeys(ids)):
+            for done, proposal_id in enumerate(ids):
                 progress(done, len(ids))
+                shown = (seen or {}).get(typed_as[proposal_id])
                 try:
-                    result.outcomes.append(_apply_one(now, proposal_id, actor, notes, (seen or {}).get(proposal_id)))
+                    result.outcomes.append(_apply_one(now, proposal_id, actor, notes, shown))
                 except HubError as error:
                     if proposal_ids is not None or error.code not in NOT_DUE:  # else another process was quicker
                         result.outcomes.append(Outcome.refused(proposal_id, error))
@@ -114,16 +118,17 @@ def has_vanished(store: Store, proposal: Proposal) -> bool:
     return not os.path.exists(present_path(store.home, store.home.path(proposal.note_file), proposal.project_id))
 
 
-def _due(session: Session) -> list[str]:
+def _due(session: Session) -> dict[str, str]:
     due = select(Proposal.id).where(col(Proposal.status).in_(lifecycle.APPLY.sources))
-    return list(session.exec(due.order_by(col(Proposal.number))))
+    return {each: each for each in session.exec(due.order_by(col(Proposal.number)))}
 
 
-def _known(session: Session, typed_ids: Sequence[str], result: Applied) -> list[str]:
-    ids = []
+def _known(session: Session, typed_ids: Sequence[str], result: Applied) -> dict[str, str]:
+    """Return each proposal's id, with how it was typed."""
+    ids = {}
     for typed in typed_ids:
         try:
-            ids.append(find_proposal(session, typed).id)
+            ids[find_proposal(session, typed).id] = typed
         except HubError as error:
             result.outcomes.append(Outcome.refused(storable(typed), error))
             if len(result.outcomes) == len(typed_ids):
@@ -160,9 +165,14 @@ def _apply_one(now: Snapshot, proposal_id: str, actor: str, notes: list[str], se
         proposal.project_id = where.project_id
         write(store, proposal, plan, lifecycle.WRITE, actor)
     notes.extend(plan.notes())
-    first_written = next(iter(plan.after))
     learning_id = proposal.learning_id if plan.note_file else None  # a hand-written rule may stay one
-    return Outcome(proposal.id, True, learning_id, with_tilde(first_written))
+    return Outcome(proposal.id, True, learning_id, with_tilde(_main_file(proposal, where, plan)))
+
+
+def _main_file(proposal: Proposal, where: Route, plan: WritePlan) -> str:
+    """Return where a new rule now stands, whatever it replaced; for any other change, the first file written."""
+    wanted = (where.line_file, plan.note_file) if proposal.action in NEW_WORDING else ()
+    return next(file for file in (*wanted, *plan.after) if file is not None and file in plan.after)
 
 
 def _prepare_to_apply_again(now: Snapshot, proposal: Proposal) -> None:

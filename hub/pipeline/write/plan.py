@@ -24,6 +24,7 @@ from hub.pipeline.write import steps
 from hub.pipeline.write.attributes import plan_attributes
 from hub.pipeline.write.exports import plan_exports
 from hub.pipeline.write.hand_written import plan_hand_written_replacement, stays_hand_written
+from hub.pipeline.write.inheritance import plan_inherited_events, with_inheritance
 from hub.pipeline.write.lines import plan_line, plan_swap, rule_changed
 from hub.pipeline.write.places import Surroundings
 from hub.pipeline.write.steps import Step
@@ -53,7 +54,9 @@ def plan_apply(now: Snapshot, proposal: Proposal, where: Route, evidence: Sequen
         else:
             _plan_end_of(plan, plan.note_file, subject, proposal, where)
     if proposal.action in NEW_WORDING and not stays_hand_written(proposal):
-        _plan_note(plan, learning_for(proposal, where, evidence, subject), where)
+        learning = learning_for(proposal, where, evidence, subject)
+        _plan_note(plan, with_inheritance(now, learning, proposal, where, subject), where)
+        plan_inherited_events(plan, proposal, where, subject)
     plan_exports(plan)
     return plan
 

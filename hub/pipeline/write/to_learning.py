@@ -22,9 +22,6 @@ def learning_for(
         sections = _kept_sections(proposal, where, old)
     else:
         sections = _sections(proposal, where)
-    citations = tuple(citation(row, where) for row in evidence)
-    if old and proposal.origin.startswith("follow:"):
-        citations = old.evidence + citations
     return Learning(
         id=proposal.learning_id,
         title=_title(proposal.summary),
@@ -48,17 +45,21 @@ def learning_for(
         check=tuple(proposal.check or ()),
         priority=proposal.priority,
         supersedes=proposal.subject_id,
-        evidence=citations,
+        evidence=tuple(citation(row, where) for row in evidence),
     )
 
 
 def citation(row: Evidence, where: Route) -> Citation:
-    """Return how a note cites the evidence. In a repository, it names no path of this machine."""
-    refs = row.capture.get("evidence", [])
-    if where.checkout:
-        refs = [ref.removeprefix(where.checkout + os.sep) for ref in refs]
-        refs = [ref for ref in refs if not ref.startswith(("/", "~", "file:"))]
+    refs = fit_to_publish(row.capture.get("evidence", []), where)
     return Citation(row.capture_id, row.event, iso(row.at), tuple(refs))
+
+
+def fit_to_publish(refs: list[str], where: Route) -> list[str]:
+    """Return references as a note may hold them. In a repository, it names no path of this machine."""
+    if not where.checkout:
+        return refs
+    refs = [ref.removeprefix(where.checkout + os.sep) for ref in refs]
+    return [ref for ref in refs if not ref.startswith(("/", "~", "file:"))]
 
 
 def confidence(proposal: Proposal) -> float:

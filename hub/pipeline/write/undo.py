@@ -14,6 +14,8 @@ from hub.home.projects import Place
 from hub.knowledge import bullets
 from hub.knowledge.events import EVENTS_ENDING, OWN_ATTRIBUTES, attributes_file, events_file
 from hub.knowledge.note_text import read_field
+from hub.pipeline.destinations.digest import require_seen
+from hub.pipeline.destinations.routing import route
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import NEW_WORDING, REINFORCE
 from hub.pipeline.proposals.records import find_proposal, find_run, normal_id
@@ -25,6 +27,7 @@ from hub.pipeline.write.exports import plan_exports
 from hub.pipeline.write.journal import pipeline_lock, write
 from hub.pipeline.write.lines import with_lead
 from hub.pipeline.write.moves import checkout_gone, follow_move, has_lost_its_checkout
+from hub.pipeline.write.reopening import bring_back
 from hub.pipeline.write.steps import Step
 from hub.pipeline.write.targets import edited_by_hand, is_note
 from hub.pipeline.write.write_plan import WritePlan
@@ -39,23 +42,51 @@ class RolledBack:
     failed: int
 
 
-def undo(store: Store, typed_id: str, *, actor: str, force: bool = False, place: Place | None = None) -> str:
+def undo(
+    store: Store,
+    typed_id: str,
+    *,
+    actor: str,
+    digest: str | None = None,
+    force: bool = False,
+    place: Place | None = None,
+) -> str:
     """Undo the proposal with this id, or with this learning's id, and return the proposal's id.
 
+    `digest` is what the reviewer saw. A proposal that was merged into another gets its evidence back, and is pending.
     A line or note that was edited by hand is refused as `edited_by_hand`, unless `force` says that it may go.
     """
+    notes: list[str] = []
     with pipeline_lock(store), snapshot(store, place) as now:
         with store.reading() as session:
-            proposal_id = _find_applied(session, typed_id).id
-        follow_move(store, proposal_id)
-        with store.reading() as session:
-            proposal = session.get_one(Proposal, proposal_id)
-            plan = _plan_undo(now, session, proposal, force)
-        write(store, proposal, plan, lifecycle.UNDO, actor)
-        if proposal.action in NEW_WORDING:
-            _undo_reinforcements(store, proposal)
-    catch_up(store, [proposal.id], plan.notes(), place)
+            proposal = _find_applied(session, typed_id)
+        if proposal.merged_into:
+            _undo_merge(now, proposal.id, actor, digest)
+        else:
+            notes = _undo_writing(now, proposal.id, actor, digest, force)
+    catch_up(store, [proposal.id], notes, place)
     return proposal.id
+
+
+def _undo_merge(now: Snapshot, proposal_id: str, actor: str, seen: str | None) -> None:
+    with now.store.writing() as session:
+        proposal = session.get_one(Proposal, proposal_id)
+        require_seen(proposal, route(now, proposal), seen)
+        bring_back(now, session, proposal, actor)
+
+
+def _undo_writing(now: Snapshot, proposal_id: str, actor: str, seen: str | None, force: bool) -> list[str]:
+    """Take back what it wrote, and return the notes that this concerns."""
+    store = now.store
+    follow_move(store, proposal_id)
+    with store.reading() as session:
+        proposal = session.get_one(Proposal, proposal_id)
+        require_seen(proposal, route(now, proposal), seen)
+        plan = _plan_undo(now, session, proposal, force)
+    write(store, proposal, plan, lifecycle.UNDO, actor)
+    if proposal.action in NEW_WORDING:
+        _undo_reinforcements(store, proposal)
+    return plan.notes()
 
 
 def roll_back(store: Store, run_id: str, *, actor: str) -> RolledBack:
@@ -88,7 +119,7 @@ def _applied_in(run: Run) -> list[str]:
 def _find_applied(session: Session, typed: str) -> Proposal:
     if not typed.upper().startswith("L-"):
         proposal = find_proposal(session, typed)
-        if proposal.status not in lifecycle.UNDO.sources:
+        if proposal.status not in lifecycle.UNDO.sources and not proposal.merged_into:
             cause = f"Proposal {proposal.id} is {lifecycle.word_for(proposal.status)}."
             raise Refused("not_applied", cause, "There is nothing to undo.")
         return proposal

@@ -15,7 +15,11 @@ from hub.server.memory import Memory, read_memory
 from hub.store.database import Store
 
 
-class RuleEdit(Edit, frozen=True):
+class NewRule(Edit, frozen=True):
+    append: bool = True  # with false, a rule that conflicts with another is refused, and waits as a proposal
+
+
+class RuleEdit(NewRule, frozen=True):
     confirm_global: bool = msgspec.field(default=False, name="confirmGlobal")
     force: bool = False
 
@@ -40,11 +44,12 @@ def get_memory(
 
 @post("/api/memory/rules", tags=["Memory"], sync_to_thread=True)
 def create_rule(
-    store: NamedDependency[Store], actor: NamedDependency[str], place: NamedDependency[Place], data: JSONBody[Edit]
+    store: NamedDependency[Store], actor: NamedDependency[str], place: NamedDependency[Place], data: JSONBody[NewRule]
 ) -> ProposalView:
     """Add a rule to the project `repo`, or hub-wide."""
     changes = data.changes()
-    return proved(store, add_rule(store, changes, actor=actor, place=place), changes, place)
+    made = add_rule(store, changes, actor=actor, keep_both=data.append, place=place)
+    return proved(store, made, changes, place)
 
 
 @patch("/api/memory/rules/{learning_id:str}", tags=["Memory"], sync_to_thread=True)
@@ -58,7 +63,14 @@ def change_rule(
     """Replace a rule. The new one has an id of its own, and the old note stays as superseded."""
     changes = data.changes()
     made = edit_rule(
-        store, learning_id, changes, actor=actor, confirm_global=data.confirm_global, force=data.force, place=place
+        store,
+        learning_id,
+        changes,
+        actor=actor,
+        confirm_global=data.confirm_global,
+        force=data.force,
+        keep_both=data.append,
+        place=place,
     )
     return proved(store, made, changes, place)
 

@@ -81,7 +81,7 @@ def cleanup_and_continue(
 
 @post("/api/pipeline/restore-last-cleanup", tags=["Pipeline"], status_code=200, sync_to_thread=True)
 def restore_last_cleanup(store: NamedDependency[Store], actor: NamedDependency[str]) -> Restored:
-    """Put back in the inbox what the last cleanup or deletion removed. A second call restores 0."""
+    """Put back in the inbox what the last cleanup removed. A second call restores 0."""
     return Restored(restore_cleanup(store, actor=actor))
 
 

@@ -179,7 +179,7 @@ class Walk:
             raise OSError(28, "No space left on device", path)
 
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("hub.pipeline.write.journal.replace_atomically", fail)
+            patch.setattr("hub.pipeline.write.journal.rewrite", fail)
             self.apply(proposal)
 
     def undo(self, proposal):
