@@ -100,6 +100,22 @@ def test_the_older_of_two_that_contradict_is_proposed_once(chain, shop):
     assert fixes(chain, shop) == {".cursorrules:3": proposal}
 
 
+def test_an_item_under_a_ban_is_read_as_banned(chain, shop):
+    banned = "## Don't\n- use default exports\n- use tabs for indentation\n"
+    commit(shop, {"CLAUDE.md": banned, "AGENTS.md": "- Prefer named exports.\n"})
+    (shop / "GEMINI.md").write_text("- Use tabs for indentation.\n")
+    assert findings(chain, cwd=shop) == [("conflict", "CLAUDE.md:3")]
+
+
+def test_of_two_copies_a_proposal_names_the_one_that_it_removes(chain, shop):
+    first = "## Start\n- Use pnpm, not npm.\n\n## Tools\n"
+    commit(shop, {"CLAUDE.md": f"{first}- Use pnpm, not npm.\n- Be brief.\n"})
+    (shop / "AGENTS.md").write_text("- Use npm to install dependencies.\n")
+    proposals = fixes(chain, shop)
+    assert list(proposals) == ["CLAUDE.md:5"]
+    assert round_trip(chain, shop, proposals["CLAUDE.md:5"], "CLAUDE.md") == f"{first}- Be brief.\n"
+
+
 def test_paths_and_scripts_that_are_gone(chain, shop):
     lines = [
         "- Never edit `web/app.js` by hand.\n",

@@ -195,6 +195,11 @@ def test_every_kind_of_file_gives_its_scope(user_home):
     assert snapshot(root) == before
 
 
+def test_what_stands_under_important_is_a_rule():
+    text = "## IMPORTANT\n- Prices are in cents.\n## Important files\n- The cart is in the session.\n"
+    assert [rule.text for rule in rules_in(text)] == ["Prices are in cents."]
+
+
 def test_a_folder_without_git(user_home):
     write(user_home / "plain", {"a/AGENTS.md": "- Use tabs.\n", "node_modules/b/AGENTS.md": "- Use spaces.\n"})
     assert list(read(user_home / "plain")) == ["Use tabs."]

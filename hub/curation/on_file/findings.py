@@ -10,10 +10,11 @@ from hub.curation.on_file.gone import gone_findings
 from hub.curation.on_file.overlap import hold_together, is_written_later, makes_needless
 from hub.delivery.tree import Tree, read_tree
 from hub.home.projects import Project
-from hub.home.text import folded, shorten
+from hub.home.text import folded, one_line, shorten
 from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.knowledge.on_file.finding import rules_on_file
 from hub.knowledge.on_file.rule import WrittenRule
+from hub.knowledge.on_file.standing_alone import as_a_sentence
 from hub.pipeline.write.hand_written import why_not_removable
 
 
@@ -42,11 +43,16 @@ def line_findings(
 
 def _as_it_can_be_fixed(finding: LineFinding, root: str, statements: Sequence[WrittenRule]) -> LineFinding:
     rule = finding.rule
-    copy = sum(each.line < rule.line for each in statements if each.file == rule.file and each.text == rule.text)
+    copies = [each for each in statements if each.file == rule.file and each.text == rule.text]
+    copy = sum(each.line < rule.line for each in copies)
     changed = replace(rule, is_whole=True) if finding.new_source else rule
     reason = why_not_removable(changed, read_text(root, rule.path))
     if rule.is_outside:
         reason = "it is outside the repository"
+    # A proposal names lines by their words, and of several copies it changes the last.
+    twins = [each.line for each in copies if one_line(each.source) == one_line(rule.source)]
+    if twins[-1] != rule.line:
+        reason = f"line {twins[-1]} has the same words, and Chain would change that one"
     if reason:
         return replace(finding, advice=f"Mend it by hand, since {reason}.", can_be_proposed=False, copy=copy)
     return replace(finding, copy=copy)
@@ -58,7 +64,7 @@ def _conflicts(
     """Yield the older of each two. Beside a learning that stands in the repository, that is the hand-written one."""
     lines = [learning for learning in learnings if learning.line_in and not learning.adopted_from] if rules else []
     everything = rules + [WrittenRule(each.summary, each.id, "", 0, 0, "", "note") for each in lines]
-    for first, second in clashes([rule.text for rule in everything]):
+    for first, second in clashes(list(map(as_a_sentence, everything))):
         one, other = everything[first], everything[second]
         if first >= len(rules) or not hold_together(one, other, tree):
             continue
@@ -78,7 +84,7 @@ def _duplicates(project: Project, rules: list[WrittenRule], learnings: Sequence[
     adopted = {(learning.adopted_from, folded(learning.adopted_text or "")) for learning in learnings}
     going: set[int] = set()
     staying: set[int] = set()
-    for first, second in sorted(repeats([rule.text for rule in rules])):
+    for first, second in sorted(repeats(list(map(as_a_sentence, rules)))):
         kept, spare = rules[first], rules[second]
         if first in going or second in going or second in staying or not _can_go(spare, kept, adopted):
             continue

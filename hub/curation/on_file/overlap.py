@@ -2,12 +2,14 @@
 
 import re
 
+from hub.clients.rule_files import ON_REQUEST
 from hub.curation.reach import files_reached
 from hub.delivery.tree import Tree
 from hub.home.git import ask_git
-from hub.knowledge.on_file.cues import bans, names_rules
+from hub.knowledge.on_file.cues import bans
 from hub.knowledge.on_file.places import INSTRUCTIONS, place_of
 from hub.knowledge.on_file.rule import WrittenRule
+from hub.knowledge.on_file.standing_alone import is_a_step
 from hub.language.words import word_set
 
 # A heading that names one of these limits the rules under it.
@@ -16,7 +18,6 @@ _SUBJECTS = word_set("""
     bash css html yaml json markdown makefile makefiles terraform react vue frontend backend client server mobile web
     ios android windows linux macos ci production staging local legacy
 """)
-_STEP = re.compile(r"\s*\d+[.)] ")
 _ABSOLUTE = re.compile(r"(?i)\b(?:always|never|only|all|every|anywhere|must|don't|do not)\b")
 _SPECIFIC = re.compile(r"`[^`]+`|\d+")
 
@@ -26,7 +27,7 @@ def makes_needless(kept: WrittenRule, spare: WrittenRule) -> bool:
     is_elsewhere = kept.file != spare.file
     if is_elsewhere and not _is_loaded_with(kept, spare):
         return False
-    if _is_a_step(spare) or _is_a_step(kept):  # a procedure needs each of its steps
+    if is_a_step(spare) or is_a_step(kept):  # a procedure needs each of its steps
         return False
     if not _subjects(kept) <= _subjects(spare) or _are_in_parallel_sections(kept, spare):
         return False
@@ -54,7 +55,7 @@ def _written_at(root: str, rule: WrittenRule) -> float:
 
 
 def _is_loaded_with(kept: WrittenRule, spare: WrittenRule) -> bool:
-    if kept.loading == "on_request" or (kept.is_private and not spare.is_private):
+    if kept.loading == ON_REQUEST or (kept.is_private and not spare.is_private):
         return False
     if not _readers(spare) <= _readers(kept):
         return False
@@ -62,10 +63,6 @@ def _is_loaded_with(kept: WrittenRule, spare: WrittenRule) -> bool:
         return True
     is_folder = len(kept.paths) == 1 and kept.paths[0].endswith("/**")
     return is_folder and bool(spare.paths) and all(glob.startswith(kept.paths[0][:-2]) for glob in spare.paths)
-
-
-def _is_a_step(rule: WrittenRule) -> bool:
-    return bool(_STEP.match(rule.source)) and not any(map(names_rules, rule.context[-1:]))
 
 
 def _readers(rule: WrittenRule) -> set[str]:

@@ -81,13 +81,17 @@ _FOREIGN_ORDER = re.compile(
 _RULES_TITLE = re.compile(
     r"\b(?:rules?|conventions?|guidelines?|standards?|style|practices?|principles?|polic(?:y|ies)|constraints?"
     r"|guardrails?|boundaries|preferences?|naming|etiquette|non-negotiables?|invariants?|always|must|follow"
-    r"|required|mandatory|prefer|preferred|^(?:do|dos|do's|use)$|reglas|regras|règles|regeln)\b"
+    r"|required|mandatory|prefer|preferred|^(?:do|dos|do's|use|important|critical)$|reglas|regras|règles|regeln)\b"
     r"|правил|соглашени|стиль|规范|规则|约定|原则|準則|准则|規約|ルール|規則|方針|규칙"
 )
 _DESCRIBING_TITLE = re.compile(
     r"\b(?:overview|about|introduction|architecture|structure|layout|stack|technolog\w+|features?|commands?|scripts"
     r"|modules|components|packages|statistics|status|history|references?|resources|links|glossary|context)\b"
     r"|обзор|описание|структура|архитектура|команды|概述|简介|结构|架构|概要|構成"
+)
+_OCCASION_TITLE = re.compile(
+    r"(?:before|after|when(?! to | not to )|if|during|while|only (?:in|on|for|when)) \w|(?:in|on|for) .+ only$"
+    r"|(?:in|on) (?:ci|production|staging|windows|macos|linux)\b"
 )
 _DESCRIBING_LEAD = re.compile(r"(?:this|it|which)(?: \w+)?(?: will| can)?|.*\b(?:includes?|provides|supports|means?)")
 _BAN_TITLE = re.compile(
@@ -151,7 +155,7 @@ def describes(lead: str) -> bool:
 
 
 def names_occasion(title: str) -> bool:
-    return re.match(r"(?:before|after|when(?! to | not to )|if) \w", _title(title)) is not None
+    return _OCCASION_TITLE.match(_title(title)) is not None
 
 
 def bans(title: str) -> bool:

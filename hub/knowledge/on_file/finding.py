@@ -10,7 +10,15 @@ from hub.clients.rule_files import ALWAYS, BY_PATH, FORMATS, PLAIN_FILES, Header
 from hub.home.paths import is_within, with_tilde
 from hub.home.text import folded, storable
 from hub.knowledge.on_file.parsing import statements_in
-from hub.knowledge.on_file.places import INSTRUCTIONS, MEMORY, Place, ignored_among, main_root_of, place_of, places_in
+from hub.knowledge.on_file.places import (
+    INSTRUCTIONS,
+    MEMORY,
+    ClientFile,
+    ignored_among,
+    main_root_of,
+    place_of,
+    places_in,
+)
 from hub.knowledge.on_file.rule import RuleFile, WrittenRule, is_private
 
 _IMPORT_DEPTH = 5
@@ -93,7 +101,7 @@ class _Reading:
         except OSError as error:
             notes = []
             self.problems[error.filename] = f"{with_tilde(error.filename)} cannot be read: {error.strerror}."
-        places += [Place(name_of(self.root, note), MEMORY, "") for note in notes]
+        places += [ClientFile(name_of(self.root, note), MEMORY, "") for note in notes]
         entries = [entry for entry in map(self._add, places) if entry]
         # A file that several import gets the widest of their scopes, and is private only if they all are.
         for entry in sorted(entries, key=lambda entry: (entry.is_private, bool(entry.paths))):
@@ -110,7 +118,7 @@ class _Reading:
                 continue
             name = name_of(self.root, path)
             place = place_of(name) if is_within(path, self.root) else None
-            entry = self.sources.get(path) or self._add(place or Place(name, INSTRUCTIONS, ""))
+            entry = self.sources.get(path) or self._add(place or ClientFile(name, INSTRUCTIONS, ""))
             if entry:
                 wanted |= self._add_imports(entry)
         return wanted
@@ -118,7 +126,7 @@ class _Reading:
     def inside(self) -> list[RuleFile]:
         return [source for source in self.sources.values() if is_within(source.path, self.root)]
 
-    def _add(self, place: Place) -> RuleFile | None:
+    def _add(self, place: ClientFile) -> RuleFile | None:
         """Read a file that a client looks for, and return it as seen from that place."""
         path = os.path.realpath(path_of(self.root, place.name))
         text = self._text(path)

@@ -11,7 +11,7 @@ from hub.knowledge.on_file import cues
 from hub.knowledge.on_file.blocks import Block, blocks_in
 from hub.knowledge.on_file.places import INSTRUCTIONS, MEMORY
 from hub.knowledge.on_file.rule import RuleFile, WrittenRule
-from hub.language.stance import has_negation
+from hub.knowledge.on_file.standing_alone import opens_with_negation
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _DECORATION = re.compile(
@@ -145,7 +145,7 @@ def _in_context(block: Block, own: str) -> _Said:
     if _is_example(block, own) or _REASON.match(own):
         return _Said(own, False)
     if ban := _ban_over(block):
-        return _Said(own, True, "" if _forbids(own) else ban)
+        return _Said(own, True, "" if opens_with_negation(own) else ban)  # a second "don't" would turn it round
     if not lead and cues.names_occasion(heading):
         lead = _with_colon(heading)
     if _is_an_order(own, lead, heading):
@@ -225,11 +225,6 @@ def _ban_over(block: Block) -> str:
         return _ban_over(block.lead) if lead else ""
     heading = _heading_of(block)
     return _with_colon(heading) if cues.bans(heading) else ""
-
-
-def _forbids(own: str) -> bool:
-    """Return whether an item under a ban says "don't" itself, so that the ban would turn it round."""
-    return has_negation(" ".join(own.split()[:2]))
 
 
 def _is_example(block: Block, own: str) -> bool:

@@ -23,13 +23,15 @@ _MOST_FOLDERS = 5000  # outside git, where nothing says which folders matter
 
 
 @dataclass(frozen=True)
-class Place:
+class ClientFile:
+    """A file that a client looks for by itself."""
+
     name: str  # from the checkout's root
     kind: str
     folder: str  # the part of the project that it speaks of
 
 
-def places_in(root: str) -> list[Place]:
+def places_in(root: str) -> list[ClientFile]:
     """Return the checkout's rule files, outermost first. Those of the root count even if git ignores them."""
     names = [name for name in _PLAIN if os.path.lexists(os.path.join(root, name))]
     for form in FORMATS.values():
@@ -40,16 +42,16 @@ def places_in(root: str) -> list[Place]:
     return sorted(ours, key=lambda place: len(place.folder))
 
 
-def place_of(name: str) -> Place | None:
+def place_of(name: str) -> ClientFile | None:
     """Return what a client takes the file of this name for, if anything."""
     rooted = f"/{name}"
     for form in FORMATS.values():
         folder, inside, _ = rooted.partition(f"/{form.folder}/")
         if inside and name.endswith(form.endings):
-            return Place(name, form.name, folder[1:])
+            return ClientFile(name, form.name, folder[1:])
     for ending, kind in _PLAIN.items():
         if rooted.endswith(f"/{ending}"):
-            return Place(name, kind, name.removesuffix(ending).rstrip("/"))
+            return ClientFile(name, kind, name.removesuffix(ending).rstrip("/"))
     return None
 
 
