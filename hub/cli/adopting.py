@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from hub.cli.output import say, warn
 from hub.cli.progress import progress_bar
+from hub.clients.registry import EXAMPLE
 from hub.home.projects import Place, Project
 from hub.home.text import counted
 from hub.llm.models import Model
@@ -43,10 +44,12 @@ def adopt_with_progress(
     return result
 
 
-def say_adoption(result: Adoption) -> None:
+def say_adoption(result: Adoption, model: Model | None) -> None:
     first, *rest = result.account()
     say(f"✓ {first}" if result.files else first)
     for line in rest:
         say(f"  {line}")
     if result.unasked:
         say("  `chain adopt` goes on from here.")
+    if result.rules and model is None:
+        say(f"  A model finds many more checks: chain adopt --with {EXAMPLE}")

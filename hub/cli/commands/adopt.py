@@ -65,9 +65,7 @@ def run(home: Home, args: Namespace) -> None:
         if args.json:
             say_json([asdict(view) for view in get_proposals(store, ids, place=place)])
             return
-        say_adoption(result)
-        if result.rules and model is None:
-            say(f"  A model finds many more checks: chain adopt --with {EXAMPLE}")
+        say_adoption(result, model)
         if ids:
             say()
             review_these(store, place, ids)

@@ -73,7 +73,7 @@ def run(home: Home, args: Namespace) -> int:
         process_for_review(store, place, quiet=args.json)
         adoption = adopt_with_progress(store, project, place, model, most_calls=_MOST_CALLS_FOR_RULES)
         if adoption.rules and not args.json:
-            say_adoption(adoption)
+            say_adoption(adoption, model)
         views, total = list_proposals(store, project=project.id, place=place)
         if args.json:
             say_json({"home": home.root, "project": project.name, "proposals": [asdict(view) for view in views]})

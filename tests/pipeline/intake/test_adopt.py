@@ -73,6 +73,40 @@ def test_a_rule_is_proposed_for_the_clients_that_do_not_load_it(chain, shop, use
     assert by_rule(chain.json("proposals")).keys() == {PNPM, DIST}
 
 
+def test_a_client_that_misses_a_whole_file_is_told_how_to_load_it(chain, project, user_home):
+    Session("claude", user_home, project).add(("user", "Hello"))
+    write(project, "CLAUDE.md", "# Shop\n")
+    write(project, "AGENTS.md", "".join(f"- Always think of topic {number}.\n" for number in range(11)))
+    assert "The line `@AGENTS.md` in CLAUDE.md would bring" in chain.run("adopt", cwd=project).stdout
+    write(project, "CLAUDE.md", "# Shop\n\n@AGENTS.md\n")
+    assert "misses" not in chain.run("adopt", cwd=project).stdout
+    assert chain.json("proposals") == []
+
+
+def test_a_step_of_a_procedure_is_not_delivered_by_itself(chain, project, user_home):
+    Session("codex", user_home, project).add(("user", "Hello"))
+    write(project, "CLAUDE.md", f"## Git\n1. Create a branch\n2. {SMALL}\n## Rules\n1. Write a test first\n")
+    assert by_rule(chain.json("adopt", cwd=project)).keys() == {SMALL, "Write a test first"}
+
+
+def test_a_rule_for_an_occasion_does_not_stop_everyday_work(chain, project):
+    release = ".cursor/rules/release.mdc"
+    write(project, release, "---\ndescription: For releases\n---\n- Never run `git commit`.\n")
+    write(project, "CLAUDE.md", f"## In CI only\n- {PNPM}\n## During a migration\n- {DIST}\n")
+    assert f"name it: `chain adopt {release}`" in chain.run("adopt", cwd=project).stdout
+    assert chain.json("proposals") == []
+    assert [row["suggested_check"] for row in chain.json("adopt", "--all", cwd=project)] == [None] * 3
+    (named,) = chain.json("adopt", release, cwd=project)
+    assert named["suggested_check"][0]["commands"] == ["git commit"]
+
+
+def test_a_private_copy_does_not_widen_a_shared_rule(chain, project):
+    write(project, "web/AGENTS.md", f"- {SMALL}\n")
+    write(project, "side-project/CLAUDE.local.md", f"- {SMALL}\n")
+    (proposal,) = chain.json("adopt", "--all", cwd=project)
+    assert proposal["applies_to"]["paths"] == ["web/**"]
+
+
 def test_a_dry_run_lists_every_rule_and_asks_and_writes_nothing(chain, user_home, endpoint):  # noqa: F811
     root = make_repo(user_home / "other", {"CLAUDE.md": RULES, "web/AGENTS.md": f"- {SMALL}\n"})
     before = snapshot(user_home)
@@ -231,11 +265,21 @@ def test_a_removed_line_is_followed_until_it_comes_back(chain, shop):
     assert chain.json("review", cwd=shop) == []
 
 
-def test_a_line_that_is_turned_round_loses_its_check(chain, shop):
-    adopted(chain, shop)
-    write(shop, "CLAUDE.md", RULES.replace(PNPM, "Never run `pnpm install`; use `npm install`."))
+@pytest.mark.parametrize(
+    ("old", "new", "stopped"),
+    [
+        (PNPM, "Never run `pnpm install`; use `npm install`.", ["pnpm install"]),
+        (DIST, "Never edit files in `build/`.", ["build/**"]),
+        (DIST, "Never edit files in a hurry.", None),
+    ],
+)
+def test_a_check_that_no_longer_fits_its_line_is_replaced_or_dropped(chain, shop, old, new, stopped):
+    adopted(chain, shop, old)
+    write(shop, "CLAUDE.md", RULES.replace(old, new))
     (proposal,) = chain.json("review", cwd=shop)
-    assert (proposal["action"], proposal["check"], proposal["enforce"]) == ("update", None, "remind")
+    (clause,) = proposal["check"] or [{}]
+    assert (proposal["summary"], clause.get("commands") or clause.get("paths")) == (new, stopped)
+    assert proposal["enforce"] == ("pause" if stopped else "remind")
 
 
 def test_moving_wrapping_merging_and_an_older_branch_change_nothing(chain, shop):

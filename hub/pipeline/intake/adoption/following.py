@@ -20,8 +20,11 @@ from hub.knowledge.bullets import in_mid_merge
 from hub.knowledge.learning import Learning
 from hub.knowledge.on_file.finding import path_of, rules_on_file
 from hub.knowledge.on_file.rule import WrittenRule
+from hub.language.words import content_words
 from hub.pipeline.assess.lessons import about_learning
 from hub.pipeline.intake.adoption.past_wording import FileHistory
+from hub.pipeline.intake.adoption.suggesting import inferred_check
+from hub.pipeline.intake.trial.verdict import Clauses
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import RETIRE, UPDATE
 from hub.pipeline.proposals.records import tell_hooks
@@ -34,6 +37,7 @@ from hub.store.tables import Proposal
 # How alike a rule must be to count as the new wording: one that git shows to be new, and any other.
 _LIKE_IF_NEW = 0.4
 _LIKE_OTHERWISE = 0.65
+_WHAT_IT_NAMES = ("commands", "paths", "text", "before")  # the keys of a clause
 _RANK = 4  # that of a single correction
 
 
@@ -91,10 +95,15 @@ class _Checkout:
 
 def _likeness(old: str, new: str) -> float:
     """Return how much of their words two rules share, from 0 to 1. A rule that was only added to counts as alike."""
-    old_words, new_words = (re.findall(r"[a-z0-9]+|\w", folded(text)) for text in (old, new))
+    old_words, new_words = _words(old), _words(new)
     matcher = SequenceMatcher(None, old_words, new_words, autojunk=False)
     shared = sum(block.size for block in matcher.get_matching_blocks())
     return (matcher.ratio() + shared / max(min(len(old_words), len(new_words)), 1)) / 2
+
+
+def _words(text: str) -> list[str]:
+    """Return its words. In a script without spaces, each character is one."""
+    return re.findall(r"[a-z0-9]+|\w", folded(text))
 
 
 def follow_hand_edits(now: Snapshot, only: Project | None = None) -> list[str]:
@@ -167,8 +176,23 @@ def _update(now: Snapshot, learning: Learning, rule: WrittenRule) -> Proposal:
     take_over(proposal, rule)
     proposal.own_words = proposal.summary
     proposal.rationale = f"Its line was changed by hand. It read: “{shorten(learning.adopted_text or '', 300)}”"
-    if proposal.check and contradicts_rule(proposal.check, proposal.summary):
-        proposal.check = None
-        proposal.enforce = REMIND.name
-        proposal.rationale += " Its check would stop what the line now asks for, so that goes."
+    if proposal.check and _is_outdated(proposal.check, learning.adopted_text or "", rule.text):
+        proposal.check = inferred_check(rule)
+        if proposal.check:
+            proposal.rationale += " Its check no longer fits, so it gets one for the new words."
+        else:
+            proposal.enforce = REMIND.name
+            proposal.rationale += " Its check no longer fits, so that goes."
     return proposal
+
+
+def _is_outdated(check: Clauses, old: str, new: str) -> bool:
+    """Return whether a check stops what the new words ask for, or names something that only the old ones did."""
+    patterns = " ".join(pattern for clause in check for key in _WHAT_IT_NAMES for pattern in clause.get(key, ()))
+    named = _stems(re.sub(r"\\[A-Za-z]", " ", patterns))  # the `b` of a regular expression's `\b` is no word
+    lost = _stems(old) - _stems(new)
+    return bool(lost & named) or contradicts_rule(check, new)
+
+
+def _stems(text: str) -> set[str]:
+    return content_words(" ".join(_words(text)))

@@ -1,5 +1,6 @@
 """Adopt: proposes the hand-written rules to which Chain can add a check, or reach to more clients."""
 
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -7,7 +8,8 @@ from typing import Any
 
 from sqlmodel import Session, col, select
 
-from hub.clients.registry import CLIENTS
+from hub.clients.registry import CLIENTS, SHARED_INSTRUCTIONS
+from hub.clients.rule_files import ON_REQUEST
 from hub.delivery.unreached import ClientsInUse
 from hub.errors import HubError, Refused
 from hub.home.ids import new_id
@@ -18,6 +20,7 @@ from hub.knowledge.learning import OWN_SOURCE
 from hub.knowledge.on_file.cues import is_firm
 from hub.knowledge.on_file.finding import OnFile, rules_on_file
 from hub.knowledge.on_file.rule import WrittenRule
+from hub.knowledge.on_file.standing_alone import is_a_step
 from hub.llm.models import Model
 from hub.pipeline.assess.assessment import judge_wording
 from hub.pipeline.intake.adoption.following import follow_hand_edits
@@ -53,6 +56,7 @@ class Adoption:
     asked: int = 0  # rules on which the model answered
     unasked: int = 0  # rules that it is still to see
     shortcut: str | None = None  # what would reach a client better than adopting rule by rule
+    on_request: list[str] = field(default_factory=list)  # files that were passed over, since they hold only at times
     problems: list[str] = field(default_factory=list)
 
     def account(self) -> list[str]:
@@ -72,6 +76,10 @@ class Adoption:
             lines.append(f"{self.held_back:,} more can be proposed once the waiting ones are decided.")
         if self.shortcut:
             lines.append(self.shortcut)
+        if self.on_request:
+            passed_over = f"Passed over {counted(len(self.on_request), 'file')} that agents load only on request."
+            command = f"chain adopt {shlex.quote(self.on_request[0])}"
+            lines.append(f"{passed_over} If one holds all the time, name it: `{command}`.")
         if self.unasked:
             lines.append(f"The model has yet to see {counted(self.unasked, 'rule')}.")
         return lines
@@ -87,9 +95,7 @@ class _Candidate:
     def rank(self) -> int:
         if self.proof:
             return 2 + bool(self.proof["fired"]) + _RANK_OF_A_BREACH * int(self.proof["recent"])
-        # Another tool's block is about that tool, and a rule that ends in a colon is nothing without what follows.
-        stands_alone = not (self.rule.is_managed or self.rule.text.endswith(":"))
-        return int(bool(self.reach) and stands_alone)
+        return int(bool(self.reach) and _stands_alone(self.rule))
 
     def order(self) -> tuple[int, bool, int]:
         """Sort the most broken first, and of equals the firm and the short."""
@@ -97,6 +103,15 @@ class _Candidate:
 
     def fits(self, waiting: int) -> bool:
         return waiting < (_ROOM_FOR_A_CHECK if self.proof else _ROOM_FOR_REACH)
+
+
+def _stands_alone(rule: WrittenRule) -> bool:
+    """Return whether a rule makes sense to an agent that is told nothing else of its file."""
+    if rule.is_managed:
+        return False  # another tool's block is about that tool
+    if rule.text.endswith((":", "e.g.")):
+        return False
+    return is_firm(rule.text) or not is_a_step(rule)
 
 
 def adoptable(now: Snapshot, project: Project, files: Sequence[str] = ()) -> tuple[str, OnFile]:
@@ -129,8 +144,15 @@ def adopt(
         root, found = adoptable(now, project, files)
         result = Adoption([each.file for each in found.files], len(found.rules))
         result.followed_ids = follow_hand_edits(now, project)
-        candidates = _candidates(root, open_rules(now, project, found.rules))
-        suggestions = suggest_for_rules(store.home, [each.rule for each in candidates], model, most_calls, progress)
+        rules = open_rules(now, project, found.rules)
+        # A release checklist's "Never commit" is no rule for every day. Naming its file says that it is.
+        occasional = set() if files else {rule for rule in rules if rule.loading == ON_REQUEST}
+        if not every:
+            result.on_request = sorted({rule.file for rule in occasional})
+            rules = [rule for rule in rules if rule not in occasional]
+        candidates = _candidates(root, rules)
+        to_check = [each.rule for each in candidates if each.rule not in occasional]
+        suggestions = suggest_for_rules(store.home, to_check, model, most_calls, progress)
         _prove(History(Past(store), project.name, project.id, root), candidates, suggestions)
         result.asked, result.unasked = suggestions.asked, suggestions.unasked
         result.problems = [*found.problems, *suggestions.problems]
@@ -182,14 +204,18 @@ def _candidates(root: str, rules: Sequence[WrittenRule]) -> list[_Candidate]:
     candidates = []
     for same in copies.values():
         lacking = {rule: clients.without(rule) for rule in same}
-        best = min(same, key=lambda rule: (rule.is_private, bool(rule.paths), len(lacking[rule])))
+        best = min(same, key=lambda rule: (*_narrowness(rule), len(lacking[rule])))
         alike = [rule for rule in same if rule.paths == best.paths]
         reach = [client for client in lacking[best] if all(client in lacking[rule] for rule in alike)]
         if best.paths:
-            globs = dict.fromkeys(glob for rule in same for glob in rule.paths)
+            globs = dict.fromkeys(glob for rule in same if rule.is_private == best.is_private for glob in rule.paths)
             best = replace(best, paths=tuple(globs))
         candidates.append(_Candidate(best, reach))
     return candidates
+
+
+def _narrowness(rule: WrittenRule) -> tuple[bool, bool, bool]:
+    return rule.loading == ON_REQUEST, rule.is_private, bool(rule.paths)
 
 
 def _prove(history: History, candidates: list[_Candidate], suggestions: Suggestions) -> None:
@@ -206,8 +232,15 @@ def _shortcut(wanted: list[_Candidate]) -> str | None:
     for (client, file), count in missed.most_common(1):
         if count > _ROOM_FOR_REACH:
             misses = f"{CLIENTS[client].title} misses {count:,} rules of {file}."
-            return f"{misses} Linking or importing that file in the one that it loads would bring them all."
+            return f"{misses} {_way_to_load(client, file)}"
     return None
+
+
+def _way_to_load(client: str, file: str) -> str:
+    """The clients that have an instruction file of their own follow imports in it, and the others follow none."""
+    if own := CLIENTS[client].instruction_files:
+        return f"The line `@{file}` in {own[0]} would bring them all."
+    return f"It reads {SHARED_INSTRUCTIONS}: move them there, and they all reach it."
 
 
 def _withdraw_reached(session: Session, project: Project, candidates: list[_Candidate]) -> None:

@@ -12,6 +12,7 @@ from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.judge.inference.written import written_clauses
 from hub.knowledge.on_file.rule import WrittenRule
+from hub.knowledge.on_file.standing_alone import as_a_sentence
 from hub.language.stance import has_negation
 from hub.llm.asking import ask
 from hub.llm.check_writing import CHECK_GUIDE, check_schema, offered_clauses, strict_object
@@ -54,7 +55,7 @@ def suggest_for_rules(
     result = Suggestions()
     judged = _ask_in_batches(home, rules, model, most_calls, result, progress) if model else set()
     for rule in rules:
-        clauses = None if rule in judged else _inferred(rule)
+        clauses = None if rule in judged else inferred_check(rule)
         if clauses:
             result.checks[rule] = (clauses, "chain")
     return result
@@ -137,8 +138,9 @@ def _shown(number: int, rule: WrittenRule) -> dict[str, Any]:
     return shown
 
 
-def _inferred(rule: WrittenRule) -> Clauses | None:
-    inferred = [_from_own_folder(clause, rule) for clause in written_clauses(rule.text)]
+def inferred_check(rule: WrittenRule) -> Clauses | None:
+    """Return the check that a rule's own words leave no doubt about, if any."""
+    inferred = [_from_own_folder(clause, rule) for clause in written_clauses(as_a_sentence(rule))]
     verdict = Trial(rule.text, None).of_suggestion(inferred)
     return None if verdict.fault else _within_scope(verdict.clauses, rule)
 
