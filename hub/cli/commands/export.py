@@ -17,7 +17,7 @@ from hub.clients.rule_files import EXPORTED, FORMATS
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.home.text import counted
-from hub.pipeline.write.export import Exported, export
+from hub.pipeline.write.export_run import Exported, export
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -87,6 +87,6 @@ def _outcome(result: Exported, args: Namespace) -> str:
     if result.problems:
         return f"{form.folder} is current but for {counted(len(result.problems), 'file')}."
     if not result.rules:
-        return f"Nothing to export yet. The repository's rules with paths will go to {form.folder} once approved."
+        return f"There is no rule to export. From now on, apply writes rules with paths to {form.folder}."
     state = f"{form.folder} has {counted(result.rules, 'rule')} for {form.title}, which apply and undo keep current."
     return f"{state} Commit these changes." if result.diff else state

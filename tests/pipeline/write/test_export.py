@@ -1,6 +1,11 @@
 """`chain export`, and how apply and undo keep its files current."""
 
+import itertools
+import os
 import shutil
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,6 +13,7 @@ import yaml
 
 from hub.home.paths import repo_notes
 from hub.knowledge.on_file.finding import rules_on_file
+from tests import support
 from tests.support.chain import Chain, git, snapshot
 from tests.support.delivery import add_note, memory_of, write_note
 
@@ -192,6 +198,38 @@ def test_an_edited_export_stops_only_its_own_rule(chain, project):
     assert file.read_text() == text
     chain.run("undo", first["id"], "--force", cwd=project)
     assert rules(project) == [CSS]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("flags", [(), ("--remove",)])
+def test_a_run_that_was_killed_is_finished_by_the_next(chain, project, tmp_path, flags):
+    note(project, id="L-sql")
+    note(project, CSS, id="L-css")
+    if flags:
+        chain.run("export", "cursor", cwd=project)
+    saved = shutil.copytree(project, tmp_path / "saved")
+    chain.run("export", "cursor", *flags, cwd=project)
+    whole = snapshot(project, skip=[".git/"])
+    killer = [sys.executable, Path(support.__file__).with_name("killing.py"), "export", "cursor", *flags]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(killer, env=os.environ | chain.env, cwd=project, **pipes) as killing:
+        for write in itertools.count(1):
+            for folder in (".cursor", ".chain-hub"):
+                shutil.rmtree(project / folder, ignore_errors=True)
+            shutil.copytree(saved, project, ignore=shutil.ignore_patterns(".git"), dirs_exist_ok=True)
+            print(write, file=killing.stdin, flush=True)
+            if int(killing.stdout.readline()) != -signal.SIGKILL:
+                break
+            chain.run("export", "cursor", *flags, cwd=project)
+            assert snapshot(project, skip=[".git/"]) == whole
+    assert write > 3
+
+
+def test_only_a_rule_that_can_be_shared_is_offered_for_sharing(chain, project):
+    add_note(chain, "Mine", folder=memory_of(chain), paths=["db/**"], adopted_from="db/CLAUDE.local.md")
+    assert "To share one" not in chain.run("export", "cursor", cwd=project).stdout
+    add_note(chain, "Ours", folder=memory_of(chain), paths=["db/**"], id="L-ours")
+    assert "To share one: `chain edit L-ours" in chain.run("export", "cursor", cwd=project).stdout
 
 
 def test_a_colleagues_clone_keeps_it_and_both_branches_merge(chain, project, tmp_path):

@@ -14,10 +14,12 @@ from hub.errors import HubError, NotFound
 from hub.home import layout
 from hub.home.destinations import REPO
 from hub.home.files import names_in, read_verbatim, remove, replace_atomically
+from hub.home.in_place import clear_left_overs
 from hub.home.paths import Home
 from hub.home.projects import Place
 from hub.home.text import counted
 from hub.knowledge.notes import read_note
+from hub.knowledge.on_file.rule import is_private
 from hub.pipeline.write.diffs import file_diff
 from hub.pipeline.write.export_survey import Change, Notes, clients_exported, read_notes, require_inside, survey
 from hub.pipeline.write.export_text import receipt_text
@@ -68,7 +70,8 @@ def _kept_private(home: Home, place: Place) -> list[str]:
         for name in names_in(folder, "L-", ".md"):
             with suppress(HubError, OSError):
                 learning = read_note(os.path.join(folder, name))
-                if learning.status == "active" and learning.applies_to.paths:
+                can_be_shared = not is_private(learning.adopted_from or "")
+                if learning.status == "active" and learning.applies_to.paths and can_be_shared:
                     ids.append(learning.id)
     if not ids:
         return []
@@ -86,6 +89,7 @@ def _receipt_changes(root: str, client: str, removing: bool) -> list[Change]:
 
 
 def _make(root: str, change: Change) -> None:
+    clear_left_overs(change.file)
     if change.after is not None:
         replace_atomically(change.file, change.after)
         return
