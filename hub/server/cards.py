@@ -1,26 +1,44 @@
 """What a page needs to show proposals as cards, and the changes that a card's or a rule's form asks for."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from hub.errors import Invalid
+from hub.errors import Invalid, Refused
 from hub.home.assets import KINDS
 from hub.home.destinations import BY_ASSET, BY_FILE, BY_PROJECT, DESTINATIONS, MEMORY, Destination
 from hub.home.projects import list_projects
 from hub.home.settings import settings_or_defaults
 from hub.matching.scope_kinds import SCOPE_NAMES
+from hub.pipeline.proposals import lifecycle
+from hub.pipeline.review import keys
 from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.check_words import no_check_reason, offered_check, own_check
 from hub.pipeline.review.queue import HELD_BACK, list_groups
-from hub.pipeline.review.showing import own_words_label, preview_of, quotes
+from hub.pipeline.review.showing import own_words_label, quotes
 from hub.pipeline.review.views import ProposalView
 from hub.server.diffs import contrast, split_diff
 from hub.server.forms import Form
 from hub.server.linking import folder_seen
+from hub.server.option_tabs import option_tabs, plain_option
 from hub.store.database import Store
 
 MOST_EVIDENCE = 10
 _PLACING_FIELDS = {BY_ASSET: ("skill", "target"), BY_PROJECT: ("repo",), BY_FILE: ("global_file",)}
+
+
+@dataclass(frozen=True)
+class Selected:
+    """A ticked proposal, as the page showed it."""
+
+    id: str
+    digest: str
+    option_digest: str  # of its plain option; "" if it has none
+
+    @classmethod
+    def value_for(cls, view: ProposalView) -> str:
+        option = plain_option(view)
+        return f"{view.id}:{view.digest}:{option.digest if option else ''}"
 
 
 def card_context(store: Store) -> dict[str, Any]:
@@ -40,7 +58,11 @@ def card_context(store: Store) -> dict[str, Any]:
         "own_words_label": own_words_label,
         "quotes": quotes,
         "may_go_to": _may_go_to,
-        "preview_of": preview_of,
+        "keys": keys,
+        "option_tabs": option_tabs,
+        "plain_option": plain_option,
+        "selection_value": Selected.value_for,
+        "obstacle": _obstacle,
         "own_check": own_check,
         "offered_check": offered_check,
         "no_check_reason": no_check_reason,
@@ -59,6 +81,15 @@ def _may_go_to(view: ProposalView, destination: Destination) -> bool:
     if view.adopts is None:
         return True
     return destination is MEMORY if view.adopts.private else destination.placed_by == BY_PROJECT
+
+
+def _obstacle(view: ProposalView) -> Refused | None:
+    """Return why it cannot be written, or why writing it failed, as an error that a page can word."""
+    if view.blocked:
+        return Refused(view.blocked_code or "refused", view.blocked, "")
+    if view.status == lifecycle.FAILED and view.reason:
+        return Refused("refused", view.reason, "")
+    return None
 
 
 def count_held_back(store: Store) -> int:
@@ -88,13 +119,13 @@ def _placing_fields(destination: str) -> tuple[str, ...]:
     return _PLACING_FIELDS[BY_ASSET] + _PLACING_FIELDS[BY_PROJECT]
 
 
-def read_seen(form: Form) -> dict[str, str | None]:
-    """Return the proposals that a form names, each with the digest that was on the page."""
-    seen: dict[str, str | None] = {}
+def read_selected(form: Form) -> list[Selected]:
+    selected = []
     for value in form.all("selected"):
-        proposal_id, _, digest = value.partition(":")
-        seen[proposal_id] = digest
-    return seen
+        proposal_id, _, digests = value.partition(":")
+        digest, _, option_digest = digests.partition(":")
+        selected.append(Selected(proposal_id, digest, option_digest))
+    return selected
 
 
 def _priority(text: str) -> int:

@@ -16,8 +16,12 @@ from hub.pipeline.intake.noise import inbox_rows
 from hub.pipeline.intake.runs import Processed, clean_up, distill, generate_proposals, process_inbox
 from hub.pipeline.intake.status import pipeline_status
 from hub.pipeline.intake.triage import delete_captures, restore_cleanup, save_as_memory
+from hub.pipeline.proposals.actions import ADD
 from hub.pipeline.proposals.activity import list_activity
+from hub.pipeline.review.choices import ChoiceNeeded
+from hub.pipeline.review.views import get_proposal
 from hub.pipeline.write.reflections import archive_processed, list_reflections, reflection_bullets
+from hub.server import notices
 from hub.server.bodies import Count
 from hub.server.engine import require_engine
 from hub.server.forms import Form
@@ -134,8 +138,12 @@ def triage_from_page(
     if "delete" in form:
         delete_captures(store, [form.text("delete")], actor=actor)
         return back(request, "Deleted. It can be restored under Removed.")
-    save_as_memory(store, form.text("save"), actor=actor, project=form.text("project") or None, place=place)
-    return back(request, "Saved as memory.")
+    try:
+        made = save_as_memory(store, form.text("save"), actor=actor, project=form.text("project") or None, place=place)
+    except ChoiceNeeded as refusal:
+        return notices.to_its_card(refusal)
+    view = get_proposal(store, made, place=place)
+    return back(request, "Saved as memory." if view.action == ADD else notices.applied(view))
 
 
 def _this_project(place: Place) -> str | None:

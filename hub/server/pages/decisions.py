@@ -1,7 +1,7 @@
 """Decisions made on cards. With scripts the reply is the cards that changed; without, a redirect or the card's page."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from litestar import Response, get, post
@@ -13,24 +13,24 @@ from hub.home.projects import Place
 from hub.home.text import counted
 from hub.pipeline.intake.drafting import draft_proposal
 from hub.pipeline.intake.status import pipeline_status
-from hub.pipeline.review.bulk import approve_many, reject_many
-from hub.pipeline.review.changes import Changes
+from hub.pipeline.proposals import lifecycle
+from hub.pipeline.review.bulk import apply_many, approve_many, reject_many
 from hub.pipeline.review.decisions import approve, reject, reopen
 from hub.pipeline.review.edit import edit
-from hub.pipeline.review.merge import merge
 from hub.pipeline.review.queue import list_groups
 from hub.pipeline.review.showing import accepted_reach
 from hub.pipeline.review.split import split
-from hub.pipeline.review.views import get_proposal, get_proposals
-from hub.pipeline.write.apply import Outcome, apply
+from hub.pipeline.review.taking import take_option
+from hub.pipeline.review.views import ProposalView, get_proposal, get_proposals
+from hub.pipeline.write.apply import Outcome
 from hub.pipeline.write.undo import undo
-from hub.server.cards import card_context, count_held_back, read_changes, read_seen
+from hub.server import notices
+from hub.server.cards import Selected, card_context, count_held_back, read_changes, read_selected
 from hub.server.forms import Form
 from hub.server.rendering import Page, WebRequest, back, is_swap, page, redirect, referring_query
 from hub.store.database import Store
 
-_WITH_CHECK = "with-check:"
-_FORCE = "force:"
+_MOST_EVIDENCE_ALONE = 500  # on a proposal's own page
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,22 @@ class _Reviewer:
     actor: str
     place: Place
 
+    def view(self, proposal_id: str) -> ProposalView:
+        return get_proposal(self.store, proposal_id, place=self.place)
+
+
+@dataclass(frozen=True)
+class _Done:
+    notice: str
+    views: list[ProposalView]  # those that changed, as they now are
+    split_off: list[str] = field(default_factory=list)
+
 
 @get("/proposals/{proposal_id:str}", sync_to_thread=True)
 def proposal_page(
     request: WebRequest, store: NamedDependency[Store], place: NamedDependency[Place], proposal_id: FromPath[str]
 ) -> Page:
-    view = get_proposal(store, proposal_id, place=place)
-    return page(request, "pipeline/proposal.html", **card_context(store), view=view)
+    return _own_page(request, store, get_proposal(store, proposal_id, place=place))
 
 
 @post("/proposals/{proposal_id:str}", status_code=200, sync_to_thread=True)
@@ -59,25 +68,15 @@ def decide(
 ) -> Response[Any]:
     reviewer = _Reviewer(store, actor, place)
     try:
-        if form.text("do").partition(":")[0] == "split":
-            return _split(request, reviewer, proposal_id, form)
-        notice = _act(reviewer, proposal_id, form)
+        done = _act(reviewer, proposal_id, form)
     except Refused as refusal:
-        if is_swap(request):
-            sent = {"typed": form.text("summary"), "pressed": form.text("do")}
-            return _cards(request, reviewer, [proposal_id], {proposal_id: refusal}, **sent)
-        view = get_proposal(store, proposal_id, place=place)
-        context: dict[str, Any] = {
-            "view": view,
-            "problem": refusal,
-            "typed": form.text("summary"),
-            "pressed": form.text("do"),
-            **card_context(store),
-        }
-        return page(request, "pipeline/proposal.html", status_code=refusal.status, **context)
+        return _refused(request, reviewer, reviewer.view(proposal_id), refusal, form)
     if is_swap(request):
-        return _cards(request, reviewer, [proposal_id], {}, notice=notice, shows_diff=form.text("do") == "accept-reach")
-    return back(request, notice, anchor=proposal_id)
+        shows_diff = form.text("do") == "accept-reach"
+        return _cards(request, store, done.views, notice=done.notice, split_off=done.split_off, shows_diff=shows_diff)
+    if made := done.split_off:  # the form's page may list only rejected proposals, or only this one
+        return redirect(f"/proposals/{made[0]}" if len(made) == 1 else f"/#{made[0]}", done.notice)
+    return back(request, done.notice, anchor=proposal_id)
 
 
 @post("/proposals", status_code=200, sync_to_thread=True)
@@ -88,43 +87,82 @@ def decide_in_bulk(
     place: NamedDependency[Place],
     form: NamedDependency[Form],
 ) -> Response[Any]:
-    reviewer = _Reviewer(store, actor, place)
-    seen = read_seen(form)
-    if not seen:
+    selected = read_selected(form)
+    if not selected:
         raise Invalid("nothing_selected", "No proposal is selected.", "Tick some cards first.")
-    done, outcomes = _act_on_many(reviewer, seen, form)
+    done, outcomes = _act_on_many(_Reviewer(store, actor, place), selected, form)
     problems = {row.id: Refused(row.code or "refused", row.error or "", "") for row in outcomes if not row.ok}
-    notice = f"{done} {counted(len(outcomes) - len(problems), 'proposal')}."
-    if problems:
-        notice += f" {len(problems):,} could not be decided with the rest."
+    views = get_proposals(store, [each.id for each in selected], place=place)
+    notice = notices.of_many(done, [view for view in views if view.id not in problems], len(problems))
     if is_swap(request):
-        return _cards(request, reviewer, list(seen), problems, notice=notice)
+        return _cards(request, store, views, notice=notice, problems=problems)
     return back(request, notice)
 
 
-def _act(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
-    """Do what the pressed button says, and return what to tell the reviewer."""
-    store, actor, place = reviewer.store, reviewer.actor, reviewer.place
+def _act(reviewer: _Reviewer, proposal_id: str, form: Form) -> _Done:
+    """Do what the pressed button says. Its value is a verb, and after a colon what that needs."""
+    verb, _, argument = form.text("do").partition(":")
     digest = form.text("digest")
-    verb, rule, _ = _pressed(form)
     match verb:
-        case "approve" | "apply" | "approve-apply" | "keep-both" | "replace" | "adopt":
-            return _approve_and_apply(reviewer, proposal_id, form)
+        case "take":
+            return _take(reviewer, proposal_id, argument, confirm_global="confirm_global" in form)
+        case "undo" | "force-undo":
+            return _undo(reviewer, proposal_id, digest, force=verb == "force-undo")
+        case "split":
+            return _split(reviewer, proposal_id, digest, argument)
+    notice = _change(reviewer, proposal_id, form)
+    return _Done(notice, [reviewer.view(proposal_id)])
+
+
+def _take(reviewer: _Reviewer, proposal_id: str, shown: str, *, confirm_global: bool) -> _Done:
+    store, actor, place = reviewer.store, reviewer.actor, reviewer.place
+    digest, _, option_id = shown.partition(":")
+    taken = take_option(store, proposal_id, option_id, digest, actor=actor, confirm_global=confirm_global, place=place)
+    views = get_proposals(store, [proposal_id, taken.id], place=place)
+    if len(views) > 1:
+        return _Done(f"Merged as evidence for {taken.id}.", views)
+    return _Done(notices.applied(views[0]), views)
+
+
+def _undo(reviewer: _Reviewer, proposal_id: str, digest: str, *, force: bool) -> _Done:
+    """Undo a proposal, and put it back in the queue. What a person did directly was never there."""
+    store, actor, place = reviewer.store, reviewer.actor, reviewer.place
+    before = reviewer.view(proposal_id)
+    undo(store, before.id, actor=actor, digest=digest, force=force, place=place)
+    after = reviewer.view(before.id)
+    if after.status == lifecycle.UNDONE and before.origin != "manual":
+        reopen(store, before.id, actor=actor, place=place)
+        after = reviewer.view(before.id)
+    return _Done(notices.undone(before, after), [after])
+
+
+def _split(reviewer: _Reviewer, proposal_id: str, digest: str, capture_id: str) -> _Done:
+    """Split off one capture, or all that are grouped."""
+    captures = [capture_id] if capture_id else []
+    made = split(reviewer.store, proposal_id, captures, actor=reviewer.actor, digest=digest, place=reviewer.place)
+    views = get_proposals(reviewer.store, [proposal_id, *made], place=reviewer.place)
+    return _Done(f"Split off {counted(len(made), 'proposal')}.", views, made)
+
+
+def _change(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
+    """Do something that writes no file, and return what to tell the reviewer."""
+    store, actor, place = reviewer.store, reviewer.actor, reviewer.place
+    verb, _, option_digest = form.text("do").partition(":")
+    digest = form.text("digest")
+    match verb:
+        case "approve":
+            confirmed = "confirm_global" in form
+            seen = option_digest or digest
+            approve(store, proposal_id, actor=actor, digest=seen, confirm_global=confirmed, place=place)
+            return "Approved. Nothing is written until you apply it."
         case "reject":
             reject(store, proposal_id, form.text("reason"), actor=actor, digest=digest)
             return "Rejected. It will not be proposed again."
         case "reopen":
-            reopen(store, proposal_id, actor=actor)
+            reopen(store, proposal_id, actor=actor, digest=digest, place=place)
             return "Reopened."
-        case "undo" | "force-undo":
-            undo(store, proposal_id, actor=actor, force=verb == "force-undo", place=place)
-            reopen(store, proposal_id, actor=actor)
-            return "Undone: its lines are gone, and it waits for you again."
-        case "merge":
-            merge(store, proposal_id, rule, actor=actor, digest=digest, place=place)
-            return f"Merged as evidence for {rule}."
         case "edit" | "accept-reach":
-            changes = _changes(reviewer, proposal_id, form)
+            changes = read_changes(form) if verb == "edit" else accepted_reach(reviewer.view(proposal_id))
             edit(store, proposal_id, changes, actor=actor, digest=digest, place=place)
             return "Saved. Nothing is written until you approve it."
         case "draft":
@@ -133,90 +171,47 @@ def _act(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
     raise _unknown(verb)
 
 
-def _pressed(form: Form) -> tuple[str, str, bool]:
-    """Return the button's verb, the rule that it names, and whether it also accepts the suggested check."""
-    button = form.text("do").removeprefix(_FORCE)
-    verb, _, rule = button.removeprefix(_WITH_CHECK).partition(":")
-    return verb, rule, button.startswith(_WITH_CHECK)
-
-
-def _approve_and_apply(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
-    """Approve and apply a proposal. The buttons `approve` and `apply` each do only their half."""
-    verb, rule, with_check = _pressed(form)
-    if verb != "apply":
-        of_proposal = form.text("digest_with_check" if with_check else "digest")
-        of_choice = form.text(f"digest:{form.text('do')}")  # if the card showed what this button writes
-        approve(
-            reviewer.store,
-            proposal_id,
-            actor=reviewer.actor,
-            digest=of_choice or of_proposal,
-            with_check=with_check,
-            update=verb == "replace" and rule,
-            adopt=verb == "adopt" and rule,
-            force=form.text("do").startswith(_FORCE),
-            append=verb == "keep-both",
-            confirm_global="confirm_global" in form,
-            place=reviewer.place,
-        )
-    if verb == "approve":
-        return "Approved. Nothing is written until you apply it."
-    applied = apply(reviewer.store, [proposal_id], actor=reviewer.actor, place=reviewer.place)
-    applied.raise_first_failure()
-    done = "Applied with its check" if with_check else "Applied"
-    return f"{done} to `{applied.outcomes[0].target_path}`."
-
-
-def _changes(reviewer: _Reviewer, proposal_id: str, form: Form) -> Changes:
-    if form.text("do") == "accept-reach":
-        return accepted_reach(get_proposal(reviewer.store, proposal_id, place=reviewer.place))
-    return read_changes(form)
-
-
-def _split(request: WebRequest, reviewer: _Reviewer, proposal_id: str, form: Form) -> Response[Any]:
-    """Split off the capture that the button names, or all that are grouped, and show the new proposals."""
-    capture_id = form.text("do").partition(":")[2]
-    captures = [capture_id] if capture_id else []
-    digest = form.text("digest")
-    made = split(reviewer.store, proposal_id, captures, actor=reviewer.actor, digest=digest, place=reviewer.place)
-    notice = f"Split off {counted(len(made), 'proposal')}."
-    if is_swap(request):
-        return _cards(request, reviewer, [proposal_id, *made], {}, notice=notice, split_off=made)
-    # The page that the form was on may list only rejected proposals, or only this one.
-    return redirect(f"/proposals/{made[0]}" if len(made) == 1 else f"/#{made[0]}", notice)
-
-
-def _act_on_many(reviewer: _Reviewer, seen: dict[str, str | None], form: Form) -> tuple[str, list[Outcome]]:
+def _act_on_many(reviewer: _Reviewer, selected: list[Selected], form: Form) -> tuple[str, list[Outcome]]:
     """Do what the pressed button says, and return the word for it and each proposal's outcome."""
+    store, actor, place = reviewer.store, reviewer.actor, reviewer.place
     verb = form.text("do")
     if verb == "reject":
-        return "Rejected", reject_many(reviewer.store, seen, form.text("reason"), actor=reviewer.actor)
-    if verb not in ("approve", "approve-apply"):
-        raise _unknown(verb)
-    approvals = approve_many(reviewer.store, seen, actor=reviewer.actor, place=reviewer.place)
+        seen = {each.id: each.digest for each in selected}
+        return "Rejected", reject_many(store, seen, form.text("reason"), actor=actor)
+    plain = {each.id: each.option_digest for each in selected if each.option_digest}
+    alone = Refused("decide_alone", "This one needs a decision of its own.", "")
+    left = [Outcome.refused(each.id, alone) for each in selected if each.id not in plain]
     if verb == "approve":
-        return "Approved", approvals
-    approved = [outcome.id for outcome in approvals if outcome.ok]
-    refused = [outcome for outcome in approvals if not outcome.ok]
-    applied = apply(reviewer.store, approved, actor=reviewer.actor, place=reviewer.place)
-    return "Applied", refused + applied.outcomes
+        return "Approved", left + approve_many(store, plain, actor=actor, place=place)
+    if verb == "approve-apply":
+        return "Applied", left + apply_many(store, plain, actor=actor, place=place)
+    raise _unknown(verb)
 
 
-def _cards(
-    request: WebRequest, reviewer: _Reviewer, ids: Sequence[str], problems: Mapping[str, HubError], **context: Any
-) -> Page:
-    """Answer with the cards as they now are, and the counts on the page around them."""
-    store = reviewer.store
-    status = referring_query(request).get("status")
+def _refused(request: WebRequest, reviewer: _Reviewer, view: ProposalView, refusal: HubError, form: Form) -> Page:
+    """Answer with the card as it now is, which says why nothing was done."""
+    typed = form.text("summary")
+    if is_swap(request):
+        return _cards(request, reviewer.store, [view], notice="", problems={view.id: refusal}, typed=typed)
+    context: dict[str, Any] = {"problem": refusal, "typed": typed, "refused": refusal, "shows_error": True}
+    return _own_page(request, reviewer.store, view, status_code=refusal.status, **context)
+
+
+def _own_page(request: WebRequest, store: Store, view: ProposalView, **context: Any) -> Page:
+    context |= card_context(store) | {"most_evidence": _MOST_EVIDENCE_ALONE}
+    return page(request, "pipeline/proposal.html", view=view, pipeline=pipeline_status(store), **context)
+
+
+def _cards(request: WebRequest, store: Store, views: Sequence[ProposalView], **context: Any) -> Page:
+    """Answer with these cards, and the counts on the page around them."""
     return page(
         request,
         "pipeline/changed.html",
         **card_context(store),
         **context,
-        views=get_proposals(store, ids, place=reviewer.place),
-        problems=problems,
+        views=views,
         pipeline=pipeline_status(store),
-        groups=list_groups(store, status=status),
+        groups=list_groups(store, status=referring_query(request).get("status")),
         held_back=count_held_back(store),
     )
 

@@ -8,7 +8,7 @@ from litestar.di import NamedDependency
 from litestar.params import FromQuery
 from litestar.response import Redirect
 
-from hub.errors import HubError
+from hub.errors import HubError, Invalid
 from hub.home.paths import Home
 from hub.home.projects import Place, find_project
 from hub.home.settings import load_settings
@@ -23,7 +23,7 @@ from hub.pipeline.review.bulk import approve_all_low_risk, low_risk
 from hub.pipeline.review.queue import list_groups, list_proposals
 from hub.pipeline.review.views import ProposalView
 from hub.server.bodies import Count
-from hub.server.cards import MOST_EVIDENCE, card_context, count_held_back, read_seen
+from hub.server.cards import MOST_EVIDENCE, card_context, count_held_back, read_selected
 from hub.server.engine import ENGINE, require_engine
 from hub.server.forms import Form
 from hub.server.guard import is_from_own_page
@@ -55,6 +55,7 @@ def for_you(
         limit=PAGE_SIZE,
         offset=offset,
         most_evidence=MOST_EVIDENCE,
+        by_project=True,
         place=place,
     )
     pipeline = pipeline_status(store)
@@ -124,14 +125,17 @@ def apply_shown_low_risk(
     form: NamedDependency[Form],
 ) -> Redirect:
     require_engine(store.home)
-    run = approve_all_low_risk(store, read_seen(form), actor=actor, place=place)
-    skipped = f" Skipped {run.skipped:,} that had changed." if run.skipped else ""
+    shown = {each.id: each.option_digest or each.digest for each in read_selected(form)}
+    if not shown:
+        raise Invalid("nothing_selected", "No proposal is ticked.", "Tick those to apply.")
+    run = approve_all_low_risk(store, shown, actor=actor, place=place)
+    skipped = f" Skipped {run.skipped:,} that had changed, or now conflict with a rule." if run.skipped else ""
     failed = f" {run.failed:,} failed; their cards say why." if run.failed else ""
     return redirect("/", f"Applied {counted(run.applied, 'proposal')}.{skipped}{failed}")
 
 
 def _by_project(proposals: list[ProposalView]) -> list[list[ProposalView]]:
-    """Group proposals by project. Each group stands where its most useful proposal would."""
+    """Group proposals by project. Decided ones come by date, and so do their groups."""
     groups: dict[str | None, list[ProposalView]] = {}
     for view in proposals:
         key = view.project_id

@@ -10,6 +10,7 @@ from litestar.response import Redirect
 from hub.errors import Refused
 from hub.home.destinations import DESTINATIONS
 from hub.home.projects import HUB_WIDE, Place, find_project, list_projects, matching_projects
+from hub.pipeline.review.choices import ChoiceNeeded
 from hub.pipeline.review.rules import add_rule, edit_rule, retire
 from hub.pipeline.review.views import get_proposal
 from hub.server.anyway import EDITED_BY_HAND, ask_anyway
@@ -19,6 +20,7 @@ from hub.server.forms import Form
 from hub.server.knowledge import note_address
 from hub.server.linking import link_project, require_no_other_project
 from hub.server.memory import read_memory
+from hub.server.notices import to_its_card
 from hub.server.rendering import Page, WebRequest, back, page, redirect
 from hub.store.database import Store
 
@@ -60,20 +62,26 @@ def change_memory(
     place: NamedDependency[Place],
     form: NamedDependency[Form],
 ) -> Response[Any]:
-    learning_id = form.text("learning")
-    if not learning_id:
-        add_rule(store, read_changes(form), actor=actor, place=place)
-        return back(request, "Added. Agents get it from now on.")
-    consent = {"confirm_global": "confirm_global" in form, "force": "force" in form}
     try:
-        if "retire" in form:
-            retire(store, learning_id, actor=actor, place=place, **consent)
-            return back(request, "Retired. Its page can bring it back.")
-        made = edit_rule(store, learning_id, read_changes(form), actor=actor, place=place, **consent)
+        return _change(request, store, actor, place, form)
+    except ChoiceNeeded as refusal:
+        return to_its_card(refusal)
     except Refused as refusal:
         if refusal.code != EDITED_BY_HAND:
             raise
         return ask_anyway(request, "/memory", form, refusal)
+
+
+def _change(request: WebRequest, store: Store, actor: str, place: Place, form: Form) -> Redirect:
+    learning_id = form.text("learning")
+    if not learning_id:
+        added = get_proposal(store, add_rule(store, read_changes(form), actor=actor, place=place), place=place)
+        return back(request, f"Added to `{added.target_path}`.")
+    consent = {"confirm_global": "confirm_global" in form, "force": "force" in form}
+    if "retire" in form:
+        retire(store, learning_id, actor=actor, place=place, **consent)
+        return back(request, "Retired. Its entry in Activity can undo that.")
+    made = edit_rule(store, learning_id, read_changes(form), actor=actor, place=place, **consent)
     notice = "Saved. The earlier wording is kept as superseded."
     if "own_page" in form:
         return redirect(note_address(get_proposal(store, made, place=place).learning_id), notice)
