@@ -19,13 +19,14 @@ from hub.pipeline.assess.relations import Related
 from hub.pipeline.proposals.actions import ADD
 from hub.pipeline.proposals.lifecycle import OPEN, SPLIT, word_for
 from hub.pipeline.review.check_words import no_check_reason, offered_check, own_check
-from hub.pipeline.review.on_file import Preview
-from hub.pipeline.review.showing import Quote, adoption_offered, own_words_label, quotes
+from hub.pipeline.review.options import ADOPT, MERGE, REPLACE, Option
+from hub.pipeline.review.showing import Quote, adoption_offered, is_on_card, own_words_label, quotes
 from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.pipeline.write.apply import Outcome
 from hub.store.database import Store
 
 _MOST_EVIDENCE = 10
+_FILE_START = re.compile(r"(?m)^(?=--- (?:a/|/dev/null).*\n\+\+\+ )")
 _NEW_NOTE = re.compile(r"(?m)^--- /dev/null\n(\+\+\+ b/.*/L-\w+\.(?:md|entities\.yaml))\n@@.*\n(?:\+.*\n)*")
 
 
@@ -55,13 +56,38 @@ def say_proposal(
     if diff and preview:
         say()
         say_diff(preview if whole else _without_new_notes(preview))
-    if diff and hints and (offer := adoption_offered(view)):
-        say(f"\nWith --adopt {offer.rule}, it writes this instead:")
-        say_preview(offer)
+    for option in view.options if diff else ():
+        if option.rule and is_on_card(view, option):
+            say_option(view, option, whole=whole, as_command=hints)
+        elif option.with_check and not (option.rule or hints):
+            _say_difference(option, preview)
 
 
-def say_preview(preview: Preview) -> None:
-    say_diff(_without_new_notes(preview.diff))
+def say_option(view: ProposalView, option: Option, *, whole: bool = False, as_command: bool = False) -> None:
+    """Print what an option writes, under its key or its command."""
+    about = f" ({option.rule})" if option.rule else ""
+    name = f"`{_command_for(view, option)}`" if as_command else f"[{option.key}] {option.label}{about}"
+    if not option.diff:
+        say(f"\n{name} moves its evidence there, and writes no file.")
+        return
+    say(f"\n{name} writes:")
+    say_diff(option.diff if whole else _without_new_notes(option.diff))
+
+
+def _say_difference(option: Option, shown: str) -> None:
+    """Print the files that an option writes otherwise than in the diff above."""
+    same = _FILE_START.split(shown)
+    say(f"\n[{option.key}] {option.label} differs in this:")
+    say_diff(_without_new_notes("".join(file for file in _FILE_START.split(option.diff) if file not in same)))
+
+
+def _command_for(view: ProposalView, option: Option) -> str:
+    rule = shlex.quote(option.rule or "")
+    if option.kind == MERGE:
+        return f"chain merge {view.id} {rule}"
+    flag = {ADOPT: "--adopt", REPLACE: "--update"}[option.kind]
+    check = " --with-check" if option.with_check else ""
+    return f"chain approve {view.id} {flag} {rule}{check}"
 
 
 def _say_fact(label: str, *lines: str | None) -> None:
@@ -81,8 +107,7 @@ def _say_on_file(view: ProposalView, *, hints: bool) -> None:
             _say_fact("On file", f"Your file already says this: {rule.file} line {rule.line}", f"“{rule.summary}”")
     if hints and (offer := adoption_offered(view)):
         purpose = "To give that rule the check" if offer.with_check else "To keep just that rule"
-        flag = " --with-check" if offer.with_check else ""
-        _say_fact("", f"{purpose}: chain approve {view.id} --adopt {shlex.quote(offer.rule)}{flag}")
+        _say_fact("", f"{purpose}: {_command_for(view, offer)}")
 
 
 def _say_origin(view: ProposalView) -> None:

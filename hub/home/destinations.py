@@ -16,7 +16,6 @@ class Destination:
         label: str,
         phrase: str,
         *,
-        key: str,
         placed_by: str,
         heading: str = "Agent Learnings",
         on_team_hub: bool = False,
@@ -26,7 +25,6 @@ class Destination:
         self.name = name  # as it is stored, and typed after --destination
         self.label = label  # for a form or a menu
         self.phrase = phrase  # for a sentence: "It adds one lesson in …"
-        self.key = key  # chooses it in the terminal review
         self.placed_by = placed_by
         self.heading = heading  # of the section that holds its lines
         self.on_team_hub = on_team_hub
@@ -38,7 +36,6 @@ HUB = Destination(
     "hub",
     "Hub-wide asset",
     "an existing asset",
-    key="h",
     placed_by=BY_ASSET,
     heading="Recent Learnings",
     on_team_hub=True,
@@ -47,7 +44,6 @@ MEMORY = Destination(
     "memory",
     "Project memory",
     "the project's memory",
-    key="m",
     placed_by=BY_PROJECT,
     on_team_hub=True,
 )
@@ -55,7 +51,6 @@ REPO = Destination(
     "repo",
     "The project's repository",
     "the repository",
-    key="r",
     placed_by=BY_PROJECT,
     is_committed=True,
 )
@@ -63,7 +58,6 @@ GLOBAL = Destination(
     "global",
     "Global instruction file",
     "a global instruction file",
-    key="g",
     placed_by=BY_FILE,
     needs_confirmation=True,
 )

@@ -16,7 +16,7 @@ from hub.knowledge import schema
 
 if TYPE_CHECKING:
     from hub.knowledge.index import Index
-    from hub.knowledge.learning import Learning
+    from hub.knowledge.learning import OWN_SOURCE, Learning
     from hub.knowledge.shelves import Shelf
 
 Holders = dict[str, tuple[set[int], set[int]]]  # by term: the notes that have it anywhere, and in their head
@@ -32,6 +32,16 @@ def active_summaries(index: Index) -> list[tuple[int, str, str, str | None]]:
         "SELECT number, id, json_extract(learning, '$.summary'), json_extract(learning, '$.project_id')"
         f" FROM notes JOIN records USING (number) WHERE status = 'active' AND {index.visible}"
     )
+
+
+def adopted(index: Index, project: str) -> list[Learning]:
+    """Return the project's own active notes that stand for a hand-written rule, loading no others."""
+    facets = index.facets(status="active", project=project, source=OWN_SOURCE)
+    rows = index.query(
+        f"SELECT number FROM notes JOIN records USING (number) WHERE facet IN ({facets})"
+        " AND json_extract(learning, '$.adopted_from') IS NOT NULL ORDER BY recency DESC, id, name"
+    )
+    return index.load([number for (number,) in rows])
 
 
 def has_project(index: Index, name: str) -> bool:

@@ -104,7 +104,7 @@ def test_the_check_comes_through_the_choice_about_a_conflict(chain, terminal):
     propose_with_check(chain, "Never run migrations before deploying")
     child = terminal("review")
 
-    answer(child, ("quit", "c"), ("keep both", "r"), ("Applied", ""), ("quit", "q"))
+    answer(child, ("quit", "T"), ("write this", "Y"), ("Applied", ""), ("quit", "q"))
 
     assert finish(child) == 0
     assert in_force(chain) == {"Never run migrations before deploying": ("pause", NPM)}
@@ -114,14 +114,14 @@ def test_a_check_is_edited_and_tried_with_prompts(chain, terminal):
     propose_with_check(chain)
     child = terminal("review")
 
-    answer(child, ("quit", "k"), ("try it", "e"), ("Commands to stop: npm install", "|ci\r"), ("another", "\r"))
-    answer(child, ("Unless", "\r"), ("try it", "t"), ("on a file", "c"), ("Command:", "sudo npm ci\r"))
-    answer(child, ("Would be stopped once. This runs", ""), ("try it", "a"), ("require a step", "t"))
+    answer(child, ("quit", "K"), ("try it", "1"), ("Commands to stop: npm install", "|ci\r"), ("another", "\r"))
+    answer(child, ("Unless", "\r"), ("try it", "5"), ("on a file", "1"), ("Command:", "sudo npm ci\r"))
+    answer(child, ("Would be stopped once. This runs", ""), ("try it", "2"), ("require a step", "3"))
     answer(child, ("Regular", "print(\r"), ("another", "\r"), ("In these", "\r"), ("But not", "\r"))
-    answer(child, ("leave it", "\r"), ("leave it", "2"), ("`text` has `print(`", ""), ("mend it", "e"))
+    answer(child, ("leave it", "\r"), ("leave it", "2"), ("`text` has `print(`", ""), ("mend it", "1"))
     answer(child, ("print(", CLEAR_LINE + "print\\(\r"), ("another", "\r"), ("In these", "\r"), ("But not", "\r"))
-    answer(child, ("leave it", "\r"), ("leave it", "\r"), ("try it", "l"), ("leave it at pause", "b"))
-    answer(child, ("try it", "s"), ("no mistake to test", ""), ("quit", "a"), ("Applied", ""), ("quit", "q"))
+    answer(child, ("leave it", "\r"), ("leave it", "\r"), ("try it", "4"), ("leave it at pause", "3"))
+    answer(child, ("try it", "6"), ("no mistake to test", ""), ("quit", "a"), ("Applied", ""), ("quit", "q"))
 
     assert finish(child) == 0
     clauses = [
@@ -139,7 +139,7 @@ def test_a_rule_in_force_gets_a_check_by_prompts_and_backing_out_leaves_nothing(
     assert chain.json("proposals") == []
 
     child = terminal("edit", learning, "--check")
-    answer(child, ("require a step", "c"), ("Commands", "npm install\r"), ("another", "\r"), ("Unless", "\r"))
-    answer(child, ("try it", "s"))
+    answer(child, ("require a step", "1"), ("Commands", "npm install\r"), ("another", "\r"), ("Unless", "\r"))
+    answer(child, ("try it", "6"))
     assert finish(child) == 0
     assert [(row["replaces"], row["check"]) for row in chain.json("proposals")] == [(learning, NPM)]

@@ -21,7 +21,7 @@ def test_one_key_makes_each_decision(chain, skill, terminal):
     answer(
         child, ("", "e"), ("Rule: Freeze the clock", " in every test\r"), ("quit", "a"), ("quit", "r"), ("quit", "u")
     )
-    answer(child, ("quit", "R"), ("Reason:", "too vague\r"), ("quit", "s"), ("quit", "p"), ("in every test", ""))
+    answer(child, ("quit", "R"), ("Reason:", "too vague\r"), ("quit", "s"), ("quit", "L"), ("in every test", ""))
     answer(child, ("quit", "q"))
 
     assert finish(child) == 0
@@ -48,8 +48,10 @@ def test_a_note_can_be_linked_scoped_and_applied_at_once(chain, user_home, termi
     root = make_repo(user_home / "shop")
     child = terminal("note", "Ran npm install instead of pnpm install", cwd=root)
 
-    answer(child, ("Keep pending", "r"), ("quit", "w"), ("Paths", "\r"), ("Commands", "\x15npm install\r"))
-    answer(child, ("remind", "b"), ("quit", "a"), ("go on", "l"), ("Applied", ""), ("quit", "q"))
+    answer(child, ("Keep pending", "o"), ("quit", "w"), ("Paths", "\r"), ("Commands", "\x15npm install\r"))
+    answer(
+        child, ("remind", "3"), ("link shop", "l"), ("+applies_to", ""), ("quit", "a"), ("Applied", ""), ("quit", "q")
+    )
 
     assert finish(child) == 0
     learning = chain.json("show", chain.json("learnings")[0]["id"])
@@ -60,7 +62,7 @@ def test_a_lesson_of_an_unlinked_project_can_go_to_the_skill_that_it_names(chain
     chain.capture("Freeze the clock", "--skill", "testing", "--repo", "scratch")
     child = terminal("review")
 
-    answer(child, ("quit", "a"), ("hub-wide, in skill/testing", "h"), ("+- Freeze the clock", ""), ("quit", "a"))
+    answer(child, ("hub-wide, in skill/testing", "h"), ("+- Freeze the clock", ""), ("quit", "a"))
     answer(child, ("Applied", ""), ("quit", "q"))
 
     assert finish(child) == 0
@@ -72,9 +74,9 @@ def test_moving_to_a_global_file_has_its_own_confirmation(chain, user_home, term
     chain.capture("Answer in English")
     child = terminal("review")
 
-    answer(child, ("quit", "m"), ("back", "g"), ("back", "2"), ("quit", "a"), ("write it there", "n"), ("quit", ""))
+    answer(child, ("quit", "m"), ("back", "4"), ("back", "2"), ("quit", "a"), ("write this", "q"), ("quit", ""))
     assert not (user_home / ".codex").exists()
-    answer(child, ("", "a"), ("write it there", "y"), ("quit", "q"))
+    answer(child, ("", "a"), ("write this", "Y"), ("quit", "q"))
 
     assert (finish(child), len(bullets(user_home / ".codex/AGENTS.md"))) == (0, 1)
 
@@ -126,7 +128,7 @@ def test_one_key_accepts_the_reach_and_one_splits_a_grouping(chain, project, ter
     answer(
         child, ("Deliver it only in `migrations/**`", ""), (f"C-found1 correction 2026-03-02 codex: “{QUOTES[1]}", "")
     )
-    answer(child, ("quit", "y"), ("+applies_to", ""), ("quit", "x"), ("back", "2"), ("Split off", ""), ("quit", "s"))
+    answer(child, ("quit", "y"), ("+applies_to", ""), ("quit", "S"), ("back", "2"), ("Split off", ""), ("quit", "s"))
     answer(child, (f"  {RULES[2]}", ""), ("quit", "q"))
 
     assert finish(child) == 0
@@ -138,7 +140,7 @@ def test_a_whole_grouping_is_split_at_once(chain, project, terminal):
     propose_grouped(chain, project)
     child = terminal("review", cwd=project)
 
-    answer(child, ("quit", "x"), ("back", "q"), ("quit", "x"), ("back", "a"), ("Split off", ""), ("quit", "q"))
+    answer(child, ("quit", "S"), ("back", "q"), ("quit", "S"), ("back", "3"), ("Split off", ""), ("quit", "q"))
 
     assert finish(child) == 0
     assert sorted(row["summary"] for row in chain.json("proposals")) == sorted(RULES)

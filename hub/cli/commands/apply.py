@@ -11,6 +11,7 @@ from dataclasses import asdict
 from hub.cli.output import say, say_json
 from hub.cli.progress import progress_bar
 from hub.cli.proposals import say_outcomes
+from hub.errors import Invalid
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.pipeline.proposals.activity import local_actor
@@ -20,11 +21,15 @@ from hub.store.database import open_store
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("ids", nargs="*", metavar="ID")
+    parser.add_argument("--digest", help="refuse unless it still has this digest")
 
 
 def run(home: Home, args: Namespace) -> int:
+    if args.digest and len(args.ids) != 1:
+        raise Invalid("one_at_a_time", "--digest is about one proposal.", "Give one id.")
+    seen = dict.fromkeys(args.ids, args.digest)
     with open_store(home) as store, progress_bar("Applying") as progress:
-        result = apply(store, args.ids or None, actor=local_actor(), place=locate(home), progress=progress)
+        result = apply(store, args.ids or None, actor=local_actor(), seen=seen, place=locate(home), progress=progress)
     say_outcomes(result.outcomes, failures_only=args.json)
     failed = len(result.outcomes) - result.applied
     if args.json:

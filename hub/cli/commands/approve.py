@@ -20,7 +20,7 @@ from hub.home.projects import Place, locate
 from hub.pipeline.proposals.activity import local_actor
 from hub.pipeline.proposals.lifecycle import APPLY, APPROVE
 from hub.pipeline.review.bulk import approve_many
-from hub.pipeline.review.choices import Choice
+from hub.pipeline.review.choices import Choice, digest_of_plan
 from hub.pipeline.review.decisions import approve
 from hub.pipeline.review.views import ProposalView, get_as_chosen, get_proposals
 from hub.pipeline.write.apply import apply
@@ -34,7 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--confirm-global", action="store_true", help="I have read it, and know that it reaches every project")
     add("--apply", action="store_true", help="also write it")
     add("--with-check", action="store_true", help="also accept the suggested check of each that has one")
-    add("--digest", help="refuse unless it still has this digest; with --with-check, its digest_with_check")
+    add("--digest", help="refuse unless it is as shown: an option's digest, its own, or its digest_with_check")
     add("--force", action="store_true", help="with --update: also if that rule's line was edited by hand")
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--update", nargs="?", const=True, default=False, metavar="ID", help="replace a related rule")
@@ -55,7 +55,7 @@ def run(home: Home, args: Namespace) -> int:
             approved = _approve_several(store, views, args, place)
         failures = len(views) - len(approved)
         if approved and args.apply:
-            failures += _apply(store, approved, args, place)
+            failures += _apply(store, approved, _plans_seen(views[0], args), args, place)
         elif approved and not args.json:
             say(f"✓ Approved {', '.join(approved)}. Nothing is written yet: run `chain apply`.")
         if args.json:
@@ -115,9 +115,15 @@ def _approve_several(store: Store, views: list[ProposalView], args: Namespace, p
     return [view.id for view in views if view.id not in refused]
 
 
-def _apply(store: Store, ids: list[str], args: Namespace, place: Place) -> int:
+def _plans_seen(view: ProposalView, args: Namespace) -> dict[str, str]:
+    """Return what to hold the writing to, if --digest is an option's and so covers a diff."""
+    covers_diff = any(option.digest == args.digest for option in view.options)
+    return {view.id: digest_of_plan(args.digest)} if covers_diff else {}
+
+
+def _apply(store: Store, ids: list[str], seen: dict[str, str], args: Namespace, place: Place) -> int:
     """Write the proposals, and return how many were not written."""
     with progress_bar("Applying") as progress:
-        result = apply(store, ids, actor=local_actor(), place=place, progress=progress)
+        result = apply(store, ids, actor=local_actor(), seen=seen, place=place, progress=progress)
     say_outcomes(result.outcomes, failures_only=args.json)
     return len(result.outcomes) - result.applied

@@ -60,11 +60,12 @@ def _offer_review(store: Store, place: Place, view: ProposalView) -> bool:
     """On a terminal, offer to review the proposal now. Return whether it was reviewed."""
     if not interactive():
         return False
-    from hub.cli.review.keys import choose
+    from hub.cli.review.prompts import choose
     from hub.cli.review.session import Review
+    from hub.pipeline.review import keys
 
     say()
-    if choose({"r": "Review now", "k": "Keep pending"}, enter="k") == "k":
+    if choose({keys.OPEN: "Review now", keys.SKIP: "Keep pending"}, enter=keys.SKIP) == keys.SKIP:
         return False
     Review(store, place).go_through([view.id])
     return True

@@ -16,9 +16,10 @@ from hub.store.database import open_store
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("id", metavar="ID")
     parser.add_argument("reason", nargs="*", metavar="REASON")
+    parser.add_argument("--digest", help="refuse unless it still has this digest")
 
 
 def run(home: Home, args: Namespace) -> None:
     with open_store(home) as store:
-        proposal_id = reject(store, args.id, " ".join(args.reason), actor=local_actor())
+        proposal_id = reject(store, args.id, " ".join(args.reason), actor=local_actor(), digest=args.digest)
         report(store, proposal_id, args, f"Rejected {proposal_id}. `chain reopen {proposal_id}` brings it back.")

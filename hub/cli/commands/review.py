@@ -27,7 +27,7 @@ def run(home: Home, args: Namespace) -> None:
     with open_store(home) as store:
         process_for_review(store, place, quiet=args.json)
         if args.json:
-            views, _ = list_proposals(store, project=args.project, place=place)
+            views, _ = list_proposals(store, project=args.project, by_project=True, place=place)
             say_json([asdict(view) for view in views])
         else:
             open_review(store, place, args.project)

@@ -6,6 +6,7 @@ Examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 
 from hub.cli.output import confirm
 from hub.cli.proposals import report
@@ -20,14 +21,16 @@ from hub.store.database import open_store
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("id", metavar="ID", help="a proposal or a learning")
     parser.add_argument("--force", "--confirm", action="store_true", help="also if it was edited by hand")
+    parser.add_argument("--digest", help="refuse unless it still has this digest")
 
 
 def run(home: Home, args: Namespace) -> None:
     with open_store(home) as store:
+        undo_it = partial(undo, store, args.id, actor=local_actor(), digest=args.digest, place=locate(home))
         try:
-            proposal_id = undo(store, args.id, actor=local_actor(), force=args.force, place=locate(home))
+            proposal_id = undo_it(force=args.force)
         except Refused as refusal:
             if refusal.code != "edited_by_hand" or not confirm(f"{refusal.cause}\nRemove it anyway?"):
                 raise
-            proposal_id = undo(store, args.id, actor=local_actor(), force=True, place=locate(home))
+            proposal_id = undo_it(force=True)
         report(store, proposal_id, args, f"Undid {proposal_id}. `chain reopen {proposal_id}` brings it back to review.")

@@ -1,20 +1,19 @@
 """Editing a check with a few prompts, and trying it before it is saved."""
 
+from collections.abc import Callable
 from typing import Any
 
 from hub.checks.clauses import parse_clauses
 from hub.checks.fields import KINDS, Field
 from hub.checks.trying import Example, try_check
 from hub.cli.output import say, warn
-from hub.cli.review.keys import ask, choose
-from hub.cli.review.questions import new_level, pick
+from hub.cli.review.prompts import ask, menu
+from hub.cli.review.questions import new_level
 from hub.errors import Invalid
 from hub.home.text import printable
 from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.check_words import edited_check, shown_check, starting_point
 from hub.pipeline.review.views import ProposalView
-
-_BACK = {"q": "back"}
 
 
 class CheckEditor:
@@ -26,23 +25,29 @@ class CheckEditor:
 
     def changes(self) -> Changes | None:
         """Return what to save, or None if the reviewer backs out."""
-        actions = {"e": self._edit, "a": self._add, "d": self._delete, "l": self._set_level, "t": self._try}
         if not self._clauses:
             self._add()
         while True:
             self._show()
-            key = choose(self._offers())
-            if key == "q":
+            actions = self._actions()
+            save = "save" if self._clauses else "save without a check"
+            chosen = menu({label: label for label in (*actions, save)}, enter_is_back=False)
+            if chosen is None:
                 return None
-            if key == "s":
+            if chosen == save:
                 return edited_check(self._clauses, self._level)
-            actions[key]()
+            actions[chosen]()
 
-    def _offers(self) -> dict[str, str]:
+    def _actions(self) -> dict[str, Callable[[], None]]:
         if not self._clauses:
-            return {"a": "add a clause", "s": "save without a check"} | _BACK
-        offers = {"e": "edit", "a": "add a clause", "d": "delete one", "l": "level", "t": "try it", "s": "save"}
-        return offers | _BACK
+            return {"add a clause": self._add}
+        return {
+            "edit": self._edit,
+            "add a clause": self._add,
+            "delete one": self._delete,
+            "level": self._set_level,
+            "try it": self._try,
+        }
 
     def _show(self) -> None:
         say()
@@ -55,11 +60,8 @@ class CheckEditor:
         say(f"  Level {shown.level}. {shown.effect}")
 
     def _add(self) -> None:
-        kinds = dict(zip("cfts", KINDS, strict=True))
-        labels = {key: KINDS[kind].label.lower() for key, kind in kinds.items()}
-        key = choose(labels | _BACK)
-        if key in kinds:
-            self._fill_in(len(self._clauses), {"kind": kinds[key]})
+        if name := menu({name: kind.label.lower() for name, kind in KINDS.items()}):
+            self._fill_in(len(self._clauses), {"kind": name})
 
     def _edit(self) -> None:
         place = self._which()
@@ -74,8 +76,7 @@ class CheckEditor:
     def _which(self) -> int | None:
         if len(self._clauses) == 1:
             return 0
-        places = {f"clause {place + 1}": place for place in range(len(self._clauses))}
-        return places.get(pick(list(places)) or "")
+        return menu({place: f"clause {place + 1}" for place in range(len(self._clauses))})
 
     def _fill_in(self, place: int, clause: dict[str, Any]) -> None:
         """Ask for a clause until it is valid, each time starting from what was typed."""
@@ -86,7 +87,7 @@ class CheckEditor:
                 return
             except Invalid as error:
                 warn(str(error))
-            if choose({"e": "mend it", "q": "drop it"}, enter="e") == "q":
+            if not menu({True: "mend it"}, back="drop it", enter_is_back=False):
                 return
 
     def _set_level(self) -> None:
@@ -130,16 +131,15 @@ def _items(field: Field, present: list[str]) -> list[str]:
 
 
 def _choice(field: Field, present: str) -> str:
-    values = {str(number): value for number, value in enumerate(field.choices, 1)}
-    labels = {key: field.choices[value].lower() for key, value in values.items()}
     say(f"{field.label}: {field.choices[present].lower()}")
-    return values.get(choose(labels | {"q": "leave it"}, enter="q"), present)
+    chosen = menu({value: label.lower() for value, label in field.choices.items()}, back="leave it")
+    return present if chosen is None else chosen
 
 
 def _example() -> Example | None:
-    key = choose({"c": "on a command", "f": "on a file"} | _BACK)
-    if key == "c":
+    chosen = menu({"command": "on a command", "file": "on a file"})
+    if chosen == "command":
         return Example(command=ask("Command"))
-    if key == "f":
+    if chosen == "file":
         return Example(path=ask("Path"), snippet=ask("A line added to it"))
     return None

@@ -11,7 +11,7 @@ from hub.judge.risk import dangers
 from hub.pipeline.assess.comparison import find_relations
 from hub.pipeline.assess.relations import current_relations, neighbours_of
 from hub.pipeline.assess.risk import assess
-from hub.pipeline.destinations.routing import route
+from hub.pipeline.destinations.routing import keep_destination, route
 from hub.pipeline.proposals.actions import NEW_WORDING
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.store.tables import Evidence, Proposal
@@ -44,9 +44,11 @@ def judge_wording(
 
 
 def store_risk(now: Snapshot, session: Session, proposals: Sequence[Proposal]) -> None:
+    """Store each one's risk, and the destination that it was assessed for."""
     others = neighbours_of(session, proposals) | {proposal.id: proposal for proposal in proposals}
     for proposal in proposals:
         where = route(now, proposal)
+        keep_destination(proposal, where)
         related = current_relations(now, proposal, where, others)
         proposal.risk_level = assess(now, proposal, where, related).level
 

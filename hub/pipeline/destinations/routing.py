@@ -20,14 +20,15 @@ ROUTERS: dict[str, Router] = {
     GLOBAL.name: global_file,
 }
 
+# Marks the default that a proposal was first shown with. Unlike a choice, it gives way to the project's setting.
+_SHOWN = "default:"
+
 
 def route(now: Snapshot, proposal: Proposal) -> Route:
     """Return where the proposal would be written now, and why it cannot be if it is blocked."""
     projects = projects_of(now, proposal)
     project = projects[0] if len(projects) == 1 else None
-    name = proposal.destination
-    if name is None or name not in ROUTERS:
-        name = _default_destination(now, proposal, project)
+    name = chosen_destination(proposal) or _default_destination(now, proposal, project)
     found = ROUTERS[name].route(now, proposal, project)
     if proposal.adopts:  # its line is the one that a person wrote
         found = replace(found, line_in=None, line_file=None)
@@ -36,6 +37,17 @@ def route(now: Snapshot, proposal: Proposal) -> Route:
     if name in LOCAL_ONLY and now.store.is_team:
         return replace(found, line_file=None, blocked=not_on_a_team_hub(name))
     return found
+
+
+def keep_destination(proposal: Proposal, where: Route) -> None:
+    """Have a waiting proposal stay on its route, when a note comes to its repository or the last one goes."""
+    if proposal.destination is None and where.project:
+        proposal.destination = f"{_SHOWN}{where.destination}"
+
+
+def chosen_destination(proposal: Proposal) -> str | None:
+    """Return the destination that a person or a capture asked for, or None if it follows a default."""
+    return proposal.destination if proposal.destination in ROUTERS else None
 
 
 def projects_of(now: Snapshot, proposal: Proposal) -> list[Project]:
@@ -64,6 +76,9 @@ def _default_destination(now: Snapshot, proposal: Proposal, project: Project | N
         return MEMORY.name
     if project.destination and project.destination in IN_PROJECT:
         return project.destination
+    shown = (proposal.destination or "").removeprefix(_SHOWN)
+    if shown in IN_PROJECT:
+        return shown
     checkout = now.checkout(project)
     has_notes = checkout and names_in(repo_notes(checkout), suffix=".md")
     return REPO.name if has_notes else MEMORY.name

@@ -12,8 +12,9 @@ from hub.home.git import project_files
 from hub.home.paths import Home
 from hub.home.projects import Place, Project, linked_checkout, list_projects, matching_projects
 from hub.home.settings import Settings, settings_or_defaults
+from hub.knowledge import queries
 from hub.knowledge.index import Index, open_index
-from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.knowledge.learning import Learning
 from hub.knowledge.notes import read_note
 from hub.knowledge.on_file.finding import OnFile, rules_on_file
 from hub.store.database import Store
@@ -94,8 +95,7 @@ class Snapshot:
     def adopted(self, project_id: str) -> list[Learning]:
         """Return the project's active learnings that stand for a hand-written rule."""
         if project_id not in self._adopted:
-            learnings = self.index.learnings(status="active", project=project_id, source=OWN_SOURCE)
-            self._adopted[project_id] = [learning for learning in learnings if learning.adopted_from]
+            self._adopted[project_id] = queries.adopted(self.index, project_id)
         return self._adopted[project_id]
 
     def forget_files(self) -> None:

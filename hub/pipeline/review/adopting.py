@@ -15,6 +15,7 @@ from hub.knowledge.on_file.rule import WrittenRule, is_private
 from hub.pipeline.assess.relations import Related
 from hub.pipeline.assess.written import checkout_of
 from hub.pipeline.destinations.route import Route
+from hub.pipeline.destinations.routing import chosen_destination
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import ADD, UPDATE
 from hub.pipeline.proposals.records import wording_key
@@ -95,7 +96,7 @@ def require_own_place(now: Snapshot, proposal: Proposal, before: Route, *, left_
     """Refuse an edit that takes an adopted rule from the route `before` to where it cannot be."""
     file = proposal.adopts["file"]
     remedy = "To have it elsewhere, write it as a rule of your own, with `chain note`."
-    is_moved = left_project or proposal.destination not in (None, before.destination)
+    is_moved = left_project or chosen_destination(proposal) not in (None, before.destination)
     if is_moved and is_private_adoption(proposal, adopted_rule(now, proposal, before)):
         raise Refused("private_rule", f"{file} is private, so its rules stay in this project's memory.", remedy)
     if left_project:

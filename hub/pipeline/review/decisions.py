@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
-from sqlmodel import Session
+from sqlmodel import Session, col, select
 
 from hub.errors import HubError, Refused
 from hub.home.clock import now_utc
@@ -16,7 +16,7 @@ from hub.pipeline.assess.rechecking import recheck
 from hub.pipeline.assess.relations import Related, current_relations, neighbours_of
 from hub.pipeline.destinations.digest import digest, outdated, require_seen
 from hub.pipeline.destinations.route import Route
-from hub.pipeline.destinations.routing import route
+from hub.pipeline.destinations.routing import keep_destination, route
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import ADD, REINFORCE
 from hub.pipeline.proposals.activity import log
@@ -24,9 +24,11 @@ from hub.pipeline.proposals.records import evidence_for, find_proposal
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.review.adopting import require_sole_adoption
 from hub.pipeline.review.choices import Choice, ChoiceNeeded, as_chosen, contested, make_choice, shown_digest
+from hub.pipeline.review.unchanged import require_change
 from hub.pipeline.write.aftermath import catch_up
 from hub.pipeline.write.journal import pipeline_lock
 from hub.pipeline.write.plan import MAX_CITATIONS, edited_line, plan_apply, refuse_hand_edit, subject_of
+from hub.pipeline.write.reopening import bring_back
 from hub.store.database import Store
 from hub.store.tables import Proposal
 
@@ -148,6 +150,7 @@ def mark_chosen(
     was_addition = proposal.action == ADD
     make_choice(now, proposal, related, choice)
     where = route(now, proposal)
+    require_change(now, proposal, where)
     if choice.update and was_addition and not (force or saw_diff):
         refuse_hand_edit(now, proposal, where)
     if proposal.action == ADD and proposal.adopts:
@@ -158,6 +161,8 @@ def mark_chosen(
     if choice.with_check or choice.adopt:
         store_risk(now, session, [proposal])
     _bind_approval(now, proposal, where)
+    if where.checkout:
+        _keep_destinations_beside(now, session, proposal)
     decide(session, proposal, lifecycle.APPROVE, actor)
 
 
@@ -178,12 +183,7 @@ def reopen(store: Store, proposal_id: str, *, actor: str, digest: str | None = N
     """Make a proposal pending again, and return its id."""
     with deciding(store, proposal_id, place) as (now, session, proposal):
         route_as_seen(now, proposal, digest)
-        if proposal.merged_into:
-            cause = f"Proposal {proposal.id} was merged into {proposal.merged_into}."
-            raise Refused("already_decided", cause, "Review that one.")
-        lifecycle.move(proposal, lifecycle.REOPEN)
-        recheck(now, session, [proposal])
-        log(session, "reopen", actor, proposal.summary, proposal)
+        bring_back(now, session, proposal, actor)
     return proposal.id
 
 
@@ -248,6 +248,13 @@ def _require_seen(now: Snapshot, proposal: Proposal, related: list[Related], cho
         if seen == digest(chosen, route(now, chosen)):
             return
     raise outdated(proposal.id)
+
+
+def _keep_destinations_beside(now: Snapshot, session: Session, proposal: Proposal) -> None:
+    """Settle its project's proposals that were made before the project was linked, ahead of the repository's note."""
+    unsettled = select(Proposal).where(Proposal.status == lifecycle.PENDING, col(Proposal.destination).is_(None))
+    for other in session.exec(unsettled.where(Proposal.project_name == proposal.project_name)).all():
+        keep_destination(other, route(now, other))
 
 
 def _bind_approval(now: Snapshot, proposal: Proposal, where: Route) -> None:

@@ -1,6 +1,6 @@
 """The keys of a review. Each means one thing, in the terminal and on the page, at every prompt."""
 
-# Deciding. A capital also accepts the suggested check.
+# Deciding. `B`, `T` and `F` also accept the suggested check.
 APPROVE = "a"
 APPROVE_WITH_CHECK = "c"
 KEEP_BOTH = "b"
@@ -21,6 +21,7 @@ MOVE = "m"
 WHEN = "w"
 SPLIT = "S"
 LINK = "l"
+HUB_WIDE = "h"
 
 # Looking around.
 OPEN = "o"

@@ -16,6 +16,7 @@ from hub.pipeline.review.adopting import can_adopt
 from hub.pipeline.review.choices import Choice, as_chosen, changes_words, contested, copy_of, shown_digest
 from hub.pipeline.review.decisions import needs_global_confirmation
 from hub.pipeline.review.replacing import make_reinforcement
+from hub.pipeline.review.unchanged import require_change
 from hub.pipeline.write.plan import plan_apply
 from hub.pipeline.write.shown import short_hash
 from hub.store.tables import Evidence, Proposal
@@ -102,6 +103,7 @@ def _approving(
 ) -> Option:
     chosen = as_chosen(now, proposal, related, choice_for(kind, rule, with_check))
     where = route(now, chosen)
+    require_change(now, chosen, where)
     plan = plan_apply(now, chosen, where, evidence)
     removes = kind == REPLACE or chosen.action == RETIRE or changes_words(now, chosen)
     return Option(

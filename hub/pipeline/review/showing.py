@@ -8,7 +8,8 @@ from hub.inbox.finders import AGENT, SCAN, finder_of
 from hub.inbox.record import Capture
 from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.edit import suggested_changes
-from hub.pipeline.review.on_file import ADOPT, Preview
+from hub.pipeline.review.on_file import Preview
+from hub.pipeline.review.options import ADOPT, Option
 from hub.pipeline.review.views import ProposalView
 from hub.transcripts.quotes import Typed
 
@@ -41,10 +42,28 @@ def preview_of(view: ProposalView, choice: str, rule_id: str) -> Preview | None:
     return next((each for each in view.choices if (each.choice, each.rule) == (choice, rule_id)), None)
 
 
-def adoption_offered(view: ProposalView) -> Preview | None:
-    """Return the choice to adopt a hand-written rule that says the same, if there is one."""
-    same = [preview_of(view, ADOPT, rule.id) for rule in view.related if rule.relation == "same"]
-    return next(filter(None, same), None)
+def adoption_offered(view: ProposalView) -> Option | None:
+    """Return the option to adopt a hand-written rule that says the same, with the check if one is suggested."""
+    same = {rule.id for rule in view.related if rule.relation == "same"}
+    offers = [option for option in view.options if option.kind == ADOPT and option.rule in same]
+    return max(offers, key=lambda option: option.with_check, default=None)
+
+
+def options_by_key(view: ProposalView) -> dict[str, list[Option]]:
+    """Return the options of each key. Several rules that can be replaced, say, share one."""
+    by_key: dict[str, list[Option]] = {}
+    for option in view.options:
+        by_key.setdefault(option.key, []).append(option)
+    return by_key
+
+
+def is_on_card(view: ProposalView, option: Option) -> bool:
+    """Whether its diff is shown unasked: it is the proposal itself, or about a rule that needs a choice."""
+    if option.rule is None:
+        return True
+    if option.removes and option.with_check:
+        return False  # the same lines go as without the check, and it asks anyway
+    return any(rule.id == option.rule and rule.needs_choice for rule in view.related)
 
 
 def accepted_reach(view: ProposalView) -> Changes:

@@ -5,11 +5,12 @@ from hub.pipeline.destinations.digest import outdated
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.records import find_proposal
 from hub.pipeline.review.choices import digest_of_plan
-from hub.pipeline.review.decisions import approve_as
+from hub.pipeline.review.decisions import approve_as, reopen
 from hub.pipeline.review.merge import merge
 from hub.pipeline.review.options import MERGE, Option, choice_for
 from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.pipeline.write.apply import Outcome, apply
+from hub.pipeline.write.undo import undo
 from hub.store.database import Store
 
 
@@ -37,6 +38,17 @@ def take_option(
     applied = apply(store, [view.id], actor=actor, seen={view.id: digest_of_plan(digest)}, place=place)
     applied.raise_first_failure()
     return applied.outcomes[0]
+
+
+def take_back(
+    store: Store, proposal_id: str, digest: str, *, actor: str, force: bool = False, place: Place | None = None
+) -> None:
+    """Have a proposal wait again, first undoing what it wrote. `digest` is the proposal's, as it was shown."""
+    if get_proposal(store, proposal_id, place=place).status != lifecycle.APPLIED:
+        reopen(store, proposal_id, actor=actor, digest=digest, place=place)
+        return
+    undo(store, proposal_id, actor=actor, digest=digest, force=force, place=place)
+    reopen(store, proposal_id, actor=actor, place=place)
 
 
 def _as_shown(store: Store, view: ProposalView, option_id: str, digest: str) -> Option:

@@ -31,6 +31,7 @@ from hub.pipeline.review.decisions import needs_global_confirmation, related_to
 from hub.pipeline.review.on_file import Adopted, Preview, adopted_by, previews
 from hub.pipeline.review.options import Option, options_for
 from hub.pipeline.review.suggestions import as_accepted
+from hub.pipeline.review.unchanged import changes_nothing
 from hub.pipeline.write.cautions import plan_warnings
 from hub.pipeline.write.hand_written import stays_hand_written
 from hub.pipeline.write.plan import MAX_CITATIONS, plan_apply
@@ -304,6 +305,8 @@ def _warnings(now: Snapshot, proposal: Proposal, where: Route, plan: WritePlan |
         return found
     if plan:
         found += plan_warnings(plan, proposal, where)
+    if not proposal.suggested_check and changes_nothing(now, proposal, where):
+        found.append("It changes nothing yet. Edit it before you approve it.")
     subject = now.note(proposal.subject_file) if proposal.subject_file else None
     if proposal.action in NEW_WORDING:
         found += warnings.about_adopted(proposal, subject)

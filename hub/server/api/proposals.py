@@ -11,6 +11,7 @@ from hub.pipeline.review import decisions as review
 from hub.pipeline.review.merge import merge
 from hub.pipeline.review.queue import list_proposals
 from hub.pipeline.review.split import split
+from hub.pipeline.review.taking import take_option
 from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.pipeline.write.undo import undo
 from hub.server.bodies import Camel, Count, Edit, Narrowing
@@ -53,8 +54,19 @@ class Split(Narrowing, frozen=True):
     digest: str | None = None
 
 
+class Taking(Camel, frozen=True):
+    option: str
+    digest: str
+    confirm_global: bool = False
+
+
+class Reopening(Camel, frozen=True):
+    digest: str | None = None
+
+
 class Undo(Camel, frozen=True):
     force: bool = False
+    digest: str | None = None
 
 
 class Decided(Camel, frozen=True):
@@ -137,6 +149,21 @@ def approve_proposal(
     return Decided(ok=True)
 
 
+@post(f"{_ONE}/take", tags=["Proposals"], status_code=200, sync_to_thread=True)
+def take_proposal_option(
+    store: NamedDependency[Store],
+    actor: NamedDependency[str],
+    place: NamedDependency[Place],
+    proposal_id: FromPath[str],
+    data: JSONBody[Taking],
+) -> ProposalView:
+    """Approve and apply one of its `options`, by its id and digest. Its diff is written, or it answers 409."""
+    outcome = take_option(
+        store, proposal_id, data.option, data.digest, actor=actor, confirm_global=data.confirm_global, place=place
+    )
+    return get_proposal(store, outcome.id, place=place)
+
+
 @post(f"{_ONE}/reject", tags=["Proposals"], status_code=200, sync_to_thread=True)
 def reject_proposal(
     store: NamedDependency[Store],
@@ -156,9 +183,11 @@ def reopen_proposal(
     actor: NamedDependency[str],
     place: NamedDependency[Place],
     proposal_id: FromPath[str],
+    data: JSONBody[Reopening | None] = None,
 ) -> ProposalView:
     """Make a rejected, approved or undone proposal pending again, which is the status `draft`."""
-    return get_proposal(store, review.reopen(store, proposal_id, actor=actor), place=place)
+    reopened = review.reopen(store, proposal_id, actor=actor, digest=data.digest if data else None, place=place)
+    return get_proposal(store, reopened, place=place)
 
 
 @post(f"{_ONE}/undo", tags=["Proposals"], status_code=200, sync_to_thread=True)
@@ -170,7 +199,8 @@ def undo_proposal(
     data: JSONBody[Undo | None] = None,
 ) -> ProposalView:
     """Take back what it wrote. If that was since edited by hand, it answers 409 unless `force` is given."""
-    undone = undo(store, proposal_id, actor=actor, force=bool(data and data.force), place=place)
+    given = data or Undo()
+    undone = undo(store, proposal_id, actor=actor, digest=given.digest, force=given.force, place=place)
     return get_proposal(store, undone, place=place)
 
 
@@ -218,6 +248,7 @@ routes = [
     show_proposal,
     edit_proposal,
     approve_proposal,
+    take_proposal_option,
     reject_proposal,
     reopen_proposal,
     undo_proposal,

@@ -35,6 +35,7 @@ class Generated(Camel, frozen=True):
 
 class Apply(Narrowing, frozen=True):
     proposal_ids: list[str] | None = None
+    digests: dict[str, str] | None = None  # by id, as they were shown
 
 
 class Applied(Camel, frozen=True):
@@ -104,7 +105,8 @@ def apply_proposals(
     data: JSONBody[Apply | None] = None,
 ) -> Applied:
     """Write these proposals, or all that are approved. It skips those not approved, and goes on past a failure."""
-    run = apply(store, data.proposal_ids if data else None, actor=actor, place=place)
+    given = data or Apply()
+    run = apply(store, given.proposal_ids, actor=actor, seen=given.digests, place=place)
     return Applied(run.run_id, run.applied, run.failed, "failed" if run.failed else "ok", run.outcomes)
 
 

@@ -116,7 +116,7 @@ def test_a_line_edited_by_hand_goes_only_when_the_user_says_so(chain, project, l
 
 def test_the_terminal_offers_the_check_for_the_written_rule(chain, project, lesson, terminal):  # noqa: F811
     child = terminal("review", cwd=project)
-    answer(child, ("add the check to the rule on file", "f"), ("adopted_from", "y"), ("Nothing more", "q"))
+    answer(child, ("adopted_from", ""), ("add the check to that rule", "F"), ("Nothing more", "q"))
     assert (finish(child), in_force(chain)) == (0, {WRITTEN: ("pause", NPM)})
 
 

@@ -6,11 +6,17 @@ import select
 import sys
 import termios
 import tty
+from collections.abc import Mapping
+from typing import TypeVar
 
 from rich.console import Console
 from rich.text import Text
 
 from hub.home.text import printable
+from hub.pipeline.review import keys
+
+T = TypeVar("T")
+_MOST_DIGITS = 9
 
 
 def choose(choices: dict[str, str], *, enter: str | None = None) -> str:
@@ -33,6 +39,27 @@ def choose(choices: dict[str, str], *, enter: str | None = None) -> str:
                 return enter
     finally:
         termios.tcsetattr(descriptor, termios.TCSANOW, saved)
+
+
+def menu(labels: Mapping[T, str], *, back: str = "back", enter_is_back: bool = True) -> T | None:
+    """Offer the values by number, since a letter means one thing throughout. Going back gives None."""
+    values = {str(number): value for number, value in enumerate(labels, 1)}
+    numbered = {number: labels[value] for number, value in values.items()}
+    if len(values) <= _MOST_DIGITS:
+        return values.get(choose(numbered | {keys.BACK: back}, enter=keys.BACK if enter_is_back else None))
+    for number, label in numbered.items():
+        print(f"  {number}  {printable(label)}")
+    return values.get(ask("Its number"))
+
+
+def agrees(label: str) -> bool:
+    """Ask for a key that no action has, so that neither habit nor a double press says yes."""
+    return choose({keys.CONFIRM: label, keys.BACK: "back"}, enter=keys.BACK) == keys.CONFIRM
+
+
+def forget_typed() -> None:
+    """Drop the keys that were pressed ahead, which would decide what nobody has seen."""
+    termios.tcflush(sys.stdin.fileno(), termios.TCIFLUSH)
 
 
 def ask(question: str, start: str = "") -> str:
