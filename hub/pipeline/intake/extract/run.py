@@ -50,10 +50,13 @@ class Extracted:
 
     def problems(self) -> list[str]:
         """Return what the user should know about the run, a sentence or two each."""
+        return self.remarks() + list(dict.fromkeys(map(str, self.failures)))
+
+    def remarks(self) -> list[str]:
+        """Return the problems with what the model answered."""
         found = [f"Dropped {counted(count, 'rule')} from the model, for {why}." for why, count in self.dropped.items()]
         if self.dropped_checks:
             found.append(f"Dropped {counted(self.dropped_checks, 'check')} that failed the test. The rules stay.")
-        found += dict.fromkeys(map(str, self.failures))
         if self.dropped.total() > len(self.findings):
             found.append("To have a better model read these turns, name it and add --again.")
         if self.read >= TURNS_IN_A_CALL and len({finding.turn for finding in self.findings}) > self.read / 2:
