@@ -16,7 +16,7 @@ from hub.knowledge import schema
 
 if TYPE_CHECKING:
     from hub.knowledge.index import Index
-    from hub.knowledge.learning import OWN_SOURCE, Learning
+    from hub.knowledge.learning import Learning
     from hub.knowledge.shelves import Shelf
 
 Holders = dict[str, tuple[set[int], set[int]]]  # by term: the notes that have it anywhere, and in their head
@@ -34,9 +34,9 @@ def active_summaries(index: Index) -> list[tuple[int, str, str, str | None]]:
     )
 
 
-def adopted(index: Index, project: str) -> list[Learning]:
-    """Return the project's own active notes that stand for a hand-written rule, loading no others."""
-    facets = index.facets(status="active", project=project, source=OWN_SOURCE)
+def adopted(index: Index, project: str, source: str) -> list[Learning]:
+    """Return the project's active notes that stand for a hand-written rule, loading no others."""
+    facets = index.facets(status="active", project=project, source=source)
     rows = index.query(
         f"SELECT number FROM notes JOIN records USING (number) WHERE facet IN ({facets})"
         " AND json_extract(learning, '$.adopted_from') IS NOT NULL ORDER BY recency DESC, id, name"

@@ -14,7 +14,7 @@ from hub.home.projects import Place, Project, linked_checkout, list_projects, ma
 from hub.home.settings import Settings, settings_or_defaults
 from hub.knowledge import queries
 from hub.knowledge.index import Index, open_index
-from hub.knowledge.learning import Learning
+from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.knowledge.notes import read_note
 from hub.knowledge.on_file.finding import OnFile, rules_on_file
 from hub.store.database import Store
@@ -95,7 +95,7 @@ class Snapshot:
     def adopted(self, project_id: str) -> list[Learning]:
         """Return the project's active learnings that stand for a hand-written rule."""
         if project_id not in self._adopted:
-            self._adopted[project_id] = queries.adopted(self.index, project_id)
+            self._adopted[project_id] = queries.adopted(self.index, project_id, OWN_SOURCE)
         return self._adopted[project_id]
 
     def forget_files(self) -> None:
