@@ -12,13 +12,13 @@ from hub.home.diagnosis import Diagnosis
 from hub.home.files import names_in, read_json
 from hub.home.paths import Home, repo_notes, user_config_file, with_tilde
 from hub.home.projects import Project, linked_checkout, list_projects, read_project
+from hub.home.restoring import half_restored, is_half_restored
 from hub.home.settings import load_settings, misspelt_keys
 from hub.home.text import counted
 from hub.inbox.batches import read_inbox
 from hub.pipeline.destinations.readers import unread_warnings
 from hub.pipeline.destinations.repo import agents_file
 from hub.pipeline.intake.teamwork import serves_a_team
-from hub.team.restore import half_restored, is_half_restored
 
 _LITTLE_SPACE = 50 * 1024 * 1024
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from hub.delivery.in_force.crashes import HOOK, REFRESH, crash_lapses, forget_crash
-from hub.delivery.in_force.lapses import Lapse, by_cause, rules_named
+from hub.delivery.in_force.lapses import Lapse, by_cause, remedy_of, rules_named
 from hub.delivery.in_force.watching import review
 from hub.delivery.refresh import follow_files
 from hub.errors import NotFound
@@ -31,7 +31,7 @@ def lapse_diagnoses(home: Home) -> Iterator[Diagnosis]:
         lapse = group[0]
         rules = rules_named(group, _MOST_RULES)
         detail = f"Not in force as before: {rules}. {lapse.cause}" if rules else lapse.cause
-        yield Diagnosis(_SUBJECT, "error", detail, lapse.remedy)
+        yield Diagnosis(_SUBJECT, "error", detail, remedy_of(group))
 
 
 def present_lapses(home: Home) -> list[Lapse]:
@@ -39,18 +39,19 @@ def present_lapses(home: Home) -> list[Lapse]:
         return review(index)
 
 
-def accept_lapses(home: Home, typed: Sequence[str]) -> int:
-    """Take these rules, or all, as they now are. Return how many lapses that ends; a damaged note is not one."""
+def accept_lapses(home: Home, typed: Sequence[str]) -> list[Lapse]:
+    """Take these rules, or all, as they now are. Return the lapses that this ends; a damaged note is not one."""
     if not os.path.isdir(home.root):
         raise NotFound("no_home", f"There is no home at {home.root}.", "Give its path with --chain-home.")
     with open_index(home, place=locate(home), sidecars=False) as index:
         before = review(index)
         chosen = {_lapsed_id(each, before) for each in typed}
         after = review(index, lambda name: not chosen or name in chosen)
-    ended = len(before) - len(after)
-    if not chosen and HOOK in crash_lapses(home):
+    left = {(lapse.id, lapse.cause) for lapse in after}
+    ended = [lapse for lapse in before if (lapse.id, lapse.cause) not in left]
+    if not chosen and (crash := crash_lapses(home).get(HOOK)):
         forget_crash(home, HOOK)
-        ended += 1
+        ended.append(crash)
     return ended
 
 

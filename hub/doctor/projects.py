@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from hub.home.diagnosis import Diagnosis
-from hub.home.doubts import displaced, doubt_at
+from hub.home.doubts import displaced, doubt_at, sharing_doubt
 from hub.home.paths import Home, with_tilde
 from hub.home.project_links import learn_signs
 from hub.home.projects import Place, Project, last_checkout, list_projects, locate
@@ -18,6 +18,8 @@ def identity_diagnoses(home: Home) -> Iterator[Diagnosis]:
     for root, place in _places(home, projects).items():
         if doubt := doubt_at(home, place):
             yield Diagnosis(f"checkout {with_tilde(root)}", "error", doubt.cause, doubt.remedy)
+        if held_back := sharing_doubt(home, place):
+            yield Diagnosis(f"checkout {with_tilde(root)}", "warning", *held_back)
     for project, successor in displaced(home, projects):
         detail = f"Its folder is now linked as {successor.id}, so its own rules hold nowhere on this machine."
         join = f"chain memory join {project.id} {successor.id}"

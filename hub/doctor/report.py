@@ -53,7 +53,10 @@ def validate(home: Home, place: Place | None = None) -> list[Diagnosis]:
 
 def accept(home: Home, ids: list[str], warn: Callable[[str], None]) -> None:
     """Accept that these rules, or all, are out of force or changed."""
-    warn(f"Accepted {counted(accept_lapses(home, ids), 'change')} to what is in force.")
+    ended = accept_lapses(home, ids)
+    warn(f"Accepted {counted(len(ended), 'change')} to what is in force.")
+    for lapse in ended:
+        warn(f"  {lapse.rule or lapse.cause}")
 
 
 def repair(home: Home, warn: Callable[[str], None]) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hub.home.addresses import is_remote_key
+from hub.home.addresses import is_remote_key, usual_key
 from hub.home.checkouts import path_key
 from hub.home.commits import has_any_commit, is_a_clone
 from hub.home.paths import Home
@@ -49,6 +49,20 @@ def doubt_at(home: Home, place: Place) -> Doubt | None:
             if sign(known, found, project) and not (known.standing(project) or linked_checkout(home, project)):
                 return Doubt(project, reason)
     return None
+
+
+def sharing_doubt(home: Home, place: Place) -> tuple[str, str] | None:
+    """Return the cause and the remedy, if the captures of a shared project stay here since its remote changed."""
+    project = place.project
+    if project is None or place.key not in map(usual_key, project.assumed):
+        return None
+    from hub.home.project_links import is_shared
+
+    if not is_shared(home, project):
+        return None
+    cause = f"The remote of {project.name} has changed. Its rules hold, but new captures do not go to your team."
+    remedy = f"If it is still that project, run `chain remote share {project.id}`; if not, `chain memory init --new`."
+    return cause, remedy
 
 
 def displaced(home: Home, projects: list[Project]) -> list[tuple[Project, Project]]:

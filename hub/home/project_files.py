@@ -23,6 +23,7 @@ class Project:
         self.agents_file = agents_file
         self.root_commits: list[str] = []  # forks have them too, so they can rule a repository out but never in
         self.joined: list[str] = []  # the other records that a person has said are of this project
+        self.assumed: list[str] = []  # the keys that Chain took for a rename; nothing is shared under them
         self.ids = [id]  # of all its records, the leading one first
 
     @property
@@ -80,7 +81,7 @@ def read_project(home: Home, record_id: str) -> Project | None:
     if not isinstance(record.get("agents_file"), str | None):
         raise Refused("broken_file", f"In {file}, `agents_file` must be a path.", "Mend the file.")
     project = Project(record_id, name, keys, record.get("destination"), record.get("agents_file"))
-    for field in ("root_commits", "joined"):
+    for field in ("root_commits", "joined", "assumed"):
         if not is_text_list(record.get(field, [])):
             raise Refused("broken_file", f"In {file}, `{field}` must be a list of texts.", "Mend the file.")
         setattr(project, field, record.get(field, []))
@@ -95,6 +96,8 @@ def save_project(home: Home, project: Project) -> None:
     for name in ("destination", "agents_file", "root_commits", "joined"):
         if value := getattr(project, name):
             fields[name] = value
+    if project.assumed or "assumed" in before:
+        fields["assumed"] = project.assumed
     if before | fields != before:
         write_json(file, before | fields)
 
@@ -141,6 +144,7 @@ def _as_one(home: Home, records: list[Project]) -> Project:
         project.ids.append(other.id)
         project.keys = [key for key in other.keys if key not in project.keys] + project.keys
         project.root_commits = list(dict.fromkeys(project.root_commits + other.root_commits))
+        project.assumed = list(dict.fromkeys(project.assumed + other.assumed))
         project.destination = project.destination or other.destination
         project.agents_file = project.agents_file or other.agents_file
     return project

@@ -10,10 +10,17 @@ from hub.home.checkouts import Checkout, path_key
 from hub.home.commits import is_a_clone
 from hub.home.git import ask_git
 from hub.home.paths import Home, is_within
-from hub.home.project_files import Project, damaged_projects, known_checkouts, list_projects, save_project
+from hub.home.project_files import (
+    Project,
+    damaged_projects,
+    known_checkouts,
+    list_projects,
+    read_project,
+    save_project,
+)
 from hub.home.projects import find_project, last_checkout, linked_checkout, locate, matching_projects
 from hub.home.recognition import Recogniser, Recognition
-from hub.home.remembering import add_keys, remember, set_checkout
+from hub.home.remembering import add_keys, assume_rename, remember, set_checkout
 from hub.home.remote import read_remote
 from hub.home.text import one_line, slugify, storable
 
@@ -35,8 +42,11 @@ def link_folder(
         key = known.key_of(found)
         if same_as:
             project = _said_to_be(home, found, same_as)
+        elif found.project:
+            project = found.project
+            assume_rename(found, project)
         else:
-            project = found.project or _adopt_or_create(home, name or checkout.name, key)
+            project = _adopt_or_create(home, name or checkout.name, key)
         if name:
             project.name = _checked_name(name)
         project.destination = destination or project.destination
@@ -123,6 +133,15 @@ def learn_signs(home: Home) -> None:
                     save_project(home, current)
 
 
+def confirm_keys(home: Home, project: Project) -> None:
+    """Record that a person vouches for the keys that Chain had assumed."""
+    with layout.PROJECTS_LOCK.lock(home):
+        for record_id in project.ids:
+            if record := read_project(home, record_id):
+                record.assumed = []
+                save_project(home, record)
+
+
 def is_shared(home: Home, project: Project) -> bool:
     remote = read_remote(home)
     return remote is not None and not set(remote.projects).isdisjoint(project.ids)
@@ -144,12 +163,13 @@ def _said_to_be(home: Home, found: Recognition, name: str) -> Project:
 
 
 def _give_up_remote(home: Home, project: Project, checkout: Checkout) -> bool:
-    """Take back a remote that the project got when this checkout changed its own. Return whether there was one."""
-    own = [usual_key(key) for key in checkout.keys]
+    """Take back the keys that the project got when this checkout changed its remote. Return whether there were any."""
+    own = [usual_key(key) for key in (*checkout.keys, *project.assumed)]
     rest = [key for key in project.keys if usual_key(key) not in own]
     if rest == project.keys or not any(map(is_remote_key, rest)):
         return False
     project.keys = rest
+    project.assumed = []
     save_project(home, project)
     return True
 

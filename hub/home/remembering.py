@@ -1,7 +1,8 @@
 """Records what was learned of a checkout: its marks, where it lies now, and a remote that is new to its project."""
 
 from hub.home import layout
-from hub.home.addresses import usual_key
+from hub.home.addresses import is_remote_key, usual_key
+from hub.home.checkouts import path_key
 from hub.home.files import replace_atomically
 from hub.home.light import json
 from hub.home.paths import Home
@@ -26,6 +27,7 @@ def remember(known: Recogniser, found: Recognition, *, confirmed: bool = False) 
     checkout = found.checkout
     sighting = found.sighting or Sighting(checkout.main_root)
     if project := found.project:
+        assume_rename(found, project)
         add_keys(project, checkout.keys)
         save_project(known.home, project)
         _follow_checkout(known.home, found, project, sighting)
@@ -43,6 +45,23 @@ def remember(known: Recogniser, found: Recognition, *, confirmed: bool = False) 
     sighting.confirmed |= confirmed
     others = [other for other in known.sightings if other is not sighting and not _is_replaced(other, sighting)]
     write_sightings(known.home, [*others, sighting])
+
+
+def assume_rename(found: Recognition, project: Project) -> None:
+    """Give the project the key of its checkout's new remote, or of its lack of one, and mark that key as assumed.
+
+    The checkout may as well have become the start of something else, whose captures must not go to this team.
+    """
+    if not any(map(is_remote_key, project.keys)):
+        return
+    keys = found.checkout.keys
+    seen = found.sighting
+    if seen and seen.remote and not found.checkout.remote:
+        seen.key = path_key(" ".join([found.checkout.main_root, *found.marks.exact[:1]]))
+        keys = [seen.key]
+    if set(project.usual_keys).isdisjoint(map(usual_key, keys)):
+        add_keys(project, keys)
+        project.assumed += keys
 
 
 def add_keys(project: Project, keys: list[str]) -> None:

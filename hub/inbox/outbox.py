@@ -37,6 +37,8 @@ class Shares:
     def __init__(self, home: Home, remote: Remote) -> None:
         self._remote = remote
         self._linked = list_projects(home)
+        for project in self._linked:  # a share was given for the remotes that a person knew of
+            project.keys = [key for key in project.keys if key not in project.assumed]
         self.projects = [project for project in self._linked if not set(remote.projects).isdisjoint(project.ids)]
         self.hub_wide = remote.hub_wide
         self.are_none = not (self.projects or self.hub_wide)

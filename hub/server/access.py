@@ -4,10 +4,10 @@ from litestar.handlers import BaseRouteHandler
 
 from hub.errors import Forbidden, Refused
 from hub.home.paths import Home
+from hub.home.restoring import half_restored, is_half_restored
 from hub.server.auth import NOBODY, check_host, identify, public_origin
 from hub.server.guard import Connection, check_input, check_origin, is_loopback
 from hub.store.database import open_store
-from hub.team.restore import half_restored, is_half_restored
 from hub.team.tokens import asks_for_tokens
 
 

@@ -7,8 +7,10 @@ the laptops as any approval does.
 import os
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 
+from hub.delivery.in_force.baseline import open_baseline
 from hub.errors import HubError
 from hub.home.files import folder_changed_at, read_bytes
 from hub.home.paths import Home
@@ -66,7 +68,22 @@ class Feed:
         withheld.update(damaged_projects(self._home))  # in case one was damaged or mended meanwhile
         if withheld and not partial:
             raise withheld_error(sorted(withheld))
-        return Listing(have == digest, {} if have == digest else files, sorted(withheld))
+        if have == digest:
+            return Listing(True, {}, sorted(withheld))
+        return Listing(False, files, sorted(withheld) + self._lost(files))
+
+    def _lost(self, files: Manifest) -> list[str]:
+        """Return the notes that were in force here, and have gone or grown too large with nobody deciding so."""
+        lost = []
+        with suppress(OSError), open_baseline(self._home) as baseline:
+            for folder, entries in baseline.entries.items():
+                path = self._home.path(folder.path)
+                if folder.checkout or not (folder.project_id or path == self._home.notes):
+                    continue
+                prefix = os.path.basename(path) if folder.project_id else HUB_WIDE
+                unlisted = [name for name in map(os.fsdecode, entries) if f"{prefix}/{name}" not in files]
+                lost += [f"{prefix}/{name}" for name in unlisted if not _can_be_sent(os.path.join(path, name))]
+        return sorted(filter(is_shared_name, lost))
 
     def look_again(self) -> None:
         self._basis = None
@@ -118,7 +135,7 @@ def _shared_text(folder: _Folder, name: str) -> str | None:
     if not is_shared_name(name):
         return None
     path = os.path.join(folder.path, os.path.basename(name))
-    if not os.path.isfile(path) or os.path.getsize(path) > MAX_NOTE_BYTES:
+    if not _can_be_sent(path):
         return None
     data = read_bytes(path)
     if data is None:
@@ -129,6 +146,10 @@ def _shared_text(folder: _Folder, name: str) -> str | None:
     if folder.keys and name.endswith(".md"):
         return with_field(text, "project_keys", field_text("project_keys", list(folder.keys)))
     return text
+
+
+def _can_be_sent(path: str) -> bool:
+    return os.path.isfile(path) and os.path.getsize(path) <= MAX_NOTE_BYTES
 
 
 def _is_privately_adopted(path: str) -> bool:

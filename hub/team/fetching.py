@@ -20,7 +20,7 @@ from hub.team.client import HubClient
 class Fetched:
     written: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
-    withheld: list[str] = field(default_factory=list)  # folders
+    withheld: list[str] = field(default_factory=list)  # folders, and notes that are held here
 
 
 def held_names(home: Home) -> list[str]:
@@ -36,7 +36,7 @@ def fetch_learnings(home: Home, hub: HubClient, fetched: Fetched, progress: Prog
     root = Path(layout.TEAM_NOTES.path(home))
     held = {name: wire.file_digest((root / name).read_bytes()) for name in held_names(home)}
     listing = hub.ask(f"/api/team/learnings?partial=true&have={wire.manifest_digest(held)}", wire.Listing)
-    fetched.withheld = listing.withheld
+    fetched.withheld = [name for name in listing.withheld if name in held or "/" not in name]
     if listing.unchanged:
         return
     if not all(map(wire.is_shared_name, listing.files)):
@@ -45,8 +45,9 @@ def fetch_learnings(home: Home, hub: HubClient, fetched: Fetched, progress: Prog
     for name, text in _download(hub, wanted, progress):
         _write(home, root / name, text)
         fetched.written.append(name)
+    withheld = set(fetched.withheld)
     for name in held.keys() - listing.files.keys():
-        if name.partition("/")[0] not in listing.withheld:
+        if name not in withheld and name.partition("/")[0] not in withheld:
             remove(root / name)
             fetched.removed.append(name)
 

@@ -10,7 +10,7 @@ from hub.home import layout
 from hub.home.addresses import is_remote_key
 from hub.home.files import remove, replace_atomically
 from hub.home.paths import Home
-from hub.home.project_links import link_folder
+from hub.home.project_links import confirm_keys, link_folder
 from hub.home.projects import Place, Project, find_project, list_projects, matching_projects
 from hub.home.remote import Remote, read_remote, write_remote
 from hub.home.text import name_key
@@ -87,6 +87,8 @@ def set_share(home: Home, place: Place, name: str | None, *, shared: bool) -> Pr
             changed = replace(remote, projects=[*others, project.id] if shared else others)
         else:
             changed = replace(remote, hub_wide=shared)
+        if project and shared:
+            confirm_keys(home, project)
         if shared:
             write_remote(home, changed)
         else:

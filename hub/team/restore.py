@@ -21,11 +21,11 @@ from hub.home.clock import iso
 from hub.home.files import Lock, names_in, read_disposable, remove, replace_atomically, sync_folder, write_json
 from hub.home.paths import Home, is_within
 from hub.home.progress import Progress, silently
+from hub.home.restoring import PLAN
 from hub.store.migrate import known_revisions
 from hub.team.backup import FORMAT, LABEL, SCRATCH_PREFIXES, refuse_postgres
 from hub.team.tokens import keep_closed
 
-_PLAN = "plan.json"
 _DAMAGE = (tarfile.TarError, EOFError, zlib.error, gzip.BadGzipFile, ValueError, sqlite3.DatabaseError)
 
 
@@ -65,21 +65,11 @@ def finish_restores(home: Home) -> dict[str, Restored]:
     for name in layout.RESTORING.names(home):
         scratch = layout.RESTORING.path(home, name)
         with suppress(BlockingIOError), _in_use(home, scratch):
-            if plan := read_disposable(os.path.join(scratch, _PLAN)):
+            if plan := read_disposable(os.path.join(scratch, PLAN)):
                 finished[plan["backup"]] = _switch(home, scratch, plan)
             else:
                 shutil.rmtree(scratch)
     return finished
-
-
-def is_half_restored(home: Home) -> bool:
-    folders = [layout.RESTORING.path(home, name) for name in layout.RESTORING.names(home)]
-    return any(os.path.exists(os.path.join(folder, _PLAN)) for folder in folders)
-
-
-def half_restored(home: Home) -> Refused:
-    cause = f"A restore into {home.root} was stopped midway, so a part of the home is missing."
-    return Refused("half_restored", cause, "Run the same `chain restore` again, or `chain doctor --fix`, to finish it.")
 
 
 def _in_use(home: Home, scratch: str) -> Lock:
@@ -106,7 +96,7 @@ def _prepare(home: Home, file: str, scratch: str, progress: Progress) -> dict[st
     os.sync()  # one flush for all, since one for each file would take minutes
     aside = layout.REPLACED.relative(f"{iso()[:10]}-{os.urandom(4).hex()}")
     plan = {"backup": _identity(file), "at": made_at, "files": count, "names": names_in(unpacked), "aside": aside}
-    write_json(os.path.join(scratch, _PLAN), plan)
+    write_json(os.path.join(scratch, PLAN), plan)
     return plan
 
 
@@ -124,7 +114,7 @@ def _switch(home: Home, scratch: str, plan: dict[str, Any]) -> Restored:
             _set_aside(home, name, aside)
         os.rename(os.path.join(unpacked, name), home.path(name))
     sync_folder(home.root)
-    remove(os.path.join(scratch, _PLAN))
+    remove(os.path.join(scratch, PLAN))
     shutil.rmtree(scratch)
     replaced = os.path.join(aside, "home")
     return Restored(home.root, plan["at"], plan["files"], replaced if os.path.isdir(replaced) else None)

@@ -10,6 +10,7 @@ from hub.home import layout
 from hub.knowledge.events import EVENTS_ENDING
 
 MOST_ROWS = 2000  # in one request
+_MOST_NAMED = 3
 MOST_FILES = 500
 MOST_KEYS = 20
 OTHER_KEYS = "other_project_keys"  # beside a capture's `project_key`; the hub keeps it with the project alone
@@ -45,7 +46,7 @@ class Receipt(Struct, rename="camel"):
 class Listing(Struct):
     unchanged: bool
     files: Manifest
-    withheld: list[str] = []  # folders whose project the hub cannot read; a laptop keeps what it has of them
+    withheld: list[str] = []  # folders and notes that the hub has lost or cannot read; a laptop keeps its own
 
 
 class FileRequest(Struct):
@@ -99,10 +100,11 @@ class Recorded(Struct):
     recorded: int
 
 
-def withheld_error(folders: list[str]) -> Refused:
-    files = ", ".join(layout.PROJECT.relative(folder) for folder in folders)
-    cause = f"The team hub cannot read its {files}. The lessons that laptops have of that project stay as they are."
-    return Refused("project_withheld", cause, "Ask an admin to run `chain validate` there, and mend the file.")
+def withheld_error(names: list[str]) -> Refused:
+    files = [name if "/" in name else layout.PROJECT.relative(name) for name in names[:_MOST_NAMED]]
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    cause = f"The team hub cannot read its {', '.join(files)}{more}. What laptops have of that stays as it is."
+    return Refused("project_withheld", cause, "Ask an admin to run `chain doctor` there.")
 
 
 def file_digest(content: bytes) -> str:

@@ -2,20 +2,20 @@
 
 import json
 import os
+import re
 import shutil
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from hub.delivery.lookup import VERSION, spare_file
-from hub.delivery.refresh import follow_files
-from hub.errors import HubError
 from hub.home import layout
 from hub.home.clock import DAY, iso, now
-from tests.support.chain import Chain, git
-from tests.support.delivery import CLIENTS, Agent, memory_of, notice_of, write_note
+from hub.team.restore import restore
+from tests.support.chain import Chain, git, make_repo
+from tests.support.delivery import CLIENTS, Agent, memory_of, notice_of, refresh, told, write_note
 
 RULE = "Never install with npm"
 GUARD = {"commands": ["npm install"], "paths": ["web/**"], "enforce": "block"}
@@ -24,19 +24,6 @@ GUARD = {"commands": ["npm install"], "paths": ["web/**"], "enforce": "block"}
 @pytest.fixture(autouse=True)
 def temporary_files(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
-
-
-def refresh(chain, folder):
-    with suppress(HubError):
-        follow_files(chain.home, str(folder))
-
-
-def told(chain, folder):
-    """What a new session shows the user by its first prompt after the refresh."""
-    agent = Agent(chain, folder)
-    at_start = notice_of(agent.send("start"))
-    refresh(chain, folder)
-    return "\n".join(filter(None, [at_start, notice_of(agent.send("prompt", prompt="go on"))]))
 
 
 def errors(chain, folder, *flags):
@@ -144,6 +131,19 @@ def test_accepting_ends_a_lapse_but_not_damage(chain, project, note):
     assert other.stem not in left and broken.stem in left
     assert "No rule out of force" in chain.run("doctor", "--accept", "L-none", cwd=project, status=1).stderr
     assert Agent(chain, project).attempt("chain doctor --accept")
+
+
+def test_the_remedy_accepts_nothing_in_another_project(chain, project, note):
+    blog = make_repo(chain.user_home / "blog")
+    chain.run("memory", "init", cwd=blog)
+    other = guard_in(chain, blog, memory_of(chain, "blog"))
+    note.unlink()
+    other.unlink()
+
+    command = re.search("run `chain (.*)`", told(chain, project))[1]
+    assert RULE in chain.run(*command.split(), cwd=project, status=1).stderr
+    assert note.stem not in errors(chain, project)
+    assert other.stem in told(chain, blog)
 
 
 def test_decisions_made_through_chain_are_no_alarm_and_a_new_rule_is_missed_at_once(chain, project):
@@ -283,10 +283,12 @@ def source(chain, project):
     return folder
 
 
-@pytest.mark.parametrize("fate", ["moved", "emptied", "forgotten"])
+@pytest.mark.parametrize("fate", ["moved", "emptied", "forgotten", "unlisted"])
 def test_a_source_that_has_gone(chain, project, source, fate):
     if fate == "forgotten":
         shutil.rmtree(chain.home.state)
+    elif fate == "unlisted":
+        Path(layout.SOURCES.path(chain.home)).write_text("")
     else:
         source.rename(source.with_name("elsewhere"))
     if fate == "emptied":
@@ -319,6 +321,20 @@ def test_a_failing_sync(chain, project, code, days, is_told):
 
     assert ("It said no." in told(chain, project)) == is_told
     assert told(chain, project) == ""
+
+
+def test_a_broken_record_of_the_team_hub(chain, project):
+    Path(layout.REMOTE.path(chain.home)).write_text("{,}")
+    assert_told_once(chain, project, "No sync can run", "remote.json")
+
+
+def test_a_restore_that_was_stopped(chain, project, tmp_path, monkeypatch):
+    file = chain.json("backup", tmp_path)["file"]
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("hub.team.restore._switch", lambda *_: 1 / 0)
+        restore(chain.home, file, replace=True)
+    assert_told_once(chain, project, "stopped midway", "chain doctor --fix")
+    assert errors(chain, project, "--fix") == ""
 
 
 def test_a_hook_that_crashes(chain, project, note, monkeypatch):

@@ -3,9 +3,12 @@
 import json
 import shutil
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
+from hub.delivery.refresh import follow_files
 from hub.delivery.table import publish
+from hub.errors import HubError
 from hub.home.files import Lock
 from hub.home.ids import new_id
 from hub.knowledge.learning import Learning
@@ -111,6 +114,19 @@ class Agent:
         """The reason, if the finish is refused."""
         reply = self.send("finish", **changes)
         return reply.get("hold") or reply.get("reason")
+
+
+def refresh(chain, folder):
+    with suppress(HubError):
+        follow_files(chain.home, str(folder))
+
+
+def told(chain, folder):
+    """What a new session shows the user by its first prompt after the refresh."""
+    agent = Agent(chain, folder)
+    at_start = notice_of(agent.send("start"))
+    refresh(chain, folder)
+    return "\n".join(filter(None, [at_start, notice_of(agent.send("prompt", prompt="go on"))]))
 
 
 def context_of(reply):

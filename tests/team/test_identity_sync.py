@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.chain import git, make_repo, snapshot
-from tests.support.team import SHOP, inbox_line
+from tests.support.delivery import told
+from tests.support.team import SHOP, SHOP_KEY, inbox_line
 from tests.support.transcripts import Session
 
 RULE = "Prices are in cents"
@@ -70,12 +71,70 @@ def test_a_renamed_or_respelt_repository_stays_one_project_on_the_hub(chain, tea
     two.run("sync")
     assert lessons(two) == [RULE]
     git(one.repo, "remote", "set-url", "origin", "https://github.com/bigco/store")
+    one.run("remote", "share", "shop", cwd=one.repo)
     teach(team, one, "Version every route")
     three = team.laptop("three", remote="https://github.com/bigco/store")
     for laptop in (two, three):
         laptop.run("sync")
         assert sorted(lessons(laptop)) == [RULE, "Version every route"]
     assert len(chain.json("memory", "list")) == 1
+
+
+@pytest.mark.parametrize("change", [("set-url", "origin", "git@github.com:me/diary.git"), ("remove", "origin")])
+def test_a_shared_checkout_that_becomes_something_else_sends_nothing(chain, team, change):
+    laptop = team.laptop("one", share=["shop"])
+    laptop.capture("Version every route", cwd=laptop.repo)
+    git(laptop.repo, "remote", *change)
+    laptop.run("memory", "init", cwd=laptop.repo)
+    laptop.capture("Private", cwd=laptop.repo)
+
+    assert "chain memory init --new" in told(laptop, laptop.repo)
+    assert "chain remote share shop-" in laptop.run("doctor", cwd=laptop.repo).stdout
+    assert laptop.json("sync")["sent"] == 1
+    assert [project["keys"] for project in chain.json("memory", "list")] == [[SHOP_KEY]]
+    laptop.run("memory", "init", "--new", "--name", "diary", cwd=laptop.repo)
+    laptop.capture("Private too", cwd=laptop.repo)
+    laptop.run("remote", "share", next(row["id"] for row in laptop.json("memory", "list") if row["name"] == "shop"))
+    assert len(laptop.json("memory", "list")) == 2 and laptop.json("sync")["sent"] == 0
+
+
+def test_captures_under_a_new_remote_go_once_it_is_shared(team):
+    laptop = team.laptop("one", share=["shop"])
+    git(laptop.repo, "remote", "set-url", "origin", "https://github.com/bigco/store")
+    laptop.capture(RULE, cwd=laptop.repo)
+    laptop.run("reflect", "--improve")
+    assert laptop.json("sync")["sent"] == 0
+    laptop.run("remote", "share", "shop")
+    assert laptop.json("sync")["sent"] == 1
+    assert "remote of shop" not in told(laptop, laptop.repo)
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda note: shutil.rmtree(note.parent)], ids=["note", "folder"])
+def test_laptops_keep_a_note_that_the_hub_has_lost_until_that_is_accepted(chain, team, lose):
+    laptop = team.laptop("one", share=["shop"])
+    teach(team, laptop)
+    (note,) = Path(chain.home.workspaces).glob("*/L-*.md")
+    lose(note)
+
+    assert note.name in laptop.run("sync", status=1).stderr
+    assert lessons(laptop) == [RULE]
+    assert note.name in told(laptop, laptop.repo)
+    laptop.run("sync", status=1)
+    assert note.name not in told(laptop, laptop.repo)
+    chain.run("doctor", "--accept", note.stem, status=None)
+    assert laptop.json("sync")["removed"] == 1
+
+
+def test_a_mistyped_key_on_the_hub_is_told_on_laptops(chain, team):
+    laptop = team.laptop("one", share=["shop"])
+    teach(team, laptop)
+    told(laptop, laptop.repo)
+    (file,) = Path(chain.home.workspaces).glob("*/project.json")
+    file.write_text(file.read_text().replace("acme/shop", "acme/shpo"))
+    laptop.run("sync")
+
+    notice = told(laptop, laptop.repo)
+    assert RULE in notice and "on the team hub" in notice
 
 
 def test_a_hub_joins_two_projects_by_its_api_and_laptops_get_both(chain, team):

@@ -80,6 +80,23 @@ def test_it_stays_closed_after_a_restart_and_the_owner_has_two_ways_back(chain, 
         assert status(hub) == 200
 
 
+@pytest.mark.postgres
+@pytest.mark.slow
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+def test_a_hub_on_postgresql_stays_closed_without_its_rows_its_database_or_its_address(chain, postgres, monkeypatch):
+    token = make_token(chain, "ops", "admin")
+    with restarted(chain) as hub:
+        assert status(hub, token) == 200
+        postgres.sql("DELETE FROM token", os.environ["CHAIN_DATABASE_URL"])
+        assert status(hub) == 401
+    with postgres.database() as another:
+        for url in (another, ""):
+            monkeypatch.setenv("CHAIN_DATABASE_URL", url)
+            with restarted(chain) as hub:
+                assert status(hub) == 401
+                assert "had tokens" in hub.get("/api/tokens").text
+
+
 def test_tokens_from_before_the_mark_count_once_the_hub_has_seen_them(chain):
     make_token(chain, "ops", "admin")
     os.remove(layout.TOKENS_MARK.path(chain.home))

@@ -2,19 +2,18 @@
 
 import os
 from collections.abc import Callable, Iterator
-from functools import cached_property
 
 from hub.delivery.check_notices import problem_mark
 from hub.delivery.in_force.baseline import Baseline, Folder
 from hub.delivery.in_force.history import History
 from hub.delivery.in_force.holds import Hold, hold_of, loss
-from hub.delivery.in_force.lapses import Lapse
+from hub.delivery.in_force.lapses import IF_MEANT, Lapse
 from hub.delivery.sessions import short_hash
 from hub.errors import HubError
 from hub.home import layout
 from hub.home.clock import iso
 from hub.home.paths import Home, with_tilde
-from hub.home.project_files import damaged_projects
+from hub.home.project_files import damaged_projects, project_with
 from hub.home.projects import list_projects, locate
 from hub.home.text import one_line, storable
 from hub.knowledge import queries
@@ -26,7 +25,6 @@ from hub.knowledge.sources import TEAM_SOURCE
 
 Accepts = Callable[[str], bool]  # whether the user accepts what became of the rule with this id
 
-IF_MEANT = "If that is meant, run `chain doctor --accept`."
 _FIELDS_THAT_ENFORCE = ("`enforce`", "`applies_to`", "`paths`", "`commands`", "`symbols`")
 
 
@@ -130,8 +128,7 @@ class _Comparison:
         if learning and learning.status != "active":
             return None
         hold = before or (hold_of(learning) if learning else self._unknown(name))
-        remedy = "Mend the file." if self._shelf.source == OWN_SOURCE else "Have it mended on the team hub."
-        lapse = self._of(hold, f"Its note {self._shown(name)} is damaged: {fault}.", remedy)
+        lapse = self._of(hold, f"Its note {self._shown(name)} is damaged: {fault}.", self._mending)
         if learning and fault == "; ".join(problem.removesuffix(".") for problem in learning.check_problems):
             lapse.mark = problem_mark(one_line(learning.summary), list(learning.check_problems))  # told either way
         return lapse
@@ -142,26 +139,35 @@ class _Comparison:
         if before.branch and before.branch != self._history.branch:
             return None
         if learning and learning.status == "active":
-            lost = loss(before, learning)
+            lost = loss(before, learning) or self._left_project(before, learning)
             cause = f"Its note {self._shown(name)} {lost}."
-            return self._of(before, cause, f"Mend the file. {IF_MEANT}") if lost else None
+            return self._of(before, cause, f"{self._mending} {IF_MEANT}") if lost else None
         if self._shelf.source == TEAM_SOURCE:  # the team hub decides what it has, and a sync brings back the rest
             return None
         return self._switched_off(name, before, learning) if learning else self._missing(name, before)
+
+    def _left_project(self, before: Hold, learning: Learning) -> str:
+        """Say if a team's note has ceased to be its project's. It names that by keys, which the hub may mistype."""
+        if not before.project_id or learning.project_id in (None, before.project_id):
+            return ""
+        project = project_with(list_projects(self._index.home), before.project_id)
+        if project is None or learning.project_id in project.ids:
+            return ""
+        return f"no longer has a remote of {project.name} among the `keys` of its project.json"
 
     def _switched_off(self, name: bytes, before: Hold, learning: Learning) -> Lapse | None:
         is_replaced = learning.superseded_by and self._index.with_id(learning.superseded_by)
         if is_replaced or name in self._history.untouched or _has_expired(learning):
             return None
         cause = f"Its note {self._shown(name)} was marked {learning.status} outside Chain."
-        return self._of(before, cause, f"Mend the file. {IF_MEANT}")
+        return self._of(before, cause, f"{self._mending} {IF_MEANT}")
 
     def _missing(self, name: bytes, before: Hold) -> Lapse | None:
         if self._has_moved(before):
             return None
         folder = self._shown(b"").rstrip(os.sep)
         if name in self._history.tracked:
-            remedy = f"`git restore` brings it back. {IF_MEANT}"
+            remedy = f"`git status` names the file, and `git restore FILE` brings it back. {IF_MEANT}"
             return self._of(before, f"Its note is gone from {folder}.", remedy)
         if name not in self._history.in_any_commit:
             return self._of(before, f"Its note is not in {folder}.", f"{self._bringing_back} {IF_MEANT}")
@@ -171,7 +177,11 @@ class _Comparison:
         lapse.mark = short_hash(f"{before.id} {cause}")  # once for a branch, however often the user comes back to it
         return lapse
 
-    @cached_property
+    @property
+    def _mending(self) -> str:
+        return "Mend the file." if self._shelf.source == OWN_SOURCE else "Have it mended on the team hub."
+
+    @property
     def _bringing_back(self) -> str:
         if self._shelf.checkout:
             return "It was never committed: commit it where it was approved, or see `chain status` if it is gone."

@@ -12,6 +12,9 @@ from hub.home.text import one_line, printable, shorten
 
 _LONGEST_RULE = 100
 _LONGEST_CAUSE = 600
+_MOST_IDS = 10
+_ACCEPT = "chain doctor --accept"
+IF_MEANT = f"If that is meant, run `{_ACCEPT}`."
 
 
 class Lapse:
@@ -78,6 +81,13 @@ def by_cause(lapses: list[Lapse]) -> list[list[Lapse]]:
     for lapse in lapses:
         groups.setdefault((lapse.cause, lapse.remedy), []).append(lapse)
     return list(groups.values())
+
+
+def remedy_of(group: list[Lapse]) -> str:
+    """Return the group's remedy. Its command names the rules, or it would accept other projects' lapses too."""
+    ids = dict.fromkeys(lapse.id for lapse in group)
+    can_be_typed = len(ids) <= _MOST_IDS and all(name.replace("-", "").isalnum() for name in ids)
+    return group[0].remedy.replace(_ACCEPT, " ".join([_ACCEPT, *ids])) if can_be_typed else group[0].remedy
 
 
 def rules_named(group: list[Lapse], most: int) -> str:

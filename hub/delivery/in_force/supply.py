@@ -3,14 +3,16 @@
 import os
 from collections.abc import Iterator
 
-from hub.delivery.in_force.comparing import IF_MEANT, Accepts
-from hub.delivery.in_force.lapses import Lapse
+from hub.delivery.in_force.comparing import Accepts
+from hub.delivery.in_force.lapses import IF_MEANT, Lapse
 from hub.delivery.sessions import short_hash
 from hub.errors import HubError, as_hub_error
 from hub.home import layout
 from hub.home.clock import DAY, now, parse_time
-from hub.home.files import read_disposable, write_json
+from hub.home.files import read_bytes, read_disposable, write_json
 from hub.home.paths import Home, with_tilde
+from hub.home.remote import read_remote
+from hub.home.restoring import half_restored, is_half_restored
 from hub.home.settings import load_settings
 from hub.home.text import storable
 from hub.knowledge.index import Index
@@ -72,9 +74,11 @@ def _forgotten(home: Home, name: str, path: str) -> Lapse | None:
         record = layout.SOURCES.path(home)
         subject = f"The source {name} is"
         command = f"chain source add {with_tilde(path)} --push"
-    if os.path.exists(record):
+    if (read_bytes(record) or b"").strip():
         return None
-    return Lapse(f"{subject} not delivered: {with_tilde(record)} is gone.", f"Run `{command}` again. {IF_MEANT}")
+    return Lapse(
+        f"{subject} not delivered: {with_tilde(record)} is gone or empty.", f"Run `{command}` again. {IF_MEANT}"
+    )
 
 
 def sync_lapses(home: Home) -> Iterator[Lapse]:
@@ -87,15 +91,27 @@ def sync_lapses(home: Home) -> Iterator[Lapse]:
     is_recent = moment is not None and now() - moment.timestamp() < _OFFLINE_DAYS * DAY
     if is_recent and record.get("code") == "hub_unreachable":
         return
+    if record.get("code") == "project_withheld":  # each such sync sets `succeeded_at`, and is no news again
+        yield Lapse(f"The last sync left something out. {record['error']}", "Then run `chain sync`.")
+        return
     since = f"since {succeeded_at[:10]}" if moment else "yet"
     cause = f"No sync has succeeded {since}, so the team's new rules do not arrive; those held still apply."
     mark = short_hash(f"sync {succeeded_at} {record.get('code')}")
     yield Lapse(f"{cause} {record['error']}", "Then run `chain sync`.", mark=mark)
 
 
-def settings_lapses(home: Home) -> Iterator[Lapse]:
-    try:
-        load_settings(home)
-    except (HubError, OSError) as error:
-        failure = as_hub_error(error)
-        yield Lapse(f"The settings are ignored, and the defaults apply. {storable(failure.cause)}", failure.remedy)
+def home_lapses(home: Home) -> Iterator[Lapse]:
+    """Report a home that is only half there, and its records that cannot be read."""
+    if is_half_restored(home):
+        refusal = half_restored(home)
+        yield Lapse(storable(refusal.cause), refusal.remedy)
+    consequences = {
+        load_settings: "The settings are ignored, and the defaults apply.",
+        read_remote: "No sync can run, so the team's new rules do not arrive.",
+    }
+    for read, consequence in consequences.items():
+        try:
+            read(home)
+        except (HubError, OSError) as error:
+            failure = as_hub_error(error)
+            yield Lapse(f"{consequence} {storable(failure.cause)}", failure.remedy)

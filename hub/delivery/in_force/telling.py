@@ -6,9 +6,10 @@ import os
 
 from hub.delivery.check_marks import mark_seen, seen_marks
 from hub.delivery.in_force.crashes import crash_lapses
-from hub.delivery.in_force.lapses import Lapse, by_cause, read_lapses, rules_named
+from hub.delivery.in_force.lapses import Lapse, by_cause, read_lapses, remedy_of, rules_named
 from hub.delivery.sessions import short_hash
-from hub.home.doubts import doubt_at
+from hub.errors import HubError
+from hub.home.doubts import doubt_at, sharing_doubt
 from hub.home.files import names_in
 from hub.home.paths import Home, with_tilde
 from hub.home.projects import Place
@@ -22,10 +23,21 @@ def due_lapse_notice(home: Home, place: Place, session: str) -> str:
     if is_blank(home):
         return missing_home_notice(home, session)
     lapses = [lapse for lapse in read_lapses(home) if lapse.concerns(place)]
-    if doubt := doubt_at(home, place):
-        where = place.checkout.root if place.checkout else ""
-        lapses.insert(0, Lapse(doubt.cause, doubt.remedy, mark=short_hash(ascii((where, place.key, doubt.cause)))))
-    return tell_once(home, session, [*lapses, *crash_lapses(home).values()])
+    return tell_once(home, session, [*_doubts(home, place), *lapses, *crash_lapses(home).values()])
+
+
+def _doubts(home: Home, place: Place) -> list[Lapse]:
+    """Return what Chain asks about the checkout itself."""
+    doubt = doubt_at(home, place)
+    try:
+        words = (doubt.cause, doubt.remedy) if doubt else sharing_doubt(home, place)
+    except HubError:
+        return []  # the record of the team hub is broken, which is a lapse of its own
+    if words is None:
+        return []
+    cause, remedy = words
+    where = place.checkout.root if place.checkout else ""
+    return [Lapse(cause, remedy, mark=short_hash(ascii((where, place.key, cause))))]
 
 
 def is_blank(home: Home) -> bool:
@@ -82,4 +94,4 @@ def _line(group: list[Lapse]) -> str:
     lapse = group[0]
     if not lapse.id:
         return f"Chain: {lapse.cause} {lapse.remedy}"
-    return f"Chain: not in force as before: {rules_named(group, _MOST_RULES)}. {lapse.cause} {lapse.remedy}"
+    return f"Chain: not in force as before: {rules_named(group, _MOST_RULES)}. {lapse.cause} {remedy_of(group)}"

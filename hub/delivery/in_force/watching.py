@@ -9,7 +9,7 @@ from hub.delivery.in_force.baseline import Baseline, Folder, open_baseline
 from hub.delivery.in_force.comparing import Accepts, is_abandoned, note_lapses
 from hub.delivery.in_force.holds import hold_of
 from hub.delivery.in_force.lapses import Lapse, read_lapses, write_lapses
-from hub.delivery.in_force.supply import settings_lapses, source_lapses, sync_lapses
+from hub.delivery.in_force.supply import home_lapses, source_lapses, sync_lapses
 from hub.errors import HubError
 from hub.home.paths import Home
 from hub.knowledge import queries
@@ -36,7 +36,7 @@ def review(index: Index, accepts: Accepts = lambda _: False) -> list[Lapse]:
         if not baseline.compared:
             _trust_present_guards(index)
         lapses = note_lapses(index, baseline, accepts)
-        lapses += [*source_lapses(index, accepts), *sync_lapses(home), *settings_lapses(home)]
+        lapses += [*source_lapses(index, accepts), *sync_lapses(home), *home_lapses(home)]
         write_lapses(home, lapses + _in_other_checkouts(index, baseline))
     return lapses
 
