@@ -137,7 +137,7 @@ def _plan_file(plan: WritePlan, target: _Target, result: Rebuilt, *, is_named: b
 
 
 def _may_be_made(target: _Target) -> bool:
-    """An asset is more than its lines, and a new AGENTS.md would hide a CLAUDE.md."""
+    """An asset is more than its lines, and a new shared file would hide the one that a client reads in its place."""
     folder, name = os.path.split(target.file)
     hides_another = name == SHARED_INSTRUCTIONS and repo.stand_in(folder)
     return target.destination is not HUB and not hides_another
