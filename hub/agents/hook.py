@@ -214,7 +214,8 @@ def _tool_lessons(table: Table, event: HookEvent, session: SessionMemory, call: 
     with session:
         session.add(verdict.reminded, capped=False)
         room = block.MOST_BYTES - block.size(verdict.reminder)
-        rules = choose(table, session, matches, related, room=room, loaded=Loaded(table, session, event, call))
+        loaded = Loaded(table, session, event, call)
+        rules = choose(table, session, matches, related, room=room, loaded=loaded, call=call)
     return _delivered(table, session, rules)
 
 
