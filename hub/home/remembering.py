@@ -56,7 +56,7 @@ def assume_rename(found: Recognition, project: Project) -> None:
         return
     keys = found.checkout.keys
     seen = found.sighting
-    if seen and seen.remote and not found.checkout.remote:
+    if seen and seen.remote not in ("", found.checkout.remote) and not keys:
         seen.key = path_key(" ".join([found.checkout.main_root, *found.marks.exact[:1]]))
         keys = [seen.key]
     if set(project.usual_keys).isdisjoint(map(usual_key, keys)):
