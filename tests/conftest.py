@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from hub.clients.registry import CLIENTS
 from tests.support.chain import Chain, make_repo
 from tests.support.transcripts import Session
 
@@ -21,7 +22,8 @@ settings.load_profile("seeded")
 
 SAMPLES = Path(__file__).parent / "samples"
 MODEL_CACHE = Path(__file__).parents[1] / ".tools" / "huggingface"
-_CLIENT_PREFIXES = ("CHAIN_", "CLAUDE", "CODEX_", "GEMINI_", "PI_", "AI_AGENT", "XDG_", "GIT_", "GLOBAL_LEARNINGS")
+_OF_CLIENTS = ("CLAUDECODE", *(f"{name.upper()}_" for name in CLIENTS))
+_CLIENT_PREFIXES = ("CHAIN_", "AI_AGENT", "XDG_", "GIT_", "GLOBAL_LEARNINGS", *_OF_CLIENTS)
 
 
 def need(present, reason):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.clients.rig import CLIENT_BIN, PROFILES, Rig, can_isolate
+from tests.clients.rig import CLIENT_BIN, can_isolate, rigs
 from tests.conftest import need
 from tests.support.chain import Chain
 
@@ -13,11 +13,11 @@ def chain(user_home):
     return command
 
 
-@pytest.fixture(params=PROFILES)
+@pytest.fixture(params=rigs())
 def rig(request, chain, user_home, project):
     """Each real client in turn, after `chain setup`."""
     need((CLIENT_BIN / request.param).exists(), "the agent clients are not installed; .ci/clients installs them")
     need(can_isolate(), "a network namespace cannot be made here")
-    client = Rig(request.param, user_home, project)
+    client = rigs()[request.param](request.param, user_home, project)
     chain.run("setup", request.param)
     return client

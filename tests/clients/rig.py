@@ -1,19 +1,20 @@
-"""Runs a real client with an empty environment, a dummy key and no network but loopback."""
+"""Runs a real client with an empty environment, a dummy key and no network but loopback.
+
+Each client that can be run has a module of its name in `rigs/`, with a subclass of `Rig` named `ClientRig`.
+"""
 
 import contextlib
-import io
+import importlib
 import json
 import os
 import shutil
 import signal
 import subprocess
 import sys
-import termios
 from dataclasses import dataclass
 from pathlib import Path
 
-from pexpect.fdpexpect import fdspawn
-
+from hub.clients.registry import CLIENTS
 from tests.clients.scripted_model import PORT
 
 TOOLS = Path(__file__).parents[2] / ".tools"
@@ -24,86 +25,19 @@ KEY = "dummy-key"
 TURN_SECONDS = 200
 
 
-@dataclass(frozen=True)
-class Profile:
-    """A client as its user has it before `chain setup`. Nothing here mentions Chain."""
-
-    files: dict[str, str]
-    env: dict[str, str]
-    command: list[str]
-    resume: list[str]
-    prompt_flag: list[str]
+def rigs():
+    """Each client's kind of rig, by name."""
+    names = [name for name in CLIENTS if Path(__file__).with_name("rigs").joinpath(f"{name}.py").exists()]
+    return {name: importlib.import_module(f"tests.clients.rigs.{name}").ClientRig for name in names}
 
 
-def _json(value):
+def having(attribute):
+    """The names of the clients whose rig has this method or flag."""
+    return [name for name, rig in rigs().items() if getattr(rig, attribute)]
+
+
+def as_json(value):
     return json.dumps(value, indent=2) + "\n"
-
-
-_CODEX_CONFIG = f"""\
-model_provider = "mock"
-sandbox_mode = "workspace-write"
-check_for_update_on_startup = false
-analytics.enabled = false
-
-# Tests run under /tmp. Without this the sandbox would let a command write in the home folder.
-[sandbox_workspace_write]
-exclude_slash_tmp = true
-
-[model_providers.mock]
-name = "mock"
-base_url = "{URL}/v1"
-env_key = "MOCK_API_KEY"
-wire_api = "responses"
-"""
-_GEMINI_SETTINGS = {
-    "security": {"auth": {"selectedType": "gemini-api-key"}},
-    "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
-    "privacy": {"usageStatisticsEnabled": False},
-    "telemetry": {"enabled": False},
-}
-_PI_PROVIDER = {"baseUrl": f"{URL}/v1", "api": "openai-completions", "apiKey": KEY, "models": [{"id": "mock"}]}
-_PI_SETTINGS = {"defaultProvider": "mock", "defaultModel": "mock", "compaction": {"keepRecentTokens": 100}}
-
-PROFILES = {
-    "claude": Profile(
-        files={".claude/settings.json": _json({"permissions": {"allow": ["Bash", "Read", "Edit", "Write"]}})},
-        env={
-            "ANTHROPIC_BASE_URL": URL,
-            "ANTHROPIC_API_KEY": KEY,
-            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-            "DISABLE_AUTOUPDATER": "1",
-            "DISABLE_TELEMETRY": "1",
-        },
-        command=["claude", "--permission-mode", "default"],
-        resume=["--continue"],
-        prompt_flag=["-p"],
-    ),
-    "codex": Profile(
-        files={".codex/config.toml": _CODEX_CONFIG},
-        env={"MOCK_API_KEY": KEY},
-        # The flag stands for the review that a user accepts once in the interactive client.
-        command=["codex", "exec", "--dangerously-bypass-hook-trust"],
-        resume=["resume", "--last"],
-        prompt_flag=[],
-    ),
-    "gemini": Profile(
-        files={".gemini/settings.json": _json(_GEMINI_SETTINGS)},
-        env={"GOOGLE_GEMINI_BASE_URL": URL, "GEMINI_API_KEY": KEY, "GEMINI_CLI_TRUST_WORKSPACE": "true"},
-        command=["gemini", "--model", "gemini-2.5-pro", "--approval-mode", "yolo"],
-        resume=["--resume", "latest"],
-        prompt_flag=["-p"],
-    ),
-    "pi": Profile(
-        files={
-            ".pi/agent/models.json": _json({"providers": {"mock": _PI_PROVIDER}}),
-            ".pi/agent/settings.json": _json(_PI_SETTINGS),
-        },
-        env={"PI_OFFLINE": "1", "PI_TELEMETRY": "0", "PI_SKIP_VERSION_CHECK": "1"},
-        command=["pi"],
-        resume=["--continue"],
-        prompt_flag=["-p"],
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -135,13 +69,36 @@ def can_isolate():
 class Rig:
     """One client in one user's home folder. `chain` is not on its PATH, and CHAIN_HOME is not set."""
 
+    # The client as its user has it before `chain setup`. Nothing here mentions Chain.
+    files = None  # by path in the home folder
+    variables = None
+    command = ()
+    resume = ("--continue",)
+    prompt_flag = ("-p",)
+
+    # Its tools.
+    shell_tool = "bash"
+    read_tool, write_tool, edit_tool = "read", "write", "edit"
+    path_key, old_key, new_key = "file_path", "old_string", "new_string"
+    mcp_prefix = "mcp__chain__"
+
+    # Where clients differ in what a scenario can expect.
+    model = ""  # as `chain config` names the client as a model, if its name is not enough
+    tells_server_the_session = False
+    shows_server_instructions = True
+    reports_exit_status = True
+    has_prompt_commands = True
+    shows_command_header = False
+    compact = None  # a method that has it replace its last session's history with a summary
+    delegate = None  # a method that gives the step which hands a prompt to a subagent
+
     def __init__(self, name, user_home, project):
-        self.name, self.project, self._profile = name, project, PROFILES[name]
+        self.name, self.project = name, project
         self._scratch = user_home.parent / "rig"
         (self._scratch / "tmp").mkdir(parents=True, exist_ok=True)
         self._log = self._scratch / "requests.jsonl"
         self._log.touch()
-        for file, text in self._profile.files.items():
+        for file, text in (self.files or {}).items():
             (user_home / file).parent.mkdir(parents=True, exist_ok=True)
             (user_home / file).write_text(text)
         self.env = {
@@ -149,53 +106,19 @@ class Rig:
             "PATH": f"{CLIENT_BIN}:{TOOLS / 'node' / 'bin'}:{SYSTEM_PATH}",
             "TMPDIR": str(self._scratch / "tmp"),
             "LANG": "C.UTF-8",
-            **self._profile.env,
+            **(self.variables or {}),
         }
 
     def turn(self, prompt, *steps, resume=False):
-        profile = self._profile
-        return self.run([*profile.command, *(profile.resume if resume else []), *profile.prompt_flag, prompt], steps)
+        return self.run([*self.command, *(self.resume if resume else []), *self.prompt_flag, prompt], steps)
 
     def watched_turn(self, prompt, *steps, until):
         """A turn whose output holds what hooks say to the user, of which `until` is the last."""
-        if self.name == "codex":  # `codex exec` prints none of it
-            return self._codex_terminal(prompt, steps, until)
-        if self.name == "claude":
-            self.turn("Hello.")  # a scan takes the prompt that opens a headless session for a program's
-            flags = ["--continue", "--output-format=stream-json", "--verbose"]
-            return self.run([*self._profile.command, *flags, "-p", prompt], steps)
         return self.turn(prompt, *steps)
 
-    def _codex_terminal(self, prompt, steps, until):
-        seen = len(self._requests())
-        with Path(self.env["HOME"], ".codex", "config.toml").open("a") as config:
-            config.write(f'\n[projects."{self.project}"]\ntrust_level = "trusted"\n')
-        self.env["TERM"] = "xterm"
-        ours, theirs = os.openpty()
-        termios.tcsetwinsize(theirs, (50, 200))
-        argv = ["codex", "--dangerously-bypass-hook-trust", "--no-alt-screen", prompt]
-        with (
-            fdspawn(ours, timeout=TURN_SECONDS, encoding="utf-8", codec_errors="replace") as screen,
-            self.start(argv, steps, stdin=theirs, stdout=theirs, stderr=theirs),
-        ):
-            os.close(theirs)
-            screen.logfile_read = shown = io.StringIO()
-            for awaited in (until, steps[-1]["text"]):
-                while screen.expect_exact([awaited, "\x1b[6n"]):
-                    screen.send("\x1b[1;1R")  # it asks where the cursor is
-        return Turn(self._requests()[seen:], shown.getvalue())
-
-    def compact(self):
-        """Have Claude Code or Pi replace its last session's history with a summary."""
-        if self.name == "claude":
-            self.turn("/compact", {"text": "<summary>The work so far.</summary>"}, resume=True)
-            return
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        with self.start(["pi", "--continue", "--mode", "rpc"], **pipes) as process:
-            print(json.dumps({"type": "compact"}), file=process.stdin, flush=True)
-            reply = next(event for event in map(json.loads, process.stdout) if event.get("command") == "compact")
-            process.communicate(timeout=TURN_SECONDS)
-        assert reply["success"], reply
+    def command_turn(self, name, words, *steps):
+        """A turn in which the user calls one of Chain's commands."""
+        return self.turn(f"/chain:memory {words}" if name == "memory" else f"/{name} {words}", *steps)
 
     def run(self, argv, steps=()):
         """Run any command beside the scripted model, which gives `steps` and then says that it is done."""
@@ -223,49 +146,27 @@ class Rig:
                     os.killpg(process.pid, signal.SIGKILL)
 
     def shell(self, command):
-        if self.name == "codex":
-            return _codex_call("exec_command", {"cmd": command})
-        tool = {"claude": "Bash", "gemini": "run_shell_command", "pi": "bash"}[self.name]
-        return {"tool": tool, "args": {"command": command}}
+        return {"tool": self.shell_tool, "args": {"command": command}}
 
     def read(self, path):
-        if self.name == "codex":
-            return self.shell(f"cat {path}")
-        tool, key = {"claude": ("Read", "file_path"), "gemini": ("read_file", "file_path"), "pi": ("read", "path")}[
-            self.name
-        ]
-        return {"tool": tool, "args": {key: str(self.project / path)}}
+        return self._file_call(self.read_tool, path)
 
     def write(self, path, line):
-        if self.name == "codex":
-            return _codex_call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+{line}\n*** End Patch")
-        tool, key = {"claude": ("Write", "file_path"), "gemini": ("write_file", "file_path"), "pi": ("write", "path")}[
-            self.name
-        ]
-        return {"tool": tool, "args": {key: str(self.project / path), "content": f"{line}\n"}}
+        return self._file_call(self.write_tool, path, content=f"{line}\n")
 
     def edit(self, path, old, new):
-        """Replace one line. Codex does it with a patch."""
-        if self.name == "codex":
-            patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch"
-            return _codex_call("apply_patch", patch)
-        file = str(self.project / path)
-        if self.name == "pi":
-            return {"tool": "edit", "args": {"path": file, "edits": [{"oldText": old, "newText": new}]}}
-        arguments = {"file_path": file, "old_string": old, "new_string": new}
-        if self.name == "gemini":
-            return {"tool": "replace", "args": arguments | {"instruction": "Change the line."}}
-        return {"tool": "Edit", "args": arguments}
+        """Replace one line."""
+        return self._file_call(self.edit_tool, path, **{self.old_key: old, self.new_key: new})
 
     def mcp(self, tool, **arguments):
-        if self.name == "codex":
-            return _codex_call(f"mcp__chain__{tool}", arguments)
-        return {"tool": f"mcp_chain_{tool}" if self.name == "gemini" else f"mcp__chain__{tool}", "args": arguments}
+        return {"tool": self.mcp_prefix + tool, "args": arguments}
+
+    def answer(self, value):
+        """The step with which the model answers when Chain asks the client for JSON."""
+        return {"text": json.dumps(value)}
+
+    def _file_call(self, tool, path, **arguments):
+        return {"tool": tool, "args": {self.path_key: str(self.project / path), **arguments}}
 
     def _requests(self):
         return self._log.read_text().splitlines()
-
-
-def _codex_call(tool, arguments):
-    """Codex's models call every tool from a script."""
-    return {"tool": "exec", "args": f"text(await tools.{tool}({json.dumps(arguments)}))"}

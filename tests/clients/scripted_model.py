@@ -1,4 +1,4 @@
-"""Runs one command beside a scripted model that speaks the wire formats of all four clients.
+"""Runs one command beside a scripted model that speaks the wire formats of all clients.
 
     python scripted_model.py STEPS.json REQUESTS.jsonl COMMAND...
 

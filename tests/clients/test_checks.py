@@ -88,6 +88,6 @@ def test_a_step_holds_a_command_until_it_has_passed_and_the_finish_once(rig, cha
     turn = rig.turn("Add a field.", *steps)
 
     assert len(turn.requests) == len(steps)
-    # Codex reports no exit status, so there the step that failed counts too.
-    assert told_at(turn, STEP) == ([1, 7] if rig.name == "codex" else [1, 3, 7])
+    # Where no exit status is reported, the step that failed counts too.
+    assert told_at(turn, STEP) == ([1, 3, 7] if rig.reports_exit_status else [1, 7])
     assert (project / "released").exists()

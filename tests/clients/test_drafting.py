@@ -32,16 +32,10 @@ print(json.dumps(ask(home, model, "Find lessons.", {"turns": turns}, schema, loo
 """
 
 
-def _spec(rig):
-    return "gemini:gemini-2.5-pro" if rig.name == "gemini" else rig.name
-
-
-def _step(rig, answer):
-    return {"tool": "StructuredOutput", "args": answer} if rig.name == "claude" else {"text": json.dumps(answer)}
-
-
 def test_a_batch_too_large_for_an_argument_arrives_whole(chain, rig):
-    turn = rig.run([sys.executable, "-c", ASK_ABOUT_A_BATCH, str(chain.root), _spec(rig)], [_step(rig, LESSONS)])
+    turn = rig.run(
+        [sys.executable, "-c", ASK_ABOUT_A_BATCH, str(chain.root), rig.model or rig.name], [rig.answer(LESSONS)]
+    )
 
     assert json.loads(turn.output) == LESSONS
     sent = json.dumps(json.loads(turn.requests[0]), ensure_ascii=False)
@@ -54,10 +48,10 @@ def test_a_real_client_drafts_without_tools_hooks_or_attachments(chain, rig, pro
     private.write_text("a private file's text")
     chain.learn("Build the bundle with make bundle, never by editing dist")
     story = chain.propose(f"Edited the bundle in dist after reading @{private}", cwd=project)
-    chain.run("config", "set", "modelOverrides.draftRule.model", _spec(rig))
+    chain.run("config", "set", "modelOverrides.draftRule.model", rig.model or rig.name)
     chain.run("config", "set", "modelOverrides.draftRule.thinkingLevel", "low")
 
-    turn = rig.run([EXECUTABLE, "draft", story["id"], "--chain-home", str(chain.root)], [_step(rig, ANSWER)])
+    turn = rig.run([EXECUTABLE, "draft", story["id"], "--chain-home", str(chain.root)], [rig.answer(ANSWER)])
 
     assert chain.json("show", story["id"])["summary"] == ANSWER["proposedText"], turn.output
     assert all(turn.times("Edited the bundle"))

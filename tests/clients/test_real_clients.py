@@ -4,6 +4,7 @@ import shlex
 
 import pytest
 
+from tests.clients.rig import having
 from tests.support.chain import EXECUTABLE, make_repo
 
 pytestmark = [pytest.mark.clients, pytest.mark.slow]
@@ -47,7 +48,7 @@ def test_a_lesson_is_in_the_next_request_once(rig, chain, project, user_home):
     assert not any(first.times("1 proposal"))  # the notice of what waits is for the user alone
 
 
-@pytest.mark.parametrize("rig", ["claude", "pi"], indirect=True)
+@pytest.mark.parametrize("rig", having("compact"), indirect=True)
 def test_a_lesson_returns_after_compaction(rig, chain, project, user_home):
     chain.learn(AT_START, cwd=project)
     rig.turn("Look around.", rig.read("README.md"), DONE)
@@ -59,18 +60,12 @@ def test_a_lesson_returns_after_compaction(rig, chain, project, user_home):
     assert turn.times(AT_START) == turn.times(ASKED) == [1]
 
 
-@pytest.mark.parametrize("rig", ["claude"], indirect=True)
+@pytest.mark.parametrize("rig", having("delegate"), indirect=True)
 def test_a_subagent_gets_the_lessons_and_guards_too(rig, chain, project):
     chain.learn(AT_START, cwd=project)
     chain.learn(GUARD, "--command", "touch", edit=("--enforce", "block"), cwd=project)
-    task = {
-        "description": "Look",
-        "prompt": "Look around.",
-        "subagent_type": "general-purpose",
-        "run_in_background": False,
-    }
 
-    turn = rig.turn("Delegate.", {"tool": "Agent", "args": task}, rig.shell("touch one"), DONE, DONE)
+    turn = rig.turn("Delegate.", rig.delegate("Look around."), rig.shell("touch one"), DONE, DONE)
 
     assert turn.times("Delegate.") == turn.times(ASKED) == [1, 0, 0, 1]
     assert turn.times(AT_START) == [1, 1, 1, 1] and turn.times(GUARD) == [0, 0, 1, 0]
@@ -99,12 +94,12 @@ def test_a_rule_is_caught_as_it_is_said_and_proposed_once(rig, chain, project):
     turn = rig.watched_turn(f"That broke the lock file. {said}", capture, DONE, until=TOLD)
 
     assert turn.times(ASKED) == [1, 1]
-    assert turn.times(URGED)[0] == (rig.name != "pi")  # Pi shows no server's instructions
+    assert turn.times(URGED)[0] == rig.shows_server_instructions
     assert "chain-learnings" in turn.requests[0]  # the linked skill is offered
     [row] = chain.json("inbox")
     assert (row["summary"], row["said"], row["found_by"]) == ("Add dependencies with uv add", said, "agent")
     assert (row["repo_hint"], row["client"]) == ("shop", rig.name)
-    assert ("session_id" in row) == (rig.name in ("claude", "codex"))
+    assert ("session_id" in row) == rig.tells_server_the_session
     assert "Tell the user in one line" in turn.requests[1]
     assert turn.output.count(TOLD) == 1 and not any(turn.times(TOLD))
 
@@ -117,15 +112,13 @@ def test_a_rule_is_caught_as_it_is_said_and_proposed_once(rig, chain, project):
     assert proposal["risk_level"] != "low"
 
 
-@pytest.mark.parametrize("rig", ["claude", "codex", "gemini"], indirect=True)
+@pytest.mark.parametrize("rig", having("has_prompt_commands"), indirect=True)
 @pytest.mark.parametrize(
     ("command", "prompt"),
     [("learn", "wants to record a lesson"), ("recall", "has been learned before"), ("memory", "Chain remembers here")],
 )
 def test_a_command_gives_the_model_its_prompt(rig, command, prompt):
-    typed = f"${command}" if rig.name == "codex" else "/chain:memory" if command == "memory" else f"/{command}"
-
-    [request] = rig.turn(f"{typed} flaky clocks", DONE).requests
+    [request] = rig.command_turn(command, "flaky clocks", DONE).requests
 
     assert prompt in request and "flaky clocks" in request
-    assert "Written by `chain setup`" not in request or rig.name == "codex"
+    assert "Written by `chain setup`" not in request or rig.shows_command_header
