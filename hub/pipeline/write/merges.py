@@ -15,7 +15,6 @@ from hub.pipeline.proposals.snapshot import Snapshot
 from hub.store.database import in_chunks
 from hub.store.tables import Evidence, Proposal
 
-_BEFORE_MERGE = "before_merge"  # in `drafting`: the `captures` that it gave away, or the `fields` that it had
 # Approving and applying set these, after the merge has had its say.
 _SET_LATER = ("destination", "project_id", "note_file", "applied_diff", "undo_steps")
 
@@ -32,34 +31,33 @@ def give_evidence(session: Session, proposal: Proposal, target: Proposal) -> Non
 def point_to(proposal: Proposal, target: Proposal, given: Sequence[Evidence]) -> None:
     """Record that a proposal now stands for the target, and which captures it gave away."""
     proposal.merged_into = target.id
-    _remember(proposal, captures=[row.capture_id for row in given])
+    proposal.before_merge = proposal.before_merge | {"captures": [row.capture_id for row in given]}
 
 
 def remember_fields(proposal: Proposal, before: dict[str, Any]) -> None:
     """Record what a proposal was, `before` it became a learning's reinforcement."""
     changed = {name: value for name, value in before.items() if name in _SET_LATER or value != getattr(proposal, name)}
-    _remember(proposal, fields=changed)
+    proposal.before_merge = {"fields": changed}
 
 
 def take_back_merge(now: Snapshot, session: Session, proposal: Proposal) -> list[Proposal]:
     """Give a merged proposal its evidence and its own fields again. Return the proposals that held the evidence."""
-    before = proposal.drafting.get(_BEFORE_MERGE, {})
-    proposal.drafting = {name: value for name, value in proposal.drafting.items() if name != _BEFORE_MERGE}
+    before = proposal.before_merge
+    proposal.before_merge = {}
     holders = _take_evidence(now, session, proposal, before.get("captures", [])) if proposal.merged_into else []
     for name, value in before.get("fields", {}).items():
         setattr(proposal, name, value)
-    _recount(session, [proposal, *holders] if holders or before else [])
+    if holders or before:
+        _recount(session, [proposal, *holders])
     return holders
-
-
-def _remember(proposal: Proposal, **more: object) -> None:
-    proposal.drafting = proposal.drafting | {_BEFORE_MERGE: proposal.drafting.get(_BEFORE_MERGE, {}) | more}
 
 
 def _take_evidence(now: Snapshot, session: Session, proposal: Proposal, given: list[str]) -> list[Proposal]:
     """Take back the captures that it gave away, and the later ones with its words."""
     target = session.get_one(Proposal, proposal.merged_into)
     while target.merged_into:
+        passed_on = [each for each in target.before_merge.get("captures", []) if each not in given]
+        target.before_merge = target.before_merge | {"captures": passed_on}  # the rest is no longer its to take back
         target = session.get_one(Proposal, target.merged_into)
     held = evidence_for(session, [target])[target.id]
     rows = [row for row in held if _has_words_of(now, proposal, row) and not _has_words_of(now, target, row)]
