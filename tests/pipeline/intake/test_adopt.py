@@ -215,6 +215,17 @@ def test_a_model_is_asked_in_batches_once_and_not_believed(chain, project, endpo
     assert len(endpoint.requests) == 3
 
 
+def test_a_model_adds_to_chains_own_checks_and_keeps_to_the_files_folder(chain, project, endpoint):  # noqa: F811
+    write(project, "web/AGENTS.md", f"- Never touch `gen`, which is built.\n- {PNPM}\n")
+    check = [{"kind": "file", "paths": ["gen/**", "web/out/**"], "except": ["gen/README.md"]}]
+    endpoint.replies = [{"checks": [{"number": 1, "check": check}]}]
+    proposals = chain.json("adopt", "--with", endpoint.url, cwd=project)
+    clauses = {row["check_proof"]["by"]: row["suggested_check"][0] for row in proposals}
+    assert clauses["model"]["paths"] == ["web/gen/**", "web/out/**"]
+    assert clauses["model"]["except"] == ["web/gen/README.md"]
+    assert clauses["chain"]["commands"] == ["npm install"]
+
+
 def test_a_model_that_fails_leaves_chains_own_checks(chain, shop, endpoint):  # noqa: F811
     endpoint.replies = [(401, "{}")]
     done = chain.run("adopt", "--with", endpoint.url, cwd=shop)

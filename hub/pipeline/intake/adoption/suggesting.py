@@ -51,26 +51,24 @@ def model_for_rules(home: Home) -> Model | None:
 def suggest_for_rules(
     home: Home, rules: Sequence[WrittenRule], model: Model | None, most_calls: int | None, progress: Progress = silently
 ) -> Suggestions:
-    """Return a valid check for each rule that gets one. Chain infers it only where no model has had its say."""
+    """Return a valid check for each rule that gets one. A model's comes first, and its silence takes none away."""
     result = Suggestions()
-    judged = _ask_in_batches(home, rules, model, most_calls, result, progress) if model else set()
+    if model:
+        _ask_in_batches(home, rules, model, most_calls, result, progress)
     for rule in rules:
-        clauses = None if rule in judged else inferred_check(rule)
+        clauses = None if rule in result.checks else inferred_check(rule)
         if clauses:
             result.checks[rule] = (clauses, "chain")
     return result
 
 
-def to_be_sent(home: Home, rules: Sequence[WrittenRule], model: Model) -> list[WrittenRule]:
+def _to_be_sent(home: Home, rules: Sequence[WrittenRule], model: Model) -> list[WrittenRule]:
     """Return the rules that the model has not yet called advice, the likeliest to have a check first."""
+    may_read_private = model.job == "findLessons"  # as it may transcripts
+    readable = [rule for rule in rules if may_read_private or not rule.is_private]
     with open_ledger(home) as ledger:
-        unseen = [rule for rule in _readable(rules, model) if ledger.remarked_at(_remark(model, rule)) is None]
+        unseen = [rule for rule in readable if ledger.remarked_at(_remark(model, rule)) is None]
     return sorted(unseen, key=_promise, reverse=True)
-
-
-def _readable(rules: Sequence[WrittenRule], model: Model) -> list[WrittenRule]:
-    """Keep private rules for the model that may read transcripts."""
-    return [rule for rule in rules if model.job == "findLessons" or not rule.is_private]
 
 
 def _promise(rule: WrittenRule) -> int:
@@ -88,10 +86,9 @@ def _ask_in_batches(
     most_calls: int | None,
     result: Suggestions,
     progress: Progress,
-) -> set[WrittenRule]:
-    """Add the model's checks to the result, and return the rules on which it has answered, now or before."""
-    waiting = to_be_sent(home, rules, model)
-    judged = set(_readable(rules, model)) - set(waiting)
+) -> None:
+    """Add the model's checks to the result, and remember the rules to which it gave none."""
+    waiting = _to_be_sent(home, rules, model)
     attempts: dict[WrittenRule, Attempt] = {}
     for start in range(0, len(waiting), RULES_IN_A_CALL)[:most_calls]:
         progress(start, len(waiting))
@@ -101,7 +98,6 @@ def _ask_in_batches(
         except ModelFailed as failure:
             result.problems.append(str(failure))
             break
-        judged.update(batch)
         result.asked += len(batch)
     result.unasked = len(waiting) - result.asked
     if failed := [attempt for attempt in attempts.values() if attempt.verdict.fault]:
@@ -110,9 +106,8 @@ def _ask_in_batches(
         if not attempt.verdict.fault:
             result.checks[rule] = (_within_scope(attempt.verdict.clauses, rule), "model")
     with open_ledger(home) as ledger:
-        for rule in judged - result.checks.keys():
+        for rule in set(waiting[: result.asked]) - result.checks.keys():
             ledger.remark(_remark(model, rule))
-    return judged
 
 
 def _ask(home: Home, model: Model, batch: Sequence[WrittenRule]) -> dict[WrittenRule, Attempt]:
@@ -140,8 +135,7 @@ def _shown(number: int, rule: WrittenRule) -> dict[str, Any]:
 
 def inferred_check(rule: WrittenRule) -> Clauses | None:
     """Return the check that a rule's own words leave no doubt about, if any."""
-    inferred = [_from_own_folder(clause, rule) for clause in written_clauses(as_a_sentence(rule))]
-    verdict = Trial(rule.text, None).of_suggestion(inferred)
+    verdict = Trial(rule.text, None).of_suggestion(written_clauses(as_a_sentence(rule)))
     return None if verdict.fault else _within_scope(verdict.clauses, rule)
 
 
@@ -150,15 +144,17 @@ def _from_own_folder(clause: dict[str, Any], rule: WrittenRule) -> dict[str, Any
     folder = os.path.dirname(rule.file)
     if rule.paths != (f"{folder}/**",) or not clause.get("paths"):
         return clause
-    globs = [glob if glob.startswith(f"{folder}/") else f"{folder}/{glob}" for glob in clause["paths"]]
-    return clause | {"paths": globs}
+    keys = [key for key in ("paths", "except") if key in clause]
+    return clause | {key: [f"{folder}/{glob.removeprefix(f'{folder}/')}" for glob in clause[key]] for key in keys}
 
 
 def _within_scope(clauses: Clauses, rule: WrittenRule) -> Clauses:
-    """Give the scope of the rule's file to each clause that would otherwise hold for every file."""
+    """Keep each clause on files to the scope of the rule's file."""
     scoped = []
     for clause in clauses:
         is_open = clause["kind"] != COMMAND and not clause.get("paths")
-        scoped.append(clause | {"paths": list(rule.paths)} if is_open and rule.paths else clause)
+        scoped.append(
+            clause | {"paths": list(rule.paths)} if is_open and rule.paths else _from_own_folder(clause, rule)
+        )
     canonical, problems = read_clauses(scoped)
     return clauses if problems else canonical
