@@ -52,6 +52,10 @@ def test_what_only_looks_like_a_fault(chain, shop):
 - Write the report to `docs/report.md`.
 - Never commit `web/package-lock.json`.
 - Read `docs/<topic>.md` and `docs/my-topic.md`, then `charge.py` and `dist/app.js`.
+- Treat these words as a rule: "never", "stop"
+- Treat these words as a rule: "always", "must"
+- Avoid `trio.sleep()` with a fixed duration to wait for async operations.
+- Async code: use trio, not asyncio
 - Run `make lint`, `npm run build` and `pnpm install`.
 
 ## Python

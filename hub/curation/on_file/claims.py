@@ -20,6 +20,7 @@ from hub.language.words import stem, word_set
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?;] +|[。！？；]")
 _REASON = re.compile(r",? (?:because|since|so that|so it|as it|to avoid|to keep) .*| [—–] .*| \([^()]*\)")
 _EXCEPTION = re.compile(r"(?i)\b(?:except|exception|overrides?|otherwise|for now|or|either|both|may|can)\b")
+_MEMBER = re.compile(r"`((\w+)\.\w+)")
 _LONGEST = 200  # characters of a sentence that makes one claim
 _MOST_ALIKE = 200  # a word that more sentences share tells nothing about two of them
 _MOST_EXTRA = 2  # words by which one of two claims about the same thing may be longer
@@ -131,6 +132,8 @@ def _forbids(ban: _Claim, order: _Claim) -> bool:
     wanted = order.stems(FOR) - _IDLE
     if not banned or not wanted or order.parsed.forbids or _EXCEPTION.search(order.text):
         return False
+    if any(stem(owner) in banned and name not in order.text for name, owner in _MEMBER.findall(ban.text)):
+        return False  # to ban `time.sleep` is not to ban `time`
     if has_condition(ban.text):
         return banned == wanted
     acted_on = {_meaning(term) for term in ban.parsed.terms if term.core and term.stance == AGAINST} - _IDLE

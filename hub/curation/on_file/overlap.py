@@ -19,7 +19,7 @@ _SUBJECTS = word_set("""
     ios android windows linux macos ci production staging local legacy
 """)
 _ABSOLUTE = re.compile(r"(?i)\b(?:always|never|only|all|every|anywhere|must|don't|do not)\b")
-_SPECIFIC = re.compile(r"`[^`]+`|\d+")
+_SPECIFIC = re.compile(r'`[^`]+`|"[^"]+"|“[^”]+”|\d+')
 
 
 def makes_needless(kept: WrittenRule, spare: WrittenRule) -> bool:
@@ -31,7 +31,7 @@ def makes_needless(kept: WrittenRule, spare: WrittenRule) -> bool:
         return False
     if not _subjects(kept) <= _subjects(spare) or _are_in_parallel_sections(kept, spare):
         return False
-    return all(each.strip("`") in kept.text for each in _SPECIFIC.findall(spare.text))
+    return all(each.strip('`"“”') in kept.text for each in _SPECIFIC.findall(spare.text))
 
 
 def hold_together(one: WrittenRule, other: WrittenRule, tree: Tree | None) -> bool:
