@@ -34,7 +34,7 @@ DAMAGE = {
     "empty": lambda text: "",
     "cut short": lambda text: text[:90],
     "mistype the level": lambda text: text.replace("enforce: block", "enforce: blokc"),
-    "mistype a key": lambda text: text.replace("applies_to:", "aplies_to:"),
+    "mistype a key": lambda text: text.replace("applies_to:", "aplies_to:").replace("check:", "chekc:"),
     "mistype the command": lambda text: text.replace("[zap", "[zpa"),
     "switch off": lambda text: text.replace("status: active", "status: retired"),
 }
@@ -60,6 +60,7 @@ class Rule:
     proposal: str
     id: str = ""
     is_approved: bool = True  # until it is undone or retired
+    is_edited: bool = False  # its line or its note, by hand
     was_told: bool = False  # since it last held
     sound: str | None = None  # its note, while that is damaged
 
@@ -103,12 +104,18 @@ class Life(RuleBasedStateMachine):
 
     @rule(pick=picks, verb=st.sampled_from(["undo", "retire"]))
     def withdraw(self, pick, verb):
-        """Chain may refuse, for the sake of a hand edit."""
-        if chosen := self._pick(pick):
-            done = self._run(chosen.project, verb, chosen.proposal if verb == "undo" else chosen.id, status=None)
-            assert done.returncode in (0, 1)
-            if done.returncode == 0:
-                self._withdrawn(chosen)
+        """Chain may refuse, but only for the sake of a hand edit."""
+        chosen = self._pick(pick)
+        if chosen is None:
+            return
+        done = self._run(chosen.project, verb, chosen.proposal if verb == "undo" else chosen.id, status=None)
+        if done.returncode == 0:
+            is_whole = not chosen.sound
+            self._withdrawn(chosen)
+            left = self._agents_file(chosen.project).read_text()
+            assert not is_whole or chosen.command not in left, "a part of its line stays"
+        else:
+            assert done.returncode == 1 and (chosen.is_edited or chosen.sound), "a needless refusal"
 
     @rule(project=projects, writes=st.integers(1, 8), edits=st.booleans())
     def kill_approving(self, project, writes, edits):
@@ -146,6 +153,7 @@ class Life(RuleBasedStateMachine):
         if chosen and f"{chosen.command} " in file.read_text():
             words = f"{chosen.command} (but for {self._word('shop', 'AGENTS.md')}) "
             file.write_bytes(file.read_bytes().replace(f"{chosen.command} ".encode(), words.encode(), 1))
+            chosen.is_edited = True
 
     @rule(pick=picks)
     def annotate_note(self, pick):
@@ -236,6 +244,13 @@ class Life(RuleBasedStateMachine):
                 assert file.exists() and word in file.read_text(), f"{word} is lost from {file}"
 
     @invariant()
+    def each_rule_of_the_shop_has_one_line(self):
+        text = self._agents_file("shop").read_text()
+        for each in self.rules:
+            if each.project == "shop" and each.is_approved:
+                assert text.count(each.id) == 1, f"{each} in:\n{text}"
+
+    @invariant()
     def rules_hold_in_their_project_alone_or_the_user_is_told(self):
         for root in self.strangers[-2:]:
             agent, context, _ = self._session(root)
@@ -249,14 +264,18 @@ class Life(RuleBasedStateMachine):
         self._check_kept_out(agent, context, [each for each in self.rules if each.project != project])
         if remedy := re.search(r"If it is, run `chain (memory init --same-as \S+)`", notice):
             self._run(project, *remedy[1].split())
-            agent, _, notice = self._session(root)
-        for each in self.rules:
-            if each.project == project:
-                self._check_rule(each, agent, notice)
+            agent, context, notice = self._session(root)
+        own = [each for each in self.rules if each.project == project]
+        for each in own:
+            self._check_rule(each, agent, notice)
+        # One reply holds only a few lessons, and none that the client reads in AGENTS.md.
+        if project == "blog" and any(each.is_approved and not each.sound for each in own):
+            assert any(each.id in context for each in own), "no lesson was delivered"
 
     def _check_rule(self, each, agent, notice):
         holds = agent.attempt(f"{each.command} --now") is not None
         is_named = any(each.id in line and "not in force" in line for line in notice.split("\n"))
+        assert each.is_approved or not holds, f"{each} was withdrawn, and still holds"
         if holds or not each.is_approved:
             assert not is_named or each.sound, f"a false alarm: {notice}"
             each.was_told = False
@@ -297,8 +316,11 @@ class Life(RuleBasedStateMachine):
         command = f"zap{number}"
         root = self.repositories[project].root
         summary = f"Never run {command} here, since it wipes store{number} and queue{number}"
-        proposal = self.chain.propose(summary, "--command", command, cwd=root)["id"]
-        self._run(project, "edit", proposal, "--enforce", "block")
+        proposal = self.chain.propose(summary, cwd=root)["id"]
+        # A rule with a scope gets no line in AGENTS.md, so the shop's rules have a check instead.
+        check = json.dumps({"kind": "command", "commands": [command]})
+        reach = ("--check", check) if project == "shop" else ("--command", command)
+        self._run(project, "edit", proposal, *reach, "--enforce", "block")
         return Rule(project, command, proposal)
 
     def _settle(self, new):
@@ -327,6 +349,7 @@ class Life(RuleBasedStateMachine):
 
     def _annotate(self, chosen):
         if self._note_of(chosen).exists():
+            chosen.is_edited = True
             with self._note_of(chosen).open("a") as file:
                 file.write(f"\nAsked for by {self._word(chosen.project, chosen.id)}.\n")
 
@@ -363,10 +386,13 @@ def test_one_life_with_every_kind_of_step(tmp_path, killer, monkeypatch):
         (life.format, "wrap"),
         (life.edit_line, 0),
         (life.withdraw, 0, "retire"),
+        (life.withdraw, 0, "undo"),
         (life.annotate_note, 2),
         (life.withdraw, 2, "undo"),
         (life.move, "blog", True),
         (life.merge_branches,),
+        (life.format, "wrap"),
+        (life.withdraw, 4, "retire"),
         (life.change_remote, "shop"),
         (life.kill_withdrawing, 1, "undo", 2, True),
         (life.move, "shop", True),
@@ -381,6 +407,7 @@ def test_one_life_with_every_kind_of_step(tmp_path, killer, monkeypatch):
         print(step.__name__, *arguments)
         step(*arguments)
         life.no_word_is_lost()
+        life.each_rule_of_the_shop_has_one_line()
         life.rules_hold_in_their_project_alone_or_the_user_is_told()
 
 
