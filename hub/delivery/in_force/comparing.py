@@ -185,7 +185,7 @@ class _Comparison:
     def _bringing_back(self) -> str:
         if self._shelf.checkout:
             return "It was never committed: commit it where it was approved, or see `chain status` if it is gone."
-        return "Bring the file back from a backup, or approve the rule again."
+        return "Bring the file back from a backup; or run `chain undo ID`, then reopen its proposal and approve it."
 
     def _has_moved(self, before: Hold) -> bool:
         """Return whether the rule holds as much from another file."""
