@@ -14,6 +14,8 @@ from hub.errors import Refused
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.pipeline.proposals.activity import local_actor
+from hub.pipeline.review.outcomes import undone
+from hub.pipeline.review.views import get_proposal
 from hub.pipeline.write.undo import undo
 from hub.store.database import open_store
 
@@ -33,4 +35,4 @@ def run(home: Home, args: Namespace) -> None:
             if refusal.code != "edited_by_hand" or not confirm(f"{refusal.cause}\nRemove it anyway?"):
                 raise
             proposal_id = undo_it(force=True)
-        report(store, proposal_id, args, f"Undid {proposal_id}. `chain reopen {proposal_id}` brings it back to review.")
+        report(store, proposal_id, args, undone(get_proposal(store, proposal_id, place=locate(home))))

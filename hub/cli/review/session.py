@@ -18,10 +18,12 @@ from hub.cli.review.questions import captures_to_split, new_place, new_scope, ne
 from hub.errors import HubError, Refused
 from hub.home.destinations import HUB
 from hub.home.projects import Place, locate
+from hub.home.settings import settings_or_defaults
 from hub.home.text import printable
 from hub.knowledge.index import open_index
 from hub.knowledge.learning import OWN_SOURCE
 from hub.pipeline.destinations.linking import link_by_tag
+from hub.pipeline.intake.drafting import draft_proposal
 from hub.pipeline.intake.note import reworded_note
 from hub.pipeline.intake.own_checks import edit_and_prove
 from hub.pipeline.proposals.actions import NEW_WORDING
@@ -137,6 +139,8 @@ class Review:
         if view.action in NEW_WORDING:
             actions[keys.EDIT] = _Action("edit", lambda: self._edit(view, new_wording(view)))
         if view.action in NEW_WORDING and not view.hand_written:
+            if settings_or_defaults(self._store.home)["modelOverrides.draftRule.model"]:
+                actions[keys.DRAFT] = _Action("reword with model", lambda: self._draft(view))
             actions[keys.EDIT_IN_EDITOR] = _Action("in $EDITOR", lambda: self._edit(view, changes_from_editor(view)))
             actions[keys.MOVE] = _Action("move", lambda: self._edit(view, new_place(self._store.home, view)))
             actions[keys.WHEN] = _Action("when", lambda: self._edit(view, new_scope(view)))
@@ -198,6 +202,9 @@ class Review:
     def _edit(self, view: ProposalView, changes: Changes | None) -> None:
         if changes:
             edit_and_prove(self._store, view.id, changes, actor=self._actor, digest=view.digest, place=self._place)
+
+    def _draft(self, view: ProposalView) -> None:
+        draft_proposal(self._store, view.id, actor=self._actor, place=self._place)
 
     def _reject(self, view: ProposalView, reason: str | None) -> None:
         reject(self._store, view.id, reason, actor=self._actor, digest=view.digest)

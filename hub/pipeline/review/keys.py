@@ -6,7 +6,7 @@ APPROVE_WITH_CHECK = "c"
 KEEP_BOTH = "b"
 TAKE_OUT = "t"  # replace or retire: the only key that removes a rule, and it asks first
 ADOPT = "f"
-MERGE = "g"
+MERGE = "v"  # as evidence
 REJECT = "r"
 REJECT_WITH_REASON = "R"
 UNDO = "u"
@@ -15,6 +15,7 @@ CONFIRM = "Y"  # no action has this key, so pressing one twice confirms nothing
 # Changing the proposal.
 EDIT = "e"
 EDIT_IN_EDITOR = "E"
+DRAFT = "d"  # reword with a model
 EDIT_CHECK = "K"
 ACCEPT_REACH = "y"
 MOVE = "m"

@@ -1,26 +1,17 @@
-"""What a card says about hand-written rules: the one that a proposal adopts, and the choices beside a related one."""
+"""What a card says about the hand-written rule that a proposal adopts."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 
 from hub.clients.registry import CLIENTS
-from hub.errors import HubError
 from hub.home.text import counted
-from hub.pipeline.assess.relations import Related
-from hub.pipeline.destinations.digest import digest
 from hub.pipeline.destinations.route import Route
-from hub.pipeline.destinations.routing import route
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import ADD
 from hub.pipeline.proposals.snapshot import Snapshot
-from hub.pipeline.review.adopting import adopted_rule, can_adopt, is_private_adoption
-from hub.pipeline.review.choices import Choice, as_chosen
-from hub.pipeline.write.plan import plan_apply
-from hub.store.tables import Evidence, Proposal
+from hub.pipeline.review.adopting import adopted_rule, is_private_adoption
+from hub.store.tables import Proposal
 
 RECENT_DAYS = 30
-ADOPT, REPLACE = "adopt", "replace"
 
 
 @dataclass(frozen=True)
@@ -32,17 +23,6 @@ class Adopted:
     broken: int  # in the last `RECENT_DAYS`, by its check or the suggested one
     reach: list[str]  # the clients that did not load its file when it was proposed
     headline: str
-
-
-@dataclass(frozen=True)
-class Preview:
-    """What a choice would bind and write."""
-
-    choice: str  # `adopt` or `replace`
-    rule: str  # the related rule's id
-    with_check: bool
-    digest: str
-    diff: str
 
 
 def adopted_by(now: Snapshot, proposal: Proposal, where: Route) -> Adopted | None:
@@ -76,27 +56,3 @@ def _offer(place: str, broken: int, reach: list[str], *, has_check: bool) -> str
     if reach:
         return f"{place} does not reach {clients}; have Chain deliver it?"
     return f"{place} gets a note, so that it can be searched and given a check."
-
-
-def previews(
-    now: Snapshot, proposal: Proposal, where: Route, related: list[Related], evidence: list[Evidence]
-) -> list[Preview]:
-    """Return the choices that can be made beside each hand-written rule, the harmless one first."""
-    if proposal.status != lifecycle.PENDING or proposal.action != ADD:
-        return []
-    found = []
-    for name, rule, choice in _candidates(proposal, where, related):
-        with suppress(HubError):  # then it is no choice
-            chosen = as_chosen(now, proposal, related, choice)
-            its_route = route(now, chosen)
-            diff = plan_apply(now, chosen, its_route, evidence).diff()
-            found.append(Preview(name, rule, choice.with_check, digest(chosen, its_route), diff))
-    return found
-
-
-def _candidates(proposal: Proposal, where: Route, related: list[Related]) -> Iterator[tuple[str, str, Choice]]:
-    for rule in related:
-        if rule.line and rule.relation != "conflict" and can_adopt(proposal, where):
-            yield ADOPT, rule.id, Choice(adopt=rule.id, with_check=bool(proposal.suggested_check))
-        if rule.kind == "bullet":
-            yield REPLACE, rule.id, Choice(update=rule.id)

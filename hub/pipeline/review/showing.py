@@ -8,7 +8,6 @@ from hub.inbox.finders import AGENT, SCAN, finder_of
 from hub.inbox.record import Capture
 from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.edit import suggested_changes
-from hub.pipeline.review.on_file import Preview
 from hub.pipeline.review.options import ADOPT, Option
 from hub.pipeline.review.views import ProposalView
 from hub.transcripts.quotes import Typed
@@ -36,10 +35,6 @@ def own_words_label(view: ProposalView) -> str:
         return "Your words"
     has_quote = any("said" in row for row in view.evidence)
     return "Agent's quote" if has_quote else "Agent's words"
-
-
-def preview_of(view: ProposalView, choice: str, rule_id: str) -> Preview | None:
-    return next((each for each in view.choices if (each.choice, each.rule) == (choice, rule_id)), None)
 
 
 def adoption_offered(view: ProposalView) -> Option | None:

@@ -53,13 +53,6 @@ def accept_suggestion(now: Snapshot, proposal: Proposal) -> None:
         proposal.enforce = FOR_ACCEPTED_CHECK.name
 
 
-def as_accepted(now: Snapshot, proposal: Proposal) -> Proposal:
-    """Return a copy that has accepted the suggestion, and is never stored."""
-    copy = Proposal(**{name: getattr(proposal, name) for name in Proposal.model_fields})
-    accept_suggestion(now, copy)
-    return copy
-
-
 def _turn_into_update(now: Snapshot, proposal: Proposal) -> None:
     """Have a reinforcement replace its learning, as the note reads now, since only a new note can gain a check."""
     _, learning = subject_of(now, proposal, route(now, proposal))

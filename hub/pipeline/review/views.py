@@ -28,9 +28,8 @@ from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.review import warnings
 from hub.pipeline.review.choices import Choice, as_chosen, contested
 from hub.pipeline.review.decisions import needs_global_confirmation, related_to
-from hub.pipeline.review.on_file import Adopted, Preview, adopted_by, previews
+from hub.pipeline.review.on_file import Adopted, adopted_by
 from hub.pipeline.review.options import Option, options_for
-from hub.pipeline.review.suggestions import as_accepted
 from hub.pipeline.review.unchanged import changes_nothing
 from hub.pipeline.write.cautions import plan_warnings
 from hub.pipeline.write.hand_written import stays_hand_written
@@ -105,7 +104,6 @@ class ProposalView:
     adopts: Adopted | None  # the hand-written rule that it keeps a note of
     hand_written: bool  # it only mends or removes a line that a person wrote, and makes no learning
     options: list[Option]  # the ways to say yes to it, each with its diff
-    choices: list[Preview]  # what can be done about each related hand-written rule
 
 
 def get_proposal(store: Store, proposal_id: str, *, place: Place | None = None) -> ProposalView:
@@ -211,7 +209,6 @@ def _view(
         adopts=adopted_by(now, proposal, where),
         hand_written=stays_hand_written(proposal),
         options=options_for(now, proposal, where, related, evidence),
-        choices=previews(now, proposal, where, related, evidence),
     )
 
 
@@ -220,7 +217,7 @@ def _with_check(now: Snapshot, proposal: Proposal, evidence: list[Evidence]) -> 
     if not proposal.suggested_check or proposal.status not in lifecycle.OPEN:
         return None, None
     try:
-        accepted = as_accepted(now, proposal)
+        accepted = as_chosen(now, proposal, [], Choice(with_check=True))
     except Refused:  # the learning that it reinforces has gone, which `blocked` says
         return None, None
     where = route(now, accepted)

@@ -21,6 +21,10 @@ def lesson(chain, project):
     return suggest(chain, chain.propose(LESSON, cwd=project)["id"])
 
 
+def adoption(lesson):
+    return next(each for each in lesson["options"] if each["id"] == "adopt+check:CLAUDE.md:4")
+
+
 def instructions(project):
     return snapshot(project, skip=(".git", ".chain-hub"))
 
@@ -31,7 +35,7 @@ def test_the_card_names_the_line_and_the_choice_writes_what_it_showed(chain, pro
     assert "Your file already says this: CLAUDE.md line 4" in shown
     assert f"chain approve {lesson['id']} --adopt CLAUDE.md:4 --with-check" in shown
     assert "--adopt" in chain.run("approve", lesson["id"], "--confirm", cwd=project, status=1).stderr
-    offer = lesson["choices"][0]
+    offer = adoption(lesson)
     flags = ("--adopt", "--with-check", "--digest", offer["digest"], "--confirm", "--apply")
     (done,) = chain.json("approve", lesson["id"], *flags, cwd=project)
     assert (done["diff_preview"], done["evidence"]) == (offer["diff"], lesson["evidence"])
@@ -78,7 +82,7 @@ def test_adopting_a_private_rule_moves_the_lesson_to_memory(chain, project, less
 
 def test_a_choice_is_refused_if_its_line_has_changed(chain, project, lesson):
     (project / "CLAUDE.md").write_text(FILE.replace(WRITTEN, "Use pnpm, never yarn."))
-    flags = ("--adopt", "CLAUDE.md:4", "--with-check", "--digest", lesson["choices"][0]["digest"], "--confirm")
+    flags = ("--adopt", "CLAUDE.md:4", "--with-check", "--digest", adoption(lesson)["digest"], "--confirm")
     assert "has changed" in chain.run("approve", lesson["id"], *flags, cwd=project, status=1).stderr
 
 
@@ -129,9 +133,9 @@ def test_on_the_page_the_keyboard_lands_on_the_check_and_a_button_adopts(chain, 
         expect(page.locator(".versus").first).to_contain_text("Your file already says this")
         expect(page.get_by_role("button", name="Replace it", exact=True)).to_have_count(0)
         assert_accessible(page)
-        page.keyboard.press("a")
-        expect(page.get_by_role("button", name="Add the check to that rule").first).to_be_focused()
-        page.keyboard.press("Enter")
+        page.keyboard.press("F")
+        expect(page.get_by_role("button", name="Add the check to that rule")).to_be_visible()
+        page.keyboard.press("F")
         expect(page.locator(".card")).to_have_attribute("data-status", "applied")
         page.get_by_role("link", name="Your files").click()
         assert_accessible(page)
