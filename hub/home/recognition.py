@@ -27,6 +27,12 @@ class Recognition:
         self.left: Project | None = None  # what it was before its remote changed, if it is not taken for that now
 
     @property
+    def own_key(self) -> str:
+        """A key for when its folder's key is another checkout's. It differs from that even if there are no marks."""
+        mark = next(iter(self.marks.exact), "")
+        return path_key(f"{self.checkout.main_root} {mark}")
+
+    @property
     def is_news(self) -> bool:
         """Whether it differs from what was recorded, in a way that should be."""
         seen = self.sighting
@@ -73,11 +79,10 @@ class Recogniser:
             return found.sighting.key
         if origin := self._origin(found.checkout):
             return self.key_of(origin)
-        folder = found.checkout.main_root
-        key = path_key(folder)
+        key = path_key(found.checkout.main_root)
         is_taken = any(key in project.keys for project in self.projects)
         if is_taken or any(sighting.key == key for sighting in self.sightings):
-            return path_key(" ".join([folder, *found.marks.exact[:1]]))
+            return found.own_key
         return key
 
     def stands(self, sighting: Sighting) -> bool:
@@ -173,6 +178,8 @@ class Recogniser:
             return project_with(self.projects, earlier[-1].project)
         key = found.sighting.key if found.sighting else path_key(folder)
         for project in self.projects:
+            if not found.marks.exact and found.own_key in project.keys:
+                return project
             if key not in project.keys or (found.checkout.remote and any(map(is_remote_key, project.keys))):
                 continue
             was_another = any(sighting.project in project.ids for sighting in earlier)

@@ -2,7 +2,6 @@
 
 from hub.home import layout
 from hub.home.addresses import is_remote_key, usual_key
-from hub.home.checkouts import path_key
 from hub.home.files import replace_atomically
 from hub.home.light import json
 from hub.home.paths import Home
@@ -57,7 +56,7 @@ def assume_rename(found: Recognition, project: Project) -> None:
     keys = found.checkout.keys
     seen = found.sighting
     if seen and seen.remote not in ("", found.checkout.remote) and not keys:
-        seen.key = path_key(" ".join([found.checkout.main_root, *found.marks.exact[:1]]))
+        seen.key = found.own_key
         keys = [seen.key]
     if set(project.usual_keys).isdisjoint(map(usual_key, keys)):
         add_keys(project, keys)

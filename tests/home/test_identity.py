@@ -127,6 +127,22 @@ def test_what_takes_a_projects_folder_gets_nothing_of_it(chain, user_home, newco
     assert is_deleted or holds(chain, user_home / "away")
 
 
+def test_a_plain_folder_inherits_nothing_on_a_file_system_without_marks(chain, user_home, monkeypatch):
+    for module in ("sightings", "recognition"):
+        monkeypatch.setattr(f"hub.home.{module}.folder_marks", lambda _: [])
+    root = make_repo(user_home / "app")
+    first = link(chain, root)
+    guard(chain, first)
+    shutil.rmtree(root)
+    root.mkdir()
+
+    assert chain.capture("Be brief", cwd=root)["project_key"] not in chain.json("memory", "list")[0]["keys"]
+    second = link(chain, root)
+    assert second != first and not holds(chain, root)
+    guard(chain, second)
+    assert holds(chain, root)
+
+
 def test_a_fork_and_a_copy_are_other_projects_even_once_the_original_is_gone(chain, user_home):
     root = guarded(chain, user_home / "app")
     copy = shutil.copytree(root, user_home / "copy")
