@@ -9,9 +9,11 @@ run: install
 	@printf '\nTo use `chain` in any folder:\n  export PATH="%s/.venv/bin:$$PATH"\n\n' "$$PWD"
 	@cd && "$(CURDIR)/.venv/bin/chain" hub $(ARGS)
 
+# ONNX Runtime has no build for some machines, and Chain runs without it.
 install: | $(UV)
 	@test -x .venv/bin/chain || echo "Installing Chain into .venv; the first time takes a minute."
-	@$(UV) sync --quiet --frozen --inexact --no-dev
+	@$(UV) sync --quiet --frozen --inexact --no-dev --no-install-package onnxruntime
+	@$(UV) sync --quiet --frozen --inexact --no-dev 2>/dev/null || echo "ONNX Runtime does not install here, so Chain works on words alone."
 
 dev: | $(UV)
 	@$(UV) sync --quiet --frozen --all-extras

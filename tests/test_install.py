@@ -52,3 +52,21 @@ def test_an_installed_copy_runs_the_whole_loop(way, user_home, tmp_path, monkeyp
     assert "Freeze the clock" in chain.spawn("search", "clock").stdout
     assert (chain.root / "workflows/hub-gardener.md").exists()
     assert "Traceback" not in chain.spawn("setup", "pi").stderr
+
+
+@pytest.mark.parametrize(
+    ("platform", "has_runtime"),
+    [("x86_64-manylinux_2_28", True), ("x86_64-unknown-linux-musl", False), ("x86_64-apple-darwin", False)],
+)
+def test_make_installs_where_onnx_runtime_has_no_build(platform, has_runtime, tmp_path):
+    need(UV, "uv is not installed")
+    planning = tmp_path / "uv"
+    planning.write_text(f'#!/bin/sh\nexec "{UV}" "$@" --dry-run --offline --python-platform {platform}\n')
+    planning.chmod(0o755)
+    environment = ENVIRONMENT | {"UV_PROJECT_ENVIRONMENT": str(tmp_path / "venv")}
+
+    made = subprocess.run(
+        ["make", "install", f"UV={planning}"], cwd=CHECKOUT, env=environment, capture_output=True, text=True, check=True
+    )
+
+    assert ("works on words alone" not in made.stdout) == has_runtime

@@ -11,6 +11,7 @@ from hub.knowledge import bullets
 from hub.knowledge.embedding import MODEL, load_embedder
 from hub.knowledge.index import Index, open_index
 from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.knowledge.model_download import require_runtime
 from hub.knowledge.problems import find_problems
 from hub.knowledge.queries import with_bad_clauses
 from hub.pipeline.destinations.routing import line_file_of
@@ -19,16 +20,24 @@ from hub.store.database import Store, database_url
 
 
 def knowledge_diagnoses(home: Home) -> list[Diagnosis]:
-    if load_embedder(home):
-        model = Diagnosis("embedding model", "ok", MODEL)
-    else:
-        detail = "It is not here, so search and delivery work on words alone."
-        model = Diagnosis("embedding model", "warning", detail, "Run `chain model pull`.")
+    model = _model_diagnosis(home)
     try:
         with open_index(home, place=locate(home)) as index:
             return [model, _index_diagnosis(home, index), *_clause_diagnoses(index)]
     except HubError as error:
         return [model, Diagnosis.of_error("index", error)]
+
+
+def _model_diagnosis(home: Home) -> Diagnosis:
+    subject = "embedding model"
+    if load_embedder(home):
+        return Diagnosis(subject, "ok", MODEL)
+    try:
+        require_runtime()
+    except HubError as error:
+        return Diagnosis(subject, "warning", error.cause, error.remedy)
+    detail = "It is not here, so search and delivery work on words alone."
+    return Diagnosis(subject, "warning", detail, "Run `chain model pull`.")
 
 
 def note_diagnoses(home: Home, place: Place | None) -> Iterator[Diagnosis]:

@@ -1,5 +1,6 @@
 """Fetching the embedding model into the Hugging Face cache: Chain's only download."""
 
+import importlib.util
 import os
 from typing import Any
 
@@ -14,8 +15,19 @@ from hub.knowledge.embedding import MODEL, TOKENIZER, WEIGHTS, embedder_in, mode
 _REMEDY = "Chain works on words alone until `chain model pull` succeeds."
 
 
+def require_runtime() -> None:
+    """Refuse if what runs the model is not installed, since fetching the model would then be no remedy."""
+    if importlib.util.find_spec("onnxruntime") is None:
+        raise Unavailable(
+            "no_runtime",
+            "ONNX Runtime, which runs the embedding model, is not installed, so Chain works on words alone.",
+            "If it has a build for this machine and Python, install `onnxruntime` beside Chain.",
+        )
+
+
 def pull_model(home: Home, progress: Progress = silently) -> str:
     """Fetch the model if need be, and record its folder, so that a hook need not ask the hub's client."""
+    require_runtime()
     folder = model_folder(home)
     if folder and embedder_in(folder):
         return folder

@@ -1,6 +1,7 @@
 import hashlib
 import http.server
 import json
+import sys
 import threading
 from pathlib import Path
 
@@ -77,6 +78,16 @@ def test_failing_to_fetch_the_model_is_a_warning(chain):
 
 
 @pytest.mark.model
+def test_without_onnx_runtime_nothing_is_fetched_and_words_alone_work(chain, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+
+    assert "ONNX Runtime" in chain.run("init").stderr
+    assert "ONNX Runtime" in chain.run("doctor").stdout
+    proposal = chain.json("note", "Freeze the clock in invoice tests")
+    chain.run("approve", proposal["id"], "--confirm", "--apply")
+    assert "Freeze the clock" in chain.run("search", "clock").stdout
+
+
 def test_pull_shows_progress_and_replaces_a_damaged_model(chain, hub_with_model, tmp_path, monkeypatch):
     Path(chain.home.state, "model.json").unlink()
     settings = {"HF_ENDPOINT": hub_with_model, "HF_HOME": str(tmp_path / "hf"), "HF_HUB_OFFLINE": "0", "TERM": "xterm"}
