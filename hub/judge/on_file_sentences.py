@@ -8,15 +8,13 @@ import numpy as np
 
 from hub.judge.comparison import load_comparer
 from hub.judge.scorer import Vectors
-from hub.knowledge.on_file.cues import bans
 from hub.knowledge.on_file.rule import WrittenRule
+from hub.knowledge.on_file.standing_alone import as_a_sentence
 from hub.language.parsed_rule import ParsedRule, Term, read_rule
 from hub.language.passages import sentences_of
-from hub.language.stance import has_negation
 from hub.language.words import content_words
 
 _FOR_A_KINDRED_WORD = 0.8  # a rival, an opposite or a synonym, where the word itself counts 1
-_BAN_SIGNS = ("❌", "🚫", "⛔")
 _RULES_ASSUMED = 20  # besides those on file, so that in a short file no word seems common
 
 
@@ -34,7 +32,7 @@ class Sentences:
         wholes = []
         for position, rule in enumerate(rules):
             whole = len(self.texts)
-            worded = _as_a_sentence(rule)
+            worded = as_a_sentence(rule)
             for text in dict.fromkeys([worded, *sentences_of(worded)]):
                 self._add(position, text)
             wholes += [whole] * (len(self.texts) - whole)
@@ -72,26 +70,6 @@ class Sentences:
         self.texts.append(text)
         self.readings.append(reading)
         self.rules.append(position)
-
-
-def _as_a_sentence(rule: WrittenRule) -> str:
-    """Join a ban to what it bans. A colon ends a clause, so "Never: force push" would be read as for the push."""
-    label, colon, rest = rule.text.partition(": ")
-    if colon and bans(label):
-        return _banned(rest)
-    if rule.text.startswith(_BAN_SIGNS):
-        return _banned(rule.text)
-    is_lead_in = colon and label not in rule.source
-    return f"{label} {rest}" if is_lead_in and _opens_with_negation(label) else rule.text
-
-
-def _banned(words: str) -> str:
-    words = words.lstrip("".join(_BAN_SIGNS) + " ")
-    return words if _opens_with_negation(words) else f"Never {words}"
-
-
-def _opens_with_negation(text: str) -> bool:
-    return has_negation(" ".join(text.split()[:2]))
 
 
 def _families(term: Term) -> list[int]:
