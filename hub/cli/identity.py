@@ -8,7 +8,7 @@ from hub.home.doubts import Doubt, doubt_at
 from hub.home.paths import Home
 from hub.home.project_links import is_shared, link_folder, set_apart
 from hub.home.projects import Place, locate
-from hub.pipeline.destinations.linking import join_records
+from hub.pipeline.destinations.identity import settle_doubt
 
 
 def add_identity_flags(parser: ArgumentParser) -> None:
@@ -40,9 +40,4 @@ def settle_identity(home: Home, args: Namespace, *, may_ask: bool) -> None:
 def _ask(home: Home, folder: str, place: Place, doubt: Doubt) -> None:
     shared = " Its captures go to your team." if is_shared(home, doubt.project) else ""
     is_same = confirm(f"{doubt.reason}{shared} Is it the same project?")
-    if is_same and place.project:
-        join_records(home, place.project.id, doubt.project.id)
-    elif is_same:
-        link_folder(home, folder, same_as=doubt.project.id)
-    elif not place.project:
-        set_apart(home, folder)
+    settle_doubt(home, folder, place, doubt, is_same=is_same)

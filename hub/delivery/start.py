@@ -10,9 +10,10 @@ from hub.delivery.sessions import SessionMemory
 from hub.home.checkouts import find_checkout
 from hub.home.paths import Home
 from hub.home.projects import Place, Project, linked_checkout
-from hub.home.settings import settings_or_defaults
+from hub.home.settings import Settings, settings_or_defaults
 
 _MOST_CONSIDERED = 1000  # by a hook: far more than the budget and an instruction file hold together
+BUDGET = "delivery.sessionStartBytes"
 
 
 class StartPlan:
@@ -49,8 +50,15 @@ def start_rules(table: Table, session: SessionMemory, loaded: Loaded | None = No
     return new
 
 
+def budget_caveat(settings: Settings) -> str:
+    """Return what to tell a person whose budget is more than is ever used, or ""."""
+    if settings[BUDGET] <= block.MOST_BYTES:
+        return ""
+    return f"A session still starts with {block.MOST_BYTES:,} bytes at most, since some agents cut off more."
+
+
 def _plan(table: Table, rules: list[DeliveryRule]) -> StartPlan:
-    budget = min(settings_or_defaults(table.home)["delivery.sessionStartBytes"], block.MOST_BYTES)
+    budget = min(settings_or_defaults(table.home)[BUDGET], block.MOST_BYTES)
     rules = sorted(rules, key=lambda rule: rule.stale)
     fits = fitting(rules, budget - block.size(block.HEADING))
     taken = {rule.key for rule in fits}

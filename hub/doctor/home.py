@@ -13,7 +13,7 @@ from hub.home.files import names_in, read_json
 from hub.home.paths import Home, repo_notes, user_config_file, with_tilde
 from hub.home.projects import Project, linked_checkout, list_projects, read_project
 from hub.home.restoring import half_restored, is_half_restored
-from hub.home.settings import load_settings, misspelt_keys
+from hub.home.settings import load_settings, misplaced_keys, misspelt_keys
 from hub.home.text import counted
 from hub.inbox.batches import read_inbox
 from hub.pipeline.destinations.readers import unread_warnings
@@ -41,7 +41,10 @@ def home_diagnoses(home: Home) -> Iterator[Diagnosis]:
 def json_diagnoses(home: Home) -> Iterator[Diagnosis]:
     """Report the settings and each project whose file is broken."""
     try:
-        load_settings(home)
+        for key in misplaced_keys(load_settings(home)):
+            detail = f"{key} is no variable's name. If it is a key, anyone who can read this file has it."
+            remedy = f"Revoke that key, put a new one in a variable, and run `chain config set {key} NAME`."
+            yield Diagnosis(layout.SETTINGS.relative(), "warning", detail, remedy)
         for key, meant in misspelt_keys(home).items():
             detail = f"There is no setting {key!r}, so it does nothing."
             yield Diagnosis(layout.SETTINGS.relative(), "warning", detail, f"Did you mean {meant}?")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from hub.errors import HubError, Invalid, Refused
 from hub.home import layout
 from hub.home.files import read_json, write_json
@@ -16,7 +18,9 @@ if TYPE_CHECKING:
 THINKING_LEVELS = ("minimal", "low", "medium", "high", "xhigh")
 _ADDRESS = r"https?://[a-z0-9][a-z0-9._-]*(?::[0-9]{1,5})?/?"
 _SWITCH_WORDS = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
-_MODEL_KEYS = {"model": "text", "thinkingLevel": "thinking level", "baseUrl": "text", "apiKeyEnv": "text"}
+_MODEL_KEYS = {"model": "text", "thinkingLevel": "thinking level", "baseUrl": "text", "apiKeyEnv": "variable"}
+_NO_TEXT = "[\0-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]"  # controls other than spaces, and undecoded bytes
+WITHHELD = "(not shown)"  # is read in place of a key that the file has where a variable's name belongs
 
 KINDS = {
     "advanced.experimentalEngine": "switch",
@@ -45,7 +49,8 @@ _WANTED = {
     "number": "a number from 0 to 1,000,000",
     "count": "a whole number from 0 to 1,000,000",
     "list": 'a list of paths, such as ["~/notes/AGENTS.md"]',
-    "text": "text",
+    "text": "text with no control characters",
+    "variable": "the name of an environment variable, such as OPENAI_API_KEY",
     "address": "an address with no path, such as https://chain.example.com",
     "thinking level": f"one of {', '.join(THINKING_LEVELS)}",
 }
@@ -69,7 +74,7 @@ def load_settings(home: Home) -> Settings:
     for key in KINDS:
         try:
             if settings[key] is not None:
-                _put(settings.values, key, _checked(key, settings[key]))
+                _put(settings.values, key, _as_stored(key, settings[key]))
         except Invalid as error:
             raise Refused("broken_file", f"In {home.settings}: {error.cause}", error.remedy) from None
     return settings
@@ -95,6 +100,11 @@ def change_settings(home: Home, changes: dict[str, Any]) -> Settings:
             _put(values, key, value)
         write_json(home.settings, values)
     return settings_or_defaults(home)
+
+
+def misplaced_keys(settings: Settings) -> list[str]:
+    """Return the settings that should name a variable, and may hold the key itself."""
+    return [key for key, kind in KINDS.items() if kind == "variable" and settings[key] == WITHHELD]
 
 
 def known_key(key: str) -> str:
@@ -138,9 +148,23 @@ def _leaves(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 def _own_values(home: Home) -> dict[str, Any]:
     """Read the file. A key typed with dots, as the manual spells it, counts before the nested one that Chain wrote."""
     values: dict[str, Any] = read_json(home.settings, {})
+    _check_groups(home, values)
     for key, value in _take_dotted(values).items():
         _put(values, key, value)
     return values
+
+
+def _check_groups(home: Home, values: dict[str, Any]) -> None:
+    """Refuse a plain value where a group of settings belongs, since writing one of them would replace it."""
+    for key in _leaves(values):
+        if members := _members(key):
+            example = members[0].removeprefix(f"{key}.")
+            remedy = f'Mend the file: it takes named settings, such as {{"{example}": …}}.'
+            raise Refused("broken_file", f"In {home.settings}: {key} must be an object.", remedy)
+
+
+def _members(group: str) -> list[str]:
+    return [key for key in KINDS if key.startswith(f"{group}.")]
 
 
 def _take_dotted(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -148,7 +172,7 @@ def _take_dotted(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     taken = {}
     for name, value in list(values.items()):
         key = prefix + name
-        is_group = isinstance(value, dict) and any(known.startswith(f"{key}.") for known in KINDS)
+        is_group = isinstance(value, dict) and _members(key)
         if "." in name and (is_group or key in KINDS):
             taken.update(_leaves({name: values.pop(name)}, prefix))
         elif is_group:
@@ -164,8 +188,6 @@ def _merged(defaults: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     merged = dict(defaults)
     for key, value in own.items():
         if isinstance(defaults.get(key), dict):
-            if not isinstance(value, dict | None):
-                raise Refused("broken_file", f"In hub-settings.json, {key} must be an object.", "Mend the file.")
             merged[key] = _merged(defaults[key], value or {})
         elif value is not None:
             merged[key] = value
@@ -176,6 +198,8 @@ def _put(values: dict[str, Any], key: str, value: Any) -> None:
     *parents, last = key.split(".")
     for part in parents:
         if not isinstance(values.get(part), dict):
+            if value is None:
+                return
             values[part] = {}
         values = values[part]
     if value is None:
@@ -184,12 +208,23 @@ def _put(values: dict[str, Any], key: str, value: Any) -> None:
         values[last] = value
 
 
+def _as_stored(key: str, given: Any) -> Any:
+    """Check a value of the file. A key that was stored there must not turn every other setting off, nor be shown."""
+    try:
+        return _checked(key, given)
+    except Invalid:
+        if KINDS[key] == "variable":
+            return WITHHELD
+        raise
+
+
 def _checked(key: str, given: Any) -> Any:
     kind = KINDS[key]
     value = _from_text(kind, given) if isinstance(given, str) else given
-    if value is not None and not _fits(kind, value):
-        raise Invalid("invalid_setting", f"{key} cannot be {given!r}.", f"Make it {_WANTED[kind]}.")
-    return value
+    if value is None or _fits(kind, value):
+        return value
+    cause = f"{key} takes a variable's name, never the key." if kind == "variable" else f"{key} cannot be {given!r}."
+    raise Invalid("invalid_setting", cause, f"Make it {_WANTED[kind]}.", field=key)
 
 
 def _fits(kind: str, value: Any) -> bool:
@@ -199,18 +234,38 @@ def _fits(kind: str, value: Any) -> bool:
         case ("number", int() | float()) | ("count", int()):
             return not isinstance(value, bool) and 0 <= value <= 1_000_000
         case "list", list():
-            return all(isinstance(item, str) and item.isprintable() for item in value)
+            return all(isinstance(item, str) and _is_text(item) and len(item.splitlines()) < 2 for item in value)
         case "text", str():
-            return "".join(value.split()).isprintable()
+            return _is_text(value)
+        case "variable", str():
+            return _names_a_variable(value)
         case "address", str():
             return re.fullmatch(_ADDRESS, value) is not None
     return kind == "thinking level" and value in THINKING_LEVELS
+
+
+def _is_text(text: str) -> bool:
+    return "".join(text.split()).isprintable() or re.search(_NO_TEXT, text) is None  # the first needs no `re`
+
+
+def _names_a_variable(text: str) -> bool:
+    name = text.removeprefix("$")
+    if not (name.isascii() and name.isidentifier()):
+        return False
+    return name in os.environ or not any(map(_is_key_like, name.split("_")))
+
+
+def _is_key_like(word: str) -> bool:
+    """Many keys are valid names, but no word of a name is so long."""
+    return len(word) >= (30 if word.isalpha() else 16)
 
 
 def _from_text(kind: str, text: str) -> Any:
     word = text.strip().lower()
     if kind == "text":
         return text if word else None
+    if kind == "variable":
+        return text.strip() or None
     if kind in ("thinking level", "address"):
         return word or None
     if kind == "switch":

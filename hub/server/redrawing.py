@@ -19,7 +19,8 @@ class RedrawRefused(ASGIMiddleware):
     async def handle(self, scope: Scope, receive: Receive, send: Send, next_app: ASGIApp) -> None:
         request: WebRequest = Request(scope, receive)
         if scope.get("method") != "POST" or is_swap(request):
-            return await next_app(scope, receive, send)
+            await next_app(scope, receive, send)
+            return
         answer = await record(next_app, scope, receive)
         was_admitted = "caller" in request.state  # another site's page must not get a form filled in
         if was_admitted and "refusal" in request.state and page_address(request):

@@ -43,6 +43,8 @@ class Redrawn:
             del other["autofocus"]
         if control := self._control_among(fields):
             control.attrs |= {"aria-invalid": "true", "aria-describedby": problem["id"], "autofocus": ""}
+            if control.has_attr("data-may-be-secret"):
+                control["value"] = ""
             _reveal(control)
             (control.find_parent("label") or control).insert_after(problem)
             return

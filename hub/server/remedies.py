@@ -4,7 +4,18 @@ import re
 from dataclasses import dataclass
 from typing import Protocol
 
-_TERMINAL_WORDS = re.compile(r"`chain [a-z]|`GET /|/schema\b|\bRun (?:this|it) in\b|(?<![\w-])--[a-z]{2}")
+from hub.errors import HubError
+
+MODEL_LABELS = {  # what Settings calls the keys of a model
+    "model": "Model",
+    "thinkingLevel": "Thinking level",
+    "baseUrl": "Endpoint",
+    "apiKeyEnv": "Variable that holds the key",
+}
+_MODEL_SETTING = re.compile(rf"\bmodelOverrides\.\w+\.({'|'.join(MODEL_LABELS)})\b")
+_TERMINAL_WORDS = re.compile(
+    r"`chain [a-z]|`GET /|/schema\b|\bRun (?:this|it) in\b|\bwith CHAIN_[A-Z]|(?<![\w-])--[a-z]{2}"
+)
 _QUOTED = re.compile(r"“[^”]*”")  # a person's own words, which may well name a command
 _SENTENCE = re.compile(r"(?:“[^”]*”|`[^`]*`|.)+?(?:[.?](?:\s+|$)|$)", re.DOTALL)
 
@@ -43,7 +54,10 @@ _FILES = ("See the rules on file", "/pipeline/files")
 _SIGN_IN = ("Sign in", "/sign-in")
 _PROJECT = ("repo", "project")
 
+_OF_A_MODEL = "bad_address bad_json model_error no_credit no_login not_installed too_long unknown_model unreachable"
+
 ROWS = {
+    **dict.fromkeys(_OF_A_MODEL.split(), Row(link=_MODELS)),
     "adopted_rule": Row("To have it elsewhere, add it there as a rule of your own.", link=_MEMORY),
     "already_a_learning": Row(fields=("summary",)),
     "already_adopted": Row("Merge this into it as evidence."),
@@ -71,6 +85,7 @@ ROWS = {
     "global_file_not_allowed": Row("Choose one of the global files that Settings lists.", ("global_file",)),
     "global_not_confirmed": Row("Tick the box that confirms it.", ("confirm_global",)),
     "guard_without_command": Row("Name the command under Commands, or add a check.", ("commands",)),
+    "half_restored": Row("An admin has to finish the restore, on the hub's machine."),
     "hub_wide_with_project": Row(fields=("destination",)),
     "index_failed": Row("Try again. The notes themselves are not harmed."),
     "invalid_destination": Row(fields=("destination",)),
@@ -111,6 +126,7 @@ ROWS = {
     "same_project": Row("Choose two different projects.", ("other",)),
     "source_name_taken": Row("Give it another name.", ("name",)),
     "summary_too_long": Row(fields=("summary",)),
+    "timeout": Row("Try again, or choose a faster model or less thinking.", link=_MODELS),
     "token_name_taken": Row(fields=("name",)),
     "token_needed": Row("An admin makes you a token.", link=_SIGN_IN),
     "unknown_backup": Row("Choose one of those under Advanced."),
@@ -135,8 +151,15 @@ def on_page(problem: Problem) -> OnPage:
     cause, remedy = (problem.cause, problem.remedy) if problem.remedy else _taken_apart(problem.cause)
     if speaks_of_terminal(remedy):
         remedy = without_commands(remedy) if row.words is None else row.words
+    if row.link == _MODELS:
+        remedy = _MODEL_SETTING.sub(lambda found: f"“{MODEL_LABELS[found[1]]}”", remedy)
     own_field = getattr(problem, "field", None)
     return OnPage(cause, remedy, (own_field,) if own_field else row.fields, row.link)
+
+
+def kept_error(code: str | None, message: str) -> HubError:
+    """Return the error that was stored as its code and one text."""
+    return HubError(code or "", message, "")
 
 
 def without_commands(text: str) -> str:
@@ -147,6 +170,6 @@ def _taken_apart(message: str) -> tuple[str, str]:
     """Return the cause and the remedy of an error that was kept as one text, as a batch keeps its failures."""
     sentences = _SENTENCE.findall(message)
     for number in range(1, len(sentences)):
-        if speaks_of_terminal(sentences[number]):
+        if speaks_of_terminal(sentences[number]) or _MODEL_SETTING.search(sentences[number]):
             return "".join(sentences[:number]).strip(), "".join(sentences[number:])
     return message, ""

@@ -22,7 +22,7 @@ from hub.matching.scope_kinds import SCOPE_KINDS
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.review.check_words import shown_check
 from hub.server.forms import PAGE, sent_form
-from hub.server.remedies import on_page, without_commands
+from hub.server.remedies import kept_error, on_page, without_commands
 
 WebRequest = Request[Any, Any, Any]
 Page = Response[str]
@@ -185,6 +185,7 @@ _templates = Environment(
 _templates.globals |= {
     "address": address,
     "destinations": DESTINATIONS,
+    "kept_error": kept_error,
     "levels": LEVELS,
     "lifecycle": lifecycle,
     "on_page": on_page,

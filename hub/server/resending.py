@@ -21,11 +21,10 @@ class AnswerOnce(ASGIMiddleware):
         self._answers: dict[bytes, asyncio.Task[Recording]] = {}
 
     async def handle(self, scope: Scope, receive: Receive, send: Send, next_app: ASGIApp) -> None:
-        if scope.get("method") != "POST":
-            return await next_app(scope, receive, send)
         request: WebRequest = Request(scope, receive)
-        if ONCE not in await read_form(request):
-            return await next_app(scope, receive, send)
+        if scope.get("method") != "POST" or ONCE not in await read_form(request):
+            await next_app(scope, receive, send)
+            return
         key = await _fingerprint(request)
         if key not in self._answers:
             self._answers[key] = asyncio.create_task(self._answer(key, next_app, scope, receive))

@@ -26,7 +26,8 @@ def errors():
 
 
 def test_no_error_gives_a_command_on_a_page(errors):
-    errors = [error for error in errors if not error.module.startswith("cli/")]
+    # A cause that begins with a flag is about that flag, which no page gives.
+    errors = [error for error in errors if not (error.module.startswith("cli/") or error.cause.startswith("--"))]
     as_one_text = [HubError(error.code, f"It failed. {error.remedy}", "") for error in errors]
     shown = [on_page(error) for error in errors + as_one_text]
     assert [each for each in shown if COMMAND.search(f"{each.cause} {each.remedy}")] == []

@@ -23,7 +23,7 @@ class Raised:
 def errors_in_source():
     for file in sorted(_ROOT.rglob("*.py")):
         text = file.read_text()
-        if "hub.errors" in text or file.name == "errors.py":
+        if "hub.errors" in text or "ModelFailed" in text or file.name == "errors.py":
             yield from _errors_in(ast.parse(text), file.relative_to(_ROOT).as_posix())
 
 
@@ -37,14 +37,18 @@ def _errors_in(tree, module):
         for call in filter(_makes_an_error, nodes):
             earlier = sorted((each for each in assignments if each.lineno < call.lineno), key=lambda each: each.lineno)
             names = {ast.unparse(each.targets[0]): each.value for each in earlier}
-            code, cause, remedy = (_wordings(argument, names) for argument in call.args[-3:])
+            code, cause, remedy = (_wordings(argument, names) for argument in _words_of(call))
             yield from (Raised(module, code[0], cause[0], wording) for wording in remedy)
 
 
 def _makes_an_error(node):
     if not isinstance(node, ast.Call) or len(node.args) < 3:
         return False
-    return ast.unparse(node.func) in {*_KINDS, "_with_status", "super().__init__"}
+    return ast.unparse(node.func) in {*_KINDS, "ModelFailed", "_with_status", "super().__init__"}
+
+
+def _words_of(call):
+    return call.args[1:] if ast.unparse(call.func) == "_with_status" else call.args[:3]
 
 
 def _wordings(node, names):

@@ -10,7 +10,8 @@ Examples:
 import json
 from argparse import ArgumentParser, Namespace
 
-from hub.cli.output import say, say_json
+from hub.cli.output import say, say_json, warn
+from hub.delivery.start import BUDGET, budget_caveat
 from hub.home.files import read_json, write_json
 from hub.home.paths import Home, user_config_file
 from hub.home.settings import KINDS, change_settings, known_key, load_settings
@@ -53,7 +54,10 @@ def _get(home: Home, key: str) -> object:
 
 def _set(home: Home, key: str, value: str | None) -> object:
     if key != "chain_home":
-        return change_settings(home, {key: value})[key]
+        settings = change_settings(home, {key: value})
+        if key == BUDGET and (caveat := budget_caveat(settings)):
+            warn(caveat)
+        return settings[key]
     root = Home(value).root if value else None
     config = read_json(user_config_file(), {})
     config.pop(key, None)
