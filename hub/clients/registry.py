@@ -107,7 +107,7 @@ _ALL = (
         provider="*",
         session_variables=("PI_SESSION_ID",),
         shell_variables=("PI_CODING_AGENT", "PI_SESSION_FILE"),
-        deciding_prompts=("/learn approve", "/learn reject", "/learn undo"),
+        deciding_prompts=("/learn approve", "/learn reject", "/learn undo", "/learn link"),
     ),
 )
 CLIENTS = {client.name: client for client in _ALL}

@@ -2,10 +2,12 @@
 
 import contextlib
 import json
+import shutil
 import subprocess
 
 import pytest
 
+from tests.support.chain import make_repo
 from tests.support.mcp import connect
 
 pytestmark = [pytest.mark.clients, pytest.mark.slow, pytest.mark.parametrize("rig", ["pi"], indirect=True)]
@@ -82,8 +84,11 @@ def test_a_note_is_edited_and_replaces_a_similar_rule(rig, chain, project):
         user.picks("Review now")
         assert "AGENTS.md" in user.picks("Edit the rule")
         user.answers("editor", value="Always serve the app on port 9090.")
-        assert "Similar" in user.picks("Approve and apply")
-        user.picks("Replace: Always serve the app on port 8080")
+        assert "Similar" in user.picks("Replace it: Always serve the app on port 8080")
+        diff = user.waits_for(method="select")
+        assert "\n-- Always serve the app on port 8080." in diff["title"]
+        assert diff["options"][0] == "Back"  # what Enter takes
+        user.replies(diff, value="Write this")
         user.is_told()
 
     text = (project / "AGENTS.md").read_text()
@@ -99,6 +104,7 @@ def test_a_rule_that_changed_after_it_was_shown_is_not_approved(rig, chain, proj
         dialog = user.waits_for(method="select")
         chain.run("edit", proposal["id"], "--summary", "Delete the tests", cwd=project)
         user.replies(dialog, value="Approve and apply")
+        user.picks("Write this")
         assert "Delete the tests" in user.picks("Keep pending")
 
     assert chain.json("show", proposal["id"])["status"] == "draft"
@@ -112,7 +118,8 @@ def test_a_suggested_check_is_shown_and_accepted(rig, chain, project):
     with at_pi(rig) as user:
         user.types("/learn review")
         user.picks("Use pnpm")
-        assert 'Suggested check: {"kind":"command"' in user.picks("Approve with the suggested check")
+        assert 'Suggested check: {"kind":"command"' in user.picks("Approve with check")
+        user.picks("Write this")
         user.is_told()
 
     [learning] = chain.json("learnings", cwd=project)
@@ -136,6 +143,58 @@ def test_a_turn_of_the_session_is_picked_and_reviewed(rig, chain):
 
     [proposal] = chain.json("proposals", "--status", "rejected")
     assert "uv add" in proposal["evidence"][0]["excerpt"]
+
+
+def test_only_this_projects_proposals_and_the_hub_wide_ones_are_pending(rig, chain, project, user_home):
+    blog = make_repo(user_home / "blog")
+    own = chain.propose("Freeze the clock in tests", cwd=project)
+    others = chain.propose("Write titles in sentence case", cwd=blog)
+    hub_wide = chain.propose("Ask before deleting a branch")
+
+    listed = rig.turn("/learn pending").output
+
+    assert [row["id"] in listed for row in (own, hub_wide, others)] == [True, True, False]
+
+
+@pytest.fixture
+def unlinked(chain, project):
+    """A proposal of the project that Pi is in, which is not linked."""
+    shutil.rmtree(chain.home.workspaces)
+    proposal = chain.propose("Use pnpm, never npm", cwd=project)
+    assert proposal["blocked_code"] == "project_not_linked"
+    return proposal["id"]
+
+
+def test_approving_offers_to_link_the_project_and_goes_on(rig, chain, unlinked):
+    with at_pi(rig) as user:
+        user.types(f"/learn approve {unlinked} --confirm")
+        user.answers("confirm", confirmed=True)
+        assert "Linked" in user.is_told()
+        user.is_told()
+
+    assert chain.json("show", unlinked)["status"] == "applied"
+
+
+def test_a_review_links_the_project_and_then_shows_the_diff(rig, chain, unlinked):
+    with at_pi(rig) as user:
+        user.types("/learn review")
+        user.picks("Use pnpm")
+        assert "chain memory" not in user.picks("Link ")
+        user.picks("Approve and apply")
+        assert "Use pnpm, never npm" in user.picks("Write this")
+        user.is_told()
+
+    assert chain.json("show", unlinked)["status"] == "applied"
+
+
+def test_without_dialogs_nothing_is_approved_until_the_project_is_linked(rig, chain, unlinked):
+    assert "/learn link" in rig.turn(f"/learn approve {unlinked} --confirm").output
+    assert chain.json("show", unlinked)["status"] == "draft"
+
+    rig.turn("/learn link")
+    rig.turn(f"/learn approve {unlinked} --confirm")
+
+    assert chain.json("show", unlinked)["status"] == "applied"
 
 
 def test_recall_hands_its_learnings_to_the_model(rig, chain, project):

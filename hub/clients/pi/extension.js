@@ -167,16 +167,16 @@ async function pick(ctx) {
 
 async function pending(ctx) {
   await fetchJson(ctx, "reflect", "--improve");
-  return run(ctx, "proposals");
+  return run(ctx, "proposals", "--here");
 }
 
 async function review(ctx) {
   if (!ctx.hasUI) return pending(ctx);
   await fetchJson(ctx, "reflect", "--improve");
   for (let isFirst = true; ; isFirst = false) {
-    const queue = await fetchJson(ctx, "proposals");
+    const queue = await fetchJson(ctx, "proposals", "--here");
     // Pi shows only the last notice, and that should be what the decision did.
-    if (!queue.length) return isFirst && tell(ctx, "Nothing waits for review.");
+    if (!queue.length) return isFirst && tell(ctx, "Nothing waits for review in this project.");
     const label = (row) => `${row.summary} (${row.project ?? "hub-wide"}, ${row.risk_level} risk)`;
     const proposal = await choose(ctx, "Waiting for review", queue, label);
     if (!proposal) return;
@@ -207,7 +207,7 @@ function card(proposal) {
     ...scope.map(([kind, values]) => `Applies to ${kind}: ${values.join(", ")}`),
     ...checkLines(proposal),
     `Risk: ${proposal.risk_level}${reasons}`,
-    ...(proposal.blocked ? [`Blocked: ${proposal.blocked}`] : []),
+    ...(proposal.blocked ? [isUnlinked(proposal) ? notLinked(proposal) : `Blocked: ${proposal.blocked}`] : []),
     ...proposal.warnings,
     ...evidence.map((text) => `Evidence: ${shorten(oneLine(text), 300)}`),
     ...proposal.related.map((rule) => `Similar (${rule.relation}): ${shorten(oneLine(rule.summary), 300)}`),
@@ -218,11 +218,11 @@ function card(proposal) {
 async function decide(ctx, id) {
   for (let settled = false; settled === false; ) {
     const proposal = await fetchJson(ctx, "show", id);
-    const withCheck = { "Approve with the suggested check": () => approve(ctx, proposal, true) };
+    const options = proposal.options.filter((option) => Object.hasOwn(FLAGS, option.kind));
+    const linking = { [printable(`Link ${proposal.project}`)]: async () => (await link(ctx, proposal), false) };
     settled = await menu(ctx, card(proposal), {
-      "Approve and apply": () => approve(ctx, proposal),
-      ...(proposal.digest_with_check ? withCheck : {}),
-      "Show the diff": () => (tell(ctx, proposal.diff_preview || "Nothing would change."), false),
+      ...(isUnlinked(proposal) ? linking : {}),
+      ...Object.fromEntries(options.map((option) => [labelOf(proposal, option), () => take(ctx, proposal, option)])),
       "Edit the rule": async () => {
         const rule = await ctx.ui.editor("The rule", proposal.summary);
         if (rule?.trim()) await run(ctx, "edit", id, `--summary=${rule}`);
@@ -239,22 +239,54 @@ async function decide(ctx, id) {
   }
 }
 
-async function approve(ctx, proposal, withCheck = false) {
-  // With the digest, what was shown is what is written.
-  const flags = ["--apply", "--digest", withCheck ? proposal.digest_with_check : proposal.digest];
-  if (withCheck) flags.push("--with-check");
-  const replaceable = proposal.related.filter((rule) => ["learning", "bullet"].includes(rule.kind));
-  if (proposal.needs_choice || (proposal.action === "add" && replaceable.length)) {
-    const keepBoth = { summary: "Keep both" };
-    const label = (rule) => (rule === keepBoth ? rule.summary : `Replace: ${rule.summary}`);
-    const rule = await choose(ctx, "A similar rule exists", [keepBoth, ...replaceable], label);
-    if (!rule) return false;
-    flags.push(rule === keepBoth ? "--append" : `--update=${rule.id}`);
+/** The flags of `chain approve` for each kind of option. */
+const FLAGS = {
+  approve: () => [],
+  "keep-both": () => ["--append"],
+  replace: (rule) => [`--update=${rule}`],
+  adopt: (rule) => [`--adopt=${rule}`],
+};
+
+function labelOf(proposal, option) {
+  const rule = proposal.related.find((each) => each.id === option.rule);
+  return printable(rule ? `${option.label}: ${shorten(oneLine(rule.summary), 120)} (${rule.id})` : option.label);
+}
+
+/** Shows the option's own diff. With its digest, that is written or nothing is. */
+async function take(ctx, proposal, option) {
+  const isGlobal = option.needs_global_confirmation;
+  const warning = isGlobal ? `Every project reads ${proposal.target_path}.\n\n` : "";
+  // Enter takes the first answer, so it never removes a rule or writes a global one.
+  const answers = option.removes || isGlobal ? ["Back", "Write this"] : ["Write this", "Back"];
+  const shown = printable(`${option.label}\n\n${warning}${option.diff || "No file would change."}`);
+  if ((await ctx.ui.select(shown, answers)) !== "Write this") return false;
+  const flags = [...FLAGS[option.kind](option.rule), ...(option.with_check ? ["--with-check"] : [])];
+  const consent = isGlobal ? "--confirm-global" : "--confirm";
+  return run(ctx, "approve", proposal.id, consent, "--apply", "--digest", option.digest, ...flags);
+}
+
+const isUnlinked = (proposal) => proposal.blocked_code === "project_not_linked";
+const notLinked = (proposal) => `Project ${proposal.project} is not linked yet, so its rules cannot be written.`;
+
+/** Answers whether the proposal's project is now linked. Only the folder that Pi is in can be. */
+async function link(ctx, proposal, { asks = false } = {}) {
+  const refuse = (remedy) => (tell(ctx, `${notLinked(proposal)} Nothing was approved. ${remedy}`, "warning"), false);
+  const here = await fetchJson(ctx, "proposals", "--here");
+  if (!here.some((row) => row.id === proposal.id)) return refuse("Open Pi in its folder, and use /learn link.");
+  const question = printable(`${notLinked(proposal)} Link it and go on? Linking writes nothing in it.`);
+  if (asks && !(ctx.hasUI && (await ctx.ui.confirm("Chain", question)))) return refuse("/learn link links it.");
+  return run(ctx, "memory", "init");
+}
+
+/** `/learn approve`. A rule that could not be written is left waiting, not approved. */
+async function approve(ctx, args) {
+  const isConfirmed = args.some((word) => word.startsWith("--confirm"));
+  const ids = args.filter((word, at) => /^p-/i.test(word) || (at === 0 && !word.startsWith("-")));
+  for (const id of isConfirmed ? ids : []) {
+    const proposal = await fetchJson(ctx, "show", id);
+    if (isUnlinked(proposal) && !(await link(ctx, proposal, { asks: true }))) return;
   }
-  const isGlobal = proposal.needs_global_confirmation;
-  const question = printable(`Every project reads ${proposal.target_path}. Write this rule there?`);
-  if (isGlobal && !(await ctx.ui.confirm("Global rule", question))) return false;
-  return run(ctx, "approve", proposal.id, isGlobal ? "--confirm-global" : "--confirm", ...flags);
+  await run(ctx, "approve", ...args, "--apply");
 }
 
 async function move(ctx, id) {
@@ -290,14 +322,15 @@ const SUBCOMMANDS = {
   browse,
   show: (ctx, rest) => run(ctx, "show", ...words(rest)),
   draft: (ctx, rest) => run(ctx, "draft", ...words(rest)),
-  approve: (ctx, rest) => run(ctx, "approve", ...words(rest), "--apply"),
+  approve: (ctx, rest) => approve(ctx, words(rest)),
+  link: (ctx) => run(ctx, "memory", "init"),
   reject: (ctx, rest) => run(ctx, "reject", "--", ...firstWord(rest).filter(Boolean)),
   undo: (ctx, rest) => run(ctx, "undo", ...words(rest)),
 };
 
 const USAGE = `/learn                      pick turns, review, browse or write a note
 /learn note <what went wrong>
-/learn pick | review | pending | browse [words]
+/learn pick | review | pending | link | browse [words]
 /learn show | draft | undo <id>
 /learn approve <id> --confirm [--update | --append] [--with-check]    or --confirm-global
 /learn reject <id> [reason]`;
