@@ -11,6 +11,7 @@ from hub.pipeline.intake.extract.run import Extracted, extract
 from hub.pipeline.intake.extract.unread import Unread, unread_turns
 from hub.pipeline.intake.scan import Selection
 from hub.pipeline.proposals.activity import record
+from hub.server.remedies import without_commands
 from hub.store.database import Store
 
 _MOST_CALLS = 3  # the browser waits for them
@@ -49,5 +50,7 @@ def send_turns(store: Store, offer: Offer, actor: str) -> Extracted:
         raise Refused("scan_under_way", "A model is reading already.", "Try again when it has finished.") from None
     read = counted(result.read, "turn")
     outcome = f"Asked {offer.recipient}. It read {read} and found {counted(len(result.findings), 'rule')}."
-    record(store, "failure" if result.failures else "scan", actor, " ".join([outcome, *result.problems()]))
+    causes = dict.fromkeys(failure.cause for failure in result.failures)
+    remarks = without_commands(" ".join(result.remarks()))
+    record(store, "failure" if causes else "scan", actor, " ".join([outcome, *causes, remarks]).strip())
     return result

@@ -12,7 +12,7 @@ from litestar.response import Redirect
 from hub.clients.registry import titles
 from hub.errors import HubError
 from hub.home.paths import Home
-from hub.home.settings import load_settings
+from hub.home.settings import settings_or_defaults
 from hub.home.text import counted, one_line, printable
 from hub.llm.models import configured_model
 from hub.pipeline.intake.picking import decide_findings, waiting_findings, worded
@@ -20,6 +20,7 @@ from hub.pipeline.intake.scan import Selection, scan
 from hub.server.bodies import Count
 from hub.server.forms import Form
 from hub.server.model_reading import offer_turns, send_turns
+from hub.server.remedies import without_commands
 from hub.server.rendering import Page, WebRequest, address, is_swap, page, redirect
 from hub.store.database import Store
 from hub.transcripts.ledger import Finding
@@ -39,7 +40,7 @@ def scan_now(home: NamedDependency[Home]) -> Redirect:
     if not result.transcripts:
         return redirect("/scan", f"Found no transcript of {titles('or')} on this machine.")
     found = f"Found {counted(len(result.new), 'new turn')} in {counted(result.transcripts, 'transcript')}."
-    return redirect("/scan", " ".join([found, *result.warnings]))
+    return redirect("/scan", without_commands(" ".join([found, *result.warnings])))
 
 
 @post("/scan/decide", opt=_ADMIN, sync_to_thread=True)
@@ -99,7 +100,7 @@ def _picker(request: WebRequest, home: Home, kind: str = "", offset: int = 0, **
         offset=offset,
         limit=_PER_PAGE,
         link=partial(address, "/scan", kind=kind),  # also where the page is the answer to a form
-        scheduled=load_settings(home)["brainPipeline.scanTranscripts"],
+        scheduled=settings_or_defaults(home)["brainPipeline.scanTranscripts"],
         model=configured_model(home, "findLessons"),
     )
 
