@@ -66,14 +66,14 @@ def test_the_fields_that_search_matches_can_be_read_on_the_note(chain, wiki, api
 
 def test_evidence_quotes_each_capture_and_leads_to_its_proposal(chain, project, api):
     first = chain.learn(RULE, edit=("--destination", "repo"), cwd=project)
-    again = chain.propose("use pnpm, never npm!", cwd=project)
+    again = chain.propose("use PNPM, never npm", cwd=project)
     chain.run("approve", again["id"], "--confirm", "--apply", cwd=project)  # a repository has it in the events file
     assert again["action"] == "reinforce"
 
     said = chain.run("show", first["learning_id"], cwd=project).stdout
     evidence = opened(api, first["learning_id"]).select_one("#evidence")
 
-    assert [quote.text for quote in evidence.select("q")] == [RULE, "use pnpm, never npm!"]
+    assert [quote.text for quote in evidence.select("q")] == [RULE, "use PNPM, never npm"]
     assert [link["href"] for link in evidence.select("a")] == [f"/proposals/{each['id']}" for each in (first, again)]
     assert f"“{RULE}”" in said and again["id"] in said
 
