@@ -22,7 +22,7 @@ def _folder_problems(index: Index) -> list[Diagnosis]:
         if shelf.kind == "own" or (is_there and os.access(shelf.folder, os.R_OK | os.X_OK)):
             continue
         fault = "This source's folder cannot be read." if is_there else "This source's folder is missing."
-        remedy = f"Bring it back, or run `chain source remove {shelf.source}`."
+        remedy = f"Bring it back, or remove the source. `chain source remove {shelf.source}` does that."
         problems.append(Diagnosis(shelf.folder, "warning", fault, remedy))
     return problems
 
