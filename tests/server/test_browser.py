@@ -7,35 +7,14 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.conftest import SAMPLES
+from tests.support.cards import becomes, card, click, propose_all, statuses
 from tests.support.chain import make_repo
 from tests.support.server import assert_accessible, open_page, serving
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=15_000)
 
 LESSONS = ("Compare money as integer cents", "Freeze the clock in invoice tests", "Squash commits when merging")
 MARKUP = '<img src=x onerror="alert(1)"><b>bold</b>'
-
-
-def propose_all(chain, *summaries, **fields):
-    chain.queue(*({"event": "correction", "summary": summary, **fields} for summary in summaries))
-    chain.run("reflect", "--improve")
-
-
-def card(page, words):
-    return page.locator(".card").filter(has=page.locator("h3", has_text=words))
-
-
-def click(within, name):
-    within.get_by_role("button", name=name, exact=True).click()
-
-
-def becomes(page, words, status):
-    expect(card(page, words)).to_have_attribute("data-status", status)
-
-
-def statuses(chain):
-    return {row["summary"]: row["status"] for row in chain.json("proposals", "--status", "all")}
 
 
 def general(chain):
@@ -77,7 +56,7 @@ def test_the_queue_is_cleared_from_the_keyboard_without_a_reload(chain, page):
     becomes(page, LESSONS[1], "applied")
     expect(card(page, LESSONS[2])).to_be_focused()
 
-    keys.press("r")
+    keys.press("R")
     keys.type("a team habit, just ask\n")
     becomes(page, LESSONS[2], "rejected")
     keys.press("k")
@@ -122,7 +101,7 @@ def test_a_refused_edit_keeps_what_was_typed(chain, page):
     page.get_by_role("textbox", name="Rule").fill("Never install with npm")
     page.get_by_label("On a breach").select_option("block")
     click(page, "Save")
-    expect(page.get_by_role("status").last).to_contain_text("needs a command to stop, or a check")
+    expect(page.get_by_role("alert")).to_contain_text("needs a command to stop, or a check")
     page.get_by_label("Commands").fill("npm install")
     page.get_by_label("Priority").fill("5")
     click(page, "Save")
@@ -143,7 +122,7 @@ def test_an_unlinked_project_is_linked_assigned_or_made_hub_wide(chain, project,
     click(page, "Link docs-site")
     expect(page.get_by_text("is not linked")).to_have_count(0)
     found = [(row["project"], row["blocked"]) for row in chain.json("proposals")]
-    assert found == [(None, None), ("shop", None), ("docs-site", None)]
+    assert set(found) == {(None, None), ("shop", None), ("docs-site", None)}
 
 
 def test_a_conflict_asks_for_a_choice_and_undo_of_a_hand_edit_asks_first(chain, page):
@@ -153,8 +132,9 @@ def test_a_conflict_asks_for_a_choice_and_undo_of_a_hand_edit_asks_first(chain, 
     page.goto("/")
     expect(page.locator(".versus")).to_contain_text(old)
     page.keyboard.press("a")
-    expect(page.get_by_role("button", name="Keep both")).to_be_focused()
-    click(page, "Replace it")
+    expect(page.locator("#toast")).to_contain_text("needs a choice")
+    page.keyboard.press("t")
+    page.keyboard.press("Y")
     becomes(page, new, "applied")
     assert (old in general(chain), new in general(chain)) == (False, True)
 

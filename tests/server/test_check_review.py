@@ -45,14 +45,12 @@ def test_one_key_accepts_the_check_that_the_card_shows(chain, page):
 
 
 @pytest.mark.browser
-@pytest.mark.parametrize(("button", "rules"), [("Replace it, with check", 1), ("Keep both, with check", 2)])
-def test_the_check_comes_through_the_choice_about_a_conflict(chain, page, button, rules):
+@pytest.mark.parametrize(("keys", "rules"), [("TY", 1), ("B", 2)])
+def test_the_check_comes_through_the_choice_about_a_conflict(chain, page, keys, rules):
     chain.learn("Always run migrations before deploying")
     propose_with_check(chain, "Never run migrations before deploying")
     page.goto("/")
-    page.keyboard.press("c")
-    expect(page.get_by_role("button", name="Keep both, with check")).to_be_focused()
-    click(page, button)
+    page.keyboard.type(keys)
     expect(page.locator(".card")).to_have_attribute("data-status", "applied")
     assert in_force(chain)["Never run migrations before deploying"] == ("pause", NPM)
     assert len(in_force(chain)) == rules

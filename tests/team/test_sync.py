@@ -87,6 +87,15 @@ def test_hooks_deliver_the_teams_learnings_with_no_hub(taught):
     assert RULE in laptop.spawn("hook", "claude", stdin=json.dumps(call), cwd=laptop.repo).stdout
 
 
+def test_memory_lists_the_teams_rules_as_read_only(taught):
+    laptop, _ = taught
+    with api_client(laptop, laptop.repo) as api:
+        memory = api.get("/memory").text
+    assert RULE in memory
+    assert "read-only" in memory
+    assert "Retire this rule" not in memory
+
+
 @pytest.mark.both_databases
 def test_updates_retirements_and_hand_edits_follow(chain, team, taught):
     laptop, learning_id = taught

@@ -108,6 +108,8 @@ def restore_from_page(
     request: WebRequest, store: NamedDependency[Store], actor: NamedDependency[str], form: NamedDependency[Form]
 ) -> Redirect:
     restored = restore_cleanup(store, form.text("backup") or None, actor=actor)
+    if not restored:
+        return back(request, "That was restored already.")
     return back(request, f"Restored {counted(restored, 'capture')} to the inbox.")
 
 

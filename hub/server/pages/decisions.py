@@ -14,6 +14,7 @@ from hub.home.text import counted
 from hub.pipeline.intake.drafting import draft_proposal
 from hub.pipeline.intake.status import pipeline_status
 from hub.pipeline.proposals import lifecycle
+from hub.pipeline.proposals.records import find_proposal
 from hub.pipeline.review.bulk import apply_many, approve_many, reject_many
 from hub.pipeline.review.decisions import approve, reject, reopen
 from hub.pipeline.review.edit import edit
@@ -108,6 +109,8 @@ def _act(reviewer: _Reviewer, proposal_id: str, form: Form) -> _Done:
             return _take(reviewer, proposal_id, argument, confirm_global="confirm_global" in form)
         case "undo" | "force-undo":
             return _undo(reviewer, proposal_id, digest, force=verb == "force-undo")
+        case "reopen":
+            return _reopen(reviewer, proposal_id, digest)
         case "split":
             return _split(reviewer, proposal_id, digest, argument)
     notice = _change(reviewer, proposal_id, form)
@@ -136,6 +139,16 @@ def _undo(reviewer: _Reviewer, proposal_id: str, digest: str, *, force: bool) ->
     return _Done(notices.undone(before, after), [after])
 
 
+def _reopen(reviewer: _Reviewer, proposal_id: str, digest: str) -> _Done:
+    store, actor, place = reviewer.store, reviewer.actor, reviewer.place
+    with store.reading() as session:
+        holder = find_proposal(session, proposal_id).merged_into
+    reopen(store, proposal_id, actor=actor, digest=digest, place=place)
+    if holder:
+        return _Done("Reopened, with its own evidence.", get_proposals(store, [proposal_id, holder], place=place))
+    return _Done("Reopened.", [reviewer.view(proposal_id)])
+
+
 def _split(reviewer: _Reviewer, proposal_id: str, digest: str, capture_id: str) -> _Done:
     """Split off one capture, or all that are grouped."""
     captures = [capture_id] if capture_id else []
@@ -145,7 +158,7 @@ def _split(reviewer: _Reviewer, proposal_id: str, digest: str, capture_id: str) 
 
 
 def _change(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
-    """Do something that writes no file, and return what to tell the reviewer."""
+    """Do something that writes no file and changes no other proposal, and return what to tell the reviewer."""
     store, actor, place = reviewer.store, reviewer.actor, reviewer.place
     verb, _, option_digest = form.text("do").partition(":")
     digest = form.text("digest")
@@ -158,9 +171,6 @@ def _change(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
         case "reject":
             reject(store, proposal_id, form.text("reason"), actor=actor, digest=digest)
             return "Rejected. It will not be proposed again."
-        case "reopen":
-            reopen(store, proposal_id, actor=actor, digest=digest, place=place)
-            return "Reopened."
         case "edit" | "accept-reach":
             changes = read_changes(form) if verb == "edit" else accepted_reach(reviewer.view(proposal_id))
             edit(store, proposal_id, changes, actor=actor, digest=digest, place=place)

@@ -1,0 +1,127 @@
+"""The deciding pages' forms, sent as a browser without scripts would."""
+
+import pytest
+from bs4 import BeautifulSoup
+
+from hub.server.remedies import speaks_of_terminal
+from tests.support.chain import make_repo
+from tests.support.checks import in_force, propose_with_check
+from tests.support.server import form_in, submit
+
+PNPM, YARN = "Use pnpm, never npm", "Use yarn, never npm"
+TABS, NO_TABS = "Always use tabs for indentation", "Never use tabs for indentation"
+
+
+def parsed(reply):
+    return BeautifulSoup(reply.text, "html.parser")
+
+
+def words(reply, selector):
+    return " ".join(parsed(reply).select_one(selector).text.split())
+
+
+def press(api, shown, label):
+    """Press the first button with this label on a page that was shown earlier."""
+    page = parsed(shown)
+    button = next(each for each in page.select("button") if each.find(string=True).strip() == label)
+    form = page.find(id=button["form"]) if button.has_attr("form") else button.find_parent("form")
+    return submit(api, form, {button["name"]: button["value"]} if button.has_attr("name") else {})
+
+
+@pytest.mark.parametrize(("label", "flags"), [("Apply", []), ("Take back", []), ("Undo", ["--apply"])])
+def test_an_old_page_decides_nothing_about_new_words(chain, api, label, flags):
+    proposal_id = chain.propose(PNPM)["id"]
+    chain.run("approve", proposal_id, "--confirm", *flags)
+    shown = api.get(f"/proposals/{proposal_id}")
+    if flags:
+        chain.run("undo", proposal_id)
+        chain.run("reopen", proposal_id)
+    chain.run("edit", proposal_id, "--summary", YARN)
+    chain.run("approve", proposal_id, "--confirm", *flags)
+    status = chain.json("show", proposal_id)["status"]
+
+    reply = press(api, shown, label)
+    assert "nothing was decided" in words(reply, "[role=alert]")
+    assert words(reply, ".card h3") == YARN
+    assert chain.json("show", proposal_id)["status"] == status
+
+
+def test_a_refused_editor_comes_back_open_and_filled_in(chain, api):
+    proposal_id = chain.propose(PNPM)["id"]
+    editor = form_in(api.get("/"), ".editor")
+    chain.run("edit", proposal_id, "--tag", "tools")
+    assert words(submit(api, editor, {"paths": "src/**"}), ".editor.open [name=paths]") == "src/**"
+
+
+def test_saving_a_capture_that_conflicts_leads_to_the_choice(chain, project, api):
+    chain.learn(TABS, cwd=project)
+    chain.capture(NO_TABS, cwd=project)
+    choice = press(api, api.get("/pipeline/advanced"), "Save as memory")
+    assert words(choice, "#toast").startswith("Nothing is written yet")
+    assert list(in_force(chain)) == [TABS]
+
+    reply = press(api, choice, "Replace it")
+    (rule,) = chain.json("learnings")
+    assert rule["summary"] == NO_TABS
+    assert f"{rule['id']}.md, in place of the earlier rule" in words(reply, "#toast")
+    assert "the earlier rule is in force again" in words(press(api, reply, "Undo"), "#toast")
+    assert list(in_force(chain)) == [TABS]
+
+
+def test_a_selection_takes_no_check_and_makes_no_choice(chain, api):
+    chain.learn(TABS)
+    chain.propose(NO_TABS)
+    propose_with_check(chain, PNPM)
+    shown = api.get("/")
+    selected = [box["value"] for box in parsed(shown).select("[name=selected]")]
+    reply = submit(api, form_in(shown, "#bulk"), {"do": "approve-apply", "selected": selected})
+    notice = "Applied 1 proposal, 1 without the suggested check. 1 could not be decided with the rest."
+    assert words(reply, "#toast") == notice
+    assert in_force(chain) == {TABS: ("remind", None), PNPM: ("remind", None)}
+
+
+def test_linking_asks_for_a_folder_that_chain_has_not_seen(chain, project, api, user_home):
+    blog = make_repo(user_home / "weblog")
+    chain.propose(PNPM, "--repo", "blog", "--command", "npm install")
+    form = form_in(api.get("/"), ".linking [name=folder]")
+    assert "linked as shop" in words(submit(api, form, {"folder": str(project)}), "[role=alert]")
+
+    press(api, submit(api, form, {"folder": "~/weblog"}), "Approve and apply")
+    assert PNPM in chain.run("recall", "--command", "npm install", cwd=blog).stdout
+
+
+def test_a_project_linked_by_name_says_that_nothing_is_delivered_until_it_has_a_folder(chain, api, user_home):
+    blog = make_repo(user_home / "blog")
+    chain.propose(PNPM, "--repo", "blog", "--command", "npm install")
+    linked = press(api, api.get("/"), "Link blog")
+    assert "No agent gets its rules" in words(linked, "#toast")
+    press(api, linked, "Approve and apply")
+
+    memory = submit(api, form_in(api.get("/memory"), ".linking"), {"folder": str(blog)})
+    assert not parsed(memory).select(".linking")
+    assert PNPM in chain.run("recall", "--command", "npm install", cwd=blog).stdout
+
+
+def test_changing_a_destination_names_it(project, api):
+    reply = submit(api, form_in(api.get("/settings"), "#projects [name=destination]"), {"destination": "repo"})
+    assert words(reply, "#toast") == "New lessons of shop go to the repository."
+
+
+def test_no_card_gives_a_terminal_command(chain, project, api, user_home):
+    (project / "AGENTS.md").write_text("<!-- This file is generated. Do not edit. -->\n")
+    chain.run("memory", "init", "--destination", "repo", cwd=project)
+    chain.propose(TABS, cwd=project)
+    chain.propose(YARN, "--repo", "blog")
+    learning_id = chain.learn(PNPM)["learning_id"]
+    chain.propose(PNPM)
+    chain.run("retire", learning_id)
+
+    page = parsed(api.get("/?status=all"))
+    assert "is generated" in page.text
+    for code in page.select("main code"):
+        code.replace_with(f"`{code.text}`")
+    assert [
+        text
+        for each in page.select("main :is(.callout, .aside, .reason, .meta)")
+        if speaks_of_terminal(text := each.text)
+    ] == []
