@@ -56,6 +56,7 @@ _CLAUSE_BREAK = re.compile(
 _RELEASE = re.compile(
     r"\b(?:forget|hesitate|fail to|afraid|wrong|worry|mind|problem|only|before)\b"
     r"|\b(?=(?:unless|until)\b)"
+    r"|\b(?:bypass|circumvent|neglect|break|failing|broken) `?$"  # "never bypass" this is for it
     rf"|(?<!\byou )(?<!\bwe )(?<!\bthey )\b(?=(?:{DO_NOT}|avoid) (?:use|using|run|running)\b)"
 )
 _ASIDE = re.compile(r"\b(never|not|don't), (?:ever|(?:not )?even [^,.;]{1,40}|under any circumstances),")

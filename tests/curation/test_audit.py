@@ -225,7 +225,7 @@ def test_a_guard_is_advised_only_against_a_command_that_the_rule_bans_outright(r
     assert banned_commands(learning) == ["npm test"] * is_banned
 
 
-@pytest.mark.parametrize("rule", ["Never skip npm test", "Don't bypass npm test", "Never merge if npm test fails"])
+@pytest.mark.parametrize("rule", ["Never skip npm test", "Don't bypass npm test", "Never break `npm test`"])
 def test_no_fix_stops_a_command_that_the_rule_demands(chain, shop, rule):
     learning = chain.learn(rule, "--command", "npm test", cwd=shop)["learning_id"]
     repeat(chain, shop, rule, session_with(chain, learning), "--command", "npm test")
@@ -243,3 +243,20 @@ def test_a_rule_about_a_language_may_cover_all_of_its_files(chain, shop):
     named = write_note(memory_of(chain), "Round amounts in `src/m2/` to cents.", paths=["**/*.ts"])
     assert findings(chain) == [("too-broad", named)]
     assert audit_proposals(chain)[named]["applies_to"]["paths"] == ["src/m2/**"]
+
+
+def test_a_fix_that_is_left_to_the_reviewer_is_not_approved_unchanged(chain, shop):
+    rule = "Keep functions short and focused"
+    learning = chain.learn(rule, cwd=shop)["learning_id"]
+    repeat(chain, shop, rule, session_with(chain, learning))
+    chain.run("audit")
+    proposal = audit_proposals(chain)[learning]
+    assert proposal["options"] == [] and "changes nothing yet" in proposal["warnings"][0]
+    assert "Edit it first" in chain.run("approve", proposal["id"], "--confirm", "--apply", status=1).stderr
+    assert findings(chain) == [("repeated", learning)]
+    chain.run("edit", proposal["id"], "--summary", "Split any function of over 30 lines")
+    chain.run("approve", proposal["id"], "--confirm", "--apply")
+    assert findings(chain) == []
+    record = chain.json("stats", proposal["learning_id"])
+    assert (record["delivered"], record["repeated"]["delivered"], record["repeated"]["before_edit"]) == (1, 1, 1)
+    assert [row["id"] for row in chain.json("stats")["learnings"]] == [proposal["learning_id"]]

@@ -48,6 +48,20 @@ def test_the_counts(chain, api, learning):
     assert api.post("/api/audit").json()["findings"][0]["proposals"][0]["is_new"]
 
 
+def test_the_lists_agree_with_the_totals_through_an_edit_and_a_retirement(chain, api, learning):
+    def overview():
+        return " ".join(api.get("/insights").text.split())
+
+    assert "No rule in force has a sign of help that outweighs" in overview()
+    edited = api.patch(f"/api/memory/rules/{learning}", json={"summary": "Install with pnpm."}).json()["learning_id"]
+    stats = chain.json("stats")
+    assert (stats["totals"]["repeats"], stats["totals"]["delivered"], stats["failing"]) == (1, 2, [])
+    assert [(row["id"], row["delivered"], row["repeated"]["total"]) for row in stats["learnings"]] == [(edited, 2, 1)]
+    for _ in range(2):
+        assert "The 1 repeat above came before a rule was edited or taken out of use." in overview()
+        api.post(f"/api/memory/rules/{edited}/retire")
+
+
 def test_an_empty_hub_says_what_to_do(chain, api):
     assert "Nothing to count yet" in api.get("/insights").text and "No findings" in api.get("/insights/audit").text
     assert chain.json("stats")["totals"]["tokens_per_session"] is None and "0 learnings" in chain.run("stats").stdout

@@ -1,7 +1,9 @@
 import shutil
 
 from hub.curation.replay import Subject, replay
+from hub.delivery.scope_matches import TESTS
 from hub.matching.scope import Scope
+from hub.matching.scope_kinds import SCOPE_NAMES
 from tests.support.chain import make_repo, snapshot
 from tests.support.transcripts import CLIENTS, Session
 
@@ -65,3 +67,7 @@ def test_what_cannot_be_replayed_says_why(chain, shop):
     suggested = chain.propose("Never run git push --force.")["id"]
     assert "no past session" in chain.run("replay", suggested).stdout
     assert chain.json("replay", suggested)["suggested"]
+
+
+def test_replay_has_a_test_for_each_kind_of_scope():
+    assert tuple(TESTS) == SCOPE_NAMES

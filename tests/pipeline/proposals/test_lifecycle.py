@@ -27,11 +27,13 @@ MOVES = {
     "reopen": {(status, "draft") for status in ("approved", "failed", "rejected", "undone")},
     "apply": {("approved", "applied"), ("failed", "applied")},
     "apply_on_full_disk": {("approved", "failed")},
-    "undo": {("applied", "undone")},
+    "undo": {("applied", "undone"), ("rejected", "draft")},  # the second takes back a merge
     "merge": {("draft", "rejected"), ("draft", "applied"), ("draft", "approved")},  # into a learning, it approves
     "split": {(status, "rejected") for status in (*OPEN, "undone")},
     "capture": set(),
 }
+# What a write may do to the other proposals about its rule: withdraw them, ask again, or undo them with it.
+FOLLOWING = {*product(OPEN, ("rejected", "draft")), ("rejected", "draft"), ("applied", "undone")}
 LESSONS = (
     "Freeze the clock in tests.",
     "Use pnpm to install packages.",
@@ -87,9 +89,12 @@ class Walk:
             command, row = self.chance.choice(untried)
             self.untried.remove((command, row.status))
             return command, row
-        command = self.chance.choice([*MOVES, "approve", "apply_on_full_disk"])  # a failure takes two steps to reach
+        far = ["approve", "apply_on_full_disk", "apply", "undo"]  # failed and undone take several steps to reach
+        command = self.chance.choice([*MOVES, *far])
         sources = {source for source, _ in MOVES[command]}
         fitting = [row for row in proposals if row.status in sources]
+        if command == "undo":
+            fitting = [row for row in fitting if row.status == "applied" or row.merged_into]
         return (command, self.chance.choice(fitting)) if fitting else ("capture", None)
 
     def check_moves(self, command, target, before, after):
@@ -100,10 +105,12 @@ class Walk:
                 assert command in ("capture", "split") and row.status in ("draft", "rejected")
             elif row.status != before[key].status:
                 move = (before[key].status, row.status)
-                assert move in MOVES[command]
-                assert key == target.id or (command, row.action) == ("undo", "reinforce")
-                moves.add(move)
-                self.taken[command] += 1
+                if target and key == target.id:
+                    assert move in MOVES[command]
+                    moves.add(move)
+                    self.taken[command] += 1
+                else:
+                    assert move in FOLLOWING and (before[key].subject_id or row.merged_into == target.id)
         if command == "split" and len(after) > len(before):
             self.taken[command] += 1
         return moves
@@ -129,7 +136,7 @@ class Walk:
         for key, row in after.items():
             assert (row.enforce == "pause") == bool(row.check)
             if row.check and key in before and not before[key].check:
-                assert key == target.id
+                assert key == target.id or row.action == "reinforce"
                 assert command == "approve_with_check" or row.subject_id
             if row.status == "applied" and row.action != "reinforce":
                 note = read_note(self.chain.home.path(row.note_file))
