@@ -51,3 +51,9 @@ class Learning:
     supersedes: str | None = None
     superseded_by: str | None = None
     evidence: tuple[Citation, ...] = ()
+
+    @property
+    def explanation(self) -> str:
+        """Its body, less a first paragraph that only repeats the summary."""
+        first, _, rest = self.body.strip().partition("\n\n")
+        return rest.strip("\n") if first == self.summary else self.body

@@ -95,6 +95,8 @@ def _evidence_rows(home: Home, found: Detail) -> list[dict[str, Any]]:
 def _say_learning(learning: Learning, row: dict[str, Any]) -> None:
     say(f"{learning.id}  {row['status']} · {learning.project or 'hub-wide'} · {learning.source}")
     say(f"\n  {learning.summary}\n")
+    if not learning.summary.startswith(learning.title.rstrip("…")):
+        say_facts({"Title": learning.title})
     for kind, patterns in learning.applies_to.lists().items():
         say_facts({kind.capitalize(): ", ".join(patterns)})
     _say_check(learning)
@@ -111,9 +113,8 @@ def _say_learning(learning: Learning, row: dict[str, Any]) -> None:
     }
     say_facts(facts)
     _say_evidence(row["evidence"])
-    body = learning.body.strip().removeprefix(learning.summary).strip()
-    if body:
-        say(f"\n{body}")
+    if learning.explanation:
+        say(f"\n{learning.explanation}")
 
 
 def _say_evidence(rows: list[dict[str, Any]]) -> None:

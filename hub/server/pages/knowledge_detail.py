@@ -90,7 +90,7 @@ def _context(request: WebRequest, store: Store, index: Index, ref: str) -> dict[
         "left_list": _list_just_left(request),
         "predecessors": shown(index, found.supersedes),
         "successors": shown(index, found.superseded_by),
-        "body": render_body(learning.body, learning.title, cache(partial(_neighbour, index, learning))),
+        "body": render_body(learning.explanation, learning.title, cache(partial(_neighbour, index, learning))),
         "records": _records(store, index, ref),
         "can_replay": not store.is_team,
         "entities": entities,
