@@ -4,12 +4,14 @@ import contextlib
 import itertools
 import json
 import select
+import shutil
 import socket
 import socketserver
+import ssl
 import threading
 from dataclasses import dataclass
 from pathlib import Path
-from subprocess import Popen
+from subprocess import Popen, run
 
 from hub.home.ids import new_id
 from tests.support.chain import Chain, make_repo
@@ -106,6 +108,22 @@ def balancer(ports, tls=None):
             yield server.server_address[1]
         finally:
             server.shutdown()
+
+
+@contextlib.contextmanager
+def tls_proxy(chain, ports, folder):
+    """The https address of a proxy before these hubs, which is set as their own. It writes `cert.pem` in `folder`."""
+    from tests.conftest import need
+
+    need(shutil.which("openssl"), "openssl is not installed")
+    make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem -days 2"
+    name = "-subj /CN=localhost -addext subjectAltName=IP:127.0.0.1"
+    run(["openssl", *make.split(), *name.split()], cwd=folder, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(folder / "cert.pem", folder / "key.pem")
+    with balancer(ports, tls) as port:
+        chain.run("config", "set", "team.publicUrl", f"https://127.0.0.1:{port}")
+        yield f"https://127.0.0.1:{port}"
 
 
 def _relay(one, other):

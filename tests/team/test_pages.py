@@ -1,27 +1,15 @@
-import shutil
-import ssl
-import subprocess
-
 import pytest
 from playwright.sync_api import expect
 
-from tests.conftest import need
 from tests.support.server import assert_accessible, open_page
-from tests.support.team import balancer, make_laptop
+from tests.support.team import make_laptop, tls_proxy
 
 
 @pytest.fixture
 def behind_tls(chain, team, tmp_path):
     """The https address of a proxy before the hub. Its certificate is `tmp_path / "cert.pem"`."""
-    need(shutil.which("openssl"), "openssl is not installed")
-    make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem -days 2"
-    name = "-subj /CN=localhost -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run(["openssl", *make.split(), *name.split()], cwd=tmp_path, check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(tmp_path / "cert.pem", tmp_path / "key.pem")
-    with balancer([int(team.url.rpartition(":")[2])], tls) as port:
-        chain.run("config", "set", "team.publicUrl", f"https://127.0.0.1:{port}")
-        yield f"https://127.0.0.1:{port}"
+    with tls_proxy(chain, [int(team.url.rpartition(":")[2])], tmp_path) as url:
+        yield url
 
 
 def test_a_laptop_syncs_over_tls_only_with_a_certificate_that_it_trusts(behind_tls, tokens, tmp_path):
