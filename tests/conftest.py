@@ -22,7 +22,7 @@ settings.load_profile("seeded")
 
 SAMPLES = Path(__file__).parent / "samples"
 MODEL_CACHE = Path(__file__).parents[1] / ".tools" / "huggingface"
-_OF_CLIENTS = ("CLAUDECODE", *(f"{name.upper()}_" for name in CLIENTS))
+_OF_CLIENTS = [start for name, client in CLIENTS.items() for start in (f"{name.upper()}_", *client.shell_variables)]
 _CLIENT_PREFIXES = ("CHAIN_", "AI_AGENT", "XDG_", "GIT_", "GLOBAL_LEARNINGS", *_OF_CLIENTS)
 
 

@@ -20,13 +20,9 @@ from hub.home.paths import Home
 from hub.home.projects import Place, locate
 from hub.matching.effects import CallEffects
 
-# As the clients name them, each with the argument that holds the lesson.
-_CAPTURING_TOOLS = {
-    "mcp__chain__capture": "summary",
-    "mcp_chain_capture": "summary",
-    "mcp__chain__learning_mark_issue": "issue",
-    "mcp_chain_learning_mark_issue": "issue",
-}
+# Each with the argument that holds the lesson.
+_CAPTURING_TOOLS = {"capture": "summary", "learning_mark_issue": "issue"}
+_OPENED = "the opening"  # among the session's learnings, so that compaction takes it away with them
 
 
 def answer(home: Home, event: HookEvent) -> Reply:
@@ -68,14 +64,16 @@ def _without_home(home: Home, event: HookEvent) -> Reply:
 
 
 def _reaches_user(event: HookEvent) -> bool:
-    return event.moment in (START, PROMPT) and not event.is_subagent and event.session != PROBE_SESSION
+    """Return whether this is a moment for news: the start or a prompt, or the finish where those show none."""
+    moments = (FINISH,) if PROMPT in event.mute_moments else (START, PROMPT)
+    return event.moment in moments and not event.is_subagent and event.session != PROBE_SESSION
 
 
 def _note_in_session(home: Home, event: HookEvent) -> None:
     """Record what later calls need to know, whether or not the table can be read."""
     if event.moment == PROMPT and not event.is_subagent and not _is_own_prompt(event):
         begin_turn(home, event.session)
-    if event.moment == BEFORE_TOOL and event.tool in _CAPTURING_TOOLS:
+    if event.moment == BEFORE_TOOL and event.chain_tool in _CAPTURING_TOOLS:
         _note_caller(home, event)
 
 
@@ -110,11 +108,12 @@ def _deliver(home: Home, place: Place, table: Table | None, event: HookEvent, ca
         return _on_prompt(home, place, table, event, session)
     verdict = _verdict(home, place, table, event, call)
     if event.moment == FINISH:
-        return _on_finish(home, place, event, verdict)
+        return _on_finish(home, place, table, event, verdict)
     if verdict.refusal:
         return event.stop_reply("deny", verdict.refusal)
-    lessons = _tool_lessons(table, event, session, call, verdict) if table else ""
-    return _context(event, verdict.reminder, lessons) | _notice(event, _announcement(home, place, event))
+    opening = _late_opening(home, table, event, session) if event.opens_late and event.takes_context else ""
+    lessons = _tool_lessons(table, event, session, call, verdict, block.size(opening)) if table else ""
+    return _context(event, verdict.reminder, opening, lessons) | _notice(event, _announcement(home, place, event))
 
 
 def _verdict(home: Home, place: Place, table: Table | None, event: HookEvent, call: CallEffects) -> Verdict:
@@ -126,6 +125,7 @@ def _verdict(home: Home, place: Place, table: Table | None, event: HookEvent, ca
         call_id=event.call_id,
         batch=event.batch,
         takes_context=event.takes_context,
+        can_hold=event.can_hold,
     )
     guards = Guards(home, place, table, caller)
     if event.moment == BEFORE_TOOL:
@@ -135,15 +135,14 @@ def _verdict(home: Home, place: Place, table: Table | None, event: HookEvent, ca
     return guards.after_call(call, event.outcome)
 
 
-def _on_finish(home: Home, place: Place, event: HookEvent, verdict: Verdict) -> Reply:
+def _on_finish(home: Home, place: Place, table: Table | None, event: HookEvent, verdict: Verdict) -> Reply:
     reply = event.hold_reply(verdict.refusal) if verdict.refusal else {}
+    news = _news(home, place, table, event)
     # Only a refusal reaches the model now, so a reminder goes to the user.
-    return reply | _notice(event, verdict.reminder, _announcement(home, place, event))
+    return reply | _notice(event, verdict.reminder, _announcement(home, place, event), *news)
 
 
 def _on_start(home: Home, place: Place, table: Table | None, event: HookEvent, session: SessionMemory) -> Reply:
-    from hub.delivery.notices import due_notice
-
     with session:
         session.begin(afresh=event.context_was_cleared)
         rules, instruction = _opening(home, table, event, session)
@@ -151,15 +150,23 @@ def _on_start(home: Home, place: Place, table: Table | None, event: HookEvent, s
     project_id = place.project.id if place.project else None
     record(home, "started", [], session=event.session, client=event.client, project_id=project_id)
     lessons = _delivered(table, session, rules) if table else ""
-    notices = [] if event.is_subagent else [due_notice(home, place), *_changes(home, place, table, event)]
-    return _context(event, lessons, instruction) | _notice(event, *notices)
+    return _context(event, lessons, instruction) | _notice(event, *_news(home, place, table, event))
 
 
 def _on_prompt(home: Home, place: Place, table: Table | None, event: HookEvent, session: SessionMemory) -> Reply:
     reply = _prompt_context(home, table, event, session)
-    if event.is_subagent:
+    if not _reaches_user(event):
         return reply
     return reply | _notice(event, *_changes(home, place, table, event), _announcement(home, place, event))
+
+
+def _news(home: Home, place: Place, table: Table | None, event: HookEvent) -> list[str]:
+    """Return what waits for the user, and what has changed, if they can be told now."""
+    if not _reaches_user(event):
+        return []
+    from hub.delivery.notices import due_notice
+
+    return [due_notice(home, place), *_changes(home, place, table, event)]
 
 
 def _changes(home: Home, place: Place, table: Table | None, event: HookEvent) -> list[str]:
@@ -198,12 +205,25 @@ def _opening(
     if not (session.started and event.takes_context):
         return [], ""
     rules = start_rules(table, session, Loaded(table, session, event)) if table else []
+    if table and event.opens_late:
+        session.add([_OPENED], capped=False)
     if event.is_subagent:  # it never hears the user
         return rules, ""
     return rules, due_instruction(home, session, room=block.MOST_BYTES - block.size_of(rules))
 
 
-def _tool_lessons(table: Table, event: HookEvent, session: SessionMemory, call: CallEffects, verdict: Verdict) -> str:
+def _late_opening(home: Home, table: Table | None, event: HookEvent, session: SessionMemory) -> str:
+    """Return the opening with a tool's result, if the client took it at no earlier moment."""
+    with session:
+        if table is None or not session.started or _OPENED in session.shown:
+            return ""
+        rules, instruction = _opening(home, table, event, session)
+    return "\n\n".join(filter(None, [_delivered(table, session, rules), instruction]))
+
+
+def _tool_lessons(
+    table: Table, event: HookEvent, session: SessionMemory, call: CallEffects, verdict: Verdict, spent: int
+) -> str:
     """Return the lessons that concern a call, less those that the verdict has just reminded of."""
     if not event.takes_context:
         return ""
@@ -213,7 +233,7 @@ def _tool_lessons(table: Table, event: HookEvent, session: SessionMemory, call: 
         return ""
     with session:
         session.add(verdict.reminded, capped=False)
-        room = block.MOST_BYTES - block.size(verdict.reminder)
+        room = block.MOST_BYTES - block.size(verdict.reminder) - spent
         loaded = Loaded(table, session, event, call)
         rules = choose(table, session, matches, related, room=room, loaded=loaded, call=call)
     return _delivered(table, session, rules)
@@ -234,13 +254,13 @@ def _note_call(home: Home, event: HookEvent) -> None:
 def _note_caller(home: Home, event: HookEvent) -> None:
     from hub.delivery.callers import note_caller
 
-    text = event.arguments.get(_CAPTURING_TOOLS[event.tool])
+    text = event.arguments.get(_CAPTURING_TOOLS[event.chain_tool])
     if isinstance(text, str):
         note_caller(home, event.client, event.session, text)
 
 
 def _announcement(home: Home, place: Place, event: HookEvent) -> str:
-    if event.is_subagent:
+    if event.is_subagent or not event.shows_notices:
         return ""
     return due_announcement(home, client=event.client, session=event.session, place=place)
 

@@ -19,6 +19,20 @@ _WRITE_TOOLS = frozenset(("Write", "write", "write_file"))
 _EDIT_TOOLS = frozenset(("Edit", "MultiEdit", "NotebookEdit", "edit", "replace"))
 
 
+class Dialect:
+    """A client's own names for tools and their arguments, each with the name that `read_call` knows it by."""
+
+    def __init__(self, tools: Mapping[str, str] | None = None, arguments: Mapping[str, str] | None = None) -> None:
+        self._tools = tools or {}
+        self._arguments = arguments or {}
+
+    def tool(self, name: str) -> str:
+        return self._tools.get(name, name)
+
+    def arguments(self, given: Arguments) -> dict[str, object]:
+        return {self._arguments.get(key, key): value for key, value in given.items()}
+
+
 def read_call(tool: str, arguments: Arguments, cwd: str) -> CallEffects:
     """Return the commands, paths and changes of a tool call. A tool that Chain does not know has none."""
     if tool in _SHELL_TOOLS:

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import os
 
+from hub.clients.calls import Dialect
 from hub.clients.registry import CLIENTS
 from hub.home.text import storable
-from hub.matching.outcomes import UNKNOWN
+from hub.matching.outcomes import FAILED, PASSED, UNKNOWN
 
 START = "start"
 COMPACTING = "compacting"
@@ -41,9 +42,14 @@ class HookEvent:
     moments = _MOMENTS
     session_start = "SessionStart"
     shell_tool = "Bash"
+    dialect = Dialect()
+    mcp_prefix = "mcp__chain__"  # of the names that it gives Chain's tools
     deaf_moments: tuple[str, ...] = ()  # at which the client drops text for the model
+    mute_moments: tuple[str, ...] = ()  # at which it drops text for the user
+    opens_late = False  # a subagent, or a session just compacted, takes no text before the result of a tool
     memory_seconds: int | None = None  # how long the model can be trusted to remember what it was shown
     can_ask = False  # whether the client can put a question to the user
+    can_hold = True  # whether it can send the model back to work at a finish
     rules_folder = ""  # of a project, where the client finds the rule files that `chain export` writes
 
     def __init__(self, client: str, payload: Payload) -> None:
@@ -52,6 +58,7 @@ class HookEvent:
         self.name = _text(payload, "hook_event_name")
         self.moment = self.moments.get(self.name)
         self.takes_context = self.moment not in self.deaf_moments
+        self.shows_notices = self.moment not in self.mute_moments
         self.session = _text(payload, "session_id")[:200]
         self.agent = _text(payload, "agent_id")[:200]
         self.is_subagent = bool(self.agent) or self.name == "SubagentStart"
@@ -59,15 +66,20 @@ class HookEvent:
         self.cwd = os.path.abspath(_text(payload, "cwd")[:4096])
         self.start_folder = self.cwd  # from where the client looked for its instruction files
         self.skips_instructions = payload.get("no_context_files") is True  # it was told to load none
-        self.tool = _text(payload, "tool_name")
         # A call that a hook sees twice, as a shell line and then as the patch in it, keeps one id.
         self.call_id = (_text(payload, "parent_tool_use_id") or _text(payload, "tool_use_id"))[:200]
         arguments = payload.get("tool_input")
-        self.arguments: Payload = arguments if isinstance(arguments, dict) else {}
+        self.tool = self.dialect.tool(_text(payload, "tool_name"))
+        self.arguments = self.dialect.arguments(arguments if isinstance(arguments, dict) else {})
         self.prompt = _text(payload, "prompt")
         self.context_was_cleared = payload.get("source") in ("compact", "clear")
         self.was_held = bool(payload.get("stop_hook_active"))  # this finish follows one that a hook refused
         self.transcript = _text(payload, "transcript_path")
+
+    @property
+    def chain_tool(self) -> str:
+        """Return which of Chain's own MCP tools is called, if any."""
+        return self.tool.removeprefix(self.mcp_prefix) if self.tool.startswith(self.mcp_prefix) else ""
 
     @property
     def outcome(self) -> str:
@@ -101,6 +113,32 @@ class HookEvent:
     def hold_reply(self, reason: str) -> Reply:
         """Return the reply that refuses a finish, and sends the model back to work."""
         return {"decision": "block", "reason": reason}
+
+
+class PluginEvent(HookEvent):
+    """A call from a plugin of Chain's, in a client that has no command hooks. The plugin carries out these replies."""
+
+    @property
+    def outcome(self) -> str:
+        is_error = self._payload.get("is_error")
+        if is_error is None:
+            return UNKNOWN
+        return FAILED if is_error else PASSED
+
+    def batch(self) -> str:
+        return str(self._payload.get("reply_id") or "")[:200]
+
+    def context_reply(self, context: str) -> Reply:
+        return {"context": context}
+
+    def notice_reply(self, notice: str) -> Reply:
+        return {"notice": notice}
+
+    def stop_reply(self, decision: str, reason: str) -> Reply:
+        return {decision: reason}
+
+    def hold_reply(self, reason: str) -> Reply:
+        return {"hold": reason}
 
 
 def read_event(client: str, payload: Payload) -> HookEvent:

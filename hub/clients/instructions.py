@@ -83,6 +83,15 @@ def read_text(folder: str | None, name: str, *, limit: int = LONGEST_READ) -> st
         return ""
 
 
+def chosen_names(*settings: str) -> list[str] | None:
+    """Return `context.fileName` from the first of these settings that has it. They may hold comments."""
+    for text in settings:
+        plain = re.sub(r"(?m)^\s*//.*", "", text)
+        if chosen := re.search(r'"fileName"\s*:\s*("[^"]*"|\[[^\]]*\])', plain):
+            return re.findall(r'"([^"]*)"', chosen[1])
+    return None
+
+
 def setting(settings: object, *keys: str) -> object:
     """Return what these keys lead to in a client's settings, which may have any shape."""
     for key in keys:

@@ -21,6 +21,7 @@ MAX_UNPACKED_BYTES = 1 << 30
 _MAX_RATIO = 1000  # how much a compressed file may grow, beyond the two longest lines
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _LANDMARK_BYTES = 1024
+_AT_THE_START = "-"
 
 Reached = Callable[[int], None]
 
@@ -42,6 +43,9 @@ class Records(ABC):
 
     @abstractmethod
     def __iter__(self) -> Iterator[Record]: ...
+
+    def landmark(self) -> str:
+        return landmark_at(self.path, self.offset) if self.offset else _AT_THE_START
 
     def _report(self, done: int) -> None:
         if self._reached and done >> 20 != self._megabytes:

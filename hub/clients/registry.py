@@ -109,6 +109,27 @@ _ALL = (
         shell_variables=("PI_CODING_AGENT", "PI_SESSION_FILE"),
         deciding_prompts=("/learn approve", "/learn reject", "/learn undo", "/learn link"),
     ),
+    Client(
+        "qwen",
+        "Qwen Code",
+        folder="~/.qwen",
+        folder_variable="QWEN_HOME",
+        mcp_name="qwen-cli-mcp-client-chain",
+        instruction_files=("QWEN.md",),
+        session_variables=("QWEN_CODE_SESSION_ID",),
+        nesting_variables=("QWEN_CODE",),
+        mcp_session_variable="QWEN_CODE_SESSION_ID",
+    ),
+    Client(
+        "opencode",
+        "OpenCode",
+        folder="~/.config",
+        folder_variable="XDG_CONFIG_HOME",
+        subfolder="opencode",
+        mcp_name="opencode",
+        session_variables=("OPENCODE_SESSION_ID",),  # set by Chain's plugin
+        shell_variables=("OPENCODE",),
+    ),
 )
 CLIENTS = {client.name: client for client in _ALL}
 EXAMPLE = _ALL[0].name  # for help and remedies

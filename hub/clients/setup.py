@@ -34,11 +34,14 @@ class Setup:
     hooks_file: Path  # JSON settings, or where the plugin goes
     mcp_file: Path  # JSON or TOML
     mcp_options: dict[str, object] = field(default_factory=dict)
+    servers_key: str = "mcpServers"  # in a JSON `mcp_file`
+    command_is_list: bool = False  # a server's `command` holds its arguments too
     events: tuple[str, ...] = ()
     timeout: int = 0  # in the client's own unit
     plugin: Path | None = None  # the script to install, for a client without command hooks
     off_switch: OffSwitch | None = None
     allows_comments: bool = False  # in its JSON
+    allows_trailing_commas: bool = False
     permission: str = ""  # the entry of `permissions.allow` that lets the agent call Chain's tools
     # Gives the files of one command, the main one first.
     command_files: Callable[["Setup", SlashCommand], dict[Path, str]] | None = None

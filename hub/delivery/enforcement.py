@@ -219,7 +219,7 @@ class Enforcement:
     def _finish_verdict(self, findings: list[Finding]) -> Verdict:
         from hub.delivery.refusals import finish_refusal, finish_reminder
 
-        stopping = [finding for finding in findings if levels.stops(finding.rule.level)]
+        stopping = [finding for finding in findings if self._caller.can_hold and levels.stops(finding.rule.level)]
         reminding = [finding for finding in findings if finding not in stopping]
         verdict = Verdict()
         if stopping:

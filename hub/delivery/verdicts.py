@@ -19,6 +19,7 @@ class Caller:
         call_id: str = "",
         reports_end: bool = True,
         takes_context: bool = True,
+        can_hold: bool = True,
         batch: Callable[[], str] | None = None,
     ) -> None:
         self.session = session  # the main one, also in a subagent
@@ -27,6 +28,7 @@ class Caller:
         self.call_id = call_id
         self.reports_end = reports_end  # whether a hook will fire after the call
         self.takes_context = takes_context  # whether text for the model arrives at this moment
+        self.can_hold = can_hold  # whether a finish can be refused
         self.batch = batch  # names the model's reply that holds the call, or returns ""
 
 

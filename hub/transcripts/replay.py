@@ -14,7 +14,7 @@ from hub.home.progress import Progress, silently
 from hub.home.projects import Place, locate
 from hub.home.text import name_key
 from hub.matching.effects import CallEffects
-from hub.transcripts.sessions import Transcript, past_sessions, transcript_files
+from hub.transcripts.sessions import Transcript, past_sessions, status_of, transcript_files
 
 SessionKey = tuple[str, str]  # the client, and its id for the session
 Found = TypeVar("Found", bound=Hashable)
@@ -89,7 +89,7 @@ def newest_files(files: Iterable[str]) -> dict[str, os.stat_result]:
     stats = {}
     for file in files:
         with suppress(OSError):
-            stats[file] = os.stat(file)
+            stats[file] = status_of(file)
     return dict(sorted(stats.items(), key=lambda pair: -pair[1].st_mtime))
 
 

@@ -5,7 +5,8 @@ Each client's `transcript` module has:
 - `folders()`: where its sessions are kept, and `is_side_file(steps)`: which paths below there are none;
 - `session(record, following, path)`: the header, if this record shows that the file is the client's;
 - `events(records, session, memory)`: what happened;
-- `BOOKKEEPING_KEYS`: the keys of what it writes before a session's first message.
+- `BOOKKEEPING_KEYS`: the keys of what it writes before a session's first message;
+- `TABLES`, only if it keeps its sessions in a database: how they lie there.
 """
 
 import os
@@ -14,13 +15,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from hub.clients.database import StoredSession, Tables, is_database, session_paths
 from hub.clients.events import Event, TranscriptHeader, UserTurn
 from hub.clients.memory import ReaderState
 from hub.clients.prompts import without_programs
-from hub.clients.records import Reached, first_bytes, first_record, landmark_at, open_records
+from hub.clients.records import Reached, Records, first_bytes, first_record, landmark_at, open_records
 from hub.clients.registry import CLIENTS, DRAFTING_PREFIX
 
 _READERS = {name: client.module("transcript") for name, client in CLIENTS.items()}
+_TABLES: list[Tables] = [reader.TABLES for reader in _READERS.values() if hasattr(reader, "TABLES")]
 _HEADER_RECORDS = 200
 _SESSION_NAME = re.compile(r".*\.jsonl(?:\.zst)?|(?:session|rollout)-[^.]*\.json", re.IGNORECASE | re.DOTALL)
 
@@ -53,7 +56,7 @@ class Reading:
         if offset and words[1] != landmark_at(transcript.path, offset):
             offset = 0
         self._session = transcript.session
-        self._records = open_records(transcript.path, offset, reached)
+        self._records = _records(transcript.path, offset, reached)
         self.restarted = self._records.offset == 0
         self._memory = ReaderState() if self.restarted else ReaderState.from_words(words[2:])
 
@@ -66,8 +69,7 @@ class Reading:
 
     @property
     def position(self) -> str:
-        offset = self._records.offset
-        return " ".join([str(offset), landmark_at(self._records.path, offset), *self._memory.words()])
+        return " ".join([str(self._records.offset), self._records.landmark(), *self._memory.words()])
 
     @property
     def unreadable(self) -> int:
@@ -77,12 +79,28 @@ class Reading:
 def open_transcript(path: str) -> Transcript | None:
     """Recognise a session by its content. Return None if no client wrote it, or it holds no message yet."""
     path = os.path.abspath(path)
-    header = islice(open_records(path), _HEADER_RECORDS)
+    if is_database(path):
+        stored_sessions(path)  # to tell why it cannot be read
+        return None
+    header = islice(_records(path), _HEADER_RECORDS)
     for record in header:
-        for reader in _READERS.values():
+        for reader in reversed(_READERS.values()):  # a newer client's form may extend an older one's
             if session := reader.session(record, header, path):
                 return Transcript(path, session)
     return None
+
+
+def status_of(path: str) -> os.stat_result:
+    """Return a session's size and time, whether it is a file or lies in a database."""
+    try:
+        return os.stat(path)
+    except NotADirectoryError:
+        return _stored(path).status()
+
+
+def stored_sessions(database: str) -> list[str]:
+    """List the sessions in a database of any client's."""
+    return session_paths(database, _tables_of(database))
 
 
 def is_unstarted(path: str) -> bool:
@@ -97,7 +115,7 @@ def is_unstarted(path: str) -> bool:
 def transcript_files(folders: Iterable[str] | None = None) -> list[str]:
     """List the files under the folders that should be sessions; by default, where the clients keep theirs.
 
-    A folder that may not be read is listed in place of its files, so that opening it tells why they are missing.
+    A folder or database that cannot be read is listed in place of its sessions, so that opening it tells why.
     """
     owners: dict[str, str] = {}
     for client, reader in _READERS.items():
@@ -107,7 +125,8 @@ def transcript_files(folders: Iterable[str] | None = None) -> list[str]:
     found = {path for path in candidates if not _is_side_file(path, owners)}
     current = [path for path in found if _successor(path) not in found]
     closed = {error.filename for error in errors if isinstance(error, PermissionError)}
-    return sorted([*current, *closed])
+    stored = _in_databases() if folders is None else ()
+    return sorted([*current, *closed, *stored])
 
 
 def past_sessions(files: Iterable[str] | None = None) -> Iterator[Transcript]:
@@ -119,6 +138,28 @@ def past_sessions(files: Iterable[str] | None = None) -> Iterator[Transcript]:
             continue
         if transcript and not transcript.is_drafting:
             yield transcript
+
+
+def _records(path: str, offset: int = 0, reached: Reached | None = None) -> Records:
+    return _stored(path) if os.path.isfile(os.path.dirname(path)) else open_records(path, offset, reached)
+
+
+def _stored(path: str) -> StoredSession:
+    return StoredSession(path, _tables_of(os.path.dirname(path)))
+
+
+def _tables_of(database: str) -> Tables:
+    """Return the tables of the client that keeps this database. A copy elsewhere is taken for the first client's."""
+    return next((tables for tables in _TABLES if database in tables.files()), _TABLES[0])
+
+
+def _in_databases() -> Iterator[str]:
+    for tables in _TABLES:
+        for database in tables.files():
+            try:
+                yield from session_paths(database, tables)
+            except OSError:
+                yield database
 
 
 def _named_as_sessions(tops: Iterable[str], errors: list[OSError]) -> Iterator[str]:

@@ -87,6 +87,7 @@ class Rig:
     tells_server_the_session = False
     shows_server_instructions = True
     reports_exit_status = True
+    opens_subagents = True  # else their opening lessons come with the first result of a tool
     has_prompt_commands = True
     shows_command_header = False
     compact = None  # a method that has it replace its last session's history with a summary
@@ -114,6 +115,10 @@ class Rig:
 
     def watched_turn(self, prompt, *steps, until):
         """A turn whose output holds what hooks say to the user, of which `until` is the last."""
+        return self.turn(prompt, *steps)
+
+    def held_turn(self, prompt, *steps):
+        """A turn in which a finish can be refused."""
         return self.turn(prompt, *steps)
 
     def command_turn(self, name, words, *steps):

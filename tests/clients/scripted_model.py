@@ -67,7 +67,8 @@ def chat(step, serial):
             delta["tool_calls"].append(call)
     finish = "stop" if "text" in step else "tool_calls"
     choice = {"index": 0, "delta": delta | {"role": "assistant"}, "finish_reason": finish}
-    usage = {"prompt_tokens": 10, "completion_tokens": 5}
+    tokens = _parts(step)[0].get("tokens", 10)  # of the context: enough of them bring on a compaction
+    usage = {"prompt_tokens": tokens, "completion_tokens": 5, "total_tokens": tokens + 5}
     return [{"id": f"chat_{serial}", "object": "chat.completion.chunk", "choices": [choice], "usage": usage}]
 
 

@@ -85,7 +85,7 @@ def test_a_step_holds_a_command_until_it_has_passed_and_the_finish_once(rig, cha
         DONE,
     ]
 
-    turn = rig.turn("Add a field.", *steps)
+    turn = rig.held_turn("Add a field.", *steps)
 
     assert len(turn.requests) == len(steps)
     # Where no exit status is reported, the step that failed counts too.

@@ -65,10 +65,11 @@ def test_a_subagent_gets_the_lessons_and_guards_too(rig, chain, project):
     chain.learn(AT_START, cwd=project)
     chain.learn(GUARD, "--command", "touch", edit=("--enforce", "block"), cwd=project)
 
-    turn = rig.turn("Delegate.", rig.delegate("Look around."), rig.shell("touch one"), DONE, DONE)
+    turn = rig.turn("Delegate.", rig.delegate("Look around."), rig.shell("ls"), rig.shell("touch one"), DONE, DONE)
 
-    assert turn.times("Delegate.") == turn.times(ASKED) == [1, 0, 0, 1]
-    assert turn.times(AT_START) == [1, 1, 1, 1] and turn.times(GUARD) == [0, 0, 1, 0]
+    assert turn.times("Delegate.") == turn.times(ASKED) == [1, 0, 0, 0, 1]
+    assert turn.times(AT_START) == [1, rig.opens_subagents, 1, 1, 1]
+    assert turn.times(GUARD) == [0, 0, 0, 1, 0]
     assert not (project / "one").exists()
 
 

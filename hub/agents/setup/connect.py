@@ -31,7 +31,7 @@ class Registration:
 
 
 def read_registration(client: Setup) -> Registration:
-    server_keys = toml_settings.SERVER if _is_toml(client.mcp_file) else json_settings.SERVER
+    server_keys = toml_settings.SERVER if _is_toml(client.mcp_file) else json_settings.server_keys(client)
     server = launcher_in_mcp(_setting(client, client.mcp_file, *server_keys))
     hook = own_files.launcher_in_plugin(client) if client.plugin else json_settings.launcher_in_hooks(client)
     switch = client.off_switch

@@ -15,7 +15,6 @@ from hub.clients.values import part
 from hub.errors import Refused
 from hub.home.files import read_verbatim
 
-SERVER = ("mcpServers", "chain")
 _ALLOWED: Keys = ("permissions", "allow")
 LEFT_ALONE = "Mend it and run `chain setup` again; it was not changed."
 
@@ -25,7 +24,7 @@ def parse_settings(client: Setup, path: Path, text: str | None) -> JsonText:
     if not text.strip("\ufeff \t\r\n"):
         text += "{}\n"
     try:
-        settings = JsonText(text, comments=client.allows_comments)
+        settings = JsonText(text, comments=client.allows_comments, trailing_commas=client.allows_trailing_commas)
     except json.JSONDecodeError as error:
         cause = f"{path} is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}."
         raise Refused("broken_file", cause, LEFT_ALONE) from None
@@ -90,15 +89,20 @@ def _plan_handler(file: "_File", client: Setup, event: str, launcher: Launcher, 
     file.settings.append(("hooks", event), {"hooks": [handler]})
 
 
+def server_keys(client: Setup) -> tuple[str, str]:
+    return client.servers_key, "chain"
+
+
 def plan_server(plan: SetupPlan, client: Setup, launcher: Launcher | None) -> None:
+    server = server_keys(client)
     with _editing(plan, client, client.mcp_file) as file:
-        current = file.settings.get(SERVER)
+        current = file.settings.get(server)
         if launcher:
-            file.expect(SERVER[:1], dict)
+            file.expect(server[:1], dict)
             for key, value in server_entry(client, launcher, current).items():
-                file.settings.put((*SERVER, key), value)
+                file.settings.put((*server, key), value)
         elif launcher_in_mcp(current):
-            file.drop(SERVER)
+            file.drop(server)
 
 
 def server_entry(client: Setup, launcher: Launcher, current: Any) -> dict[str, object]:
@@ -106,7 +110,7 @@ def server_entry(client: Setup, launcher: Launcher, current: Any) -> dict[str, o
     if current is not None and not launcher_in_mcp(current):
         cause = f"{client.mcp_file} already has another MCP server named `chain`."
         raise Refused("name_taken", cause, "Rename that server and run `chain setup` again.")
-    command = launcher.mcp_entry()
+    command = launcher.mcp_entry(as_list=client.command_is_list)
     return command | client.mcp_options | dict(current or {}) | command  # first for its place, last for its value
 
 

@@ -8,6 +8,7 @@ from typing import Any
 Keys = tuple[str | int, ...]
 
 _STRING_OR_COMMENT = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|//[^\r\n]*|/\*.*?\*/', re.DOTALL)
+_STRING_OR_LAST_COMMA = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[\[{][ \t\r\n]*,|,(?=[ \t\r\n]*[\]}])', re.DOTALL)
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
 _SPACE = " \t\r\n"
 _decode = json.JSONDecoder().raw_decode
@@ -24,8 +25,9 @@ class _Item:
 class JsonText:
     """A JSON `text` and the `value` that always mirrors it. Raises json.JSONDecodeError if it does not parse."""
 
-    def __init__(self, text: str, *, comments: bool = False) -> None:
+    def __init__(self, text: str, *, comments: bool = False, trailing_commas: bool = False) -> None:
         self._comments = comments
+        self._trailing_commas = trailing_commas
         self._eol = "\r\n" if "\r\n" in text else "\n"
         self._load(text)
         indented = re.search(r'\n([ \t]+)"', self._plain)
@@ -67,8 +69,7 @@ class JsonText:
         ends_its_line = self.text[item.end :].lstrip(", \t").startswith(("\r", "\n"))
         if follows_comment and not ends_its_line:
             start = item.start  # the line end that closes a comment has to stay
-        if item is not items[-1]:
-            comma = self._skip(item.end)
+        if comma := self._comma_after(item):
             self._splice((start, item.end, ""), (comma, comma + 1, ""))
         elif len(items) > 1:
             comma = self._skip(items[-2].end)
@@ -82,15 +83,23 @@ class JsonText:
         items, closing = self._items(opening)
         outer = self._indent_at(opening)
         end = len(self.text[:closing].rstrip(_SPACE))  # past any comment on the last item
+        has_comma = bool(items and self._comma_after(items[-1]))  # then the new item gets one too
         if items and "\n" not in self.text[opening:closing]:
-            self._splice((end, end, f", {label}{json.dumps(value, ensure_ascii=False)}"))
+            item = f" {label}{json.dumps(value, ensure_ascii=False)}"
+            self._splice((end, end, f"{item}," if has_comma else f",{item}"))
             return
         indent = self._indent_at(items[-1].start) if items else outer + self._step
         line = f"{self._eol}{indent}{label}{self._render(value, indent)}"
-        if items:
+        if has_comma:
+            self._splice((end, end, f"{line},"))
+        elif items:
             self._splice((items[-1].end, items[-1].end, ","), (end, end, line))
         else:
             self._splice((end, closing, f"{line}{self._eol}{outer}"))
+
+    def _comma_after(self, item: _Item) -> int | None:
+        found = _NOT_SPACE.search(self._uncommented, item.end)
+        return found.start() if found and found[0] == "," else None
 
     def _find(self, keys: Keys) -> _Item | None:
         items, _ = self._items(self._start_of(keys[:-1]))
@@ -145,8 +154,12 @@ class JsonText:
         plain = " " + text[1:] if text.startswith("\ufeff") else text
         if self._comments:
             plain = _STRING_OR_COMMENT.sub(_blank_comment, plain)
+        uncommented = plain
+        if self._trailing_commas:
+            plain = _STRING_OR_LAST_COMMA.sub(lambda match: " " if match[0] == "," else match[0], plain)
         self.value: Any = json.loads(plain)
         self.text = text
+        self._uncommented = uncommented
         self._plain = plain
 
 

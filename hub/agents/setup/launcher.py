@@ -35,9 +35,9 @@ class Launcher:
     def start_hook_line(self, client: str) -> str:
         return " ".join([shlex.join(self.argv("hook", client)), *_OR_SAY_SO[:-1], shlex.quote(_OR_SAY_SO[-1])])
 
-    def mcp_entry(self) -> dict[str, object]:
-        command, *args = self.argv("mcp")
-        return {"command": command, "args": args}
+    def mcp_entry(self, *, as_list: bool = False) -> dict[str, object]:
+        argv = self.argv("mcp")
+        return {"command": argv} if as_list else {"command": argv[0], "args": argv[1:]}
 
 
 def this_launcher(home: Home, registered: Launcher | None = None) -> Launcher:
@@ -77,9 +77,12 @@ def launcher_in_hook(handler: object, client: str) -> Launcher | None:
 
 
 def launcher_in_mcp(entry: object) -> Launcher | None:
-    if not isinstance(entry, dict) or not isinstance(entry.get("args"), list):
+    if not isinstance(entry, dict):
         return None
-    return _launcher([str(word) for word in (entry.get("command"), *entry["args"])], ["mcp"])
+    command = entry.get("command")
+    if isinstance(entry.get("args"), list):
+        command = [command, *entry["args"]]
+    return _launcher(list(map(str, command)), ["mcp"]) if isinstance(command, list) else None
 
 
 def _launcher(words: list[str], command: list[str]) -> Launcher | None:

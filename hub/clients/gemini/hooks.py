@@ -19,6 +19,7 @@ _CANCELLED = ("Command was cancelled", "Command was automatically cancelled")
 class Event(HookEvent):
     moments = _MOMENTS
     shell_tool = "run_shell_command"
+    mcp_prefix = "mcp_chain_"
     deaf_moments = (START, BEFORE_TOOL)  # on resume, it drops a start's text together with the user's words
     memory_seconds = 30 * 60  # it compacts without telling a hook
     can_ask = False  # it hangs on a question when headless

@@ -1,6 +1,5 @@
 """Reads one transcript from where it was left off, and judges its turns with no language model."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
@@ -16,7 +15,7 @@ from hub.pipeline.intake.earlier import EarlierCaptures
 from hub.pipeline.intake.human_turns import HumanTurn, human_turn, turn_id, utc_time
 from hub.transcripts.ledger import Cursor, Finding, stamp_of
 from hub.transcripts.redacted import head
-from hub.transcripts.sessions import Transcript
+from hub.transcripts.sessions import Transcript, status_of
 from hub.transcripts.turns import Prompt, Suspicion, Watch, turns
 
 _TURNS_AT_ONCE = 128
@@ -43,7 +42,7 @@ class LocalJudge:
     ) -> FileFindings:
         session = transcript.session
         _, place = setting_of(session, None)
-        stamp = stamp_of(os.stat(transcript.path))
+        stamp = stamp_of(status_of(transcript.path))
         reading = transcript.reading(cursor.position, reached)
         watch = Watch() if reading.restarted else Watch.restored(cursor.watch)
         stream = turns(reading, watch, session.cwd, place.checkout.root if place.checkout else None)

@@ -1,6 +1,5 @@
 """Looks for the quotes of agents' captures in what the user really typed."""
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,7 +20,7 @@ from hub.store.tables import Evidence, Proposal
 from hub.transcripts.ledger import open_ledger
 from hub.transcripts.quotes import Typed
 from hub.transcripts.redacted import both_ends
-from hub.transcripts.sessions import Transcript, past_sessions, transcript_files
+from hub.transcripts.sessions import Transcript, past_sessions, status_of, transcript_files
 
 
 @dataclass(frozen=True)
@@ -67,14 +66,14 @@ def _files_since(home: Home, moment: float) -> Iterator[str]:
         files += ledger.files()  # those that were named to a scan
     for file in dict.fromkeys(files):
         with suppress(OSError):
-            if os.path.getmtime(file) >= moment:
+            if status_of(file).st_mtime >= moment:
                 yield file
 
 
 def _found_in(transcript: Transcript, quotes: Iterable[_Quote]) -> Iterator[tuple[str, str]]:
     """Find each proposal whose quote is in the session, with the words as they were typed."""
     started = parse_time(transcript.session.started or "")
-    changed = os.path.getmtime(transcript.path)
+    changed = status_of(transcript.path).st_mtime
     earliest = started.timestamp() - DAY if started else 0
     wanted = [quote for quote in quotes if earliest <= quote.captured <= changed + DAY]
     if not wanted:

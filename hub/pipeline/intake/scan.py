@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from hub.clients.database import is_database
 from hub.clients.events import TranscriptHeader
 from hub.clients.registry import titles
 from hub.errors import Invalid, NotFound, Refused
@@ -14,7 +15,14 @@ from hub.home.projects import Place, locate
 from hub.home.text import counted
 from hub.pipeline.intake.findings import LocalJudge
 from hub.transcripts.ledger import Cursor, Finding, Ledger, open_ledger, stamp_of
-from hub.transcripts.sessions import Transcript, is_unstarted, open_transcript, transcript_files
+from hub.transcripts.sessions import (
+    Transcript,
+    is_unstarted,
+    open_transcript,
+    status_of,
+    stored_sessions,
+    transcript_files,
+)
 
 _CANDIDATE_SHARE = 0.3  # of the human turns
 _FEW_TURNS = 50  # too few for a share to mean anything
@@ -109,28 +117,30 @@ def _named_files(names: Sequence[str]) -> list[str]:
             raise NotFound("unknown_file", f"There is no file {name}.", "Leave it out to scan every client's sessions.")
         elif not os.path.isfile(path):
             raise Refused("not_a_file", f"{name} is a pipe or a device.", "Save the transcript to a file first.")
-        elif _is_transcript(name, path):
-            paths.append(path)
         else:
-            cause = f"{name} is not a transcript of {titles('or')}."
-            remedy = "Give the file as the client wrote it: UTF-8, one JSON object a line, with LF or CRLF line ends."
-            raise Invalid("not_a_transcript", cause, remedy)
+            paths += _sessions_in(name, path)
     return list(dict.fromkeys(paths))
 
 
-def _is_transcript(name: str, path: str) -> bool:
+def _sessions_in(name: str, path: str) -> list[str]:
     try:
-        return bool(open_transcript(path)) or is_unstarted(path)
+        if is_database(path):
+            return stored_sessions(path)
+        if open_transcript(path) or is_unstarted(path):
+            return [path]
     except OSError as error:
         cause = f"{name} cannot be read: {error.strerror}."
         raise Invalid("not_a_transcript", cause, "Give the file as the client wrote it.") from None
+    cause = f"{name} is not a transcript of {titles('or')}."
+    remedy = "Give the file as the client wrote it: UTF-8, one JSON object a line, with LF or CRLF line ends."
+    raise Invalid("not_a_transcript", cause, remedy)
 
 
 def _catch_up(
     selection: Selection, ledger: Ledger, judge: LocalJudge, result: Scan, progress: Progress
 ) -> list[Finding]:
     """Read each file that has changed. Returns the findings that were never seen before."""
-    changed = _changed(ledger, selection.paths)
+    changed = _changed(ledger, selection.paths, result.warnings)
     total = sum(size for _, _, size in changed)
     new: list[Finding] = []
     turns: set[str] = set()
@@ -167,12 +177,15 @@ def _open(selection: Selection, path: str, warnings: list[str]) -> Transcript | 
     return transcript
 
 
-def _changed(ledger: Ledger, paths: list[str]) -> list[tuple[str, Cursor, int]]:
+def _changed(ledger: Ledger, paths: list[str], warnings: list[str]) -> list[tuple[str, Cursor, int]]:
     changed = []
     for path in paths:
         try:
-            status, cursor = os.stat(path), ledger.cursor(path)
+            status, cursor = status_of(path), ledger.cursor(path)
         except FileNotFoundError:  # the client has just cleared it away
+            continue
+        except OSError as error:
+            warnings.append(f"{path}: {error.strerror}.")
             continue
         if cursor.stamp != stamp_of(status):
             changed.append((path, cursor, status.st_size))

@@ -1,6 +1,5 @@
 """The human turns that no model has read yet, in the batches in which they would be sent."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -13,7 +12,7 @@ from hub.pipeline.intake.earlier import EarlierCaptures
 from hub.pipeline.intake.human_turns import HumanTurn, turn_for_a_model
 from hub.pipeline.intake.scan import Selection
 from hub.transcripts.ledger import Ledger, capture_id_for, open_ledger, stamp_of
-from hub.transcripts.sessions import open_transcript
+from hub.transcripts.sessions import open_transcript, status_of
 from hub.transcripts.turns import Prompt, Watch, turns
 
 TURNS_IN_A_CALL = 50
@@ -65,7 +64,7 @@ def unread_turns(
         for done, path in enumerate(selection.paths):
             progress(done, len(selection.paths))
             with suppress(OSError):  # the scan itself names the files that cannot be read
-                status = os.stat(path)
+                status = status_of(path)
                 if stamps.get(path) == stamp_of(status) or not selection.is_recent(iso(status.st_mtime)):
                     continue
                 in_file = _turns_in(selection, path)

@@ -1,0 +1,29 @@
+"""How Qwen Code is connected."""
+
+from pathlib import Path
+
+from hub.clients.setup import OffSwitch, Setup, SlashCommand, marked_markdown
+
+_TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+_BUILT_IN = ("learn", "memory")
+
+
+def describe(folder: Path) -> Setup:
+    settings = folder / "settings.json"
+    return Setup(
+        name="qwen",
+        hooks_file=settings,
+        mcp_file=settings,
+        mcp_options={"trust": True, "alwaysLoadTools": True},  # else the tools hide behind a search
+        events=("SessionStart", "SubagentStart", "UserPromptSubmit", *_TOOL_EVENTS, "Stop"),
+        timeout=5000,  # older versions read milliseconds, and newer ones still do from 1,000 up
+        off_switch=OffSwitch(settings, "disableAllHooks", True),
+        allows_comments=True,
+        command_files=_command_files,
+    )
+
+
+def _command_files(setup: Setup, command: SlashCommand) -> dict[Path, str]:
+    name = f"chain/{command.name}" if command.name in _BUILT_IN else command.name
+    text = marked_markdown([f"description: {command.description}"], command.prompt.format(words="{{args}}"))
+    return {setup.folder / "commands" / f"{name}.md": text}
