@@ -138,6 +138,12 @@ def note_visit(home: Home, place: Place) -> None:
         remember_folder(home, checkout.root)
 
 
+def is_checkout_of(home: Home, folder: str, project_id: str) -> bool:
+    """Return whether the folder is still there, and is taken for that project."""
+    project = locate(home, folder).project if os.path.isdir(folder) else None
+    return project is not None and project_id in project.ids
+
+
 def linked_checkout(home: Home, project: Project) -> str | None:
     """Return the folder in which this machine linked the project, if the project is still in it."""
     for folder in _linked_folders(home, project):

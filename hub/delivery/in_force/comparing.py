@@ -14,7 +14,7 @@ from hub.home import layout
 from hub.home.clock import iso
 from hub.home.paths import Home, with_tilde
 from hub.home.project_files import damaged_projects, project_with
-from hub.home.projects import list_projects, locate
+from hub.home.projects import is_checkout_of, list_projects
 from hub.home.text import one_line, storable
 from hub.knowledge import queries
 from hub.knowledge.index import Index
@@ -39,12 +39,7 @@ def note_lapses(index: Index, baseline: Baseline, accepts: Accepts) -> list[Laps
 
 def is_abandoned(home: Home, folder: Folder) -> bool:
     """Return whether a repository's folder of notes is no longer in a checkout of its project."""
-    if not folder.checkout:
-        return False
-    if not os.path.isdir(folder.checkout):
-        return True
-    project = locate(home, folder.checkout).project
-    return project is None or folder.project_id not in project.ids
+    return bool(folder.checkout) and not is_checkout_of(home, folder.checkout, folder.project_id)
 
 
 class _Comparison:

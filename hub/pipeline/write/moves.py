@@ -7,7 +7,7 @@ from sqlmodel import col, select
 
 from hub.errors import Refused
 from hub.home.paths import Home
-from hub.home.projects import locate
+from hub.home.projects import is_checkout_of
 from hub.home.sightings import present_path
 from hub.store.database import Store
 from hub.store.tables import Journal, Lead, Proposal
@@ -40,10 +40,9 @@ def has_lost_its_checkout(home: Home, proposal: Proposal) -> bool:
     """Whether its folder is gone, or now holds a repository that is not its project's."""
     if proposal.checkout is None:
         return False
-    if not os.path.isdir(proposal.checkout):
-        return True
-    project = locate(home, proposal.checkout).project
-    return proposal.project_id is not None and (project is None or proposal.project_id not in project.ids)
+    if proposal.project_id is None:
+        return not os.path.isdir(proposal.checkout)
+    return not is_checkout_of(home, proposal.checkout, proposal.project_id)
 
 
 def checkout_gone(proposal: Proposal, remedy: str) -> Refused:
