@@ -6,6 +6,7 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
+from hub.clients.hooks import BEFORE_TOOL, read_event
 from hub.delivery.refresh import follow_files
 from hub.delivery.table import publish
 from hub.errors import HubError
@@ -17,19 +18,48 @@ from hub.matching.scope import Scope
 
 PAYLOADS = Path(__file__).parents[1] / "samples" / "hooks"
 CLIENTS = ("claude", "codex", "gemini", "pi")
+_USUAL = {
+    "start": "SessionStart.startup",
+    "compacted": "SessionStart.compact",
+    "prompt": "UserPromptSubmit",
+    "before": "PreToolUse.Bash",
+    "after": "PostToolUse.Bash",
+    "failed": "PostToolUseFailure.Bash",
+    "finish": "Stop",
+}
+# By client, the payloads that have another name.
 _SAMPLES = {
-    "start": ("SessionStart.startup", "SessionStart.startup", "SessionStart.startup", "session_start"),
-    "compacted": ("SessionStart.compact", "SessionStart.compact", None, "session_compact"),
-    "prompt": ("UserPromptSubmit", "UserPromptSubmit", "BeforeAgent", "before_agent_start"),
-    "before": ("PreToolUse.Bash", "PreToolUse.Bash", "BeforeTool.run_shell_command", "tool_call.bash"),
-    "after": ("PostToolUse.Bash", "PostToolUse.Bash", "AfterTool.run_shell_command", "tool_result.bash"),
-    "failed": (
-        "PostToolUseFailure.Bash",
-        "PostToolUse.Bash.failed",
-        "AfterTool.run_shell_command.failed",
-        "tool_result.bash.failed",
-    ),
-    "finish": ("Stop", "Stop", "AfterAgent", "agent_before_settle"),
+    "codex": {"failed": "PostToolUse.Bash.failed"},
+    "gemini": {
+        "prompt": "BeforeAgent",
+        "before": "BeforeTool.run_shell_command",
+        "after": "AfterTool.run_shell_command",
+        "failed": "AfterTool.run_shell_command.failed",
+        "finish": "AfterAgent",
+    },
+    "pi": {
+        "start": "session_start",
+        "compacted": "session_compact",
+        "prompt": "before_agent_start",
+        "before": "tool_call.bash",
+        "after": "tool_result.bash",
+        "failed": "tool_result.bash.failed",
+        "finish": "agent_before_settle",
+    },
+    "qwen": {
+        "before": "PreToolUse.run_shell_command",
+        "after": "PostToolUse.run_shell_command",
+        "failed": "PostToolUseFailure.run_shell_command",
+    },
+    "opencode": {
+        "start": "session.start",
+        "compacted": "session.compacted",
+        "prompt": "chat.message",
+        "before": "before.bash",
+        "after": "after.bash",
+        "failed": "after.bash.failed",
+        "finish": "session.idle",
+    },
 }
 
 
@@ -76,7 +106,7 @@ class Agent:
         self._calls = 0
 
     def payload(self, sample, **changes):
-        name = _SAMPLES[sample][CLIENTS.index(self.client)] if sample in _SAMPLES else sample
+        name = (_USUAL | _SAMPLES.get(self.client, {})).get(sample, sample)
         text = (PAYLOADS / self.client / f"{name}.json").read_text().replace("/home/dev/project", str(self.cwd))
         payload = json.loads(text) | {"session_id": self.session}
         if "tool_use_id" in payload:
@@ -85,7 +115,7 @@ class Agent:
 
     def _call_id(self, event):
         """Each call has an id of its own, which the event after it repeats."""
-        if event in ("PreToolUse", "tool_call"):
+        if read_event(self.client, {"hook_event_name": event}).moment == BEFORE_TOOL:
             self._calls += 1
         return f"call_{self._calls}"
 
