@@ -264,13 +264,14 @@ class Life(RuleBasedStateMachine):
         self._check_kept_out(agent, context, [each for each in self.rules if each.project != project])
         if remedy := re.search(r"If it is, run `chain (memory init --same-as \S+)`", notice):
             self._run(project, *remedy[1].split())
-            agent, context, notice = self._session(root)
+            agent, _, notice = self._session(root)
         own = [each for each in self.rules if each.project == project]
         for each in own:
             self._check_rule(each, agent, notice)
-        # One reply holds only a few lessons, and none that the client reads in AGENTS.md.
-        if project == "blog" and any(each.is_approved and not each.sound for each in own):
-            assert any(each.id in context for each in own), "no lesson was delivered"
+        sound = [each for each in own if each.is_approved and not each.sound]
+        if sound and project == "blog":  # the client reads the shop's rules in AGENTS.md
+            newest = sound[-1]
+            assert newest.id in Agent(self.chain, root).prompt(f"Run `{newest.command}`"), "no lesson was delivered"
 
     def _check_rule(self, each, agent, notice):
         holds = agent.attempt(f"{each.command} --now") is not None

@@ -54,7 +54,7 @@ def doubt_at(home: Home, place: Place) -> Doubt | None:
 def sharing_doubt(home: Home, place: Place) -> tuple[str, str] | None:
     """Return the cause and the remedy, if the captures of a shared project stay here since its remote changed."""
     project = place.project
-    if project is None or place.key not in map(usual_key, project.assumed):
+    if project is None or place.key not in [usual_key(key) for key in project.assumed]:
         return None
     from hub.home.project_links import is_shared
 
