@@ -54,7 +54,7 @@ def say_proposal(
     _say_grounds(view, whole=whole, hints=hints)
     preview = view.diff_with_check if with_check and view.diff_with_check else view.diff_preview
     if diff and preview:
-        say()
+        say("\nKeeping both writes:" if view.needs_choice else "")
         say_diff(preview if whole else _without_new_notes(preview))
     for option in view.options if diff else ():
         if option.rule and is_on_card(view, option):

@@ -8,10 +8,9 @@ from hub.pipeline.assess.assessment import store_risk
 from hub.pipeline.assess.comparison import find_relations
 from hub.pipeline.assess.relations import Entry, current_relations, neighbours_of
 from hub.pipeline.destinations.routing import route
-from hub.pipeline.proposals.actions import NEW_WORDING
+from hub.pipeline.proposals.actions import ADD, UPDATE
 from hub.pipeline.proposals.lifecycle import PENDING
 from hub.pipeline.proposals.snapshot import Snapshot
-from hub.pipeline.write.hand_written import stays_hand_written
 from hub.store.tables import Proposal
 
 
@@ -20,8 +19,7 @@ def recheck(now: Snapshot, session: Session, proposals: Sequence[Proposal]) -> l
 
     No model is asked, and what was settled about two wordings stays.
     """
-    waiting = [each for each in proposals if each.status == PENDING and each.action in NEW_WORDING]
-    waiting = [each for each in waiting if not stays_hand_written(each)]
+    waiting = [each for each in proposals if each.status == PENDING and _words_a_learning(each)]
     changed = []
     for proposal_id, entries in find_relations(now, session, waiting, ask_models=False).items():
         proposal = session.get_one(Proposal, proposal_id)
@@ -30,6 +28,10 @@ def recheck(now: Snapshot, session: Session, proposals: Sequence[Proposal]) -> l
             changed.append(proposal)
     store_risk(now, session, changed)
     return [proposal.id for proposal in changed]
+
+
+def _words_a_learning(proposal: Proposal) -> bool:
+    return proposal.action == ADD or (proposal.action == UPDATE and proposal.subject_id is not None)
 
 
 def _news(now: Snapshot, session: Session, proposal: Proposal, entries: list[Entry]) -> list[Entry]:

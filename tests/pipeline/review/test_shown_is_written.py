@@ -121,6 +121,6 @@ def test_the_diff_that_was_shown_gives_the_bytes_that_are_written(chain, project
             diff = chain.json("show", proposal["id"])["diff_preview"]
             assert changes(diff) == changes(option["diff"])
         assert durable(user_home) == patched(before, diff, project, tmp_path / "scratch")
-        if not option["removes"] and not option["with_check"] and option["kind"] != "merge":
-            assert not {line for line in changes(diff)[0] if "confidence" not in line and "evidence" not in line}
+        gone, come = ({rule for rule in LESSONS if rule in "".join(lines)} for lines in changes(diff))
+        assert option["removes"] or gone <= come
     assert written
