@@ -20,7 +20,7 @@ from hub.pipeline.review.views import ProposalView
 from hub.server.diffs import contrast, split_diff
 from hub.server.forms import Form
 from hub.server.linking import folder_seen
-from hub.server.option_tabs import option_tabs, plain_option
+from hub.server.option_tabs import opening_tab, option_tabs, plain_option
 from hub.store.database import Store
 
 MOST_EVIDENCE = 10
@@ -60,6 +60,7 @@ def card_context(store: Store) -> dict[str, Any]:
         "may_go_to": _may_go_to,
         "keys": keys,
         "option_tabs": option_tabs,
+        "opening_tab": opening_tab,
         "plain_option": plain_option,
         "selection_value": Selected.value_for,
         "obstacle": _obstacle,

@@ -10,7 +10,7 @@ from hub.server.diffs import FileDiff, split_diff
 # Each kind's title beside one related rule, and beside several, which are numbered.
 _TITLES = {
     APPROVE: ("Add as new", "Add as new"),
-    KEEP_BOTH: ("Keep both", "Keep all"),
+    KEEP_BOTH: ("Keep both", "Keep both"),
     ADOPT: ("Use that rule", "Use rule {}"),
     MERGE: ("Merge", "Merge into {}"),
     REPLACE: ("Replace", "Replace {}"),
@@ -51,6 +51,15 @@ def option_tabs(view: ProposalView) -> list[Tab]:
     for option in sorted(view.options, key=lambda option: option.kind == REPLACE):
         alike.setdefault((option.kind, option.rule), []).append(option)
     return [_tab(view.related, options) for options in alike.values()]
+
+
+def opening_tab(view: ProposalView, tabs: list[Tab]) -> Tab | None:
+    """Return the tab to show first, which removes nothing. For a rule that is there already, it writes no second."""
+    harmless = [tab for tab in tabs if not tab.option.removes]
+    relations = {rule.relation for rule in view.related if rule.needs_choice}
+    if relations == {"same"}:
+        harmless.sort(key=lambda tab: not (tab.rule and tab.rule.needs_choice))
+    return next(iter(harmless), None)
 
 
 def plain_option(view: ProposalView) -> Option | None:

@@ -23,6 +23,7 @@ from hub.pipeline.proposals import lifecycle
 from hub.pipeline.review.check_words import shown_check
 from hub.server.forms import PAGE, sent_form
 from hub.server.remedies import kept_error, on_page, without_commands
+from hub.server.seen_rules import rule_digest
 
 WebRequest = Request[Any, Any, Any]
 Page = Response[str]
@@ -190,6 +191,7 @@ _templates.globals |= {
     "lifecycle": lifecycle,
     "on_page": on_page,
     "random_mark": lambda: secrets.token_urlsafe(12),
+    "rule_digest": rule_digest,
     "scope_kinds": SCOPE_KINDS,
     "shown_check": shown_check,
     "stops": stops,

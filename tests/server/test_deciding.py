@@ -1,5 +1,7 @@
 """The deciding pages' forms, sent as a browser without scripts would."""
 
+from pathlib import Path
+
 import pytest
 from bs4 import BeautifulSoup
 
@@ -23,7 +25,7 @@ def words(reply, selector):
 def press(api, shown, label):
     """Press the first button with this label on a page that was shown earlier."""
     page = parsed(shown)
-    button = next(each for each in page.select("button") if each.find(string=True).strip() == label)
+    button = next(each for each in page.select("button") if next(each.stripped_strings, "") == label)
     form = page.find(id=button["form"]) if button.has_attr("form") else button.find_parent("form")
     return submit(api, form, {button["name"]: button["value"]} if button.has_attr("name") else {})
 
@@ -51,6 +53,19 @@ def test_a_refused_editor_comes_back_open_and_filled_in(chain, api):
     editor = form_in(api.get("/"), ".editor")
     chain.run("edit", proposal_id, "--tag", "tools")
     assert words(submit(api, editor, {"paths": "src/**"}), ".editor.open [name=paths]") == "src/**"
+
+
+@pytest.mark.parametrize(("path", "label"), [("/memory", "Retire this rule"), ("/memory/check", "Save")])
+def test_an_old_page_does_not_change_a_rule_whose_note_was_edited(chain, project, api, path, label):
+    learning_id = chain.learn(PNPM, cwd=project)["learning_id"]
+    shown = api.get(path, params={"learning": learning_id})
+    note = Path(chain.json("learnings")[0]["file"])
+    note.write_text(note.read_text().replace(PNPM, YARN))
+
+    reply = press(api, shown, label)
+    assert "changed after the page showed it" in words(reply, "[role=alert]")
+    assert YARN in words(reply, "main")
+    assert [row["id"] for row in chain.json("learnings")] == [learning_id]
 
 
 def test_saving_a_capture_that_conflicts_leads_to_the_choice(chain, project, api):
@@ -120,8 +135,5 @@ def test_no_card_gives_a_terminal_command(chain, project, api, user_home):
     assert "is generated" in page.text
     for code in page.select("main code"):
         code.replace_with(f"`{code.text}`")
-    assert [
-        text
-        for each in page.select("main :is(.callout, .aside, .reason, .meta)")
-        if speaks_of_terminal(text := each.text)
-    ] == []
+    advice = [each.text for each in page.select("main :is(.callout, .aside, .reason, .meta)")]
+    assert list(filter(speaks_of_terminal, advice)) == []

@@ -277,8 +277,8 @@ def test_activity_restores_a_cleanup_once(chain, page):
 # Approve all low-risk
 
 
-def test_all_low_risk_applies_once_what_is_ticked_and_unchanged(chain, page):
-    propose_all(chain, CENTS, CLOCK, SQUASH)
+def test_all_low_risk_applies_once_what_is_ticked_and_unchanged(chain, project, page):
+    propose_all(chain, CENTS, CLOCK, SQUASH, repo_hint="shop")
     page.goto("/pipeline/low-risk")
     stale = other_tab(page)
     press_mouse(point_at(page.get_by_role("checkbox", name=SQUASH)))

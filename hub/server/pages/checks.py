@@ -20,6 +20,7 @@ from hub.server.check_form import CheckForm, Subject
 from hub.server.forms import Form
 from hub.server.knowledge import note_address
 from hub.server.rendering import Page, WebRequest, address, redirect
+from hub.server.seen_rules import digest_of, require_seen
 from hub.store.database import Store
 
 
@@ -61,7 +62,7 @@ def rule_check_page(
 ) -> Page:
     rule = rule_in_force(store, learning, place)
     clauses, level = starting_point(rule, None)
-    return CheckForm(_of_rule(rule, learning), clauses, level).show_first(request)
+    return CheckForm(_of_rule(rule, learning), clauses, level, digest_of(rule)).show_first(request)
 
 
 @post("/memory/check", status_code=200, sync_to_thread=True)
@@ -80,10 +81,13 @@ def change_rule_check(
             typed.clauses, typed.proof = suggestion_for(store, rule)
         if form.text("do") != "save":
             return typed.after_button(request, form.text("do"))
+        require_seen(rule, typed.digest)
         changes = typed.changes()
         consent = {"confirm_global": typed.confirmed, "force": "force" in form}
         made = edit_rule(store, learning, changes, actor=actor, place=place, **consent)
     except (Invalid, Refused) as problem:
+        if problem.code == "outdated_digest":
+            typed.digest = digest_of(rule)  # the page now shows the rule as it stands
         if problem.code == EDITED_BY_HAND:
             return ask_anyway(request, address("/memory/check", learning=learning), form, problem)
         return typed.show(request, problem)

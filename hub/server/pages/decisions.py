@@ -200,11 +200,12 @@ def _act_on_many(reviewer: _Reviewer, selected: list[Selected], form: Form) -> t
 
 def _refused(request: WebRequest, reviewer: _Reviewer, view: ProposalView, refusal: HubError, form: Form) -> Page:
     """Answer with the card as it now is, which says why nothing was done."""
-    typed = form.text("summary")
     if is_swap(request):
-        return _cards(request, reviewer.store, [view], notice="", problems={view.id: refusal}, typed=typed)
-    context: dict[str, Any] = {"problem": refusal, "typed": typed, "refused": refusal, "shows_error": True}
-    return _own_page(request, reviewer.store, view, status_code=refusal.status, **context)
+        problems = {view.id: refusal}
+        return _cards(request, reviewer.store, [view], notice="", problems=problems, typed=form.text("summary"))
+    if form.text("do") == "edit":
+        raise refusal  # which brings the editor back, filled in
+    return _own_page(request, reviewer.store, view, status_code=refusal.status, problem=refusal)
 
 
 def _own_page(request: WebRequest, store: Store, view: ProposalView, **context: Any) -> Page:

@@ -111,7 +111,8 @@ def low_risk_page(
         request,
         "pipeline/low_risk.html",
         **card_context(store),
-        shown=found.ready[:_MOST_PREVIEWED],
+        by_project=_by_project(sorted(found.ready[:_MOST_PREVIEWED], key=lambda view: -view.evidence_count)),
+        most_shown=_MOST_PREVIEWED,
         total=len(found.ready),
         skipped=Counter(view.project or "Hub-wide" for view in found.waiting),
     )
@@ -135,7 +136,7 @@ def apply_shown_low_risk(
 
 
 def _by_project(proposals: list[ProposalView]) -> list[list[ProposalView]]:
-    """Group proposals by project. Decided ones come by date, and so do their groups."""
+    """Group proposals by project. Each group stands where its first proposal would."""
     groups: dict[str | None, list[ProposalView]] = {}
     for view in proposals:
         key = view.project_id

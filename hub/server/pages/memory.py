@@ -10,6 +10,7 @@ from litestar.response import Redirect
 from hub.errors import Refused
 from hub.home.destinations import DESTINATIONS
 from hub.home.projects import HUB_WIDE, Place, find_project, list_projects, matching_projects
+from hub.pipeline.intake.own_checks import rule_in_force
 from hub.pipeline.review.choices import ChoiceNeeded
 from hub.pipeline.review.rules import add_rule, edit_rule, retire
 from hub.pipeline.review.views import get_proposal
@@ -22,6 +23,7 @@ from hub.server.linking import link_project, require_no_other_project
 from hub.server.memory import read_memory
 from hub.server.notices import to_its_card
 from hub.server.rendering import Page, WebRequest, back, page, redirect
+from hub.server.seen_rules import require_seen
 from hub.store.database import Store
 
 _ROWS = 50
@@ -77,6 +79,7 @@ def _change(request: WebRequest, store: Store, actor: str, place: Place, form: F
     if not learning_id:
         added = get_proposal(store, add_rule(store, read_changes(form), actor=actor, place=place), place=place)
         return back(request, f"Added to `{added.target_path}`.")
+    require_seen(rule_in_force(store, learning_id, place), form.text("digest"))
     consent = {"confirm_global": "confirm_global" in form, "force": "force" in form}
     if "retire" in form:
         retire(store, learning_id, actor=actor, place=place, **consent)

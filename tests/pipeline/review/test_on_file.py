@@ -133,7 +133,6 @@ def test_on_the_page_the_keyboard_lands_on_the_check_and_a_button_adopts(chain, 
         expect(page.locator(".versus").first).to_contain_text("Your file already says this")
         expect(page.get_by_role("button", name="Replace it", exact=True)).to_have_count(0)
         assert_accessible(page)
-        page.keyboard.press("F")
         expect(page.get_by_role("button", name="Add the check to that rule")).to_be_visible()
         page.keyboard.press("F")
         expect(page.locator(".card")).to_have_attribute("data-status", "applied")
