@@ -154,6 +154,8 @@ def on_page(problem: Problem) -> OnPage:
     if row.link == _MODELS:
         remedy = _MODEL_SETTING.sub(lambda found: f"“{MODEL_LABELS[found[1]]}”", remedy)
     own_field = getattr(problem, "field", None)
+    if own_field and cause.startswith(f"{own_field} "):  # it is shown at that field, which has a label of its own
+        cause = "This" + cause.removeprefix(own_field)
     return OnPage(cause, remedy, (own_field,) if own_field else row.fields, row.link)
 
 

@@ -49,6 +49,16 @@ def test_the_same_form_with_other_words_is_another_request(chain, api):
     assert len(rules(chain)) == 2
 
 
+def test_a_second_click_on_remove_gets_the_first_ones_toast(chain, api, tmp_path):
+    (tmp_path / "wiki").mkdir()
+    chain.run("source", "add", tmp_path / "wiki")
+    form = form_in(api.get("/knowledge/sources"), "form[action*=remove]")
+
+    toasts = [BeautifulSoup(submit(api, form).text, "html.parser").select_one("#toast").text for _ in range(2)]
+
+    assert toasts[0] == toasts[1] and "Removed" in toasts[0]
+
+
 def test_a_second_click_shows_the_same_new_token_but_only_to_its_maker(chain, api):
     admin = make_token(chain, "first", "admin")
     other = make_token(chain, "second", "agent")

@@ -14,7 +14,7 @@ COMMAND = re.compile(r"\bchain [a-z]+|(^|\s|`)--[a-z]|/api/|/schema")
 NO_PAGE_CALLS = (
     *("cli/", "agents/", "doctor/", "delivery/diffs/", "pipeline/write/rebuild.py"),
     *("server/api/", "server/serve.py", "server/access.py"),
-    *("team/backup.py", "team/restore.py", "team/client.py", "team/sync.py", "team/wire.py"),
+    *("team/moving.py", "team/backup.py", "team/restore.py", "team/client.py", "team/sync.py", "team/wire.py"),
 )
 
 

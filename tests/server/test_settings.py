@@ -56,7 +56,7 @@ def test_a_key_is_refused_and_never_repeated(chain, api):
         refused = save(api, "models", {VARIABLE: key, "prompt": "Be brief"})
         form = form_in(refused, "#models")
         assert form.select_one("[aria-invalid]")["name"] == VARIABLE
-        assert values_of(form)["prompt"] == "Be brief"
+        assert values_of(form)["prompt"] == "Be brief" and "This takes a variable's name" in form.text
         by_api = api.patch("/api/settings", json={VARIABLE: key})
         assert (refused.status_code, by_api.status_code) == (400, 400)
         assert key not in refused.text + by_api.text + Path(chain.home.settings).read_text()

@@ -1,5 +1,7 @@
 """Signing in and out, and the Team page."""
 
+from typing import Any
+
 from litestar import get, post
 from litestar.concurrency import sync_to_thread
 from litestar.di import NamedDependency
@@ -74,7 +76,7 @@ def revoke(store: NamedDependency[Store], actor: NamedDependency[str], form: Nam
     return redirect("/settings/team", f"The token of {revoked.name} no longer works.")
 
 
-def _team_page(request: WebRequest, store: Store, **context: object) -> Page:
+def _team_page(request: WebRequest, store: Store, **context: Any) -> Page:
     scheme = "https" if uses_tls(request) else "http"
     reached_at = f"{scheme}://{request.headers['host']}"
     return page(
