@@ -210,7 +210,8 @@ def test_a_typed_rule_that_conflicts_waits_once_and_its_choice_can_be_taken_back
     for _ in range(2):
         with pytest.raises(ChoiceNeeded) as refusal:
             rules.add_rule(store, Changes(summary="Use port 9090 for the dev server", repo="shop"), actor="me")
-    assert [row["id"] for row in chain.json("proposals")] == [typed := refusal.value.proposal_id]
+    typed = refusal.value.proposal_id
+    assert [row["id"] for row in chain.json("proposals")] == [typed]
     applied = chain.json("approve", typed, "--confirm", "--apply", "--update")
     assert chain.json("show", typed)["learning_id"] in str(applied)
     chain.run("undo", typed)
