@@ -1,12 +1,10 @@
 """A project's repository: a note in the checkout and, unless it is scoped, a line in the instruction file."""
 
 import os
-import tomllib
-from contextlib import suppress
 from dataclasses import replace
 
-from hub.clients.instructions import read_text
-from hub.clients.registry import CLIENTS, SHARED_INSTRUCTIONS
+from hub.clients.registry import SHARED_INSTRUCTIONS
+from hub.clients.stand_ins import stand_in_names
 from hub.errors import HubError, Refused
 from hub.home.destinations import REPO
 from hub.home.files import read_json
@@ -20,7 +18,6 @@ from hub.store.tables import Proposal
 
 NOTES = ".chain-hub/learnings"
 TEXT_ENDINGS = (".md", ".mdc", ".markdown", ".txt")
-_STAND_INS = ("AGENTS.MD", "CLAUDE.md", "CLAUDE.MD")
 
 
 def route(now: Snapshot, proposal: Proposal, project: Project | None) -> Route:
@@ -65,16 +62,8 @@ def stand_in(folder: str) -> str | None:
     """Return the file that clients read for want of an AGENTS.md. Making one would hide all its rules from them."""
     if os.path.exists(os.path.join(folder, SHARED_INSTRUCTIONS)):
         return None
-    names = (*_STAND_INS, *_fallbacks_of_codex(folder))
+    names = [name for name in stand_in_names(folder) if name.lower().endswith(TEXT_ENDINGS)]
     return next((name for name in names if os.path.isfile(os.path.join(folder, name))), None)
-
-
-def _fallbacks_of_codex(checkout: str) -> list[str]:
-    names = []
-    for folder in (os.path.join(checkout, ".codex"), CLIENTS["codex"].path()):
-        with suppress(tomllib.TOMLDecodeError, TypeError):
-            names += tomllib.loads(read_text(folder, "config.toml")).get("project_doc_fallback_filenames", [])
-    return [name for name in map(str, names) if os.sep not in name and name.lower().endswith(TEXT_ENDINGS)]
 
 
 def _file_of_pi_learnings(checkout: str) -> str | None:
