@@ -33,6 +33,10 @@ _NOT_TYPED_STARTS = (
     "# AGENTS.md instructions",
     "# Context from my IDE setup:",
     "# Files mentioned by the user:",
+    # Chain's slash commands, of which a client may keep only the prompt.
+    "The user wants to record a lesson with the tools of the `chain`",
+    "The user wants to know what has been learned before.",
+    "The user wants to see what Chain remembers here.",
 )
 _NOT_TYPED = re.compile(r"<command-(?:name|message)>|<state_snapshot>|\A/[a-z][\w:-]*(?:\s|\Z)")
 # "You are a background note taker", but not "You are a bit too eager".

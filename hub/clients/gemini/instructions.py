@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 
-from hub.clients.instructions import Launch, Texts, read_text, with_imports
+from hub.clients.instructions import Launch, Texts, chosen_names, read_text, with_imports
 from hub.clients.registry import CLIENTS
-from hub.home.light import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,14 +16,8 @@ _GEMINI = CLIENTS["gemini"]
 
 
 def own_files(root: str | None) -> list[str]:
-    """Return the names that its settings choose. They may hold comments, so they are not parsed whole."""
-    project_settings = read_text(root, ".gemini/settings.json")
-    user_settings = read_text(_GEMINI.path(), "settings.json")
-    for settings in (project_settings, user_settings):
-        plain = re.sub(r"(?m)^\s*//.*", "", settings)
-        if chosen := re.search(r'"fileName"\s*:\s*("[^"]*"|\[[^\]]*\])', plain):
-            return re.findall(r'"([^"]*)"', chosen[1])
-    return ["GEMINI.md"]
+    chosen = chosen_names(read_text(root, ".gemini/settings.json"), read_text(_GEMINI.path(), "settings.json"))
+    return ["GEMINI.md"] if chosen is None else chosen
 
 
 def loaded_at_start(launch: Launch) -> Texts:

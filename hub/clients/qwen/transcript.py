@@ -14,6 +14,7 @@ from hub.matching.outcomes import FAILED
 BOOKKEEPING_KEYS = ()
 _TYPED_SUBTYPES = (None, "mid_turn_user_message")  # the others are notifications, schedules and goals
 _HOOKS_TEXT = "<qwen:user-prompt-submit-context>"
+_COMMAND = "the next prompt is a command's"
 _MID_TURN = "[User message received during tool execution]:"
 
 
@@ -48,9 +49,12 @@ def events(records: Iterable[Record], session: TranscriptHeader, memory: ReaderS
         at = label(record.get("timestamp"))
         blocks = parts(part(record.get("message")).get("parts"))
         if kind == "user":
-            if text := _typed(record, blocks):
+            if not memory.take(_COMMAND) and (text := _typed(record, blocks)):
                 yield UserTurn(key, text, at, cwd=label(record.get("cwd")))
+        elif record.get("subtype") == "slash_command" and part(record.get("systemPayload")).get("sentToModel"):
+            memory.note(_COMMAND)
         elif kind == "assistant":
+            memory.take(_COMMAND)
             yield from _answer(blocks, key, at)
         elif kind == "tool_result":
             responses = [part(block["functionResponse"]) for block in blocks if "functionResponse" in block]
@@ -71,8 +75,15 @@ def _answer(blocks: list[Record], key: str, at: str | None) -> Iterator[Event]:
         yield AgentText(key, text, at)
     for block in blocks:
         if call := part(block.get("functionCall")):
-            arguments = DIALECT.arguments(part(call.get("args")))
-            yield ToolCall(word(call.get("id")), DIALECT.tool(word(call.get("name"))), arguments, at)
+            yield _call(call, at)
+
+
+def _call(call: Record, at: str | None) -> ToolCall:
+    name = word(call.get("name"))
+    arguments = part(call.get("args"))
+    if name == "tool_call":  # by which the model reaches the tools that it was not offered at the start
+        name, arguments = word(arguments.get("name")), part(arguments.get("arguments"))
+    return ToolCall(word(call.get("id")), DIALECT.tool(name), DIALECT.arguments(arguments), at)
 
 
 def _result(response: Record, details: Record) -> ToolResult:
