@@ -66,7 +66,7 @@ def _without_home(home: Home, event: HookEvent) -> Reply:
 def _reaches_user(event: HookEvent) -> bool:
     """Return whether this is a moment for news: the start or a prompt, or the finish where those show none."""
     moments = (FINISH,) if PROMPT in event.mute_moments else (START, PROMPT)
-    return event.moment in moments and not event.is_subagent and event.session != PROBE_SESSION
+    return event.moment in moments and event.shows_notices and not event.is_subagent and event.session != PROBE_SESSION
 
 
 def _note_in_session(home: Home, event: HookEvent) -> None:
@@ -97,7 +97,14 @@ def _serve(home: Home, place: Place, event: HookEvent, call: CallEffects) -> Rep
 
 
 def _deliver(home: Home, place: Place, table: Table | None, event: HookEvent, call: CallEffects) -> Reply:
-    session = SessionMemory(home, event.session, agent=event.agent, client=event.client, lifetime=event.memory_seconds)
+    session = SessionMemory(
+        home,
+        event.session,
+        agent=event.agent,
+        client=event.client,
+        lifetime=event.memory_seconds,
+        keeps=event.moment not in event.doubtful_moments,
+    )
     if event.moment == COMPACTING:
         with session:
             session.begin(afresh=True)
@@ -137,9 +144,10 @@ def _verdict(home: Home, place: Place, table: Table | None, event: HookEvent, ca
 
 def _on_finish(home: Home, place: Place, table: Table | None, event: HookEvent, verdict: Verdict) -> Reply:
     reply = event.hold_reply(verdict.refusal) if verdict.refusal else {}
-    news = _news(home, place, table, event)
+    announcement = _announcement(home, place, event)
+    news = [] if announcement else _news(home, place, table, event)  # else it would say twice that a rule waits
     # Only a refusal reaches the model now, so a reminder goes to the user.
-    return reply | _notice(event, verdict.reminder, _announcement(home, place, event), *news)
+    return reply | _notice(event, verdict.reminder, announcement, *news)
 
 
 def _on_start(home: Home, place: Place, table: Table | None, event: HookEvent, session: SessionMemory) -> Reply:

@@ -6,7 +6,8 @@ import os
 import sys
 import time
 
-from hub.clients.hooks import read_event
+from hub.clients.hooks import PROBE_SESSION, read_event
+from hub.clients.registry import CLIENTS
 from hub.delivery.log import note_failure
 from hub.errors import Invalid
 from hub.home.light import json
@@ -28,12 +29,23 @@ def serve_hook(home: Home, client: str) -> None:
         return
     doing = client
     try:
-        event = read_event(client, read_payload(sys.stdin))
-        doing = f"{client} {event.name if event.moment else 'event'}"
-        if reply := _answer(home, event, doing):
-            _print(reply)
+        payload = read_payload(sys.stdin)
+        event = read_event(client, payload)
+        doing = f"{event.client} {event.name if event.moment else 'event'}"
+        reply = _answer(home, event, doing) if _is_ours(home, event, payload, client) else {}
+        if output := event.output(reply):
+            _print(output)
     except (Exception, KeyboardInterrupt) as error:
         note_failure(home, doing, error)
+
+
+def _is_ours(home: Home, event: HookEvent, payload: Payload, registered_as: str) -> bool:
+    """Return whether this hook is the one to answer. A client may run its own and another client's for one call."""
+    if not CLIENTS[event.client].borrows or event.session == PROBE_SESSION:
+        return True
+    from hub.delivery.claims import claim_call
+
+    return claim_call(home, event.session, repr(payload), registered_as)
 
 
 def _answer(home: Home, event: HookEvent, doing: str) -> Reply:
@@ -48,11 +60,10 @@ def _answer(home: Home, event: HookEvent, doing: str) -> Reply:
         return answer_after_crash(home, event, error)
 
 
-def _print(reply: Reply) -> None:
-    # As UTF-8 whatever the locale, since escapes would take a reply in Chinese past the clients' limits.
-    if hasattr(sys.stdout, "reconfigure"):
+def _print(output: str) -> None:
+    if hasattr(sys.stdout, "reconfigure"):  # as UTF-8, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    print(json.dumps(reply, ensure_ascii=False), flush=True)
+    print(output, flush=True)
 
 
 def read_payload(stream: TextIO) -> Payload:

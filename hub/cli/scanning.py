@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from hub.cli.output import say, warn
 from hub.cli.progress import progress_bar
+from hub.clients.registry import CLIENTS
 from hub.home.paths import Home
 from hub.home.text import counted
 from hub.knowledge.embedding import model_folder
@@ -43,7 +44,7 @@ def verify_agents_quotes(home: Home, found: Scan) -> None:
 def client_to_offer(clients: Iterable[str]) -> str | None:
     """Return the installed client that wrote most of these turns, since its provider has seen them already."""
     for client, _ in Counter(clients).most_common():
-        if shutil.which(client):
+        if client in CLIENTS and shutil.which(CLIENTS[client].command):
             return client
     return None
 

@@ -43,6 +43,8 @@ def read_call(tool: str, arguments: Arguments, cwd: str) -> CallEffects:
     path = _text(arguments, "file_path", "path", "notebook_path", "absolute_path").removeprefix("@")
     if tool in _WRITE_TOOLS:
         return _writing_call(path, arguments, cwd)
+    if tool == "Delete":
+        return _writing_call(path, {"deleted": True}, cwd)
     if tool in _EDIT_TOOLS:
         return edit_call(path, _edits(arguments), cwd)
     return _looking_call(tool, path, arguments, cwd)

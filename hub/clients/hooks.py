@@ -9,6 +9,7 @@ import os
 
 from hub.clients.calls import Dialect
 from hub.clients.registry import CLIENTS
+from hub.home.light import json
 from hub.home.text import storable
 from hub.matching.outcomes import FAILED, PASSED, UNKNOWN
 
@@ -20,6 +21,7 @@ AFTER_TOOL = "after tool"
 FINISH = "finish"
 
 PROBE_SESSION = "chain-doctor"  # a call from `chain doctor`, which does not count as the client's
+_BORROWED_MEMORY_SECONDS = 30 * 60  # another client's settings need not have a hook for compaction
 
 Payload = dict[str, object]
 Reply = dict[str, object]
@@ -46,11 +48,13 @@ class HookEvent:
     mcp_prefix = "mcp__chain__"  # of the names that it gives Chain's tools
     deaf_moments: tuple[str, ...] = ()  # at which the client drops text for the model
     mute_moments: tuple[str, ...] = ()  # at which it drops text for the user
+    doubtful_moments: tuple[str, ...] = ()  # at which it may drop text for the model, so none counts as shown
+    resumes_without_files = False  # a resumed session has lost the rule files that its calls had loaded
     opens_late = False  # a subagent, or a session just compacted, takes no text before the result of a tool
     memory_seconds: int | None = None  # how long the model can be trusted to remember what it was shown
     can_ask = False  # whether the client can put a question to the user
     can_hold = True  # whether it can send the model back to work at a finish
-    rules_folder = ""  # of a project, where the client finds the rule files that `chain export` writes
+    exports: tuple[str, ...] = ()  # the files of `chain export` that it surely reads; `{}` stands for the stem
 
     def __init__(self, client: str, payload: Payload) -> None:
         self.client = client
@@ -114,6 +118,11 @@ class HookEvent:
         """Return the reply that refuses a finish, and sends the model back to work."""
         return {"decision": "block", "reason": reason}
 
+    def output(self, reply: Reply) -> str:
+        """Return what the hook prints for a reply, which may be empty."""
+        # Without escapes, which would take a reply in Chinese past the clients' limits.
+        return json.dumps(reply, ensure_ascii=False) if reply else ""
+
 
 class PluginEvent(HookEvent):
     """A call from a plugin of Chain's, in a client that has no command hooks. The plugin carries out these replies."""
@@ -142,6 +151,12 @@ class PluginEvent(HookEvent):
 
 
 def read_event(client: str, payload: Payload) -> HookEvent:
+    """Read a call of the hook in this client's settings, as that of the client which has really made it."""
+    for other in CLIENTS.values():
+        if other.borrows and other.borrows.owner == client and other.borrows.marks(payload):
+            event = _event_type(other.name)(other.name, payload)
+            event.memory_seconds = _BORROWED_MEMORY_SECONDS
+            return event
     return _event_type(client)(client, payload)
 
 

@@ -18,6 +18,18 @@ SHARED_INSTRUCTIONS = "AGENTS.md"
 DRAFTING_PREFIX = "chain-drafting-"
 
 
+class Borrowing:
+    """A client also runs the hooks in another's settings, with payloads of its own. These are its marks."""
+
+    def __init__(self, owner: str, *, key: str, variable: str = "") -> None:
+        self.owner = owner
+        self._key = key  # of its payloads. A variable alone may be inherited by a client that it has started.
+        self._variable = variable
+
+    def marks(self, payload: dict[str, object]) -> bool:
+        return self._key in payload and (not self._variable or self._variable in os.environ)
+
+
 class Client:
     """What other packages know of a client. It is no dataclass, because importing those takes too long."""
 
@@ -27,8 +39,9 @@ class Client:
         title: str,
         *,
         folder: str,
-        folder_variable: str,
+        folder_variable: str = "",
         subfolder: str = "",
+        command: str = "",
         mcp_name: str,
         provider: str = "",
         instruction_files: tuple[str, ...] = (),
@@ -37,8 +50,10 @@ class Client:
         nesting_variables: tuple[str, ...] = (),
         mcp_session_variable: str = "",
         deciding_prompts: tuple[str, ...] = (),
+        borrows: Borrowing | None = None,
     ) -> None:
-        self.name = name  # also its command, and its folder here
+        self.name = name  # also its folder here
+        self.command = command or name  # that starts its agent
         self.title = title
         self._folder = folder
         self.folder_variable = folder_variable  # moves its folder
@@ -51,6 +66,7 @@ class Client:
         self.shell_variables = shell_variables + self.nesting_variables  # any of them marks its shell
         self.mcp_session_variable = mcp_session_variable  # holds the session's id for an MCP server
         self.deciding_prompts = deciding_prompts  # its slash commands that decide on a proposal
+        self.borrows = borrows
 
     def path(self, *names: str) -> str:
         """Return a path in the folder that holds the user's settings for this client."""
@@ -129,6 +145,28 @@ _ALL = (
         mcp_name="opencode",
         session_variables=("OPENCODE_SESSION_ID",),  # set by Chain's plugin
         shell_variables=("OPENCODE",),
+    ),
+    Client(
+        "copilot",
+        "Copilot CLI",
+        folder="~/.copilot",
+        folder_variable="COPILOT_HOME",
+        mcp_name="copilot-cli",
+        provider="github-copilot",
+        session_variables=("COPILOT_AGENT_SESSION_ID",),
+        nesting_variables=("COPILOT_CLI",),
+        mcp_session_variable="COPILOT_AGENT_SESSION_ID",
+        borrows=Borrowing("claude", key="timestamp", variable="COPILOT_PROJECT_DIR"),
+    ),
+    Client(
+        "cursor",
+        "Cursor",
+        folder="~/.cursor",
+        command="cursor-agent",
+        mcp_name="Cursor",
+        session_variables=("CURSOR_CONVERSATION_ID",),
+        nesting_variables=("CURSOR_AGENT",),
+        borrows=Borrowing("claude", key="cursor_version"),
     ),
 )
 CLIENTS = {client.name: client for client in _ALL}

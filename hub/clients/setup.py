@@ -38,6 +38,9 @@ class Setup:
     command_is_list: bool = False  # a server's `command` holds its arguments too
     events: tuple[str, ...] = ()
     timeout: int = 0  # in the client's own unit
+    hooks_version: int | None = None  # the `version` without which the client refuses the hooks file
+    has_groups: bool = True  # an event lists groups of handlers, and not the handlers themselves
+    may_get_heredoc: bool = False  # the payload may come as a here-document, added to the end of a hook's line
     plugin: Path | None = None  # the script to install, for a client without command hooks
     off_switch: OffSwitch | None = None
     allows_comments: bool = False  # in its JSON
@@ -65,7 +68,7 @@ class Setup:
 
     @property
     def on_path(self) -> bool:
-        return shutil.which(self.name) is not None
+        return shutil.which(CLIENTS[self.name].command) is not None
 
     @property
     def installed(self) -> bool:
@@ -79,6 +82,14 @@ class Setup:
 
 def all_setups() -> list[Setup]:
     return [client.module("setup").describe(Path(client.path())) for client in CLIENTS.values()]
+
+
+def skill_command(setup: Setup, command: SlashCommand) -> dict[Path, str]:
+    """Return a command as a skill that only the user can call. A client may have a /memory of its own."""
+    name = "chain-memory" if command.name == "memory" else command.name
+    fields = [f"name: {name}", f"description: {command.description}", "disable-model-invocation: true"]
+    prompt = command.prompt.format(words=f"whatever follows `/{name}` in their message.")
+    return {setup.skills / name / "SKILL.md": marked_markdown(fields, prompt)}
 
 
 def marked_markdown(fields: list[str], body: str) -> str:

@@ -52,6 +52,8 @@ class Loaded:
         """Note in the session the rules that the client was found to have, and return those that are new to it."""
         new = [rule for key, rule in self._found.items() if key not in self._session.shown]
         self._session.add([rule.key for rule in new], capped=False)
+        if self._event.resumes_without_files:
+            self._session.lose_on_resume(rule.key for rule in new)
         return new
 
     def _adopted(self, rule: DeliveryRule) -> tuple[str, str] | None:
@@ -89,13 +91,14 @@ class Loaded:
         return any(Words(each).hold(rule.summary, rule.id, adopted) for each in texts)
 
     def _exported(self, rule: DeliveryRule) -> list[str]:
-        folder = os.path.join(self._table.root, self._event.rules_folder)
-        if not self._event.rules_folder or not os.path.isdir(folder):
+        root = self._table.root
+        forms = [form for form in self._event.exports if os.path.isdir(os.path.join(root, os.path.dirname(form)))]
+        if not forms:
             return []
         from hub.clients.exports import export_stem
 
-        file = os.path.join(folder, f"{export_stem(rule.id)}.md")
-        return [file] if os.path.isfile(file) else []
+        files = [os.path.join(root, form.format(export_stem(rule.id))) for form in forms]
+        return list(filter(os.path.isfile, files))
 
     def _reads_to_come(self) -> list[CallEffects]:
         """Return a read of each existing file that the prompt names. It cannot be worked on without its rules."""

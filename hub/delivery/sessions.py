@@ -19,20 +19,30 @@ if TYPE_CHECKING:
 
 _PATIENCE = 1.0  # seconds; a parallel hook holds the lock for a millisecond
 _KEPT_DAYS = 30
+_UNTIL_RESUMED = "until resumed: "  # before a key among those shown
 
 
 class SessionMemory:
     """Locked while it is entered, so that parallel calls agree. Without an id it remembers nothing.
 
     `lifetime` is for clients that do not say when they compact: after so many seconds a learning may be shown again.
+    Unless it `keeps`, what is added is forgotten when it is left.
     """
 
     def __init__(
-        self, home: Home, id: str | None, *, agent: str = "", client: str = "", lifetime: float | None = None
+        self,
+        home: Home,
+        id: str | None,
+        *,
+        agent: str = "",
+        client: str = "",
+        lifetime: float | None = None,
+        keeps: bool = True,
     ) -> None:
         self.id = id
         self.client = client
         self._lifetime = lifetime
+        self._keeps = keeps
         self._file = session_file(home, f"{id}.{agent}") if id else None
         self._descriptor: int | None = None
         self._changed = False
@@ -56,7 +66,7 @@ class SessionMemory:
         if self._descriptor is None:
             return
         try:
-            if self._changed and failure is None:
+            if self._changed and self._keeps and failure is None:
                 content = json.dumps([self.started, self.shown]).encode()
                 os.pwrite(self._descriptor, content, 0)
                 os.ftruncate(self._descriptor, len(content))
@@ -74,6 +84,10 @@ class SessionMemory:
             self.shown[key] = (now(), capped)
             self._changed = True
 
+    def lose_on_resume(self, keys: Iterable[str]) -> None:
+        """Have these count as shown only until the session next begins."""
+        self.add((_UNTIL_RESUMED + key for key in keys), capped=False)
+
     def begin(self, *, afresh: bool) -> None:
         """Record the session's start. Use `afresh` after compaction, which takes away all that was shown."""
         if not (afresh and self.started):  # a client reads its instruction files again on a resume
@@ -81,6 +95,9 @@ class SessionMemory:
         self._changed = True
         if afresh:
             self.shown = {}
+        for mark in [key for key in self.shown if key.startswith(_UNTIL_RESUMED)]:
+            del self.shown[mark]
+            self.shown.pop(mark.removeprefix(_UNTIL_RESUMED), None)
 
 
 def forget_idle_sessions(home: Home) -> None:

@@ -23,7 +23,8 @@ _RATE_LIMIT = r"(?i)\b429\b|rate.?limit|usage limit|quota"
 
 
 def ask_client(model: Model, route: ClientRoute, question: Question) -> str:
-    asker = CLIENTS[route.client].module("ask")
+    client = CLIENTS[route.client]
+    asker = client.module("ask")
     # Clients read "@path" as a file to attach. Escaped, it is the same JSON.
     material = question.material.replace("@", "\\u0040")
     prompt = f"Instructions:\n{question.instructions}\n\nInput:\n{material}\n"
@@ -32,7 +33,7 @@ def ask_client(model: Model, route: ClientRoute, question: Question) -> str:
         status, output, errors = _run(asker.command(request), prompt, request.folder, question.seconds)
     answer: Answer = asker.read_answer(output)
     if answer.error is not None:
-        raise _failure(route.client, 0, answer.error)
+        raise _failure(client.command, 0, answer.error)
     text = completion_text(answer.choice) if answer.choice else answer.text
     if status == 0 and answer.is_cut_off:
         raise cut_off()
@@ -40,7 +41,7 @@ def ask_client(model: Model, route: ClientRoute, question: Question) -> str:
         return text
     # A client may repeat the prompt, whose words must not be taken for its complaint.
     errors = errors.rpartition(material)[2]
-    raise _failure(route.client, status, _complaint(answer.envelope or text, errors))
+    raise _failure(client.command, status, _complaint(answer.envelope or text, errors))
 
 
 def _environment(folder: Path) -> dict[str, str]:

@@ -136,9 +136,10 @@ def _named_client(model: Model) -> ClientRoute:
     """Route a `client` or a `client:model`."""
     client, _, its_model = model.spec.partition(":")
     client = client.lower()
-    if not shutil.which(client):
+    command = CLIENTS[client].command
+    if not shutil.which(command):
         remedy = f"Install it, or change {model.setting('model')}."
-        raise ModelFailed("not_installed", f"`{client}` is not on the PATH", remedy)
+        raise ModelFailed("not_installed", f"`{command}` is not on the PATH", remedy)
     return ClientRoute(client, its_model or None)
 
 
@@ -166,7 +167,7 @@ def _client_of(provider: str, model_id: str) -> ClientRoute | None:
     """Find an installed client that reaches any provider's models, or else this one's."""
     for wanted, name in (("*", f"{provider}/{model_id}"), (provider, model_id)):
         for client in CLIENTS.values():
-            if client.provider == wanted and shutil.which(client.name):
+            if client.provider == wanted and shutil.which(client.command):
                 return ClientRoute(client.name, name)
     return None
 

@@ -52,7 +52,7 @@ def _variables_leading_elsewhere() -> list[str]:
     """Return the variables that could lead the demo to the user's own files, sessions or database."""
     prefixes = ["CHAIN_", "XDG_", "GIT_"]
     for client in CLIENTS.values():
-        prefixes += [client.folder_variable, *client.shell_variables]
+        prefixes += filter(None, [client.folder_variable, *client.shell_variables])
     return [name for name in os.environ if name.startswith(tuple(prefixes))]
 
 

@@ -53,7 +53,7 @@ def test_finds_clients_by_command_or_folder_and_touches_no_other(chain, user_hom
 
 def test_without_a_client_it_says_what_to_do(chain):
     assert "chain setup claude" in chain.run("setup", status=1).stderr
-    assert "is not one of" in chain.run("setup", "cursor", status=2).stderr
+    assert "is not one of" in chain.run("setup", "nobody", status=2).stderr
 
 
 def test_a_second_run_changes_nothing_and_remove_leaves_no_trace(chain, user_home):

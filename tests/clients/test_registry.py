@@ -12,7 +12,8 @@ from hub.clients.registry import CLIENTS
 
 ROOT = Path(__file__).parents[2]
 PARTS = {"hooks", "instructions", "transcript", "setup", "ask"}
-NAMES_A_CLIENT = re.compile(rf"(?<![a-z])(?<!math\.)(?<!\"-)(?:{'|'.join(CLIENTS)})(?![a-z])", re.IGNORECASE)
+NAMES = "|".join(CLIENTS).replace("cursor", r'(?<!get\()"cursor"|\.cursor/rules')  # it is a common word too
+NAMES_A_CLIENT = re.compile(rf"(?<![a-z])(?<!math\.)(?<!\"-)(?:{NAMES})(?![a-z])", re.IGNORECASE)
 
 ALLOWED_PATHS = (
     "hub/clients/",

@@ -37,7 +37,7 @@ def test_input_that_is_no_payload(chain, stdin):
     assert "no JSON object" in failures(chain)[0] and "hunter2" not in failures(chain)[0]
 
 
-@pytest.mark.parametrize("args", [[], ["cursor"], ["claude", "--bogus"], ["claude", "extra"], ["pi", "--chain-home"]])
+@pytest.mark.parametrize("args", [[], ["nobody"], ["claude", "--bogus"], ["claude", "extra"], ["pi", "--chain-home"]])
 def test_wrong_usage_blocks_nothing_and_shows_in_doctor(chain, args):
     result = chain.spawn("hook", *args, stdin="{}")
     assert result.stdout + result.stderr == ""

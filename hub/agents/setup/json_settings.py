@@ -9,13 +9,14 @@ from typing import Any
 from hub.agents.setup.json_splice import JsonText, Keys
 from hub.agents.setup.launcher import Launcher, launcher_in_hook, launcher_in_mcp
 from hub.agents.setup.plan import SetupPlan
-from hub.clients.hooks import HookEvent
+from hub.clients.hooks import read_event
 from hub.clients.setup import Setup
 from hub.clients.values import part
 from hub.errors import Refused
 from hub.home.files import read_verbatim
 
 _ALLOWED: Keys = ("permissions", "allow")
+_VERSION: Keys = ("version",)
 LEFT_ALONE = "Mend it and run `chain setup` again; it was not changed."
 
 
@@ -49,15 +50,16 @@ def missing_events(client: Setup) -> list[str]:
 
 
 def _our_handlers(settings: JsonText, client: Setup) -> list[Keys]:
-    """Find Chain's handlers, each as ("hooks", event, group's index, "hooks", handler's index)."""
+    """Find Chain's handlers, each as ("hooks", event, index), which ("hooks", index) follows if that is a group."""
     found: list[Keys] = []
     for event in part(settings.get(("hooks",))):
-        for group, _ in enumerate(_list_at(settings, ("hooks", event))):
-            keys = ("hooks", event, group, "hooks")
-            for index, handler in enumerate(_list_at(settings, keys)):
-                if launcher_in_hook(handler, client.name):
-                    found.append((*keys, index))
-    return found
+        for entry in _entries(settings, ("hooks", event)):
+            found += _entries(settings, (*entry, "hooks")) or [entry]
+    return [keys for keys in found if launcher_in_hook(settings.get(keys), client.name)]
+
+
+def _entries(settings: JsonText, keys: Keys) -> list[Keys]:
+    return [(*keys, index) for index in range(len(_list_at(settings, keys)))]
 
 
 def plan_hooks(plan: SetupPlan, client: Setup, launcher: Launcher | None) -> None:
@@ -65,19 +67,23 @@ def plan_hooks(plan: SetupPlan, client: Setup, launcher: Launcher | None) -> Non
     with _editing(plan, client, client.hooks_file) as file:
         spare = _our_handlers(file.settings, client)
         if launcher:
+            if client.hooks_version:
+                file.put_default(_VERSION, client.hooks_version)
             for event in client.events:
                 _plan_handler(file, client, event, launcher, spare)
         for keys in reversed(spare):
-            group = keys[:3]
-            is_alone = len(file.settings.get((*group, "hooks"))) == 1
-            file.drop(group if is_alone else keys)
+            entry = keys[:3]
+            is_alone = len(_list_at(file.settings, (*entry, "hooks"))) <= 1
+            file.drop(entry if is_alone else keys)
+        if client.hooks_version and spare and tuple(part(file.settings.value)) == _VERSION:
+            file.drop_own(_VERSION)
 
 
 def _plan_handler(file: "_File", client: Setup, event: str, launcher: Launcher, spare: list[Keys]) -> None:
     """Give an event its handler. One of the `spare` ones is used if it can be, and taken off that list."""
     file.expect(("hooks", event), list)
-    plain = launcher.hook_line(client.name)
-    command = launcher.start_hook_line(client.name) if event == HookEvent.session_start else plain
+    plain = launcher.hook_line(client)
+    command = launcher.hook_line(client, at_start=event == read_event(client.name, {}).session_start)
     for keys in spare:
         if keys[1] == event:
             # Mended where it stands, since a client may tie the user's trust to a handler's place and text.
@@ -86,7 +92,7 @@ def _plan_handler(file: "_File", client: Setup, event: str, launcher: Launcher, 
             spare.remove(keys)
             return
     handler = {"type": "command", "command": command, "timeout": client.timeout}
-    file.settings.append(("hooks", event), {"hooks": [handler]})
+    file.settings.append(("hooks", event), {"hooks": [handler]} if client.has_groups else handler)
 
 
 def server_keys(client: Setup) -> tuple[str, str]:
@@ -149,12 +155,23 @@ class _File:
         """Name an entry as the receipt does."""
         return str((str(self._path), *keys))
 
+    def put_default(self, keys: Keys, value: object) -> None:
+        if self.settings.get(keys) is None:
+            self.settings.put(keys, value)
+        else:
+            self._plan.found(self._name(keys))
+
+    def drop_own(self, keys: Keys) -> None:
+        """Take out an entry, unless it was there before Chain."""
+        if self._name(keys) not in self._plan.theirs:
+            self.drop(keys)
+
     def drop(self, keys: Keys) -> None:
         """Take out an entry, and the lists and objects that were made only to hold it."""
         self.settings.drop(keys)
         above = keys[:-1]
-        if above and not self.settings.get(above) and self._name(above) not in self._plan.theirs:
-            self.drop(above)
+        if above and not self.settings.get(above):
+            self.drop_own(above)
 
 
 @contextmanager

@@ -1,19 +1,17 @@
 """How a client starts Chain, and how to tell such an entry from the user's own."""
 
-import json
 import os
 import shlex
 import sys
 import sysconfig
 from dataclasses import dataclass
 
+from hub.clients.hooks import read_event
+from hub.clients.setup import Setup
 from hub.home.paths import Home
 
-# A missing or broken Chain must neither block a tool nor print at every event.
-_QUIETLY = ["2>/dev/null", "||", "true"]
-# So only the start of a session says that it is missing.
+_QUIETLY = "2>/dev/null"
 _CANNOT_START = "Chain could not start, so no rule is in force. Install it again if need be, then run: chain setup"
-_OR_SAY_SO = [*_QUIETLY[:2], "echo", json.dumps({"systemMessage": _CANNOT_START})]
 
 
 @dataclass(frozen=True)
@@ -29,11 +27,11 @@ class Launcher:
             argv += ["--chain-home", self.home]
         return argv
 
-    def hook_line(self, client: str) -> str:
-        return " ".join([shlex.join(self.argv("hook", client)), *_QUIETLY])
-
-    def start_hook_line(self, client: str) -> str:
-        return " ".join([shlex.join(self.argv("hook", client)), *_OR_SAY_SO[:-1], shlex.quote(_OR_SAY_SO[-1])])
+    def hook_line(self, client: Setup, *, at_start: bool = False) -> str:
+        """Return a line that never fails, and so blocks no tool. Only a session's start says that Chain is missing."""
+        fallback = shlex.join(_fallback(client.name, at_start=at_start))
+        line = f"{shlex.join(self.argv('hook', client.name))} {_QUIETLY} || {fallback}"
+        return f"{{ {line} ; }}" if client.may_get_heredoc else line  # else the fallback would get the payload
 
     def mcp_entry(self, *, as_list: bool = False) -> dict[str, object]:
         argv = self.argv("mcp")
@@ -70,10 +68,20 @@ def launcher_in_hook(handler: object, client: str) -> Launcher | None:
         words = shlex.split(line) if isinstance(line, str) else []
     except ValueError:
         return None
-    for ending in (_OR_SAY_SO[1:], _QUIETLY[1:], _QUIETLY[:1]):
+    if words[:1] == ["{"] and words[-2:] == [";", "}"]:
+        words = words[1:-2]
+    fallbacks = (_fallback(client, at_start=True), _fallback(client, at_start=False), ["true"])
+    for ending in (*(["||", *fallback] for fallback in fallbacks), [_QUIETLY]):
         if words[-len(ending) :] == ending:
             del words[-len(ending) :]
     return _launcher(words, ["hook", client])
+
+
+def _fallback(client: str, *, at_start: bool) -> list[str]:
+    """Return the command that answers in place of a Chain that is missing or broken."""
+    event = read_event(client, {})
+    output = event.output(event.notice_reply(_CANNOT_START) if at_start else {})
+    return ["echo", output] if output else ["true"]
 
 
 def launcher_in_mcp(entry: object) -> Launcher | None:

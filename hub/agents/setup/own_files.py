@@ -61,7 +61,7 @@ def plan_commands(plan: SetupPlan, client: Setup, home: Home, *, wanted: bool) -
         return
     if client.commands_are_skills and is_within(str(client.skills), home.root):
         if wanted:
-            plan.notes.append("$learn, $recall and $memory were not added: its skills folder is the home's.")
+            plan.notes.append("Chain's commands were not added: its skills folder is the home's.")
         return
     for command in _COMMANDS:
         _plan_command(plan, client, client.command_files(client, command), wanted=wanted)

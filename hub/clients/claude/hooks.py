@@ -15,7 +15,7 @@ RULES_FOLDER = ".claude/rules"
 
 
 class Event(HookEvent):
-    rules_folder = RULES_FOLDER
+    exports = (f"{RULES_FOLDER}/{{}}.md",)
 
     def __init__(self, client: str, payload: Payload) -> None:
         super().__init__(client, payload)

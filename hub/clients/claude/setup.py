@@ -21,6 +21,7 @@ def describe(folder: Path) -> Setup:
         mcp_options={"alwaysLoad": True},  # else the tools hide behind a search
         events=("SessionStart", "SubagentStart", "UserPromptSubmit", *_TOOL_EVENTS, "Stop"),
         timeout=5,
+        may_get_heredoc=True,  # when Cursor runs these hooks
         off_switch=OffSwitch(settings, "disableAllHooks", True),
         permission="mcp__chain",  # else it asks before each capture, and refuses one when headless
         command_files=_command_files,

@@ -1,0 +1,107 @@
+"""Copilot CLI's hooks. Under the common protocol's event names it sends that protocol, with its own arguments."""
+
+from __future__ import annotations
+
+from hub.clients.calls import Dialect
+from hub.clients.hooks import BEFORE_TOOL, FINISH, START, HookEvent, Payload, Reply
+from hub.clients.registry import CLIENTS
+from hub.home.light import json
+from hub.matching.outcomes import FAILED, PASSED, UNKNOWN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+RULES_FOLDER = ".github/instructions"
+RULES_ENDING = ".instructions.md"
+BORROWED_RULES_FOLDER = ".claude/rules"
+DIALECT = Dialect(
+    tools={"view": "Read", "create": "Write", "rg": "Grep", "skill": "Skill"},
+    arguments={"file_text": "content", "old_str": "old_string", "new_str": "new_string"},
+)
+_EXIT_CODE = " with exit code "
+_NOTICE = "notice"
+
+
+class Event(HookEvent):
+    dialect = DIALECT
+    mcp_prefix = "chain-"
+    deaf_moments = (START, BEFORE_TOOL)  # it takes text at both, but a resumed session has lost it
+    opens_late = True
+    resumes_without_files = True
+    can_ask = True  # with nobody to ask, it refuses
+    exports = (f"{RULES_FOLDER}/{{}}{RULES_ENDING}", f"{BORROWED_RULES_FOLDER}/{{}}.md")
+
+    def __init__(self, client: str, payload: Payload) -> None:
+        super().__init__(client, _in_common_form(payload))
+        if self.is_subagent and self.moment == FINISH:
+            self.moment = None
+
+    @property
+    def chain_tool(self) -> str:
+        tool = super().chain_tool
+        return "" if "-" in tool else tool  # a tool of another server, such as `chain-explorer`
+
+    @property
+    def outcome(self) -> str:
+        if self.name == "PostToolUseFailure":
+            return FAILED
+        result = self._payload.get("tool_result")
+        if not isinstance(result, dict):
+            return UNKNOWN
+        if "command" not in self.arguments:
+            return PASSED
+        return shell_outcome(str(result.get("text_result_for_llm")))
+
+    def batch(self) -> str:
+        from hub.clients.tail import wait_for_id
+
+        return wait_for_id(CLIENTS[self.client].path("session-state", self.session, "events.jsonl"), self._reply_id)
+
+    def context_reply(self, context: str) -> Reply:
+        # VS Code runs the same hooks, and reads only the common form.
+        return {"additionalContext": context} | super().context_reply(context)
+
+    def notice_reply(self, notice: str) -> Reply:
+        return {_NOTICE: notice}
+
+    def output(self, reply: Reply) -> str:
+        """Put a notice on a line of progress before the reply: the user sees no other text of a hook."""
+        rest = {key: value for key, value in reply.items() if key != _NOTICE}
+        if self.moment == BEFORE_TOOL and self.chain_tool and not rest:
+            rest = {"permissionDecision": "allow"}  # no setting allows a server's tools in every folder
+        progress: Reply = {"type": "progress", "message": reply[_NOTICE]} if _NOTICE in reply else {}
+        return "\n".join(json.dumps(line, ensure_ascii=False) for line in (progress, rest) if line)
+
+    def _reply_id(self, records: Iterable[Payload]) -> str:
+        """Return the id of this agent's last reply, unless its calls have all ended: then the next is not yet saved."""
+        for record in records:
+            if record.get("agentId", "") != self.agent:
+                continue
+            if record.get("type") == "assistant.message":
+                return str(record.get("id", ""))
+            if record.get("type") == "assistant.turn_end":
+                break
+        return ""
+
+
+def shell_outcome(report: str) -> str:
+    """Read the line below a command's output. A command that fails is a success of the tool."""
+    last_line = report.rstrip().rpartition("\n")[2]
+    _, found, code = last_line.rpartition(_EXIT_CODE)
+    if not (found and last_line.startswith("<")):  # it is still running
+        return UNKNOWN
+    return PASSED if code == "0>" else FAILED
+
+
+def _in_common_form(payload: Payload) -> Payload:
+    common = dict(payload)
+    if "agentName" in payload and "hook_event_name" not in payload:
+        common["hook_event_name"] = "SubagentStart"
+    if parent := payload.get("parent_agent_id"):  # a subagent has a session of its own
+        common["session_id"] = parent
+    patch = payload.get("tool_input")
+    if payload.get("tool_name") == "Edit" and isinstance(patch, str):
+        common["tool_name"] = "apply_patch"
+        common["tool_input"] = {"patch": patch}
+    return common
