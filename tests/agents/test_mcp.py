@@ -119,13 +119,14 @@ def test_a_task_votes_once_and_only_for_what_holds(chain, project, user_home):
     chain.run("approve", new["id"], "--confirm", "--apply", "--update", old, cwd=project)
     kept = user_home / "notes"
     kept.mkdir()
-    (kept / "ports.md").write_text("# Ports\n\nNever use port 80.\n")
+    (kept / "ports.md").write_text("---\nsymptoms: [EACCES, no bind]\n---\n# Ports\n\nNever use port 80.\n")
     chain.run("source", "add", kept)
 
     with connect(chain, cwd=project) as agent:
         votes = [agent.call("vote", id=new["learning_id"], session=session)["counted"] for session in ("a", "a", "b")]
         assert agent.call("vote", id=old, fails=True)["code"] == "not_active"
         assert agent.call("vote", id="ports", fails=True)["code"] == "read_only_source"
+        assert agent.call("show", id="ports")["fields"] == {"symptoms": "EACCES; no bind"}
         assert agent.call("show", id=old) == {"id": old, "status": "superseded", "superseded_by": [new["learning_id"]]}
 
     events = next(chain.root.rglob(f"{new['learning_id']}.events.jsonl")).read_text().splitlines()

@@ -235,6 +235,7 @@ def test_every_page_is_accessible(chain, kb, page):
         "/graph?entity=redis",
         "/graph?entity=pnpm&view=map&hops=2",
         "/graph?view=communities",
+        "/graph/community?id=redis",
         "/sources",
     ):
         page.goto(f"/knowledge{address}")
