@@ -9,6 +9,7 @@ from hub.home.assets import KINDS
 from hub.home.destinations import BY_ASSET, BY_FILE, BY_PROJECT, DESTINATIONS, MEMORY, Destination
 from hub.home.projects import list_projects
 from hub.home.settings import settings_or_defaults
+from hub.llm.models import configured_model
 from hub.matching.scope_kinds import SCOPE_NAMES
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.review import keys
@@ -50,7 +51,7 @@ def card_context(store: Store) -> dict[str, Any]:
         "offered_destinations": _offered_destinations(store, has_files=bool(global_files)),
         "asset_kinds": KINDS,
         "is_team": store.is_team,
-        "can_reword": bool(settings["modelOverrides.draftRule.model"]),
+        "can_reword": configured_model(store.home, "draftRule") is not None,
         "folder_seen": partial(folder_seen, store.home),
         "contrast": contrast,
         "split_diff": split_diff,

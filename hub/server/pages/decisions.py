@@ -177,7 +177,8 @@ def _change(reviewer: _Reviewer, proposal_id: str, form: Form) -> str:
             return "Saved. Nothing is written until you approve it."
         case "draft":
             view = draft_proposal(store, proposal_id, actor=actor, place=place)
-            return view.drafting.get("fallback") or "Reworded. Compare it with your own words."
+            has_failed = view.drafting.get("fallback")
+            return "Not reworded. The card says why." if has_failed else "Reworded. Compare it with your own words."
     raise _unknown(verb)
 
 
