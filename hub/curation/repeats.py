@@ -46,6 +46,15 @@ class History:
                 for evidence in session.exec(mistakes.where(col(Evidence.proposal_id).in_(ids))):
                     for learning_id in subjects[evidence.proposal_id]:
                         self._echoes[learning_id].append(evidence)
+        self._credit_earlier_versions()
+
+    def _credit_earlier_versions(self) -> None:
+        """Count a capture for the version of its time too, since its waiting reinforcement followed the edit."""
+        for edit in sorted(self._updates.values(), key=lambda row: -row.number):
+            if edit.subject_id and not edit.evidence_count and edit.learning_id in self._echoes:
+                approved = self._approved.get(edit.learning_id, 0)
+                earlier = [row for row in self._echoes[edit.learning_id] if row.at.timestamp() < approved]
+                self._echoes[edit.subject_id] += earlier
 
     @property
     def echoed(self) -> set[str]:

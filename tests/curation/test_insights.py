@@ -57,6 +57,7 @@ def test_the_lists_agree_with_the_totals_through_an_edit_and_a_retirement(chain,
     stats = chain.json("stats")
     assert (stats["totals"]["repeats"], stats["totals"]["delivered"], stats["failing"]) == (1, 2, [])
     assert [(row["id"], row["delivered"], row["repeated"]["total"]) for row in stats["learnings"]] == [(edited, 2, 1)]
+    assert [row["repeated"]["total"] for row in chain.json("stats", edited)["earlier"]] == [1]
     for _ in range(2):
         assert "The 1 repeat above came before a rule was edited or taken out of use." in overview()
         api.post(f"/api/memory/rules/{edited}/retire")
