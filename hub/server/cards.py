@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from hub.errors import Invalid, Refused
+from hub.errors import HubError, Invalid
 from hub.home.assets import KINDS
 from hub.home.destinations import BY_ASSET, BY_FILE, BY_PROJECT, DESTINATIONS, MEMORY, Destination
 from hub.home.projects import list_projects
@@ -22,6 +22,7 @@ from hub.server.diffs import contrast, split_diff
 from hub.server.forms import Form
 from hub.server.linking import folder_seen
 from hub.server.option_tabs import opening_tab, option_tabs, plain_option
+from hub.server.remedies import kept_error
 from hub.store.database import Store
 
 MOST_EVIDENCE = 10
@@ -85,12 +86,12 @@ def _may_go_to(view: ProposalView, destination: Destination) -> bool:
     return destination is MEMORY if view.adopts.private else destination.placed_by == BY_PROJECT
 
 
-def _obstacle(view: ProposalView) -> Refused | None:
+def _obstacle(view: ProposalView) -> HubError | None:
     """Return why it cannot be written, or why writing it failed, as an error that a page can word."""
     if view.blocked:
-        return Refused(view.blocked_code or "refused", view.blocked, "")
+        return kept_error(view.blocked_code, view.blocked)
     if view.status == lifecycle.FAILED and view.reason:
-        return Refused("refused", view.reason, "")
+        return kept_error(None, view.reason)
     return None
 
 

@@ -28,6 +28,7 @@ from hub.pipeline.write.undo import undo
 from hub.server import notices
 from hub.server.cards import Selected, card_context, count_held_back, read_changes, read_selected
 from hub.server.forms import Form
+from hub.server.remedies import kept_error
 from hub.server.rendering import Page, WebRequest, back, is_swap, page, redirect, referring_query
 from hub.store.database import Store
 
@@ -92,7 +93,7 @@ def decide_in_bulk(
     if not selected:
         raise Invalid("nothing_selected", "No proposal is selected.", "Tick some cards first.")
     done, outcomes = _act_on_many(_Reviewer(store, actor, place), selected, form)
-    problems = {row.id: Refused(row.code or "refused", row.error or "", "") for row in outcomes if not row.ok}
+    problems = {row.id: kept_error(row.code, row.error or "") for row in outcomes if not row.ok}
     views = get_proposals(store, [each.id for each in selected], place=place)
     notice = notices.of_many(done, [view for view in views if view.id not in problems], len(problems))
     if is_swap(request):
