@@ -1,15 +1,14 @@
-"""Chain's path globs in the dialect of each client's rule files."""
+"""What clients' rule files share in spelling Chain's path globs."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from hub.clients.claude.path_rules import NO_FOLDERS
 from hub.matching.globs import MOST_SPELLINGS, clean_glob, expand_braces, split_exclusions
 
 # What a client would take for syntax, or for the end of the glob or of the header.
-_SPECIAL_IN_LIST = re.compile(r"[{},\"']|[^\S ]|[\x00-\x1f]|(?<=--)-")
-_SPECIAL_IN_LINE = re.compile(rf"{_SPECIAL_IN_LIST.pattern}|[\[\]()|]|^[!#]|(?<= )#|:(?= |$)")
+SPECIAL_IN_LIST = re.compile(r"[{},\"']|[^\S ]|[\x00-\x1f]|(?<=--)-")
+_SPECIAL_IN_LINE = re.compile(rf"{SPECIAL_IN_LIST.pattern}|[\[\]()|]|^[!#]|(?<= )#|:(?= |$)")
 
 
 @dataclass
@@ -17,49 +16,36 @@ class ClientGlobs:
     globs: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # where they mean more than the scope does
 
+    def without_syntax(self, glob: str, special: re.Pattern[str]) -> str:
+        """Return the glob with a wildcard for each special character, and remark on that."""
+        plain = special.sub("?", glob)
+        if plain != glob:
+            self.remarks.append(f"its header cannot spell `{glob}`, and has `{plain}`")
+        return plain
 
-def globs_for(client: str, scope: Sequence[str]) -> ClientGlobs:
-    """Return globs that match all that the scope does, and as little else as the client allows."""
-    included, excluded = split_exclusions(list(scope))
+
+def globs_for_a_line(scope: Sequence[str]) -> ClientGlobs:
+    """Return the globs for a header that has them on one line, with commas between."""
+    included, excluded = spelt_out(scope)
     result = ClientGlobs()
-    if client == "claude":
-        _as_gitignore(result, _spelt_out(included), _spelt_out(excluded))
-        return result
-    result.globs = [_without_syntax(glob, _SPECIAL_IN_LINE, result) for glob in _spelt_out(included)]
+    result.globs = [result.without_syntax(glob, _SPECIAL_IN_LINE) for glob in included]
     if excluded:
         result.remarks.append("its header cannot exclude paths, so only the text does")
     return result
 
 
-def _as_gitignore(result: ClientGlobs, included: list[str], excluded: list[str]) -> None:
-    for glob in included:
-        result.globs.append(_gitignore_line(_without_syntax(glob, _SPECIAL_IN_LIST, result)))
-    for glob in excluded:
-        if _SPECIAL_IN_LIST.search(glob):  # a wildcard in its place would exclude too much
-            result.remarks.append(f"its header cannot exclude `{glob}`, so only the text does")
-        else:
-            result.globs.append(f"!{_gitignore_line(glob)}")
-    may_fit_folders = any(glob.endswith("*") and not glob.endswith("**") for glob in included)
-    if included and (excluded or may_fit_folders):
-        result.globs.append(NO_FOLDERS)
+def with_commas(globs: list[str]) -> str:
+    """Join globs for a client that may split at every comma, also inside braces."""
+    return ",".join(choice for glob in globs for choice in expand_braces(glob) or [glob])
 
 
-def _gitignore_line(glob: str) -> str:
-    glob = glob.replace("[", "\\[").replace("]", "\\]")
-    if glob.endswith("**"):  # Claude Code drops a last `/**`, and what is left of `src/**` fits any folder `src`
-        glob += "/*"
-    is_anchored = "/" in glob and not glob.startswith(("!", "#"))
-    return glob if is_anchored else f"/{glob}"
+def spelt_out(scope: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Return the globs that include and those that exclude, in the plain form that every client reads."""
+    included, excluded = split_exclusions(list(scope))
+    return _plain(included), _plain(excluded)
 
 
-def _without_syntax(glob: str, special: re.Pattern[str], result: ClientGlobs) -> str:
-    plain = special.sub("?", glob)
-    if plain != glob:
-        result.remarks.append(f"its header cannot spell `{glob}`, and has `{plain}`")
-    return plain
-
-
-def _spelt_out(globs: list[str]) -> list[str]:
+def _plain(globs: list[str]) -> list[str]:
     """Return the globs with no choice in braces, and with `**` only as a whole segment."""
     spelt = []
     for glob in map(clean_glob, globs):

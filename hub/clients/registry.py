@@ -51,6 +51,7 @@ class Client:
         mcp_session_variable: str = "",
         deciding_prompts: tuple[str, ...] = (),
         borrows: Borrowing | None = None,
+        takes_exports: bool = False,
     ) -> None:
         self.name = name  # also its folder here
         self.command = command or name  # that starts its agent
@@ -67,6 +68,7 @@ class Client:
         self.mcp_session_variable = mcp_session_variable  # holds the session's id for an MCP server
         self.deciding_prompts = deciding_prompts  # its slash commands that decide on a proposal
         self.borrows = borrows
+        self.takes_exports = takes_exports  # its folder has an `export` module
 
     def path(self, *names: str) -> str:
         """Return a path in the folder that holds the user's settings for this client."""
@@ -74,7 +76,7 @@ class Client:
         return os.path.abspath(os.path.join(os.path.expanduser(top), self._subfolder, *names))
 
     def module(self, part: str) -> Any:
-        """Import one module of its folder: `hooks`, `instructions`, `transcript`, `setup` or `ask`."""
+        """Import one module of its folder: `hooks`, `instructions`, `transcript`, `setup`, `ask` or `export`."""
         name = f"hub.clients.{self.name}.{part}"
         __import__(name)
         return sys.modules[name]
@@ -92,6 +94,7 @@ _ALL = (
         session_variables=("CLAUDE_CODE_SESSION_ID",),
         nesting_variables=("CLAUDECODE",),
         mcp_session_variable="CLAUDE_CODE_SESSION_ID",
+        takes_exports=True,
     ),
     Client(
         "codex",
@@ -157,6 +160,7 @@ _ALL = (
         nesting_variables=("COPILOT_CLI",),
         mcp_session_variable="COPILOT_AGENT_SESSION_ID",
         borrows=Borrowing("claude", key="timestamp", variable="COPILOT_PROJECT_DIR"),
+        takes_exports=True,
     ),
     Client(
         "cursor",
@@ -167,6 +171,7 @@ _ALL = (
         session_variables=("CURSOR_CONVERSATION_ID",),
         nesting_variables=("CURSOR_AGENT",),
         borrows=Borrowing("claude", key="cursor_version"),
+        takes_exports=True,
     ),
 )
 CLIENTS = {client.name: client for client in _ALL}

@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from hub.clients.rule_files import EXPORTED, FORMATS, GENERATED_MARK, Header
+from hub.clients.rule_files import GENERATED_MARK, Header
+from hub.clients.rule_formats import EXPORTED, FORMATS, render_header
 from hub.knowledge.on_file.finding import rules_on_file, still_written
 from hub.knowledge.on_file.parsing import rules_in
 from tests.support.chain import git, make_repo, snapshot
@@ -163,7 +164,7 @@ def test_headers_read_as_their_clients_read_them(client, header, paths, loading)
 @pytest.mark.parametrize("client", EXPORTED)
 def test_a_rendered_header_reads_back(client):
     paths = ("src/**/*.py", "docs/a b.md")
-    assert FORMATS[client].parse(FORMATS[client].render(paths, "One --- two")).paths == paths
+    assert FORMATS[client].parse(render_header(client, paths, "One --- two")).paths == paths
 
 
 def test_every_kind_of_file_gives_its_scope(user_home):

@@ -13,7 +13,7 @@ Examples:
 from argparse import ArgumentParser, Namespace
 
 from hub.cli.output import say, say_json, warn
-from hub.clients.rule_files import EXPORTED, FORMATS
+from hub.clients.rule_formats import EXPORTED, FORMATS
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.home.text import counted

@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     from hub.matching.effects import CallEffects
 
 MOST_BYTES = None
+OWN_FILE = ".github/copilot-instructions.md"
 _COPILOT = CLIENTS["copilot"]
-_IMPORTING = (SHARED_INSTRUCTIONS, "CLAUDE.md", ".github/copilot-instructions.md")
+_IMPORTING = (SHARED_INSTRUCTIONS, "CLAUDE.md", OWN_FILE)
 _INFORMED = (None, "general-purpose")  # the other subagents get no instructions
 _UNSURE_SYNTAX = "[]{}()!\\"
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from hub.clients.claude.rule_files import memory_files
-from hub.clients.rule_files import ALWAYS, BY_PATH, FORMATS, PLAIN_FILES, Header, is_generated
+from hub.clients.rule_files import ALWAYS, BY_PATH, Header, is_generated
+from hub.clients.rule_formats import FORMATS, PLAIN_FILES
 from hub.home.paths import is_within, with_tilde
 from hub.home.text import folded, storable
 from hub.knowledge.on_file.parsing import statements_in

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from itertools import islice
 
-from hub.clients.rule_files import FORMATS, PLAIN_FILES
+from hub.clients.rule_formats import FORMATS, PLAIN_FILES
 from hub.home.git import ask_git, project_files
 from hub.language.words import word_set
 

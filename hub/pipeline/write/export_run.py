@@ -8,8 +8,8 @@ import os
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 
-from hub.clients.export_overlap import repeats
 from hub.clients.exports import receipt_file
+from hub.clients.rule_formats import repeats
 from hub.errors import HubError, NotFound
 from hub.home import layout
 from hub.home.destinations import REPO

@@ -5,10 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from hub.clients.export_globs import globs_for
-from hub.clients.export_overlap import loads_itself
 from hub.clients.exports import FILE_PREFIX, export_stem, receipt_file
-from hub.clients.rule_files import EXPORTED, FORMATS
+from hub.clients.rule_formats import EXPORTED, FORMATS, globs_for, loads_itself
 from hub.delivery.diffs.notes import note_files
 from hub.errors import HubError, Refused, as_hub_error
 from hub.home.destinations import REPO

@@ -3,9 +3,9 @@
 import hashlib
 import re
 
-from hub.clients.export_globs import globs_for
 from hub.clients.exports import FILE_PREFIX, export_stem
-from hub.clients.rule_files import FORMATS, GENERATED_MARK
+from hub.clients.rule_files import GENERATED_MARK
+from hub.clients.rule_formats import FORMATS, globs_for, render_header
 from hub.home.text import one_line
 from hub.knowledge import bullets
 from hub.knowledge.invisible import visible
@@ -20,7 +20,7 @@ _ESCAPE_CODE_OR_IMPORT = re.compile(r"\\[!-/:-@\[-`{-~]|(`++).*?(?<!`)\1(?!`)|`+
 
 def export_text(client: str, learning: Learning) -> str:
     globs = globs_for(client, learning.applies_to.paths).globs
-    header = FORMATS[client].render([visible(glob, lambda _: "?") for glob in globs], "A reviewed rule, from Chain")
+    header = render_header(client, [visible(glob, lambda _: "?") for glob in globs], "A reviewed rule, from Chain")
     opening = _opening(export_stem(learning.id))
     mark = f"{opening} Do not edit; change the rule with `chain edit`. [sum {_UNSUMMED}] -->"
     rule = _without_imports(bullets.without_marker(bullets.bullet_for(learning.summary, "L-0")))
