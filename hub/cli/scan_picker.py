@@ -111,7 +111,8 @@ class _Picker:
         self._move(1)
 
     def _pick_rules(self, _: KeyPressEvent) -> None:
-        self.marks = {row.id: "pick" for row in self.findings if row.kind == "correction"} | self.marks
+        rules = [row for row in self.findings if row.kind == "correction" and not row.history]
+        self.marks = {row.id: "pick" for row in rules} | self.marks
 
     def _confirm(self, event: KeyPressEvent) -> None:
         if not self.marks:  # in a list, Enter means "this one"

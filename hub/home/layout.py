@@ -149,6 +149,7 @@ SESSIONS = Folder(f"{_STATE}/sessions", MEMORY)
 ANNOUNCEMENTS = Folder(f"{_STATE}/announcements", MEMORY)
 CALLERS = Folder(f"{_STATE}/callers", MEMORY)
 CLIENTS_SEEN = Folder(f"{_STATE}/clients", MEMORY)
+UNKNOWNS = Folder(f"{_STATE}/unknowns", MEMORY)
 
 # Its link to a team hub
 REMOTE = Entry(f"{_STATE}/remote.json", SETUP)

@@ -40,6 +40,7 @@ class Finding:
     turn: str = ""  # the id of the human turn that it is in
     score: float = 0.0  # ranks the candidates
     marks: dict[str, Any] = field(default_factory=dict)  # further fields of its capture
+    history: str = ""  # the file that it is from, if someone else may have written that
 
     @property
     def capture_id(self) -> str:

@@ -22,6 +22,7 @@ from hub.language.words import shared_words
 from hub.pipeline.intake.human_turns import HumanTurn
 from hub.transcripts.ledger import Finding
 from hub.transcripts.quotes import Typed, overlap
+from hub.transcripts.specstory import reader as specstory
 
 _QUOTING_LINE = re.compile(rb'"(?:said|story|found_by)"')
 _ID = re.compile(rb'"id": ?"(C-[a-z0-9]{12})"')
@@ -101,6 +102,8 @@ class EarlierCaptures:
                 finder = finder_of(capture)
                 if finder == AGENT:
                     found[None].append(capture)
+                elif finder and capture.get("client") == specstory.NAME:  # the original has other ids for its turns
+                    found[capture.get("session_id", "")].append(capture)
                 elif finder:
                     found[capture.get("turn") or capture.get("session_id", "")].append(capture)
         return found

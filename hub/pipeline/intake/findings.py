@@ -1,5 +1,6 @@
 """Reads one transcript from where it was left off, and judges its turns with no language model."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import islice
@@ -19,6 +20,7 @@ from hub.transcripts.sessions import Transcript, status_of
 from hub.transcripts.turns import Prompt, Suspicion, Watch, turns
 
 _TURNS_AT_ONCE = 128
+_SOME_RECORDS = 4  # fewer may be the bookkeeping of a session in which nothing was said
 
 SettingOf = Callable[[TranscriptHeader, str | None], tuple[TranscriptHeader, Place]]  # by a turn's own folder
 
@@ -29,6 +31,8 @@ class FileFindings:
     findings: list[Finding] = field(default_factory=list)
     turns: set[str] = field(default_factory=set)  # the ids of the human turns that said anything
     unreadable: int = 0  # lines
+    unknown: Counter[str] = field(default_factory=Counter)  # records, by their kind
+    is_opaque: bool = False  # it has unknown records, and nothing else that Chain could read
 
 
 class LocalJudge:
@@ -52,10 +56,13 @@ class LocalJudge:
             human = [human_turn(prompt, *setting_of(session, prompt.cwd)) for prompt in prompts]
             found.turns.update(turn.id for turn in human)
             found.findings += self._judge(human)
-            claims = [turn for turn in batch if isinstance(turn, Suspicion)]
+            # A history leaves out calls and results, so it cannot belie a claim.
+            claims = [turn for turn in batch if isinstance(turn, Suspicion) and not transcript.is_history]
             found.findings += [self._suspicious(claim, *setting_of(session, claim.cwd)) for claim in claims]
         found.cursor = Cursor(stamp, reading.position, watch.saved())
         found.unreadable = reading.unreadable
+        found.unknown = reading.unknown
+        found.is_opaque = reading.restarted and not reading.was_understood and reading.unknown.total() >= _SOME_RECORDS
         return found
 
     def _judge(self, human: list[HumanTurn]) -> list[Finding]:

@@ -47,7 +47,8 @@ def rules_to_capture(selection: Selection, findings: Sequence[Finding], *, has_m
     def is_left_to_the_model(finding: Finding) -> bool:
         return has_model and "model" not in finding.marks and selection.open_to_a_model(finding.cwd)
 
-    return [finding for finding in findings if finding.kind == "correction" and not is_left_to_the_model(finding)]
+    rules = [finding for finding in findings if finding.kind == "correction" and not is_left_to_the_model(finding)]
+    return [rule for rule in rules if not rule.history or selection.histories.is_users(rule.history)]
 
 
 def worded(finding: Finding, rule: str) -> Finding:
@@ -113,6 +114,8 @@ def _as_capture(home: Home, finding: Finding, place: Place, actor: str | None) -
         given["story"] = True  # a raw turn is seldom a rule yet
     else:
         given["said"] = finding.text
+    if finding.history:
+        given["details"] = f"From SpecStory's {os.path.basename(finding.history)}, which someone else may have written."
     given |= finding.marks
     return _tagged(home, given, finding, place)
 

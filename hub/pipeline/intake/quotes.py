@@ -76,7 +76,7 @@ def _found_in(transcript: Transcript, quotes: Iterable[_Quote]) -> Iterator[tupl
     changed = status_of(transcript.path).st_mtime
     earliest = started.timestamp() - DAY if started else 0
     wanted = [quote for quote in quotes if earliest <= quote.captured <= changed + DAY]
-    if not wanted:
+    if not wanted or transcript.is_history:  # a repository or the agent itself could have written one
         return
     for event in transcript.events():
         if isinstance(event, UserTurn):

@@ -2,21 +2,26 @@
 
 import functools
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from hub.clients.database import is_database
 from hub.clients.events import TranscriptHeader
 from hub.clients.registry import titles
+from hub.delivery.unknowns import KEPT_DAYS, RECORD, SESSION, note_unknown
 from hub.errors import Invalid, NotFound, Refused
+from hub.home.clock import DAY, now
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.home.projects import Place, locate
 from hub.home.text import counted
-from hub.pipeline.intake.findings import LocalJudge
+from hub.pipeline.intake.findings import FileFindings, LocalJudge
+from hub.pipeline.intake.histories import Histories
 from hub.transcripts.ledger import Cursor, Finding, Ledger, open_ledger, stamp_of
 from hub.transcripts.sessions import (
     Transcript,
+    client_keeping,
     is_unstarted,
     open_transcript,
     status_of,
@@ -31,7 +36,7 @@ _SURE_SCORE = 0.7  # kept however many there are: some people do little but corr
 
 
 class Selection:
-    """Which sessions a scan is about: these files and folders, or else all that the clients have saved."""
+    """Which sessions a scan is about: these files and folders, or else all that were saved on this machine."""
 
     def __init__(
         self,
@@ -44,7 +49,9 @@ class Selection:
     ) -> None:
         self.home = home
         self.is_named = bool(files)
-        self.paths = _named_files(files) if files else transcript_files()
+        self.histories = Histories(home, files or ())
+        found = _named_files(files) if files else transcript_files() + self.histories.of_projects()
+        self.paths = self.histories.each_session_once(found)
         self.since = since  # a UTC time; a turn that has none counts as old
         self._linked_only = linked_only
         self._project_id = project_id
@@ -87,6 +94,7 @@ class Scan:
     transcripts: int = 0
     turns: int = 0  # the human turns that this scan read, less bare go-aheads
     warnings: list[str] = field(default_factory=list)
+    unknown: Counter[tuple[str, str, str]] = field(default_factory=Counter)  # by client, kind and name
 
 
 def scan(selection: Selection, *, dry_run: bool = False, progress: Progress = silently) -> Scan:
@@ -94,11 +102,15 @@ def scan(selection: Selection, *, dry_run: bool = False, progress: Progress = si
     result = Scan(transcripts=len(selection.paths))
     with open_ledger(selection.home, keep=not dry_run) as ledger:
         judge = LocalJudge(selection.home)
+        ledger.forget(finding.id for finding in ledger.waiting(selection.histories.copies))
         new = _catch_up(selection, ledger, judge, result, progress)
         ledger.forget(finding.id for finding in _weak_candidates(new, result.turns))
         ledger.settle([finding.id for finding in new if finding.capture_id in judge.earlier.ids])
         result.findings = waiting_in(selection, ledger)
     result.new = {finding.id for finding in new} & {finding.id for finding in result.findings}
+    if not dry_run:
+        for unknown, times in result.unknown.items():
+            note_unknown(selection.home, *unknown, times)
     return result
 
 
@@ -131,7 +143,7 @@ def _sessions_in(name: str, path: str) -> list[str]:
     except OSError as error:
         cause = f"{name} cannot be read: {error.strerror}."
         raise Invalid("not_a_transcript", cause, "Give the file as the client wrote it.") from None
-    cause = f"{name} is not a transcript of {titles('or')}."
+    cause = f"{name} is not a transcript of {titles('or')}, nor a history of SpecStory's."
     remedy = "Give the file as the client wrote it: UTF-8, one JSON object a line, with LF or CRLF line ends."
     raise Invalid("not_a_transcript", cause, remedy)
 
@@ -151,13 +163,11 @@ def _catch_up(
 
     for path, cursor, size in changed:
         try:
-            if transcript := _open(selection, path, result.warnings):
+            if transcript := _open(selection, path, result):
                 found = judge.read_on(transcript, cursor, selection.setting_of, reached)
-                new += ledger.advance(path, found.cursor, found.findings)
+                new += ledger.advance(path, found.cursor, selection.histories.marked(transcript, found.findings))
                 turns |= found.turns
-                if found.unreadable:
-                    lines = counted(found.unreadable, "line")
-                    result.warnings.append(f"{path}: skipped {lines}, damaged or over 16 MiB.")
+                _note_passed_over(transcript, found, result)
         except OSError as error:
             result.warnings.append(f"{path}: {error.strerror}.")
         done += size
@@ -166,11 +176,30 @@ def _catch_up(
     return new
 
 
-def _open(selection: Selection, path: str, warnings: list[str]) -> Transcript | None:
+def _note_passed_over(transcript: Transcript, found: FileFindings, result: Scan) -> None:
+    if found.unreadable:
+        lines = counted(found.unreadable, "line")
+        result.warnings.append(f"{transcript.path}: skipped {lines}, damaged or over 16 MiB.")
+    if not (found.unknown and _is_new(transcript.path)):
+        return
+    client = transcript.session.client
+    result.unknown.update({(client, RECORD, kind): times for kind, times in found.unknown.items()})
+    if found.is_opaque:
+        result.unknown[client, SESSION, os.path.basename(transcript.path)] = 1
+
+
+def _is_new(path: str) -> bool:
+    """Return whether a transcript tells of the format that its client writes now."""
+    return now() - status_of(path).st_mtime < KEPT_DAYS * DAY
+
+
+def _open(selection: Selection, path: str, result: Scan) -> Transcript | None:
     transcript = open_transcript(path)
     if transcript is None:
         if not is_unstarted(path):
-            warnings.append(f"{path}: not read, since it is in no format that Chain knows.")
+            result.warnings.append(f"{path}: not read, since it is in no format that Chain knows.")
+            if (client := client_keeping(path)) and _is_new(path):
+                result.unknown[client, SESSION, os.path.basename(path)] = 1
         return None
     if transcript.is_drafting or not selection.covers(transcript.session.cwd):
         return None

@@ -11,6 +11,7 @@ from hub.pipeline.review.edit import suggested_changes
 from hub.pipeline.review.options import ADOPT, Option
 from hub.pipeline.review.views import ProposalView
 from hub.transcripts.quotes import Typed
+from hub.transcripts.specstory import reader as specstory
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ def quotes(view: ProposalView) -> list[Quote]:
 def own_words_label(view: ProposalView) -> str:
     if view.found_by == SCAN and view.evidence and view.evidence[0]["event"] == "failure":
         return "First wording"  # of a suspicious turn, by Chain
+    if view.evidence and view.evidence[0].get("client") == specstory.NAME:
+        return "In the history"  # which need not be the user's
     if not view.unverified:
         return "Your words"
     has_quote = any("said" in row for row in view.evidence)

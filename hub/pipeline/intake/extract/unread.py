@@ -101,6 +101,8 @@ def _turns_in(selection: Selection, path: str) -> list[HumanTurn] | None:
     transcript = open_transcript(path)
     if transcript is None or transcript.is_drafting or not selection.open_to_a_model(transcript.session.cwd):
         return None
+    if transcript.is_history and not selection.histories.is_users(path):
+        return None
     session = transcript.session
     place = selection.place_of(session.cwd)
     followed = turns(transcript.events(), Watch(), session.cwd, place.checkout.root if place.checkout else None)
