@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hub.clients.events import AgentText
 from hub.pipeline.intake.unattended import scan_linked
+from hub.transcripts.sessions import open_transcript
 from hub.transcripts.specstory.markdown import sections
 from tests.conftest import SAMPLES
 from tests.support.chain import git
@@ -81,6 +83,20 @@ def test_each_form_gives_the_rule_with_its_mistake_and_fix(chain, project, form,
 def test_what_an_agent_shows_is_no_turn_and_hides_none(chain, project, quoting):
     save(project, sample("editor").replace("The picker is in place.", quoting))
     assert captured(chain) == [RULE]
+
+
+@pytest.mark.parametrize(
+    "tool",
+    [
+        '<tool-use data-tool-name="Read"><details>\n```\none\n---\nits output\n```\n</details></tool-use>',
+        '<tool-use data-tool-name="Read"><details>\n</details></tool-use>\n```\nits output\n```',
+        "Tool use: **Read** `a.yaml`\n\nResult:\n\n```\none\n---\nits output\n```",
+    ],
+)
+def test_a_tools_output_is_not_the_agents_words(project, tool):
+    file = save(project, sample("editor").replace("The picker is in place.", f"Looking.\n\n{tool}"))
+    events = open_transcript(str(file)).events()
+    assert [event.text for event in events if isinstance(event, AgentText)] == ["Looking."]
 
 
 def test_a_speaker_that_is_not_known_does_not_run_on_as_the_user(chain, project):

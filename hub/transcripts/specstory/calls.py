@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator
 
 from hub.clients.events import AgentText, Event, ToolCall, ToolResult
+from hub.transcripts.specstory.markdown import RULE, quoted_lines
 
-# A tool has an element of its own since late 2025. Before, it had a line, and at first only a block between rules.
-_PIECES = re.compile(r"^---[ \t]*$|^(?=<tool-use |Tool use: \*\*)|(?<=</tool-use>)$", re.MULTILINE)
 _THOUGHT = re.compile(r"<think>.*?(?:</think>|\Z)", re.DOTALL)
 _NAME = re.compile(r'<tool-use [^>\n]{0,200}data-tool-name="([^"\n]+)"|Tool use: \*\*([^*\n]+)\*\*')
-_UNNAMED_TOOL = ("<details", "```diff", "Read file: ")
+_UNNAMED_TOOL = ("<details", "```", "Read file: ")  # or the output of the one before
 _SHELL_FENCE = r"```(?:bash|sh|shell|zsh|powershell)[ \t]*\n(.*?)(?:\n```|\Z)"
 _SHELL_TOOL = re.compile(r"bash|powershell|(?:run_)?shell(?:_command)?|exec_command|run_(?:in_)?terminal\w*", re.I)
 _COMMAND = re.compile(
@@ -28,7 +27,7 @@ _DIFF = re.compile(r"^```diff[ \t]*\n(.*?)(?:\n```|\Z)", re.MULTILINE | re.DOTAL
 
 
 def agent_events(text: str, key: str, at: str | None) -> Iterator[Event]:
-    for number, piece in enumerate(map(str.strip, _PIECES.split(_THOUGHT.sub("", text)))):
+    for number, piece in enumerate(_pieces(_THOUGHT.sub("", text))):
         named = _NAME.match(piece)
         name = named[1] or named[2] if named else ""
         call_id = f"{key} {number}"
@@ -38,6 +37,22 @@ def agent_events(text: str, key: str, at: str | None) -> Iterator[Event]:
             yield from _edit(piece, call_id, at)
         elif piece and not name and not piece.startswith(_UNNAMED_TOOL):
             yield AgentText(key, piece, at)
+
+
+def _pieces(text: str) -> list[str]:
+    """Cut the text at each tool. One has an element, or in older files a line, or only a block between rules."""
+    lines = text.split("\n")
+    quoted = quoted_lines(lines)
+    pieces: list[list[str]] = [[]]
+    follows_tool = False
+    for number, line in enumerate(map(str.rstrip, lines)):
+        is_free = number not in quoted
+        if is_free and (follows_tool or line == RULE or _NAME.match(line)):
+            pieces.append([])
+        if not (is_free and line == RULE):
+            pieces[-1].append(line)
+        follows_tool = line.endswith("</tool-use>")
+    return ["\n".join(piece).strip() for piece in pieces]
 
 
 def _command(piece: str, call_id: str, at: str | None) -> Iterator[Event]:

@@ -21,7 +21,7 @@ _HEAD_BYTES = 16_384
 _SPEAKER = re.compile(r"_\*\*(?P<name>[^*(-]{0,40})(?P<remarks>[(-][^*]{0,200})?\*\*_")
 _ROLES = {"user": USER, "assistant": AGENT, "agent": AGENT, "": AGENT, "recap": OTHER}
 _FENCE = re.compile(r"(`{3,})([^`]*)")
-_RULE = "---"
+RULE = "---"
 
 
 class Sections(Records):
@@ -44,13 +44,13 @@ def head_of(path: str) -> str:
 
 def sections(text: str) -> Iterator[Record]:
     lines = text.split("\n")
-    quoted = _in_tool_blocks(lines) | _in_code_blocks(lines)
+    quoted = quoted_lines(lines)
     speaker: Record = {}
     start = 0
     previous = ""  # the last line that is not blank
     for number, line in enumerate(map(str.rstrip, lines)):
         found = _SPEAKER.fullmatch(line) if number not in quoted else None
-        if found and (following := _speaker(found, speaker.get("type"), is_ruled_off=previous == _RULE)):
+        if found and (following := _speaker(found, speaker.get("type"), is_ruled_off=previous == RULE)):
             if speaker:
                 yield speaker | {"text": _body(lines[start:number])}
             speaker = following
@@ -58,6 +58,11 @@ def sections(text: str) -> Iterator[Record]:
         previous = line or previous
     if speaker:
         yield speaker | {"text": _body(lines[start:])}
+
+
+def quoted_lines(lines: list[str]) -> set[int]:
+    """Return the numbers of the lines that follow the first in a code block or a tool's block."""
+    return _in_tool_blocks(lines) | _in_code_blocks(lines)
 
 
 def _speaker(found: re.Match[str], present: str | None, *, is_ruled_off: bool) -> Record | None:
@@ -78,7 +83,7 @@ def _speaker(found: re.Match[str], present: str | None, *, is_ruled_off: bool) -
 
 def _body(lines: list[str]) -> str:
     text = "\n".join(lines).strip()
-    return f"\n{text}".removesuffix(f"\n{_RULE}").strip()
+    return f"\n{text}".removesuffix(f"\n{RULE}").strip()
 
 
 def _in_tool_blocks(lines: list[str]) -> set[int]:
@@ -92,7 +97,7 @@ def _in_tool_blocks(lines: list[str]) -> set[int]:
             start = opened.pop()
             while spans and spans[-1].start > start:
                 spans.pop()
-            spans.append(range(start, number))
+            spans.append(range(start + 1, number + 1))
     return {number for span in spans for number in span}
 
 
@@ -110,7 +115,7 @@ def _in_code_blocks(lines: list[str]) -> set[int]:
             continue
         below = "".join(lines[number + 1 : number + 2]).strip()
         if width and not fence[2] and (not below or below.startswith(("<", "`"))):
-            inside.update(range(start, number))
+            inside.update(range(start + 1, number + 1))
             width = 0
         else:
             start, width = number, len(fence[1])
