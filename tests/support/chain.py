@@ -97,6 +97,12 @@ def git(root, *args):
     return done.stdout
 
 
+def write_files(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+
+
 def make_repo(root, files=None, remote=None):
     """A git repository with one commit."""
     root.mkdir(parents=True, exist_ok=True)
