@@ -226,6 +226,7 @@ def test_a_guard_is_advised_only_against_a_command_that_the_rule_bans_outright(r
 
 
 @pytest.mark.parametrize("rule", ["Never skip npm test", "Don't bypass npm test", "Never break `npm test`"])
+@pytest.mark.slow
 def test_no_fix_stops_a_command_that_the_rule_demands(chain, shop, rule):
     learning = chain.learn(rule, "--command", "npm test", cwd=shop)["learning_id"]
     repeat(chain, shop, rule, session_with(chain, learning), "--command", "npm test")

@@ -51,6 +51,7 @@ def test_a_merge_is_taken_back_with_the_captures_that_came_since(chain, command)
     assert chain.propose(ALIKE)["id"] == merged["id"]
 
 
+@pytest.mark.slow
 def test_a_merge_is_taken_back_after_its_holder_was_merged_and_applied(chain):
     first, second, third = (chain.propose(words) for words in (PNPM, ALIKE, "Install with pnpm"))
     chain.run("merge", first["id"], second["id"])
@@ -62,6 +63,7 @@ def test_a_merge_is_taken_back_after_its_holder_was_merged_and_applied(chain):
     assert chain.json("show", third["id"])["evidence_count"] == 1
 
 
+@pytest.mark.slow
 def test_a_merge_into_a_learning_gives_the_proposal_back_as_it_was_edited(chain):
     learning = chain.learn(PNPM)["learning_id"]
     merged = chain.propose(ALIKE)
@@ -73,6 +75,7 @@ def test_a_merge_into_a_learning_gives_the_proposal_back_as_it_was_edited(chain)
     assert len(chain.json("show", learning)["evidence"]) == 1
 
 
+@pytest.mark.slow
 def test_a_split_that_emptied_a_reinforcement_is_taken_back(chain):
     learning = chain.learn(PNPM)["learning_id"]
     chain.queue(line("Pin every version.", same_as=learning))
@@ -120,6 +123,7 @@ def test_an_undone_rules_new_evidence_joins_its_proposal(chain):
     assert waiting(chain) == [("add", PNPM, 3)]
 
 
+@pytest.mark.slow
 def test_a_card_is_withdrawn_when_its_note_is_deleted_by_hand(chain):
     learning = chain.learn(PNPM)["learning_id"]
     chain.propose(PNPM)
@@ -128,6 +132,7 @@ def test_a_card_is_withdrawn_when_its_note_is_deleted_by_hand(chain):
     assert waiting(chain) == []
 
 
+@pytest.mark.slow
 def test_a_reinforcement_follows_an_edit_and_its_undoing(chain, edit):
     learning = chain.learn(PNPM)["learning_id"]
     reinforcement = chain.propose(PNPM)
@@ -158,6 +163,7 @@ def test_the_key_follows_the_wording(chain, store, edit, has_old_key):
         rules.add_rule(store, Changes(summary="Run the dev server on port 8080"), actor="me")
 
 
+@pytest.mark.slow
 def test_first_words_still_reinforce_a_rule_that_only_got_a_scope(chain, edit):
     learning = chain.learn("npm again", edit=["--summary", PNPM])["learning_id"]
     scoped = edit(learning, scope={"paths": ["web/**"]})["learning_id"]
@@ -181,6 +187,7 @@ def test_an_edited_rule_keeps_its_evidence_and_votes_and_undo_leaves_no_trace(ch
     assert snapshot(repo, [".git/"]) == before
 
 
+@pytest.mark.slow
 def test_a_lesson_that_replaces_its_opposite_starts_afresh(chain):
     old = chain.learn("Always use tabs for indentation")["learning_id"]
     chain.run("vote", old)
@@ -205,6 +212,7 @@ def test_an_add_that_overlaps_another_is_refused(chain, store, monkeypatch):
     assert len(chain.json("learnings")) == len(chain.json("proposals", "--status", "all")) == 1
 
 
+@pytest.mark.slow
 def test_a_typed_rule_that_conflicts_waits_once_and_its_choice_can_be_taken_back(chain, store, project):
     rules.add_rule(store, Changes(summary="Use port 8080 for the dev server", repo="shop"), actor="me")
     for _ in range(2):
@@ -223,6 +231,7 @@ def test_a_typed_rule_that_conflicts_waits_once_and_its_choice_can_be_taken_back
     assert len(chain.json("learnings", cwd=project)) == 1
 
 
+@pytest.mark.slow
 def test_the_api_keeps_both_unless_it_is_told_to_ask(api):  # noqa: F811
     def add(port, **more):
         return api.post("/api/memory/rules", json={"summary": f"Use port {port} for the dev server"} | more)
