@@ -60,6 +60,16 @@ _SAMPLES = {
         "failed": "after.bash.failed",
         "finish": "session.idle",
     },
+    "copilot": {"compacted": "PreCompact", "failed": "PostToolUse.Bash.failed"},
+    "cursor": {
+        "start": "sessionStart",
+        "compacted": "preCompact",
+        "prompt": "beforeSubmitPrompt",
+        "before": "preToolUse.Shell",
+        "after": "postToolUse.Shell",
+        "failed": "postToolUseFailure.Shell",
+        "finish": "stop",
+    },
 }
 
 
@@ -122,7 +132,7 @@ class Agent:
     def send(self, sample, **changes):
         result = self.chain.run("hook", self.client, stdin=self.payload(sample, **changes), env=self.env)
         assert not result.stderr
-        return json.loads(result.stdout or "{}")
+        return reply_in(result.stdout)
 
     def start(self):
         return context_of(self.send("start"))
@@ -143,7 +153,7 @@ class Agent:
     def finish(self, **changes):
         """The reason, if the finish is refused."""
         reply = self.send("finish", **changes)
-        return reply.get("hold") or reply.get("reason")
+        return reply.get("hold") or reply.get("reason") or reply.get("followup_message")
 
 
 def refresh(chain, folder):
@@ -159,18 +169,26 @@ def told(chain, folder):
     return "\n".join(filter(None, [at_start, notice_of(agent.send("prompt", prompt="go on"))]))
 
 
+def reply_in(output):
+    """The objects that a hook printed, one to a line, as one."""
+    return {key: value for line in output.split("\n") if line for key, value in json.loads(line).items()}
+
+
 def context_of(reply):
-    return reply.get("context") or reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+    nested = reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+    return reply.get("context") or reply.get("additional_context") or nested
 
 
 def notice_of(reply):
-    return reply.get("notice") or reply.get("systemMessage", "")
+    return reply.get("notice") or reply.get("message") or reply.get("systemMessage", "")
 
 
 def stop_of(reply):
     output = reply.get("hookSpecificOutput", {})
     if "permissionDecision" in output:
         return output["permissionDecision"], output["permissionDecisionReason"]
+    if "permission" in reply:
+        return reply["permission"], reply["user_message"]
     if "decision" in reply:
         return reply["decision"], reply["reason"]
     return next(((key, reply[key]) for key in ("deny", "ask") if key in reply), None)

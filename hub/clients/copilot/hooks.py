@@ -19,12 +19,18 @@ DIALECT = Dialect(
     tools={"view": "Read", "create": "Write", "rg": "Grep", "skill": "Skill"},
     arguments={"file_text": "content", "old_str": "old_string", "new_str": "new_string"},
 )
+_OTHER_TOOLS = """
+    Agent AskUserQuestion Glob TodoWrite WebFetch WebSearch ask_user exit_plan_mode fetch_copilot_cli_documentation
+    list_agents list_bash lsp read_agent read_bash report_intent session_store_sql sql stop_bash store_memory
+    task_complete web_fetch web_search write_agent
+"""
 _EXIT_CODE = " with exit code "
 _NOTICE = "notice"
 
 
 class Event(HookEvent):
     dialect = DIALECT
+    other_tools = tuple(_OTHER_TOOLS.split())
     mcp_prefix = "chain-"
     deaf_moments = (START, BEFORE_TOOL)  # it takes text at both, but a resumed session has lost it
     opens_late = True
@@ -41,6 +47,10 @@ class Event(HookEvent):
     def chain_tool(self) -> str:
         tool = super().chain_tool
         return "" if "-" in tool else tool  # a tool of another server, such as `chain-explorer`
+
+    @property
+    def is_servers_tool(self) -> bool:
+        return "-" in self.tool
 
     @property
     def outcome(self) -> str:

@@ -11,6 +11,14 @@ from hub.clients.values import Record, label, part, parts, word
 from hub.matching.outcomes import FAILED
 
 BOOKKEEPING_KEYS = ()
+_READ_FAMILIES = ("user", "assistant", "tool")
+_KINDS = """
+    user.message assistant.message assistant.reasoning assistant.turn_start assistant.turn_end
+    assistant.fusion_phase_completed assistant.fusion_phase_failed
+    tool.execution_start tool.execution_complete tool.user_requested
+    abort external_tool hook human_response mcp model permission session skill subagent system tool_search
+"""
+KINDS = frozenset(_KINDS.split())
 _HEADLESS = "You are running in non-interactive mode"
 _REFUSED = "denied-interactively-by-user"
 _OUTCOMES = {"denied": "blocked", "rejected": "refused"}
@@ -23,6 +31,13 @@ def folders() -> list[str]:
 def is_side_file(steps: list[str]) -> bool:
     """Tell a session, or an older version's single file, from what the agent keeps in the session's folder."""
     return steps[1:] not in ([], ["events.jsonl"])
+
+
+def kind_of(record: Record) -> str:
+    """Return a record's type, or only its family where that is bookkeeping, to which most releases add."""
+    kind = word(record.get("type"))
+    family = kind.partition(".")[0]
+    return kind if family in _READ_FAMILIES else family
 
 
 def session(record: Record, following: Iterable[Record], path: str) -> TranscriptHeader | None:

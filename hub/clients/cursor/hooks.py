@@ -14,6 +14,10 @@ DIALECT = Dialect(
     tools={"Shell": "Bash", "StrReplace": "Edit", "ReadFile": "Read", "ApplyPatch": "apply_patch", "rg": "Grep"},
     arguments={"cwd": "workdir", "working_directory": "workdir", "contents": "content"},
 )
+_OTHER_TOOLS = """
+    ComputerUse Fetch FetchMcpResource List ListMcpResources ReadLints RecordScreen Task WebFetch WebSearch
+    WriteShellStdin
+"""
 _MOMENTS = {
     "sessionStart": START,
     "subagentStart": START,
@@ -31,6 +35,7 @@ class Event(HookEvent):
     session_start = "sessionStart"
     shell_tool = "Shell"
     dialect = DIALECT
+    other_tools = tuple(_OTHER_TOOLS.split())
     mcp_prefix = "MCP:"  # without the server's name
     deaf_moments = (BEFORE_TOOL,)  # another hook may yet refuse the call
     doubtful_moments = (PROMPT,)  # one of the two ways in which the SDK calls this hook ignores the reply

@@ -16,6 +16,7 @@ from hub.clients.values import Record, label, part, parts, text_of, word
 from hub.home.clock import iso
 
 BOOKKEEPING_KEYS = ()
+KINDS = frozenset(("user", "assistant", "tool", "metadata", "turn_ended"))
 _TRANSCRIPTS = "agent-transcripts"
 _HIDDEN_THOUGHTS = "[REDACTED]"
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -32,6 +33,10 @@ def folders() -> list[str]:
 
 def is_side_file(steps: list[str]) -> bool:
     return steps[1:2] != [_TRANSCRIPTS] or DRAFTING_PREFIX in steps[0]
+
+
+def kind_of(record: Record) -> str:
+    return word(record.get("role")) or word(record.get("type"))
 
 
 def session(record: Record, following: Iterable[Record], path: str) -> TranscriptHeader | None:
