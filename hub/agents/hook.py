@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hub.agents.gate import decision_in
-from hub.clients.calls import read_call
+from hub.clients.calls import ACTING_TOOLS, LOOKING_TOOLS, read_call, seems_to_act
 from hub.clients.hooks import BEFORE_TOOL, COMPACTING, FINISH, PROBE_SESSION, PROMPT, START, HookEvent, Reply
 from hub.clients.registry import DRAFTING_PREFIX
 from hub.delivery import block
@@ -33,6 +33,7 @@ def answer(home: Home, event: HookEvent) -> Reply:
     has_home = os.path.isdir(home.root) and event.session != PROBE_SESSION
     if has_home:
         _note_call(home, event)
+        _note_if_unknown(home, event, call)
     decision = decision_in(call, home) if event.moment == BEFORE_TOOL else None
     if decision:
         return _gate_reply(event, decision)
@@ -257,6 +258,26 @@ def _note_call(home: Home, event: HookEvent) -> None:
         note_call(home, event.client)
     except OSError:
         return  # guards hold in a read-only home too
+
+
+def _note_if_unknown(home: Home, event: HookEvent, call: CallEffects) -> None:
+    """Count an event or a tool that Chain does not know. A call that it knows costs no import and no write."""
+    is_event = event.name not in event.moments
+    if not (is_event or (event.moment == BEFORE_TOOL and _is_unknown_call(event, call))):
+        return
+    from hub.delivery.unknowns import ACTION, EVENT, TOOL, note_unknown
+
+    if is_event:
+        note_unknown(home, event.client, EVENT, event.name)
+    else:
+        acts = event.tool in ACTING_TOOLS or seems_to_act(event.arguments)
+        note_unknown(home, event.client, ACTION if acts else TOOL, event.tool)
+
+
+def _is_unknown_call(event: HookEvent, call: CallEffects) -> bool:
+    if event.tool in ACTING_TOOLS:  # its arguments may have new names
+        return not (call.line or call.written or "" in event.arguments.values())
+    return not (event.tool in LOOKING_TOOLS or event.tool in event.other_tools or event.is_servers_tool)
 
 
 def _note_caller(home: Home, event: HookEvent) -> None:

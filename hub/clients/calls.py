@@ -17,6 +17,9 @@ _READ_TOOLS = frozenset(("Read", "read", "read_file"))
 _SEARCH_TOOLS = frozenset(("Grep", "grep", "grep_search", "search_file_content"))
 _WRITE_TOOLS = frozenset(("Write", "write", "write_file"))
 _EDIT_TOOLS = frozenset(("Edit", "MultiEdit", "NotebookEdit", "edit", "replace"))
+_SKILL_TOOLS = frozenset(("Skill", "activate_skill"))
+ACTING_TOOLS = _SHELL_TOOLS | _WRITE_TOOLS | _EDIT_TOOLS | {"apply_patch", "Delete"}
+LOOKING_TOOLS = _READ_TOOLS | _SEARCH_TOOLS | _SKILL_TOOLS
 
 
 class Dialect:
@@ -50,6 +53,14 @@ def read_call(tool: str, arguments: Arguments, cwd: str) -> CallEffects:
     return _looking_call(tool, path, arguments, cwd)
 
 
+def seems_to_act(arguments: Arguments) -> bool:
+    """Return whether an unknown tool's arguments are those of a command, a patch or a write."""
+    names = [name.lower() for name, value in arguments.items() if isinstance(value, str | list)]
+    runs = any(name.startswith(("command", "cmd", "script", "patch", "diff")) for name in names)
+    has_path = any(name.endswith(("path", "file")) for name in names)
+    return runs or (has_path and any(name.startswith(("content", "file_text", "new", "edits")) for name in names))
+
+
 def _looking_call(tool: str, path: str, arguments: Arguments, cwd: str) -> CallEffects:
     call = CallEffects()
     paths = [absolute(path, cwd)] if path else []
@@ -58,7 +69,7 @@ def _looking_call(tool: str, path: str, arguments: Arguments, cwd: str) -> CallE
     elif tool in _SEARCH_TOOLS:
         call.named = paths
         call.text = _text(arguments, "pattern")
-    elif tool in ("Skill", "activate_skill"):
+    elif tool in _SKILL_TOOLS:
         call.skill = _text(arguments, "skill", "name")
     return call
 

@@ -45,6 +45,7 @@ class HookEvent:
     session_start = "SessionStart"
     shell_tool = "Bash"
     dialect = Dialect()
+    other_tools: tuple[str, ...] = ()  # its own that Chain knows of, and has no need to read
     mcp_prefix = "mcp__chain__"  # of the names that it gives Chain's tools
     deaf_moments: tuple[str, ...] = ()  # at which the client drops text for the model
     mute_moments: tuple[str, ...] = ()  # at which it drops text for the user
@@ -84,6 +85,11 @@ class HookEvent:
     def chain_tool(self) -> str:
         """Return which of Chain's own MCP tools is called, if any."""
         return self.tool.removeprefix(self.mcp_prefix) if self.tool.startswith(self.mcp_prefix) else ""
+
+    @property
+    def is_servers_tool(self) -> bool:
+        """Return whether the tool is an MCP server's, and so may have any name and arguments."""
+        return self.tool.lower().startswith("mcp")
 
     @property
     def outcome(self) -> str:

@@ -86,10 +86,14 @@ def read_text(folder: str | None, name: str, *, limit: int = LONGEST_READ) -> st
 def chosen_names(*settings: str) -> list[str] | None:
     """Return `context.fileName` from the first of these settings that has it. They may hold comments."""
     for text in settings:
-        plain = re.sub(r"(?m)^\s*//.*", "", text)
+        plain = without_comment_lines(text)
         if chosen := re.search(r'"fileName"\s*:\s*("[^"]*"|\[[^\]]*\])', plain):
             return re.findall(r'"([^"]*)"', chosen[1])
     return None
+
+
+def without_comment_lines(settings: str) -> str:
+    return re.sub(r"(?m)^\s*//.*", "", settings)
 
 
 def setting(settings: object, *keys: str) -> object:

@@ -26,6 +26,16 @@ class OffSwitch:
     file: Path
     key: str  # dotted
     value: bool
+    in_project: tuple[str, ...] = ()  # a checkout's files that can set it too, the strongest first
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Why a client that is connected runs none of Chain's hooks in some folder."""
+
+    cause: str
+    remedy: str
+    is_asked: bool = False  # the client will put the question to the user by itself
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,7 @@ class Setup:
     may_get_heredoc: bool = False  # the payload may come as a here-document, added to the end of a hook's line
     plugin: Path | None = None  # the script to install, for a client without command hooks
     off_switch: OffSwitch | None = None
+    obstacle: Callable[[Path], Obstacle | None] | None = None  # finds anything else that stops them in a folder
     allows_comments: bool = False  # in its JSON
     allows_trailing_commas: bool = False
     permission: str = ""  # the entry of `permissions.allow` that lets the agent call Chain's tools

@@ -3,21 +3,25 @@
 import json
 import os
 import subprocess
+from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 
 from hub.agents.mcp.probe import served_tools
-from hub.agents.setup.connect import Registration, plan_setup, read_registration, was_connected
+from hub.agents.setup.connect import Registration, obstacle_in, plan_setup, read_registration, was_connected
 from hub.agents.setup.json_settings import missing_events
 from hub.agents.setup.launcher import Launcher
 from hub.clients.hooks import probe_payload
 from hub.clients.registry import titles
-from hub.clients.setup import Setup, all_setups
+from hub.clients.setup import Obstacle, Setup, all_setups
 from hub.delivery.in_force.telling import is_blank, missing_home
 from hub.delivery.log import last_calls
+from hub.doctor.projects import known_places
 from hub.errors import HubError, as_hub_error
 from hub.home.clock import iso
 from hub.home.diagnosis import Diagnosis
 from hub.home.paths import Home, with_tilde
+from hub.home.projects import list_projects
 
 _SECONDS = 20
 
@@ -28,6 +32,7 @@ def client_diagnoses(home: Home) -> list[Diagnosis]:
         remedy = "Install one and run `chain setup`; any other agent can use `chain recall`."
         return [Diagnosis("Agent clients", "warning", f"None of {titles()} was found.", remedy)]
     serves = cache(lambda launcher: "capture" in served_tools(launcher.argv("mcp")))
+    roots = cache(lambda: list(known_places(home, list_projects(home))))
     diagnoses = []
     for client in clients:
         try:
@@ -35,7 +40,7 @@ def client_diagnoses(home: Home) -> list[Diagnosis]:
             if fault := _fault(home, client, registration):
                 diagnoses.append(fault)
             elif serves(registration.server):
-                diagnoses += [_last_call(home, client), *_outdated(home, client)]
+                diagnoses += [_last_call(home, client), *_outdated(home, client), *_obstacles(client, roots())]
             else:
                 remedy = "Run `chain mcp` to see why, then `chain setup`."
                 diagnoses.append(Diagnosis(client.title, "error", "Its MCP server does not start.", remedy))
@@ -102,6 +107,21 @@ def _last_call(home: Home, client: Setup) -> Diagnosis:
         remedy = f"Start a new session of {client.title}."
     state = f"Its hook and MCP server answer, but it has never called. {client.limits}"
     return Diagnosis(client.title, "warning", state.strip(), remedy)
+
+
+def _obstacles(client: Setup, roots: list[str]) -> Iterator[Diagnosis]:
+    """Name the checkouts in which it would run no hook. With none known, the present folder stands for them."""
+    folders: dict[Obstacle, list[str]] = {}
+    for root in roots or [os.curdir]:
+        if obstacle := obstacle_in(client, Path(root).resolve()):
+            folders.setdefault(obstacle, []).append(with_tilde(os.path.abspath(root)))
+    for obstacle, (first, *others) in folders.items():
+        subject = f"{client.title} in {first}"
+        detail = f"{obstacle.cause} The same holds in {', '.join(others)}." if others else obstacle.cause
+        if not obstacle.is_asked:
+            yield Diagnosis(subject, "warning", detail, obstacle.remedy)
+        elif roots:
+            yield Diagnosis(subject, "ok", detail)
 
 
 def _outdated(home: Home, client: Setup) -> list[Diagnosis]:

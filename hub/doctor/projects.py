@@ -15,7 +15,7 @@ def identity_diagnoses(home: Home) -> Iterator[Diagnosis]:
     with suppress(OSError):  # a home that cannot be written has a line of its own
         learn_signs(home)
     projects = list_projects(home)
-    for root, place in _places(home, projects).items():
+    for root, place in known_places(home, projects).items():
         if doubt := doubt_at(home, place):
             yield Diagnosis(f"checkout {with_tilde(root)}", "error", doubt.cause, doubt.remedy)
         if held_back := sharing_doubt(home, place):
@@ -30,7 +30,7 @@ def identity_diagnoses(home: Home) -> Iterator[Diagnosis]:
             yield Diagnosis(f"records of {project.name}", "ok", f"{', '.join(project.ids)} count as one project.")
 
 
-def _places(home: Home, projects: list[Project]) -> dict[str, Place]:
+def known_places(home: Home, projects: list[Project]) -> dict[str, Place]:
     """Return the place where the command runs, and those where projects were linked, by their root."""
     folders = [last_checkout(home, project) for project in projects]
     places = [locate(home), *(locate(home, folder) for folder in folders if folder and os.path.isdir(folder))]

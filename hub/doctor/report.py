@@ -12,6 +12,7 @@ from hub.doctor.knowledge import knowledge_diagnoses, note_diagnoses
 from hub.doctor.models import model_diagnoses
 from hub.doctor.projects import identity_diagnoses
 from hub.doctor.team import team_diagnoses
+from hub.doctor.unknowns import unknown_diagnoses
 from hub.errors import HubError, as_hub_error
 from hub.home.diagnosis import Diagnosis
 from hub.home.paths import Home, with_tilde
@@ -30,6 +31,7 @@ _PARTS: dict[str, Callable[[Home], Iterable[Diagnosis]]] = {
     "delivery": delivery_diagnoses,
     "rules in force": lapse_diagnoses,
     "clients": client_diagnoses,
+    "formats": unknown_diagnoses,
     "models": model_diagnoses,
     "team": team_diagnoses,
 }

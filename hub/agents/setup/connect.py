@@ -9,8 +9,9 @@ from hub.agents.setup import json_settings, own_files, toml_settings
 from hub.agents.setup.launcher import Launcher, launcher_in_mcp, this_launcher
 from hub.agents.setup.plan import SetupPlan
 from hub.agents.setup.skill_links import plan_links
-from hub.clients.setup import Setup
+from hub.clients.setup import Obstacle, Setup
 from hub.clients.values import part
+from hub.errors import HubError
 from hub.home import layout
 from hub.home.files import read_disposable, read_verbatim, write_json
 from hub.home.paths import Home
@@ -38,6 +39,25 @@ def read_registration(client: Setup) -> Registration:
     if switch and _setting(client, switch.file, *switch.key.split(".")) is switch.value:
         return Registration(hook, server, switch.key)
     return Registration(hook, server, None)
+
+
+def obstacle_in(client: Setup, root: Path) -> Obstacle | None:
+    """Say what keeps the client from running Chain's hooks in a checkout, apart from the user's own switch."""
+    if client.obstacle and (found := client.obstacle(root)):
+        return found
+    switch = client.off_switch
+    if switch is None:
+        return None
+    for name in switch.in_project:
+        try:
+            value = _setting(client, root / name, *switch.key.split("."))
+        except (HubError, OSError):  # the client says so itself
+            continue
+        if value is switch.value and root / name != switch.file:
+            return Obstacle(f"`{switch.key}` in {name} stops all hooks.", "Remove that setting.")
+        if value is not None:
+            break
+    return None
 
 
 def was_connected(home: Home, client: Setup) -> bool:

@@ -12,9 +12,17 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 RULES_FOLDER = ".claude/rules"
+_OTHER_TOOLS = """
+    Agent Artifact AskUserQuestion BashOutput CronCreate CronDelete CronList EnterPlanMode EnterWorktree
+    ExitPlanMode ExitWorktree Glob KillShell ListAgents ListMcpResourcesTool LS LSP NotebookRead PushNotification
+    ReadMcpResourceTool RemoteTrigger ReportFindings ScheduleWakeup SendMessage SlashCommand StructuredOutput Task
+    TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TeamCreate TeamDelete TodoWrite ToolSearch WebFetch
+    WebSearch Workflow
+"""
 
 
 class Event(HookEvent):
+    other_tools = tuple(_OTHER_TOOLS.split())
     exports = (f"{RULES_FOLDER}/{{}}.md",)
 
     def __init__(self, client: str, payload: Payload) -> None:

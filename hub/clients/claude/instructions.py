@@ -19,11 +19,13 @@ if TYPE_CHECKING:
 
 MOST_BYTES = None
 _CLAUDE = CLIENTS["claude"]
-_MANAGED_SETTINGS = (
+MANAGED_SETTINGS = (
     "/etc/claude-code/managed-settings.json",
     "/Library/Application Support/ClaudeCode/managed-settings.json",
 )
 _SWITCHES = ("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "CLAUDE_CODE_SIMPLE")
+# It is reported to skip AGENTS.md on these, which could not be tried.
+_OTHER_CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
 _PLUGIN = "agents-md@builtin"
 _INFORMED = (None, "general-purpose")  # Explore and Plan start with no instructions, and a user's own agent may
 _FIRST_WITH_AGENTS_FILE = (2, 1, 277)
@@ -35,7 +37,7 @@ _MEMORY_BYTES = 25_000
 
 class _Settings:
     def __init__(self, folder: str) -> None:
-        personal = [read_disposable(file) for file in (*_MANAGED_SETTINGS, _CLAUDE.path("settings.json"))]
+        personal = [read_disposable(file) for file in (*MANAGED_SETTINGS, _CLAUDE.path("settings.json"))]
         names = ("settings.json", "settings.local.json")
         self._all = personal + [read_disposable(os.path.join(folder, ".claude", name)) for name in names]
         modes = [setting(each, "pluginConfigs", _PLUGIN, "options", "instructionFiles") for each in personal]
@@ -125,6 +127,8 @@ def _own_in(folders: list[str]) -> list[str]:
 
 def _takes_agents_file(settings: _Settings, own: list[str]) -> bool:
     if not _is_at_least(_FIRST_WITH_AGENTS_FILE) or settings.is_off("enabledPlugins", _PLUGIN):
+        return False
+    if any(map(os.environ.get, _OTHER_CLOUDS)):
         return False
     if settings.mode == "claude-md-and-agents-md":
         return True

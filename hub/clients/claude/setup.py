@@ -3,10 +3,13 @@
 import os
 from pathlib import Path
 
+from hub.clients.claude.instructions import MANAGED_SETTINGS
 from hub.clients.registry import CLIENTS
-from hub.clients.setup import OffSwitch, Setup, SlashCommand, marked_markdown
+from hub.clients.setup import Obstacle, OffSwitch, Setup, SlashCommand, marked_markdown
+from hub.home.files import read_disposable
 
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+_PROJECT_SETTINGS = (".claude/settings.local.json", ".claude/settings.json")
 
 
 def describe(folder: Path) -> Setup:
@@ -22,11 +25,20 @@ def describe(folder: Path) -> Setup:
         events=("SessionStart", "SubagentStart", "UserPromptSubmit", *_TOOL_EVENTS, "Stop"),
         timeout=5,
         may_get_heredoc=True,  # when Cursor runs these hooks
-        off_switch=OffSwitch(settings, "disableAllHooks", True),
+        off_switch=OffSwitch(settings, "disableAllHooks", True, in_project=_PROJECT_SETTINGS),
+        obstacle=_policy,
         permission="mcp__chain",  # else it asks before each capture, and refuses one when headless
         command_files=_command_files,
         reads_shared_skills=False,
     )
+
+
+def _policy(root: Path) -> Obstacle | None:
+    for file in MANAGED_SETTINGS:
+        for key in ("disableAllHooks", "allowManagedHooksOnly"):
+            if read_disposable(file).get(key) is True:
+                return Obstacle(f"`{key}` in {file} stops your hooks.", "Ask whoever manages this machine.")
+    return None
 
 
 def _command_files(setup: Setup, command: SlashCommand) -> dict[Path, str]:

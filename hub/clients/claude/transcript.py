@@ -11,6 +11,13 @@ from hub.clients.registry import CLIENTS
 from hub.clients.values import Record, label, part, parts, text_of, tool_call, word
 
 BOOKKEEPING_KEYS = ("sessionId", "leafUuid", "messageId")
+_KINDS = """
+    agent-name ai-title api-request api-request-blob api-request-shape assistant atis-latch attachment
+    bridge-session call-started continued-in cost-state custom-title file-history-delta file-history-snapshot
+    fork-context-ref frame-link last-prompt mode permission-mode pr-link progress queue-operation relocated
+    session-owner summary system tag tools-used user worktree-state
+"""
+KINDS = frozenset(_KINDS.split())
 _NOT_A_PROMPT = ("isMeta", "isCompactSummary", "isSidechain", "toolUseResult", "planContent")
 _MARKS_PROMPTS_SINCE = [2, 1, 358]  # the oldest version known to mark every prompt and refusal
 _TYPED = ("typed", "queued", "suggestion_accepted")

@@ -10,9 +10,14 @@ if TYPE_CHECKING:
 
 _CALLS = ("function_call", "custom_tool_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
+_OTHER_TOOLS = """
+    clock__curr_time close_agent list_mcp_resource_templates list_mcp_resources read_mcp_resource request_user_input
+    resume_agent send_input spawn_agent update_plan view_image wait_agent web_search write_stdin
+"""
 
 
 class Event(HookEvent):
+    other_tools = tuple(_OTHER_TOOLS.split())
     can_ask = False  # it ignores a question when headless
 
     def batch(self) -> str:

@@ -27,9 +27,11 @@ def loaded_at_start(launch: Launch) -> Texts:
     texts = first_of(_CODEX.path(), _NAMES)
     folders = launch.folders_from_root()
     room = _budget(folders)
+    may_start_lower = "project_root_markers" in read_text(_CODEX.path(), "config.toml")  # than git's root
     for folder in folders:  # they share one budget, so the deepest loses
         for file, text in first_of(folder, _NAMES, limit=max(room, 0)).items():
-            texts.setdefault(file, text)
+            if folder == launch.folder or not may_start_lower:
+                texts.setdefault(file, text)
             room -= os.path.getsize(file)
     return texts
 

@@ -20,6 +20,11 @@ from hub.clients.registry import CLIENTS
 from hub.clients.values import Record, label, part, text_of, word
 
 BOOKKEEPING_KEYS = ()
+_KINDS = """
+    compacted event_msg inter_agent_communication inter_agent_communication_metadata response_item session_meta
+    token_usage_record turn_context world_state
+"""
+KINDS = frozenset(_KINDS.split())
 _ITEMS = ("UserMessage", "AgentMessage", "CommandExecution", "FileChange")  # older forms have other items, as plans
 _ROLES = {"UserMessage": "user", "AgentMessage": "assistant"}
 _CWD = re.compile(r"<cwd>([^<\n]+)</cwd>|^Current working directory: (.+)", re.MULTILINE)

@@ -10,6 +10,12 @@ _MOMENTS = {
     "AfterTool": AFTER_TOOL,
     "AfterAgent": FINISH,
 }
+_OTHER_TOOLS = """
+    ask_user complete_task enter_plan_mode exit_plan_mode get_internal_docs glob google_web_search invoke_agent
+    list_background_processes list_directory list_mcp_resources read_background_output read_many_files
+    read_mcp_resource save_memory tracker_add_dependency tracker_create_task tracker_get_task tracker_list_tasks
+    tracker_update_task tracker_visualize update_topic web_fetch write_todos
+"""
 # The lines that it adds below a command's output.
 _FAILURES = ("Exit Code: ", "Signal: ")
 _REMARKS = ("Background PIDs: ", "Process Group PGID: ", "</untrusted_context>")
@@ -19,6 +25,7 @@ _CANCELLED = ("Command was cancelled", "Command was automatically cancelled")
 class Event(HookEvent):
     moments = _MOMENTS
     shell_tool = "run_shell_command"
+    other_tools = tuple(_OTHER_TOOLS.split())
     mcp_prefix = "mcp_chain_"
     deaf_moments = (START, BEFORE_TOOL)  # on resume, it drops a start's text together with the user's words
     memory_seconds = 30 * 60  # it compacts without telling a hook

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import tomlkit
 
+from hub.clients.gemini.trust import distrust
 from hub.clients.setup import NOTICE, OffSwitch, Setup, SlashCommand
 
 
@@ -16,7 +17,8 @@ def describe(folder: Path) -> Setup:
         mcp_options={"trust": True},
         events=("SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent"),
         timeout=5000,
-        off_switch=OffSwitch(settings, "hooksConfig.enabled", False),
+        off_switch=OffSwitch(settings, "hooksConfig.enabled", False, in_project=(".gemini/settings.json",)),
+        obstacle=distrust,
         allows_comments=True,
         command_files=_command_files,
     )

@@ -14,6 +14,7 @@ from hub.home.checkouts import ancestors
 from hub.home.files import read_bytes
 
 BOOKKEEPING_KEYS = ()
+KINDS = frozenset(("user", "gemini", "info", "warning", "error", "header", "$set", "$patch", "$rewindTo"))
 _GEMINI = CLIENTS["gemini"]
 _UNSETTLED = 8  # how many recent messages may still be written again
 _LONGEST_PATH = 1024
@@ -42,6 +43,11 @@ def session(record: Record, following: Iterable[Record], path: str) -> Transcrip
         started=label(record.get("startTime")),
         subagent=record.get("kind") == "subagent" or is_nested,
     )
+
+
+def kind_of(record: Record) -> str:
+    """Return a message's type, or the key of an operation on earlier ones."""
+    return word(record.get("type")) or ("header" if "sessionId" in record else next(iter(record), ""))
 
 
 def events(records: Iterable[Record], session: TranscriptHeader, memory: ReaderState) -> Iterator[Event]:

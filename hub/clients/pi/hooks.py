@@ -16,6 +16,7 @@ class Event(PluginEvent):
     moments = _MOMENTS
     session_start = "session_start"
     shell_tool = "bash"
+    other_tools = ("find", "ls", "list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource")
     deaf_moments = (BEFORE_TOOL,)
     can_ask = True
 

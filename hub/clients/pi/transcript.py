@@ -15,6 +15,11 @@ from hub.home.files import read_bytes
 from hub.home.text import storable
 
 BOOKKEEPING_KEYS = ()
+_KINDS = """
+    branch_summary compaction context_edit custom custom_message label message model_change session session_info
+    thinking_level_change usage
+"""
+KINDS = frozenset(_KINDS.split())
 
 
 def folders() -> list[str]:

@@ -17,7 +17,7 @@ def describe(folder: Path) -> Setup:
         mcp_options={"trust": True, "alwaysLoadTools": True},  # else the tools hide behind a search
         events=("SessionStart", "SubagentStart", "UserPromptSubmit", *_TOOL_EVENTS, "Stop"),
         timeout=5000,  # older versions read milliseconds, and newer ones still do from 1,000 up
-        off_switch=OffSwitch(settings, "disableAllHooks", True),
+        off_switch=OffSwitch(settings, "disableAllHooks", True, in_project=(".qwen/settings.json",)),
         allows_comments=True,
         command_files=_command_files,
     )
