@@ -160,11 +160,22 @@ def _relation(lesson: ParsedRule, rule: ParsedRule, cues: Cues, same: float, con
     denies = any(cues[name] for name in DENIALS)
     differs = clashes or denies or cues["most_opposed"] > _MOST_OPPOSED
     says_enough = min(len(lesson.terms), len(rule.terms)) > 1  # "Be brief" is near to much, and repeats little
-    if same >= _LEAST_SAME and says_enough and not differs:
+    if same >= _LEAST_SAME and says_enough and not differs and not _only_uses(lesson, rule):
         return "same"
     if conflict >= _LEAST_CONFLICT and (clashes or (denies and _is_plain(lesson, rule))):
         return "conflict"
     return "related"
+
+
+def _only_uses(lesson: ParsedRule, rule: ParsedRule) -> bool:
+    """Return whether the line names nothing that the lesson bans, and is mostly about something else.
+
+    "Start the app with `pnpm dev`" agrees with "use pnpm, never npm", and does not say it.
+    """
+    banned = {term.stem for term in lesson.terms if term.stance == AGAINST}
+    stems = {term.stem for term in rule.terms}
+    foreign = stems - {term.stem for term in lesson.terms}
+    return bool(banned) and banned.isdisjoint(stems) and 2 * len(foreign) > len(stems)
 
 
 def _is_plain(lesson: ParsedRule, rule: ParsedRule) -> bool:

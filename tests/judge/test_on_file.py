@@ -74,6 +74,12 @@ def test_a_lesson_that_agrees_in_other_words_is_no_conflict_and_no_risk(chain, p
     chain.run("approve", proposal["id"], "--confirm", "--apply")
 
 
+def test_a_line_that_only_uses_the_tool_does_not_repeat_a_ban_on_its_rival(either, project):
+    (project / "AGENTS.md").write_text("- Start the app with `pnpm dev`\n- Run tests with `pnpm test`\n")
+    proposal = either.propose("Use pnpm for installs, never npm", cwd=project)
+    assert {relation for _, relation in lines_of(proposal)} == {"related"}
+
+
 def test_a_line_is_found_again_when_it_moves_and_doubted_when_it_is_edited(chain, project):
     file = project / "CLAUDE.md"
     file.write_text("- Run the dev server on port 8080\n")
