@@ -28,6 +28,7 @@ class Event(PluginEvent):
     session_start = "session.start"
     shell_tool = "bash"
     dialect = DIALECT
+    other_tools = ("glob", "invalid", "list", "lsp", "question", "task", "todowrite", "webfetch", "websearch")
     mcp_prefix = "chain_"
     deaf_moments = (BEFORE_TOOL,)
     opens_late = True
@@ -35,3 +36,8 @@ class Event(PluginEvent):
     def __init__(self, client: str, payload: Payload) -> None:
         super().__init__(client, payload)
         self.can_hold = not payload.get("headless")  # `opencode run` exits as soon as the session is idle
+
+    @property
+    def is_servers_tool(self) -> bool:
+        """A server's tools are named `server_tool`."""
+        return "_" in self.tool

@@ -1,9 +1,10 @@
 """How OpenCode is connected."""
 
+import os
 from pathlib import Path
 
 from hub.clients.instructions import read_text
-from hub.clients.setup import Setup, SlashCommand, marked_markdown
+from hub.clients.setup import Obstacle, Setup, SlashCommand, marked_markdown
 
 _SETTINGS = ("opencode.json", "opencode.jsonc", "config.json")  # it merges them all
 
@@ -19,9 +20,16 @@ def describe(folder: Path) -> Setup:
         command_is_list=True,
         allows_comments=True,
         allows_trailing_commas=True,
+        obstacle=_without_plugins,
         command_files=_command_files,
         limits="`opencode run` cannot be sent back to work, so there you are told of a step that is still due.",
     )
+
+
+def _without_plugins(root: Path) -> Obstacle | None:
+    if os.environ.get("OPENCODE_PURE", "").lower() in ("1", "true"):
+        return Obstacle("With OPENCODE_PURE set it loads no plugin, and so not Chain's.", "Unset that variable.")
+    return None
 
 
 def _settings_name(folder: Path) -> str:

@@ -12,6 +12,8 @@ from hub.home.clock import iso
 
 BOOKKEEPING_KEYS = ()
 TABLES = OpenCodeTables()
+_PARTS = "text tool reasoning file agent subtask step-start step-finish snapshot patch retry compaction"
+KINDS = frozenset((HEADER, "user", "assistant", *_PARTS.split()))
 _REJECTED = "The user rejected permission"
 _FEEDBACK = "with the following feedback: "
 _BLOCKED = ("[chain]", "The user has specified a rule which prevents")
@@ -24,6 +26,12 @@ def folders() -> list[str]:
 
 def is_side_file(steps: list[str]) -> bool:
     return False
+
+
+def kind_of(record: Record) -> str:
+    """Return a message's role, or the type of a part in it that is not known."""
+    types = (word(block.get("type")) for block in parts(record.get("parts")))
+    return next((kind for kind in types if kind not in KINDS), word(record.get("role") or record.get("type")))
 
 
 def session(record: Record, following: Iterable[Record], path: str) -> TranscriptHeader | None:

@@ -16,12 +16,20 @@ DIALECT = Dialect(
     tools={"monitor": "Monitor", "notebook_edit": "NotebookEdit", "skill": "Skill"},
     arguments={"directory": "workdir"},
 )
+_OTHER_TOOLS = """
+    agent artifact ask_user_question create_sub_session cron_create cron_delete cron_list display_image
+    enter_plan_mode enter_worktree exit_plan_mode exit_worktree get_goal glob image_gen list_agents list_directory
+    loop_wakeup lsp propose_goal read_mcp_resource record_artifact record_source report_findings request_shutdown
+    save_memory send_message structured_output task_create task_list task_stop task_update team_create team_delete
+    team_plan_approval todo_write tool_call tool_search update_goal web_fetch web_search workflow zoom_image
+"""
 _EXIT_CODE = "\nExit Code: "
 
 
 class Event(HookEvent):
     shell_tool = "run_shell_command"
     dialect = DIALECT
+    other_tools = tuple(_OTHER_TOOLS.split())
     # A start's text goes into the system prompt, which a resumed session has lost. A subagent never gets it.
     deaf_moments = (START, BEFORE_TOOL)
     mute_moments = (START, PROMPT, BEFORE_TOOL, AFTER_TOOL)

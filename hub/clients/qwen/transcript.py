@@ -12,6 +12,7 @@ from hub.clients.values import Record, label, part, parts, text_of, word
 from hub.matching.outcomes import FAILED
 
 BOOKKEEPING_KEYS = ()
+KINDS = frozenset(("user", "assistant", "tool_result", "system"))
 _TYPED_SUBTYPES = (None, "mid_turn_user_message")  # the others are notifications, schedules and goals
 _HOOKS_TEXT = "<qwen:user-prompt-submit-context>"
 _COMMAND = "the next prompt is a command's"
