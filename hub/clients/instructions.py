@@ -6,6 +6,7 @@ Each client's `instructions` module has what follows. Where it cannot be sure of
 - `loaded_with(launch, call, rule_files)`: those that a tool call makes it read. Of its rule files, which may be many,
   only the named ones are looked at;
 - `own_files(root)`: the files of a checkout that it reads in place of AGENTS.md;
+- `stand_ins(folder)`, if it has any: the files that it reads only while a folder has no AGENTS.md;
 - `MOST_BYTES`: where it cuts a checkout's AGENTS.md, or None.
 """
 

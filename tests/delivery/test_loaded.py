@@ -59,7 +59,17 @@ def in_agents_file(chain, project):
         ("codex", {".codex/config.toml": "project_doc_max_bytes = 10"}, {}, True),
         ("codex", {".codex/config.toml": '[projects."ROOT"]\ntrust_level = "untrusted"'}, {}, True),
         ("codex", {".codex/config.toml": '[projects."/other"]\ntrust_level = "untrusted"'}, {}, False),
+        ("claude", {}, {"CLAUDE_CODE_USE_BEDROCK": "1"}, True),
+        ("codex", {"shop/AGENTS.override.md": MINE}, {}, True),
+        ("gemini", {}, {}, True),
         ("pi", {"shop/AGENTS.override.md": MINE}, {}, True),
+        ("qwen", {}, {}, False),
+        ("qwen", {"shop/.qwen/settings.json": '{"context": {"fileName": "QWEN.md"}}'}, {}, True),
+        ("qwen", {".qwen/settings.json": '{"security": {"folderTrust": {"enabled": true}}}'}, {}, True),
+        ("opencode", {}, {}, False),
+        ("opencode", {}, {"OPENCODE_DISABLE_PROJECT_CONFIG": "1"}, True),
+        ("copilot", {"shop/CLAUDE.md": MINE}, {}, False),
+        ("cursor", {}, {}, False),
     ],
 )
 def test_the_shared_file_counts_only_where_it_is_loaded(chain, project, in_agents_file, client, files, env, is_sent):
@@ -68,6 +78,13 @@ def test_the_shared_file_counts_only_where_it_is_loaded(chain, project, in_agent
     agent.env |= {name: value.replace(".", str(project)) for name, value in env.items()}
 
     assert opening(agent) == [in_agents_file] * is_sent
+
+
+def test_codex_with_other_root_markers_may_not_reach_the_shared_file(chain, project, in_agents_file):
+    write(project, {"web/package.json": "{}"})
+    assert opening(Agent(chain, project / "web", "codex")) == []
+    write(project.parent, {".codex/config.toml": 'project_root_markers = ["package.json"]'})
+    assert opening(Agent(chain, project / "web", "codex")) == [in_agents_file]
 
 
 def test_who_starts_without_the_file_gets_its_rules(chain, project, in_agents_file):

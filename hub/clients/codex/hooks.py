@@ -11,13 +11,15 @@ if TYPE_CHECKING:
 _CALLS = ("function_call", "custom_tool_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _OTHER_TOOLS = """
-    clock__curr_time close_agent list_mcp_resource_templates list_mcp_resources read_mcp_resource request_user_input
-    resume_agent send_input spawn_agent update_plan view_image wait_agent web_search write_stdin
+    clock__curr_time list_mcp_resource_templates list_mcp_resources read_mcp_resource request_user_input update_plan
+    view_image web_search write_stdin
 """
+# A hook may get these with the name of their group in front.
+_AGENT_TOOLS = ("close_agent", "list_agents", "send_input", "send_message", "spawn_agent", "wait_agent")
 
 
 class Event(HookEvent):
-    other_tools = tuple(_OTHER_TOOLS.split())
+    other_tools = (*_OTHER_TOOLS.split(), *_AGENT_TOOLS, *(f"collaboration{name}" for name in _AGENT_TOOLS))
     can_ask = False  # it ignores a question when headless
 
     def batch(self) -> str:

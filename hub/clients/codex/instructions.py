@@ -15,10 +15,17 @@ MOST_BYTES = 32_768
 _CODEX = CLIENTS["codex"]
 _NAMES = ("AGENTS.override.md", "AGENTS.md")
 _BUDGET = "project_doc_max_bytes"
+_FALLBACKS = "project_doc_fallback_filenames"
 
 
 def own_files(root: str) -> list[str]:
     return []
+
+
+def stand_ins(folder: str) -> list[str]:
+    chosen = [_settings(each).get(_FALLBACKS) for each in (os.path.join(folder, ".codex"), _CODEX.path())]
+    names = [str(name) for listed in chosen if isinstance(listed, list) for name in listed]
+    return [name for name in names if os.sep not in name]
 
 
 def loaded_at_start(launch: Launch) -> Texts:
@@ -56,7 +63,7 @@ def _budget(folders: list[str]) -> int:
 
 def _settings(folder: str) -> dict[str, object]:
     text = read_text(folder, "config.toml")
-    if _BUDGET not in text and "untrusted" not in text:  # the parser is slow to import
+    if not any(word in text for word in (_BUDGET, _FALLBACKS, "untrusted")):  # the parser is slow to import
         return {}
     import tomllib
 

@@ -19,6 +19,11 @@ def own_files(root: str) -> list[str]:
     return []
 
 
+def stand_ins(folder: str) -> list[str]:
+    """Return an older name too where it is installed. Elsewhere a CONTEXT.md is just a document."""
+    return ["CLAUDE.md", "CONTEXT.md"] if os.path.isdir(CLIENTS["opencode"].path()) else ["CLAUDE.md"]
+
+
 def loaded_at_start(launch: Launch) -> Texts:
     """Of a project's files it takes all of one name: the first that any folder up to the root has."""
     texts = _users_file()

@@ -21,6 +21,10 @@ def own_files(root: str) -> list[str]:
     return []
 
 
+def stand_ins(folder: str) -> list[str]:
+    return list(_NAMES[_NAMES.index("AGENTS.md") + 1 :])
+
+
 def loaded_at_start(launch: Launch) -> Texts:
     user = CLIENTS["pi"].path()
     is_replaced = os.path.exists(os.path.join(launch.folder, ".pi", _APPENDIX))

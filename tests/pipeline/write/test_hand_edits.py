@@ -277,8 +277,9 @@ def test_the_card_warns_of_a_generated_file_and_offers_another_place(chain, repo
     assert (moved["destination"], moved["warnings"], moved["risk_level"]) == ("memory", [], "low")
 
 
-@pytest.mark.parametrize("name", ["CLAUDE.md", "TEAM.md"])
+@pytest.mark.parametrize("name", ["CLAUDE.md", "TEAM.md", "CONTEXT.md"])
 def test_no_agents_file_is_made_to_hide_the_one_that_clients_read_in_its_place(chain, repo, name):
+    (chain.user_home / ".config/opencode").mkdir(parents=True)
     (repo / ".codex").mkdir()
     (repo / ".codex/config.toml").write_text('project_doc_fallback_filenames = ["TEAM.md"]')
     (repo / "AGENTS.md").rename(repo / name)
