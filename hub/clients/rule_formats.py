@@ -10,8 +10,9 @@ The first kind have an `export` module in their folder, with:
 
 from collections.abc import Sequence
 
+from hub.clients.claude.rule_files import memory_files
 from hub.clients.export_globs import ClientGlobs
-from hub.clients.registry import CLIENTS
+from hub.clients.registry import CLIENTS, instruction_names
 from hub.clients.rule_files import ALWAYS, RuleFormat
 from hub.home.text import one_line
 
@@ -25,6 +26,16 @@ EXPORTED = tuple(_EXPORTS)
 FORMATS: dict[str, RuleFormat] = {name: export.FORMAT for name, export in _EXPORTS.items()}
 FORMATS |= {form.name: form for form in _ONLY_READ}
 PLAIN_FILES = {form.plain_file: name for name, form in FORMATS.items() if form.plain_file}
+INSTRUCTION_FILES = [
+    ".claude/CLAUDE.md",
+    ".claude/CLAUDE.local.md",
+    *(name.replace(".md", f"{variant}.md") for variant in ("", ".override", ".local") for name in instruction_names()),
+]
+
+
+def notes_of_agents(root: str, main_root: str) -> list[str]:
+    """Return the files in which clients keep their own notes on a checkout, whose main one is `main_root`."""
+    return memory_files(root, main_root)
 
 
 def render_header(client: str, globs: Sequence[str], description: str = "") -> str:

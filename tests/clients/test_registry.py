@@ -29,6 +29,7 @@ ALLOWED_LINES = (
     r"^ +chain ",  # an example in a command's help
     r"pi.learnings|import_pi|`pi:<id>`|\"learnings\.json\"",  # that importer, and the tool's settings
     r"GEMINI_API_KEY",  # a model provider's key
+    r"\|cus\|pi\|",  # how a payment provider's ids begin
     r"claude-mem-context|global-learnings",  # what other memory tools write
 )
 

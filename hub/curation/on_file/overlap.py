@@ -66,7 +66,7 @@ def _is_loaded_with(kept: WrittenRule, spare: WrittenRule) -> bool:
 
 
 def _readers(rule: WrittenRule) -> set[str]:
-    """Name who loads the rule. CLAUDE.md and AGENTS.md have different readers, so a twin there has its use."""
+    """Name who loads the rule. Instruction files have different readers, so a twin there has its use."""
     readers = set()
     for name in rule.loaded_through:
         place = place_of(name)

@@ -5,9 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from hub.clients.claude.rule_files import memory_files
 from hub.clients.rule_files import ALWAYS, BY_PATH, Header, is_generated
-from hub.clients.rule_formats import FORMATS, PLAIN_FILES
+from hub.clients.rule_formats import FORMATS, PLAIN_FILES, notes_of_agents
 from hub.home.paths import is_within, with_tilde
 from hub.home.text import folded, storable
 from hub.knowledge.on_file.parsing import statements_in
@@ -98,7 +97,7 @@ class _Reading:
     def add_all(self) -> None:
         places = places_in(self.root)
         try:
-            notes = memory_files(self.root, main_root_of(self.root))
+            notes = notes_of_agents(self.root, main_root_of(self.root))
         except OSError as error:
             notes = []
             self.problems[error.filename] = f"{with_tilde(error.filename)} cannot be read: {error.strerror}."

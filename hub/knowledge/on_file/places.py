@@ -4,15 +4,12 @@ import os
 from dataclasses import dataclass
 from itertools import islice
 
-from hub.clients.rule_formats import FORMATS, PLAIN_FILES
+from hub.clients.rule_formats import FORMATS, INSTRUCTION_FILES, PLAIN_FILES
 from hub.home.git import ask_git, project_files
 from hub.language.words import word_set
 
 INSTRUCTIONS, MEMORY = "instructions", "memory"
-_NAMES = [
-    f"{name}{variant}.md" for variant in ("", ".override", ".local") for name in ("AGENTS", "CLAUDE", "GEMINI", "QWEN")
-]
-_PLAIN = dict.fromkeys([".claude/CLAUDE.md", ".claude/CLAUDE.local.md", *_NAMES], INSTRUCTIONS) | PLAIN_FILES
+_PLAIN = dict.fromkeys(INSTRUCTION_FILES, INSTRUCTIONS) | PLAIN_FILES
 _ENDINGS = (".md", ".mdc", ".txt", "rules")
 # What lies in these was written for another project.
 _FOREIGN = word_set("""

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlmodel import Session, col, select
 
-from hub.clients.registry import CLIENTS, SHARED_INSTRUCTIONS
+from hub.clients.registry import CLIENTS, SHARED_INSTRUCTIONS, instruction_names
 from hub.clients.rule_files import ON_REQUEST
 from hub.delivery.unreached import ClientsInUse
 from hub.errors import HubError, Refused
@@ -62,7 +62,7 @@ class Adoption:
     def account(self) -> list[str]:
         """Say what was read and what came of it."""
         if not self.files:
-            return ["No instruction file was found here, such as AGENTS.md, CLAUDE.md or .cursor/rules."]
+            return [f"No instruction file was found here, such as {', '.join(instruction_names())} or a rule file."]
         read = f"Read {counted(self.rules, 'rule')} in {counted(len(self.files), 'file')}"
         if self.proposal_ids:
             lines = [f"{read}, and proposed {len(self.proposal_ids):,}."]
