@@ -19,6 +19,7 @@ def test_each_hook_is_called_and_only_a_real_call_counts(chain, project):
     found = verdicts(chain)
 
     assert found.pop("Claude Code") == ("ok", "Its hook and MCP server answer. It last called at 2026-03-02 09:14 UTC.")
+    assert found.pop("Gemini CLI in ~/shop")[0] == "ok"  # it will ask whether to trust the folder
     silent = "Its hook and MCP server answer, but it has never called."
     no_status = "It reports no exit status, so a step counts as passed once it has run."
     assert list(found.values()) == [("warning", f"{silent} {no_status}"), ("warning", silent), ("warning", silent)]
