@@ -7,7 +7,8 @@ background refresh, which ends before the next timing. Two homes are compared ca
 
 For the checks, every tenth learning has one: a quarter of each kind, with content and step clauses on all Python
 files among them. The expressions differ only in a number.
-The calls are let through after their checks have run, but for the one that is refused.
+The calls are let through after their checks have run, but for the one that is refused. In that home every client in the
+registry is timed too, before and after a command, on its own payloads.
 
 The million deliveries are a year of log lines, rolled up as hooks have that done; the spool is then left nearly full.
 """
@@ -21,12 +22,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.measure import Figure, interpreter_starts, seconds
+from hub.clients.registry import CLIENTS
 from hub.delivery.log import ROLL_UP_BYTES, spool_file
 from hub.delivery.table import publish
 from hub.delivery.usage import open_usage, roll_up
 from hub.home.clock import DAY, now
 from tests.support.chain import Chain, make_repo
-from tests.support.delivery import Agent, ids_in, memory_of, stop_of, wait_for_refresh, write_note
+from tests.support.delivery import Agent, context_of, ids_in, memory_of, reply_in, stop_of, wait_for_refresh, write_note
 from tests.support.fresh import fresh_chain
 
 MANY = int(os.environ.get("CHAIN_BENCH_LEARNINGS", "10000"))
@@ -88,6 +90,16 @@ def _check_figures() -> Iterator[Figure]:
         for name, payload in calls.items():
             yield Figure(f"hook {name}, {among}", _starts(agent, payload), at_most=3)
         yield Figure(f"hook before a 100 kB write, {among}", _starts(agent, _write), at_most=4)
+        yield from _client_figures(agent)
+
+
+def _client_figures(furnished: Agent) -> Iterator[Figure]:
+    for name, client in CLIENTS.items():
+        agent = Agent(furnished.chain, furnished.cwd, name)
+        assert stop_of(_reply(agent, _refused(agent))), name
+        assert ids_in(context_of(_reply(agent, _ran(agent)))), name
+        for moment, payload in (("before", _command), ("after", _ran)):
+            yield Figure(f"{client.title}: hook {moment} a command", _starts(agent, payload, runs=31), at_most=3)
 
 
 def _clause(n: int) -> dict[str, object]:
@@ -184,7 +196,7 @@ def _prompt(agent: Agent) -> str:
 
 
 def _reply(agent: Agent, payload: str) -> dict:
-    return dict(json.loads(agent.chain.spawn("hook", "claude", stdin=payload).stdout or "{}"))
+    return dict(reply_in(agent.chain.spawn("hook", agent.client, stdin=payload).stdout))
 
 
 def _starts(agent: Agent, payload: Callable[[Agent], str], runs: int = 61) -> float:
@@ -194,7 +206,7 @@ def _starts(agent: Agent, payload: Callable[[Agent], str], runs: int = 61) -> fl
         prepared.append(payload(agent))
         wait_for_refresh(agent.chain)
 
-    starts = interpreter_starts(agent.chain, ["hook", "claude"], runs=runs, stdin=prepared.pop, before=prepare)
+    starts = interpreter_starts(agent.chain, ["hook", agent.client], runs=runs, stdin=prepared.pop, before=prepare)
     wait_for_refresh(agent.chain)
     return starts
 
