@@ -33,13 +33,13 @@ def file(user_home):
 
 
 @pytest.fixture
-def database(file, project):
+def connection(file, project):
     """A running OpenCode's connection. All that it has written is still in the log beside the file."""
     file.parent.mkdir(parents=True)
     script = (SAMPLES / "transcripts/opencode/headless.sql").read_text().replace("/home/dev/project", str(project))
-    with closing(sqlite3.connect(file, isolation_level=None)) as connection:
-        connection.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; {script}")
-        yield connection
+    with closing(sqlite3.connect(file, isolation_level=None)) as opened:
+        opened.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; {script}")
+        yield opened
 
 
 def write(path, text):
@@ -48,13 +48,13 @@ def write(path, text):
     return path
 
 
-def add_message(database, role, *parts):
-    [(session,)] = database.execute("SELECT id FROM session WHERE parent_id IS NULL")
-    [(at,)] = database.execute("SELECT max(time_updated) + 60000 FROM message")
-    database.execute("INSERT INTO message VALUES (?1, ?2, ?1, ?1, ?3)", [at, session, json.dumps({"role": role})])
+def add_message(connection, role, *parts):
+    [(session,)] = connection.execute("SELECT id FROM session WHERE parent_id IS NULL")
+    [(at,)] = connection.execute("SELECT max(time_updated) + 60000 FROM message")
+    connection.execute("INSERT INTO message VALUES (?1, ?2, ?1, ?1, ?3)", [at, session, json.dumps({"role": role})])
     for number, part in enumerate(parts):
         data = json.dumps(part) if isinstance(part, dict) else part
-        database.execute("INSERT INTO part VALUES (?, ?, ?, ?, ?, ?)", [f"{at}{number}", at, session, at, at, data])
+        connection.execute("INSERT INTO part VALUES (?, ?, ?, ?, ?, ?)", [f"{at}{number}", at, session, at, at, data])
 
 
 def found(chain, *words):
@@ -149,7 +149,7 @@ def test_settings_that_cannot_take_the_entry_are_left_untouched(chain, user_home
 # The database
 
 
-def test_a_session_gives_what_was_typed_and_what_each_call_did(database, project):
+def test_a_session_gives_what_was_typed_and_what_each_call_did(connection, project):
     main, subagent = sorted(past_sessions(), key=lambda transcript: transcript.session.subagent)
     events = list(main.events())
 
@@ -167,20 +167,20 @@ def test_a_session_gives_what_was_typed_and_what_each_call_did(database, project
     assert written == [str(project / name) for name in ("fetch.py", "requirements.txt", "b.py")]
 
 
-def test_a_scan_follows_a_database_that_is_being_written(chain, database):
+def test_a_scan_follows_a_database_that_is_being_written(chain, connection):
     assert found(chain) == [SAID]
 
-    database.execute("BEGIN IMMEDIATE")
+    connection.execute("BEGIN IMMEDIATE")
     error = f"The user rejected permission to use this specific tool call with the following feedback: {LATER}"
-    add_message(database, "assistant", {"type": "tool", "tool": "bash", "state": {"status": "error", "error": error}})
+    add_message(connection, "assistant", {"type": "tool", "tool": "bash", "state": {"status": "error", "error": error}})
     assert found(chain) == []
-    database.execute("COMMIT")
+    connection.execute("COMMIT")
 
     assert found(chain) == [LATER]
 
 
-def test_a_database_at_rest_is_left_as_it_is_and_a_copy_can_be_named(chain, database, file, tmp_path):
-    database.close()
+def test_a_database_at_rest_is_left_as_it_is_and_a_copy_can_be_named(chain, connection, file, tmp_path):
+    connection.close()
     before = file.read_bytes()
     copy = shutil.copy(file, tmp_path / "50% of a #copy?.db")
 
@@ -189,10 +189,10 @@ def test_a_database_at_rest_is_left_as_it_is_and_a_copy_can_be_named(chain, data
     assert list(file.parent.iterdir()) == [file] and file.read_bytes() == before
 
 
-def test_damaged_and_unknown_rows_cost_only_themselves(chain, database):
+def test_damaged_and_unknown_rows_cost_only_themselves(chain, connection):
     odd = [b"\xff\xfe", '{"cut', {"type": "hologram"}, {"type": "tool", "state": 1}, {"type": "text", "text": [1]}]
-    add_message(database, "assistant", *odd)
-    add_message(database, "user", *odd, {"type": "text", "text": LATER})
+    add_message(connection, "assistant", *odd)
+    add_message(connection, "user", *odd, {"type": "text", "text": LATER})
 
     result = chain.run("scan")
 
@@ -211,9 +211,9 @@ def test_damaged_and_unknown_rows_cost_only_themselves(chain, database):
         ),
     ],
 )
-def test_a_database_that_cannot_be_read_is_named_once(chain, database, monkeypatch, change, warning):
+def test_a_database_that_cannot_be_read_is_named_once(chain, connection, monkeypatch, change, warning):
     monkeypatch.setattr("hub.clients.database._PATIENCE", 0)
-    database.executescript(change)
+    connection.executescript(change)
 
     said = chain.run("scan").stderr
 
@@ -233,7 +233,7 @@ def test_a_headless_run_refuses_a_patch_and_ends_by_telling_of_a_due_step(rig, c
         "tool": "apply_patch",
         "args": {"patchText": "*** Begin Patch\n*** Add File: a.py\n+print(1)\n*** End Patch"},
     }
-    capture = rig.shell(f'touch a.proto; {EXECUTABLE} capture "Be brief" --chain-home "{chain.root}"')
+    capture = rig.shell(f'touch a.proto; {EXECUTABLE} capture --event note --summary Hush --chain-home "{chain.root}"')
 
     turn = rig.run([*rig.command, "--model", "mock/gpt-5", "Go on."], [patch, capture, DONE])
 

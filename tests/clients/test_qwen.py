@@ -163,3 +163,12 @@ def test_setup_keeps_comments_and_its_own_commands(chain, user_home):
 
     chain.run("setup", "qwen", "--remove")
     assert settings.read_text() == text and not commands.exists()
+
+
+def test_doctor_names_the_sandbox_in_which_it_runs_no_hook(chain, project, user_home, monkeypatch):
+    monkeypatch.setattr("hub.cli.connecting.served_tools", lambda argv: [])
+    monkeypatch.setattr("hub.doctor.clients.served_tools", lambda argv: ["capture"])
+    write(user_home / ".qwen/settings.json", '{"tools": {"executionSandbox": {"network": "closed"}}}')
+    chain.run("setup", "qwen")
+
+    assert "`tools.executionSandbox`, it runs no hook" in chain.run("doctor", cwd=project).stdout
