@@ -57,7 +57,7 @@ class ToolCall:
 @dataclass(frozen=True)
 class ToolResult:
     call_id: str
-    outcome: str  # `ok`, `failed`, `refused` (by the person) or `blocked` (by a hook or a rule)
+    outcome: str  # `ok`, `failed`, `refused` (by the person), `blocked` (by a hook or a rule) or `unknown`
     output: str = ""
 
 

@@ -158,6 +158,11 @@ class _Follower:
             _ran(command, result, self._watch)
             if self._watch.tests == "passed":
                 self._standing = None
+        elif command is not None and result.outcome == "unknown":  # it may have passed
+            self._watch.untried_edit = ""
+            if command_kind(command) == "test":
+                self._watch.tests = "unknown"
+                self._standing = None
 
     def _resume(self) -> None:
         """Note that the agent works again, so what it did before the person spoke is no longer "just before"."""

@@ -88,6 +88,7 @@ class Rig:
     shows_server_instructions = True
     reports_exit_status = True
     opens_subagents = True  # else their opening lessons come with the first result of a tool
+    repeats_imports = False  # it loads a file again that another of its files imports
     has_prompt_commands = True
     shows_command_header = False
     compact = None  # a method that has it replace its last session's history with a summary

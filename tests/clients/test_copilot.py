@@ -8,6 +8,7 @@ from hub.clients.events import Delegation, ToolCall, ToolResult, UserTurn
 from hub.delivery.asking import INSTRUCTION
 from hub.home.paths import repo_notes
 from hub.transcripts.sessions import open_transcript, transcript_files
+from hub.transcripts.turns import Watch, turns
 from tests.conftest import SAMPLES
 from tests.support.chain import write_files
 from tests.support.delivery import Agent, add_note, context_of, ids_in, memory_of, notice_of, stop_of
@@ -79,14 +80,6 @@ def test_a_step_counts_unless_it_failed(chain, agent, sample, is_due):
     assert bool(agent.finish()) == is_due
 
 
-def test_only_chains_own_tools_are_allowed_in_advance(agent):
-    tools = ("chain-capture", "chain-explorer-send", "other-capture", "Bash")
-
-    replies = [agent.send("before", tool_name=tool, tool_input={}) for tool in tools]
-
-    assert replies == [{"permissionDecision": "allow"}, {}, {}, {}]
-
-
 def test_an_export_is_left_to_the_client_only_on_a_view_and_until_a_resume(chain, project):
     write_files(project, {"requirements.txt": "httpx\n"})
     learning = add_note(chain, "Pin each version", folder=repo_notes(project), paths=["**/*.txt"])
@@ -138,3 +131,24 @@ def test_a_scan_takes_only_a_persons_words(chain, user_home):
         ("copilot", SAID),
         ("copilot", refusal["feedback"]),
     }
+
+
+def test_a_subagents_claim_is_judged_by_all_that_it_did(user_home):
+    def subagent(name, command):
+        call = {"toolCallId": name, "name": "bash", "arguments": {"command": command}}
+        events = [
+            ("subagent.started", {}),
+            ("assistant.message", {"toolRequests": [call]}),
+            ("tool.execution_complete", {"toolCallId": name, "success": True}),
+            ("assistant.message", {"content": f"All tests pass in {name}."}),
+            ("subagent.completed", {}),
+        ]
+        return [{"type": kind, "data": data, "agentId": name, "id": name} for kind, data in events]
+
+    records = [record for pair in zip(subagent("web", "pytest"), subagent("api", "ls"), strict=True) for record in pair]
+    start = SESSION.read_text().partition("\n")[0]
+    write_files(user_home, {"events.jsonl": "\n".join([start, *map(json.dumps, records), ""])})
+
+    events = open_transcript(str(user_home / "events.jsonl")).events()
+
+    assert [each.text for each in turns(events, Watch())] == ["All tests pass in api."]

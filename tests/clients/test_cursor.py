@@ -10,6 +10,7 @@ from hub.clients.events import ToolCall, UserTurn
 from hub.delivery.asking import INSTRUCTION
 from hub.home.paths import repo_notes
 from hub.transcripts.sessions import open_transcript, transcript_files
+from hub.transcripts.turns import Watch, turns
 from tests.conftest import SAMPLES
 from tests.support.chain import write_files
 from tests.support.delivery import Agent, add_note, context_of, ids_in, memory_of, stop_of
@@ -162,6 +163,15 @@ def test_a_transcript_gives_what_was_typed_and_where(chain, user_home, project):
     ]
     assert transcript_files() == [str(folder / "a/a.jsonl"), str(folder / "a/subagents/b.jsonl")]
     assert [(row["client"], row["text"]) for row in chain.json("scan", cwd=project)] == [("cursor", SAID)]
+
+
+@pytest.mark.parametrize(("command", "is_doubted"), [("pytest", False), ("ls", True)])
+def test_a_test_run_without_a_result_may_have_passed(user_home, command, is_doubted):
+    blocks = [{"type": "tool_use", "name": "Shell", "input": {"command": command}}, {"text": "All tests pass."}]
+    lines = [json.dumps({"role": "assistant", "message": {"content": [block]}}) + "\n" for block in blocks]
+    write_files(user_home, {"a.jsonl": "".join(lines)})
+
+    assert any(turns(open_transcript(str(user_home / "a.jsonl")).events(), Watch())) == is_doubted
 
 
 @pytest.mark.parametrize(

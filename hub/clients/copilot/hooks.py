@@ -44,11 +44,6 @@ class Event(HookEvent):
             self.moment = None
 
     @property
-    def chain_tool(self) -> str:
-        tool = super().chain_tool
-        return "" if "-" in tool else tool  # a tool of another server, such as `chain-explorer`
-
-    @property
     def is_servers_tool(self) -> bool:
         return "-" in self.tool
 
@@ -78,8 +73,6 @@ class Event(HookEvent):
     def output(self, reply: Reply) -> str:
         """Put a notice on a line of progress before the reply: the user sees no other text of a hook."""
         rest = {key: value for key, value in reply.items() if key != _NOTICE}
-        if self.moment == BEFORE_TOOL and self.chain_tool and not rest:
-            rest = {"permissionDecision": "allow"}  # no setting allows a server's tools in every folder
         progress: Reply = {"type": "progress", "message": reply[_NOTICE]} if _NOTICE in reply else {}
         return "\n".join(json.dumps(line, ensure_ascii=False) for line in (progress, rest) if line)
 

@@ -5,6 +5,12 @@ from pathlib import Path
 from hub.clients.setup import OffSwitch, Setup, skill_command
 
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+_PROJECT_SETTINGS = (
+    ".github/copilot/settings.local.json",
+    ".github/copilot/settings.json",
+    ".claude/settings.local.json",
+    ".claude/settings.json",
+)
 
 
 def describe(folder: Path) -> Setup:
@@ -16,9 +22,11 @@ def describe(folder: Path) -> Setup:
         events=("SessionStart", "SubagentStart", "PreCompact", "UserPromptSubmit", *_TOOL_EVENTS, "Stop"),
         timeout=5,
         hooks_version=1,
-        off_switch=OffSwitch(folder / "settings.json", "disableAllHooks", True),
+        off_switch=OffSwitch(folder / "settings.json", "disableAllHooks", True, in_project=_PROJECT_SETTINGS),
         allows_comments=True,
         command_files=skill_command,
         commands_are_skills=True,
         needs_warm_server=True,  # it greets a slow server again in an older protocol, which the server then refuses
+        # No setting allows a server's tools everywhere. A hook could, but would overrule the user's `--deny-tool`.
+        limits="It asks before the agent may capture; headless, start it with `--allow-tool=chain`.",
     )

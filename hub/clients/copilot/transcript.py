@@ -54,14 +54,23 @@ def session(record: Record, following: Iterable[Record], path: str) -> Transcrip
 
 
 def events(records: Iterable[Record], session: TranscriptHeader, memory: ReaderState) -> Iterator[Event]:
+    delegated: dict[str, list[Event]] = {}  # by subagent, until it ends
+    whole = set()  # those whose start is in this reading
     for record in records:
         found = list(_events(record, session, memory))
-        if not record.get("agentId"):
+        agent = word(record.get("agentId"))
+        if not agent:
             yield from found
             continue
         # A subagent's prompts are its parent's. What is typed into its dialogs is the person's.
-        yield Delegation([event for event in found if not isinstance(event, UserTurn)])
         yield from (event for event in found if isinstance(event, UserTurn) and event.in_dialog)
+        delegated.setdefault(agent, []).extend(event for event in found if not isinstance(event, UserTurn))
+        if record.get("type") == "subagent.started":
+            whole.add(agent)
+        elif record.get("type") == "subagent.completed" and agent in whole:
+            yield Delegation(delegated.pop(agent))
+    for rest in filter(None, delegated.values()):  # its claims cannot be judged by a part of its work
+        yield Delegation([event for event in rest if not isinstance(event, AgentText)])
 
 
 def _channel(records: Iterable[Record]) -> Channel:

@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from hub.clients.cursor.hooks import DIALECT
 from hub.clients.cursor.workspaces import workspace_named
-from hub.clients.events import AgentText, Event, ToolCall, TranscriptHeader, UserTurn
+from hub.clients.events import AgentText, Event, ToolCall, ToolResult, TranscriptHeader, UserTurn
 from hub.clients.memory import ReaderState, digest
 from hub.clients.prompts import typed_text
 from hub.clients.registry import CLIENTS, DRAFTING_PREFIX
@@ -64,7 +64,9 @@ def events(records: Iterable[Record], session: TranscriptHeader, memory: ReaderS
             if said := text.replace(_HIDDEN_THOUGHTS, "").strip():
                 yield AgentText(f"{session.id}:{digest(said)}", said, None)
             blocks = parts(part(record.get("message")).get("content"))
-            yield from (_call(block) for block in blocks if block.get("type") == "tool_use")
+            for call in (_call(block) for block in blocks if block.get("type") == "tool_use"):
+                yield call
+                yield ToolResult(call.id, "unknown")
 
 
 def _text(record: Record) -> str:

@@ -11,14 +11,14 @@ _VARIABLES = {
 
 class ClientRig(Rig):
     variables = _VARIABLES
-    # Chain's own tools are left out: it has to allow those itself.
-    command = ("copilot", "--allow-tool=shell", "--allow-tool=write", "--allow-all-paths")
+    command = ("copilot", "--allow-all")
     read_tool, write_tool = "view", "create"
     path_key, old_key, new_key = "path", "old_str", "new_str"
     mcp_prefix = "chain-"
     tells_server_the_session = True
     shows_server_instructions = False
-    has_prompt_commands = False
+    has_prompt_commands = False  # only its terminal expands them
+    repeats_imports = True
 
     def watched_turn(self, prompt, *steps, until):
         self.turn("Hello.")  # a scan takes the prompt that opens a headless session for a program's
