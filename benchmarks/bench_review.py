@@ -9,11 +9,14 @@ The reviewer rejects what is no rule (noise, or a turn that is not labelled last
 a repeat, replaces a rule that conflicts, and otherwise takes the default. They clear a wording and type the labelled
 rule in full if Chain marks it as not yet a rule, or if it is over twice as long as that rule. Labels are a model's.
 Every key counts, Enter and the final `q` too. Reading is not measured.
+
+To have a language model read the transcripts: python -m benchmarks.bench_review ENDPOINT
 """
 
 import json
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +32,7 @@ from tests.support.fresh import fresh_chain
 from tests.support.transcripts import Session
 
 QUEUE = 20
+_TURNS_FOR_A_MODEL = 250  # enough for the queue
 _DATA = Path(__file__).parent / "data"
 _CLEAR_LINE = "\x15"
 _ENTER = "\r"
@@ -74,14 +78,14 @@ def _from_captures(chain: Chain) -> Label:
     return lambda view: None if view["noise"] else view["summary"]
 
 
-def _from_transcripts(chain: Chain) -> Label:
+def _from_transcripts(chain: Chain, endpoint: str | None = None) -> Label:
     root = _link(chain, "shop")
-    turns = _rows(_DATA / "turns-held-out.jsonl")
+    turns = _rows(_DATA / "turns-held-out.jsonl")[: _TURNS_FOR_A_MODEL if endpoint else None]
     for turn in turns:
         Session("claude", chain.user_home, root).add(("agent", turn["assistant"]), ("user", turn["user"]))
-    chain.run("scan", cwd=root)
+    chain.run("scan", *(["--with", endpoint] if endpoint else []), cwd=root)
     inbox = Path(chain.home.inbox)
-    found = sorted(_rows(inbox), key=lambda capture: turns.index(_turn_with(turns, capture["summary"])))
+    found = sorted(_rows(inbox), key=lambda capture: turns.index(_turn_of(capture, turns)))
     inbox.write_text("")
     for capture in found:
         chain.queue(capture)
@@ -90,13 +94,14 @@ def _from_transcripts(chain: Chain) -> Label:
             break
 
     def label(view: View) -> str | None:
-        turn = _turn_with(turns, view["evidence"][0]["summary"])
+        turn = _turn_of(view["evidence"][0], turns)
         return " ".join(turn["rules"]) if turn["label"] == "lasting" else None
 
     return label
 
 
-def _turn_with(turns: list[dict[str, Any]], words: str) -> dict[str, Any]:
+def _turn_of(capture: dict[str, Any], turns: list[dict[str, Any]]) -> dict[str, Any]:
+    words = capture.get("said") or capture["summary"]
     wanted = set(re.findall(r"\w+", words.lower()))
     return max(turns, key=lambda turn: len(wanted & set(re.findall(r"\w+", turn["user"].lower()))))
 
@@ -145,3 +150,8 @@ def _presses(view: View, rule: str | None) -> list[tuple[str, str]]:
     if key == keys.TAKE_OUT:
         presses.append(("write this", keys.CONFIRM))
     return presses
+
+
+if __name__ == "__main__":
+    with fresh_chain(model=True) as fresh:
+        print(_review(fresh, _from_transcripts(fresh, sys.argv[1])))
