@@ -198,6 +198,8 @@ def _say_what_is_left(found: Scan, decided: _Decided, by_model: list[Finding] | 
     if left:
         state = "found, and nothing written" if dry_run else "left waiting"
         say(f"{counted(left, 'turn')} {state}. Pick with `chain scan` on a terminal, or `chain scan --pick ID`.")
+        if {row.id for row in found.findings if row.history} - {row.id for row in decided.picked + decided.dismissed}:
+            say("Someone else may have written SpecStory's histories. If they are yours: chain scan .specstory/history")
     elif not found.transcripts and not found.findings:
         say(f"Found no transcript of {titles('or')}. To read one elsewhere: chain scan FILE")
     elif not found.findings and by_model is None:

@@ -115,7 +115,8 @@ def _as_capture(home: Home, finding: Finding, place: Place, actor: str | None) -
     else:
         given["said"] = finding.text
     if finding.history:
-        given["details"] = f"From SpecStory's {os.path.basename(finding.history)}, which someone else may have written."
+        origin = f"From SpecStory's {os.path.basename(finding.history)}, which someone else may have written."
+        given["excerpt"] = f"{origin}\n{finding.excerpt}"
     given |= finding.marks
     return _tagged(home, given, finding, place)
 
