@@ -35,7 +35,9 @@ def configure(parser: ArgumentParser) -> None:
     add("--apply", action="store_true", help="also write it")
     add("--with-check", action="store_true", help="also accept the suggested check of each that has one")
     add("--digest", help="refuse unless it is as shown: an option's digest, its own, or its digest_with_check")
-    add("--force", action="store_true", help="with --update: also if that rule's line was edited by hand")
+    add(
+        "--force", action="store_true", help="with --update or --with-check: also if the rule's line was edited by hand"
+    )
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--update", nargs="?", const=True, default=False, metavar="ID", help="replace a related rule")
     meaning = "adopt the rule that your file has already, in place of a second copy"

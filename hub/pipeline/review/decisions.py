@@ -147,11 +147,11 @@ def mark_chosen(
     beside = contested(now, proposal, related)
     if beside and not (choice.append or choice.adopt or choice.update):
         raise ChoiceNeeded(proposal, beside[0])
-    was_addition = proposal.action == ADD
+    proposed = proposal.action
     make_choice(now, proposal, related, choice)
     where = route(now, proposal)
     require_change(now, proposal, where)
-    if choice.update and was_addition and not (force or saw_diff):
+    if proposal.action != proposed and not (force or saw_diff):  # the choice made it replace a rule
         refuse_hand_edit(now, proposal, where)
     if proposal.action == ADD and proposal.adopts:
         require_sole_adoption(now, session, proposal, where)

@@ -17,7 +17,7 @@ from hub.pipeline.review.choices import Choice, as_chosen, changes_words, contes
 from hub.pipeline.review.decisions import needs_global_confirmation
 from hub.pipeline.review.replacing import make_reinforcement
 from hub.pipeline.review.unchanged import require_change
-from hub.pipeline.write.plan import plan_apply
+from hub.pipeline.write.plan import edit_at_stake, plan_apply
 from hub.pipeline.write.shown import short_hash
 from hub.store.tables import Evidence, Proposal
 
@@ -105,7 +105,7 @@ def _approving(
     where = route(now, chosen)
     require_change(now, chosen, where)
     plan = plan_apply(now, chosen, where, evidence)
-    removes = kind == REPLACE or chosen.action == RETIRE or changes_words(now, chosen)
+    removes = kind == REPLACE or _removes_words(now, chosen, where)
     return Option(
         id=_id(kind, rule, with_check),
         kind=kind,
@@ -119,6 +119,11 @@ def _approving(
         diff=plan.diff(),
         digest=shown_digest(chosen, where, plan, contested(now, proposal, related)),
     )
+
+
+def _removes_words(now: Snapshot, chosen: Proposal, where: Route) -> bool:
+    """Whether a rule's words go, or those that a person added to its line. Any update writes that line anew."""
+    return chosen.action == RETIRE or changes_words(now, chosen) or edit_at_stake(now, chosen, where) is not None
 
 
 def _merging(now: Snapshot, proposal: Proposal, rule: Related, evidence: Sequence[Evidence]) -> Option:

@@ -6,6 +6,7 @@ from typing import Any, cast
 from hub.errors import Refused
 from hub.inbox.finders import AGENT, SCAN, finder_of
 from hub.inbox.record import Capture
+from hub.pipeline.proposals.actions import UPDATE
 from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.edit import suggested_changes
 from hub.pipeline.review.options import ADOPT, Option
@@ -30,6 +31,8 @@ def quotes(view: ProposalView) -> list[Quote]:
 
 
 def own_words_label(view: ProposalView) -> str:
+    if view.action == UPDATE and not view.evidence_count:
+        return "Until now"  # the words of the rule that it edits
     if view.found_by == SCAN and view.evidence and view.evidence[0]["event"] == "failure":
         return "First wording"  # of a suspicious turn, by Chain
     if view.evidence and view.evidence[0].get("client") == specstory.NAME:

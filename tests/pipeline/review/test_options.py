@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.checks import NPM, in_force, propose_with_check
+from tests.support.checks import NPM, in_force, propose_with_check, suggest
 from tests.support.server import api_client
 from tests.support.terminal import answer, finish, terminal  # noqa: F401
 
@@ -42,6 +42,25 @@ def test_replacing_a_learning_shows_its_line_going_and_is_no_default(chain, proj
     assert offered == [("keep-both", "b", False, False), (f"replace:{old}", "t", True, False)]
     assert f"\n-- {ALWAYS}" not in option(proposal, "keep-both")["diff"]
     assert f"\n-- {ALWAYS}" in chain.run("show", proposal["id"], cwd=project).stdout
+
+
+def test_no_default_takes_away_what_a_person_added_to_a_rules_line(chain, project, agents):
+    learning_id = chain.learn(ALWAYS, cwd=project)["learning_id"]
+    agents.write_text(agents.read_text().replace(ALWAYS, f"{ALWAYS}, but not releases"))
+    repeat = suggest(chain, chain.propose(ALWAYS, cwd=project)["id"])
+    retagged = chain.json("edit", learning_id, "--tag", "git", cwd=project)
+
+    assert [(each["key"], each["is_default"]) for each in repeat["options"]] == [("a", True), ("T", False)]
+    assert [(each["key"], each["is_default"]) for each in retagged["options"]] == [("t", False)]
+    assert "but not releases" in repeat["warnings"][0]
+    refused = chain.run("approve", repeat["id"], "--confirm", "--apply", "--with-check", cwd=project, status=1)
+    assert "edited by hand" in refused.stderr
+    assert "but not releases" in agents.read_text()
+
+
+def test_the_card_of_an_edit_shows_the_words_that_it_replaces(chain):
+    learning_id = chain.learn(ALWAYS)["learning_id"]
+    assert f"Until now     {ALWAYS}" in chain.run("edit", learning_id, "--summary", NEVER).stdout
 
 
 def test_approving_one_card_leaves_its_neighbour_good(chain, project, agents, api):
