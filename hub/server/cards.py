@@ -18,7 +18,7 @@ from hub.pipeline.review.check_words import no_check_reason, offered_check, own_
 from hub.pipeline.review.queue import HELD_BACK, list_groups
 from hub.pipeline.review.showing import own_words_label, quotes
 from hub.pipeline.review.views import ProposalView
-from hub.server.diffs import contrast, split_diff
+from hub.server.diffs import contrast
 from hub.server.forms import Form
 from hub.server.linking import folder_seen
 from hub.server.option_tabs import opening_tab, option_tabs, plain_option
@@ -55,7 +55,6 @@ def card_context(store: Store) -> dict[str, Any]:
         "can_reword": configured_model(store.home, "draftRule") is not None,
         "folder_seen": partial(folder_seen, store.home),
         "contrast": contrast,
-        "split_diff": split_diff,
         "most_evidence": MOST_EVIDENCE,
         "own_words_label": own_words_label,
         "quotes": quotes,

@@ -1,5 +1,6 @@
 """What a page says once a decision is made. Each is worded from what happened, not from the button."""
 
+import os
 from collections.abc import Sequence
 
 from litestar.response import Redirect
@@ -9,6 +10,7 @@ from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.actions import ADD, REINFORCE, RETIRE, UPDATE
 from hub.pipeline.review.choices import ChoiceNeeded
 from hub.pipeline.review.views import ProposalView
+from hub.server.diffs import split_diff
 from hub.server.rendering import redirect
 
 _UNDONE = {
@@ -17,6 +19,10 @@ _UNDONE = {
     REINFORCE: "the rule stays, without this evidence",
     RETIRE: "the rule is in force again",
 }
+
+
+def added(view: ProposalView) -> str:
+    return _on_file_already(view) or f"Added to `{view.target_path}`."
 
 
 def applied(view: ProposalView) -> str:
@@ -33,7 +39,15 @@ def applied(view: ProposalView) -> str:
     if view.adopts:
         return f"{done}. `{view.adopts.file}` stays as it is."
     in_place = ", in place of the earlier rule" if view.action == UPDATE else ""
-    return f"{done} to `{view.target_path}`{in_place}."
+    return _on_file_already(view) or f"{done} to `{view.target_path}`{in_place}."
+
+
+def _on_file_already(view: ProposalView) -> str | None:
+    """Say so if a new rule got no line, since its file had these very words."""
+    written = [os.path.basename(file.path) for file in split_diff(view.diff_preview)]
+    if view.action != ADD or os.path.basename(view.target_path) in written:
+        return None
+    return f"`{view.target_path}` has these words already, so only the rule's note was written."
 
 
 def undone(before: ProposalView, after: ProposalView) -> str:

@@ -21,9 +21,9 @@ from hub.home.text import counted, printable, shorten
 from hub.matching.scope_kinds import SCOPE_KINDS
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.review.check_words import shown_check
+from hub.server.diffs import split_diff
 from hub.server.forms import PAGE, sent_form
 from hub.server.remedies import kept_error, on_page, without_commands
-from hub.server.seen_rules import rule_digest
 
 WebRequest = Request[Any, Any, Any]
 Page = Response[str]
@@ -191,9 +191,9 @@ _templates.globals |= {
     "lifecycle": lifecycle,
     "on_page": on_page,
     "random_mark": lambda: secrets.token_urlsafe(12),
-    "rule_digest": rule_digest,
     "scope_kinds": SCOPE_KINDS,
     "shown_check": shown_check,
+    "split_diff": split_diff,
     "stops": stops,
     "version": __version__,
 }

@@ -7,7 +7,8 @@ from bs4 import BeautifulSoup
 
 from hub.server.remedies import speaks_of_terminal
 from tests.support.chain import make_repo
-from tests.support.checks import in_force, propose_with_check
+from tests.support.checks import in_force, propose_with_check, suggest
+from tests.support.loop import bullets
 from tests.support.server import form_in, submit
 
 PNPM, YARN = "Use pnpm, never npm", "Use yarn, never npm"
@@ -57,7 +58,9 @@ def test_a_refused_editor_comes_back_open_and_filled_in(chain, api):
 
 @pytest.mark.parametrize(("path", "label"), [("/memory", "Retire this rule"), ("/memory/check", "Save")])
 def test_an_old_page_does_not_change_a_rule_whose_note_was_edited(chain, project, api, path, label):
-    learning_id = chain.learn(PNPM, cwd=project)["learning_id"]
+    proposal = suggest(chain, chain.propose(PNPM, cwd=project)["id"])
+    chain.run("approve", proposal["id"], "--confirm", "--apply", "--with-check", cwd=project)
+    learning_id = proposal["learning_id"]
     shown = api.get(path, params={"learning": learning_id})
     note = Path(chain.json("learnings")[0]["file"])
     note.write_text(note.read_text().replace(PNPM, YARN))
@@ -66,6 +69,43 @@ def test_an_old_page_does_not_change_a_rule_whose_note_was_edited(chain, project
     assert "changed after the page showed it" in words(reply, "[role=alert]")
     assert YARN in words(reply, "main")
     assert [row["id"] for row in chain.json("learnings")] == [learning_id]
+
+
+def test_retiring_shows_the_line_that_goes_and_removes_no_other(chain, repo, api):
+    chain.learn(PNPM, cwd=repo)
+    agents = repo / "AGENTS.md"
+    shown = api.get("/memory")
+    removed = [each.text for each in parsed(shown).select(".drawer del")]
+    assert removed == bullets(agents) * 2  # under Edit, and under Retire
+
+    agents.write_text(agents.read_text().replace(PNPM, f"{PNPM}, but to publish"))
+    shown = press(api, shown, "Retire this rule")
+    assert "changed after the page showed it" in words(shown, "[role=alert]")
+    assert "but to publish" in words(shown, ".drawer.open del")
+
+    question = press(api, shown, "Retire this rule")
+    agents.write_text(agents.read_text().replace("to publish", "to publish or audit"))
+    shown = press(api, question, "Remove it anyway")
+    assert "or audit" in agents.read_text()
+    press(api, press(api, shown, "Retire this rule"), "Remove it anyway")
+    assert bullets(agents) == []
+
+
+def test_a_rule_that_its_file_has_already_is_not_said_to_be_added_there(repo, api):
+    (repo / "AGENTS.md").write_text(f"- {PNPM}\n")
+    reply = submit(api, form_in(api.get("/memory"), ".composer"), {"summary": PNPM})
+    assert words(reply, "#toast").startswith("AGENTS.md has these words already")
+
+
+@pytest.mark.parametrize("edit", [("--summary", YARN), ("--command", "npm", "--enforce", "block")])
+def test_saving_a_capture_writes_nothing_that_its_row_did_not_show(chain, project, api, edit):
+    proposal_id = chain.propose(PNPM, cwd=project)["id"]
+    chain.run("edit", proposal_id, *edit)
+    chain.capture(PNPM, cwd=project)
+    reply = press(api, api.get("/pipeline/advanced"), "Save as memory")
+    assert reply.url.path == f"/proposals/{proposal_id}"
+    assert chain.json("show", proposal_id)["evidence_count"] == 2
+    assert in_force(chain) == {}
 
 
 def test_saving_a_capture_that_conflicts_leads_to_the_choice(chain, project, api):

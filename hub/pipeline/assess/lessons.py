@@ -15,6 +15,7 @@ from hub.home.projects import Project, known_checkouts
 from hub.home.text import folded, one_line
 from hub.inbox.finders import AGENT, MODEL, SCAN, finder_of
 from hub.inbox.record import Capture
+from hub.knowledge.invisible import visible
 from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.language.wording import word_rule
 from hub.matching.scope import Scope
@@ -56,7 +57,8 @@ class Lessons:
         learning = self._learning_of(capture, proposals)
         if learning and learning.status == "active":
             return self._reinforcements.get(learning.id)
-        if learning and is_replaced_in_force(self._now, learning):
+        is_replaced = learning is not None and is_replaced_in_force(self._now, learning)
+        if is_replaced or self._reworded_by_hand(capture, proposals):
             # The rule has other words now. These are a lesson again, which the reviewer sees beside it.
             proposals = [each for each in proposals if each.action == ADD and each.status != lifecycle.APPLIED]
         return proposals[0] if proposals else None
@@ -155,8 +157,22 @@ class Lessons:
         ids = {learning.id for learning in found}
         words = folded(capture["summary"])
         its_own = [each for each in found if each.supersedes not in ids or folded(each.summary) == words]
+        reworded = self._reworded_by_hand(capture, proposals)
+        its_own = [each for each in its_own if each.id not in reworded]
         latest = [last_with_its_words(self._now, learning) for learning in its_own]
         return min(latest, key=lambda learning: learning.status != "active", default=None)
+
+    def _reworded_by_hand(self, capture: Capture, proposals: list[Proposal]) -> set[str]:
+        """Return the ids of the lesson's active notes that say neither what was approved nor what was captured."""
+        ids = set()
+        for proposal in proposals:
+            if proposal.status != lifecycle.APPLIED or proposal.action == REINFORCE or not proposal.note_file:
+                continue
+            note = self._now.note(proposal.note_file)
+            known_words = (folded(visible(proposal.summary)), folded(capture["summary"]))
+            if note and note.status == "active" and folded(note.summary) not in known_words:
+                ids.add(note.id)
+        return ids
 
     def _located(self, learning: Learning) -> Learning:
         """Return the learning with its project, which a note read by itself does not know."""

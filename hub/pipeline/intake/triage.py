@@ -3,11 +3,12 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 
+from hub.checks.levels import stops
 from hub.errors import Refused
 from hub.home import destinations
 from hub.home.ids import pick_id
 from hub.home.projects import Place, list_projects, matching_projects
-from hub.home.text import counted, shorten
+from hub.home.text import counted, folded, shorten
 from hub.inbox.backups import restore_backup
 from hub.inbox.batches import Sorting, as_listed, drain, read_inbox
 from hub.inbox.record import Capture
@@ -21,7 +22,16 @@ from hub.pipeline.review.edit import revise
 from hub.pipeline.review.rules import apply_unless
 from hub.pipeline.write.subjects import outlive_subject
 from hub.store.database import Store
-from hub.store.tables import Evidence
+from hub.store.tables import Evidence, Proposal
+
+
+class NotAsCaptured(Refused):
+    """Saving a capture would write what its proposal says, which the reviewer was not shown."""
+
+    def __init__(self, proposal: Proposal) -> None:
+        cause = f"This capture is evidence for {proposal.id}, which would write something else."
+        super().__init__("not_as_captured", cause, "Review that one.")
+        self.proposal_id = proposal.id
 
 
 def delete_captures(store: Store, capture_ids: Sequence[str], *, actor: str) -> int:
@@ -49,11 +59,13 @@ def save_as_memory(
     actor: str,
     project: str | None = None,
     keep_both: bool = False,
+    only_as_captured: bool = False,
     place: Place | None = None,
 ) -> str:
     """Make one capture a learning in its project's memory, or in `project`'s. Return the proposal's id.
 
     One that conflicts with a rule in force waits as a proposal, which `ChoiceNeeded` names, unless `keep_both`.
+    The capture may join a proposal that says or does something else. With `only_as_captured` that one waits too.
     """
     (capture,) = _find(store, [capture_id])
     if not (project or capture.get("repo_hint")) and place and place.project:
@@ -63,6 +75,8 @@ def save_as_memory(
     with deciding(store, proposal_id, place) as (now, session, proposal):
         if proposal.status == lifecycle.APPLIED:
             raise Refused("already_applied", f"This lesson was saved before, as {proposal.learning_id}.", "See Memory.")
+        if only_as_captured and not _is_as_captured(proposal, capture):
+            raise NotAsCaptured(proposal)
         lifecycle.move(proposal, lifecycle.PROMOTE)
         outlive_subject(now, session, proposal)
         if proposal.action == actions.ADD:
@@ -73,6 +87,14 @@ def save_as_memory(
         if choice is None:
             mark_approved(now, session, proposal, actor, append=True)
     return apply_unless(choice, store, proposal, actor, place)
+
+
+def _is_as_captured(proposal: Proposal, capture: Capture) -> bool:
+    """Whether it would only add the capture's words as a reminder, or count the capture for a rule in force."""
+    if proposal.action != actions.ADD:
+        return proposal.action == actions.REINFORCE
+    has_its_words = folded(proposal.summary) == folded(capture["summary"])
+    return has_its_words and not (proposal.check or stops(proposal.enforce))
 
 
 def _require_linked(store: Store, capture: Capture, project: str | None) -> None:

@@ -10,6 +10,7 @@ from hub.errors import HubError, Refused
 from hub.home.ids import new_id
 from hub.home.projects import Place, find_project
 from hub.home.text import folded
+from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.pipeline.assess.assessment import judge_wording
 from hub.pipeline.assess.lessons import about_learning
 from hub.pipeline.destinations.digest import digest
@@ -22,6 +23,7 @@ from hub.pipeline.review.changes import Changes, change_fields
 from hub.pipeline.review.choices import ChoiceNeeded, changes_words
 from hub.pipeline.review.decisions import changing, mark_approved, open_choice
 from hub.pipeline.review.replacing import own_learning
+from hub.pipeline.review.retirements import require_rule_seen
 from hub.pipeline.review.suggestions import suggest
 from hub.pipeline.write.aftermath import catch_up
 from hub.pipeline.write.apply import apply
@@ -55,6 +57,7 @@ def edit_rule(
     changes: Changes,
     *,
     actor: str,
+    seen: str | None = None,
     confirm_global: bool = False,
     force: bool = False,
     keep_both: bool = False,
@@ -62,13 +65,16 @@ def edit_rule(
 ) -> str:
     """Replace a learning by a changed one, and return the proposal's id. The old note stays, as superseded.
 
-    New words that conflict with another rule wait, as with `add_rule`.
+    New words that conflict with another rule wait, as with `add_rule`. `seen` is as for `retire`.
     """
     with changing(store, place) as (now, session):
+        require_rule_seen(now, learning_id, seen)
         proposal = _change(now, session, learning_id, UPDATE, changes, "manual")
         if changes_words(now, proposal) and not keep_both:
             _refuse_second_copy(now, session, proposal)
-        choice = _approve(now, session, proposal, actor, confirm_global, force, keep_both)
+        choice = _approve(
+            now, session, proposal, actor, confirm_global=confirm_global, force=force, keep_both=keep_both
+        )
     return apply_unless(choice, store, proposal, actor, place)
 
 
@@ -77,6 +83,7 @@ def retire(
     learning_id: str,
     *,
     actor: str,
+    seen: str | None = None,
     confirm_global: bool = False,
     force: bool = False,
     place: Place | None = None,
@@ -84,10 +91,12 @@ def retire(
     """Remove a learning's line, and return the proposal's id. Its note stays, as retired.
 
     A line that was edited by hand is refused, unless `force` says that it may go. An adopted rule's line stays.
+    `seen` is the digest that `preview_retirement` gave.
     """
     with changing(store, place) as (now, session):
+        require_rule_seen(now, learning_id, seen)
         proposal = _change(now, session, learning_id, RETIRE, Changes(), "manual")
-        choice = _approve(now, session, proposal, actor, confirm_global, force)
+        choice = _approve(now, session, proposal, actor, confirm_global=confirm_global, force=force)
     return apply_unless(choice, store, proposal, actor, place)
 
 
@@ -157,6 +166,9 @@ def _refuse_second_copy(now: Snapshot, session: Session, proposal: Proposal) -> 
     """Refuse words that a rule of the project has, or is about to have: another request may be writing them now."""
     twins = select(Proposal).where(Proposal.wording_key == proposal.wording_key, Proposal.id != proposal.id)
     known = now.index.by_keys([proposal.wording_key])
+    project_id = route(now, proposal).project_id
+    for entry in proposal.related:  # a note that was reworded by hand still has the key of its old words
+        known += [each for each in now.index.with_id(entry["id"]) if _is_own_in(each, project_id)]
     for twin in session.exec(twins.where(col(Proposal.action).in_(NEW_WORDING))).all():
         if twin.status == APPROVED:
             cause = f"Proposal {twin.id} already says this, and is approved."
@@ -168,11 +180,16 @@ def _refuse_second_copy(now: Snapshot, session: Session, proposal: Proposal) -> 
             raise Refused("already_a_learning", f"{learning.id} already says this.", "Edit that one if need be.")
 
 
+def _is_own_in(learning: Learning, project_id: str | None) -> bool:
+    return learning.source == OWN_SOURCE and learning.project_id == project_id
+
+
 def _approve(
     now: Snapshot,
     session: Session,
     proposal: Proposal,
     actor: str,
+    *,
     confirm_global: bool = False,
     force: bool = False,
     keep_both: bool = False,

@@ -7,6 +7,7 @@ from contextlib import suppress
 from sqlmodel import Session, col, select
 
 from hub.errors import HubError, Refused
+from hub.home.git import ask_git
 from hub.home.ids import new_id
 from hub.home.projects import Place
 from hub.home.text import folded
@@ -106,8 +107,23 @@ def _fate(now: Snapshot, session: Session, proposal: Proposal) -> str | None:
     writer = written_by(session, proposal.subject_id)
     if writer and writer.status != lifecycle.APPLIED:
         return lifecycle.UNDONE
-    may_return = checkout_of(file) or os.path.exists(now.home.path(file))  # on another branch, or only unreadable
-    return None if may_return else "deleted"
+    return None if _may_return(now, file) else "deleted"
+
+
+def _may_return(now: Snapshot, file: str) -> bool:
+    """Whether a note is only unreadable, on another branch, or away with its whole checkout."""
+    if os.path.exists(now.home.path(file)):
+        return True
+    checkout = checkout_of(file)
+    return checkout is not None and (not os.path.isdir(checkout) or is_on_another_branch(checkout, file))
+
+
+def is_on_another_branch(checkout: str, note: str) -> bool:
+    if os.path.exists(note):
+        return False
+    here = ask_git(checkout, "log", "HEAD", "-1", "--format=%h", "--", note)
+    anywhere = ask_git(checkout, "log", "--all", "-1", "--format=%h", "--", note)
+    return bool(anywhere and not here)
 
 
 def _version_in_force(now: Snapshot, session: Session, proposal: Proposal) -> Learning | None:

@@ -8,7 +8,6 @@ from sqlmodel import Session, col, select
 from hub.errors import HubError, Refused
 from hub.home import layout
 from hub.home.clock import iso
-from hub.home.git import ask_git
 from hub.home.ids import pick_id
 from hub.home.projects import Place
 from hub.knowledge import bullets
@@ -29,6 +28,7 @@ from hub.pipeline.write.lines import with_lead
 from hub.pipeline.write.moves import checkout_gone, follow_move, has_lost_its_checkout
 from hub.pipeline.write.reopening import bring_back
 from hub.pipeline.write.steps import Step
+from hub.pipeline.write.subjects import is_on_another_branch
 from hub.pipeline.write.targets import edited_by_hand, is_note
 from hub.pipeline.write.write_plan import WritePlan
 from hub.store.database import Store
@@ -140,7 +140,7 @@ def _last_applied_to(session: Session, typed: str) -> Proposal:
 def _require_undoable(now: Snapshot, proposal: Proposal) -> None:
     if has_lost_its_checkout(now.home, proposal):
         raise checkout_gone(proposal, f"If its note was committed, run `chain retire {proposal.learning_id}`.")
-    if _is_on_another_branch(proposal):
+    if proposal.checkout and proposal.note_file and is_on_another_branch(proposal.checkout, proposal.note_file):
         cause = f"The note of {proposal.id} is committed on another branch, so there is nothing to undo here."
         raise Refused("other_branch", cause, f"Switch to that branch in {proposal.checkout}, and undo it there.")
     learning = now.note(proposal.note_file) if proposal.note_file else None
@@ -157,16 +157,6 @@ def _plan_undo(now: Snapshot, session: Session, proposal: Proposal, force: bool)
         _tidy_after(plan, step.file)
     plan_exports(plan, force=force)
     return plan
-
-
-def _is_on_another_branch(proposal: Proposal) -> bool:
-    checkout = proposal.checkout
-    note = proposal.note_file
-    if not checkout or not note or os.path.exists(note):
-        return False
-    here = ask_git(checkout, "log", "HEAD", "-1", "--format=%h", "--", note)
-    anywhere = ask_git(checkout, "log", "--all", "-1", "--format=%h", "--", note)
-    return bool(anywhere and not here)
 
 
 def _fitted(plan: WritePlan, step: Step, force: bool) -> Step:

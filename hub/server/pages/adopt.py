@@ -14,6 +14,7 @@ from hub.home.text import folded
 from hub.knowledge.learning import OWN_SOURCE
 from hub.pipeline.intake.adoption.proposing import adoptable
 from hub.pipeline.intake.adoption.suggesting import RULES_IN_A_CALL, model_for_rules
+from hub.pipeline.intake.status import pipeline_status
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.server.adopting import MOST_CALLS, adopt_for_request
 from hub.server.forms import Form
@@ -35,6 +36,7 @@ def files_page(
     return page(
         request,
         "pipeline/files.html",
+        pipeline=pipeline_status(store),
         projects=projects,
         project=chosen,
         place=place,

@@ -15,7 +15,7 @@ from hub.inbox.reflect import preview_reflect
 from hub.pipeline.intake.noise import inbox_rows
 from hub.pipeline.intake.runs import Processed, clean_up, distill, generate_proposals, process_inbox
 from hub.pipeline.intake.status import pipeline_status
-from hub.pipeline.intake.triage import delete_captures, restore_cleanup, save_as_memory
+from hub.pipeline.intake.triage import NotAsCaptured, delete_captures, restore_cleanup, save_as_memory
 from hub.pipeline.proposals.actions import ADD
 from hub.pipeline.proposals.activity import list_activity
 from hub.pipeline.review.choices import ChoiceNeeded
@@ -140,8 +140,14 @@ def triage_from_page(
     if "delete" in form:
         delete_captures(store, [form.text("delete")], actor=actor)
         return back(request, "Deleted. It can be restored under Removed.")
+    project = form.text("project") or None
     try:
-        made = save_as_memory(store, form.text("save"), actor=actor, project=form.text("project") or None, place=place)
+        made = save_as_memory(
+            store, form.text("save"), actor=actor, project=project, only_as_captured=True, place=place
+        )
+    except NotAsCaptured as refusal:
+        notice = "Nothing is written yet: the capture belongs to this proposal, which differs from it."
+        return redirect(f"/proposals/{refusal.proposal_id}", notice)
     except ChoiceNeeded as refusal:
         return notices.to_its_card(refusal)
     view = get_proposal(store, made, place=place)

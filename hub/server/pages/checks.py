@@ -13,6 +13,7 @@ from hub.knowledge.learning import Learning
 from hub.pipeline.intake.own_checks import edit_and_prove, proved, rule_in_force, suggestion_for
 from hub.pipeline.review.check_words import own_check, starting_point
 from hub.pipeline.review.edit import require_editable
+from hub.pipeline.review.retirements import preview_retirement
 from hub.pipeline.review.rules import edit_rule
 from hub.pipeline.review.views import ProposalView, get_proposal
 from hub.server.anyway import EDITED_BY_HAND, ask_anyway
@@ -20,7 +21,6 @@ from hub.server.check_form import CheckForm, Subject
 from hub.server.forms import Form
 from hub.server.knowledge import note_address
 from hub.server.rendering import Page, WebRequest, address, redirect
-from hub.server.seen_rules import digest_of, require_seen
 from hub.store.database import Store
 
 
@@ -62,7 +62,8 @@ def rule_check_page(
 ) -> Page:
     rule = rule_in_force(store, learning, place)
     clauses, level = starting_point(rule, None)
-    return CheckForm(_of_rule(rule, learning), clauses, level, digest_of(rule)).show_first(request)
+    digest = preview_retirement(store, rule, place).digest
+    return CheckForm(_of_rule(rule, learning), clauses, level, digest).show_first(request)
 
 
 @post("/memory/check", status_code=200, sync_to_thread=True)
@@ -81,13 +82,12 @@ def change_rule_check(
             typed.clauses, typed.proof = suggestion_for(store, rule)
         if form.text("do") != "save":
             return typed.after_button(request, form.text("do"))
-        require_seen(rule, typed.digest)
         changes = typed.changes()
         consent = {"confirm_global": typed.confirmed, "force": "force" in form}
-        made = edit_rule(store, learning, changes, actor=actor, place=place, **consent)
+        made = edit_rule(store, learning, changes, actor=actor, seen=typed.digest, place=place, **consent)
     except (Invalid, Refused) as problem:
         if problem.code == "outdated_digest":
-            typed.digest = digest_of(rule)  # the page now shows the rule as it stands
+            typed.digest = preview_retirement(store, rule, place).digest  # the page now shows the rule as it stands
         if problem.code == EDITED_BY_HAND:
             return ask_anyway(request, address("/memory/check", learning=learning), form, problem)
         return typed.show(request, problem)

@@ -112,6 +112,7 @@ def low_risk_page(
         "pipeline/low_risk.html",
         **card_context(store),
         by_project=_by_project(sorted(found.ready[:_MOST_PREVIEWED], key=lambda view: -view.evidence_count)),
+        pipeline=pipeline_status(store),
         most_shown=_MOST_PREVIEWED,
         total=len(found.ready),
         skipped=Counter(view.project or "Hub-wide" for view in found.waiting),

@@ -10,10 +10,11 @@ from litestar.response import Redirect
 from hub.errors import Refused
 from hub.home.destinations import DESTINATIONS
 from hub.home.projects import HUB_WIDE, Place, find_project, list_projects, matching_projects
-from hub.pipeline.intake.own_checks import rule_in_force
 from hub.pipeline.review.choices import ChoiceNeeded
+from hub.pipeline.review.retirements import preview_retirements
 from hub.pipeline.review.rules import add_rule, edit_rule, retire
 from hub.pipeline.review.views import get_proposal
+from hub.server import notices
 from hub.server.anyway import EDITED_BY_HAND, ask_anyway
 from hub.server.bodies import Count
 from hub.server.cards import read_changes
@@ -21,9 +22,7 @@ from hub.server.forms import Form
 from hub.server.knowledge import note_address
 from hub.server.linking import link_project, require_no_other_project
 from hub.server.memory import read_memory
-from hub.server.notices import to_its_card
 from hub.server.rendering import Page, WebRequest, back, page, redirect
-from hub.server.seen_rules import require_seen
 from hub.store.database import Store
 
 _ROWS = 50
@@ -44,10 +43,12 @@ def memory_page(
     else:
         chosen = place.project or next(iter(projects), None)
     memory = read_memory(home, place, chosen, limit=_ROWS, offset=offset)
+    editable = [rule["ref"] for rule in memory.rules if not rule["read_only"]]
     return page(
         request,
         "memory.html",
         memory=memory,
+        retirements=preview_retirements(store, editable, place),
         projects=projects,
         project=chosen,
         place=place,
@@ -67,7 +68,7 @@ def change_memory(
     try:
         return _change(request, store, actor, place, form)
     except ChoiceNeeded as refusal:
-        return to_its_card(refusal)
+        return notices.to_its_card(refusal)
     except Refused as refusal:
         if refusal.code != EDITED_BY_HAND:
             raise
@@ -78,13 +79,13 @@ def _change(request: WebRequest, store: Store, actor: str, place: Place, form: F
     learning_id = form.text("learning")
     if not learning_id:
         added = get_proposal(store, add_rule(store, read_changes(form), actor=actor, place=place), place=place)
-        return back(request, f"Added to `{added.target_path}`.")
-    require_seen(rule_in_force(store, learning_id, place), form.text("digest"))
+        return back(request, notices.added(added))
+    seen = form.text("digest")
     consent = {"confirm_global": "confirm_global" in form, "force": "force" in form}
     if "retire" in form:
-        retire(store, learning_id, actor=actor, place=place, **consent)
+        retire(store, learning_id, actor=actor, seen=seen, place=place, **consent)
         return back(request, "Retired. Its entry in Activity can undo that.")
-    made = edit_rule(store, learning_id, read_changes(form), actor=actor, place=place, **consent)
+    made = edit_rule(store, learning_id, read_changes(form), actor=actor, seen=seen, place=place, **consent)
     notice = "Saved. The earlier wording is kept as superseded."
     if "own_page" in form:
         return redirect(note_address(get_proposal(store, made, place=place).learning_id), notice)

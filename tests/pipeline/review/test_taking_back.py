@@ -11,7 +11,7 @@ from hub.pipeline.review import rules
 from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.choices import ChoiceNeeded
 from hub.store.database import open_store
-from tests.support.chain import snapshot
+from tests.support.chain import git, snapshot
 from tests.support.loop import line
 from tests.support.server import api, server  # noqa: F401
 
@@ -130,6 +130,36 @@ def test_a_card_is_withdrawn_when_its_note_is_deleted_by_hand(chain):
     Path(chain.json("show", learning)["file"]).unlink()
     chain.run("reflect", "--improve")
     assert waiting(chain) == []
+
+
+@pytest.mark.slow
+def test_a_card_waits_for_a_note_on_another_branch_but_not_for_one_that_was_deleted(chain, repo):
+    learning = chain.learn(PNPM, cwd=repo)["learning_id"]
+    chain.propose(PNPM, cwd=repo)
+    git(repo, "switch", "-c", "rules")
+    git(repo, "add", "-A")
+    git(repo, "commit", "-m", "Add a rule")
+    git(repo, "switch", "main")
+    chain.run("reflect", "--improve", cwd=repo)
+    assert waiting(chain) == [("reinforce", PNPM, 1)]
+
+    git(repo, "switch", "rules")
+    (repo / f".chain-hub/learnings/{learning}.md").unlink()
+    chain.run("reflect", "--improve", cwd=repo)
+    assert waiting(chain) == []
+    git(repo, "restore", ".")
+    chain.run("reflect", "--improve", cwd=repo)
+    assert waiting(chain) == [("reinforce", PNPM, 1)]
+
+
+def test_the_old_words_of_a_note_reworded_by_hand_are_a_lesson_again(chain, store):
+    learning = chain.learn(PNPM)["learning_id"]
+    note = Path(chain.json("show", learning)["file"])
+    note.write_text(note.read_text().replace(PNPM, BUN))
+    chain.propose(PNPM)
+    assert waiting(chain) == [("add", PNPM, 1)]
+    with pytest.raises(Refused, match=f"{learning} already says this"):
+        rules.add_rule(store, Changes(summary=BUN), actor="me")
 
 
 @pytest.mark.slow
