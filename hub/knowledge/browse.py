@@ -21,7 +21,8 @@ _VALUES = {
     "project": f"iif(project = '', '{NO_PROJECT}', project)",
 }
 _SPELLINGS = {("confidence", "med"): "medium", ("confidence", "none"): UNRATED}
-_ORDER = "ORDER BY recency DESC, id, name"
+_NEWEST_FIRST = "recency DESC, id, name"
+_OLDEST_FIRST = "recency, id DESC, name DESC"
 
 
 @dataclass(frozen=True)
@@ -63,11 +64,23 @@ def browse(index: Index, filters: Mapping[str, str | None], *, limit: int | None
     else:
         selection = _selection(total, groups)
         members = list(sizes)
+    start = min(offset, total)
+    end = total if limit is None else min(start + limit, total)
+    numbers = _numbers(index, selection, members, range(start, end), total)
+    return Page(index.load(numbers), total, counts, chosen | {"status": status})
+
+
+def _numbers(index: Index, selection: str, members: list[int], wanted: range, total: int) -> list[int]:
+    """Return the notes at these positions. Counting from the nearer end makes the last page as quick as the first."""
+    after = total - wanted.stop
+    from_the_end = after < wanted.start
+    order = _OLDEST_FIRST if from_the_end else _NEWEST_FIRST
     rows = index.query(
-        f"SELECT number FROM {selection} IN (SELECT value FROM json_each(?)) {_ORDER} LIMIT ? OFFSET ?",
-        [json.dumps(members), total if limit is None else min(limit, total), min(offset, total)],
+        f"SELECT number FROM {selection} IN (SELECT value FROM json_each(?)) ORDER BY {order} LIMIT ? OFFSET ?",
+        [json.dumps(members), len(wanted), min(after, wanted.start)],
     )
-    return Page(index.load([number for (number,) in rows]), total, counts, chosen | {"status": status})
+    numbers = [number for (number,) in rows]
+    return numbers[::-1] if from_the_end else numbers
 
 
 def _groups(index: Index) -> list[_Group]:

@@ -1,12 +1,14 @@
 """All that the index knows of one learning."""
 
 import json
+import os
 from dataclasses import dataclass
 
 from hub.knowledge.events import read_events
 from hub.knowledge.index import Index, mending
 from hub.knowledge.learning import Citation, Learning
 from hub.knowledge.notes import read_citations
+from hub.knowledge.queries import note_at
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,12 @@ def detail(index: Index, id_or_prefix: str) -> Detail:
     return Detail(
         learning, row["ref"], json.loads(provenance), fields, evidence, earlier, later, faults, row["stale_reason"]
     )
+
+
+def linked_note(index: Index, learning: Learning, relative_path: str) -> Learning | None:
+    """Return the note that a link in this one's body points at."""
+    folder = os.path.dirname(learning.file)
+    return note_at(index, os.path.normpath(os.path.join(folder, relative_path)))
 
 
 def _evidence(learning: Learning) -> list[Citation]:

@@ -11,9 +11,8 @@ Examples:
 from argparse import ArgumentParser, Namespace
 
 from hub.cli.output import say, say_json
-from hub.delivery.log import record
-from hub.delivery.mutes import mute, muted, parse_duration
-from hub.delivery.table import rule_key
+from hub.curation.muting import mute_learning
+from hub.delivery.mutes import muted, parse_duration
 from hub.errors import Invalid
 from hub.home.clock import iso
 from hub.home.paths import Home
@@ -45,10 +44,7 @@ def _mute(home: Home, args: Namespace) -> None:
         learnings = [index.get(typed) for typed in args.ids]
     rows = []
     for learning in learnings:
-        key = rule_key(learning)
-        if seconds and key not in muted(home):  # making a mute longer is no second one
-            record(home, "muted", [learning.id], project_id=learning.project_id)
-        end = mute(home, key, seconds)
+        end = mute_learning(home, learning, seconds)
         until = None if args.off else iso(end)
         rows.append({"id": learning.id, "summary": learning.summary, "until": until})
         if not args.json:

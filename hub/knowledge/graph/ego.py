@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from hub.errors import Invalid, NotFound
 from hub.home.text import folded, shorten, storable
-from hub.knowledge.graph.entities import entity_key
+from hub.knowledge.graph.entities import LEARNING, entity_key
 
 FIRST_RING, SECOND_RING = 15, 60
 FIRST_RING_EXPANDED, SECOND_RING_EXPANDED = 500, 200
@@ -72,6 +72,12 @@ def list_nodes(graph: sqlite3.Connection, *, containing: str = "", limit: int = 
         (words, limit, offset),
     )
     return [Node(*row) for row in rows]
+
+
+def position_of(graph: sqlite3.Connection, node: Node) -> int:
+    """Return how many entities come before this one in the whole of `list_nodes`."""
+    sql = "SELECT count(*) FROM nodes WHERE (type = 'learning', -degree, key) < (?, ?, ?)"
+    return int(graph.execute(sql, (node.type == LEARNING, -node.degree, node.key)).fetchone()[0])
 
 
 def count_nodes(graph: sqlite3.Connection, *, containing: str = "") -> int:

@@ -1,6 +1,5 @@
 """Knowledge: Browse, Search and Sources."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from litestar import get, post
@@ -11,6 +10,7 @@ from litestar.response import Redirect
 from hub.home.paths import Home
 from hub.home.projects import Place, list_projects
 from hub.knowledge.browse import FACETS, browse
+from hub.knowledge.chips import chips_of, in_any_status
 from hub.knowledge.problems import find_problems
 from hub.knowledge.search import MAX_HITS, search
 from hub.knowledge.sources import NO_PROJECT, list_sources
@@ -21,16 +21,6 @@ from hub.server.rendering import Page, WebRequest, page, redirect
 
 _PAGE_SIZE = 50
 _HITS = 20
-_MOST_CHOICES = 200
-_CONFIDENCE_RANKS = {"high": 0, "medium": 1, "low": 2}
-
-
-@dataclass(frozen=True)
-class Chip:
-    name: str
-    chosen: str | None
-    counts: list[tuple[str, int]]
-    unset: str = "all"  # what it shows while nothing is chosen
 
 
 @get("/knowledge", sync_to_thread=True, opt={"role": "agent"})
@@ -41,36 +31,19 @@ def browse_page(
     with served_index(home, place) as index:
         found = browse(index, filters, limit=_PAGE_SIZE, offset=offset)
         notes = shown(index, found.learnings)
-    chips = [Chip(name, found.chosen.get(name), _choices(name, found.counts[name])) for name in FACETS]
-    statuses = [(word, count) for word, count in found.counts["status"] if word != "active"]
-    everything = sum(count for word, count in found.counts["status"] if word != "stale")
-    status = found.chosen["status"]
-    statuses.append(("all", everything))
-    chips.append(Chip("status", None if status == "active" else status, statuses, unset="active"))
+    chips = chips_of(found)
     return page(
         request,
         "knowledge/browse.html",
         notes=notes,
         chips=chips,
-        next_scope=_after(chips[0]),
+        next_scope=chips[0].next_value,
         filtered=any(chip.chosen for chip in chips),
-        hidden=everything - found.total,
+        hidden=in_any_status(found) - found.total,
         total=found.total,
         offset=offset,
         limit=_PAGE_SIZE,
     )
-
-
-def _choices(name: str, counts: list[tuple[str, int]]) -> list[tuple[str, int]]:
-    if name == "confidence":
-        return sorted(counts, key=lambda choice: _CONFIDENCE_RANKS.get(choice[0], len(_CONFIDENCE_RANKS)))
-    return counts[:_MOST_CHOICES]
-
-
-def _after(chip: Chip) -> str | None:
-    """Return the chip's next value, or None after its last."""
-    values = [None, *(value for value, _ in chip.counts), None]
-    return values[values.index(chip.chosen) + 1] if chip.chosen in values else None
 
 
 @get("/knowledge/search", sync_to_thread=True, opt={"role": "agent"})

@@ -1,6 +1,5 @@
 """Knowledge: one learning."""
 
-import os
 import re
 from dataclasses import asdict
 from functools import cache, partial
@@ -16,13 +15,10 @@ from hub.curation.record import Record, read_records
 from hub.errors import Unavailable
 from hub.home.projects import Place
 from hub.home.text import storable
-from hub.knowledge.detail import Detail, detail
-from hub.knowledge.graph.ego import Edge, Node
-from hub.knowledge.graph.entities import Fragment, entity_key, is_learning_id, note_entity
-from hub.knowledge.graph.sidecars import fragment_of
+from hub.knowledge.detail import detail, linked_note
+from hub.knowledge.graph.of_note import note_graph
 from hub.knowledge.index import Index
 from hub.knowledge.learning import OWN_SOURCE, Learning
-from hub.knowledge.queries import note_at
 from hub.pipeline.write.undo import undo
 from hub.server.forms import Form
 from hub.server.knowledge import note_address, served_index, shown
@@ -78,8 +74,7 @@ def _learning_page(request: WebRequest, store: Store, place: Place, ref: str) ->
 def _context(request: WebRequest, store: Store, index: Index, ref: str) -> dict[str, Any]:
     found = detail(index, ref)
     learning = found.learning
-    fragment = fragment_of(learning, found.ref)
-    entities, edges = _own_graph(index, found, fragment)
+    graph = note_graph(index, learning, found.ref)
     is_reviewer = request.state.caller.may("reviewer")  # captures and proposals are not for an agent's token
     is_editable = is_reviewer and learning.source == OWN_SOURCE and learning.status == "active"
     return {
@@ -93,9 +88,9 @@ def _context(request: WebRequest, store: Store, index: Index, ref: str) -> dict[
         "body": render_body(learning.explanation, learning.title, cache(partial(_neighbour, index, learning))),
         "records": _records(store, index, ref),
         "can_replay": not store.is_team,
-        "entities": entities,
-        "edges": edges,
-        "inferred": fragment.inferred,
+        "entities": graph.entities,
+        "edges": graph.edges,
+        "inferred": graph.inferred,
     }
 
 
@@ -114,33 +109,8 @@ def _records(store: Store, index: Index, ref: str) -> list[Record]:
 
 def _neighbour(index: Index, learning: Learning, relative_path: str) -> str | None:
     """Return the address of the note that a link in this one's body points at."""
-    folder = os.path.dirname(learning.file)
-    note = note_at(index, os.path.normpath(os.path.join(folder, relative_path)))
+    note = linked_note(index, learning, relative_path)
     return note_address(index.refs([note])[0]) if note else None
-
-
-def _own_graph(index: Index, found: Detail, fragment: Fragment) -> tuple[list[Node], list[Edge]]:
-    """Return the entities and edges that this note alone declares, without reading the merged graph."""
-    learning = found.learning
-    itself = note_entity(learning.source, learning.id, found.ref)
-    prefix = f"{learning.source}:"
-
-    def is_note(name: str) -> bool:
-        return is_learning_id(name) or (fragment.inferred and name.startswith(prefix))
-
-    def node(name: str, kind: str = "", description: str = "") -> Node:
-        note_id = name.removeprefix(prefix)
-        notes = index.with_id(note_id) if is_note(name) else []
-        titles = [each.title for each in notes if note_id == name or each.source == learning.source]
-        label = "This learning" if name == itself else next(iter(titles), name)
-        return Node(entity_key(name), name, label, kind, description, degree=0, notes=1)
-
-    entities = [node(*vars(each).values()) for each in fragment.entities if not is_note(each.name)]
-    edges = [
-        Edge(node(each.source), node(each.target), each.type, each.strength, each.description)
-        for each in fragment.relationships
-    ]
-    return entities, edges
 
 
 routes = [detail_page, detail_page_by_query, bring_back]
