@@ -13,8 +13,8 @@ from hub.matching.effects import CallEffects
 from hub.matching.programs import option_name, program
 
 # Any other word is a command that reads or captures, a slip, or meant for another program that is called `chain`.
-_DECIDING = """adopt apply approve config database edit export hub import memory merge mute reject remote reopen restore
-    retire review setup source split start token undo"""
+_DECIDING = """adopt apply approve browse config database edit export hub import memory merge mute reject remote reopen
+    restore retire review setup source split start token undo"""
 _DECIDING_FLAGS = {
     "inbox": ("--delete", "--clean-up", "--restore"),
     "doctor": ("--fix", "--accept"),

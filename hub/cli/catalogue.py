@@ -53,6 +53,7 @@ GROUPS = {
         "undo": "Take back what a proposal wrote",
     },
     "Knowledge": {
+        "browse": "Browse, search and map the learnings in the terminal",
         "learnings": "List learnings",
         "graph": "Show what an entity is connected to",
         "vote": "Say that a learning helped",

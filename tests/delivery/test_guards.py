@@ -158,8 +158,8 @@ def test_what_the_gate_stops_and_what_it_lets_by(chain, project):
 
 def test_the_gate_knows_every_command(chain, project):
     """A new command has to be named here, as deciding or as open, and the gate has to agree."""
-    deciding = """adopt apply approve config database edit export hub import memory merge mute reject remote reopen
-        restore retire review setup source split start token undo"""
+    deciding = """adopt apply approve browse config database edit export hub import memory merge mute reject remote
+        reopen restore retire review setup source split start token undo"""
     left_to_agents = """audit backup capture check completion doctor draft graph hook inbox init learnings mcp model
         note proposals rebuild recall reflect reindex replay scan search show stats status sync validate vote"""
     agent = Agent(chain, project, "codex")

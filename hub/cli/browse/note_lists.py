@@ -1,0 +1,113 @@
+"""Notes in a list: one row for each, and the list of those behind an entity or a community."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from sqlite3 import Connection
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from hub.cli.browse.cells import column, dotted, line
+from hub.cli.browse.library import Library
+from hub.cli.browse.note import NoteView
+from hub.cli.browse.rows import Rows
+from hub.cli.browse.view import Label, View
+from hub.knowledge.graph.labels import fitted
+from hub.knowledge.index import Index
+from hub.knowledge.learning import Learning
+from hub.knowledge.schema import confidence_word
+
+_CONFIDENCE_STYLES = {"high": "green", "medium": "yellow", "low": "red"}
+_WIDE = 110
+
+
+@dataclass(frozen=True)
+class Listed:
+    learning: Learning
+    ref: str
+    status: str  # may be `stale`, which the learning's own never is
+
+
+def listed(index: Index, learnings: Sequence[Learning]) -> list[Listed]:
+    pairs = zip(learnings, index.rows(learnings), strict=True)
+    return [Listed(learning, row["ref"], row["status"]) for learning, row in pairs]
+
+
+def note_row(note: Listed, width: int, title: Text | None = None) -> list[Text]:
+    """Draw its title, confidence and id; with room, also its project and date."""
+    learning = note.learning
+    band = confidence_word(learning.confidence) or ""
+    columns = [column(line(band, _CONFIDENCE_STYLES.get(band, "")), 6), column(line(note.ref, "dim"), width // 4)]
+    if width >= _WIDE:
+        columns.append(column(line(learning.project or learning.source, "dim"), 14))
+        columns.append(column(line((learning.updated or learning.created or "")[:10], "dim"), 10))
+    facts = Text("  ").join(columns)
+    status = "" if note.status == "active" else f"({note.status}) "
+    heading = Text.assemble((status, "yellow"), title or line(learning.title))
+    return [Text.assemble(column(heading, width - facts.cell_len - 2), "  ", facts)]
+
+
+def preview(note: Listed | None) -> Text:
+    """Return what the row has no room for."""
+    if note is None:
+        return Text()
+    learning = note.learning
+    facts = dotted((fitted(note.ref, 60), learning.scope, learning.category, learning.source, learning.project))
+    return Text("\n").join([facts, line(learning.summary)])
+
+
+class NoteList(View):
+    """A view whose rows are notes, with the selected one's key insight below."""
+
+    def __init__(self, library: Library) -> None:
+        super().__init__(library)
+        self.heading = Label("heading")
+        self.rows: Rows[Listed] = Rows(note_row)
+        self._preview = Label("preview")
+
+    def compose_body(self) -> ComposeResult:
+        yield self.heading
+        yield self.rows
+        yield self._preview
+
+    def moving(self) -> Rows[Listed]:
+        return self.rows
+
+    def describe(self) -> None:
+        self._preview.update(preview(self.rows.selected), layout=False)
+
+    def hints(self) -> dict[str, str]:
+        return {"⏎": "open", "⌫": "back"}
+
+    async def action_open(self) -> None:
+        if note := self.rows.selected:
+            await self.open_on_top(NoteView(self.library, note.ref))
+
+
+class NotesBehind(NoteList):
+    def __init__(self, library: Library, subject: str, find: Callable[[Connection], list[int]]) -> None:
+        """`find` gives the notes' numbers. It is asked anew when the notes change, since their numbers then do."""
+        super().__init__(library)
+        self.heading.update(line(f"The notes behind {subject}", "bold"))
+        self._find = find
+
+    def load(self) -> None:
+        numbers = self.library.graph(self._find)
+
+        def fetch(offset: int, limit: int) -> list[Listed]:
+            index = self.library.index
+            return listed(index, index.load(numbers[offset : offset + limit]))
+
+        self.rows.fill(len(numbers), fetch, empty="There are none any more.")
+
+
+async def open_notes(view: View, subject: str, find: Callable[[Connection], list[int]]) -> None:
+    """Open the note behind something in the graph, or a list of them if there are several."""
+    library = view.library
+    notes = library.index.load(library.graph(find)[:2])
+    if not notes:
+        view.say(f"No note names {subject}: it comes from a source's graph cache.")
+    elif len(notes) == 1:
+        await view.open_on_top(NoteView(library, library.index.refs(notes)[0]))
+    else:
+        await view.open_on_top(NotesBehind(library, subject, find))
