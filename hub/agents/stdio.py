@@ -53,10 +53,10 @@ def _answer(home: Home, event: HookEvent, doing: str) -> Reply:
 
     try:
         return answer(home, event)
-    except TimeoutError:
-        raise  # a parallel hook held the session for a moment, which delays a lesson and stops no guard
     except Exception as error:
         note_failure(home, doing, error)
+        if isinstance(error, TimeoutError):
+            return {}  # a parallel hook held the session for a moment, which delays a lesson and stops no guard
         return answer_after_crash(home, event, error)
 
 

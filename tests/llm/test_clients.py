@@ -17,6 +17,7 @@ REPLIES = {
     "codex": ANSWER,
     "gemini": {"response": json.dumps(ANSWER)},
     "pi": ANSWER,
+    "cursor-agent": {"type": "result", "is_error": False, "result": json.dumps(ANSWER)},
 }
 
 
@@ -56,6 +57,7 @@ def story(chain, project):
         ),
         ("openai-codex/gpt-5.5", "codex", "--model=gpt-5.5"),
         ("gemini", "gemini", "--policy deny.toml"),
+        ("cursor:composer-2", "cursor-agent", "--print --mode=ask --trust --model=composer-2"),
         ("openai-codex/gpt-5.5", "pi", "--no-session --model openai-codex/gpt-5.5 --thinking high"),
     ],
 )
@@ -84,6 +86,7 @@ def test_a_client_drafts_with_tools_and_hooks_off_in_a_folder_of_its_own(
         ("codex", "sys.exit('ERROR: exceeded retry limit, last status: 429 Too Many Requests')", "rate_limited"),
         ("pi", "print('I would rather not.')", "bad_json"),
         ("pi", "pass", "model_error"),
+        ("copilot", """print('{"type": "session.error", "data": {"message": "429 rate limit"}}')""", "rate_limited"),
         ("claude", """print('{"is_error": true, "result": "Credit balance is too low"}')""", "no_credit"),
         ("claude", """print('{"is_error": true, "result": "Prompt is too long"}')""", "too_long"),
         ("claude", """print('{"result": "{", "stop_reason": "max_tokens"}')""", "too_long"),

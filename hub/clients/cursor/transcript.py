@@ -40,7 +40,7 @@ def kind_of(record: Record) -> str:
 
 
 def session(record: Record, following: Iterable[Record], path: str) -> TranscriptHeader | None:
-    if record.keys() != {"role", "message"} or "content" not in part(record["message"]):
+    if "role" not in record or "type" in record or "content" not in part(record.get("message")):
         return None
     above, found, below = path.rpartition(f"{os.sep}{_TRANSCRIPTS}{os.sep}")
     times = (_time(_text(each)) for each in chain([record], islice(following, 5)) if each.get("role") == "user")
