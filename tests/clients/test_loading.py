@@ -2,6 +2,9 @@
 
 import pytest
 
+from hub.agents.setup.connect import obstacle_in
+from hub.clients.setup import all_setups
+from hub.delivery.log import last_calls
 from hub.delivery.table import publish
 from hub.home.paths import repo_notes
 from tests.support.delivery import write_note
@@ -90,12 +93,40 @@ def test_a_line_arrives_once_in_a_subfolder(rig, project, in_agents_file):
     write(project, {"CLAUDE.md": "@AGENTS.md\n", "GEMINI.md": "@AGENTS.md\n", "web/a.txt": "one\n"})
     rig.project = project / "web"
 
-    assert rig.turn("Hello.", DONE).times(RULE) == [1]
+    assert rig.turn("Hello.", DONE).times(RULE) == [1 + rig.repeats_imports]
 
 
 @pytest.mark.parametrize("rig", ["pi"], indirect=True)
 def test_a_line_arrives_when_pi_is_told_to_load_no_file(rig, in_agents_file):
     assert rig.run(["pi", "--no-context-files", "-p", "Hello."], [DONE]).times(RULE) == [1]
+
+
+@pytest.mark.parametrize("rig", ["pi", "opencode"], indirect=True)
+def test_approving_hides_no_file_that_was_read_for_want_of_a_shared_one(rig, chain, project):
+    write(project, {"CLAUDE.md": f"- {IMPORTED}\n"})
+    chain.learn(RULE, edit=("--destination", "repo"), cwd=project)
+
+    turn = rig.turn("Hello.", DONE)
+
+    assert turn.times(IMPORTED) == turn.times(RULE) == [1]
+
+
+@pytest.mark.parametrize(
+    ("rig", "files"),
+    [
+        ("claude", {".claude/settings.json": '{"disableAllHooks": true}'}),
+        ("gemini", {".gemini/settings.json": '{"hooksConfig": {"enabled": false}}'}),
+    ],
+    indirect=["rig"],
+)
+def test_a_checkout_that_doctor_warns_of_gets_no_hook(rig, chain, project, files):
+    write(project, files | {"../.gemini/trustedFolders.json": f'{{"{project}": "TRUST_FOLDER"}}'})
+
+    rig.turn("Hello.", DONE)
+
+    assert last_calls(chain.home) == {}
+    (setup,) = (setup for setup in all_setups() if setup.name == rig.name)
+    assert "stops all hooks" in obstacle_in(setup, project).cause
 
 
 @only_claude

@@ -4,6 +4,7 @@ import shlex
 
 import pytest
 
+from hub.delivery.unknowns import recent_unknowns
 from tests.clients.rig import having
 from tests.support.chain import EXECUTABLE, make_repo
 
@@ -46,6 +47,8 @@ def test_a_lesson_is_in_the_next_request_once(rig, chain, project, user_home):
     assert first.times(ASKED) + second.times(ASKED) == [1] * 6
     assert not any(first.times(ELSEWHERE) + first.times(PENDING))
     assert not any(first.times("1 proposal"))  # the notice of what waits is for the user alone
+    chain.run("scan", cwd=project)
+    assert [(unknown.kind, unknown.name) for unknown in recent_unknowns(chain.home)] == []
 
 
 @pytest.mark.parametrize("rig", having("compact"), indirect=True)

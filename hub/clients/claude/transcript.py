@@ -12,10 +12,10 @@ from hub.clients.values import Record, label, part, parts, text_of, tool_call, w
 
 BOOKKEEPING_KEYS = ("sessionId", "leafUuid", "messageId")
 _KINDS = """
-    agent-name ai-title api-request api-request-blob api-request-shape assistant atis-latch attachment
-    bridge-session call-started continued-in cost-state custom-title file-history-delta file-history-snapshot
-    fork-context-ref frame-link last-prompt mode permission-mode pr-link progress queue-operation relocated
-    session-owner summary system tag tools-used user worktree-state
+    agent-name ai-title api-request api-request-blob api-request-route api-request-shape assistant atis-latch
+    attachment bridge-session call-started continued-in cost-state custom-title file-history-delta
+    file-history-snapshot fork-context-ref frame-link last-prompt mode permission-mode pr-link progress
+    queue-operation relocated session-owner summary system tag tools-used user worktree-state
 """
 KINDS = frozenset(_KINDS.split())
 _NOT_A_PROMPT = ("isMeta", "isCompactSummary", "isSidechain", "toolUseResult", "planContent")
