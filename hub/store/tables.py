@@ -77,7 +77,7 @@ class Proposal(SQLModel, table=True):
     replaced_file: str | None = None  # where that line is, as users see the name; None is the file of its own line
     adopts: dict[str, Any] = _json(dict)  # the `file`, `line` and `text` of a hand-written rule that stays where it is
     merged_into: str | None = None
-    before_merge: dict[str, Any] = _json(dict)  # the `captures` that it gave away, or the `fields` that it had
+    before_merge: dict[str, Any] = _json(dict)  # what reopening restores: `captures`, `fields` or a `check`
 
     related: list[dict[str, Any]] = _json(list)
     noise: str | None = None

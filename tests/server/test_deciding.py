@@ -123,6 +123,15 @@ def test_saving_a_capture_that_conflicts_leads_to_the_choice(chain, project, api
     assert list(in_force(chain)) == [TABS]
 
 
+def test_a_rule_that_comes_back_beside_its_opposite_says_so(chain, api):
+    learning_id = chain.learn(TABS)["learning_id"]
+    retirement = chain.json("retire", learning_id)
+    chain.learn(NO_TABS)
+    warning = f"It conflicts with “{NO_TABS}”"
+    assert warning in words(press(api, api.get(f"/proposals/{retirement['id']}"), "Undo"), "#toast")
+    assert warning in chain.run("undo", chain.json("retire", learning_id)["id"]).stderr
+
+
 def test_a_selection_takes_no_check_and_makes_no_choice(chain, api):
     chain.learn(TABS)
     chain.propose(NO_TABS)

@@ -8,13 +8,13 @@ Examples:
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
-from hub.cli.output import confirm
+from hub.cli.output import confirm, warn
 from hub.cli.proposals import report
 from hub.errors import Refused
 from hub.home.paths import Home
 from hub.home.projects import locate
 from hub.pipeline.proposals.activity import local_actor
-from hub.pipeline.review.outcomes import undone
+from hub.pipeline.review.outcomes import conflict_after_undo, undone
 from hub.pipeline.review.views import get_proposal
 from hub.pipeline.write.undo import undo
 from hub.store.database import open_store
@@ -27,12 +27,16 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> None:
+    place = locate(home)
     with open_store(home) as store:
-        undo_it = partial(undo, store, args.id, actor=local_actor(), digest=args.digest, place=locate(home))
+        undo_it = partial(undo, store, args.id, actor=local_actor(), digest=args.digest, place=place)
         try:
             proposal_id = undo_it(force=args.force)
         except Refused as refusal:
             if refusal.code != "edited_by_hand" or not confirm(f"{refusal.cause}\nRemove it anyway?"):
                 raise
             proposal_id = undo_it(force=True)
-        report(store, proposal_id, args, undone(get_proposal(store, proposal_id, place=locate(home))))
+        view = get_proposal(store, proposal_id, place=place)
+        report(store, proposal_id, args, undone(view))
+        if conflict := conflict_after_undo(store, view, place):
+            warn(conflict)

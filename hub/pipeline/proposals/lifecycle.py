@@ -22,6 +22,7 @@ UNDONE = "undone"
 STATUSES = (PENDING, APPROVED, REJECTED, APPLIED, FAILED, UNDONE)
 OPEN = (PENDING, APPROVED, FAILED)  # still in the queue
 BEFORE_ADOPTING = "before"  # in `adopts`: the fields that a lesson had until its reviewer chose to adopt a rule
+BEFORE_CHECK = "check"  # in `before_merge`: the fields that it had until an approval gave it a check
 
 
 @dataclass(frozen=True)
@@ -93,11 +94,23 @@ def move(proposal: Proposal, transition: Transition, reason: str | None = None) 
         proposal.applied_at = now_utc()
     elif transition.target == UNDONE:
         proposal.applied_at = None
+    if transition.target == PENDING:
+        _forget_check(proposal, restore=transition is REOPEN)  # an edit goes on from what its author saw
 
 
 def _forget_adopting(proposal: Proposal) -> None:
     if before := proposal.adopts.get(BEFORE_ADOPTING):
         proposal.adopts = {}
+        for name, value in before.items():
+            setattr(proposal, name, value)
+
+
+def _forget_check(proposal: Proposal, *, restore: bool) -> None:
+    """Take back the check that came with an approval. One that was suggested is a suggestion again."""
+    kept = dict(proposal.before_merge)
+    before = kept.pop(BEFORE_CHECK, {})
+    proposal.before_merge = kept
+    if restore:
         for name, value in before.items():
             setattr(proposal, name, value)
 

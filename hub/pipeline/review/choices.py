@@ -9,7 +9,7 @@ from hub.pipeline.assess.relations import Related
 from hub.pipeline.destinations.route import Route
 from hub.pipeline.destinations.routing import route
 from hub.pipeline.proposals.actions import ADD, UPDATE
-from hub.pipeline.proposals.lifecycle import PENDING
+from hub.pipeline.proposals.lifecycle import BEFORE_CHECK, PENDING
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.pipeline.review.adopting import make_adoption
 from hub.pipeline.review.replacing import make_update
@@ -17,6 +17,9 @@ from hub.pipeline.review.suggestions import accept_suggestion
 from hub.pipeline.write.shown import plan_digest, short_hash
 from hub.pipeline.write.write_plan import WritePlan
 from hub.store.tables import Proposal
+
+# A reinforcement becomes an update to gain a check, which changes the last three.
+_CHANGED_WITH_A_CHECK = ("check", "suggested_check", "enforce", "action", "origin", "learning_id")
 
 
 @dataclass(frozen=True)
@@ -84,12 +87,15 @@ def digest_of_plan(shown: str) -> str:
 
 
 def make_choice(now: Snapshot, proposal: Proposal, related: list[Related], choice: Choice) -> None:
+    before = {name: getattr(proposal, name) for name in _CHANGED_WITH_A_CHECK}
     if choice.with_check and proposal.suggested_check:
         accept_suggestion(now, proposal)
     if choice.update:
         make_update(now, proposal, route(now, proposal), related, _named(choice.update))
     elif choice.adopt:
         make_adoption(now, proposal, route(now, proposal), related, _named(choice.adopt))
+    if proposal.check != before["check"]:  # accepted, or taken over from the rule that it replaces
+        proposal.before_merge = proposal.before_merge | {BEFORE_CHECK: before}
 
 
 def as_chosen(now: Snapshot, proposal: Proposal, related: list[Related], choice: Choice) -> Proposal:

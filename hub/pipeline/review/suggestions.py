@@ -58,5 +58,5 @@ def _turn_into_update(now: Snapshot, proposal: Proposal) -> None:
     _, learning = subject_of(now, proposal, route(now, proposal))
     restate(proposal, learning)
     proposal.action = UPDATE
-    proposal.origin = "reinforcement"  # so that reopening it does not make it an addition
+    proposal.origin = "reinforcement"  # so that editing it does not make it an addition
     proposal.learning_id = derived_id("L", proposal.id.encode())  # the same id as in the diff that was shown

@@ -18,6 +18,7 @@ from hub.pipeline.proposals.records import find_proposal
 from hub.pipeline.review.bulk import apply_many, approve_many, reject_many
 from hub.pipeline.review.decisions import approve, reject, reopen
 from hub.pipeline.review.edit import edit
+from hub.pipeline.review.outcomes import conflict_after_undo
 from hub.pipeline.review.queue import list_groups
 from hub.pipeline.review.showing import accepted_reach
 from hub.pipeline.review.split import split
@@ -137,7 +138,8 @@ def _undo(reviewer: _Reviewer, proposal_id: str, digest: str, *, force: bool) ->
     if after.status == lifecycle.UNDONE and before.origin != "manual":
         reopen(store, before.id, actor=actor, place=place)
         after = reviewer.view(before.id)
-    return _Done(notices.undone(before, after), [after])
+    conflict = conflict_after_undo(store, before, place)
+    return _Done(f"{notices.undone(before, after)} {conflict}".strip(), [after])
 
 
 def _reopen(reviewer: _Reviewer, proposal_id: str, digest: str) -> _Done:

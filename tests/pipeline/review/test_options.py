@@ -58,6 +58,18 @@ def test_no_default_takes_away_what_a_person_added_to_a_rules_line(chain, projec
     assert "but not releases" in agents.read_text()
 
 
+@pytest.mark.parametrize("flags", [("--append",), ("--update",), ("--adopt",)])
+def test_taking_back_an_approval_makes_its_check_a_suggestion_again(chain, project, agents, flags):
+    agents.write_text(f"- {ALWAYS}.\n")
+    shown = suggest(chain, chain.propose("Squash commits before merging, always", cwd=project)["id"])
+    chain.run("approve", shown["id"], "--confirm", "--apply", "--with-check", *flags, cwd=project)
+    chain.run("undo", shown["id"], cwd=project)
+
+    again = chain.json("reopen", shown["id"], cwd=project)
+    assert (again["check"], again["enforce"], again["suggested_check"]) == (None, "remind", NPM)
+    assert [each["id"] for each in again["options"]] == [each["id"] for each in shown["options"]]
+
+
 def test_the_card_of_an_edit_shows_the_words_that_it_replaces(chain):
     learning_id = chain.learn(ALWAYS)["learning_id"]
     assert f"Until now     {ALWAYS}" in chain.run("edit", learning_id, "--summary", NEVER).stdout

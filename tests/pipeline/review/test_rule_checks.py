@@ -150,7 +150,12 @@ def test_a_reinforcement_with_its_suggestion_becomes_an_update(chain):
     chain.run("undo", shown["id"])
     assert (active(chain)["id"], active(chain)["check"]) == (old["learning_id"], None)
     chain.run("reopen", shown["id"])
+    assert chain.json("show", shown["id"])["options"] == shown["options"]
+
+    chain.run("approve", shown["id"], "--confirm", "--with-check")
     assert edited(chain, shown, "--priority=1")["replaces"] == old["learning_id"]
+    chain.run("reject", shown["id"])
+    assert chain.json("reopen", shown["id"])["check"] == CHECK
 
 
 def test_a_check_stays_through_a_reinforcement_an_edit_and_a_move(chain, repo):
