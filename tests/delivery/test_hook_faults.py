@@ -86,7 +86,9 @@ _FIELDS = st.dictionaries(st.sampled_from(["session_id", "agent_id", "cwd", "pro
 @given(st.sampled_from(sorted(PAYLOADS.glob("*/*.json"))), _ARGUMENTS, _FIELDS)
 def test_any_payload_is_answered_without_a_failure(chain, project, learning, sample, arguments, fields):
     reply = Agent(chain, project, sample.parent.name).send(sample.stem, **{"tool_input": arguments} | fields)
-    assert set(reply) <= {"hookSpecificOutput", "decision", "reason", "context", "deny", "ask", *_NOTICES}
+    contexts = {"hookSpecificOutput", "context", "additionalContext", "additional_context"}
+    stops = {"decision", "reason", "deny", "ask", "permission", "user_message", "agent_message"}
+    assert set(reply) <= {*contexts, *stops, *_NOTICES, "type", "message"}
     assert failures(chain) == []
 
 
