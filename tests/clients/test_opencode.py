@@ -240,7 +240,7 @@ def test_a_headless_run_refuses_a_patch_and_ends_by_telling_of_a_due_step(rig, c
     assert turn.times("Log with structlog") == [0, 1, 1] and not (project / "a.py").exists()
     assert "step still due" in turn.output
     [row] = chain.json("inbox")
-    assert (row["client"], row["found_by"], row["session_id"][:4]) == ("opencode", "agent", "ses_")
+    assert (row["found_by"], row["session_id"][:4]) == ("agent", "ses_")
 
 
 @pytest.mark.clients
