@@ -19,7 +19,7 @@ from benchmarks.measure import Figure
 from tests.support.chain import EXECUTABLE, Chain
 from tests.support.fresh import fresh_chain
 
-_ROUNDS = 9
+_ROUNDS = 7
 _PAUSE_SECONDS = 0.1  # between keys
 # What is typed, and the text that shows it to be done.
 _KEYS = {

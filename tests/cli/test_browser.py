@@ -7,7 +7,7 @@ import threading
 import pytest
 from rich.cells import cell_len
 
-from hub.cli.browse import app, searching
+from hub.cli.browse import searching
 from hub.errors import Unavailable
 from tests.support import notes
 from tests.support.browsing import browsing, piloted
@@ -121,8 +121,7 @@ async def test_a_long_list_has_every_note_once_in_order(chain, user_home):
 
 @slow
 @piloted
-async def test_it_follows_the_files_and_keeps_its_place(chain, kb, monkeypatch):
-    monkeypatch.setattr(app, "LEAST_REST_SECONDS", 0.05)
+async def test_it_follows_the_files_and_keeps_its_place(chain, kb):
     async with browsing(chain) as reader:
         await reader.press("j")
         assert "Size the Redis pool" in reader.selected

@@ -43,7 +43,8 @@ async def test_a_learning_shows_its_check_and_evidence_and_takes_a_vote_and_a_mu
 @piloted
 async def test_an_edit_supersedes_and_a_refusal_keeps_what_was_typed(chain, rule):
     async with browsing(chain) as reader:
-        await reader.press("enter", "e", *" here", "tab", *"*.{js,ts}", *["tab"] * 4, "x", "ctrl+s", until="cannot be")
+        await reader.press("enter", "e", until="Saving replaces")
+        await reader.press(*" here", "tab", *"*.{js,ts}", *["tab"] * 4, "x", "ctrl+s", until="cannot be")
         assert f"{RULE} here" in reader.text
         assert "Drop what you typed?" in await reader.press("escape")
 
@@ -64,7 +65,8 @@ async def test_an_edit_that_conflicts_asks(chain, rule, key, said, waiting):
     chain.learn("Write tests first")
     async with browsing(chain) as reader:
         await reader.click("Write tests first")
-        await reader.press("e", "ctrl+u", *"Use npm, never pnpm", "ctrl+s", until="conflicts with")
+        await reader.press("e", until="Ctrl-S")
+        await reader.press("ctrl+u", *"Use npm, never pnpm", "ctrl+s", until="conflicts with")
         await reader.press(key, until=said)
 
     assert len(chain.json("proposals")) == waiting
@@ -75,10 +77,12 @@ async def test_an_edit_that_conflicts_asks(chain, rule, key, said, waiting):
 @piloted
 async def test_retiring_asks_and_can_be_taken_back(chain, rule):
     async with browsing(chain) as reader:
-        await reader.press("enter", "t", "enter", "n")
+        assert f"- {RULE}" in await reader.press("enter", "t", until="This goes, in")
+        await reader.press("enter", "n")
         assert summaries(chain) == [RULE]
 
-        await reader.press("t", "y", until="u brings it back")
+        await reader.press("t", until="y retire")
+        await reader.press("y", until="u brings it back")
         assert summaries(chain, "retired") == [RULE]
 
         await reader.press("u", until="in force again")
@@ -92,11 +96,13 @@ async def test_a_line_that_was_edited_by_hand_goes_only_after_a_second_yes(chain
     file = chain.root / file
     file.write_text(file.read_text().replace(RULE, "Use pnpm, and only version 9"))
     async with browsing(chain) as reader:
-        await reader.press("enter", "t", "y", until="edited by hand")
+        await reader.press("enter", "t", until="only version 9")
+        await reader.press("y", until="edited by hand")
         await reader.press("n", until="Nothing was changed")
         assert "version 9" in file.read_text()
 
-        await reader.press("t", "y", until="edited by hand")
+        await reader.press("t", until="y retire")
+        await reader.press("y", until="edited by hand")
         await reader.press("y", until="Retired.")
         assert "version 9" not in file.read_text()
 
@@ -106,9 +112,9 @@ async def test_a_line_that_was_edited_by_hand_goes_only_after_a_second_yes(chain
 async def test_a_rule_that_changed_while_the_question_stood_is_not_retired(chain, rule):
     note = Path(rule["file"])
     async with browsing(chain) as reader:
-        await reader.press("enter", "t")
+        await reader.press("enter", "t", until="y retire")
         note.write_text(note.read_text().replace(RULE, "Use yarn"))
-        await reader.press("y", until="changed after it was shown")
+        await reader.press("y", until="This rule changed after")
 
     assert summaries(chain) == ["Use yarn"]
 

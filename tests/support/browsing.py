@@ -25,10 +25,10 @@ def piloted(test):
 
 
 @asynccontextmanager
-async def browsing(chain, query="", *, size=(80, 24), cwd=None, env=None):
+async def browsing(chain, query="", *, size=(80, 24), env=None):
     with (
         mock.patch.dict(os.environ, chain.env | (env or {})),
-        closing(Library(chain.home, locate(chain.home, str(cwd or chain.user_home)))) as library,
+        closing(Library(chain.home, locate(chain.home))) as library,
     ):
         async with Browser(library, query).run_test(size=size) as pilot:
             await pilot.pause()

@@ -1,7 +1,6 @@
 """The browser: its views, its look, and keeping them in step with the files."""
 
 import asyncio
-import time
 from typing import Any, ClassVar
 
 from rich.theme import Theme
@@ -9,6 +8,7 @@ from textual import events
 from textual.app import App
 
 from hub.cli.browse.failures import FAILURES, worded
+from hub.cli.browse.follower import following
 from hub.cli.browse.graph import CommunitiesView, NeighbourhoodView
 from hub.cli.browse.help import HelpView
 from hub.cli.browse.library import Library
@@ -19,8 +19,7 @@ from hub.cli.browse.view import Keys, View, key
 from hub.home.text import counted
 from hub.knowledge.problems import find_problems
 
-LEAST_REST_SECONDS = 2.0
-_REST_FOR_WORK = 20  # so that looking at the files takes a twentieth of the time at most
+_POLL_SECONDS = 1.0
 # rich gives code a black ground, which is unreadable on a light terminal.
 _MARKDOWN = Theme({"markdown.code": "cyan", "markdown.code_block": "none", "markdown.link": "underline"}, inherit=False)
 
@@ -60,7 +59,7 @@ class Browser(App[None], inherit_bindings=False):
     .field #note { width: 22; }
     .field Input, .field TextArea { width: 1fr; margin-left: 1; padding: 0; }
     .field TextArea { height: auto; max-height: 8; }
-    #check { margin: 1 1 0 1; }
+    #remarks { margin: 1 1 0 1; }
     """
 
     def __init__(self, library: Library, query: str = "") -> None:
@@ -119,9 +118,9 @@ class Browser(App[None], inherit_bindings=False):
             view.say("The cache cannot be written, so the index is not kept. CHAIN_CACHE_DIR moves it.")
 
     async def _follow_files(self) -> None:
-        while view := self._view:
-            started = time.monotonic()
-            with view.reporting():
-                if await self._library.follow_files() and self._view:
-                    self._view.show_all()
-            await asyncio.sleep(max(LEAST_REST_SECONDS, _REST_FOR_WORK * (time.monotonic() - started)))
+        with following(self._library.home):
+            while view := self._view:
+                with view.reporting():
+                    if await self._library.catch_up() and self._view:
+                        self._view.show_all()
+                await asyncio.sleep(_POLL_SECONDS)

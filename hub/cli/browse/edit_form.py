@@ -9,7 +9,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, TextArea
 
 from hub.checks.levels import LEVELS
-from hub.cli.browse.cells import line
+from hub.cli.browse.cells import line, paragraph
 from hub.cli.browse.dialogs import Confirm
 from hub.cli.browse.failures import FAILURES, worded
 from hub.cli.browse.view import Keys, Label, hint_line, key
@@ -21,16 +21,19 @@ from hub.matching.scope_kinds import SCOPE_KINDS, SCOPE_NAMES
 _NOTES = {"enforce": ", ".join(LEVELS), "tags": "with commas", "priority": "higher is first"}
 
 
-class EditForm(ModalScreen[None]):
+class EditForm(ModalScreen[str]):
     BINDINGS: ClassVar[Keys] = [
         ("ctrl+s", "save"),  # without priority, so that it comes after the letters typed before it
         key("escape", "cancel"),
     ]
 
-    def __init__(self, learning: Learning, save: Callable[[dict[str, object]], Awaitable[bool]]) -> None:
-        """`save` gets the fields that changed, and says whether the form is done. What was typed outlasts a refusal."""
+    def __init__(
+        self, learning: Learning, replaced: str, save: Callable[[dict[str, object]], Awaitable[str | None]]
+    ) -> None:
+        """`save` gets the fields that changed, and says how it ended. After None or a refusal, the form stays."""
         super().__init__()
         self._learning = learning
+        self._replaced = replaced
         self._save = save
         self._is_saving = False
         self._message = Label("refusal")
@@ -52,7 +55,8 @@ class EditForm(ModalScreen[None]):
                     yield field
                     if name in _NOTES:
                         yield Label("note", line(_NOTES[name], "dim"))
-            yield Label("check", line(f"`chain edit {self._learning.id} --check` changes its check.", "dim"))
+            check = f"`chain edit {self._learning.id} --check` changes its check."
+            yield Label("remarks", paragraph(f"{self._replaced}\n{check}", "dim"))
         yield self._message
         yield Label("hints", hint_line({"Ctrl-S": "save", "Tab": "next field", "Esc": "cancel"}))
 
@@ -82,8 +86,9 @@ class EditForm(ModalScreen[None]):
         self._message.update(line("Saving…", "bold"))
         try:
             changed = {name: _value(name, text) for name, text in self._typed().items() if text != self._shown[name]}
-            if not changed or await self._save(changed):
-                self.dismiss()
+            outcome = await self._save(changed) if changed else "Nothing was changed."
+            if outcome:
+                self.dismiss(outcome)
             self._message.update()
         except FAILURES as error:
             self._message.update(worded(error))

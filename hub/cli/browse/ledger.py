@@ -11,14 +11,14 @@ from hub.home.paths import Home
 from hub.home.projects import Place
 from hub.knowledge.detail import Detail
 from hub.knowledge.index import Index
-from hub.knowledge.rows import learning_row
-from hub.pipeline.intake.own_checks import rule_in_force
 from hub.pipeline.proposals.activity import local_actor
 from hub.pipeline.review.changes import Changes
+from hub.pipeline.review.retirements import preview_retirement
 from hub.pipeline.review.rules import edit_rule, retire
 from hub.pipeline.review.views import get_proposal
 from hub.pipeline.write.undo import undo
-from hub.store.database import Store, open_store
+from hub.server.diffs import split_diff
+from hub.store.database import open_store
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,14 @@ class Known:
 
     records: list[Record]
     origins: Origins
+
+
+@dataclass(frozen=True)
+class Leaving:
+    """What goes from the instruction files if a rule is edited or retired."""
+
+    lines: dict[str, list[str]]  # by file
+    digest: str
 
 
 @dataclass(frozen=True)
@@ -43,18 +51,23 @@ class Ledger:
     def vote(self, seen: Detail) -> Vote:
         return vote(self.home, seen.ref, voter=local_actor(), session=session_from_environment(), place=self.place)
 
-    def edit(self, seen: Detail, fields: dict[str, object], consent: dict[str, bool]) -> str:
+    def preview(self, seen: Detail) -> Leaving:
+        with open_store(self.home) as store:
+            retirement = preview_retirement(store, seen.learning, self.place)
+        files = [file for file in split_diff(retirement.diff) if file.is_instructions]
+        lines = {file.path: [line.text for line in file.lines if line.kind == "removed"] for file in files}
+        return Leaving(lines, retirement.digest)
+
+    def edit(self, seen: Detail, digest: str, fields: dict[str, object], consent: dict[str, bool]) -> str:
         """Replace a learning by a changed one, and return the new one's id."""
         changes = Changes.from_fields(fields)
         with open_store(self.home) as store:
-            self._require_seen(store, seen)
-            made = edit_rule(store, seen.ref, changes, actor=local_actor(), place=self.place, **consent)
+            made = edit_rule(store, seen.ref, changes, actor=local_actor(), seen=digest, place=self.place, **consent)
             return get_proposal(store, made, place=self.place).learning_id
 
-    def retire(self, seen: Detail, consent: dict[str, bool]) -> str:
+    def retire(self, seen: Detail, digest: str, consent: dict[str, bool]) -> str:
         with open_store(self.home) as store:
-            self._require_seen(store, seen)
-            return retire(store, seen.ref, actor=local_actor(), place=self.place, **consent)
+            return retire(store, seen.ref, actor=local_actor(), seen=digest, place=self.place, **consent)
 
     def bring_back(self, seen: Detail, consent: dict[str, bool]) -> str:
         """Undo the proposal that retired a learning."""
@@ -64,8 +77,3 @@ class Ledger:
                 cause = f"{seen.learning.id} was not retired through this hub."
                 raise Refused("not_retired_here", cause, "Change `status` in its note.")
             return undo(store, retiring.id, actor=local_actor(), force="force" in consent, place=self.place)
-
-    def _require_seen(self, store: Store, seen: Detail) -> None:
-        if learning_row(rule_in_force(store, seen.ref, self.place)) != learning_row(seen.learning):
-            cause = "This rule changed after it was shown, so nothing was done."
-            raise Refused("outdated_digest", cause, "Look at it again.")

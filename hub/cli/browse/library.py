@@ -16,7 +16,7 @@ from hub.knowledge.index import Index, open_index
 _Result = TypeVar("_Result")
 
 # Each has one thread, so that slow work of one kind never holds up another.
-Lane = Literal["files", "words", "meaning", "embedding", "graph", "database"]
+Lane = Literal["index", "words", "meaning", "embedding", "graph", "database"]
 
 
 class Library:
@@ -59,14 +59,9 @@ class Library:
         await self.read("graph", lambda index: read_graph(index, lambda _: None, progress))
         self.is_graph_current = True
 
-    async def follow_files(self) -> bool:
-        """Take in what has changed on disk, and return whether anything has."""
-
-        def refreshed(index: Index) -> object:
-            index.refresh()
-            return self._edition_of(index)
-
-        if self.index.in_memory or await self.read("files", refreshed) == self._edition:
+    async def catch_up(self) -> bool:
+        """Take in what other processes have written to the index, and return whether there was anything."""
+        if self.index.in_memory or await self.read("index", self._edition_of) == self._edition:
             return False
         self.reopen()
         return True

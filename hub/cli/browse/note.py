@@ -19,7 +19,7 @@ from hub.cli.browse.view import Keys, View, key
 from hub.clients.registry import agent_from_environment
 from hub.curation.muting import mute_learning, muted_until
 from hub.delivery.mutes import parse_duration
-from hub.home.text import counted
+from hub.home.text import counted, shorten
 from hub.knowledge.detail import Detail
 from hub.knowledge.graph.ego import Node
 from hub.knowledge.index import Index
@@ -27,7 +27,7 @@ from hub.knowledge.learning import OWN_SOURCE, Learning
 from hub.knowledge.sources import TEAM_SOURCE
 
 if TYPE_CHECKING:
-    from hub.cli.browse.ledger import Known, Ledger
+    from hub.cli.browse.ledger import Known, Leaving, Ledger
 
 _Link = tuple[str, Learning | Node]  # what it is to this note, and where it leads
 
@@ -104,55 +104,41 @@ class NoteView(View):
             question = "Mute it on this machine for how long? Such as 30m, 8h or 2d."
             await self.app.push_screen(Ask(question, "1h", partial(self._mute, learning)))
 
-    async def action_edit(self) -> None:
-        from hub.cli.browse.edit_form import EditForm  # its text areas are slow to load
+    def action_edit(self) -> None:
+        self._change(self._edit, of_own="active")
 
-        if self._note:
-            found = self._note.detail
-            require_own(found.learning, "active")
-            await self.app.push_screen(EditForm(found.learning, partial(self._save, found)))
-
-    async def action_retire(self) -> None:
-        if self._note is None:
-            return
-        found = self._note.detail
-        require_own(found.learning, "active")
-
-        def answered(is_sure: bool | None) -> None:
-            if is_sure:
-                self._change(lambda _: self._retire(found))
-
-        question = f"Retire this rule? Agents will no longer get it, and its note stays.\n\n{found.learning.title}"
-        await self.app.push_screen(Confirm(question, "retire"), answered)
+    def action_retire(self) -> None:
+        self._change(self._retire, of_own="active")
 
     def action_bring_back(self) -> None:
-        if self._note:
-            require_own(self._note.detail.learning, "retired")
-            self._change(self._bring_back)
+        self._change(self._bring_back, of_own="retired")
 
-    def _change(self, change: Callable[[Detail], Awaitable[str]]) -> None:
-        """Make a change, show every view as it is then, and say what `change` says."""
+    def _change(self, change: Callable[[Detail], Awaitable[str]], *, of_own: str | None = None) -> None:
+        """Make a change, show every view as it is then, and say what `change` says.
+
+        With `of_own`, it is only for a person, and for one of Chain's own learnings in that status.
+        """
         if self._note is None:
             return
         found = self._note.detail
+        if of_own:
+            require_own(found.learning, of_own)
 
         async def changing() -> None:
             try:
-                self._changed(await change(found))
+                outcome = await change(found)
+                self.library.reopen()
+                self.show_all()
+                self.say(outcome)
             finally:
                 self._is_changing = False
 
         self._is_changing = True
-        self.say("Saving…")
+        self.say("One moment…")
         self.start("change", changing)
 
-    def _changed(self, outcome: str) -> None:
-        self.library.reopen()
-        self.show_all()
-        self.say(outcome)
-
     async def _vote(self, found: Detail) -> str:
-        cast = await self.library.in_lane("database", lambda: _ledger(self.library).vote(found))
+        cast = await self.library.in_lane("database", lambda: self._ledger().vote(found))
         if cast.queued:
             return "Voted. The next `chain sync` takes it to the team hub."
         return f"Voted. It has {counted(cast.votes, 'vote')}." if cast.counted else "It has your vote of today already."
@@ -162,31 +148,48 @@ class NoteView(View):
         self.show()
         self.say(f"Muted until {minute(end)}. m ends that.")
 
-    async def _save(self, found: Detail, fields: dict[str, object]) -> bool:
-        try:
-            made = await decide(
-                self.app, self.library, lambda consent: _ledger(self.library).edit(found, fields, consent)
-            )
-        except Waits as waiting:
-            self.say(f"{waiting.cause} {waiting.remedy}")
-            return True
-        if made:
+    async def _edit(self, found: Detail) -> str:
+        from hub.cli.browse.edit_form import EditForm  # its text areas are slow to load
+
+        leaving = await self._preview(found)
+
+        async def save(fields: dict[str, object]) -> str | None:
+            try:
+                made = await decide(self.app, self.library, partial(self._ledger().edit, found, leaving.digest, fields))
+            except Waits as waiting:
+                return f"{waiting.cause} {waiting.remedy}"
+            if made is None:
+                return None
             self._ref = made
-            self._changed("Saved. The earlier wording is kept as superseded.")
-        return made is not None
+            return "Saved. The earlier wording is kept as superseded."
+
+        form = EditForm(found.learning, _lines_of(leaving, "Saving replaces"), save)
+        return await self.app.push_screen_wait(form) or ""
 
     async def _retire(self, found: Detail) -> str:
-        done = await decide(self.app, self.library, lambda consent: _ledger(self.library).retire(found, consent))
-        stays = f" Its line stays in {found.learning.adopted_from}." if found.learning.adopted_from else ""
-        return f"Retired.{stays} u brings it back." if done else "Nothing was changed."
+        learning = found.learning
+        leaving = await self._preview(found)
+        question = f"Retire “{learning.title}”? Agents stop getting it, and its note is kept."
+        stays = f" Its line stays in {learning.adopted_from}." if learning.adopted_from else ""
+        if not await self.app.push_screen_wait(
+            Confirm(f"{question}{stays}\n\n{_lines_of(leaving, 'This goes')}", "retire")
+        ):
+            return ""
+        done = await decide(self.app, self.library, partial(self._ledger().retire, found, leaving.digest))
+        return "Retired. u brings it back." if done else "Nothing was changed."
+
+    async def _preview(self, found: Detail) -> "Leaving":
+        leaving = await self.library.in_lane("database", lambda: self._ledger().preview(found))
+        self.say()
+        return leaving
 
     async def _bring_back(self, found: Detail) -> str:
-        done = await decide(self.app, self.library, lambda consent: _ledger(self.library).bring_back(found, consent))
+        done = await decide(self.app, self.library, lambda consent: self._ledger().bring_back(found, consent))
         return "It is in force again." if done else "Nothing was changed."
 
     async def _read_known(self, found: Detail) -> None:
         def read(index: Index) -> "Known":
-            return _ledger(self.library).known(index, found)
+            return self._ledger().known(index, found)
 
         try:
             self._known = await self.library.read("database", read)
@@ -217,11 +220,18 @@ class NoteView(View):
         else:
             await self.open_on_top(NoteView(self.library, self.library.index.refs([target])[0]))
 
+    def _ledger(self) -> "Ledger":
+        """Return it. The first call is made on the database's thread, since it loads SQLModel."""
+        from hub.cli.browse.ledger import Ledger
 
-def _ledger(library: Library) -> "Ledger":
-    from hub.cli.browse.ledger import Ledger
+        return Ledger(self.library.home, self.library.place)
 
-    return Ledger(library.home, library.place)
+
+def _lines_of(leaving: "Leaving", lead: str) -> str:
+    lines = []
+    for path, texts in leaving.lines.items():
+        lines += [f"{lead}, in {path}:", shorten("\n".join(texts), 400)]
+    return "\n".join(lines)
 
 
 def _link(link: _Link, width: int) -> list[Text]:

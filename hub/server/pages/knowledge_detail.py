@@ -19,6 +19,7 @@ from hub.knowledge.detail import detail, linked_note
 from hub.knowledge.graph.of_note import note_graph
 from hub.knowledge.index import Index
 from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.pipeline.review.retirements import preview_retirement
 from hub.pipeline.write.undo import undo
 from hub.server.forms import Form
 from hub.server.knowledge import note_address, served_index, shown
@@ -81,6 +82,7 @@ def _context(request: WebRequest, store: Store, index: Index, ref: str) -> dict[
         "detail": found,
         "note": shown(index, [learning])[0],
         "rule": asdict(learning) | index.rows([learning])[0] if is_editable else None,
+        "retirement": preview_retirement(store, learning, index.place) if is_editable else None,
         "origins": read_origins(store, learning, found.evidence) if is_reviewer else UNKNOWN,
         "left_list": _list_just_left(request),
         "predecessors": shown(index, found.supersedes),
