@@ -132,6 +132,21 @@ def test_a_rule_that_comes_back_beside_its_opposite_says_so(chain, api):
     assert warning in chain.run("undo", chain.json("retire", learning_id)["id"]).stderr
 
 
+@pytest.mark.parametrize("in_bulk", [False, True])
+def test_apply_stops_at_a_conflict_that_came_after_the_approval(chain, repo, api, in_bulk):
+    chain.run("approve", chain.propose(TABS, cwd=repo)["id"], "--confirm", cwd=repo)
+    shown = api.get("/")
+    (repo / "AGENTS.md").write_text(f"- {NO_TABS}\n")
+    selection = {"do": "approve-apply", "selected": parsed(shown).select_one("[name=selected]")["value"]}
+    reply = submit(api, form_in(shown, "#bulk"), selection) if in_bulk else press(api, shown, "Apply")
+    assert NO_TABS in words(reply, ".related")
+    assert bullets(repo / "AGENTS.md") == [f"- {NO_TABS}"]
+
+    chain.run("approve", chain.json("proposals")[0]["id"], "--confirm", "--append", cwd=repo)
+    press(api, api.get("/"), "Apply")
+    assert len(bullets(repo / "AGENTS.md")) == 2
+
+
 def test_a_selection_takes_no_check_and_makes_no_choice(chain, api):
     chain.learn(TABS)
     chain.propose(NO_TABS)

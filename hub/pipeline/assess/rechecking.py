@@ -9,7 +9,7 @@ from hub.pipeline.assess.comparison import find_relations
 from hub.pipeline.assess.relations import Entry, current_relations, neighbours_of
 from hub.pipeline.destinations.routing import route
 from hub.pipeline.proposals.actions import ADD, UPDATE
-from hub.pipeline.proposals.lifecycle import PENDING
+from hub.pipeline.proposals.lifecycle import APPLY, PENDING
 from hub.pipeline.proposals.snapshot import Snapshot
 from hub.store.tables import Proposal
 
@@ -28,6 +28,18 @@ def recheck(now: Snapshot, session: Session, proposals: Sequence[Proposal]) -> l
             changed.append(proposal)
     store_risk(now, session, changed)
     return [proposal.id for proposal in changed]
+
+
+def newly_contradicted(now: Snapshot, session: Session, proposals: Sequence[Proposal]) -> list[Proposal]:
+    """Return the approved ones among these that a rule contradicts which came after their approval."""
+    approved = [each for each in proposals if each.status in APPLY.sources and _words_a_learning(each)]
+    relations = find_relations(now, session, approved, ask_models=False)
+    found = []
+    for proposal in approved:
+        news = _news(now, session, proposal, relations[proposal.id])
+        if any(entry["relation"] == "conflict" and entry["kind"] != "proposal" for entry in news):
+            found.append(proposal)
+    return found
 
 
 def _words_a_learning(proposal: Proposal) -> bool:

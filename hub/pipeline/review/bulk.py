@@ -12,7 +12,7 @@ from hub.pipeline.assess.risk import LOW
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.records import find_proposal
 from hub.pipeline.review.choices import Choice, digest_of_plan
-from hub.pipeline.review.decisions import changing, compare_again, mark_chosen, reject
+from hub.pipeline.review.decisions import changing, compare_again, mark_chosen, reject, reopen_contradicted
 from hub.pipeline.review.queue import list_proposals
 from hub.pipeline.review.views import ProposalView
 from hub.pipeline.write.aftermath import catch_up
@@ -57,6 +57,7 @@ def apply_many(
     place: Place | None = None,
 ) -> list[Outcome]:
     """Approve and apply each id as it was shown, going on past those that are refused."""
+    reopen_contradicted(store, seen, actor, place)
     with store.reading() as session:
         due = select(Proposal.id).where(col(Proposal.status).in_(lifecycle.APPLY.sources))
         approved = set(session.exec(due))

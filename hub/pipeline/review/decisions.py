@@ -12,7 +12,7 @@ from hub.home.projects import Place
 from hub.home.text import one_line, shorten, storable
 from hub.inbox.redact import redact
 from hub.pipeline.assess.assessment import store_risk
-from hub.pipeline.assess.rechecking import recheck
+from hub.pipeline.assess.rechecking import newly_contradicted, recheck
 from hub.pipeline.assess.relations import Related, current_relations, neighbours_of
 from hub.pipeline.destinations.digest import digest, outdated, require_seen
 from hub.pipeline.destinations.route import Route
@@ -100,11 +100,27 @@ def compare_again(store: Store, proposal_ids: Iterable[str], place: Place | None
     It has a transaction of its own, since an approval that they stop must leave them on the card.
     """
     with changing(store, place) as (now, session):
-        proposals = []
-        for typed in proposal_ids:
-            with suppress(HubError):  # the decision reports an unknown id
-                proposals.append(find_proposal(session, typed))
-        return recheck(now, session, proposals)
+        return recheck(now, session, _known(session, proposal_ids))
+
+
+def reopen_contradicted(store: Store, proposal_ids: Iterable[str], actor: str, place: Place | None) -> list[str]:
+    """Take back each approval that a rule has come to contradict before it was applied, and return those ids."""
+    with changing(store, place) as (now, session):
+        proposals = newly_contradicted(now, session, _known(session, proposal_ids))
+        for proposal in proposals:
+            bring_back(now, session, proposal, actor)
+    reopened = [proposal.id for proposal in proposals]
+    if reopened:
+        catch_up(store, reopened, place=place)
+    return reopened
+
+
+def _known(session: Session, proposal_ids: Iterable[str]) -> list[Proposal]:
+    proposals = []
+    for typed in proposal_ids:
+        with suppress(HubError):  # the decision reports an unknown id
+            proposals.append(find_proposal(session, typed))
+    return proposals
 
 
 def open_choice(now: Snapshot, session: Session, proposal: Proposal) -> ChoiceNeeded | None:

@@ -19,6 +19,8 @@ from hub.pipeline.review.replacing import make_reinforcement
 from hub.pipeline.review.unchanged import require_change
 from hub.pipeline.write.plan import edit_at_stake, plan_apply
 from hub.pipeline.write.shown import short_hash
+from hub.pipeline.write.steps import RemoveLine
+from hub.pipeline.write.write_plan import WritePlan
 from hub.store.tables import Evidence, Proposal
 
 APPROVE = "approve"  # as it is proposed
@@ -105,7 +107,7 @@ def _approving(
     where = route(now, chosen)
     require_change(now, chosen, where)
     plan = plan_apply(now, chosen, where, evidence)
-    removes = kind == REPLACE or _removes_words(now, chosen, where)
+    removes = kind == REPLACE or _removes_words(now, chosen, where, plan)
     return Option(
         id=_id(kind, rule, with_check),
         kind=kind,
@@ -121,9 +123,12 @@ def _approving(
     )
 
 
-def _removes_words(now: Snapshot, chosen: Proposal, where: Route) -> bool:
-    """Whether a rule's words go, or those that a person added to its line. Any update writes that line anew."""
-    return chosen.action == RETIRE or changes_words(now, chosen) or edit_at_stake(now, chosen, where) is not None
+def _removes_words(now: Snapshot, chosen: Proposal, where: Route, plan: WritePlan) -> bool:
+    """Whether a rule's words go out of force, its line out of a file, or a person's edit out of that line."""
+    if chosen.action == RETIRE or changes_words(now, chosen):
+        return True
+    takes_a_line = any(isinstance(step, RemoveLine) for step in plan.steps)
+    return takes_a_line or edit_at_stake(now, chosen, where) is not None
 
 
 def _merging(now: Snapshot, proposal: Proposal, rule: Related, evidence: Sequence[Evidence]) -> Option:

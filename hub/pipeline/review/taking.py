@@ -5,7 +5,7 @@ from hub.pipeline.destinations.digest import outdated
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.records import find_proposal
 from hub.pipeline.review.choices import digest_of_plan
-from hub.pipeline.review.decisions import approve_as, reopen
+from hub.pipeline.review.decisions import approve_as, reopen, reopen_contradicted
 from hub.pipeline.review.merge import merge
 from hub.pipeline.review.options import MERGE, Option, choice_for
 from hub.pipeline.review.views import ProposalView, get_proposal
@@ -35,6 +35,8 @@ def take_option(
     if view.status == lifecycle.PENDING:
         choice = choice_for(option.kind, option.rule, option.with_check)
         approve_as(store, view.id, choice, actor=actor, seen=digest, confirm_global=confirm_global, place=place)
+    elif reopen_contradicted(store, [view.id], actor, place):
+        raise outdated(view.id)
     applied = apply(store, [view.id], actor=actor, seen={view.id: digest_of_plan(digest)}, place=place)
     applied.raise_first_failure()
     return applied.outcomes[0]

@@ -58,6 +58,13 @@ def test_no_default_takes_away_what_a_person_added_to_a_rules_line(chain, projec
     assert "but not releases" in agents.read_text()
 
 
+@pytest.mark.parametrize(("change", "key"), [("--tag=git", "a"), ("--path=src/**", "t"), ("--destination=memory", "t")])
+def test_an_edit_that_takes_a_line_out_of_its_file_is_no_default(chain, project, agents, change, key):
+    learning_id = chain.learn(ALWAYS, cwd=project)["learning_id"]
+    (only,) = chain.json("edit", learning_id, change, cwd=project)["options"]
+    assert (only["key"], only["is_default"]) == (key, key == "a")
+
+
 @pytest.mark.parametrize("flags", [("--append",), ("--update",), ("--adopt",)])
 def test_taking_back_an_approval_makes_its_check_a_suggestion_again(chain, project, agents, flags):
     agents.write_text(f"- {ALWAYS}.\n")
