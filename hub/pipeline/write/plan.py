@@ -38,6 +38,13 @@ MAX_CITATIONS = 200  # keeps a note small however often its lesson was captured
 
 def plan_apply(now: Snapshot, proposal: Proposal, where: Route, evidence: Sequence[Evidence]) -> WritePlan:
     """Plan the proposal's writes. Refuse, naming the file, if it cannot be applied as things stand."""
+    plan = plan_without_exports(now, proposal, where, evidence)
+    plan_exports(plan)
+    return plan
+
+
+def plan_without_exports(now: Snapshot, proposal: Proposal, where: Route, evidence: Sequence[Evidence]) -> WritePlan:
+    """Plan its notes and lines. Exports only follow from the notes, and planning them reads every one."""
     if where.blocked:
         raise where.blocked
     plan = WritePlan(now, where.checkout)
@@ -57,7 +64,6 @@ def plan_apply(now: Snapshot, proposal: Proposal, where: Route, evidence: Sequen
         learning = learning_for(proposal, where, evidence, subject)
         _plan_note(plan, with_inheritance(now, learning, proposal, where, subject), where)
         plan_inherited_events(plan, proposal, where, subject)
-    plan_exports(plan)
     return plan
 
 
@@ -68,10 +74,16 @@ def subject_of(now: Snapshot, proposal: Proposal, where: Route) -> tuple[str, Le
         file = os.path.join(where.folder, os.path.basename(file))
     subject = now.note(file)
     if subject is None or subject.status != "active":
-        state = f"is {subject.status}" if subject else f"has no note at {now.home.path(file)}"
-        remedy = f"Reject this proposal with `chain reject {proposal.id}`, or bring the learning back."
-        raise Refused("learning_not_active", f"Learning {proposal.subject_id} {state}.", remedy)
+        raise _not_active(proposal, subject, now.home.path(file))
     return file, subject
+
+
+def _not_active(proposal: Proposal, subject: Learning | None, path: str) -> Refused:
+    if subject is None:
+        remedy = "Switch to the branch that has it, restore the file, or reject this proposal."
+        return Refused("learning_not_active", f"Learning {proposal.subject_id} has no note at {path}.", remedy)
+    remedy = f"Reject this proposal with `chain reject {proposal.id}`, or bring the learning back."
+    return Refused("learning_not_active", f"Learning {proposal.subject_id} is {subject.status}.", remedy)
 
 
 def edited_line(now: Snapshot, note_file: str, learning: Learning) -> str | None:

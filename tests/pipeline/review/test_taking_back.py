@@ -141,7 +141,8 @@ def test_a_card_waits_for_a_note_on_another_branch_but_not_for_one_that_was_dele
     git(repo, "commit", "-m", "Add a rule")
     git(repo, "switch", "main")
     chain.run("reflect", "--improve", cwd=repo)
-    assert waiting(chain) == [("reinforce", PNPM, 1)]
+    (card,) = chain.json("proposals")
+    assert "Switch to the branch" in card["blocked"]
 
     git(repo, "switch", "rules")
     (repo / f".chain-hub/learnings/{learning}.md").unlink()
