@@ -137,6 +137,30 @@ async def test_it_follows_the_files_and_keeps_its_place(chain, kb):
 
 
 @slow
+@pytest.mark.parametrize("variable", ["CHAIN_CACHE_DIR", "CHAIN_DATABASE_URL"])
+@piloted
+async def test_notes_are_read_without_a_cache_or_a_database(chain, kb, user_home, variable):
+    (user_home / "file").touch()
+    broken = {"CHAIN_CACHE_DIR": f"{user_home}/file/cache", "CHAIN_DATABASE_URL": f"sqlite:///{user_home}"}
+    async with browsing(chain, env={variable: broken[variable]}) as reader:
+        outcome = "Delivered 0" if variable == "CHAIN_CACHE_DIR" else "database"
+        assert "runs dry" in await reader.press("j", "enter", until=outcome)
+        await reader.press("g", "v", until="[+3 more]")
+        await reader.press("slash", *"gateway", until="1 hit")
+
+
+@slow
+@piloted
+async def test_it_outlives_a_new_source_and_a_rebuilt_index(chain, kb, user_home):
+    async with browsing(chain) as reader:
+        await reader.press("g", until="of 25")
+        chain.run("source", "add", write_note(user_home / "more", "x", ("left", "uses", "right", 5)).parents[2])
+        chain.run("reindex")
+        await reader.sees("of 27")
+        assert "1 of 4" in await reader.press("tab")
+
+
+@slow
 @piloted
 async def test_a_notes_text_stays_text_and_wide_characters_keep_the_columns(chain, user_home):
     folder = user_home / "odd"

@@ -109,6 +109,23 @@ async def test_a_line_that_was_edited_by_hand_goes_only_after_a_second_yes(chain
 
 @slow
 @piloted
+async def test_a_global_file_changes_only_after_a_second_yes(chain, user_home):
+    file = user_home / ".claude/CLAUDE.md"
+    file.parent.mkdir()
+    proposal = chain.propose(RULE)["id"]
+    chain.run("edit", proposal, "--destination", "global", "--global-file", file)
+    chain.run("approve", proposal, "--confirm-global", "--apply")
+    async with browsing(chain) as reader:
+        await reader.press("enter", "t", until="y retire")
+        await reader.press("y", until="every project")
+        assert RULE in file.read_text()
+        await reader.press("y", until="Retired.")
+
+    assert not file.exists() or RULE not in file.read_text()
+
+
+@slow
+@piloted
 async def test_a_rule_that_changed_while_the_question_stood_is_not_retired(chain, rule):
     note = Path(rule["file"])
     async with browsing(chain) as reader:

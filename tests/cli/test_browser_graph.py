@@ -91,6 +91,9 @@ async def test_a_community_leads_to_its_members_and_notes(chain, kb):
         assert reader.selected == "Redis"
         await reader.press("c", until="19 members")
         assert "Neighbourhood" in await reader.press("c")
+        assert reader.selected.startswith("› Redis")
+        await reader.press("home", "c", until="1 of ")
+        assert "19 members" in reader.selected
 
 
 LABELS = st.text("ab 漢🙂\u0301\x1b\t[❤\ufe0f", min_size=1, max_size=60)

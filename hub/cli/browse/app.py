@@ -7,13 +7,14 @@ from rich.theme import Theme
 from textual import events
 from textual.app import App
 
+from hub.cli.browse.communities import CommunitiesView
 from hub.cli.browse.failures import FAILURES, worded
 from hub.cli.browse.follower import following
-from hub.cli.browse.graph import CommunitiesView, NeighbourhoodView
 from hub.cli.browse.help import HelpView
 from hub.cli.browse.library import Library
 from hub.cli.browse.listing import BrowseView
 from hub.cli.browse.map import MapView
+from hub.cli.browse.neighbourhood import NeighbourhoodView
 from hub.cli.browse.searching import SearchView
 from hub.cli.browse.view import Keys, View, key
 from hub.home.text import counted
@@ -48,6 +49,7 @@ class Browser(App[None], inherit_bindings=False):
     Input > .input--cursor, Input > .input--selection, TextArea .text-area--cursor, TextArea .text-area--selection {
         background: ansi_default !important; color: ansi_default !important; text-style: reverse !important;
     }
+    Input > .input--placeholder, TextArea .text-area--placeholder { text-style: dim italic; }
     SearchView Input { margin: 1 1 0 1; }
     Ask, Confirm { align: center middle; }
     .dialog { width: 72; max-width: 100%; height: auto; padding: 0 1; border: round ansi_default; }

@@ -16,6 +16,12 @@ _CONSENTS = {
     "global_not_confirmed": ("confirm_global", "change that file"),
     "choice_needed": ("keep_both", "keep both"),
 }
+# The refusal names a proposal that was never stored.
+_GLOBAL = "This changes a file that agents read in every project."
+
+
+class Waits(Refused):
+    """An edit was stored, and is not in force until its conflict is settled."""
 
 
 def require_person() -> None:
@@ -48,7 +54,8 @@ async def decide(app: App[None], library: Library, act: Callable[[dict[str, bool
             if not argument or argument in consent:
                 raise
             waits = refusal.code == "choice_needed"
-            if await app.push_screen_wait(Confirm(refusal.cause, meaning, "decide later" if waits else "cancel")):
+            cause = _GLOBAL if argument == "confirm_global" else refusal.cause
+            if await app.push_screen_wait(Confirm(cause, meaning, "decide later" if waits else "cancel")):
                 consent[argument] = True
             elif waits:
                 raise Waits(
@@ -56,7 +63,3 @@ async def decide(app: App[None], library: Library, act: Callable[[dict[str, bool
                 ) from None
             else:
                 return None
-
-
-class Waits(Refused):
-    """An edit was stored, and is not in force until its conflict is settled."""

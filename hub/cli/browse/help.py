@@ -7,9 +7,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from hub.cli.browse.cells import line
-from hub.cli.browse.graph import GraphView, NeighbourhoodView
+from hub.cli.browse.graph import GraphView
 from hub.cli.browse.listing import BrowseView
 from hub.cli.browse.map import MapView
+from hub.cli.browse.neighbourhood import NeighbourhoodView
 from hub.cli.browse.note import NoteView
 from hub.cli.browse.rows import Sheet
 from hub.cli.browse.view import Keys, View, key

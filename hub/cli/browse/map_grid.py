@@ -197,10 +197,12 @@ class MapGrid:
         self._put_spot(spot, _first_cell(reach, text, side), text)
 
     def _label(self, node: Node, room: int) -> str:
+        if cell_len(node.label) <= room:
+            return node.label
         if room not in self._labels:
             names = [spot.node.label for spot in self.spots if spot.node]
             self._labels[room] = told_apart(names, room - 1)
-        return self._labels[room][node.label]
+        return self._labels[room][node.label].replace("……", "…")
 
     def _put_spot(self, spot: Spot, x: int, text: str) -> None:
         spot.x = x

@@ -171,9 +171,8 @@ class NoteView(View):
         leaving = await self._preview(found)
         question = f"Retire “{learning.title}”? Agents stop getting it, and its note is kept."
         stays = f" Its line stays in {learning.adopted_from}." if learning.adopted_from else ""
-        if not await self.app.push_screen_wait(
-            Confirm(f"{question}{stays}\n\n{_lines_of(leaving, 'This goes')}", "retire")
-        ):
+        confirm = Confirm(f"{question}{stays}\n\n{_lines_of(leaving, 'This goes')}", "retire")
+        if not await self.app.push_screen_wait(confirm):
             return ""
         done = await decide(self.app, self.library, partial(self._ledger().retire, found, leaving.digest))
         return "Retired. u brings it back." if done else "Nothing was changed."

@@ -14,11 +14,12 @@ from hub.checks.check import Clause
 from hub.checks.levels import LEVELS, stops
 from hub.checks.wording import describe_clause
 from hub.cli.browse.cells import dotted, edge_from, line, paragraph
-from hub.home.clock import iso, time_ago
+from hub.home.clock import iso
 from hub.home.paths import with_tilde
-from hub.home.text import counted, printable, shorten
+from hub.home.text import counted, folded, printable, shorten
 from hub.knowledge.body import body_tokens
 from hub.knowledge.detail import Detail, detail, linked_note
+from hub.knowledge.graph.ego import Node
 from hub.knowledge.graph.of_note import NoteGraph, note_graph
 from hub.knowledge.index import Index
 from hub.knowledge.learning import Learning
@@ -70,7 +71,7 @@ def note_sheet(note: Note, known: "Known | Text", muted_until: float | None) -> 
         "Check": _check(learning),
         "Results": [known] if isinstance(known, Text) else _results(known.records),
         "Evidence": _evidence(found, answer),
-        "Entities": _facts((each.label, dotted((each.type, each.description))) for each in note.graph.entities),
+        "Entities": _facts((each.label, _kind_of(each)) for each in note.graph.entities),
         "Relationships": [
             Text.assemble(line(edge.source.label), " ", edge_from(edge.source, edge)) for edge in note.graph.edges
         ],
@@ -127,6 +128,11 @@ def _body(note: Note) -> list[RenderableType]:
     return parts
 
 
+def _kind_of(entity: Node) -> Text:
+    says_more = folded(entity.description) != folded(entity.type)
+    return dotted((entity.type, entity.description if says_more else None))
+
+
 def _check(learning: Learning) -> list[Text]:
     lines = [line(f"{describe_clause(Clause(clause))}.") for clause in learning.check]
     if learning.check or stops(learning.enforce):
@@ -141,7 +147,7 @@ def _results(records: "list[Record]") -> list[Text]:
     if record.overridden or record.muted:
         lines.append(dotted((f"{record.overridden:,} overridden", counted(record.muted, "mute"))))
     if record.last_matched:
-        lines.append(line(f"Last matched {_when(record.last_matched)}", "dim"))
+        lines.append(line(f"Last matched {_day(record.last_matched)}", "dim"))
     for each in earlier[:_MOST_LISTED]:
         lines.append(line(f"Earlier, as {each.id}: {_counts(each).plain}", "dim"))
     return lines
@@ -165,7 +171,7 @@ def _evidence(found: Detail, known: "Known | None") -> list[Text]:
         if quote:
             lines.append(line(f"“{shorten(quote.words, 600)}”"))
         proposal = quote.proposal_id if quote else None
-        lines.append(dotted((citation.event, citation.capture, proposal, *citation.refs, _when(citation.at))))
+        lines.append(dotted((citation.event, citation.capture, proposal, *citation.refs, _day(citation.at))))
     if len(found.evidence) > _MOST_LISTED:
         lines.append(line(f"and {len(found.evidence) - _MOST_LISTED:,} more in the note's files", "dim"))
     return lines
@@ -176,8 +182,8 @@ def _about(learning: Learning) -> list[RenderableType]:
     facts |= {_name(kind): ", ".join(patterns) for kind, patterns in learning.applies_to.lists().items()}
     facts["Priority"] = str(learning.priority or "")
     facts["Tags"] = ", ".join(learning.tags)
-    facts["Created"] = _when(learning.created)
-    facts["Updated"] = _when(learning.updated)
+    facts["Created"] = _day(learning.created)
+    facts["Updated"] = _day(learning.updated)
     return _facts((name, line(value or "")) for name, value in facts.items())
 
 
@@ -188,7 +194,7 @@ def _provenance(found: Detail, known: "Known | None") -> list[RenderableType]:
     decisions = {"Approved": known.origins.written_by, "Retired": known.origins.retired_by} if known else {}
     for name, proposal in decisions.items():
         if proposal and proposal.decided_at:
-            facts[name] = dotted((_when(iso(proposal.decided_at)), proposal.decided_by, proposal.id)).plain
+            facts[name] = dotted((_day(iso(proposal.decided_at)), proposal.decided_by, proposal.id)).plain
     facts["Adopted from"] = learning.adopted_from
     facts["Line in"] = learning.line_in
     facts["File"] = with_tilde(learning.file)
@@ -210,5 +216,5 @@ def _name(key: str) -> str:
     return key.replace("_", " ").capitalize()
 
 
-def _when(moment: str | None) -> str | None:
-    return (time_ago(moment) or moment[:10]) if moment else None
+def _day(moment: str | None) -> str | None:
+    return moment[:10] if moment else None
