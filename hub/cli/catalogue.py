@@ -1,4 +1,4 @@
-"""Every command, in the order of `chain --help`, and the flags that they share.
+"""Every command, in the order of `chain help --all`, and the flags that they share.
 
 They are one module because every hook pays for each import.
 """
@@ -13,14 +13,22 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
+EVERY_DAY = "Every day"  # all that `chain --help` shows, within its 30 lines
+
 GROUPS = {
-    "Every day": {
+    EVERY_DAY: {
         "start": "Set up this repository and review what its past sessions teach",
         "note": "Record a mistake and get its rule at once",
         "capture": "Queue a lesson for later review",
         "review": "Decide on what waits, in the terminal",
+        "hub": "Open the review pages in the browser, and run the schedule",
+        "undo": "Take back what a proposal wrote",
         "search": "Find a learning",
-        "hub": "Open the review pages and run the schedule",
+        "browse": "Browse, search and map the learnings in the terminal",
+        "check": "Hold a diff to the rules' checks, by hand or in CI",
+        "mute": "Lift a learning on this machine for a while",
+        "stats": "Show whether learnings help",
+        "doctor": "Diagnose the set-up and say how to mend it",
     },
     "Set up": {
         "init": "Create the home",
@@ -32,6 +40,7 @@ GROUPS = {
         "model": "Fetch the embedding model",
         "source": "Read another tool's knowledge base",
         "import": "Take over pi-learnings records",
+        "help": "List the commands, or explain one",
         "completion": "Print the shell completion script",
     },
     "Review by script": {
@@ -50,17 +59,12 @@ GROUPS = {
         "reject": "Reject a proposal",
         "reopen": "Bring a decided proposal back",
         "apply": "Write approved proposals",
-        "undo": "Take back what a proposal wrote",
     },
     "Knowledge": {
-        "browse": "Browse, search and map the learnings in the terminal",
         "learnings": "List learnings",
         "graph": "Show what an entity is connected to",
         "vote": "Say that a learning helped",
-        "mute": "Lift a learning on this machine for a while",
         "retire": "Take a learning out of use",
-        "check": "Hold a diff to the rules' checks, by hand or in CI",
-        "stats": "Show whether learnings help",
         "audit": "Find stale, repeated and unused learnings",
     },
     "For agents": {
@@ -75,7 +79,6 @@ GROUPS = {
         "database": "Move a SQLite hub to PostgreSQL",
     },
     "Upkeep": {
-        "doctor": "Diagnose the set-up and say how to mend it",
         "validate": "Find malformed assets and notes",
         "reindex": "Rebuild the search index",
         "rebuild": "Rebuild Chain's lines from the notes, as after a merge",
@@ -85,16 +88,6 @@ GROUPS = {
 }
 
 COMMANDS = {name: purpose for group in GROUPS.values() for name, purpose in group.items()}
-
-
-def overview() -> str:
-    lines = ["Correct a coding agent once: capture the lesson, review it, and have it delivered when it applies."]
-    for title, group in GROUPS.items():
-        lines.append(f"\n{title}:")
-        for name, purpose in group.items():
-            lines.append(f"  {name:<12}{purpose}")
-    lines += ["", "Example:", '  chain capture --event correction --summary "Use pnpm, never npm"', "  chain review"]
-    return "\n".join(lines)
 
 
 class Parser(argparse.ArgumentParser):
@@ -114,6 +107,13 @@ def load_command(name: str) -> ModuleType:
     module = f"hub.cli.commands.{name}"
     __import__(module)
     return sys.modules[module]
+
+
+def command_parser(name: str) -> Parser:
+    command = load_command(name)
+    parser: Parser = getattr(command, "Parser", Parser)(prog=f"chain {name}", description=command.__doc__)
+    command.configure(parser)
+    return parser
 
 
 def add_scope_flags(parser: argparse.ArgumentParser) -> None:

@@ -91,51 +91,35 @@ def _run(argv: list[str]) -> int:
 def _dispatch(argv: list[str]) -> int:
     from argparse import Namespace
 
-    from hub.cli.catalogue import COMMANDS, Parser, load_command
+    from hub.cli.catalogue import COMMANDS, command_parser, load_command
 
     args = Namespace(chain_home=None, json=False)
     if not argv or argv[0] not in COMMANDS:
         argv = _find_command(argv, args)
     if not argv:
+        from hub.cli.next_steps import greet
+
+        greet(find_home(args.chain_home), as_json=args.json)
         return 0
     name, *rest = argv
-    command = load_command(name)
-    parser_class = getattr(command, "Parser", Parser)
-    parser = parser_class(prog=f"chain {name}", description=command.__doc__)
-    command.configure(parser)
-    parser.parse_args(rest, args)
-    return command.run(find_home(args.chain_home), args) or 0
+    command_parser(name).parse_args(rest, args)
+    return load_command(name).run(find_home(args.chain_home), args) or 0
 
 
 def _find_command(argv: list[str], args: Namespace) -> list[str]:
-    """Read the flags before the command into `args`, and return the line from the command on.
-
-    If there is no command, print the overview and return an empty line.
-    """
-    from argparse import REMAINDER, SUPPRESS
+    """Read the flags before the command into `args`, and return the line from the command on, if there is one."""
+    from argparse import REMAINDER
 
     from hub import __version__
-    from hub.cli.catalogue import COMMANDS, Parser, overview
+    from hub.cli.catalogue import COMMANDS, Parser
+    from hub.cli.overview import USAGE, unknown_command
 
-    parser = Parser(prog="chain", usage="chain COMMAND [options]", description=overview())
+    parser = Parser(prog="chain", usage=USAGE, add_help=False)
+    parser.add_argument("-h", "--help", dest="help_line", nargs=REMAINDER)
     parser.add_argument("--version", action="version", version=f"chain {__version__}")
-    parser.add_argument("line", nargs=REMAINDER, help=SUPPRESS)
-    line: list[str] = parser.parse_args(argv, args).line
-    if line in ([], ["help"]):
-        parser.print_help()
-        return []
-    if line[0] == "help":
-        line = [line[1], "--help"]
-    if line[0] not in COMMANDS:
-        parser.error(_unknown(line[0]))
+    parser.add_argument("line", nargs=REMAINDER)
+    parser.parse_args(argv, args)
+    line: list[str] = args.line if args.help_line is None else ["help", *args.help_line]
+    if line and line[0] not in COMMANDS:
+        parser.error(unknown_command(line[0]))
     return line
-
-
-def _unknown(name: str) -> str:
-    import difflib
-
-    from hub.cli.catalogue import COMMANDS
-
-    near = difflib.get_close_matches(name, COMMANDS, n=1)
-    advice = f"Did you mean `chain {near[0]}`?" if near else "See `chain --help`."
-    return f"there is no command {name!r}. {advice}"

@@ -8,10 +8,10 @@ import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from urllib.parse import quote
 
 from hub.clients.records import MAX_LINE_BYTES, Records, Unreadable
 from hub.clients.values import Record, json_object
+from hub.home.read_only import read_only_address
 
 _MAGIC = b"SQLite format 3\0"
 _PATIENCE = 2  # seconds
@@ -85,12 +85,8 @@ def stored_object(data: object) -> Record | None:
 @contextmanager
 def _reading(file: str) -> Iterator[sqlite3.Connection]:
     """Open a database so that nothing of the client's is written, and it is never kept waiting."""
-    real = os.path.realpath(file)
-    # With no log beside it, all is in the file. Even a read-only connection would then create one.
-    is_at_rest = not any(os.path.exists(real + ending) for ending in ("-wal", "-journal"))
-    address = f"file:{quote(os.fsencode(real))}?{'immutable=1' if is_at_rest else 'mode=ro'}"
     try:
-        with closing(sqlite3.connect(address, uri=True, timeout=_PATIENCE)) as connection:
+        with closing(sqlite3.connect(read_only_address(file), uri=True, timeout=_PATIENCE)) as connection:
             connection.text_factory = bytes
             yield connection
     except sqlite3.Error as error:

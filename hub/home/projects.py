@@ -43,10 +43,11 @@ class Place:
         return known.key_of(found)
 
 
-def locate(home: Home, folder: str | None = None) -> Place:
+def locate(home: Home, folder: str | None = None, *, remember: bool = True) -> Place:
     """Find a folder's checkout and project. Capture and delivery both ask here, so they always agree.
 
     A first sight, a move or a new remote is recorded at once, since a hook may be all that ever runs there.
+    Without `remember`, nothing is written.
     """
     try:
         folder = folder or os.getcwd()
@@ -56,7 +57,7 @@ def locate(home: Home, folder: str | None = None) -> Place:
     found = known.at(folder)
     if found is None:
         return Place(None, None)
-    if found.is_news and _try_to_remember(home, folder):
+    if remember and found.is_news and _try_to_remember(home, folder):
         known = Recogniser(home)
         found = known.at(folder) or found
     return Place(found.checkout, found.project, (known, found))
@@ -72,14 +73,14 @@ def _try_to_remember(home: Home, folder: str) -> bool:
     return True
 
 
-def ruling_place(home: Home, place: Place) -> Place:
+def ruling_place(home: Home, place: Place, *, remember: bool = True) -> Place:
     """Return the place whose rules hold: for a submodule that is not linked, the linked project around it."""
     inner = place.checkout
     while inner and inner.is_git and not place.project:
         outer = superproject(home, inner)
         if outer is None:
             break
-        around = locate(home, outer.root)
+        around = locate(home, outer.root, remember=remember)
         if around.project:
             return around
         inner = outer

@@ -160,8 +160,8 @@ def test_the_gate_knows_every_command(chain, project):
     """A new command has to be named here, as deciding or as open, and the gate has to agree."""
     deciding = """adopt apply approve browse config database edit export hub import memory merge mute reject remote
         reopen restore retire review setup source split start token undo"""
-    left_to_agents = """audit backup capture check completion doctor draft graph hook inbox init learnings mcp model
-        note proposals rebuild recall reflect reindex replay scan search show stats status sync validate vote"""
+    left_to_agents = """audit backup capture check completion doctor draft graph help hook inbox init learnings mcp
+        model note proposals rebuild recall reflect reindex replay scan search show stats status sync validate vote"""
     agent = Agent(chain, project, "codex")
     assert set(COMMANDS) - set(deciding.split()) - set(left_to_agents.split()) == set()
     assert sorted(name for name in COMMANDS if not agent.attempt(f"chain {name} x")) == left_to_agents.split()

@@ -7,7 +7,9 @@ Example:
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
+from hub.cli.next_steps import next_steps, say_steps
 from hub.cli.output import say, say_json
+from hub.doctor.glance import take_glance
 from hub.home.paths import Home, with_tilde
 from hub.home.projects import locate
 from hub.home.text import counted
@@ -30,7 +32,7 @@ def run(home: Home, args: Namespace) -> None:
         return
     say(f"Home       {with_tilde(home.root)}")
     if place.name:
-        unlinked = "" if place.project else " (not linked: run `chain memory init`)"
+        unlinked = "" if place.project else " (not linked)"
         say(f"Project    {place.name}{unlinked}")
     inbox = counted(status.inbox.total, "capture")
     if status.inbox.noise:
@@ -40,10 +42,7 @@ def run(home: Home, args: Namespace) -> None:
     say(f"Inbox      {inbox}")
     say(f"Proposals  {status.pending:,} to review, {status.approved:,} approved and not yet applied")
     _say_loose_ends(ends)
-    if status.inbox.total or status.pending or ends.unprocessed_drafts:
-        say("\nNext: `chain review`, or `chain hub`.")
-    elif status.approved:
-        say("\nNext: `chain apply`.")
+    say_steps(next_steps(take_glance(home)))
 
 
 def _say_loose_ends(ends: LooseEnds) -> None:
