@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from importlib.resources import files
 from typing import Any
@@ -13,7 +13,8 @@ from typing import Any
 from hub.checks.levels import BLOCK
 from hub.clients.registry import CLIENTS
 from hub.curation.votes import vote
-from hub.delivery.log import record
+from hub.delivery.guards import Caller, Guards
+from hub.delivery.lookup import read_table
 from hub.delivery.recall import recall
 from hub.home.clock import iso, now
 from hub.home.files import replace_atomically
@@ -23,6 +24,7 @@ from hub.home.projects import locate
 from hub.home.scaffold import init_home
 from hub.home.yaml_text import load_mapping
 from hub.inbox.capture import capture
+from hub.matching.effects import shell_call
 from hub.pipeline.intake.runs import process_inbox
 from hub.pipeline.proposals.activity import local_actor
 from hub.pipeline.review.changes import Changes
@@ -106,18 +108,17 @@ def _decide(store: Store, proposal_id: str, decision: str | None) -> None:
         apply(store, [proposal_id], actor=actor).raise_first_failure()
 
 
-def _work(home: Home, folder: str, session: dict[str, str]) -> None:
+def _work(home: Home, folder: str, session: dict[str, Any]) -> None:
     place = locate(home, folder)
     ask = partial(recall, home, place, session=session["id"], client=session["client"], cwd=folder)
     ask(start=True)
     for row in ask(paths=[session["path"]]):
         if "helped" in session:
             vote(home, row["id"], voter=session["client"], session=session["id"], place=place)
-    matched = ask(command=session.get("command", ""))
-    stopped = [row["id"] for row in matched if row["guard"]]
-    if stopped:
-        project_id = place.project.id if place.project else None
-        record(home, "blocked", stopped, session=session["id"], client=session["client"], project_id=project_id)
+    for number, line in enumerate(session.get("tries", ())):
+        caller = Caller(session["id"], session["client"], call_id=f"call-{number}", reports_end=False)
+        with read_table(home, place) or nullcontext() as table:
+            Guards(home, place, table, caller).before_call(shell_call(line, folder))
 
 
 @contextmanager

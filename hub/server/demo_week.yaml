@@ -43,6 +43,7 @@ files:
   grocery-pal/src/sw.ts: "export const runtimeCaching = [];"
   grocery-pal/src/search/normalize.ts: "export const normalize = (text: string) => text.normalize('NFC');"
   grocery-pal/src/search/index.ts: "export * from './normalize';"
+  grocery-pal/src/generated/client.ts: "export type Price = number;"
   grocery-pal/e2e/checkout.spec.ts: "test('checkout', async () => {});"
   billing-api/README.md: "# Billing API"
   billing-api/app/webhooks/payments.py: "def handle_payment(event): ..."
@@ -62,6 +63,8 @@ days:
     - {hours: 139, then: guard, event: correction, skill_slug: git-workflow, commands: [git add -A], tags: [git], summary: "Stage files by name: `git add -A` once swept a 30 MB heap dump into a commit"}
     - {hours: 137, then: reject, event: note, project: billing-api, summary: "The staging database felt slow on Tuesday afternoon"}
   - - {hours: 118, then: check, event: failure, project: billing-api, paths: ["migrations/**"], check: [{kind: content, text: ["CREATE INDEX (?!CONCURRENTLY)"], paths: ["migrations/**"]}], tags: [database], summary: "Add an index with `CREATE INDEX CONCURRENTLY`, outside a transaction; a plain one locked `invoices` for 4 minutes"}
+    - {hours: 117, then: check, event: correction, project: grocery-pal, check: [{kind: file, paths: ["src/generated/**"], diff: false}], summary: "Never edit `src/generated/` by hand; change the schema and regenerate it"}
+    - {hours: 116, then: check, event: correction, project: billing-api, check: [{kind: step, paths: ["app/**"], commands: [uv run pytest], before: [git commit]}], summary: "Run `uv run pytest` before committing a change to `app/`"}
     - {hours: 115, then: apply, event: success, skill_slug: testing, tags: [testing], summary: "Reproduce a bug with one failing command before reading any code"}
     - {hours: 113, then: apply, event: failure, project: billing-api, paths: ["app/webhooks/**"], symbols: [handle_payment], tags: [money], summary: "Store a webhook's event id under a unique constraint before doing any work; a retry charged a customer twice"}
   - - {hours: 96, event: correction, skill_slug: git-workflow, client: claude, summary: "After a rebase, push with `--force-with-lease`, never plain `--force`"}
@@ -105,17 +108,18 @@ transcripts:
       - said: never plain --force after a rebase, use --force-with-lease
         ran: [git fetch origin, git log --oneline origin/search, git push --force-with-lease origin search]
 
-# Each gets what `recall` gives at its start, then for its path and its command. `helped` votes for the path's rules.
+# Each gets what `recall` gives at its start, then for its path. `helped` votes for the path's rules. What it `tries`
+# meets the real checks, and is never run.
 sessions:
   - {hours: 110, id: s1, client: claude, project: billing-api, path: migrations/versions/0002_refunds.py, helped: yes}
-  - {hours: 97, id: s2, client: claude, project: grocery-pal, path: src/sw.ts, command: git add -A}
-  - {hours: 94, id: s3, client: codex, project: grocery-pal, path: e2e/checkout.spec.ts}
-  - {hours: 78, id: s4, client: codex, project: billing-api, path: app/webhooks/payments.py, helped: yes}
-  - {hours: 74, id: s5, client: gemini, project: billing-api, path: migrations/versions/0001_invoices.py, command: git add -A}
-  - {hours: 53, id: s6, client: claude, project: grocery-pal, path: src/sw.ts, helped: yes}
+  - {hours: 97, id: s2, client: claude, project: grocery-pal, path: src/sw.ts, tries: [git add -A]}
+  - {hours: 94, id: s3, client: codex, project: grocery-pal, path: e2e/checkout.spec.ts, tries: ["sed -i s/number/string/ src/generated/client.ts"]}
+  - {hours: 78, id: s4, client: codex, project: billing-api, path: app/webhooks/payments.py, helped: yes, tries: ["echo >> app/webhooks/payments.py", git commit -am Retry, uv run pytest, git commit -am Retry]}
+  - {hours: 74, id: s5, client: gemini, project: billing-api, path: migrations/versions/0001_invoices.py, tries: [git add -A]}
+  - {hours: 53, id: s6, client: claude, project: grocery-pal, path: src/sw.ts, helped: yes, tries: [rm src/generated/client.ts, rm src/generated/client.ts]}
   - {hours: 50, id: s7, client: pi, project: billing-api, path: app/webhooks/payments.py}
-  - {hours: 28, id: s8, client: codex, project: billing-api, path: migrations/versions/0002_refunds.py, helped: yes}
-  - {hours: 6, id: s9, client: claude, project: grocery-pal, path: src/search/index.ts, command: git add -A}
+  - {hours: 28, id: s8, client: codex, project: billing-api, path: migrations/versions/0002_refunds.py, helped: yes, tries: ["echo 'CREATE INDEX by_day ON refunds (day)' > migrations/versions/0003.sql"]}
+  - {hours: 6, id: s9, client: claude, project: grocery-pal, path: src/search/index.ts, tries: [git add -A]}
 
 inbox:
   - {hours: 5, event: note, project: grocery-pal, summary: "Session started"}

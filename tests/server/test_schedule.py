@@ -144,7 +144,10 @@ def test_the_demo_touches_nothing_of_the_user_and_leaves_nothing(chain, user_hom
         assert {row["risk_level"] for row in waiting} >= {"low", "high"}
         proofs = [row["check_proof"] for row in waiting if row["suggested_check"]]
         assert "git push --force origin search" in [proof["mistake"] for proof in proofs]
-        assert any(row["check"] for row in httpx.get(f"{url}/api/learnings", timeout=60).json()["learnings"])
+        notes = httpx.get(f"{url}/api/learnings", timeout=60).json()["learnings"]
+        assert {clause["kind"] for row in notes for clause in row["check"] or ()} == {"file", "content", "step"}
+        insights = httpx.get(f"{url}/insights", timeout=60).text
+        assert all(row["id"] in insights.partition("Stops by rule")[2] for row in notes if row["check"])
         moved = {"global_file": "~/.claude/CLAUDE.md"}
         one = f"{url}/api/improve/proposals/{waiting[0]['id']}"
         httpx.patch(one, json=moved, timeout=60)
