@@ -70,7 +70,7 @@ class HookEvent:
         self.agent_type = _text(payload, "agent_type")
         self.cwd = os.path.abspath(_text(payload, "cwd")[:4096])
         self.start_folder = self.cwd  # from where the client looked for its instruction files
-        self.skips_instructions = payload.get("no_context_files") is True  # it was told to load none
+        self.may_lack_files = payload.get("no_context_files") is True  # so no rule counts as loaded from one
         # A call that a hook sees twice, as a shell line and then as the patch in it, keeps one id.
         self.call_id = (_text(payload, "parent_tool_use_id") or _text(payload, "tool_use_id"))[:200]
         arguments = payload.get("tool_input")

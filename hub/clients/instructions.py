@@ -12,6 +12,7 @@ Each client's `instructions` module has what follows. Where it cannot be sure of
 
 import os
 
+from hub.clients.command_line import client_words
 from hub.home.checkouts import ancestors
 from hub.home.light import re
 from hub.home.paths import is_within
@@ -26,11 +27,18 @@ _CODE_OR_COMMENT = r"(?s)```.*?```|~~~.*?~~~|`[^`\n]*`|<!--.*?(?:-->|\Z)"
 
 
 class Launch:
-    """Where a client was started, and whether the reader is one of its subagents."""
+    """Where and how a client was started, and whether the reader is one of its subagents."""
 
     def __init__(self, folder: str, subagent: str | None = None) -> None:
         self.folder = os.path.realpath(folder)
         self.subagent = subagent  # its type, which is empty if the client does not tell
+        self._words: list[str] | None = None
+
+    def value_of(self, flag: str) -> str | None:
+        """Return the word after a flag on the client's command line, or None if it was started without that flag."""
+        if self._words is None:
+            self._words = [*client_words(), ""]
+        return self._words[self._words.index(flag) + 1] if flag in self._words else None
 
     def folders_from_root(self) -> list[str]:
         """Return the folders from the repository's root down to this one. Outside git there is only this one."""

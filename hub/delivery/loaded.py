@@ -32,11 +32,12 @@ class Loaded:
         self._event = event
         self._call = call
         self._at_start: Words | None = None
+        self._launched: Launch | None = None
         self._found: dict[str, DeliveryRule] = {}
 
     def has(self, rule: DeliveryRule) -> bool:
         """Return whether the client has the rule, or will have it with the result of this call or its next read."""
-        if self._event.client not in CLIENTS or self._event.skips_instructions:
+        if self._event.client not in CLIENTS or self._event.may_lack_files:
             return False
         adopted = self._adopted(rule)
         if rule.has_line and self._start_words().hold(rule.summary, rule.id, adopted):
@@ -117,8 +118,10 @@ class Loaded:
     def _launch(self) -> Launch:
         from hub.clients.instructions import Launch
 
-        event = self._event
-        return Launch(event.start_folder, event.agent_type if event.is_subagent else None)
+        if self._launched is None:
+            event = self._event
+            self._launched = Launch(event.start_folder, event.agent_type if event.is_subagent else None)
+        return self._launched
 
 
 class Words:

@@ -8,7 +8,6 @@ import pytest
 
 from hub.clients.events import ToolCall, UserTurn
 from hub.delivery.asking import INSTRUCTION
-from hub.home.paths import repo_notes
 from hub.transcripts.sessions import open_transcript, transcript_files
 from hub.transcripts.turns import Watch, turns
 from tests.conftest import SAMPLES
@@ -101,14 +100,6 @@ def test_a_finish_is_held_once_and_never_for_a_refused_call_or_when_the_user_sto
     assert not agent.finish(status="aborted")
     agent.prompt(agent.finish())
     assert not agent.finish(loop_count=1)
-
-
-@pytest.mark.parametrize(("file", "is_sent"), [("AGENTS.md", False), ("CLAUDE.md", True)])
-def test_a_line_is_withheld_only_if_it_surely_loads_the_file(chain, project, agent, file, is_sent):
-    learning = add_note(chain, "Be brief", folder=repo_notes(project), line_in=file)
-    write_files(project, {file: f"- Be brief <!-- {learning} -->\n"})
-
-    assert (learning in agent.start()) == is_sent
 
 
 @pytest.mark.parametrize(

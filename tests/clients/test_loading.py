@@ -96,9 +96,13 @@ def test_a_line_arrives_once_in_a_subfolder(rig, project, in_agents_file):
     assert rig.turn("Hello.", DONE).times(RULE) == [1 + rig.repeats_imports]
 
 
-@pytest.mark.parametrize("rig", ["pi"], indirect=True)
-def test_a_line_arrives_when_pi_is_told_to_load_no_file(rig, in_agents_file):
-    assert rig.run(["pi", "--no-context-files", "-p", "Hello."], [DONE]).times(RULE) == [1]
+@pytest.mark.parametrize(
+    ("rig", "flag"),
+    [("pi", "--no-context-files"), ("copilot", "--no-custom-instructions"), ("claude", "--setting-sources=user")],
+    indirect=["rig"],
+)
+def test_a_line_arrives_when_the_client_is_told_to_load_no_file(rig, in_agents_file, flag):
+    assert rig.run([rig.name, flag, "-p", "Hello."], [DONE]).times(RULE) == [1]
 
 
 @pytest.mark.parametrize("rig", ["pi", "opencode"], indirect=True)

@@ -2,6 +2,8 @@
 
 import os
 import re
+import subprocess
+import sys
 import time
 
 import pytest
@@ -10,7 +12,8 @@ from hub.delivery.table import publish
 from hub.delivery.unreached import ClientsInUse
 from hub.home.paths import repo_notes
 from hub.knowledge.on_file.finding import rules_on_file
-from tests.support.delivery import CLIENTS, Agent, add_note, context_of, ids_in, memory_of, write_note
+from tests.support.chain import EXECUTABLE
+from tests.support.delivery import CLIENTS, Agent, add_note, context_of, ids_in, memory_of, reply_in, write_note
 
 RULE = "Use pnpm, never npm"
 SCOPED = "Never edit an applied migration"
@@ -69,7 +72,7 @@ def in_agents_file(chain, project):
         ("opencode", {}, {}, False),
         ("opencode", {}, {"OPENCODE_DISABLE_PROJECT_CONFIG": "1"}, True),
         ("copilot", {"shop/CLAUDE.md": MINE}, {}, False),
-        ("cursor", {}, {}, False),
+        ("cursor", {}, {}, True),
     ],
 )
 def test_the_shared_file_counts_only_where_it_is_loaded(chain, project, in_agents_file, client, files, env, is_sent):
@@ -78,6 +81,36 @@ def test_the_shared_file_counts_only_where_it_is_loaded(chain, project, in_agent
     agent.env |= {name: value.replace(".", str(project)) for name, value in env.items()}
 
     assert opening(agent) == [in_agents_file] * is_sent
+
+
+@pytest.mark.parametrize(
+    ("client", "flags", "is_sent"),
+    [
+        ("copilot", ["--no-custom-instructions"], True),
+        ("codex", ["-c", "project_doc_max_bytes=0"], True),
+        ("claude", ["--setting-sources", "user"], True),
+        ("claude", ["--setting-sources=user,project,local"], False),
+    ],
+)
+def test_a_flag_that_turns_the_files_off_is_seen(chain, project, in_agents_file, client, flags, is_sent):
+    agent = Agent(chain, project, client)
+    moment = "start"
+    if client == "copilot":  # its opening comes with the first prompt
+        agent.start()
+        moment = "prompt"
+    as_client = ["sh", "-c", f'"$0" hook {client}; true', EXECUTABLE, *flags]
+
+    output = subprocess.check_output(as_client, input=agent.payload(moment), text=True, env=os.environ | agent.env)
+
+    assert ids_in(context_of(reply_in(output))) == [in_agents_file] * is_sent
+
+
+def test_flags_are_seen_on_a_system_without_files_for_its_processes():
+    script = "from hub.clients import command_line as c; c._PROCESSES = '/none'; print(*c.client_words())"
+
+    output = subprocess.check_output(["sh", "-c", '"$0" -c "$1"; true', sys.executable, script, "--a=b"], text=True)
+
+    assert " --a b " in output
 
 
 def test_codex_with_other_root_markers_may_not_reach_the_shared_file(chain, project, in_agents_file):

@@ -26,6 +26,7 @@ MANAGED_SETTINGS = (
 _SWITCHES = ("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "CLAUDE_CODE_SIMPLE")
 # It is reported to skip AGENTS.md on these, which could not be tried.
 _OTHER_CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
+_SOURCES = {"user", "project", "local"}
 _PLUGIN = "agents-md@builtin"
 _INFORMED = (None, "general-purpose")  # Explore and Plan start with no instructions, and a user's own agent may
 _FIRST_WITH_AGENTS_FILE = (2, 1, 277)
@@ -46,7 +47,11 @@ class _Settings:
     def is_off(self, *keys: str) -> bool:
         return any(setting(each, *keys) is False for each in self._all)
 
-    def loads_nothing(self) -> bool:
+    def loads_nothing(self, launch: Launch) -> bool:
+        """Return whether no file is sure. Each source of settings that is left out takes some files with it."""
+        sources = launch.value_of("--setting-sources")
+        if sources is not None and not set(sources.split(",")) >= _SOURCES:
+            return True
         return self.mode == "managed-only" or any(map(os.environ.get, _SWITCHES))
 
     def may_exclude(self, file: str) -> bool:
@@ -65,7 +70,7 @@ def own_files(root: str) -> list[str]:
 
 def loaded_at_start(launch: Launch) -> Texts:
     settings = _Settings(launch.folder)
-    if launch.subagent not in _INFORMED or settings.loads_nothing():
+    if launch.subagent not in _INFORMED or settings.loads_nothing(launch):
         return {}
     folders = ancestors(launch.folder)
     files = _own_in(folders)
@@ -83,7 +88,7 @@ def loaded_with(launch: Launch, call: CallEffects, rule_files: list[str]) -> Tex
     if not opened:
         return {}
     settings = _Settings(launch.folder)
-    if settings.loads_nothing():
+    if settings.loads_nothing(launch):
         return {}
     folders = launch.folders_down_to(opened[0])
     files = _own_in(folders)

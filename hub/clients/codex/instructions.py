@@ -33,7 +33,7 @@ def loaded_at_start(launch: Launch) -> Texts:
         return {}
     texts = first_of(_CODEX.path(), _NAMES)
     folders = launch.folders_from_root()
-    room = _budget(folders)
+    room = _budget(folders) if launch.value_of(_BUDGET) is None else 0  # `-c` may have lowered it
     may_start_lower = "project_root_markers" in read_text(_CODEX.path(), "config.toml")  # than git's root
     for folder in folders:  # they share one budget, so the deepest loses
         for file, text in first_of(folder, _NAMES, limit=max(room, 0)).items():

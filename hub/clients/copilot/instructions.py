@@ -28,7 +28,7 @@ def own_files(root: str) -> list[str]:
 
 
 def loaded_at_start(launch: Launch) -> Texts:
-    if launch.subagent not in _INFORMED:
+    if _loads_nothing(launch):
         return {}
     folders = launch.folders_from_root()
     root = folders[0]
@@ -43,7 +43,7 @@ def loaded_at_start(launch: Launch) -> Texts:
 
 def loaded_with(launch: Launch, call: CallEffects, rule_files: list[str]) -> Texts:
     """Only its `view` tool loads more. An edit, a search or a command does not."""
-    if call.line or not call.viewed or launch.subagent not in _INFORMED:
+    if call.line or not call.viewed or _loads_nothing(launch):
         return {}
     file = os.path.realpath(call.viewed[0])
     root = launch.folders_from_root()[0]
@@ -58,6 +58,10 @@ def loaded_with(launch: Launch, call: CallEffects, rule_files: list[str]) -> Tex
         if any(_surely_matches(glob, os.path.relpath(file, root)) for glob in globs):
             texts[rule_file] = text
     return texts
+
+
+def _loads_nothing(launch: Launch) -> bool:
+    return launch.subagent not in _INFORMED or launch.value_of("--no-custom-instructions") is not None
 
 
 def _always_loaded(folder: str, ending: str) -> Texts:

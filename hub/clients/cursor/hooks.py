@@ -47,6 +47,7 @@ class Event(HookEvent):
         # What a start gives replaces what an earlier start of the conversation gave.
         self.context_was_cleared = self.name == self.session_start
         self.start_folder = _workspace(payload) or self.cwd
+        self.may_lack_files = True  # its server decides what reaches the model, and that has not been observed
         is_interrupted = self.moment == FINISH and payload.get("status") != "completed"
         if is_interrupted or payload.get("failure_type") == "permission_denied":  # such a call never ran
             self.moment = None

@@ -1,4 +1,4 @@
-"""The instruction files that Cursor surely loads.
+"""The instruction files that Cursor loads, by the source of its SDK.
 
 A setting decides whether it reads CLAUDE.md, and its server which rule files come with a call. So neither counts.
 """
