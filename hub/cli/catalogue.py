@@ -89,14 +89,25 @@ GROUPS = {
 
 COMMANDS = {name: purpose for group in GROUPS.values() for name, purpose in group.items()}
 
+WIDTH = 80
+
+
+class _Formatter(argparse.HelpFormatter):
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, width=WIDTH)  # a fixed width spares argparse the import of shutil
+
+    def _fill_text(self, text: str, width: int, indent: str) -> str:
+        """Fill each paragraph of prose. One with indented lines holds examples, and stays as it is."""
+        fill = super()._fill_text
+        paragraphs = text.strip().split("\n\n")
+        return "\n\n".join(each if "\n " in f"\n{each}" else fill(each, width, indent) for each in paragraphs)
+
 
 class Parser(argparse.ArgumentParser):
     """Takes the common flags at every level, so that they may stand anywhere on the line."""
 
     def __init__(self, **options: Any) -> None:
-        # A fixed width spares argparse the import of shutil.
-        options["formatter_class"] = lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=100)
-        super().__init__(**options)
+        super().__init__(**options | {"formatter_class": _Formatter})
         self.add_argument("--chain-home", metavar="PATH", default=argparse.SUPPRESS, help="the home to use")
         self.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON value")
 

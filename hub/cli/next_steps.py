@@ -3,8 +3,9 @@
 import textwrap
 from dataclasses import asdict, dataclass
 
+from hub.cli.catalogue import WIDTH
 from hub.cli.output import say, say_json
-from hub.cli.overview import PURPOSE, WIDTH
+from hub.cli.overview import PURPOSE
 from hub.delivery.in_force.lapses import by_cause, rules_named
 from hub.doctor.glance import Glance, take_glance
 from hub.home.paths import Home, with_tilde

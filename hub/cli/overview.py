@@ -4,7 +4,6 @@ import difflib
 
 from hub.cli.catalogue import COMMANDS, EVERY_DAY, GROUPS
 
-WIDTH = 80
 USAGE = "chain [COMMAND] [options]"
 PURPOSE = "Correct a coding agent once: review the lesson, and Chain stops the repeat."
 

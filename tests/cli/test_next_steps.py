@@ -160,6 +160,7 @@ def test_help_explains_one_command(user_home, words):
     chain = Chain(user_home)
     said = chain.run("help", *words.split()).stdout
     assert said.startswith(f"usage: chain {words}")
+    assert max(map(len, said.partition("Example")[0].splitlines())) <= 80
     assert said == chain.run(*words.split(), "--help").stdout
 
 
