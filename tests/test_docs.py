@@ -1,13 +1,15 @@
-import os
 import re
+import subprocess
 from pathlib import Path
 
-import pexpect
 import pytest
+import yaml
 
 from hub.cli.catalogue import COMMANDS
 from hub.home.settings import KINDS
-from tests.support.chain import EXECUTABLE, make_repo
+from tests.support.chain import Chain, git, make_repo
+from tests.support.delivery import Agent
+from tests.support.manual import PATH, Command, Reader, block_in, blocks_in, commands_in
 
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
@@ -17,24 +19,47 @@ def read(name):
     return (CHECKOUT / name).read_text("utf-8")
 
 
-def test_the_readmes_walk_through_works(user_home):
+def test_the_readmes_first_screen_is_real(user_home):
     (user_home / ".claude").mkdir()
-    script = "".join(re.findall(r"(?s)```sh\n(.*?)```", read("README.md"))[1:3])
-    tools = user_home / "bin"
-    tools.mkdir()
-    (tools / "chain").symlink_to(EXECUTABLE)
-    environment = os.environ | {"PATH": f"{tools}:/usr/bin:/bin", "NO_COLOR": "1"}
     root = make_repo(user_home / "shop")
-    shell = pexpect.spawn("sh", ["-ec", script], cwd=root, env=environment, encoding="utf-8", timeout=120)
+    page = read("README.md")
+    note, review = commands_in(block_in(page, "console"))
+    note.answers = [("Keep pending", "s")]
+    review.answers = [("quit", "c"), ("quit", "q")]
 
-    keys = iter("aq")
-    while (asked := shell.expect_exact(["[y/N]", "quit", pexpect.EOF])) < 2:
-        shell.send(next(keys) if asked else "n\n")
+    with Reader(root) as reader:
+        reader.type(Command(block_in(page, "sh", 1).strip(), "…", [("[y/N]", "y, Enter")]))
+        reader.type(note)
+        reader.type(review)
+        _, refusal = Agent(Chain(user_home), root).attempt("npm install left-pad")
+        reader.compare(block_in(page, "text"), refusal)
 
-    shell.close()
-    assert shell.exitstatus == 0
-    assert re.search(r"\[L-\w+\].* Use pnpm, never npm", shell.before)
     assert "hook claude" in (user_home / ".claude/settings.json").read_text()
+
+
+@pytest.mark.slow
+def test_the_tutorial_goes_as_written(user_home, tmp_path):
+    (user_home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
+    with Reader(user_home) as reader:
+        for language, text in blocks_in(read("docs/tutorial.md")):
+            if language == "yaml":
+                job = run_workflow(text, user_home / "chain-tutorial", tmp_path / "ci")
+            elif language == "sh":
+                reader.type(Command(text.strip()))
+            else:
+                reader.follow(commands_in(text))
+
+    assert job.returncode == 1
+    assert job.stdout.startswith("::error file=cart.js,line=2,")
+    assert Chain(user_home).json()["problems"] == []
+
+
+def run_workflow(workflow, repository, runner):
+    """Run the workflow's last step on a fresh clone, on a machine that has no home."""
+    step = yaml.safe_load(workflow)["jobs"]["rules"]["steps"][-1]["run"]
+    git(repository, "clone", ".", runner / "checkout")
+    environment = {"HOME": str(runner), "PATH": PATH, "GITHUB_BASE_REF": "main"}
+    return subprocess.run(step, shell=True, cwd=runner / "checkout", env=environment, capture_output=True, text=True)
 
 
 def test_every_command_and_setting_is_documented():
