@@ -107,7 +107,8 @@ class Parser(argparse.ArgumentParser):
     """Takes the common flags at every level, so that they may stand anywhere on the line."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"formatter_class": _Formatter})
+        options["formatter_class"] = _Formatter
+        super().__init__(**options)
         self.add_argument("--chain-home", metavar="PATH", default=argparse.SUPPRESS, help="the home to use")
         self.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON value")
 

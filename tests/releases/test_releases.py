@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.releases.make import LISTINGS, PLACEHOLDER
-from tests.support.chain import Chain, git
+from tests.support.chain import Chain, git, snapshot
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/expected.json"))
 KEPT = (
@@ -42,6 +42,13 @@ def test_every_row_reads_as_it_was_written(stored):
         assert kept(stored.json(name, *flags)) == kept(expected[name]) != []
     assert stored.json("config", "get", "delivery.maxPerCall") == 4
     assert stored.json("validate") == []
+
+
+def test_chain_alone_counts_what_waits_and_migrates_nothing(stored):
+    before = snapshot(stored.user_home)
+    waiting = stored.json()["waiting"]
+    assert snapshot(stored.user_home) == before
+    assert waiting["pending"] == stored.json("status")["pending"] > 0
 
 
 def test_work_goes_on_where_it_stopped(stored):
