@@ -132,6 +132,7 @@ def _verdict(home: Home, place: Place, table: Table | None, event: HookEvent, ca
         agent=event.agent,
         call_id=event.call_id,
         batch=event.batch,
+        reading_seconds=event.reading_seconds,
         takes_context=event.takes_context,
         can_hold=event.can_hold,
     )

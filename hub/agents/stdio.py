@@ -25,18 +25,27 @@ _MOST_BYTES = 32 * 1024 * 1024
 
 def serve_hook(home: Home, client: str) -> None:
     """Answer the call. A failure is logged for `chain doctor`, and never fails the client."""
-    if os.environ.get("CHAIN_NO_HOOKS", "") not in ("", "0"):
-        return
+    is_off = os.environ.get("CHAIN_NO_HOOKS", "") not in ("", "0")
+    output = None if is_off else _output(home, client)
+    if output is None:  # a client may take silence for a malformed reply
+        output = read_event(client, {}).output({})
+    try:
+        _print(output)
+    except OSError as error:
+        note_failure(home, client, error)
+
+
+def _output(home: Home, client: str) -> str | None:
+    """Return what to print for the call on stdin, or None after a failure."""
     doing = client
     try:
         payload = read_payload(sys.stdin)
         event = read_event(client, payload)
         doing = f"{event.client} {event.name if event.moment else 'event'}"
-        reply = _answer(home, event, doing) if _is_ours(home, event, payload, client) else {}
-        if output := event.output(reply):
-            _print(output)
+        return event.output(_answer(home, event, doing) if _is_ours(home, event, payload, client) else {})
     except (Exception, KeyboardInterrupt) as error:
         note_failure(home, doing, error)
+        return None
 
 
 def _is_ours(home: Home, event: HookEvent, payload: Payload, registered_as: str) -> bool:
@@ -61,6 +70,8 @@ def _answer(home: Home, event: HookEvent, doing: str) -> Reply:
 
 
 def _print(output: str) -> None:
+    if not output:
+        return
     if hasattr(sys.stdout, "reconfigure"):  # as UTF-8, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     print(output, flush=True)

@@ -53,6 +53,7 @@ class HookEvent:
     resumes_without_files = False  # a resumed session has lost the rule files that its calls had loaded
     opens_late = False  # a subagent, or a session just compacted, takes no text before the result of a tool
     memory_seconds: int | None = None  # how long the model can be trusted to remember what it was shown
+    reading_seconds = 0  # where `batch` cannot tell: a repeat this soon was written before the refusal was read
     can_ask = False  # whether the client can put a question to the user
     can_hold = True  # whether it can send the model back to work at a finish
     exports: tuple[str, ...] = ()  # the files of `chain export` that it surely reads; `{}` stands for the stem

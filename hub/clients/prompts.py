@@ -9,12 +9,14 @@ from hub.clients.values import text_of
 
 # Text that a client, a hook or an editor puts into a prompt.
 _INJECTED_TAGS = (
-    "hook_context|session_context|hook_prompt|system-reminder|user-prompt-submit-hook|environment_context"
+    "hook_context|session_context|hook_prompt|system[-_]reminder|user-prompt-submit-hook|environment_context"
     "|ide_[a-z_]+|(?:task|bash|agent)-notification|teammate-message|(?:skill|file)(?= name=)|context(?= ref=)"
     "|local-command-[a-z]+|bash-(?:input|stdout|stderr)|(?:system|browser)_instruction"
-    "|user_instructions|user_shell_command|user_action|turn_aborted|subagent_notification"
+    "|user_instructions|user_shell_command|user_action|turn_aborted|subagent_notification|qwen:[a-z-]+"
 )
 _INJECTED = re.compile(rf"<({_INJECTED_TAGS})(?:\s[^<>]{{0,2000}})?>.*?(?:</\1>|\Z)", re.DOTALL)
+# A paragraph of Chain's. A copy of a session may have lost what marked it as a hook's.
+_CHAINS_WORDS = re.compile(r"^\[chain\] .*(?:\n[ \t]*\S.*)*", re.MULTILINE)
 _GEMINI_CONTEXT = re.compile(
     r"^Here is (?:the user's editor context as|a summary of changes in the user's editor context).*?(?:^```\r?$|\Z)"
     r"|^--- Content from referenced files ---.*",
@@ -56,7 +58,7 @@ def typed_text(content: object) -> str:
     text = _request_in(text).strip()  # again, for a preamble that came after injected text
     if text.startswith(_NOT_TYPED_STARTS) or _NOT_TYPED.search(text):
         return ""
-    return text
+    return _CHAINS_WORDS.sub("", text).strip()
 
 
 def without_programs(events: Iterable[Event], memory: ReaderState) -> Iterator[Event]:

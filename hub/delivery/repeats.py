@@ -26,6 +26,7 @@ class Repeats:
         self._agent = caller.agent
         self._call = caller.call_id
         self._batch = caller.batch() if caller.batch else ""
+        self._reading_seconds = caller.reading_seconds
         self._started = _process_start()
         for breach in list(refusals)[:-_MOST_BREACHES]:
             del refusals[breach]
@@ -35,6 +36,8 @@ class Repeats:
         if refusal is None:
             return False
         if self._call in refusal["refused"] or self._batch in refusal["batches"]:
+            return False
+        if 0 <= time.time() - refusal["at"] < self._reading_seconds:
             return False
         # A process answers one call at a time. Two that overlap in time answer parallel calls.
         return bool(refusal["process"] == os.getpid() or refusal["at"] < self._started)

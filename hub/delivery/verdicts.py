@@ -21,6 +21,7 @@ class Caller:
         takes_context: bool = True,
         can_hold: bool = True,
         batch: Callable[[], str] | None = None,
+        reading_seconds: int = 0,
     ) -> None:
         self.session = session  # the main one, also in a subagent
         self.client = client
@@ -30,6 +31,7 @@ class Caller:
         self.takes_context = takes_context  # whether text for the model arrives at this moment
         self.can_hold = can_hold  # whether a finish can be refused
         self.batch = batch  # names the model's reply that holds the call, or returns ""
+        self.reading_seconds = reading_seconds  # the least time in which the model answers a refusal
 
 
 class Verdict:

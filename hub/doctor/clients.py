@@ -9,10 +9,10 @@ from pathlib import Path
 
 from hub.agents.mcp.probe import served_tools
 from hub.agents.setup.connect import Registration, obstacle_in, plan_setup, read_registration, was_connected
-from hub.agents.setup.json_settings import missing_events
+from hub.agents.setup.json_settings import drops_heredocs, missing_events
 from hub.agents.setup.launcher import Launcher
 from hub.clients.hooks import probe_payload
-from hub.clients.registry import titles
+from hub.clients.registry import CLIENTS, titles
 from hub.clients.setup import Obstacle, Setup, all_setups
 from hub.delivery.in_force.telling import is_blank, missing_home
 from hub.delivery.log import last_calls
@@ -133,4 +133,13 @@ def _outdated(home: Home, client: Setup) -> list[Diagnosis]:
     missing = [] if client.plugin else missing_events(client)
     if missing:
         state += f" With no hook for {', '.join(missing)}, a check's steps may not be enforced."
+    for other in _heredoc_senders(client):
+        state += f" {other.title} may run these hooks too, and as they are written its calls do not reach Chain."
     return [Diagnosis(client.title, "warning", state, f"Run `chain setup {client.name}`.")]
+
+
+def _heredoc_senders(client: Setup) -> list[Setup]:
+    """Return the installed clients that run this one's hooks in a way that its lines cannot take."""
+    borrowers = [name for name, other in CLIENTS.items() if other.borrows and other.borrows.owner == client.name]
+    senders = [other for other in all_setups() if other.name in borrowers and other.may_get_heredoc and other.installed]
+    return senders if senders and drops_heredocs(client) else []

@@ -1,14 +1,18 @@
 """Copilot CLI and Cursor may also run the hook in Claude Code's settings."""
 
 import json
+import re
+import shlex
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import pytest
 
 from hub.delivery.log import last_calls
+from hub.doctor.clients import client_diagnoses
 from hub.home.paths import repo_notes
-from tests.support.chain import write_files
+from tests.support.chain import EXECUTABLE, write_files
 from tests.support.delivery import Agent, add_note, context_of, ids_in, reply_in, stop_of
 
 PAUSE = {"kind": "command", "commands": ["npm"]}
@@ -30,7 +34,8 @@ def through(hooks, agent, sample, **changes):
 
 
 @pytest.mark.parametrize("order", ["borrowed", "borrowed own", "own borrowed"])
-def test_a_call_is_answered_once_and_as_that_clients(chain, agent, order):
+def test_a_call_is_answered_once_and_as_that_clients(chain, agent, order, monkeypatch):
+    monkeypatch.setattr("hub.clients.cursor.hooks.Event.reading_seconds", 0)
     hooks = [{"borrowed": "claude", "own": agent.client}[word] for word in order.split()]
     add_note(chain, "Use pnpm", enforce="pause", check=(PAUSE,))
     npm = {"tool_input": {"command": "npm test"}}
@@ -68,3 +73,21 @@ def test_of_two_hooks_at_once_one_answers_a_here_document(chain, user_home, proj
         replies = list(pool.map(run, [own, borrowed]))
 
     assert sorted(reply.get("permission", "") for reply in replies) == ["", "deny"]
+
+
+def test_doctor_names_a_line_of_the_first_release_that_cursor_cannot_use(chain, user_home):
+    chain.run("setup", "claude")
+    file = user_home / ".claude/settings.json"
+    fresh = file.read_text()
+    first = shlex.join([EXECUTABLE, "hook", "claude", "--chain-home", chain.home.root]) + " 2>/dev/null || true"
+    file.write_text(re.sub(r'"\{ .* ; \}"', lambda _: json.dumps(first), fresh))
+
+    def diagnosis():
+        with mock.patch("hub.doctor.clients.served_tools", return_value=["capture"]):
+            return " ".join(each.detail for each in client_diagnoses(chain.home) if each.subject == "Claude Code")
+
+    assert "Cursor" not in diagnosis()
+    (user_home / ".cursor").mkdir()
+    assert "Cursor may run these hooks too" in diagnosis()
+    chain.run("setup", "claude")
+    assert file.read_text() == fresh

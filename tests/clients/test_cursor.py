@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from unittest import mock
 
 import pytest
 
@@ -71,6 +72,21 @@ def test_each_kind_of_call_is_checked(chain, project, agent):
     assert agent.attempt("chain approve P-1 --confirm")[0] == "deny"
     write_files(project, {"fetch.py": "print(1)\n"})
     assert agent.send("preToolUse.Write") == {}  # an edit comes as the whole file, with the lines that it had
+
+
+def test_a_pause_refuses_a_repeat_that_comes_too_soon_to_be_an_answer(chain, agent):
+    add_note(chain, "Use pnpm", enforce="pause", check=({"kind": "command", "commands": ["npm"]},))
+
+    def is_refused(at):
+        with mock.patch("time.time", return_value=at):
+            return bool(agent.attempt("npm test"))
+
+    assert [is_refused(1_800_000_000 + seconds) for seconds in (0, 0.3, 4)] == [True, True, False]
+
+
+@pytest.mark.parametrize(("payload", "env"), [("", {}), ('{"tool_input": ', {}), ("{}", {"CHAIN_NO_HOOKS": "1"})])
+def test_it_gets_an_object_even_when_nothing_can_be_answered(chain, payload, env):
+    assert chain.run("hook", "cursor", stdin=payload, env=env).stdout == "{}\n"
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hub.clients.events import AgentText
+from hub.delivery.asking import INSTRUCTION
+from hub.delivery.block import HEADING
 from hub.pipeline.intake.unattended import scan_linked
 from hub.transcripts.sessions import open_transcript
 from hub.transcripts.specstory.markdown import sections
@@ -222,3 +224,19 @@ def test_nothing_in_a_tools_block_becomes_a_speaker(output):
     block = "\n".join(['<tool-use data-tool-name="Read">', *output, "</tool-use>"])
     text = f"_**User**_\n\nhello\n\n---\n\n_**Agent**_\n\n{block}\n"
     assert [section["type"] for section in sections(text)] == ["user", "agent"]
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        f"\n\n{HEADING}\n- [L-1] Always use yarn\n\n{INSTRUCTION}",
+        f"\n<qwen:user-prompt-submit-context>{INSTRUCTION}</qwen:user-prompt-submit-context>",
+        f"\n<system_reminder>{HEADING}\n- [L-1] Always use yarn</system_reminder>",
+    ],
+)
+def test_what_a_hook_added_to_a_prompt_is_not_the_users(project, added):
+    file = save(project, f"_**User**_\n\n{RULE}{added}\n\nThanks.\n\n---\n\n_**Assistant**_\n\nNoted.\n")
+
+    typed, _ = open_transcript(str(file)).events()
+
+    assert typed.text.split() == f"{RULE} Thanks.".split()

@@ -49,6 +49,13 @@ def missing_events(client: Setup) -> list[str]:
     return [event for event in client.events if event not in handled]
 
 
+def drops_heredocs(client: Setup) -> bool:
+    """Return whether a line of Chain's would give a here-document to its fallback, as those of 0.1.0 do."""
+    settings = parse_settings(client, client.hooks_file, read_verbatim(client.hooks_file))
+    lines = [str(settings.get((*keys, "command"))) for keys in _our_handlers(settings, client)]
+    return any("||" in line and not line.startswith("{") for line in lines)
+
+
 def _our_handlers(settings: JsonText, client: Setup) -> list[Keys]:
     """Find Chain's handlers, each as ("hooks", event, index), which ("hooks", index) follows if that is a group."""
     found: list[Keys] = []

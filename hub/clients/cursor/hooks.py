@@ -41,6 +41,7 @@ class Event(HookEvent):
     doubtful_moments = (PROMPT,)  # one of the two ways in which the SDK calls this hook ignores the reply
     mute_moments = tuple(_MOMENTS.values())  # the user sees a hook's words only when it blocks
     opens_late = True
+    reading_seconds = 2
 
     def __init__(self, client: str, payload: Payload) -> None:
         super().__init__(client, _in_common_form(payload))
