@@ -140,7 +140,7 @@ def test_the_remedy_accepts_nothing_in_another_project(chain, project, note):
     note.unlink()
     other.unlink()
 
-    command = re.search("run `chain (.*)`", told(chain, project))[1]
+    command = re.search("run `chain (doctor .*)`", told(chain, project))[1]
     assert RULE in chain.run(*command.split(), cwd=project, status=1).stderr
     assert note.stem not in errors(chain, project)
     assert other.stem in told(chain, blog)

@@ -165,7 +165,7 @@ class _Comparison:
             remedy = f"`git status` names the file, and `git restore FILE` brings it back. {IF_MEANT}"
             return self._of(before, f"Its note is gone from {folder}.", remedy)
         if name not in self._history.in_any_commit:
-            return self._of(before, f"Its note is not in {folder}.", f"{self._bringing_back} {IF_MEANT}")
+            return self._of(before, f"Its note is not in {folder}.", f"{self._bringing_back(before)} {IF_MEANT}")
         branch = f"branch {storable(self._history.branch)}" if self._history.branch else "commit"
         cause = f"The {branch} that is checked out lacks its note in {folder}."
         lapse = self._of(before, cause, f"Merge or restore the note from a commit that has it. {IF_MEANT}")
@@ -176,11 +176,11 @@ class _Comparison:
     def _mending(self) -> str:
         return "Mend the file." if self._shelf.source == OWN_SOURCE else "Have it mended on the team hub."
 
-    @property
-    def _bringing_back(self) -> str:
+    def _bringing_back(self, before: Hold) -> str:
         if self._shelf.checkout:
             return "It was never committed: commit it where it was approved, or see `chain status` if it is gone."
-        return "Bring the file back from a backup; or run `chain undo ID`, then reopen its proposal and approve it."
+        undo = f"chain undo {before.id}"
+        return f"Bring the file back from a backup; or run `{undo}`, then reopen its proposal and approve it."
 
     def _has_moved(self, before: Hold) -> bool:
         """Return whether the rule holds as much from another file."""
