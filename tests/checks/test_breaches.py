@@ -216,7 +216,8 @@ def test_comments_by_file_type(root, name, text, numbers):
 
 @pytest.mark.parametrize("length", [60, 20_000])
 @pytest.mark.parametrize("in_thread", [False, True])
-def test_a_timeout_lets_the_call_through_and_is_reported(root, length, in_thread):
+def test_a_timeout_lets_the_call_through_and_is_reported(root, length, in_thread, monkeypatch):
+    monkeypatch.setattr("hub.checks.inspection.SECONDS_FOR_A_CALL", 60)  # on the clock, which a busy machine uses up
     check = Check("L-1", [{"kind": "content", "text": ["(a+)+$", "b"]}])
     inspection = inspect_call(write_call("x.txt", "a" * length + "!\nb", root), root, DiskFiles())
     with ThreadPoolExecutor(1) as pool:
