@@ -25,8 +25,7 @@ def choose(choices: dict[str, str], *, enter: str | None = None) -> str:
     saved = termios.tcgetattr(descriptor)
     try:
         tty.setcbreak(descriptor, termios.TCSANOW)
-        offers = (Text.assemble((f"[{key}]", "bold cyan"), f"\xa0{printable(label)}") for key, label in choices.items())
-        Console().print(Text("  ").join(offers))
+        _offer(choices)
         while True:
             key = os.read(descriptor, 1).decode("latin-1")
             if key == "\x1b" and select.select([descriptor], [], [], 0.05)[0]:
@@ -39,6 +38,19 @@ def choose(choices: dict[str, str], *, enter: str | None = None) -> str:
                 return enter
     finally:
         termios.tcsetattr(descriptor, termios.TCSANOW, saved)
+
+
+def _offer(choices: dict[str, str]) -> None:
+    """Print the keys with their labels. A line ends between two of them, never inside one."""
+    console = Console()
+    lines: list[Text] = []
+    for key, label in choices.items():
+        offer = Text.assemble((f"[{key}]", "bold cyan"), f" {printable(label)}")
+        if lines and lines[-1].cell_len + 2 + offer.cell_len <= console.width:
+            lines[-1].append("  ").append(offer)
+        else:
+            lines.append(offer)
+    console.print(Text("\n").join(lines))
 
 
 def menu(labels: Mapping[T, str], *, back: str = "back", enter_is_back: bool = True) -> T | None:
