@@ -7,6 +7,7 @@ Each client's `instructions` module has what follows. Where it cannot be sure of
   only the named ones are looked at;
 - `own_files(root)`: the files of a checkout that it reads in place of AGENTS.md;
 - `stand_ins(folder)`, if it has any: the files that it reads only while a folder has no AGENTS.md;
+- `stand_ins_below()`, likewise: those that it reads only while no folder above them has one either;
 - `MOST_BYTES`: where it cuts a checkout's AGENTS.md, or None.
 """
 

@@ -12,7 +12,7 @@ from hub.delivery.asking import INSTRUCTION
 from hub.home.paths import repo_notes
 from hub.transcripts.sessions import past_sessions
 from tests.conftest import SAMPLES
-from tests.support.chain import EXECUTABLE
+from tests.support.chain import EXECUTABLE, git, write_files
 from tests.support.delivery import Agent, add_note, context_of, ids_in, memory_of, notice_of
 
 SAID = "No, we use uv in this repo, never pip."
@@ -253,3 +253,16 @@ def test_without_chain_the_user_is_told_and_the_tools_still_run(rig, project, us
     turn = rig.held_turn("Go on.", rig.shell("touch ran"), DONE)
 
     assert "could not start" in turn.output and (project / "ran").exists()
+
+
+@pytest.mark.parametrize(("other", "is_hidden"), [("web/a.txt", True), ("web/AGENTS.md", False)])
+def test_the_card_warns_if_a_new_shared_file_would_hide_a_subfolders(chain, user_home, project, other, is_hidden):
+    (user_home / ".config/opencode").mkdir(parents=True)
+    write_files(project, {"web/shop/CLAUDE.md": "- Be brief\n", other: ""})
+    git(project, "add", "web")
+    proposal = chain.propose("Use pnpm, never npm", cwd=project)["id"]
+    chain.run("edit", proposal, "--destination", "repo", cwd=project)
+
+    shown = " ".join(chain.run("show", proposal, cwd=project).stdout.split())
+
+    assert ("in place of web/shop/CLAUDE.md" in shown) == is_hidden

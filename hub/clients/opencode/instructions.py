@@ -24,6 +24,10 @@ def stand_ins(folder: str) -> list[str]:
     return ["CLAUDE.md", "CONTEXT.md"] if os.path.isdir(CLIENTS["opencode"].path()) else ["CLAUDE.md"]
 
 
+def stand_ins_below() -> list[str]:
+    return ["CLAUDE.md"] if os.path.isdir(CLIENTS["opencode"].path()) else []
+
+
 def loaded_at_start(launch: Launch) -> Texts:
     """Of a project's files it takes all of one name: the first that any folder up to the root has."""
     texts = _users_file()

@@ -3,6 +3,7 @@
 import os
 
 from hub.clients.registry import SHARED_INSTRUCTIONS
+from hub.clients.stand_ins import stand_in_below
 from hub.home.destinations import HUB, MEMORY
 from hub.home.text import one_line, shorten
 from hub.knowledge.generated import generated_notice
@@ -28,7 +29,7 @@ def plan_warnings(plan: WritePlan, proposal: Proposal, where: Route) -> list[str
         cause = f"{where.line_in} is generated (“{shorten(notice, 100)}”), so its tool may remove this line."
         found.append(f"{cause} {elsewhere}")
     folder, name = os.path.split(plan.now.home.path(where.line_file))
-    if name == SHARED_INSTRUCTIONS and (hidden := stand_in(folder)):
+    if name == SHARED_INSTRUCTIONS and (hidden := stand_in(folder) or stand_in_below(folder)):
         found.append(f"It creates {where.line_in}, which some clients then read in place of {hidden}. {elsewhere}")
     return found
 
