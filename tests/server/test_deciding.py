@@ -130,6 +130,8 @@ def test_a_rule_that_comes_back_beside_its_opposite_says_so(chain, api):
     warning = f"It conflicts with “{NO_TABS}”"
     assert warning in words(press(api, api.get(f"/proposals/{retirement['id']}"), "Undo"), "#toast")
     assert warning in chain.run("undo", chain.json("retire", learning_id)["id"]).stderr
+    chain.run("retire", learning_id)
+    assert warning in words(press(api, api.get(f"/knowledge/learnings/{learning_id}"), "Bring it back"), "#toast")
 
 
 @pytest.mark.parametrize("in_bulk", [False, True])

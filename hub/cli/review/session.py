@@ -34,6 +34,7 @@ from hub.pipeline.review.changes import Changes
 from hub.pipeline.review.decisions import reject
 from hub.pipeline.review.edit import suggested_changes
 from hub.pipeline.review.options import MERGE, Option
+from hub.pipeline.review.outcomes import conflict_after_undo
 from hub.pipeline.review.showing import options_by_key
 from hub.pipeline.review.split import split
 from hub.pipeline.review.taking import take_back, take_option
@@ -226,6 +227,8 @@ class Review:
         self._decided.pop()
         self._queue.appendleft(view.id)
         say(f"✓ Undid {view.id}.")
+        if conflict := conflict_after_undo(self._store, view, self._place):
+            warn(conflict)
 
     def _show_past(self) -> None:
         with open_index(self._store.home, place=self._place) as index:

@@ -19,7 +19,9 @@ from hub.knowledge.detail import detail, linked_note
 from hub.knowledge.graph.of_note import note_graph
 from hub.knowledge.index import Index
 from hub.knowledge.learning import OWN_SOURCE, Learning
+from hub.pipeline.review.outcomes import conflict_after_undo
 from hub.pipeline.review.retirements import preview_retirement
+from hub.pipeline.review.views import get_proposal
 from hub.pipeline.write.undo import undo
 from hub.server.forms import Form
 from hub.server.knowledge import note_address, served_index, shown
@@ -55,8 +57,9 @@ def bring_back(
     form: NamedDependency[Form],
 ) -> Redirect:
     """Undo the proposal that retired a learning."""
-    undo(store, form.text("proposal"), actor=actor, place=place)
-    return back(request, "It is in force again.")
+    undone = undo(store, form.text("proposal"), actor=actor, place=place)
+    conflict = conflict_after_undo(store, get_proposal(store, undone, place=place), place)
+    return back(request, f"It is in force again. {conflict}".strip())
 
 
 def _learning_page(request: WebRequest, store: Store, place: Place, ref: str) -> Page:
