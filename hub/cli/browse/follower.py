@@ -3,6 +3,7 @@
 It is a process of its own: on a thread, going through 100,000 files would slow every key.
 """
 
+import os
 import select
 import subprocess
 import sys
@@ -46,4 +47,5 @@ def _follow(home: Home) -> None:
 
 
 if __name__ == "__main__":
+    os.nice(10)  # on a busy machine, the keys come first
     _follow(find_home(sys.argv[1]))

@@ -41,6 +41,7 @@ class NeighbourhoodView(GraphView):
         self._edges: Rows[Edge] = Rows(self._edge)
         self._edges.is_active = False
         self._centre: Node | None = None
+        self._version = ""  # of the index when the entities were listed; their positions hold until it changes
         self._containing = ""
 
     def compose_body(self) -> ComposeResult:
@@ -50,9 +51,11 @@ class NeighbourhoodView(GraphView):
 
     def load_graph(self) -> None:
         wanted = self.library.entity
-        if wanted and not (self._centre and self._centre.name == wanted and self._containing):
+        is_on_it = self._centre is not None and self._centre.name == wanted
+        if wanted and not (is_on_it and (self._containing or self._version == self.library.index.version)):
             self._containing = ""
             self._entities.cursor = self.library.graph(partial(_position, wanted))
+        self._version = self.library.index.version
         containing = self._containing
 
         def fetch(offset: int, limit: int) -> list[Node]:
