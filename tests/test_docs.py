@@ -12,7 +12,7 @@ from tests.support.delivery import Agent
 from tests.support.manual import PATH, Command, Reader, block_in, blocks_in, commands_in
 
 CHECKOUT = Path(__file__).parents[1]
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
 
 
 def read(name):
@@ -66,10 +66,14 @@ def test_every_command_and_setting_is_documented():
     assert [name for name in COMMANDS if f"`chain {name}" not in read("docs/cli.md")] == []
     keys = {re.sub(r"(modelOverrides\.\w+)\..*", r"\1.*", key) for key in KINDS}
     assert [key for key in keys if f"`{key}`" not in read("docs/settings.md")] == []
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in read("README.md")] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_readme_links_to_every_page():
+    names = [page.relative_to(CHECKOUT).as_posix() for page in PAGES[1:]]
+    assert [name for name in names if f"({name})" not in read("README.md")] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(CHECKOUT).as_posix())
 def test_links_and_commands_in_the_docs_exist(page):
     text = page.read_text("utf-8")
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
