@@ -1,5 +1,6 @@
 """`chain` alone, and the help."""
 
+import argparse
 import json
 import re
 import shutil
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from hub.cli.catalogue import COMMANDS
+from hub.cli.catalogue import COMMANDS, command_parser
 from tests.support.chain import Chain, git, make_repo, snapshot
 from tests.support.delivery import refresh
 
@@ -160,8 +161,17 @@ def test_help_explains_one_command(user_home, words):
     chain = Chain(user_home)
     said = chain.run("help", *words.split()).stdout
     assert said.startswith(f"usage: chain {words}")
-    assert max(map(len, said.partition("Example")[0].splitlines())) <= 80
     assert said == chain.run(*words.split(), "--help").stdout
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_fits_80_columns(name):
+    parser = command_parser(name)
+    actions = [
+        each for action in parser._actions if action.nargs == argparse.PARSER for each in action.choices.values()
+    ]
+    said = "".join(each.format_help() for each in [parser, *actions])
+    assert [line for line in said.splitlines() if len(line) > 80] == []
 
 
 def test_help_on_a_slip_names_the_command(user_home):

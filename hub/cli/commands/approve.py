@@ -1,11 +1,11 @@
-"""Approve proposals. Without --confirm it only shows the diff; without --apply nothing is written yet.
+"""Approve proposals. Without --confirm it shows the diff and exits 1; without --apply nothing is written yet.
 
 Examples:
   chain approve P-7k2m --confirm --apply
-  chain approve P-7k2m --confirm --apply --update      replace the related rule
-  chain approve P-7k2m --confirm --apply --with-check  with the check that is suggested
-  chain approve P-7k2m --adopt CLAUDE.md:14 --with-check   show what giving that rule the check would write
-  chain approve P-7k2m --confirm-global --apply        for the global destination
+  chain approve P-7k2m --confirm --apply --update       replace the related rule
+  chain approve P-7k2m --confirm --apply --with-check   with the suggested check
+  chain approve P-7k2m --adopt CLAUDE.md:14 --with-check   only show that diff
+  chain approve P-7k2m --confirm-global --apply         for a global file
 """
 
 from argparse import ArgumentParser, Namespace

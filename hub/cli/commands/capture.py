@@ -1,8 +1,12 @@
 """Queue a lesson for later review. It is tagged with the project that you are in.
 
+It works before `chain init`.
+
 Examples:
-  chain capture --event correction --summary "Use pnpm, never npm" --command "npm install"
-  chain capture --event success --skill debug --hub-wide --summary "Reproduce it before reading any code"
+  chain capture --event correction --summary "Use pnpm, never npm" \\
+    --command "npm install"
+  chain capture --event success --skill debug --hub-wide \\
+    --summary "Reproduce it before reading any code"
 """
 
 import os

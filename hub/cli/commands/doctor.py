@@ -2,8 +2,8 @@
 
 Examples:
   chain doctor
-  chain doctor --fix      also set a damaged database aside, and make its proposals again
-  chain doctor --accept   take the rules that it names as out of force, or changed, on purpose
+  chain doctor --fix      also replace a damaged database
+  chain doctor --accept   the rules that it names lapsed or changed on purpose
 """
 
 from argparse import ArgumentParser, Namespace
@@ -15,7 +15,7 @@ from hub.home.paths import Home
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--fix", action="store_true", help="set a damaged database aside and start a new one")
+    parser.add_argument("--fix", action="store_true", help="set a damaged database aside, and make its proposals again")
     parser.add_argument("--accept", nargs="*", metavar="ID", help="accept what became of these rules, or of all")
 
 

@@ -1,15 +1,16 @@
 """Change a proposal, which makes it pending again. With no flag, it opens in $EDITOR.
 
-Given a learning's id, it proposes that change to the learning.
+Given a learning's id, it proposes that change to the learning. A check is set at `pause`, unless --enforce is given
+or the rule stops already.
 
 Examples:
-  chain edit P-7k2m --summary "Use pnpm, never npm" --command "npm install" --enforce block
+  chain edit P-7k2m --summary "Use pnpm, never npm" --enforce block
   chain edit P-7k2m --destination repo --path "migrations/**"
-  chain edit P-7k2m --destination hub --skill testing      make it hub-wide
-  chain edit P-7k2m --path ""                              clear its paths
-  chain edit P-7k2m --accept-reach                         take the reach that `chain show` suggests
+  chain edit P-7k2m --destination hub --skill testing   make it hub-wide
+  chain edit P-7k2m --path ""                           clear its paths
+  chain edit P-7k2m --accept-reach                      as `chain show` suggests
   chain edit P-7k2m --check '[{"kind": "command", "commands": ["npm install"]}]'
-  chain edit L-4f8a --check                                edit its check with prompts
+  chain edit L-4f8a --check                             prompts ask for it
 """
 
 import json

@@ -3,8 +3,8 @@
 `chain setup` registers it. Whatever goes wrong, it exits 0 in silence; `chain doctor` shows the last failure.
 
 Example:
-  echo '{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "npm install"}}' |
-    chain hook claude
+  echo '{"hook_event_name": "PreToolUse", "tool_name": "Bash",
+    "tool_input": {"command": "npm install"}}' | chain hook claude
 """
 
 from __future__ import annotations

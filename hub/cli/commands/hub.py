@@ -3,7 +3,7 @@
 Examples:
   chain hub
   chain hub --port 8080 --no-open
-  chain hub --demo     look around a sample week, in a home that is thrown away afterwards
+  chain hub --demo     look around a sample week, in a throwaway home
 """
 
 import os

@@ -3,10 +3,10 @@
 Examples:
   chain inbox
   chain inbox --project shop --json
-  chain inbox --delete C-4f8a        take one out; it is kept in a backup
-  chain inbox --clean-up             take out the noise, then distill and generate
-  chain inbox --restore              bring back what the last of those two took out
-  chain inbox --restore cleanup      bring back the last cleanup, whatever was deleted since
+  chain inbox --delete C-4f8a     take one out; it is kept in a backup
+  chain inbox --clean-up          take out the noise, then distill and generate
+  chain inbox --restore           take back the last of those two
+  chain inbox --restore cleanup   take back the last cleanup, not a deletion
 """
 
 from argparse import ArgumentParser, Namespace

@@ -2,8 +2,8 @@
 
 Examples:
   chain memory init
-  chain memory init --name GroceryPal --destination repo --agents-file docs/AGENTS.md
-  chain memory init --same-as shop     this checkout is that project, though Chain could not be sure
+  chain memory init --name shop --destination repo --agents-file docs/AGENTS.md
+  chain memory init --same-as shop     this checkout is that linked project
   chain memory join shop shop-1a2b3c   two linked projects are one
   chain memory list
 """

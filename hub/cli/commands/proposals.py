@@ -23,7 +23,8 @@ from hub.store.database import open_store
 
 def configure(parser: ArgumentParser) -> None:
     words = [*map(word_for, STATUSES), HELD_BACK, "all"]
-    parser.add_argument("--status", type=_status_word, choices=words, help="default: those that still wait")
+    meaning = f"{', '.join(words)} (default: pending, approved and failed)"
+    parser.add_argument("--status", type=_status_word, choices=words, metavar="STATUS", help=meaning)
     whose = parser.add_mutually_exclusive_group()
     whose.add_argument("--project", metavar="NAME", help="only this project's, or `hub-wide`")
     whose.add_argument("--here", action="store_true", help="only the current project's and the hub-wide ones")

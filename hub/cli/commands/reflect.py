@@ -2,7 +2,7 @@
 
 Examples:
   chain reflect --dry-run     print the reflection and write nothing
-  chain reflect --improve     go on to generate proposals; this is the line for cron
+  chain reflect --improve     go on to generate proposals, as from cron
 """
 
 from argparse import ArgumentParser, Namespace

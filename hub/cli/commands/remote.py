@@ -1,13 +1,14 @@
 """Choose the team hub, and which captures go there. None does until you share it. With no action: how things stand.
 
 A shared capture is reviewed on the team hub. It makes no proposal here, unless its destination is the repository.
+`set` takes the token from CHAIN_TOKEN, or asks for it.
 
 Examples:
-  chain remote set https://chain.example.com     takes the token from CHAIN_TOKEN, or asks for it
-  chain remote share shop                        `.` is the project that you are in
+  chain remote set https://chain.example.com
+  chain remote share shop         `.` is the project that you are in
   chain remote share --hub-wide
   chain remote unshare shop
-  chain remote unset                             leave, and remove the team's learnings from this machine
+  chain remote unset              leave, and remove the team's learnings here
 """
 
 import getpass

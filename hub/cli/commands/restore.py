@@ -1,9 +1,9 @@
 """Bring back a hub that `chain backup` saved. The backup is checked before the home is touched. Stop the hub first.
 
 Examples:
-  chain restore /backups/hub.tar.gz                           into a home that is new or empty
-  chain restore /backups/hub.tar.gz --replace                 what is there now is set aside, not deleted
-  chain restore /backups/hub.tar.gz --chain-home /tmp/trial   try a backup out
+  chain restore /backups/hub.tar.gz                  into a new or empty home
+  chain restore /backups/hub.tar.gz --replace        set aside what is there
+  chain restore hub.tar.gz --chain-home /tmp/trial   try a backup out
 """
 
 import os

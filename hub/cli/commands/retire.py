@@ -1,6 +1,7 @@
 """Take a learning out of use: its line goes, and its note stays as `retired`.
 
 It asks before removing a line that was edited by hand. The line of an adopted rule always stays.
+`chain undo` brings the learning back.
 
 Example:
   chain retire L-4f8a

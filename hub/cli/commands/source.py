@@ -5,7 +5,7 @@ Adding a folder again changes the options that you give, and keeps the others.
 
 Examples:
   chain source add docs/solutions
-  chain source add ~/work/orbit/.orbit/learnings --name orbit --project orbit --push
+  chain source add .orbit/learnings --name orbit --project shop --push
   chain source list
   chain source remove orbit
 """

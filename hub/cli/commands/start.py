@@ -1,8 +1,11 @@
 """In a repository: everything from a new machine to a review of what its past sessions teach.
 
 It creates the home, links the repository, connects your agents, reads this repository's sessions, proposes checks for
-the rules in its instruction files, and opens the review.
-Running it again only adds what is missing. With no terminal it asks nothing, and uses no model unless you name one.
+the rules in its instruction files, and opens the review. Running it again only adds what is missing.
+
+It asks whether to share rules through the repository, and offers your own agent as the model that reads the sessions,
+in at most 10 calls. Enter answers no to both. With --yes or no terminal it asks nothing, and uses a model only if
+--with or the setting modelOverrides.findLessons names one.
 
 Examples:
   chain start

@@ -4,7 +4,7 @@ It also runs by itself: when an agent's session starts, and every five minutes w
 
 Examples:
   chain sync
-  chain sync --again     send everything anew, to a hub that was restored from a backup
+  chain sync --again     send everything anew, to a hub that was restored
 """
 
 from argparse import ArgumentParser, Namespace

@@ -8,7 +8,7 @@ Examples:
   chain token create build-bot --role agent --json
   chain token list
   chain token revoke build-bot
-  chain token clear --confirm     forget them all: the hub again asks for none on loopback
+  chain token clear --confirm     forget them all, which opens loopback again
 """
 
 from argparse import ArgumentParser, Namespace

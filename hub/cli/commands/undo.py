@@ -1,5 +1,7 @@
 """Take back what a proposal wrote, and nothing else. It asks before removing what was edited by hand.
 
+It also takes back a merge. Given a learning, it takes back its last change, such as retiring it.
+
 Examples:
   chain undo P-7k2m
   chain undo L-4f8a --force

@@ -1,5 +1,7 @@
 """Check that assets and notes are well formed, and that no learning's line was edited by hand. Changes nothing.
 
+It exits 1 on an error.
+
 Example:
   chain validate
 """
