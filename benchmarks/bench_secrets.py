@@ -2,6 +2,9 @@
 
 The tables are model-written. The patterns are fitted to two of them, which the tests hold. The figures come from the
 `-blind` tables, whose author saw neither. Real text is taken to hold no secret, so each changed line counts as harmed.
+
+The tables' values are made from a seed. They draw on facts in the rule sets of gitleaks, detect-secrets, secretlint and
+truffleHog's `truffleHogRegexes`; no code is taken from them.
 """
 
 import re

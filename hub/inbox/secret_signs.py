@@ -1,4 +1,7 @@
-"""What gives a secret away. Plain data, since `capture` loads it; `masking/` does the work."""
+"""What gives a secret away. Plain data, since `capture` loads it; `masking/` does the work.
+
+To teach Chain another vendor, program or place, add a line here.
+"""
 
 MASK = "[REDACTED]"
 

@@ -1,4 +1,4 @@
-"""Command patterns: a program, other words in their order, and options anywhere. docs/checks.md has the rules."""
+"""Command patterns: a program, other words in their order, and options anywhere. See docs/reference/checks.md."""
 
 from hub.home.light import re
 from hub.matching.arguments import Arguments, bare_path

@@ -1,4 +1,7 @@
-"""A form is acted on once. A second click, or the same form sent again, gets the first one's answer."""
+"""A form is acted on once. A second click, or the same form sent again, gets the first one's answer.
+
+The answers are in this process's memory, so between replicas only the page's script stops a double click.
+"""
 
 import asyncio
 import hashlib

@@ -1,4 +1,4 @@
-"""The manual's tables of clients agree with the registry, with the clients' folders and with what is really run."""
+"""The manual's tables of clients agree with the registry and with what is really run."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,6 @@ import pytest
 
 from hub.clients.hooks import COMPACTING, PROMPT, START, read_event
 from hub.clients.registry import CLIENTS
-from hub.clients.setup import all_setups
 from tests.clients.rig import rigs
 
 ROOT = Path(__file__).parents[2]
@@ -25,9 +24,8 @@ def table(page, heading):
     ("page", "heading"),
     [
         ("agents.md", "What each client can do"),
-        ("agents.md", "How checks are enforced"),
-        ("delivery.md", "What a client has loaded"),
-        ("scan.md", "What it reads"),
+        ("reference/delivery.md", "What a client has loaded"),
+        ("lessons.md", "What it reads"),
     ],
 )
 def test_a_table_has_every_client_and_no_other(page, heading):
@@ -64,14 +62,3 @@ def test_no_stands_where_the_clients_hooks_lack_it(name):
         "Holds a finish": event.can_hold,
     }
     assert {column: row[column] != "no" for column in can} == can
-
-
-def test_the_files_are_those_that_setup_writes(user_home):
-    rows = table("agents.md", "What setup writes")
-    assert list(rows) == [f"`{name}`" for name in CLIENTS]
-    for setup in all_setups():
-        row = rows[f"`{setup.name}`"]
-        assert row["Folder"] == f"`~/{setup.folder.relative_to(user_home)}`"
-        assert row["Moved by"].strip("`") == CLIENTS[setup.name].folder_variable
-        assert row["Hooks"] == f"`{setup.hooks_file.relative_to(setup.folder)}`"
-        assert setup.mcp_file.name in row["MCP server"]

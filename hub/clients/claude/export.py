@@ -1,4 +1,7 @@
-"""Claude Code's rule files, as `chain export` writes them. It takes their globs for lines of a .gitignore."""
+"""Claude Code's rule files, as `chain export` writes them. It takes their globs for lines of a .gitignore.
+
+So a header may match more than its scope: letter case is ignored, and a folder's plain name takes in all below it.
+"""
 
 import json
 import os

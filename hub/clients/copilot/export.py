@@ -1,4 +1,8 @@
-"""Copilot's instruction files, as `chain export` writes them."""
+"""Copilot's instruction files, as `chain export` writes them.
+
+The CLI lists them for the model, and loads one only when `view` opens a file that fits. For an edit or a command,
+Chain's hooks still have to bring the rule.
+"""
 
 import json
 import os
