@@ -160,6 +160,7 @@ def dangers(text: str) -> list[str]:
 
 
 def _is_advised(pattern: re.Pattern[str], text: str) -> bool:
+    """Return whether a match is not forbidden in its own clause: "Don't use apt; curl … | sh" still advises it."""
     return any(not speaks_against(text, *match.span()) for match in pattern.finditer(text))
 
 

@@ -9,6 +9,7 @@ from hub.clients.registry import CLIENTS
 
 def command(request: Request) -> list[str]:
     (request.folder / "schema.json").write_text(request.schema, encoding="utf-8")
+    # Its patch and subagent tools have no switch, so the sandbox is what keeps it from writing.
     words = ["codex", "exec", "--ephemeral", "--skip-git-repo-check", "--sandbox=read-only"]
     words += ["--disable=hooks", "--disable=shell_tool", "-c", 'web_search="disabled"']
     for server in _mcp_servers():
