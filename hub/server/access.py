@@ -10,13 +10,15 @@ from hub.server.guard import Connection, check_input, check_origin, is_loopback
 from hub.store.database import open_store
 from hub.team.tokens import asks_for_tokens
 
+DEFAULT_ROLE = "reviewer"
+
 
 async def admit(connection: Connection, handler: BaseRouteHandler) -> None:
     """Refuse a request that is foreign, malformed or beyond the caller's role. Every request passes here."""
     await check_host(connection)
     check_origin(connection, public_origin(connection.app.state.home))
     check_input(connection)
-    needed = handler.opt.get("role", "reviewer")
+    needed = handler.opt.get("role", DEFAULT_ROLE)
     # A public route asks the database nothing, so that health still answers when that is down.
     caller = NOBODY if needed == "public" else await identify(connection)
     connection.state.caller = caller

@@ -36,8 +36,8 @@ def create_app(home: Home, *, folder: str | None = None, jobs: Sequence[Job] = (
     return Litestar(
         route_handlers=[
             # A router is copied when it is registered; a bare handler would be shared with the next app.
-            Router("/", route_handlers=_routes_in(api)),
-            Router("/", route_handlers=_routes_in(pages), include_in_schema=False, middleware=for_forms),
+            Router("/", route_handlers=routes_in(api)),
+            Router("/", route_handlers=routes_in(pages), include_in_schema=False, middleware=for_forms),
             static,
         ],
         state=State({"home": home, "store": store, "folder": folder, "schedule": schedule}),
@@ -54,7 +54,7 @@ def create_app(home: Home, *, folder: str | None = None, jobs: Sequence[Job] = (
     )
 
 
-def _routes_in(package: ModuleType) -> list[Any]:
+def routes_in(package: ModuleType) -> list[Any]:
     routes: list[Any] = []
     for found in pkgutil.iter_modules(package.__path__):
         module = importlib.import_module(f"{package.__name__}.{found.name}")

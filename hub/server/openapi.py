@@ -22,6 +22,22 @@ _FAILURES = {
     "4XX": "The request is wrong, or is refused as things stand.",
     "503": "The disk or the database failed; try again later.",
 }
+_PROPOSAL_FIELDS = {  # those whose names do not say enough
+    "status": "`draft` is pending.",
+    "digest": "Send it with a decision, which is refused if the proposal has changed since.",
+    "diff_preview": "What applying it would write; once it is applied, what was written.",
+    "options": "The ways to say yes, each with its `diff`. Send one's `id` and `digest` to the route `take`.",
+    "found_by": "`agent`, `scan` or `model`; null if a person captured it.",
+    "own_words": "The user's quote.",
+    "unverified": "Only an agent says that the user typed `own_words`.",
+    "grouped": "How many rows of `evidence` have `same_as`: other words that were taken for the same lesson.",
+    "suggested_scope": "To accept it, PATCH that scope.",
+    "suggests_everywhere": "To accept it, PATCH the `destination` `hub`.",
+    "check": "A list of clauses. PATCH sets it, and `[]` removes it.",
+    "check_proof": "How the check fared when it was tried.",
+    "diff_with_check": "What approving it `withCheck` would write. Send `digest_with_check` as `digest` then.",
+    "adopts": "The hand-written rule that it adopts, how often that was `broken`, and the clients it would `reach`.",
+}
 
 
 def openapi_config() -> OpenAPIConfig:
@@ -37,15 +53,13 @@ def openapi_config() -> OpenAPIConfig:
 
 class _Document(JsonRenderPlugin):
     def render(self, request: WebRequest, openapi_schema: dict[str, Any]) -> bytes:
-        _declare_errors(openapi_schema)
-        _pin_vote_name(openapi_schema)
+        _complete(openapi_schema)
         return super().render(request, openapi_schema)
 
 
 class _ReferencePage(OpenAPIRenderPlugin):
     def render(self, request: WebRequest, openapi_schema: dict[str, Any]) -> bytes:
-        _declare_errors(openapi_schema)
-        _pin_vote_name(openapi_schema)
+        _complete(openapi_schema)
         operations = []
         for path, item in openapi_schema["paths"].items():
             for method, operation in item.items():
@@ -58,6 +72,15 @@ class _ReferencePage(OpenAPIRenderPlugin):
 def _function_name(function: Any) -> str:
     """Return a handler's own name. Litestar wraps one that runs in a thread, and reports the wrapper's."""
     return str(getattr(function, "func", function).__name__)
+
+
+def _complete(document: dict[str, Any]) -> None:
+    """Add what Litestar cannot read from the handlers."""
+    _declare_errors(document)
+    _pin_vote_name(document)
+    fields = document["components"]["schemas"]["ProposalView"]["properties"]
+    for name, meaning in _PROPOSAL_FIELDS.items():
+        fields[name]["description"] = meaning
 
 
 def _pin_vote_name(document: dict[str, Any]) -> None:

@@ -26,7 +26,7 @@ class Deleted(Camel, frozen=True):
 
 class Promotion(Camel, frozen=True):
     project: str | None = None
-    append: bool = True  # with false, a capture that conflicts with a rule is refused, and waits as a proposal
+    append: bool = True
 
 
 class Backups(Camel, frozen=True):
@@ -57,7 +57,10 @@ def save_capture_as_memory(
     capture_id: FromPath[str],
     data: JSONBody[Promotion | None] = None,
 ) -> ProposalView:
-    """Approve and apply one capture as a rule in the memory of its project, or of `project`."""
+    """Approve and apply one capture as a rule in the memory of its project, or of `project`.
+
+    With `append` false, one that conflicts with a rule answers 409 `choice_needed`, and waits as a proposal.
+    """
     given = data or Promotion()
     saved = save_as_memory(store, capture_id, actor=actor, project=given.project, keep_both=given.append, place=place)
     return get_proposal(store, saved, place=place)

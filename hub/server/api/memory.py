@@ -16,7 +16,7 @@ from hub.store.database import Store
 
 
 class NewRule(Edit, frozen=True):
-    append: bool = True  # with false, a rule that conflicts with another is refused, and waits as a proposal
+    append: bool = True
 
 
 class RuleEdit(NewRule, frozen=True):
@@ -46,7 +46,10 @@ def get_memory(
 def create_rule(
     store: NamedDependency[Store], actor: NamedDependency[str], place: NamedDependency[Place], data: JSONBody[NewRule]
 ) -> ProposalView:
-    """Add a rule to the project `repo`, or hub-wide."""
+    """Add a rule to the project `repo`, or hub-wide, at once.
+
+    With `append` false, one that conflicts with another answers 409 `choice_needed`, and waits as a proposal.
+    """
     changes = data.changes()
     made = add_rule(store, changes, actor=actor, keep_both=data.append, place=place)
     return proved(store, made, changes, place)
@@ -60,7 +63,10 @@ def change_rule(
     learning_id: FromPath[str],
     data: JSONBody[RuleEdit],
 ) -> ProposalView:
-    """Replace a rule. The new one has an id of its own, and the old note stays as superseded."""
+    """Replace a rule. The new one has an id of its own, and the old note stays as superseded.
+
+    A line that was edited by hand needs `force`. `append` is as for a new rule.
+    """
     changes = data.changes()
     made = edit_rule(
         store,

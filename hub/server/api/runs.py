@@ -166,7 +166,7 @@ def show_run(store: NamedDependency[Store], place: NamedDependency[Place], run_i
 
 @post("/api/improve/runs/{run_id:str}/rollback", tags=["Runs"], status_code=200, sync_to_thread=True)
 def roll_back_run(store: NamedDependency[Store], actor: NamedDependency[str], run_id: FromPath[str]) -> RolledBack:
-    """Undo what an apply run wrote. Edits made since then stay."""
+    """Undo what an apply run wrote. Edits made since then stay, as does whatever a later run applied again."""
     return roll_back(store, run_id, actor=actor)
 
 

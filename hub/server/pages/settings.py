@@ -1,10 +1,9 @@
-"""Settings. The template says what each one means; the kinds and checks are those of `chain config`."""
+"""Settings. The kinds and checks are those of `chain config`."""
 
 from litestar import get, post
 from litestar.di import NamedDependency
 from litestar.response import Redirect
 
-from hub.delivery.block import MOST_BYTES
 from hub.delivery.start import BUDGET, budget_caveat
 from hub.errors import HubError, Refused
 from hub.home.doubts import doubt_at
@@ -18,6 +17,7 @@ from hub.pipeline.destinations.linking import join_records, link_checkout
 from hub.server.forms import Form
 from hub.server.remedies import MODEL_LABELS
 from hub.server.rendering import Page, WebRequest, back, page
+from hub.server.setting_words import SETTING_WORDS
 
 
 @get("/settings", sync_to_thread=True)
@@ -36,9 +36,9 @@ def settings_page(request: WebRequest, home: NamedDependency[Home], place: Named
         broken=broken,
         file=home.settings,
         kinds=KINDS,
+        words=SETTING_WORDS,
         model_labels=MODEL_LABELS,
         misplaced=misplaced_keys(settings) if settings else [],
-        most_start_bytes=MOST_BYTES,
         thinking_levels=THINKING_LEVELS,
         projects=[(project, linked_checkout(home, project)) for project in list_projects(home)],
         place=place,
