@@ -1,4 +1,4 @@
-.PHONY: run install dev test test-all lint bench
+.PHONY: run install dev test test-all lint bench docs
 
 # A machine without uv gets a private copy, so that Python 3.11 and make are all it needs.
 UV := $(shell command -v uv 2>/dev/null || echo .tools/uv/bin/uv)
@@ -33,6 +33,9 @@ lint: dev
 
 bench: dev
 	.venv/bin/python -m benchmarks $(ARGS)
+
+docs: dev
+	.venv/bin/python docs/reference/generate.py
 
 .tools/uv/bin/uv:
 	python3 -m venv .tools/uv

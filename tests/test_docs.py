@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+from docs.reference.generate import renewed
 from hub.cli.catalogue import COMMANDS
-from hub.home.settings import KINDS
+from hub.inbox.record import Capture
 from tests.support.chain import Chain, git, make_repo
 from tests.support.delivery import Agent
 from tests.support.manual import PATH, Command, Reader, block_in, blocks_in, commands_in
@@ -62,10 +63,26 @@ def run_workflow(workflow, repository, runner):
     return subprocess.run(step, shell=True, cwd=runner / "checkout", env=environment, capture_output=True, text=True)
 
 
-def test_every_command_and_setting_is_documented():
-    assert [name for name in COMMANDS if f"`chain {name}" not in read("docs/cli.md")] == []
-    keys = {re.sub(r"(modelOverrides\.\w+)\..*", r"\1.*", key) for key in KINDS}
-    assert [key for key in keys if f"`{key}`" not in read("docs/settings.md")] == []
+@pytest.mark.parametrize(
+    ("name", "sample"),
+    [("commands", "| `approve` |"), ("api", "PATCH  /api/settings"), ("settings", "| `delivery.maxPerCall` | `3` |")],
+)
+def test_the_generated_reference_is_current(name, sample):
+    page = read(f"docs/reference/{name}.md")
+    assert page == renewed(page), "Run `make docs`."
+    assert sample in renewed(page.replace(sample, ""))
+
+
+def test_the_reference_has_every_variable_and_field_of_a_capture():
+    source = "".join(file.read_text("utf-8") for file in CHECKOUT.glob("hub/**/*.py"))
+    variables = set(re.findall(r'"(CHAIN_[A-Z_]+)"', source))
+    assert [name for name in variables if f"`{name}`" not in read("docs/reference/settings.md")] == []
+    assert [name for name in Capture.__annotations__ if f"`{name}`" not in read("docs/reference/formats.md")] == []
+
+
+def test_the_modules_that_the_architecture_names_exist():
+    modules = re.findall(r"`(\w+/[\w/]+\.py)`", read("docs/architecture.md"))
+    assert [name for name in modules if not (CHECKOUT / "hub" / name).exists()] == []
 
 
 def test_the_readme_links_to_every_page():
