@@ -44,7 +44,7 @@ def run(data: Path | None) -> Iterator[Figure]:
         fill()
         yield Figure("capture, 100,000 in the inbox", interpreter_starts(chain, capture, cwd=repo), at_most=3)
         reflect = interpreter_starts(chain, ["reflect"], runs=5, before=fill)
-        yield Figure("reflect, 100,000 captures", reflect, at_most=100)
+        yield Figure("reflect, 100,000 captures", reflect, at_most=55)
         fill()
         yield Figure("reflect, 100,000 captures: memory", peak_megabytes(chain, ["reflect"]), at_most=300, unit="MB")
     yield Figure("generate, 10,000 captures over 1,000", _generate(10_000) / _generate(1000), at_most=12)

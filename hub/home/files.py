@@ -11,6 +11,7 @@ from hub.home.light import json
 
 TYPE_CHECKING = False  # importing `typing` would cost `capture` a tenth of its time
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
 TEMPORARY_SUFFIX = ".chain-tmp"
@@ -91,7 +92,9 @@ def write_json(path: str | os.PathLike[str], value: object, *, mode: int | None 
     replace_atomically(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n", mode=mode)
 
 
-def replace_atomically(path: str | os.PathLike[str], content: str | bytes, *, mode: int | None = None) -> None:
+def replace_atomically(
+    path: str | os.PathLike[str], content: str | bytes | Iterator[bytes], *, mode: int | None = None
+) -> None:
     """Give the file new content in one step. A symbolic link stays a link, and the mode stays unless one is given.
 
     A hard link is parted. For a file that is the user's, there is `in_place.rewrite`.
@@ -107,7 +110,8 @@ def replace_atomically(path: str | os.PathLike[str], content: str | bytes, *, mo
         with open(descriptor, "wb") as file:
             if mode is not None:
                 os.fchmod(file.fileno(), mode)
-            file.write(content.encode() if isinstance(content, str) else content)
+            data = content.encode() if isinstance(content, str) else content
+            file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fsync(file.fileno())
         os.replace(temporary, target)

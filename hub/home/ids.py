@@ -21,13 +21,18 @@ def new_id(kind: str) -> str:
 
 def derived_id(kind: str, material: bytes) -> str:
     """Return an id that is the same for the same material, on any machine."""
+    return derived_ids(kind, [material])[0]
+
+
+def derived_ids(kind: str, materials: list[bytes]) -> list[str]:
+    """Return the derived id of each material. Nine bytes are just twelve letters, so all are spelled out at once."""
     # `capture` can mostly do without these two, and hashlib loads OpenSSL.
     import binascii
     import hashlib
 
-    digest = hashlib.blake2b(material, digest_size=9).digest()
-    letters = binascii.b2a_base64(digest, newline=False).translate(_TO_ALPHANUMERIC)
-    return f"{kind}-{letters.lower().decode()}"
+    digests = [hashlib.blake2b(material, digest_size=9).digest() for material in materials]
+    letters = binascii.b2a_base64(b"".join(digests), newline=False).translate(_TO_ALPHANUMERIC).lower().decode()
+    return [f"{kind}-{letters[start : start + 12]}" for start in range(0, len(letters), 12)]
 
 
 def pick_id(noun: str, typed: str, matches: list[str]) -> str:

@@ -15,9 +15,8 @@ from hub.home.clock import iso
 from hub.home.files import append_lines, names_in, read_bytes, remove, replace_atomically, sync_folder
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
-from hub.inbox.capture import encode_captures
-from hub.inbox.lines import BadLine, Lines, read_lines
-from hub.inbox.overview import render_overview
+from hub.inbox.lines import BadLine, Lines, as_lines, in_pieces, read_lines
+from hub.inbox.overview import overview_sections
 from hub.inbox.record import Capture
 
 DELETION_MARK = "-deleted-"  # in a backup's name
@@ -102,14 +101,14 @@ def drain(home: Home, sort: Callable[[list[Capture]], Sorting], progress: Progre
         if os.path.getsize(batch) == len(data):
             remove(batch)
         else:  # a writer that takes no lock had the inbox open
-            _finish_left_over(home, name, queued_again=set(lines.encoded))
+            _finish_left_over(home, name, queued_again=lines.ids)
     return Drained(name if sorting.distill else None, sorting.distill, sorting.remove, lines.bad)
 
 
 def archive_at_once(home: Home, captures: list[Capture]) -> str:
     """Archive clean captures without passing them through the inbox. Return the name of their reflection."""
     name = _new_name()
-    replace_atomically(layout.ARCHIVED_BATCH.path(home, name), encode_captures(captures))
+    replace_atomically(layout.ARCHIVED_BATCH.path(home, name), as_lines(captures))
     _write_reflection(home, name, captures)
     return name
 
@@ -124,9 +123,9 @@ def _place(home: Home, name: str, lines: Lines, sorting: Sorting) -> None:
         number = len(names_in(cleanups, "cleanup-")) + 1
         mark = DELETION_MARK if sorting.by_hand else "-"
         backup = os.path.join(cleanups, f"cleanup-{number:06d}{mark}{name}.jsonl")
-        replace_atomically(backup, lines.bytes_of(sorting.remove))
+        replace_atomically(backup, as_lines(sorting.remove))
     if sorting.distill:
-        replace_atomically(layout.ARCHIVED_BATCH.path(home, name), lines.bytes_of(sorting.distill))  # the commit
+        replace_atomically(layout.ARCHIVED_BATCH.path(home, name), in_pieces(sorting.distill))  # the commit
         _write_reflection(home, name, sorting.distill)
 
 
@@ -135,10 +134,10 @@ def _finish_left_over(home: Home, name: str, queued_again: set[str] | None = Non
     batch = layout.BATCH.path(home, name)
     lines = read_file(batch, name)
     archived = read_archive(home, name)
-    placed = set(archived.encoded) | (queued_again or set())
+    placed = archived.ids | (queued_again or set())
     cleanups = layout.CLEANUPS.path(home)
     for backup in names_in(cleanups, "cleanup-", f"{name}.jsonl"):
-        placed.update(read_file(os.path.join(cleanups, backup), name).encoded)
+        placed.update(read_file(os.path.join(cleanups, backup), name).ids)
     quarantine(home, name, lines.bad)
     _queue_again(home, lines, placed)
     if archived.captures and not os.path.exists(layout.REFLECTION.path(home, name)):
@@ -147,13 +146,13 @@ def _finish_left_over(home: Home, name: str, queued_again: set[str] | None = Non
 
 
 def _write_reflection(home: Home, name: str, captures: list[Capture]) -> None:
-    replace_atomically(layout.REFLECTION.path(home, name), render_overview(captures))
+    replace_atomically(layout.REFLECTION.path(home, name), map(str.encode, overview_sections(captures)))
 
 
 def _queue_again(home: Home, lines: Lines, placed: set[str]) -> None:
     rest = [capture for capture in lines.captures if capture["id"] not in placed]
     if rest:
-        data = lines.bytes_of(rest)
+        data = as_lines(rest)
         with layout.INBOX_LOCK.lock(home):
             append_lines(home.inbox, data)
 

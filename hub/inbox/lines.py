@@ -3,28 +3,26 @@
 import codecs
 import io
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, cast
 
 import msgspec
 
 from hub.errors import HubError, Invalid, TooLarge
-from hub.home.ids import derived_id
+from hub.home.ids import derived_id, derived_ids
 from hub.home.progress import Progress, silently
 from hub.inbox.capture import encode_captures
-from hub.inbox.fields import MAX_SUMMARY_CHARS, clean_fields
+from hub.inbox.fields import clean_fields
 from hub.inbox.record import Capture
-from hub.inbox.redact import redact, trigger_words
+from hub.inbox.redact import redact
+from hub.inbox.screening import in_doubt
 
 MAX_LINE_BYTES = 1024 * 1024
-_IS_TIME = re.compile(r"\d[\dTZ:.+-]{0,34}").fullmatch
-_IS_ID = re.compile(r"C-[a-z0-9]{12}").fullmatch
-_IS_UUID = re.compile(r"[0-9a-f-]{1,36}").fullmatch
 _decode = msgspec.json.Decoder(dict[str, str]).decode
-_BLOCK_BYTES = 200_000
+_encoder = msgspec.json.Encoder()
+_BLOCK_BYTES = 300_000
+_FIRST = b"\n1\n"  # after a line, in the material of its id: which copy it is
 
 
 @dataclass(frozen=True)
@@ -37,98 +35,87 @@ class BadLine:
 @dataclass
 class Lines:
     captures: list[Capture] = field(default_factory=list)
-    encoded: dict[str, bytes] = field(default_factory=dict)  # by id: the clean line, ready to be written again
     bad: list[BadLine] = field(default_factory=list)
 
-    def bytes_of(self, captures: list[Capture]) -> bytes:
-        return b"\n".join([*(self.encoded[capture["id"]] for capture in captures), b""])
+    @property
+    def ids(self) -> set[str]:
+        return {capture["id"] for capture in self.captures}
+
+
+def as_lines(captures: list[Capture]) -> bytes:
+    """Return a line for each capture: `encode_captures` for many, where loading msgspec pays."""
+    return _encoder.encode_lines(captures)
+
+
+def in_pieces(captures: list[Capture]) -> Iterator[bytes]:
+    """Yield the same lines, a few at a time. Fresh memory for a large batch would cost more than encoding it."""
+    for start in range(0, len(captures), 500):
+        yield as_lines(captures[start : start + 500])
 
 
 def read_lines(data: bytes, batch: str, progress: Progress = silently) -> Lines:
     """Return every capture once, with an id, and every unreadable line with its cause. Both are redacted."""
-    found = Lines()
-    copies: dict[bytes, int] = {}
-    batch_name = batch.encode(errors="surrogateescape")
+    by_id: dict[str, Capture] = {}
+    bad: list[BadLine] = []
+    copies: dict[str, int] = {}  # by the id of the first
     source = io.BytesIO(data)
     number = 1
     while block := source.readlines(_BLOCK_BYTES):
         progress(source.tell(), len(data))
-        for record, line in _read_block(block, number, found.bad):
-            capture_id = record.get("id")
-            if capture_id is None:
-                ordinal = copies.get(line, 0) + 1
-                copies[line] = ordinal
-                # Without a time, the same line in a later batch is another capture.
-                occasion = b"" if "ts" in record else batch_name
-                capture_id = derived_id("C", b"%b\n%d\n%b" % (line, ordinal, occasion))
-                record["id"] = capture_id
-                line = b'{"id":"%b",%b' % (capture_id.encode(), line[1:])
-            if capture_id not in found.encoded:
-                found.encoded[capture_id] = line
-                found.captures.append(record)
+        records, lines = _read_block(block, number, bad)
+        _give_ids(records, lines, batch, copies)
+        for record in records:
+            by_id.setdefault(record["id"], record)
         number += len(block)
-    return found
+    return Lines(list(by_id.values()), bad)
 
 
-def _read_block(block: list[bytes], first: int, bad: list[BadLine]) -> Iterator[tuple[Any, bytes]]:
-    """Yield the record and clean text of each line, and add unreadable lines to `bad`.
+def _read_block(block: list[bytes], first: int, bad: list[BadLine]) -> tuple[list[Any], list[bytes]]:
+    """Return the clean records of these lines, and the clean text of each. Add unreadable lines to `bad`."""
+    lines = [raw.removeprefix(codecs.BOM_UTF8).strip() for raw in block]
+    records: list[Any] = list(map(_texts_by_name, lines))
+    for position in sorted(in_doubt(records)):
+        line = lines[position]
+        records[position] = None
+        lines[position] = b""
+        if not line:
+            continue
+        try:
+            records[position], lines[position] = _cleaned(line)
+        except HubError as error:
+            bad.append(BadLine(first + position, error.cause, _masked(line)))
+    return list(filter(None, records)), list(filter(None, lines))
 
-    Most lines can be copied as they are, which is what makes a large reflect quick.
-    """
-    plain = [_plain(raw) for raw in block]
-    # One look at many summaries leaves few words, often none, to look for in each.
-    words = trigger_words("\n".join([read[0]["summary"] for read in plain if read]))
-    for number, (raw, read) in enumerate(zip(block, plain, strict=True), first):
-        if read and not (words and _holds_secret(read[0]["summary"], words)):
-            yield read
-        elif line := raw.removeprefix(codecs.BOM_UTF8).strip():
-            try:
-                yield _cleaned(line)
-            except HubError as error:
-                bad.append(BadLine(number, error.cause, _masked(line)))
+
+def _texts_by_name(line: bytes) -> dict[str, str]:
+    """Return the fields of a line whose values are all text. Any other line gives none, and is left to `_cleaned`."""
+    try:
+        return _decode(line)
+    except (msgspec.DecodeError, ValueError):
+        return {}
+
+
+def _give_ids(records: list[Any], lines: list[bytes], batch: str, copies: dict[str, int]) -> None:
+    """Give each record that has no id one that follows from its line, and from how often that line came before."""
+    # Without a time, the same line in a later batch is another capture.
+    undated = _FIRST + batch.encode(errors="surrogateescape")
+    nameless = [record for record in records if "id" not in record]
+    materials = [
+        line + (_FIRST if "ts" in record else undated)
+        for record, line in zip(records, lines, strict=True)
+        if "id" not in record
+    ]
+    for record, material, first_id in zip(nameless, materials, derived_ids("C", materials), strict=True):
+        if first_id in copies:
+            copies[first_id] += 1
+            record["id"] = derived_id("C", material.replace(_FIRST, b"\n%d\n" % copies[first_id], 1))
+        else:
+            copies[first_id] = 1
+            record["id"] = first_id
 
 
 def _masked(line: bytes) -> str:
     return redact(line.replace(b"\0", b"").decode(errors="backslashreplace"))  # UTF-16's NULs would hide a secret
-
-
-def _plain(raw: bytes) -> tuple[dict[str, str], bytes] | None:
-    """Return the record and text of a line that is surely clean, but for any secret in its summary."""
-    line = raw.removeprefix(codecs.BOM_UTF8).strip()
-    try:
-        record = _decode(line)
-    except (msgspec.DecodeError, ValueError):
-        return None  # `_cleaned` says what is wrong
-    labels = record.copy()
-    summary = labels.pop("summary", "")
-    time = labels.pop("ts", "0")
-    capture_id = labels.pop("id", None)
-    if "session_id" in labels and _IS_UUID(labels["session_id"]):
-        del labels["session_id"]
-    if (
-        0 < len(summary.strip()) == len(summary) <= MAX_SUMMARY_CHARS
-        and "\0" not in summary
-        and line.count(b'":') == len(record)  # no key twice, which could hide a secret
-        and _are_clean(tuple(labels.items()))
-        and _IS_TIME(time)
-        and (capture_id is None or _IS_ID(capture_id))
-    ):
-        return record, line
-    return None
-
-
-@lru_cache(maxsize=4096)
-def _are_clean(labels: tuple[tuple[str, str], ...]) -> bool:
-    """Return whether cleaning leaves these labels unchanged. Cached, because they repeat."""
-    given = dict(labels, summary="-")
-    try:
-        return clean_fields(given) == given
-    except HubError:
-        return False
-
-
-def _holds_secret(summary: str, words: list[str]) -> bool:
-    return any(map(summary.lower().__contains__, words)) and redact(summary) != summary
 
 
 def _cleaned(line: bytes) -> tuple[Any, bytes]:

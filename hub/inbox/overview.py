@@ -1,22 +1,24 @@
 """A reflection's Markdown overview. It is for people: generate reads the archive instead."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from hub.home.clock import iso
 from hub.home.text import counted, one_line
 from hub.inbox.record import Capture
 
 
-def render_overview(captures: list[Capture]) -> str:
-    lines = ["# Learnings distill (draft)", "", f"Generated: `{iso()}`", f"Events: **{len(captures)}**", ""]
-    lines += ["Nothing here is in force yet. `chain review` or `chain hub` shows the proposals.", "", "---", ""]
+def overview_sections(captures: list[Capture]) -> Iterator[str]:
+    """Yield the overview in pieces, so that a large one is never held whole."""
+    yield f"# Learnings distill (draft)\n\nGenerated: `{iso()}`\nEvents: **{len(captures)}**\n\n"
+    yield "Nothing here is in force yet. `chain review` or `chain hub` shows the proposals.\n\n---\n"
     for (slug, target), by_project in sorted(_bullets(captures).items()):
         total = sum(map(len, by_project.values()))
-        lines += [one_line(f"## {target.capitalize()} `{slug}` ({counted(total, 'event')})"), ""]
+        title = one_line(f"## {target.capitalize()} `{slug}` ({counted(total, 'event')})")
+        yield f"\n{title}\n"
         for project, bullets in sorted(by_project.items()):
             heading = one_line(f"### Project {project}") if project else "### Hub-wide"
-            lines += [heading, "", *bullets, ""]
-    return "\n".join(lines)
+            yield "\n".join(["", heading, "", *bullets, ""])
 
 
 def _bullets(captures: list[Capture]) -> dict[tuple[str, str], dict[str, list[str]]]:

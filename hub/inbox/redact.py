@@ -16,11 +16,12 @@ _MOST_ROUNDS = 5
 def trigger_words(text: str) -> list[str]:
     """Return the words in `text`, in lower case, that a secret would come with. Text with none needs no redaction."""
     lowered = text.lower()
-    distinct = set(text.split())
-    wanted = _PLACE_WORDS + NAME_WORDS if any(map(text.__contains__, VALUE_SIGNS)) else _PLACE_WORDS
-    if len(text) > _LONG_TEXT:
-        all_words = " ".join(distinct).lower()  # far less to search
-        wanted = tuple(word for word in wanted if word.split()[0] in all_words)
+    distinct: set[str] = set()
+    for line in text.split("\n"):  # all the words of a long text at once would not fit the processor's cache
+        distinct.update(line.split())
+    all_words = " ".join(distinct).lower() if len(text) > _LONG_TEXT else None  # far less to search
+    has_value = any(map(text.__contains__, _possible(VALUE_SIGNS, all_words)))
+    wanted = _possible(_PLACE_WORDS + NAME_WORDS if has_value else _PLACE_WORDS, all_words)
     found = list(filter(lowered.__contains__, wanted))
     if "@" in text and ":" in text:
         found.append("@")
@@ -30,6 +31,13 @@ def trigger_words(text: str) -> list[str]:
                 found += filter(lowered.__contains__, programs)
     long_words = " ".join([word for word in distinct if len(word) > 15])
     return found + _in_long_words(long_words, lowered) if long_words else found
+
+
+def _possible(phrases: tuple[str, ...], all_words: str | None) -> tuple[str, ...]:
+    """Leave out the phrases that cannot be in a text which has only these words."""
+    if all_words is None:
+        return phrases
+    return tuple(phrase for phrase in phrases if all(map(all_words.__contains__, phrase.split())))
 
 
 def _in_long_words(long_words: str, lowered: str) -> list[str]:

@@ -6,7 +6,7 @@ from hub.home.paths import Home
 from hub.home.progress import Progress, silently
 from hub.inbox.batches import Drained, Sorting, drain, read_inbox
 from hub.inbox.lines import BadLine
-from hub.inbox.overview import render_overview
+from hub.inbox.overview import overview_sections
 
 
 @dataclass(frozen=True)
@@ -22,5 +22,5 @@ def reflect(home: Home, progress: Progress = silently) -> Drained:
 
 def preview_reflect(home: Home) -> Preview:
     lines = read_inbox(home)
-    overview = render_overview(lines.captures) if lines.captures else ""
+    overview = "".join(overview_sections(lines.captures)) if lines.captures else ""
     return Preview(len(lines.captures), overview, lines.bad)

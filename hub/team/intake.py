@@ -20,7 +20,7 @@ from hub.home.project_links import link_tag
 from hub.home.projects import list_projects, portable_keys
 from hub.home.text import is_text_list, one_line, shorten, storable
 from hub.inbox.fields import MAX_FIELD_CHARS
-from hub.inbox.lines import read_lines
+from hub.inbox.lines import as_lines, read_lines
 from hub.inbox.outbox import tag_of
 from hub.inbox.record import Capture
 from hub.inbox.redact import redact
@@ -43,7 +43,7 @@ def take_captures(home: Home, given: list[dict[str, Any]], actor: str) -> list[R
             del capture["destination"]  # the laptop writes its own repository
     link_projects(home, lines.captures, _other_keys(given))
     if lines.captures:
-        data = _encoder.encode_lines(lines.captures)
+        data = as_lines(lines.captures)
         with layout.INBOX_LOCK.lock(home):
             append_lines(home.inbox, data)
     return [Refusal(bad.line - 1, bad.cause) for bad in lines.bad]

@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hub.inbox.batches import Sorting, drain
-from hub.inbox.lines import read_lines
+from hub.inbox.fields import clean_fields
+from hub.inbox.lines import as_lines, read_lines
+from hub.inbox.screening import in_doubt
 from tests.conftest import SAMPLES
 from tests.support.chain import snapshot
 from tests.support.loop import evidence_ids, line
@@ -146,6 +148,30 @@ KEYS = st.sampled_from(["id", "ts", "event", "summary", "skill_slug", "repo_hint
 @given(st.lists(st.binary(max_size=30) | st.dictionaries(KEYS, JSON).map(lambda row: json.dumps(row).encode())))
 def test_any_line_is_a_capture_or_a_bad_line_and_reads_back_the_same(lines):
     first = read_lines(b"\n".join(lines), "batch")
-    again = read_lines(first.bytes_of(first.captures), "another")
+    again = read_lines(as_lines(first.captures), "another")
     assert (again.captures, again.bad) == (first.captures, [])
     assert all(row["summary"].strip() and row["id"].startswith("C-") for row in first.captures)
+
+
+TEXT = st.sampled_from(["", " ", "note", "Note", " a", "a\0", "C-aaaaaaaaaaaa", "2026-03-02", "password=hunter2x9"])
+NAMES = st.sampled_from(["id", "ts", "event", "summary", "skill_slug", "session_id", "paths", "restored", "other"])
+RECORD = st.dictionaries(NAMES, TEXT, max_size=2).map({"event": "note", "skill_slug": "", "summary": "Use pnpm"}.__or__)
+
+
+@given(st.lists(RECORD | st.dictionaries(NAMES, TEXT)))
+def test_a_record_that_skips_cleaning_is_one_that_cleaning_leaves_alone(records):
+    doubted = in_doubt(records)
+    spared = [record for position, record in enumerate(records) if position not in doubted]
+    assert [clean_fields(record) for record in spared] == spared
+
+
+def test_a_key_given_twice_hides_no_secret_in_the_archive():
+    queued = b'{"event":"note","skill_slug":"","summary" :"password=hunter2x9","summary":"Use pnpm"}'
+    assert b"hunter2x9" not in as_lines(read_lines(queued, "").captures)
+
+
+def test_lines_without_an_id_get_the_ids_that_earlier_versions_gave():
+    dated = b'{"ts":"2026-03-02T09:14:00Z","event":"note","skill_slug":"","summary":"Use pnpm"}\n'
+    undated = b'{"summary":"Use pnpm"}\n'
+    captures = read_lines(dated * 2 + undated * 2, "batch").captures
+    assert [row["id"] for row in captures] == ["C-fkaghl0x3qw1", "C-wz1e1ljpkcvn", "C-wuzwnsg0mqhv", "C-i0krwchggnie"]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.secret_forms import cases
-from hub.inbox.lines import read_lines
+from hub.inbox.lines import as_lines, read_lines
 from hub.inbox.redact import MASK, redact, trigger_words
 from tests.support.chain import make_repo, snapshot
 from tests.support.loop import line
@@ -71,7 +71,7 @@ def test_secrets_are_masked_at_capture_and_in_other_programs_lines(text, secret)
     assert secret not in redact(text.format(secret))
     assert MASK in redact(text.format(secret))
     lines = read_lines(json.dumps(line(text.format(secret))).encode(), "")
-    assert secret not in lines.bytes_of(lines.captures).decode()
+    assert secret not in as_lines(lines.captures).decode()
 
 
 @pytest.mark.parametrize("text", ORDINARY)
