@@ -64,6 +64,7 @@ async def test_chips_combine_and_a_note_opens(chain, kb):
         assert "1 of 3" in reader.text
         assert "scope:project" in await reader.press("f")
         assert "circuit breaker" not in reader.text
+        assert "6 status:active" in reader.lines[2]
 
         await reader.press("5")
         await reader.click("shop")
@@ -191,7 +192,30 @@ async def test_an_empty_home_says_what_to_do_in_every_view(chain):
         await reader.press("tab", "right", "o", until="no entities")
         await reader.press("c", "enter", "o", until="no communities")
         await reader.press("v", until="no entities")
-        await reader.press("down", "left", "h", "e", "o", "enter", "question_mark", "end", until="1 or 2 hops")
+        assert "no entities" in await reader.press("down", "left", "h", "e", "o", "enter", "j")
+
+
+@piloted
+async def test_help_begins_with_the_keys_of_the_view(chain):
+    async with browsing(chain) as reader:
+        assert "1 or 2 hops" not in await reader.press("question_mark")
+        assert "Clear the filters" in reader.text
+        assert "1 or 2 hops" in await reader.press("escape", "g", "v", "question_mark")
+
+
+@piloted
+async def test_a_table_loses_none_of_its_text(chain, user_home):
+    notes.write_note(user_home / "odd", "table", f"| Flag | Value |\n|--|--|\n| a | {'x' * 100}end |", title="Flags")
+    chain.run("source", "add", user_home / "odd")
+    async with browsing(chain) as reader:
+        assert "xend" in await reader.press("enter")
+
+
+@piloted
+async def test_a_word_that_is_only_begun_finds_its_notes(chain, kb):
+    async with browsing(chain, "gatew") as reader:
+        assert "circuit breaker" in await reader.sees("1 hit for “gateway”")
+        await reader.press("space", until="Nothing matches")
 
 
 @slow

@@ -35,7 +35,10 @@ async def test_a_learning_shows_its_check_and_evidence_and_takes_a_vote_and_a_mu
         await reader.press("m", *"soon", "enter", until="is not a time")
         await reader.press("ctrl+u", *"2d", "enter", until="Muted on this machine until")
         assert [row["id"] for row in chain.json("mute")] == [rule["id"]]
-        await reader.press("m", until="in force again")
+        assert f"(muted) {RULE}" in await reader.press("backspace")
+        assert "· block" in reader.text
+        await reader.press("enter", "m", until="in force again")
+        assert "(muted)" not in await reader.press("backspace")
         assert chain.json("mute") == []
 
 
@@ -87,6 +90,17 @@ async def test_retiring_asks_and_can_be_taken_back(chain, rule):
 
         await reader.press("u", until="in force again")
         assert summaries(chain) == [RULE]
+
+
+@slow
+@piloted
+async def test_a_rule_that_comes_back_beside_its_opposite_warns(chain, rule):
+    async with browsing(chain, size=(120, 24)) as reader:
+        await reader.press("enter", "t", until="y retire")
+        await reader.press("y", until="u brings it back")
+        chain.learn("Use npm, never pnpm")
+
+        assert "It conflicts with “Use npm, never pnpm”" in await reader.press("u", until="in force again")
 
 
 @slow

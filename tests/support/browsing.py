@@ -45,7 +45,7 @@ class Reader:
 
     @property
     def lines(self):
-        return [strip.text.replace("\xa0", " ") for strip in self.strips]
+        return [strip.text for strip in self.strips]
 
     @property
     def text(self):

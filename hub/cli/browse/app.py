@@ -3,7 +3,6 @@
 import asyncio
 from typing import Any, ClassVar
 
-from rich.theme import Theme
 from textual import events
 from textual.app import App
 
@@ -14,6 +13,7 @@ from hub.cli.browse.help import HelpView
 from hub.cli.browse.library import Library
 from hub.cli.browse.listing import BrowseView
 from hub.cli.browse.map import MapView
+from hub.cli.browse.markdown import THEME
 from hub.cli.browse.neighbourhood import NeighbourhoodView
 from hub.cli.browse.searching import SearchView
 from hub.cli.browse.view import Keys, View, key
@@ -21,14 +21,12 @@ from hub.home.text import counted
 from hub.knowledge.problems import find_problems
 
 _POLL_SECONDS = 1.0
-# rich gives code a black ground, which is unreadable on a light terminal.
-_MARKDOWN = Theme({"markdown.code": "cyan", "markdown.code_block": "none", "markdown.link": "underline"}, inherit=False)
 
 
 class Browser(App[None], inherit_bindings=False):
     TITLE = "Chain"
     ENABLE_COMMAND_PALETTE = False
-    BINDINGS: ClassVar[Keys] = [key("ctrl+c,ctrl+q", "quit")]
+    BINDINGS: ClassVar[Keys] = [key("ctrl+c,ctrl+q", "quit"), ("ctrl+z", "suspend_process")]
     CSS = """
     * { scrollbar-size: 1 1; scrollbar-background: ansi_default; scrollbar-color: ansi_bright_black; }
     #top { height: 1; }
@@ -50,9 +48,11 @@ class Browser(App[None], inherit_bindings=False):
         background: ansi_default !important; color: ansi_default !important; text-style: reverse !important;
     }
     Input > .input--placeholder, TextArea .text-area--placeholder { text-style: dim italic; }
-    SearchView Input { margin: 1 1 0 1; }
-    Ask, Confirm { align: center middle; }
-    .dialog { width: 72; max-width: 100%; height: auto; padding: 0 1; border: round ansi_default; }
+    #query { height: 1; margin: 1 1 0 1; }
+    #query Input { width: 1fr; }
+    #prompt { width: 2; }
+    Ask, Confirm { align-vertical: bottom; }
+    .dialog { height: auto; padding: 0 1; border: round ansi_default; }
     #choices { margin-top: 1; }
     EditForm { background: ansi_default; }
     .field { height: auto; margin: 1 1 0 1; }
@@ -68,7 +68,7 @@ class Browser(App[None], inherit_bindings=False):
         super().__init__(ansi_color=True)
         self.theme = "ansi-dark"  # the terminal's own colours, light or dark
         self.animation_level = "none"
-        self.console.push_theme(_MARKDOWN)
+        self.console.push_theme(THEME)
         self._library = library
         self._first_query = query
 
@@ -105,7 +105,7 @@ class Browser(App[None], inherit_bindings=False):
 
     async def action_help(self) -> None:
         if self._view:
-            await self._view.open_on_top(HelpView(self._library))
+            await self._view.open_on_top(HelpView(self._library, self._view))
 
     @property
     def _view(self) -> View | None:

@@ -1,7 +1,9 @@
 """Text for the screen. All that comes from a note passes through here, and so is neither markup nor an escape code."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
+from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from hub.home.text import one_line, printable
@@ -10,6 +12,22 @@ from hub.knowledge.graph.entities import RELATES_TO
 from hub.knowledge.snippets import Marked
 
 _EDGE_STYLES = {"solves": "green", "causes": "red", "caused_by": "red", "requires": "bright_blue"}
+
+
+@dataclass(frozen=True)
+class Unbroken:
+    """Texts side by side, on as many lines as they need. A line ends only between two of them."""
+
+    texts: list[Text]
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        row = Text()
+        for text in self.texts:
+            if row and row.cell_len + 1 + text.cell_len > options.max_width:
+                yield row
+                row = Text()
+            row = Text.assemble(row, " " if row else "", text)
+        yield row
 
 
 def line(text: str, style: str = "") -> Text:

@@ -10,10 +10,7 @@ from hub.cli.browse.library import Library
 from hub.cli.browse.note_lists import open_notes
 from hub.cli.browse.view import Keys, Label, View, key
 from hub.home.text import counted
-from hub.knowledge.graph.ego import (
-    Node,
-    notes_behind,
-)
+from hub.knowledge.graph.ego import Node, notes_behind
 
 NO_ENTITIES = "The graph has no entities yet. They come from the learnings and their sidecars."
 

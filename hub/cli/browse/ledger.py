@@ -13,6 +13,7 @@ from hub.knowledge.detail import Detail
 from hub.knowledge.index import Index
 from hub.pipeline.proposals.activity import local_actor
 from hub.pipeline.review.changes import Changes
+from hub.pipeline.review.outcomes import conflict_after_undo
 from hub.pipeline.review.retirements import preview_retirement
 from hub.pipeline.review.rules import edit_rule, retire
 from hub.pipeline.review.views import get_proposal
@@ -70,10 +71,11 @@ class Ledger:
             return retire(store, seen.ref, actor=local_actor(), seen=digest, place=self.place, **consent)
 
     def bring_back(self, seen: Detail, consent: dict[str, bool]) -> str:
-        """Undo the proposal that retired a learning."""
+        """Undo the proposal that retired a learning. Return a warning if it is back beside its opposite, or ""."""
         with open_store(self.home) as store:
             retiring = read_origins(store, seen.learning, []).retired_by
             if retiring is None:
                 cause = f"{seen.learning.id} was not retired through this hub."
                 raise Refused("not_retired_here", cause, "Change `status` in its note.")
-            return undo(store, retiring.id, actor=local_actor(), force="force" in consent, place=self.place)
+            undone = undo(store, retiring.id, actor=local_actor(), force="force" in consent, place=self.place)
+            return conflict_after_undo(store, get_proposal(store, undone, place=self.place), self.place)

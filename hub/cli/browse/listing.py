@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from rich.text import Text
 
-from hub.cli.browse.cells import column, line
+from hub.cli.browse.cells import Unbroken, column, line
 from hub.cli.browse.library import Library
 from hub.cli.browse.note_lists import Listed, NoteList, listed
 from hub.cli.browse.picker import Picker
@@ -38,7 +38,7 @@ class BrowseView(NoteList):
         was_on = self.rows.selected if self.rows.cursor else None
         page = browse(index, self._filters, limit=BATCH)
         self._chips = chips_of(page)
-        self.heading.update(Text(" ").join(_chip(chip, position) for position, chip in enumerate(self._chips)))
+        self.heading.update(Unbroken([_chip(chip, position) for position, chip in enumerate(self._chips)]))
         first = listed(index, page.learnings)
         self.rows.fill(page.total, self._fetch, first=first, empty=self._why_empty(in_any_status(page)))
         if was_on:
@@ -84,8 +84,7 @@ class BrowseView(NoteList):
 def _chip(chip: Chip, position: int) -> Text:
     unset = "*" if chip.unset == "all" else chip.unset
     value = line(fitted(chip.chosen, 24), "bold reverse") if chip.chosen else line(unset)
-    # A space that does not break, so that a chip is never parted from its key.
-    text = Text.assemble((f"{position + 1}\xa0", "dim"), (f"{chip.name}:", "cyan"), value)
+    text = Text.assemble((f"{position + 1} ", "dim"), (f"{chip.name}:", "cyan"), value)
     return clickable(text, f"choose({position})")
 
 

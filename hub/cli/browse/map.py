@@ -137,7 +137,7 @@ class MapView(GraphView):
         finally:
             self._map.fill(ego)
         if ego is None:
-            self.say(NO_ENTITIES)
+            self.heading.update(Text.assemble(("Map\n", "bold"), (NO_ENTITIES, "dim")))
             return
         self.library.entity = ego.centre.name
         nodes = counted(len(ego.first) + len(ego.second), "node") + (f" (+{ego.more:,})" if ego.more else "")

@@ -15,15 +15,7 @@ from hub.cli.browse.library import Library
 from hub.cli.browse.rows import Rows
 from hub.cli.browse.view import Keys, key
 from hub.errors import NotFound
-from hub.knowledge.graph.ego import (
-    Edge,
-    Node,
-    count_nodes,
-    find_node,
-    list_nodes,
-    neighbourhood,
-    position_of,
-)
+from hub.knowledge.graph.ego import Edge, Node, count_nodes, find_node, list_nodes, neighbourhood, position_of
 
 _MOST_NEIGHBOURS = 100
 
@@ -72,22 +64,19 @@ class NeighbourhoodView(GraphView):
         if centre != self._centre:
             self._centre = centre
             self._load_edges()
-        edge = self._edges.selected if self._edges.is_active else None
-        if centre is None:
-            self.preview.update(layout=False)
-        elif edge:
-            self.preview.update(Text("\n").join([about(other_end(centre, edge)), line(edge.description)]), layout=False)
-        else:
+        text = Text()
+        if centre and (edge := self._selected_edge):
+            text = Text.assemble(about(other_end(centre, edge)), "\n", line(edge.description))
+        elif centre:
             cut = f" (the strongest {_MOST_NEIGHBOURS} are listed)" if centre.degree > _MOST_NEIGHBOURS else ""
-            self.preview.update(
-                Text.assemble(about(centre), (cut, "dim"), "\n", line(centre.description)), layout=False
-            )
+            text = Text.assemble(about(centre), (cut, "dim"), "\n", line(centre.description))
+        self.preview.update(text, layout=False)
 
     def moving(self) -> Rows[Any]:
         return self._edges if self._edges.is_active else self._entities
 
     def selected_node(self) -> Node | None:
-        edge = self._edges.selected if self._edges.is_active else None
+        edge = self._selected_edge
         return other_end(self._centre, edge) if edge and self._centre else self._centre
 
     def hints(self) -> dict[str, str]:
@@ -116,6 +105,7 @@ class NeighbourhoodView(GraphView):
             self.action_side(False)
         elif self._containing:
             self._containing = ""
+            self._centre = None  # so that its place is looked up in the whole list
             self.show()
         else:
             await self.action_go("browse")
@@ -124,6 +114,10 @@ class NeighbourhoodView(GraphView):
         self.action_side(rows is self._edges)
         if rows is self._edges:
             await self.action_open()
+
+    @property
+    def _selected_edge(self) -> Edge | None:
+        return self._edges.selected if self._edges.is_active else None
 
     def _find(self, containing: str) -> None:
         self._containing = containing.strip()

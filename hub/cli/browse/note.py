@@ -98,7 +98,7 @@ class NoteView(View):
         require_status(learning, "active")
         if muted_until(self.library.home, learning):
             mute_learning(self.library.home, learning, 0)
-            self.show()
+            self.show_all()
             self.say("It is in force again.")
         else:
             question = "Mute it on this machine for how long? Such as 30m, 8h or 2d."
@@ -145,7 +145,7 @@ class NoteView(View):
 
     def _mute(self, learning: Learning, duration: str) -> None:
         end = mute_learning(self.library.home, learning, parse_duration(duration))
-        self.show()
+        self.show_all()
         self.say(f"Muted until {minute(end)}. m ends that.")
 
     async def _edit(self, found: Detail) -> str:
@@ -183,8 +183,8 @@ class NoteView(View):
         return leaving
 
     async def _bring_back(self, found: Detail) -> str:
-        done = await decide(self.app, self.library, lambda consent: self._ledger().bring_back(found, consent))
-        return "It is in force again." if done else "Nothing was changed."
+        conflict = await decide(self.app, self.library, lambda consent: self._ledger().bring_back(found, consent))
+        return "Nothing was changed." if conflict is None else f"It is in force again. {conflict}"
 
     async def _read_known(self, found: Detail) -> None:
         def read(index: Index) -> "Known":
@@ -235,8 +235,5 @@ def _lines_of(leaving: "Leaving", lead: str) -> str:
 
 def _link(link: _Link, width: int) -> list[Text]:
     relation, target = link
-    return [
-        Text.assemble(
-            column(line(relation, "dim"), 15), line(target.label if isinstance(target, Node) else target.title)
-        )
-    ]
+    name = target.label if isinstance(target, Node) else target.title
+    return [Text.assemble(column(line(relation, "dim"), 15), line(name))]

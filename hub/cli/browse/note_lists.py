@@ -7,53 +7,62 @@ from sqlite3 import Connection
 from rich.text import Text
 from textual.app import ComposeResult
 
+from hub.checks.levels import stops
 from hub.cli.browse.cells import column, dotted, line
 from hub.cli.browse.library import Library
 from hub.cli.browse.note import NoteView
 from hub.cli.browse.rows import Rows
 from hub.cli.browse.view import Label, View
+from hub.delivery.mutes import muted
+from hub.delivery.table import rule_key
 from hub.knowledge.graph.labels import fitted
 from hub.knowledge.index import Index
 from hub.knowledge.learning import Learning
 from hub.knowledge.schema import confidence_word
 
 _CONFIDENCE_STYLES = {"high": "green", "medium": "yellow", "low": "red"}
-_WIDE = 110
+_ROOM_FOR_ORIGIN, _ROOM_FOR_ID = 100, 135  # the title comes first
 
 
 @dataclass(frozen=True)
 class Listed:
     learning: Learning
     ref: str
-    status: str  # may be `stale`, which the learning's own never is
+    status: str  # may be `stale` or `muted`, which the learning's own never is
 
 
 def listed(index: Index, learnings: Sequence[Learning]) -> list[Listed]:
-    pairs = zip(learnings, index.rows(learnings), strict=True)
-    return [Listed(learning, row["ref"], row["status"]) for learning, row in pairs]
+    mutes = muted(index.home)
+    notes = []
+    for learning, row in zip(learnings, index.rows(learnings), strict=True):
+        is_muted = learning.status == "active" and rule_key(learning) in mutes
+        notes.append(Listed(learning, row["ref"], "muted" if is_muted else row["status"]))
+    return notes
 
 
 def note_row(note: Listed, width: int, title: Text | None = None) -> list[Text]:
-    """Draw its title, confidence and id; with room, also its project and date."""
+    """Draw its title and confidence; with room, also its project, date and id."""
     learning = note.learning
     band = confidence_word(learning.confidence) or ""
-    columns = [column(line(band, _CONFIDENCE_STYLES.get(band, "")), 6), column(line(note.ref, "dim"), width // 4)]
-    if width >= _WIDE:
+    columns = [column(line(band, _CONFIDENCE_STYLES.get(band, "")), 6)]
+    if width >= _ROOM_FOR_ORIGIN:
         columns.append(column(line(learning.project or learning.source, "dim"), 14))
         columns.append(column(line((learning.updated or learning.created or "")[:10], "dim"), 10))
+    if width >= _ROOM_FOR_ID:
+        columns.append(column(line(note.ref, "dim"), width // 5))
     facts = Text("  ").join(columns)
     status = "" if note.status == "active" else f"({note.status}) "
     heading = Text.assemble((status, "yellow"), title or line(learning.title))
     return [Text.assemble(column(heading, width - facts.cell_len - 2), "  ", facts)]
 
 
-def preview(note: Listed | None) -> Text:
+def facts_of(note: Listed) -> Text:
     """Return what the row has no room for."""
-    if note is None:
-        return Text()
     learning = note.learning
     facts = dotted((fitted(note.ref, 60), learning.scope, learning.category, learning.source, learning.project))
-    return Text("\n").join([facts, line(learning.summary)])
+    if stops(learning.enforce):
+        facts.append(" · ", "dim").append(learning.enforce, "yellow")
+    return facts
 
 
 class NoteList(View):
@@ -74,7 +83,9 @@ class NoteList(View):
         return self.rows
 
     def describe(self) -> None:
-        self._preview.update(preview(self.rows.selected), layout=False)
+        note = self.rows.selected
+        text = Text.assemble(facts_of(note), "\n", line(note.learning.summary)) if note else ""
+        self._preview.update(text, layout=False)
 
     def hints(self) -> dict[str, str]:
         return {"⏎": "open", "⌫": "back"}

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
-from rich.markdown import Markdown
 from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
@@ -14,6 +13,7 @@ from hub.checks.check import Clause
 from hub.checks.levels import LEVELS, stops
 from hub.checks.wording import describe_clause
 from hub.cli.browse.cells import dotted, edge_from, line, paragraph
+from hub.cli.browse.markdown import Body
 from hub.home.clock import iso
 from hub.home.paths import with_tilde
 from hub.home.text import counted, folded, printable, shorten
@@ -39,7 +39,7 @@ class Note:
 
     detail: Detail
     graph: NoteGraph
-    body: Markdown
+    body: Body
     linked: list[Learning]  # the notes that its body links to
 
 
@@ -55,8 +55,7 @@ def read_note(index: Index, ref: str) -> Note:
         linked.append(other)
         return printable(other.id)
 
-    body = Markdown("", code_theme="ansi_dark", hyperlinks=False)  # so that a link shows where it leads
-    body.parsed = body_tokens(learning.explanation[:_MOST_BODY], learning.title, link_to_note)
+    body = Body(body_tokens(learning.explanation[:_MOST_BODY], learning.title, link_to_note))
     return Note(found, note_graph(index, learning, found.ref), body, list(dict.fromkeys(linked)))
 
 

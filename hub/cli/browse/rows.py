@@ -170,7 +170,7 @@ class Sheet(Lines):
         if not self._width:
             return
         console = self.app.console
-        options = console.options.update(width=self._width, height=None, highlight=False)
+        options = console.options.update(width=max(1, self._width - 1), height=None, highlight=False)
         lines = console.render_lines(self._content, options)
         self._strips = [Strip(segments).apply_style(self.rich_style) for segments in lines]
         self.virtual_size = Size(0, len(lines))

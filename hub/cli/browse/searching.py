@@ -7,16 +7,18 @@ from typing import ClassVar, NamedTuple
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import Horizontal
 from textual.widgets import Input
 
-from hub.cli.browse.cells import dotted, marked
+from hub.cli.browse.cells import dotted, line, marked
 from hub.cli.browse.failures import FAILURES
 from hub.cli.browse.library import Library
 from hub.cli.browse.note import NoteView
-from hub.cli.browse.note_lists import Listed, listed, note_row
+from hub.cli.browse.note_lists import Listed, facts_of, listed, note_row
 from hub.cli.browse.rows import Rows
 from hub.cli.browse.view import Keys, Label, View
 from hub.home.text import counted, one_line, printable
+from hub.knowledge.completion import completed
 from hub.knowledge.embedding import model_folder
 from hub.knowledge.index import Index
 from hub.knowledge.search import MAX_HITS, Hit, Results, search
@@ -33,13 +35,16 @@ _Row = tuple[Listed, Hit]
 class _Found(NamedTuple):
     results: Results
     rows: list[_Row]
+    taken_as: str | None  # the query with its last word finished, if it needed that
 
 
 class SearchView(View):
     TAB = "search"
     AUTO_FOCUS = "Input"
     # These are the box's: without priority, it has them first.
-    BINDINGS: ClassVar[Keys] = [Binding("backspace,home,end", "ignore")]
+    BINDINGS: ClassVar[Keys] = [
+        Binding("backspace,home,end", "ignore", "Go into the box, and Esc leaves it", key_display="Letters")
+    ]
 
     def __init__(self, library: Library, query: str) -> None:
         super().__init__(library)
@@ -49,10 +54,11 @@ class SearchView(View):
         self._rows: Rows[_Row] = Rows(_hit, height=2)
         self._most = _HITS
         self._has_more = False
+        self._taken_as: str | None = None
         self._answered: str | None = None  # the query that the rows are for
 
     def compose_body(self) -> ComposeResult:
-        yield self._box
+        yield Horizontal(Label("prompt", line("/", "bold cyan")), self._box, id="query")
         yield self._state
         yield self._rows
 
@@ -81,7 +87,7 @@ class SearchView(View):
         self._box.call_later(has_all_letters.set)
         await has_all_letters.wait()
         row = self._rows.selected
-        if row and self._answered == self._box.value.strip():
+        if row and self._answered == self._box.value:
             await self.open_on_top(NoteView(self.library, row[0].ref))
 
     def on_input_changed(self) -> None:
@@ -89,8 +95,8 @@ class SearchView(View):
         self.start("search", self._search)
 
     async def _search(self, *, by_words_first: bool = True) -> None:
-        query = self._box.value.strip()
-        if not query:
+        query = self._box.value
+        if not query.strip():
             self._answered = query
             self._rows.fill_with([], empty=_INVITATION)
             self._state.update()
@@ -132,17 +138,23 @@ class SearchView(View):
         self._rows.fill_with(found.rows, empty=_NOTHING)
         self._answered = query
         self._has_more = found.results.more
+        self._taken_as = found.taken_as
         self.redraw()
 
     def _tell(self, ranking: str, note: str | None) -> None:
         hits = counted(self._rows.total, "hit")
-        self._state.update(dotted((f"The best {hits}" if self._has_more else hits, ranking, note)))
+        if self._has_more:
+            hits = f"The best {hits}"
+        if self._taken_as:
+            hits = f"{hits} for “{self._taken_as}”"
+        self._state.update(dotted((hits, ranking, note)))
 
 
 def _find(query: str, mode: str, most: int, index: Index) -> _Found:
-    results = search(index, query, k=most, mode=mode)
+    whole = completed(index, query)
+    results = search(index, whole, k=most, mode=mode)
     notes = listed(index, [hit.learning for hit in results.hits])
-    return _Found(results, list(zip(notes, results.hits, strict=True)))
+    return _Found(results, list(zip(notes, results.hits, strict=True)), None if whole == query else whole)
 
 
 def _embed(index: Index) -> None:
@@ -154,7 +166,9 @@ def _embed(index: Index) -> None:
 def _hit(row: _Row, width: int) -> list[Text]:
     note, hit = row
     snippet = marked(hit.snippet, "dim")
-    if hit.snippet[1:] and not hit.snippet[0][1]:  # keep the first match in sight
+    if snippet.plain in ("", hit.learning.title):
+        snippet = facts_of(note)
+    elif hit.snippet[1:] and not hit.snippet[0][1]:  # keep the first match in sight
         surplus = min(len(hit.snippet[0][0]) - width // 3, len(snippet) - width + 3)
         if surplus > 0:
             snippet = Text.assemble(("…", "dim"), snippet[surplus:])
