@@ -1,5 +1,6 @@
 """`chain browse`: Browse, Detail and Search, and the command on a terminal."""
 
+import signal
 import subprocess
 import sys
 import threading
@@ -56,6 +57,17 @@ def test_on_a_terminal_keys_typed_ahead_act_in_order_and_a_note_cannot_act(chain
     assert "\x1b]0;owned" not in written
     assert "\x1b]52" not in written
     assert "\x1b[?1049l" in written  # the shell's own screen is back
+
+
+@slow
+def test_killed_it_gives_the_terminal_back(chain, terminal):
+    child = terminal("browse")
+    child.expect_exact("no learnings yet")
+
+    child.kill(signal.SIGTERM)
+
+    assert finish(child) == 128 + signal.SIGTERM
+    assert "\x1b[?1049l" in child.logfile_read.getvalue()
 
 
 @piloted
@@ -195,6 +207,7 @@ async def test_an_empty_home_says_what_to_do_in_every_view(chain):
         assert "no entities" in await reader.press("down", "left", "h", "e", "o", "enter", "j")
 
 
+@slow
 @piloted
 async def test_help_begins_with_the_keys_of_the_view(chain):
     async with browsing(chain) as reader:
@@ -203,6 +216,7 @@ async def test_help_begins_with_the_keys_of_the_view(chain):
         assert "1 or 2 hops" in await reader.press("escape", "g", "v", "question_mark")
 
 
+@slow
 @piloted
 async def test_a_table_loses_none_of_its_text(chain, user_home):
     notes.write_note(user_home / "odd", "table", f"| Flag | Value |\n|--|--|\n| a | {'x' * 100}end |", title="Flags")

@@ -37,6 +37,8 @@ async def test_an_entitys_edges_are_listed_and_followed(chain, kb):
         assert "of 25" in await reader.press("backspace")
         assert "bursts" in reader.selected
 
+        assert "relates_to" not in await reader.press("f", *"zzz", "enter", until="No entity has that")
+
 
 @piloted
 async def test_the_map_is_walked_recentred_and_left(chain, kb):

@@ -1,6 +1,7 @@
 """The browser: its views, its look, and keeping them in step with the files."""
 
 import asyncio
+import signal
 from typing import Any, ClassVar
 
 from textual import events
@@ -73,6 +74,8 @@ class Browser(App[None], inherit_bindings=False):
         self._first_query = query
 
     async def on_mount(self) -> None:
+        # Else `kill` would leave the terminal on our screen, and reporting the mouse.
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit, None, 128 + signal.SIGTERM)
         library = self._library
         views = {
             "browse": BrowseView(library),

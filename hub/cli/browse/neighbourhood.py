@@ -55,7 +55,8 @@ class NeighbourhoodView(GraphView):
 
         total = self.library.graph(partial(count_nodes, containing=containing))
         self._entities.fill(total, fetch, empty="No entity has that in its name." if containing else NO_ENTITIES)
-        self._centre = None
+        self._centre = self._entities.selected
+        self._load_edges()
         self.heading.update(line(f"Entities with “{containing}”" if containing else "Neighbourhood", "bold"))
         self.action_side(False)
 
