@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from hub.cli.browse.map_grid import MapGrid
 from hub.knowledge.graph.ego import Edge, Ego, Node
 from tests.support.browsing import browsing, piloted
-from tests.support.graphs import write_web_stack
+from tests.support.graphs import write_note, write_web_stack
 
 slow = pytest.mark.slow
 
@@ -59,6 +59,17 @@ async def test_the_map_is_walked_recentred_and_left(chain, kb):
         assert "The notes behind Redis" in await reader.press("o")
         await reader.press("backspace", "down", "backspace")
         assert reader.selected.startswith("› timeout")
+
+
+@slow
+@piloted
+async def test_an_edge_within_a_ring_is_listed_and_its_other_end_marked(chain, user_home):
+    spokes = [("hub", "uses", name, strength) for name, strength in (("ant", 9), ("bee", 8), ("cat", 7))]
+    chain.run("source", "add", write_note(user_home / "kb", "x", *spokes, ("ant", "solves", "cat", 5)).parents[2])
+    async with browsing(chain) as reader:
+        await reader.press("g", "v", until="[bee]")
+        assert "<--uses-- hub  --solves--> cat" in await reader.press("down")
+        assert [each.text for strip in reader.strips for each in strip if each.style.underline] == ["[cat]"]
 
 
 @slow

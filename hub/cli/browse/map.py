@@ -12,13 +12,16 @@ from textual.message import Message
 from textual.strip import Strip
 
 from hub.cli.browse.cells import dotted, edge_from, line, other_end
+from hub.cli.browse.failures import FAILURES, worded
 from hub.cli.browse.graph import NO_ENTITIES, GraphView, about
 from hub.cli.browse.library import Library
 from hub.cli.browse.map_grid import MapGrid, Spot
 from hub.cli.browse.rows import Lines
 from hub.cli.browse.view import Keys, key
 from hub.home.text import counted
-from hub.knowledge.graph.ego import FIRST_RING_EXPANDED, Edge, Ego, Node, ego_graph, list_nodes
+from hub.knowledge.graph.ego import FIRST_RING_EXPANDED, Edge, Ego, Node, edges_between, ego_graph, list_nodes
+
+_EDGES_LISTED = 30  # more than a line holds
 
 
 class Map(Lines):
@@ -31,8 +34,8 @@ class Map(Lines):
         super().__init__()
         self.grid: MapGrid | None = None
         self.selected: Spot | None = None
+        self.joined: set[str] = set()  # the keys of the selected node's neighbours
         self._middle = Offset()
-        self._joined: set[str] = set()  # the keys of the selected node's neighbours
 
     def fill(self, ego: Ego | None) -> None:
         """Lay a graph out. The selection stays on its node if the centre is the same."""
@@ -54,13 +57,8 @@ class Map(Lines):
 
     def select(self, spot: Spot) -> None:
         self.selected = spot
-        self._joined = {other_end(spot.node, edge).key for edge in self.edges_of(spot)} if spot.node else set()
         self.reveal(self._region_of(spot).grow((1, 0, 1, 0)))
         self.refresh()
-
-    def edges_of(self, spot: Spot) -> list[Edge]:
-        edges = self.grid.ego.edges if self.grid else []
-        return [edge for edge in edges if spot.key in (edge.source.key, edge.target.key)]
 
     def on_resize(self) -> None:
         if self.grid:
@@ -90,7 +88,7 @@ class Map(Lines):
         if spot is self.selected:
             return "bold reverse"
         # An edge between two nodes of the rings is not drawn, so its other end is marked.
-        return "bold underline" if spot.ring and self.selected.ring and spot.key in self._joined else ""
+        return "bold underline" if spot.ring and spot.key in self.joined else ""
 
     def _region_of(self, spot: Spot) -> Region:
         return Region(self._middle.x + spot.x, self._middle.y + spot.y, spot.width, 1)
@@ -147,9 +145,14 @@ class MapView(GraphView):
     def describe(self) -> None:
         spot = self._map.selected
         text = Text()
-        if spot and spot.node:
-            edges = Text("  ").join(map(partial(edge_from, spot.node), self._map.edges_of(spot)))
-            text = Text("\n").join([about(spot.node), edges if spot.ring else line(spot.node.description)])
+        self._map.joined = set()
+        if spot and spot.node and spot.ring:
+            edges = self._edges_of(spot.node)
+            self._map.joined = {other_end(spot.node, edge).key for edge in edges}
+            listed = Text("  ").join(edge_from(spot.node, edge) for edge in edges[:_EDGES_LISTED])
+            text = Text.assemble(about(spot.node), "\n", listed)
+        elif spot and spot.node:
+            text = Text.assemble(about(spot.node), "\n", line(spot.node.description))
         elif spot and self._is_expanded:
             text = line(f"A ring holds the strongest {FIRST_RING_EXPANDED} neighbours.", "dim")
         elif spot:
@@ -210,9 +213,19 @@ class MapView(GraphView):
         self._map.select(spot)
         self.redraw()
 
+    def _edges_of(self, node: Node) -> list[Edge]:
+        """Return its edges to the other nodes on the map."""
+        spots = self._map.grid.spots if self._map.grid else []
+        others = [spot.node for spot in spots if spot.node and spot.node != node]
+        try:
+            return self.library.graph(partial(edges_between, node=node, others=others))
+        except FAILURES as error:
+            self.say(worded(error))
+            return []
+
     def _read(self, graph: Connection) -> Ego | None:
         name = self.library.entity or next((node.name for node in list_nodes(graph, limit=1)), None)
-        return ego_graph(graph, name, hops=self._hops, expand=self._is_expanded) if name else None
+        return ego_graph(graph, name, hops=self._hops, expand=self._is_expanded, tree=True) if name else None
 
 
 def _distance(one: Spot, other: Spot) -> tuple[bool, int]:

@@ -20,6 +20,8 @@ from hub.knowledge.index import Index
 from hub.knowledge.learning import Learning
 from hub.knowledge.schema import confidence_word
 
+_Find = Callable[[Connection], list[int]]
+
 _CONFIDENCE_STYLES = {"high": "green", "medium": "yellow", "low": "red"}
 _ROOM_FOR_ORIGIN, _ROOM_FOR_ID = 100, 135  # the title comes first
 
@@ -96,29 +98,34 @@ class NoteList(View):
 
 
 class NotesBehind(NoteList):
-    def __init__(self, library: Library, subject: str, find: Callable[[Connection], list[int]]) -> None:
-        """`find` gives the notes' numbers. It is asked anew when the notes change, since their numbers then do."""
+    def __init__(self, library: Library, subject: str, find: _Find, numbers: list[int]) -> None:
+        """`find` gave the notes' `numbers`. It is asked anew when the notes change, since their numbers then do."""
         super().__init__(library)
         self.heading.update(line(f"The notes behind {subject}", "bold"))
         self._find = find
+        self._numbers = numbers
+        self._version = library.index.version
 
     def load(self) -> None:
-        numbers = self.library.graph(self._find)
+        version = self.library.index.version
+        if version != self._version:
+            self._numbers = self.library.graph(self._find)
+            self._version = version
+        self.rows.fill(len(self._numbers), self._fetch, empty="There are none any more.")
 
-        def fetch(offset: int, limit: int) -> list[Listed]:
-            index = self.library.index
-            return listed(index, index.load(numbers[offset : offset + limit]))
-
-        self.rows.fill(len(numbers), fetch, empty="There are none any more.")
+    def _fetch(self, offset: int, limit: int) -> list[Listed]:
+        index = self.library.index
+        return listed(index, index.load(self._numbers[offset : offset + limit]))
 
 
-async def open_notes(view: View, subject: str, find: Callable[[Connection], list[int]]) -> None:
+async def open_notes(view: View, subject: str, find: _Find) -> None:
     """Open the note behind something in the graph, or a list of them if there are several."""
     library = view.library
-    notes = library.index.load(library.graph(find)[:2])
+    numbers = library.graph(find)
+    notes = library.index.load(numbers[:2])
     if not notes:
         view.say(f"No note names {subject}: it comes from a source's graph cache.")
     elif len(notes) == 1:
         await view.open_on_top(NoteView(library, library.index.refs(notes)[0]))
     else:
-        await view.open_on_top(NotesBehind(library, subject, find))
+        await view.open_on_top(NotesBehind(library, subject, find, numbers))

@@ -95,8 +95,13 @@ def neighbourhood(graph: sqlite3.Connection, centre: Node, *, limit: int, offset
     """Return an entity's edges in both directions, for a page of its neighbours, strongest first."""
     neighbours = _neighbours(graph, centre, limit, offset)
     rank = {node.key: position for position, node in enumerate(neighbours)}
-    edges = _edges(graph, [centre], neighbours) + _edges(graph, neighbours, [centre])
+    edges = edges_between(graph, centre, neighbours)
     return sorted(edges, key=lambda edge: rank[edge.target.key if edge.source == centre else edge.source.key])
+
+
+def edges_between(graph: sqlite3.Connection, node: Node, others: list[Node]) -> list[Edge]:
+    """Return the edges that join a node to any of the others, in both directions, strongest first."""
+    return sorted(_edges(graph, [node], others) + _edges(graph, others, [node]), key=_by_strength)
 
 
 def notes_behind(graph: sqlite3.Connection, node: Node, *, limit: int, offset: int = 0) -> list[int]:
@@ -105,7 +110,8 @@ def notes_behind(graph: sqlite3.Connection, node: Node, *, limit: int, offset: i
     return [number for (number,) in graph.execute(sql, (node.key, limit, offset))]
 
 
-def ego_graph(graph: sqlite3.Connection, name: str, *, hops: int = 1, expand: bool = False) -> Ego:
+def ego_graph(graph: sqlite3.Connection, name: str, *, hops: int = 1, expand: bool = False, tree: bool = False) -> Ego:
+    """Return an entity's map. A `tree` has only each node's edges towards the centre; the rest can be 100,000."""
     if hops not in (1, 2):
         raise Invalid("bad_hops", f"A map reaches 1 or 2 hops, not {hops}.", "Ask for 1 or 2.")
     centre = find_node(graph, name)
@@ -113,8 +119,13 @@ def ego_graph(graph: sqlite3.Connection, name: str, *, hops: int = 1, expand: bo
     room = SECOND_RING_EXPANDED if expand else SECOND_RING
     reached = _second_ring(graph, centre, first, room + 1) if hops == 2 else []
     second = reached[:room]
-    shown = [centre, *first, *(node for node, _ in second)]
-    edges = _edges(graph, shown, shown)
+    if tree:
+        edges = edges_between(graph, centre, first)
+        for node, parent in second:
+            edges += edges_between(graph, parent, [node])
+    else:
+        shown = [centre, *first, *(node for node, _ in second)]
+        edges = _edges(graph, shown, shown)
     return Ego(centre, first, second, edges, more=centre.degree - len(first), second_is_cut=len(reached) > room)
 
 
@@ -160,4 +171,8 @@ def _edges(graph: sqlite3.Connection, sources: list[Node], targets: list[Node]) 
     target_keys = json.dumps([node.key for node in targets])
     rows = graph.execute(sql, (source_keys, target_keys))
     edges = [Edge(nodes[source], nodes[target], *rest) for source, target, *rest in rows]
-    return sorted(edges, key=lambda edge: (-edge.strength, folded(edge.source.name), edge.target.key, edge.type))
+    return sorted(edges, key=_by_strength)
+
+
+def _by_strength(edge: Edge) -> tuple[int, str, str, str]:
+    return -edge.strength, folded(edge.source.name), edge.target.key, edge.type
