@@ -21,8 +21,8 @@ from tests.support.fresh import fresh_chain
 
 Steps = dict[str, tuple[str, str]]  # by name: what is typed, and the text that shows it to be done
 
-_ROUNDS = 7
-_LAPS = 3  # of the keys in each round; they end where they began
+_ROUNDS = 5
+_LAPS = 2  # of the keys in each round; they end where they began
 _PAUSE_SECONDS = 0.1  # between keys
 _FIRST_SCREEN = "First screen"
 _IN_LISTS: Steps = {
@@ -33,15 +33,26 @@ _IN_LISTS: Steps = {
     "Enter, to Detail": ("\r", "Key insight"),
     "Backspace, to the list": ("\x7f", "scope:"),
     "x, to clear the filter": ("x", "1 of "),
+    "/, to Search": ("/", "colleague"),
+    "A letter, in its box": ("Q", "Q"),
+    "Backspace, in its box": ("\x7f", "colleague"),
+    "Shift-Tab, to Browse": ("\x1b[Z", "scope:"),
 }
 _IN_THE_GRAPH: Steps = {
     "g, to the entities": ("g", "--uses--"),
     "Down, to the next entity": ("j", "2 of "),
+    "o, to its notes": ("o", "notes behind"),
+    "Backspace, from its notes": ("\x7f", "Neighbourhood"),
     "v, to its map": ("v", " more]"),
     "h, to two hops": ("h", "2 hops"),
     "h, to one hop": ("h", "1 hop"),
+    "e, to expand its ring": ("e", "fold"),
+    "e, to fold it": ("e", "expand"),
     "Backspace, to the entities": ("\x7f", "Neighbourhood"),
     "Home, to the first entity": ("\x1b[H", "1 of "),
+    "c, to the communities": ("c", " members "),
+    "o, to a community's notes": ("o", "notes behind"),
+    "Backspace, to the communities": ("\x7f", "Communities"),
     "Tab, to Browse": ("\t", "scope:"),
 }
 
@@ -57,7 +68,7 @@ def compare(*sizes: int) -> Iterator[Figure]:
             chain.run("source", "add", write_notes(chain.user_home / "notes", size))
         yield from _ratios(chains, _IN_LISTS, [_FIRST_SCREEN, *_IN_LISTS])
         for chain in chains.values():
-            chain.run("graph")
+            chain.run("graph", "--communities")
         yield from _ratios(chains, _IN_THE_GRAPH, list(_IN_THE_GRAPH))
 
 

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 
 from rich.cells import cell_len, set_cell_size
 
-from hub.cli.browse.cells import edge_style, line
+from hub.cli.browse.cells import edge_style
+from hub.home.text import one_line, printable
 from hub.knowledge.graph.ego import Edge, Ego, Node
 from hub.knowledge.graph.entities import RELATES_TO
 from hub.knowledge.graph.labels import told_apart
@@ -239,9 +240,8 @@ def _stack(spot: Spot, first_y: int, step: int) -> None:
 
 def _cut(label: str, most_cells: int) -> str:
     """Cut it as rich measures it, which for some emoji is wider than `told_apart` does."""
-    text = line(label)
-    text.truncate(most_cells, overflow="ellipsis")
-    return text.plain
+    text = one_line(printable(label))
+    return text if cell_len(text) <= most_cells else set_cell_size(text, most_cells - 1) + "…"
 
 
 def _first_cell(reach: int, text: str, side: int) -> int:
