@@ -73,7 +73,7 @@ SETTING_WORDS = {
     ),
     "maxExcerptChars": SettingWords(
         "Characters in an excerpt",
-        "How much of a transcript is kept as evidence.",
+        "How much of a transcript is kept as evidence; 0 keeps none.",
     ),
     "audit.instructionFileBytes": SettingWords(
         "Bytes in an instruction file",

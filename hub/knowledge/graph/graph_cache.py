@@ -35,6 +35,7 @@ def cache_files(source_root: str, name: str) -> list[str]:
 
 
 def read_graphml(path: str) -> Fragment:
+    """Read reflect's graph. It is undirected, so a typed edge points the way in which it happens to be stored."""
     # Not networkx's reader: it refuses the whole file for one quoted number, and is slow to import.
     try:
         root = ElementTree.parse(path).getroot()
