@@ -10,7 +10,7 @@ from hub.clients.hooks import BEFORE_TOOL, COMPACTING, FINISH, PROBE_SESSION, PR
 from hub.clients.registry import DRAFTING_PREFIX
 from hub.delivery import block
 from hub.delivery.announcements import due_announcement
-from hub.delivery.choice import call_matches, choose, log_rules, rules_elsewhere
+from hub.delivery.choice import any_left, call_matches, choose, log_rules, rules_elsewhere
 from hub.delivery.guards import Caller, Guards, Verdict, begin_turn
 from hub.delivery.loaded import Loaded
 from hub.delivery.log import note_call, note_failure, record, spool_is_full
@@ -19,6 +19,10 @@ from hub.delivery.sessions import SessionMemory
 from hub.home.paths import Home
 from hub.home.projects import Place, locate
 from hub.matching.effects import CallEffects
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hub.delivery.choice import Scored, Scores
 
 # Each with the argument that holds the lesson.
 _CAPTURING_TOOLS = {"capture": "summary", "learning_mark_issue": "issue"}
@@ -193,16 +197,25 @@ def _prompt_context(home: Home, table: Table | None, event: HookEvent, session: 
         with session:
             _, instruction = _opening(home, None, event, session)
         return _context(event, instruction)
-    from hub.delivery.prompts import prompt_matches
-
-    prompt = "" if _is_own_prompt(event) else event.prompt
-    matches, related = prompt_matches(table, prompt, event.cwd)
+    matches, related = _prompt_matches(table, event, session)
     with session:
         # An opening that the client drops at the start, a lesson approved since, or all if the table was missing.
         opening, instruction = _opening(home, table, event, session)
         room = block.MOST_BYTES - block.size_of(opening) - block.size(instruction)
         rules = choose(table, session, matches, related, room=room, loaded=Loaded(table, session, event))
     return _context(event, _delivered(table, session, opening + rules), instruction)
+
+
+def _prompt_matches(table: Table, event: HookEvent, session: SessionMemory) -> tuple[Scores, Scored]:
+    """Return what the prompt sets off. It is not read if no rule could come of it, which spares loading the model."""
+    if _is_own_prompt(event):
+        return {}, []
+    with session:
+        if not any_left(table, session, Loaded(table, session, event)):
+            return {}, []
+    from hub.delivery.prompts import prompt_matches
+
+    return prompt_matches(table, event.prompt, event.cwd)
 
 
 def _opening(

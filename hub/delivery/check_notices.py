@@ -9,7 +9,7 @@ from hub.delivery.lookup import Table, table_file
 from hub.delivery.sessions import short_hash
 from hub.errors import HubError
 from hub.home import layout
-from hub.home.files import names_in, read_bytes
+from hub.home.files import read_bytes
 from hub.home.light import json
 from hub.home.paths import Home, repo_notes
 from hub.home.projects import Place
@@ -89,11 +89,17 @@ def _changed_since_table(home: Home, place: Place) -> dict[str, _Note]:
 
 
 def _newer_notes(folder: str, since: float) -> list[str]:
-    names = names_in(folder, suffix=".md")
-    if len(names) > _MOST_NOTES_IN_FOLDER:  # the next prompt tells of these, from the table
+    files = []
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name.endswith(".md"):
+                    files.append(entry.path)
+                if len(files) > _MOST_NOTES_IN_FOLDER:  # the next prompt tells of these, from the table
+                    return []
+    except (FileNotFoundError, NotADirectoryError):
         return []
-    files = [os.path.join(folder, name) for name in names]
-    return [file for file in files if _changed_at(file) >= since and os.path.isfile(file)]
+    return sorted(file for file in files if _changed_at(file) >= since and os.path.isfile(file))
 
 
 def _changed_at(file: str) -> float:

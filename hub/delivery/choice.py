@@ -8,13 +8,11 @@ from hub.delivery.lookup import DeliveryRule, Table
 from hub.delivery.mutes import muted
 from hub.delivery.sessions import SessionMemory
 from hub.delivery.sites import table_shares
-from hub.home import layout
-from hub.home.files import read_disposable
 from hub.matching.effects import CallEffects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
 
     from hub.delivery.loaded import Loaded
     from hub.delivery.lookup import Match
@@ -24,6 +22,7 @@ if TYPE_CHECKING:
 
 _SEEN_IN_PASSING = 0.5  # a symbol somewhere in a file that is read counts for less than one in an edit
 _MOST_FROM_ELSEWHERE = 20
+_MOST_PASSED_OVER = 1000  # in looking for a rule that is left; beyond that, one is taken to be
 _MOST_WEIGHED = 30  # of the rules that share a trigger, so many are compared with the call
 _MOST_CHARACTERS = 4000  # of a call's text
 _STEM = 6  # letters, so that "refunded" meets "refund"
@@ -39,11 +38,10 @@ class Filter:
     def __init__(self, table: Table) -> None:
         self._table = table
         self._muted = muted(table.home)
-        self._stale = _stale_ids(table)
 
     def passes(self, rule: DeliveryRule) -> bool:
         """Return whether the rule may be pushed, and mark it if it is stale in this checkout."""
-        rule.stale = rule.id in self._stale
+        rule.stale = rule.id in self._table.stale_ids()
         return rule.key not in self._muted and self._table.stands(rule)
 
 
@@ -123,21 +121,10 @@ def choose(
     `related` are rules with a score of their own. The order is: stale ones last, then score, priority, the words
     shared with the `call`, and votes with recency. Call it with the session entered.
     """
-    from hub.home.settings import settings_or_defaults  # most calls match nothing, and never come here
-
-    settings = settings_or_defaults(table.home)
-    most = settings["delivery.maxPerCall"]
-    if session.id:
-        most = min(most, settings["delivery.maxPerSession"] - session.used)
+    most = _allowance(table, session)
     if most <= 0:
         return []
-    passes = Filter(table).passes
-
-    def is_due(rule: DeliveryRule) -> bool:
-        if rule.key in session.shown or not passes(rule):
-            return False
-        return not (loaded and loaded.has(rule))
-
+    is_due = _due_test(table, session, loaded)
     fit = _Fit(call, table.root)
     ranked = [(score, rule) for score, rule in related or () if is_due(rule)]
     for match, score in matches.items():
@@ -151,20 +138,59 @@ def choose(
     return chosen
 
 
+def any_left(table: Table, session: SessionMemory, loaded: Loaded) -> bool:
+    """Return whether `choose` could still pick a rule, whatever matched. Call it with the session entered.
+
+    If not, the rules that the client has from its files are recorded now, since no match will come to do it.
+    """
+    if _allowance(table, session) <= 0:
+        return False
+    is_due = _due_test(table, session, loaded)
+    for passed_over, rule in enumerate(table.other_than(session.shown)):
+        if passed_over == _MOST_PASSED_OVER or is_due(rule):
+            return True
+    record_loaded(table, session, loaded)
+    return False
+
+
+def _allowance(table: Table, session: SessionMemory) -> int:
+    """Return how many rules this call may bring."""
+    from hub.home.settings import settings_or_defaults  # most calls match nothing, and never come here
+
+    settings = settings_or_defaults(table.home)
+    most: int = settings["delivery.maxPerCall"]
+    if session.id:
+        most = min(most, settings["delivery.maxPerSession"] - session.used)
+    return most
+
+
+def _due_test(table: Table, session: SessionMemory, loaded: Loaded | None) -> Callable[[DeliveryRule], bool]:
+    passes = Filter(table).passes
+
+    def is_due(rule: DeliveryRule) -> bool:
+        if rule.key in session.shown or not passes(rule):
+            return False
+        return not (loaded and loaded.has(rule))
+
+    return is_due
+
+
 def record_loaded(table: Table, session: SessionMemory, loaded: Loaded | None) -> None:
     rules = loaded.record() if loaded else []
     if rules and session.id:
         log_rules(table, session, "loaded", rules)
 
 
-def fitting(rules: Iterable[DeliveryRule], room: int) -> list[DeliveryRule]:
-    """Keep whole rules, each once and in order, as far as they fit in `room` bytes."""
+def fitting(
+    rules: Iterable[DeliveryRule], room: int, is_wanted: Callable[[DeliveryRule], bool] = bool
+) -> list[DeliveryRule]:
+    """Keep whole rules that are wanted, each once and in order, as far as they fit in `room` bytes."""
     kept: dict[str, DeliveryRule] = {}
     for rule in rules:
         if rule.key in kept:
             continue
         needed = block.size(block.rule_line(rule))
-        if needed <= room:
+        if needed <= room and is_wanted(rule):
             kept[rule.key] = rule
             room -= needed
     return list(kept.values())
@@ -190,11 +216,3 @@ def _leading(rules: Iterable[DeliveryRule], count: int) -> Iterator[DeliveryRule
             count -= 1
         if count == 0:
             return
-
-
-def _stale_ids(table: Table) -> dict[str, object]:
-    if table.place.checkout is None:
-        return {}
-    by_root = read_disposable(layout.STALE_MARKS.path(table.home))
-    ids = by_root.get(table.place.checkout.root)
-    return ids if isinstance(ids, dict) else {}

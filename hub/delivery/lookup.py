@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hub.home import layout
+from hub.home.files import read_disposable
 from hub.home.light import json
 from hub.home.paths import Home, repo_notes
 from hub.home.projects import Place, Project, linked_checkout, ruling_place
@@ -35,7 +36,12 @@ class DeliveryRule:
 
     def __init__(self, row: tuple[Any, ...]) -> None:
         self.number: int = row[0]  # in the index
-        self.key, self.id, self.ref, self.summary, self.file, self.audience = map(os.fsdecode, row[1:7])
+        self.key: str = row[1]
+        self.id: str = row[2]
+        self.ref: str = row[3]
+        self.summary: str = row[4]
+        self.file = os.fsdecode(row[5])
+        self.audience: str = row[6]
         self.priority: int = row[7]
         self.standing: float = row[8]
         self.has_line = bool(row[9])  # in an instruction file: Chain's, or the one that it was adopted from
@@ -57,6 +63,7 @@ class Table:
         self.index: Index | None = None  # set by a caller that has the index open already
         self.audiences = [""]
         self._stand_in = None
+        self._stale_ids: dict[str, object] | None = None
         if project := place.project:
             own = audience_of(project.id, place.checkout.root) if place.checkout else ""
             if not self.select("SELECT 1 FROM checkouts WHERE audience = ?", own):
@@ -114,6 +121,23 @@ class Table:
         sql = f"SELECT {COLUMNS} FROM rules WHERE +{self.visible} AND number IN (SELECT value FROM json_each(?))"
         return [DeliveryRule(row) for row in self.select(sql, json.dumps(list(numbers)), seen=True)]
 
+    def census(self) -> tuple[list[int], int]:
+        """Return the rules' numbers, and how many words their notes have in all."""
+        # One string of numbers is far quicker to fetch than a row for each.
+        sql = f"SELECT group_concat(number), sum(words) FROM rules WHERE {self.visible}"
+        numbers, words = self.select(sql, seen=True)[0]
+        return json.loads(f"[{numbers or ''}]"), words or 0
+
+    def lengths(self, numbers: Iterable[int]) -> dict[int, int]:
+        """Return how many words the note of each of these rules has."""
+        sql = "SELECT number, words FROM rules WHERE number IN (SELECT value FROM json_each(?))"
+        return dict(self.select(sql, json.dumps(list(numbers))))
+
+    def other_than(self, keys: Iterable[str]) -> Iterator[DeliveryRule]:
+        """Yield the rules that have none of these keys. They are read only as far as they are used."""
+        sql = f"SELECT {COLUMNS} FROM rules WHERE {self.visible} AND key NOT IN (SELECT value FROM json_each(?))"
+        return map(DeliveryRule, self.connection.execute(sql, (*self.audiences, json.dumps(list(keys)))))
+
     def marked(self) -> list[tuple[DeliveryRule, str, str, list[str]]]:
         """Return each rule whose note has a `check`, with its level, its mark and the problems of its clauses."""
         sql = (
@@ -143,6 +167,15 @@ class Table:
             file = os.path.join(repo_notes(self.place.checkout.root), os.path.basename(file))
         sql = f"SELECT 1 FROM rules WHERE +{self.visible} AND replaces = ? AND key != replaces"
         return os.path.exists(file) and not self.select(sql, rule.key, seen=True)
+
+    def stale_ids(self) -> dict[str, object]:
+        """Return the ids that the audit has marked as stale in this checkout. The marks are read once."""
+        if self.place.checkout is None:
+            return {}
+        if self._stale_ids is None:
+            ids = read_disposable(layout.STALE_MARKS.path(self.home)).get(self.place.checkout.root)
+            self._stale_ids = ids if isinstance(ids, dict) else {}
+        return self._stale_ids
 
     def patterns(self, kind: str, keys: Iterable[str], text: str = "") -> list[str]:
         """Return the patterns that are filed under these keys. With a `text`, only those whose needle it has."""

@@ -15,7 +15,7 @@ from collections import defaultdict
 from hub.delivery.lookup import Table
 from hub.home import layout
 from hub.knowledge import queries
-from hub.knowledge.embedding import load_embedder
+from hub.knowledge.prepared_model import prompt_embedder
 from hub.knowledge.words import STOP_WORDS, parse_query
 
 Features = tuple[float, ...]
@@ -51,31 +51,71 @@ def relevant(table: Table, prompt: str) -> dict[int, float]:
 
 def describe(table: Table, prompt: str, *, use_model: bool = True) -> list[dict[int, Features]]:
     """Return the candidates' features, for the whole prompt and then for the sentences of a long one."""
-    lengths: dict[int, int] = dict(table.select(f"SELECT number, words FROM rules WHERE {table.visible}", seen=True))
     terms = {}
     for text in _readings(prompt):
         words = parse_query(text).words
         if not _EVERYDAY.issuperset(words):  # "ok, go ahead" is about nothing
             terms[text] = words
-    if not lengths or not terms:
+    numbers, all_words = table.census() if terms else ([], 0)
+    if not numbers:
         return []
-    near = _nearness(table, list(terms)) if use_model else {}
-    holders = _holders(table, set().union(*terms.values()), set(lengths))
+    holders = _holders(table, set().union(*terms.values()), set(numbers))
+    shared = {text: _Shared({term: holders[term] for term in words}, len(numbers)) for text, words in terms.items()}
+    near = _nearness(table, shared, numbers) if use_model else {}
     described = []
-    for text, words in terms.items():
-        own_holders = {term: holders[term] for term in words}
-        described.append(_features(own_holders, near.get(text, {}), lengths))
+    for text, by_words in shared.items():
+        cosines = near.get(text, {})
+        candidates = {*by_words.nearest, *heapq.nlargest(_CANDIDATES, cosines, key=cosines.__getitem__)}
+        corpus = _corpus_features(cosines, len(numbers), all_words)
+        lengths = table.lengths(candidates)
+        described.append(
+            {
+                number: (cosines.get(number, 0.0), *by_words.features(number), math.log(lengths[number] + 5), *corpus)
+                for number in candidates
+            }
+        )
     return described
 
 
-def _nearness(table: Table, texts: list[str]) -> dict[str, dict[int, float]]:
-    """Return each text's cosine with each rule; nothing without the model."""
-    embedder = load_embedder(table.home)
+class _Shared:
+    """The words that one reading of a prompt shares with each of so many notes, weighed by their rarity."""
+
+    def __init__(self, holders: queries.Holders, notes: int) -> None:
+        in_note: dict[int, float] = defaultdict(float)
+        worths = {}
+        telling: set[int] = set()
+        for term, (anywhere, _) in holders.items():
+            worth = _rarity(len(anywhere), notes)
+            if term in _EVERYDAY:
+                worth *= 0.3
+            else:
+                telling |= anywhere
+            worths[term] = worth
+            for number in anywhere:  # the hot loop of a prompt hook
+                in_note[number] += worth
+        self._holders = holders
+        self._in_note = in_note
+        self._worths = worths
+        self.nearest = heapq.nlargest(_CANDIDATES, telling, key=in_note.__getitem__)
+
+    def features(self, number: int) -> Features:
+        """Return a note's in_note, in_head, found and missed."""
+        total = sum(self._worths.values())
+        found = self._in_note.get(number, 0)
+        in_head = sum(self._worths[term] for term, (_, heads) in self._holders.items() if number in heads)
+        return found / (total + 0.3), in_head / (total + 0.3), math.log1p(found), math.log1p(max(total - found, 0))
+
+
+def _nearness(table: Table, shared: dict[str, _Shared], numbers: list[int]) -> dict[str, dict[int, float]]:
+    """Return each text's cosine with the rules that are nearest by meaning or by words; nothing without the model."""
+    embedder = prompt_embedder(table.home)
     if embedder is None:
         return {}
     from hub.delivery.meaning import nearness
 
-    return dict(zip(texts, nearness(table, embedder, texts), strict=True))
+    by_words = {number for each in shared.values() for number in each.nearest}
+    near = nearness(table, embedder, list(shared), numbers, most=_CANDIDATES, also=by_words)
+    return dict(zip(shared, near, strict=True))
 
 
 def _score(features: Features) -> float:
@@ -103,51 +143,14 @@ def _holders(table: Table, terms: set[str], visible: set[int]) -> queries.Holder
     return queries.holders_in_file(layout.INDEX.path(table.home), epoch, terms, visible)
 
 
-def _features(holders: queries.Holders, cosines: dict[int, float], lengths: dict[int, int]) -> dict[int, Features]:
-    """Return the FEATURES of the notes that are nearest by words or by meaning."""
-    in_note: dict[int, float] = defaultdict(float)
-    worths = {}
-    telling: set[int] = set()
-    for term, (anywhere, _) in holders.items():
-        worth = _rarity(len(anywhere), len(lengths))
-        if term in _EVERYDAY:
-            worth *= 0.3
-        else:
-            telling |= anywhere
-        worths[term] = worth
-        for number in anywhere:  # the hot loop of a prompt hook
-            in_note[number] += worth
-    total = sum(worths.values())
-    corpus = _corpus_features(cosines, lengths)
-    candidates = {
-        *heapq.nlargest(_CANDIDATES, telling, key=in_note.__getitem__),
-        *heapq.nlargest(_CANDIDATES, cosines, key=cosines.__getitem__),
-    }
-    described: dict[int, Features] = {}
-    for number in candidates:
-        found = in_note.get(number, 0)
-        in_head = sum(worths[term] for term, (_, heads) in holders.items() if number in heads)
-        described[number] = (
-            cosines.get(number, 0.0),
-            found / (total + 0.3),
-            in_head / (total + 0.3),
-            math.log1p(found),
-            math.log1p(max(total - found, 0)),
-            math.log(lengths[number] + 5),
-            *corpus,
-        )
-    return described
-
-
 def _rarity(holders: int, notes: int) -> float:
     """Rate a word from 0 to 1, as if twenty more notes lacked it, so that it also works with one note."""
     return math.log((notes + 20) / (holders + 0.5)) / math.log((notes + 20) / 0.5)
 
 
-def _corpus_features(cosines: dict[int, float], lengths: dict[int, int]) -> Features:
+def _corpus_features(cosines: dict[int, float], notes: int, all_words: int) -> Features:
     """Return the features that all candidates share: crowd, richness, company and one."""
-    all_words = sum(lengths.values())
     richness = all_words / (all_words + 5000)
     nearest = heapq.nlargest(_COMPANY, cosines.values()) or [0]
     company = richness * sum(nearest) / len(nearest)
-    return math.log(len(lengths)), richness, company, 1.0
+    return math.log(notes), richness, company, 1.0

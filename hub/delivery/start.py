@@ -12,6 +12,10 @@ from hub.home.paths import Home
 from hub.home.projects import Place, Project, linked_checkout
 from hub.home.settings import Settings, settings_or_defaults
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _MOST_CONSIDERED = 1000  # by a hook: far more than the budget and an instruction file hold together
 BUDGET = "delivery.sessionStartBytes"
 
@@ -41,10 +45,14 @@ def start_rules(table: Table, session: SessionMemory, loaded: Loaded | None = No
     rules = table.at_start(_MOST_CONSIDERED)
     if not rules:
         return []
-    rules = list(filter(Filter(table).passes, rules))
-    if loaded:
-        rules = [rule for rule in rules if not loaded.has(rule)]
-    new = [rule for rule in _plan(table, rules).fits if rule.key not in session.shown]
+    passes = Filter(table).passes
+
+    def is_wanted(rule: DeliveryRule) -> bool:
+        return passes(rule) and not (loaded and loaded.has(rule))
+
+    # Every prompt comes here, so only a rule that fits is asked about, or one that the client may have loaded.
+    rules = [rule for rule in rules if not rule.has_line or is_wanted(rule)]
+    new = [rule for rule in _plan(table, rules, is_wanted).fits if rule.key not in session.shown]
     session.add([rule.key for rule in new], capped=False)
     record_loaded(table, session, loaded)
     return new
@@ -57,9 +65,12 @@ def budget_caveat(settings: Settings) -> str:
     return f"A session still starts with {block.MOST_BYTES:,} bytes at most, since some agents cut off more."
 
 
-def _plan(table: Table, rules: list[DeliveryRule]) -> StartPlan:
+def _plan(table: Table, rules: list[DeliveryRule], is_wanted: Callable[[DeliveryRule], bool] = bool) -> StartPlan:
     budget = min(settings_or_defaults(table.home)[BUDGET], block.MOST_BYTES)
+    stale = table.stale_ids()
+    for rule in rules:
+        rule.stale = rule.id in stale
     rules = sorted(rules, key=lambda rule: rule.stale)
-    fits = fitting(rules, budget - block.size(block.HEADING))
+    fits = fitting(rules, budget - block.size(block.HEADING), is_wanted)
     taken = {rule.key for rule in fits}
     return StartPlan(budget, fits, [rule for rule in rules if rule.key not in taken])

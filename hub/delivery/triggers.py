@@ -192,10 +192,8 @@ def _command_rows(patterns: tuple[str, ...]) -> Iterator[tuple[str, str, str, st
 
 
 def command_matches(table: Table, commands: list[list[str]]) -> set[Match]:
-    if not commands:  # an edit's hook has no time to import what reads them
+    if not commands:
         return set()
-    from hub.matching.commands import pattern_programs, pattern_words, words_match
-
     by_program: dict[str, list[list[str]]] = {}
     all_words: set[str] = set()
     for distinct in dict.fromkeys(map(tuple, commands)):
@@ -203,8 +201,13 @@ def command_matches(table: Table, commands: list[list[str]]) -> set[Match]:
         all_words.update(words)
         for name in command_programs(words):
             by_program.setdefault(name, []).append(words)
+    patterns = table.patterns(COMMAND, by_program, " ".join(all_words))
+    if not patterns:  # the hook of an edit or a prompt has no time to import what reads them
+        return set()
+    from hub.matching.commands import pattern_programs, pattern_words, words_match
+
     found = set()
-    for pattern in table.patterns(COMMAND, by_program, " ".join(all_words)):
+    for pattern in patterns:
         wanted = pattern_words(pattern)
         candidates = [words for name in pattern_programs(wanted) for words in by_program.get(name, ())]
         if any(words_match(wanted, words) for words in candidates):

@@ -3,7 +3,7 @@
 import functools
 import os
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from hub.home import layout
 from hub.home.files import read_disposable
@@ -13,6 +13,8 @@ from hub.home.text import storable
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+    from onnxruntime import InferenceSession, SessionOptions
+    from tokenizers import Encoding, Tokenizer
 
     Matrix = NDArray[np.float32]
 
@@ -28,18 +30,11 @@ _Result = TypeVar("_Result")
 
 
 class Embedder:
-    def __init__(self, folder: str) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # it reports to Microsoft unless told before it loads
-        import onnxruntime
-        from tokenizers import Tokenizer
+    """`encode` cuts a text into tokens, and `session` is the loaded model."""
 
-        self._tokenizer = Tokenizer.from_file(os.path.join(folder, TOKENIZER))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MOST_TOKENS)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        self._session = onnxruntime.InferenceSession(os.path.join(folder, WEIGHTS), options, ["CPUExecutionProvider"])
+    def __init__(self, encode: "Callable[[str], Encoding]", session: "InferenceSession") -> None:
+        self._encode = encode
+        self._session = session
 
     def embed(self, texts: Sequence[str]) -> "Matrix":
         """Return one row of length 1 for each text."""
@@ -56,7 +51,7 @@ class Embedder:
         """Run one text alone: 8-bit scales are set per batch, so in a batch its vector would depend on others."""
         import numpy as np
 
-        encoding = self._tokenizer.encode(storable(text[:_MOST_CHARACTERS]))
+        encoding = self._encode(storable(text[:_MOST_CHARACTERS]))
         ids = np.array([encoding.ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         return encoding.tokens, self._session.run(None, inputs)[0][0]
@@ -98,4 +93,36 @@ def embedder_in(folder: str) -> Embedder | None:
         return None
 
 
-_loaded = functools.lru_cache(maxsize=1)(Embedder)
+@functools.lru_cache(maxsize=1)
+def _loaded(folder: str) -> Embedder:
+    session = open_session(os.path.join(folder, WEIGHTS), session_options())
+    return Embedder(read_tokenizer(folder).encode, session)
+
+
+def read_tokenizer(folder: str) -> "Tokenizer":
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(os.path.join(folder, TOKENIZER))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_MOST_TOKENS)
+    return tokenizer
+
+
+def runtime() -> Any:
+    """Return the module `onnxruntime`, which nothing else may be the first to import."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # it reports to Microsoft unless told before it loads
+    import onnxruntime
+
+    return onnxruntime
+
+
+def session_options() -> "SessionOptions":
+    options = runtime().SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    return options
+
+
+def open_session(file: str, options: "SessionOptions") -> "InferenceSession":
+    # Its fallback would print to stdout, which is a hook's reply, and then try the same provider again.
+    return runtime().InferenceSession(file, options, ["CPUExecutionProvider"], enable_fallback=0)

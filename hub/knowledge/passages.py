@@ -1,6 +1,11 @@
 """Which of a note's text the model is shown. It reads only 256 tokens, so the choice matters."""
 
-from hub.knowledge.learning import Learning
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # a prompt hook loads this module, and has no time for that one
+    from hub.knowledge.learning import Learning
 
 VIEWS = ("rule", "gist")
 

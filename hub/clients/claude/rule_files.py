@@ -4,7 +4,6 @@ import os
 
 from hub.clients.registry import CLIENTS
 from hub.home.files import names_in, read_disposable
-from hub.home.light import re
 
 MEMORY_INDEX = "MEMORY.md"
 _CLAUDE = CLIENTS["claude"]
@@ -29,6 +28,6 @@ def _moved_folder(root: str) -> str | None:
 
 def _default_folders(root: str) -> list[str]:
     projects = _CLAUDE.path("projects")
-    name = re.sub(r"[^A-Za-z0-9]", "-", root)
+    name = "".join(char if char.isascii() and char.isalnum() else "-" for char in root)  # hooks do without `re`
     names = [name] if len(name) <= _LONGEST_NAME else names_in(projects, prefix=name[:_LONGEST_NAME])
     return [os.path.join(projects, found, "memory") for found in names]
