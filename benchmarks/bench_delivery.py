@@ -5,6 +5,8 @@ command, one to a symbol, one to all Python files and two unscoped. Each timed c
 so it pays for the session's file and the log as well. The prompt hook has the embedding model, and starts its
 background refresh, which ends before the next timing. Two homes are compared call by call, in turns.
 
+A prompt with nothing left to deliver is timed in two more projects of that home, in sessions that have started.
+
 For the checks, every tenth learning has one: a quarter of each kind, with content and step clauses on all Python
 files among them. The expressions differ only in a number.
 The calls are let through after their checks have run, but for the one that is refused. In that home every client in the
@@ -58,7 +60,10 @@ def run(data: Path | None) -> Iterator[Figure]:
             yield Figure("tool hook on a command that nothing matches", _starts(many, _idle), at_most=3)
             yield Figure("session-start hook", _starts(many, lambda agent: _fresh(agent, "start"), runs=11))
             assert ids_in(_reply(many, _prompt(many))["hookSpecificOutput"]["additionalContext"])
-            yield Figure(f"prompt hook, {MANY:,} learnings", _starts(many, _prompt, runs=11), at_most=40)
+            yield Figure(f"prompt hook, {MANY:,} learnings", _starts(many, _prompt, runs=11), at_most=12)
+            assert ids_in(context_of(_reply(many, _later_prompt(many))))
+            yield Figure("  in a session that has had its opening", _starts(many, _later_prompt, runs=11), at_most=12)
+            yield from _nothing_left_figures(chain)
         yield from _check_figures()
         with fresh_chain() as chain:
             busy, ids = _furnished(chain, 100)
@@ -69,6 +74,49 @@ def run(data: Path | None) -> Iterator[Figure]:
             yield Figure("prompt hook after them, against none", _ratio(busy, few, _prompt, 11), at_most=1.5)
             with open_usage(chain.home) as usage:
                 assert sum(tally.delivered for tally in usage.tallies().values()) >= 1_000_000
+
+
+def _nothing_left_figures(chain: Chain) -> Iterator[Figure]:
+    bare = Agent(chain, _linked(chain, "blog"))
+    publish(chain.home, vectors=True)
+    assert not context_of(_reply(bare, _later_prompt(bare)))
+    starts = _starts(bare, _later_prompt, runs=21)
+    yield Figure(f"prompt hook in a project with no learnings, among {MANY:,} of another's", starts, at_most=3.5)
+
+    served = _with_small_project(chain)
+
+    def last_prompt(agent: Agent) -> str:
+        """A prompt in a new session, which has had every learning that it has not loaded."""
+        session = json.loads(_later_prompt(agent))["session_id"]
+        reply = agent.send("after", session_id=session, tool_input={"command": "make deploy"})
+        assert len(ids_in(context_of(reply))) == 3
+        return str(agent.payload("prompt", session_id=session, prompt=_PROMPT))
+
+    assert not context_of(_reply(served, last_prompt(served)))
+    starts = _starts(served, last_prompt, runs=21)
+    yield Figure("prompt hook once a project's 33 learnings are delivered or loaded", starts, at_most=3.5)
+
+
+def _with_small_project(chain: Chain) -> Agent:
+    """Ten learnings open a session, three come with a command, and twenty, half of them scoped, stand in AGENTS.md."""
+    repo = _linked(chain, "wiki")
+    folder = memory_of(chain, "wiki")
+    summaries = [f"{_RULES[n % 4].format('webhook', 'invoice')} in wiki {n:02}" for n in range(33)]
+    for summary in summaries[:10]:
+        write_note(folder, summary)
+    for summary in summaries[10:13]:
+        write_note(folder, summary, commands=["make deploy"])
+    for n, summary in enumerate(summaries[13:]):
+        write_note(folder, summary, paths=["pages/**"] if n % 2 else [], line_in="AGENTS.md")
+    (repo / "AGENTS.md").write_text("".join(f"- {summary}\n" for summary in summaries[13:]))
+    publish(chain.home, vectors=True)
+    return Agent(chain, repo)
+
+
+def _linked(chain: Chain, name: str, files: dict[str, str] | None = None) -> Path:
+    repo = make_repo(chain.user_home / name, files or {"README.md": name}, f"https://example.com/{name}.git")
+    chain.run("memory", "init", cwd=repo)
+    return repo
 
 
 def _check_figures() -> Iterator[Figure]:
@@ -115,8 +163,7 @@ def _clause(n: int) -> dict[str, object]:
 
 def _furnished(chain: Chain, count: int, *, with_checks: bool = False) -> tuple[Agent, list[str]]:
     code = "".join(f"def step_{n}(order):\n    return order.total + {n}\n\n" for n in range(100))
-    repo = make_repo(chain.user_home / "shop", {"services/s1/main.py": code}, "https://example.com/shop.git")
-    chain.run("memory", "init", cwd=repo)
+    repo = _linked(chain, "shop", {"services/s1/main.py": code})
     chance, folder, ids = random.Random(1), memory_of(chain), []
     for n in range(count):
         scopes: list[dict[str, list[str]]] = [
@@ -193,6 +240,13 @@ def _idle(agent: Agent) -> str:
 
 def _prompt(agent: Agent) -> str:
     return _fresh(agent, "prompt", prompt=_PROMPT)
+
+
+def _later_prompt(agent: Agent) -> str:
+    """A prompt in a new session that has started, so that the hook also looks whether its opening is complete."""
+    session = str(uuid.uuid4())
+    agent.send("start", session_id=session)
+    return str(agent.payload("prompt", session_id=session, prompt=_PROMPT))
 
 
 def _reply(agent: Agent, payload: str) -> dict:
