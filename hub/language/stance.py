@@ -62,6 +62,13 @@ _RELEASE = re.compile(
 _ASIDE = re.compile(r"\b(never|not|don't), (?:ever|(?:not )?even [^,.;]{1,40}|under any circumstances),")
 _HEADING = re.compile(rf"(?:{DO_NOT}|avoid)(?: (?:do|run|use)(?: this)?)?: \W?$")
 _CHOSEN_OVER = re.compile(r"\b(?:use|choose|pick|favou?r) (?:(?!to )\S+ ){1,3}over\W*$")
+# "Ran npm instead of pnpm" tells what happened. Unlike an order, it does not say which of the two is wanted.
+_TOLD_SWAP = re.compile(
+    r"(?:(?:^\W*|\b(?:you|it|agent|claude|codex|gemini) )(?:again |still )?"
+    r"(?:used|ran|called|chose|picked|went with|(?:keeps?|kept) \w+ing)"
+    r"|\b(?:did you|are you|you are|you're) (?:still )?(?:use|run|using|running))"
+    r" .*\b(?:instead of|rather than)\b"
+)
 _PREFERRED_TO = re.compile(r"\bprefer (?:\S+ ){1,3}to `?$")
 _LIST = re.compile(r"(?:[^,.;]{1,40}, ){0,4}(?:[^,.;]{0,40} )?n?or ")
 _ADVICE = re.compile(r"\b(?:just|always|instead|use)\b")
@@ -103,6 +110,8 @@ def speaks_against(text: str, start: int, end: int) -> bool:
     before = _plain(_CODE.sub("it", text[:start])[-_REACH:])
     before = _ASIDE.sub(r"\1", before)
     lead_in = _CLAUSE_BREAK.split(before)[-1]
+    if _TOLD_SWAP.search(lead_in):
+        return False
     if _ends_against(lead_in) or _HEADING.search(before):
         return True
     rest_of_clause = _CLAUSE_BREAK.split(_plain(text[end : end + _REACH]))[0]

@@ -526,3 +526,25 @@ def test_a_check_goes_only_to_its_own_rule_of_a_turn():
 )
 def test_a_check_may_not_stop_what_its_rule_asks_for(rule, clause, contradicts):
     assert contradicts_rule(parse_clauses([clause]), rule) is contradicts
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        "Ran npm instead of pnpm again",
+        "Used `npm install` rather than `pnpm install`",
+        "why did you use npm instead of pnpm?",
+        "It keeps using npm instead of pnpm",
+        "you just ran npm instead of pnpm",
+    ],
+)
+def test_a_story_of_one_tool_in_place_of_another_bans_neither(story):
+    assert infer_checks(story, story, [], [], "/") == []
+    assert commands_by_stance(story)[0] == []
+
+
+@pytest.mark.parametrize(
+    "rule", ["Use pnpm instead of npm", "pnpm is used instead of npm", "You should have used pnpm rather than npm"]
+)
+def test_an_order_of_one_tool_in_place_of_another_is_against_the_other(rule):
+    assert commands_by_stance(rule) == (["npm"], ["pnpm"])
