@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 SECONDS_FOR_ONE = 0.2
 
+_NOTES = "/.chain-hub/learnings/"
+_PROSE = (".md", ".mdc", ".markdown", ".txt")
+
 
 class Line:
     def __init__(self, passage: list[str], index: int, start: int | None) -> None:
@@ -118,6 +121,18 @@ class Searcher:
             raise
         finally:
             self._seconds -= time.monotonic() - start
+
+
+def states_a_rule(path: str, line: str) -> bool:
+    """Return whether the line is where Chain wrote a rule down: its note, its export, or its line in a file.
+
+    A rule quotes the very text that it forbids, so the change that adds it would otherwise be its first breach.
+    """
+    if _NOTES in f"/{path}":
+        return path.endswith((".md", ".entities.yaml", ".events.jsonl"))
+    is_export = path.rpartition("/")[2].startswith("chain-L-")
+    has_marker = "<!-- L-" in line and line.rstrip().endswith("-->")
+    return path.endswith(_PROSE) and (is_export or has_marker)
 
 
 def _lines(text: str) -> list[str]:

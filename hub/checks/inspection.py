@@ -79,7 +79,7 @@ class Inspection:
         return found
 
     def _matching_lines(self, check: Check, clause: Clause, file: TouchedFile) -> list[Line]:
-        from hub.checks.content import FileLines, Searcher
+        from hub.checks.content import FileLines, Searcher, states_a_rule
         from hub.checks.searching import OutOfTime
 
         # A file that is moved in from where the rule does not hold brings all its lines as new ones.
@@ -95,6 +95,7 @@ class Inspection:
                 found += self._lines[key].new_matches(expression, self._searcher, comments=clause.comments)
             except OutOfTime:
                 self.timeouts.append(Timeout(check.rule, expression, file.path))
+        found = [line for line in found if not states_a_rule(file.path, line.text)]
         return sorted(dict.fromkeys(found), key=lambda line: line.number or 0)
 
 
