@@ -51,6 +51,23 @@ def test_a_merge_is_taken_back_with_the_captures_that_came_since(chain, command)
     assert chain.propose(ALIKE)["id"] == merged["id"]
 
 
+@pytest.mark.parametrize("command", ["undo", "reopen"])
+def test_a_merge_that_is_taken_back_is_cited_no_more(chain, repo, edit, command):
+    holder, merged = chain.propose(PNPM, cwd=repo), chain.propose(ALIKE, cwd=repo)
+    chain.run("merge", merged["id"], holder["id"], cwd=repo)
+    chain.run("approve", holder["id"], "--confirm", "--apply", cwd=repo)
+    later = edit(holder["learning_id"], cwd=repo, priority=2)
+
+    chain.run(command, merged["id"], cwd=repo)
+
+    notes = b"".join(snapshot(repo / ".chain-hub").values()).decode()
+    assert merged["evidence"][0]["id"] not in notes
+    assert holder["evidence"][0]["id"] in notes
+    chain.run("undo", later["id"], cwd=repo)
+    chain.run("undo", holder["id"], cwd=repo)
+    assert git(repo, "status", "--porcelain") == ""
+
+
 @pytest.mark.slow
 def test_a_merge_is_taken_back_after_its_holder_was_merged_and_applied(chain):
     first, second, third = (chain.propose(words) for words in (PNPM, ALIKE, "Install with pnpm"))
