@@ -16,6 +16,7 @@ from hub.home.restoring import half_restored, is_half_restored
 from hub.home.settings import load_settings, misplaced_keys, misspelt_keys
 from hub.home.text import counted
 from hub.inbox.batches import read_inbox
+from hub.pipeline.destinations.ignoring import ignored_warnings
 from hub.pipeline.destinations.readers import unread_warnings
 from hub.pipeline.destinations.repo import agents_file
 from hub.pipeline.intake.teamwork import serves_a_team
@@ -70,18 +71,19 @@ def project_diagnoses(home: Home) -> Iterator[Diagnosis]:
                 yield Diagnosis(subject, "ok", with_tilde(checkout))
         elif needs_checkouts:
             detail = "No checkout is known on this machine."
-            yield Diagnosis(subject, "warning", detail, "Run `chain memory init` in one.")
+            remedy = f"Run `chain memory init` in one. If it is gone for good, run `chain memory unlink {project.id}`."
+            yield Diagnosis(subject, "warning", detail, remedy)
 
 
 def _agents_file_warnings(project: Project, checkout: str) -> list[str]:
-    """Warn of clients that would not read the project's agents file, if Chain writes to it."""
+    """Warn of clients that would not read the project's agents file, and of git ignoring it, if Chain writes there."""
     name = agents_file(project, checkout)
     has_notes = names_in(repo_notes(checkout), suffix=".md")
     if project.destination != REPO.name and not has_notes:
         return []
     file = os.path.join(checkout, name)
     size = os.path.getsize(file) if os.path.isfile(file) else 0
-    return unread_warnings(checkout, name, size)
+    return unread_warnings(checkout, name, size) + ignored_warnings(checkout, name)
 
 
 def _inbox_diagnoses(home: Home) -> Iterator[Diagnosis]:

@@ -31,6 +31,7 @@ class Snapshot:
         self._texts: dict[str, str | None] = {}
         self._notes: dict[str, Learning | None] = {}
         self._listings: dict[str, list[str] | None] = {}
+        self.ignored: dict[tuple[str, str | None], list[str]] = {}  # warnings, by checkout and instruction file
         self._checkouts: dict[str, str | None] = {}
         self._on_file: dict[str, OnFile] = {}
         self._adopted: dict[str, list[Learning]] = {}

@@ -308,5 +308,6 @@ def _warnings(now: Snapshot, proposal: Proposal, where: Route, plan: WritePlan |
     if proposal.action in NEW_WORDING:
         found += warnings.about_adopted(proposal, subject)
         found += warnings.local_path(proposal, where)
+        found += warnings.ignored_by_git(now, where)
         found += warnings.about_check(proposal, subject)
     return found + warnings.lifted_guard(proposal, subject)

@@ -8,9 +8,11 @@ from hub.inbox.suggested_check import holds_secret
 from hub.judge.check_inference import contradicts_rule
 from hub.knowledge.learning import Learning
 from hub.pipeline.assess.relations import Related
+from hub.pipeline.destinations.ignoring import ignored_warnings
 from hub.pipeline.destinations.readers import unread_warnings
 from hub.pipeline.destinations.route import Route
 from hub.pipeline.proposals.records import scope_of
+from hub.pipeline.proposals.snapshot import Snapshot
 from hub.pipeline.review.check_fit import patterns_in
 from hub.pipeline.write.write_plan import WritePlan
 from hub.store.tables import Proposal
@@ -22,6 +24,16 @@ def unread_file(plan: WritePlan, where: Route) -> list[str]:
         return []
     text = plan.text(where.line_file) or ""
     return unread_warnings(where.checkout, where.line_in, len(text.encode()))
+
+
+def ignored_by_git(now: Snapshot, where: Route) -> list[str]:
+    """Warn if the rule could not be committed. Git is asked once for all the proposals of a checkout."""
+    if not where.checkout or where.blocked:
+        return []
+    key = (where.checkout, where.line_in)
+    if key not in now.ignored:
+        now.ignored[key] = ignored_warnings(*key)
+    return now.ignored[key]
 
 
 def local_path(proposal: Proposal, where: Route) -> list[str]:
