@@ -11,6 +11,8 @@ from hub.home.files import names_in, read_disposable, read_json, write_json
 from hub.home.paths import Home
 from hub.home.text import is_text_list, name_key
 
+UNLINKED = "unlinked"  # in a record that is kept only for when its project is linked again
+
 
 class Project:
     def __init__(
@@ -24,6 +26,7 @@ class Project:
         self.root_commits: list[str] = []  # forks have them too, so they can rule a repository out but never in
         self.joined: list[str] = []  # the other records that a person has said are of this project
         self.assumed: list[str] = []  # the keys that Chain took for a rename; nothing is shared under them
+        self.is_unlinked = False
         self.ids = [id]  # of all its records, the leading one first
 
     @property
@@ -43,6 +46,16 @@ class Project:
 
 def list_projects(home: Home) -> list[Project]:
     """Return every linked project once, however many records it has. `damaged_projects` names what is left out."""
+    records = [record for record in _readable_records(home) if not record.is_unlinked]
+    return [group[0] if len(group) == 1 else _as_one(home, group) for group in _grouped(records)]
+
+
+def unlinked_records(home: Home) -> list[list[Project]]:
+    """Return the records of each project that was unlinked."""
+    return _grouped([record for record in _readable_records(home) if record.is_unlinked])
+
+
+def _readable_records(home: Home) -> list[Project]:
     records = []
     for record_id in names_in(home.workspaces):
         try:
@@ -51,7 +64,7 @@ def list_projects(home: Home) -> list[Project]:
             continue
         if record:
             records.append(record)
-    return [group[0] if len(group) == 1 else _as_one(home, group) for group in _grouped(records)]
+    return records
 
 
 def damaged_projects(home: Home) -> dict[str, HubError]:
@@ -85,6 +98,7 @@ def read_project(home: Home, record_id: str) -> Project | None:
         if not is_text_list(record.get(field, [])):
             raise Refused("broken_file", f"In {file}, `{field}` must be a list of texts.", "Mend the file.")
         setattr(project, field, record.get(field, []))
+    project.is_unlinked = record.get(UNLINKED) is True
     return project
 
 

@@ -1,4 +1,4 @@
-"""Linking projects, and joining two that are one. Nothing is written outside the home."""
+"""Linking and unlinking projects, and joining two that are one. Nothing is written outside the home."""
 
 import os
 from collections.abc import Sequence
@@ -23,6 +23,7 @@ from hub.home.recognition import Recogniser, Recognition
 from hub.home.remembering import add_keys, assume_rename, remember, set_checkout
 from hub.home.remote import read_remote
 from hub.home.text import one_line, slugify, storable
+from hub.home.unlinking import link_again, mark_unlinked
 
 
 def link_folder(
@@ -118,6 +119,17 @@ def join_projects(home: Home, kept: str, other: str) -> Project:
         return find_project(home, project.id)
 
 
+def unlink_project(home: Home, name: str) -> Project:
+    """Have Chain treat the project as one that it does not know. No note is removed."""
+    with layout.PROJECTS_LOCK.lock(home):
+        project = find_project(home, name)
+        if is_shared(home, project):
+            remedy = f"First run `chain remote unshare {project.id}`."
+            raise Refused("still_shared", f"{project.name} is shared with your team.", remedy)
+        mark_unlinked(home, project)
+    return project
+
+
 def learn_signs(home: Home) -> None:
     """Give the projects that are linked here the signs that they lack: their checkout's marks, and their history."""
     for project in list_projects(home):
@@ -208,6 +220,7 @@ def _adopt_or_create(home: Home, name: str, key: str | None) -> Project:
     name = _checked_name(name)
     for error in damaged_projects(home).values():
         raise error  # it may be this very project's record, which must not get a twin
+    link_again(home, key, name)
     linked_by_name = matching_projects(list_projects(home), name, key)
     if len(linked_by_name) == 1 and not is_shared(home, linked_by_name[0]):
         return linked_by_name[0]

@@ -125,6 +125,7 @@ ROWS = {
     "rule_changed": Row("Take the proposal back and look at it again, or reject it."),
     "same_project": Row("Choose two different projects.", ("other",)),
     "source_name_taken": Row("Give it another name.", ("name",)),
+    "still_shared": Row("Stop sharing it with the team first."),
     "summary_too_long": Row(fields=("summary",)),
     "timeout": Row("Try again, or choose a faster model or less thinking.", link=_MODELS),
     "token_name_taken": Row(fields=("name",)),

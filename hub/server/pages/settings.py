@@ -13,7 +13,7 @@ from hub.home.project_links import is_shared
 from hub.home.projects import Place, linked_checkout, list_projects
 from hub.home.settings import KINDS, THINKING_LEVELS, change_settings, load_settings, misplaced_keys
 from hub.pipeline.destinations.identity import settle_doubt
-from hub.pipeline.destinations.linking import join_records, link_checkout
+from hub.pipeline.destinations.linking import join_records, link_checkout, unlink
 from hub.server.forms import Form
 from hub.server.remedies import MODEL_LABELS
 from hub.server.rendering import Page, WebRequest, back, page
@@ -62,6 +62,12 @@ def join_from_page(request: WebRequest, home: NamedDependency[Home], form: Named
     return back(request, f"Joined. {project.name} has the lessons of both.", anchor="projects")
 
 
+@post("/projects/unlink", opt={"role": "admin"}, sync_to_thread=True)
+def unlink_from_page(request: WebRequest, home: NamedDependency[Home], form: NamedDependency[Form]) -> Redirect:
+    project = unlink(home, form.text("project"))
+    return back(request, f"Unlinked {project.name}. Linking its folder again brings its rules back.", anchor="projects")
+
+
 @post("/projects/identify", opt={"role": "admin"}, sync_to_thread=True)
 def identify_checkout(
     request: WebRequest, home: NamedDependency[Home], place: NamedDependency[Place], form: NamedDependency[Form]
@@ -80,4 +86,4 @@ def _value(form: Form, key: str) -> list[str] | str | None:
     return form.text(key) or None
 
 
-routes = [settings_page, save_settings, join_from_page, identify_checkout]
+routes = [settings_page, save_settings, join_from_page, unlink_from_page, identify_checkout]
