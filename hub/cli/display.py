@@ -1,8 +1,11 @@
 """Tables and diffs, for the commands that can afford rich."""
 
+import re
+import shutil
 import sys
 from collections.abc import Iterable, Sequence
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -12,6 +15,7 @@ from hub.home.text import one_line, printable
 
 _DIFF_STYLES = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
 _MOST_ROWS_TO_LAY_OUT = 500
+_UNBROKEN = re.compile(r" *(?:(?<=: )chain .*|(?:`[^`]*`|\S)+)")  # a word, or a command that someone may copy
 
 
 def say_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -38,6 +42,21 @@ def _say_aligned(rows: list[list[str]]) -> None:
     for row in rows:
         padded = map(str.ljust, row, widths)
         say("  ".join(padded).rstrip())
+
+
+def say_wrapped(lead: str, text: str) -> None:
+    """Print text after its lead. On a terminal it goes on below itself, between words; in a pipe it is one line."""
+    if not sys.stdout.isatty():
+        say(lead + text)
+        return
+    room = shutil.get_terminal_size().columns - len(lead)
+    lines = [""]
+    for piece in _UNBROKEN.findall(printable(text)):
+        if lines[-1] and cell_len(lines[-1] + piece) > room:
+            lines.append(piece.lstrip())
+        else:
+            lines[-1] += piece
+    say(lead + f"\n{' ' * len(lead)}".join(lines))
 
 
 def say_diff(diff: str) -> None:

@@ -15,6 +15,23 @@ _EXAMPLE = """Example:
   chain note "Use pnpm, never npm"
   chain review"""
 
+# The words that people try first, from other tools, by the command that does it here.
+_ALSO_CALLED = {
+    "learnings": ("list", "ls", "rules", "lessons"),
+    "note TEXT": ("add", "new", "create", "learn", "remember"),
+    "undo ID": ("remove", "rm", "delete", "forget", "revert"),
+    "mute ID": ("disable", "pause"),
+    "search QUERY": ("find", "grep"),
+    "hub": ("serve", "ui", "web", "open", "dashboard"),
+    "start": ("install", "link"),
+    "setup": ("connect",),
+    "setup --remove": ("uninstall", "disconnect"),
+    "memory unlink": ("unlink",),
+    "memory list": ("projects",),
+    "config get": ("settings",),
+    "--version": ("version",),
+}
+
 
 def everyday_help() -> str:
     others = len(COMMANDS) - len(GROUPS[EVERY_DAY])
@@ -27,7 +44,10 @@ def whole_help() -> str:
 
 
 def unknown_command(name: str) -> str:
-    near = difflib.get_close_matches(name, COMMANDS, n=1)
+    near = [command for command, words in _ALSO_CALLED.items() if name.lower() in words]
+    if " " in name.strip() and name.split()[0] not in COMMANDS:  # a rule, typed without its command
+        near = ["note TEXT"]
+    near = near or difflib.get_close_matches(name, COMMANDS, n=1)
     advice = f"Did you mean `chain {near[0]}`?" if near else "`chain help --all` lists them."
     return f"there is no command {name!r}. {advice}"
 

@@ -8,7 +8,7 @@ from dataclasses import asdict
 
 from hub.checks.levels import LEVELS, stops
 from hub.cli.checks import check_lines
-from hub.cli.display import say_diff, say_table
+from hub.cli.display import say_diff, say_table, say_wrapped
 from hub.cli.output import say, say_json, warn
 from hub.home.paths import with_tilde
 from hub.home.projects import locate
@@ -46,7 +46,9 @@ def say_proposal(
     mark = " · unverified" if view.unverified else ""
     status = word_for(view.status)
     say(f"{view.id}  {status} · {view.action} · {view.risk_level} risk · {view.project or 'hub-wide'}{mark}")
-    say(f"\n  {view.summary}\n")
+    say()
+    say_wrapped("  ", view.summary)
+    say()
     _say_on_file(view, hints=hints)
     _say_origin(view)
     _say_delivery(view, hints=hints)
@@ -93,7 +95,7 @@ def _command_for(view: ProposalView, option: Option) -> str:
 def _say_fact(label: str, *lines: str | None) -> None:
     """Print the lines that are not empty, with the label beside the first."""
     for line in filter(None, lines):
-        say(f"  {label:<14}{line}")
+        say_wrapped(f"  {label:<14}", line)
         label = ""
 
 

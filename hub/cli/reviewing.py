@@ -39,10 +39,17 @@ def process_for_review(store: Store, place: Place, *, quiet: bool) -> None:
 def open_review(store: Store, place: Place, project: str | None) -> None:
     """Go through the queue on a terminal; anywhere else, list it."""
     if interactive():
-        review_these(store, place, proposal_ids(store, project=project))
+        review_these(store, place, proposal_ids(store, project=project) if project else _from_here_on(store, place))
     else:
         views, _ = list_proposals(store, project=project, by_project=True, place=place)
         _list(views)
+
+
+def _from_here_on(store: Store, place: Place) -> list[str]:
+    """Return the whole queue, starting with the project that the reviewer is in and so has in mind."""
+    here = place.project.id if place.project else place.name
+    first = proposal_ids(store, project=here) if here else []
+    return list(dict.fromkeys([*first, *proposal_ids(store)]))
 
 
 def review_these(store: Store, place: Place, ids: Sequence[str]) -> None:

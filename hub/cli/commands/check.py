@@ -35,6 +35,8 @@ def run(home: Home, args: Namespace) -> int:
     form = args.format or ("json" if args.json else "text")
     try:
         _report(verdict, form)
+        if form == "text" and _is_idle(verdict, args):
+            say("Nothing has changed since the last commit. To check a branch's commits: chain check --base REF")
         sys.stdout.flush()
     except BrokenPipeError:  # piped into `head`, which must not turn a breach into a pass
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -49,6 +51,12 @@ def _verdict(home: Home, args: Namespace) -> Verdict:
         with open(args.message, "rb") as file:
             return check_staged(home, root, file.read())
     return check_staged(home, root) if args.staged else check_working_tree(home, root)
+
+
+def _is_idle(verdict: Verdict, args: Namespace) -> bool:
+    """Whether it read a clean working tree, which passes whatever has been committed."""
+    reads_working_tree = args.base is None and args.message is None and not args.staged
+    return reads_working_tree and bool(verdict.rules) and not verdict.files
 
 
 def _report(verdict: Verdict, form: str) -> None:

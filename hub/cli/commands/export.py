@@ -87,6 +87,9 @@ def _outcome(result: Exported, args: Namespace) -> str:
     if result.problems:
         return f"{form.folder} is current but for {counted(len(result.problems), 'file')}."
     if not result.rules:
-        return f"There is no rule to export. From now on, apply writes rules with paths to {form.folder}."
+        cause = "There is no rule to export: only the repository's rules that apply to certain paths are exported."
+        return (
+            f"{cause}\n`chain edit ID --path GLOB` gives a rule its paths, and Chain then writes it to {form.folder}."
+        )
     state = f"{form.folder} has {counted(result.rules, 'rule')} for {form.title}, which apply and undo keep current."
     return f"{state} Commit these changes." if result.diff else state

@@ -45,7 +45,7 @@ def run(home: Home, args: Namespace) -> None:
         if args.json:
             say_json(asdict(view))
             return
-        say_proposal(view, diff=False)
+        say_proposal(view, diff=False, hints=not interactive())  # there, the review is one key away
         if view.status == APPLIED:
             say(f"\nThis lesson was written before and is no longer in force: see `chain show {view.learning_id}`.")
         elif view.status not in OPEN:

@@ -61,14 +61,18 @@ def run(home: Home, args: Namespace) -> None:
 
 
 def _show(hits: list[Hit], rows: list[dict[str, Any]]) -> None:
-    """Print one line for each hit, for grep. On a terminal, add its snippet."""
+    """Print one line for each hit, for grep. On a terminal, add its snippet if that says more."""
     on_terminal = sys.stdout.isatty()
     colour = on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     for hit, row in zip(hits, rows, strict=True):
         stale = " (stale)" if row["status"] == "stale" else ""
         print(f"{hit.score:6.2f}  {printable(row['ref'])}  {_painted(hit.title, colour)}{stale}")
-        if on_terminal and hit.snippet:
+        if on_terminal and hit.snippet and _plain(hit.snippet) != _plain(hit.title):
             print(f"        {_painted(hit.snippet, colour)}\n")
+
+
+def _plain(text: Marked) -> str:
+    return "".join(piece for piece, _ in text).replace("`", "")
 
 
 def _painted(text: Marked, colour: bool) -> str:

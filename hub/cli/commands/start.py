@@ -36,7 +36,9 @@ from hub.home.settings import settings_or_defaults
 from hub.home.text import counted
 from hub.knowledge.embedding import model_folder
 from hub.llm.models import Model, ModelFailed, configured_model, describe, named_model
+from hub.pipeline.destinations.ignoring import ignored_warnings
 from hub.pipeline.destinations.linking import link_checkout
+from hub.pipeline.destinations.repo import agents_file
 from hub.pipeline.intake.extract.unread import Unread
 from hub.pipeline.intake.picking import capture_findings, dismiss_findings, rules_to_capture
 from hub.pipeline.intake.scan import Scan, Selection, waiting_in
@@ -57,11 +59,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(home: Home, args: Namespace) -> int:
-    if locate(home).checkout is None:
-        raise Refused(
-            "no_project", f"{os.getcwd()} is not a project.", "Run `chain start` in one of your repositories."
-        )
     may_ask = interactive() and not (args.yes or args.json)
+    _require_a_project(home, may_ask=may_ask)
     named = named_model(home, _JOB, args.model) if args.model is not None else None
     if named:
         describe(named)  # a name that leads nowhere is refused before anything is changed
@@ -88,24 +87,42 @@ def run(home: Home, args: Namespace) -> int:
     return 0 if all_connected else 1
 
 
+def _require_a_project(home: Home, *, may_ask: bool) -> None:
+    """Refuse a folder that cannot be a project. Ask about one without git, which would take in all that is below it."""
+    place = locate(home, remember=False)
+    folder = with_tilde(os.getcwd())
+    remedy = "Run `chain start` in one of your repositories."
+    if place.checkout is None:
+        raise Refused("no_project", f"{'Your home folder' if folder == '~' else folder} is not a project.", remedy)
+    if place.checkout.is_git or place.project or not may_ask:
+        return
+    if not confirm(f"{folder} is not a git repository. Set it up as a project, with the folders in it?"):
+        raise Refused("no_project", "Nothing was set up.", remedy)
+
+
 def _make_home(home: Home) -> None:
     init_home(home)
     if not model_folder(home):
         pull_or_warn(home)
-    say(f"✓ Your home is {with_tilde(home.root)}.")
+    say(f"✓ Chain's home is {with_tilde(home.root)}.")
 
 
 def _link(home: Home, *, may_ask: bool) -> Project:
+    place = locate(home)
+    repository = place.checkout.root if place.checkout and place.checkout.is_git else None
     destination = None
-    if may_ask and locate(home).project is None:
-        question = "Share approved rules with your team through this repository (AGENTS.md)? Else they stay private."
-        destination = REPO.name if confirm(question) else MEMORY.name
+    if may_ask and repository and place.project is None:
+        say(f"Rules can be shared with your team through this repository ({agents_file(None, repository)}).")
+        destination = REPO.name if confirm("Share approved rules? Else they stay private.") else MEMORY.name
     project = link_checkout(home, os.getcwd(), destination=destination)
     where = {
         REPO.name: " Approved rules go to the repository, for you to commit.",
-        MEMORY.name: " Approved rules stay in your home.",
+        MEMORY.name: " Approved rules stay private, in Chain's home.",
     }
     say(f"✓ Linked {project.name}.{where.get(project.destination or '', '')}")
+    if repository and project.destination == REPO.name:
+        for warning in ignored_warnings(repository, agents_file(project, repository)):
+            say(f"  ! {warning}")
     return project
 
 
@@ -180,5 +197,6 @@ def _go_on_without_a_model(home: Home, found: Scan, rules: int, *, may_ask: bool
 def _say_what_happens_next(home: Home) -> None:
     say("\nThere is nothing to review yet. Work with your agent as usual.")
     if settings_or_defaults(home)["capture.askAgents"]:
-        say("When you tell it something that should last, it captures a rule, and you are told that one waits.")
-    say('`chain review` approves it, and every later session gets it. To add one now: chain note "Use pnpm, never npm"')
+        say("When you correct it, it captures a rule, and you are told that one waits.")
+    say("Approve a rule in `chain review`, and every later session gets it.")
+    say('To add one now: chain note "Use pnpm, never npm"')

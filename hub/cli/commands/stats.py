@@ -10,6 +10,7 @@ Examples:
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import asdict
+from itertools import dropwhile
 from math import ceil
 
 from hub.cli.display import say_table
@@ -56,7 +57,8 @@ def _say_stats(stats: Stats) -> None:
     if stats.totals.corrections:
         say()
         most = max(week.corrections for week in stats.weeks)
-        rows = ((week.monday, week.corrections, week.repeats, _bar(week, most)) for week in stats.weeks)
+        weeks = dropwhile(lambda week: not week.corrections, stats.weeks)  # the time before the first says nothing
+        rows = ((week.monday, week.corrections, week.repeats, _bar(week, most)) for week in weeks)
         say_table(("Week of", "Corrections", "Repeats", "█ repeat  ░ new"), rows)
     _say_stops(stats.stopping)
     _say_records("Signs of help", stats.helping)
@@ -68,9 +70,9 @@ def _say_stats(stats: Stats) -> None:
 def _say_totals(stats: Stats) -> None:
     totals = stats.totals
     queue = stats.queue
-    tokens = counted(totals.sessions, "session")
+    tokens = "no session seen yet"
     if totals.sessions:
-        tokens = f"about {totals.tokens_per_session:,} a session, in {tokens}"
+        tokens = f"about {totals.tokens_per_session:,} a session, in {counted(totals.sessions, 'session')}"
     waiting = counted(queue.waiting, "proposal")
     if queue.waiting:
         waiting += f"; the oldest for {queue.oldest_days:g} days, the median for {queue.median_days:g}"

@@ -32,7 +32,7 @@ def run(home: Home, args: Namespace) -> None:
         return
     say(f"Home       {with_tilde(home.root)}")
     if place.name:
-        unlinked = "" if place.project else " (not linked: run `chain memory init`)"
+        unlinked = "" if place.project else " (not linked)"
         say(f"Project    {place.name}{unlinked}")
     inbox = counted(status.inbox.total, "capture")
     if status.inbox.noise:

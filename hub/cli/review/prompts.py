@@ -76,11 +76,16 @@ def forget_typed() -> None:
 
 def ask(question: str, start: str = "") -> str:
     """Read a line that starts out as `start`. It is empty if the user gives up with Ctrl-D."""
+    return read_answer(question, start) or ""
+
+
+def read_answer(question: str, start: str = "") -> str | None:
+    """Read a line where an empty one is an answer too. Giving up with Ctrl-D gives None."""
     readline.set_startup_hook(lambda: readline.insert_text(printable(start)))
     try:
         return input(f"{question}: ").strip()
     except EOFError:
         print()
-        return ""
+        return None
     finally:
         readline.set_startup_hook()

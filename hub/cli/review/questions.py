@@ -3,7 +3,7 @@
 from hub.checks.levels import LEVELS, REMIND
 from hub.cli.output import say
 from hub.cli.proposals import evidence_line, say_option
-from hub.cli.review.prompts import agrees, ask, menu
+from hub.cli.review.prompts import agrees, ask, menu, read_answer
 from hub.home.destinations import BY_ASSET, BY_FILE, DESTINATIONS
 from hub.home.paths import Home
 from hub.home.projects import list_projects
@@ -65,11 +65,14 @@ def _in_project(home: Home, destination: str | None) -> Changes | None:
     return Changes(destination=destination, repo=chosen) if chosen else None
 
 
-def new_scope(view: ProposalView) -> Changes:
+def new_scope(view: ProposalView) -> Changes | None:
+    say("Agents get it only for these, such as src/** or npm install; with none, always.")
     shown = (view.applies_to or view.suggested_scope).lists()
     typed = {}
     for name in _COMMON_KINDS:
-        answer = ask(f"{name.capitalize()}, with commas between", ", ".join(shown[name]))
+        answer = read_answer(f"{name.capitalize()}, with commas between", ", ".join(shown[name]))
+        if answer is None:
+            return None
         typed[name] = [pattern.strip() for pattern in answer.split(",")]
     has_breaches = view.check or any(typed["commands"])
     level = new_level(view.enforce) if has_breaches else REMIND.name

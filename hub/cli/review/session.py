@@ -11,8 +11,10 @@ from rich.text import Text
 from hub.cli.display import say_table
 from hub.cli.editor import changes_from_editor
 from hub.cli.output import say, warn
+from hub.cli.progress import progress_bar
 from hub.cli.proposals import say_option, say_outcomes, say_proposal
 from hub.cli.review.check_editor import CheckEditor
+from hub.cli.review.legend import say_legend
 from hub.cli.review.prompts import agrees, ask, choose, forget_typed, menu
 from hub.cli.review.questions import captures_to_split, new_place, new_scope, new_wording, option_to_take
 from hub.errors import HubError, Refused
@@ -97,9 +99,12 @@ class Review:
         if default:
             labels[default] += " (Enter)"
         while True:
-            key = choose(labels | {keys.BACK: "quit"}, enter=default)
+            key = choose(labels | {keys.HELP: "help", keys.BACK: "quit"}, enter=default)
             if key == keys.BACK:
                 return False
+            if key == keys.HELP:
+                say_legend([*actions, keys.BACK])
+                continue
             try:
                 actions[key].run()
                 if not actions[key].only_shows:
@@ -144,7 +149,7 @@ class Review:
                 actions[keys.DRAFT] = _Action("reword with model", lambda: self._draft(view))
             actions[keys.EDIT_IN_EDITOR] = _Action("in $EDITOR", lambda: self._edit(view, changes_from_editor(view)))
             actions[keys.MOVE] = _Action("move", lambda: self._edit(view, new_place(self._store.home, view)))
-            actions[keys.WHEN] = _Action("when", lambda: self._edit(view, new_scope(view)))
+            actions[keys.WHEN] = _Action("when it applies", lambda: self._edit(view, new_scope(view)))
             actions[keys.EDIT_CHECK] = _Action("edit check", lambda: self._edit(view, CheckEditor(view).changes()))
         return actions
 
@@ -205,7 +210,8 @@ class Review:
             edit_and_prove(self._store, view.id, changes, actor=self._actor, digest=view.digest, place=self._place)
 
     def _draft(self, view: ProposalView) -> None:
-        draft_proposal(self._store, view.id, actor=self._actor, place=self._place)
+        with progress_bar("Rewording"):
+            draft_proposal(self._store, view.id, actor=self._actor, place=self._place)
 
     def _reject(self, view: ProposalView, reason: str | None) -> None:
         reject(self._store, view.id, reason, actor=self._actor, digest=view.digest)

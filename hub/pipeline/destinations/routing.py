@@ -94,7 +94,7 @@ def _unlinked(proposal: Proposal, projects: list[Project]) -> Refused:
         cause = f"The tag {name} fits several projects: {choices}."
         return Refused("ambiguous_project", cause, f"Assign one with `{edit} --repo ID`.")
     remedy = (
-        f"Run `chain memory init` in it, assign another with `{edit} --repo NAME`, "
+        f"Run `chain start` or `chain memory init` in it, assign another with `{edit} --repo NAME`, "
         f"or go hub-wide with `{edit} --destination {HUB.name}`."
     )
     return Refused("project_not_linked", f"Project {name} is not linked.", remedy)
