@@ -67,6 +67,11 @@ def test_a_review_starts_with_the_project_that_it_is_run_in(chain, project, user
     assert finish(child) == 0
 
 
+def test_a_note_says_when_it_would_stop_nothing(chain, project):
+    assert "stops nothing" in chain.run("note", "Keep functions small", cwd=project).stdout
+    assert "stops nothing" not in chain.run("note", PNPM, cwd=project).stdout
+
+
 def test_a_review_explains_its_keys(chain, project, terminal):
     chain.run("note", PNPM, cwd=project)
     child = terminal("review", cwd=project)

@@ -8,6 +8,7 @@ Examples:
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
+from hub.checks.levels import stops
 from hub.cli.catalogue import add_scope_flags
 from hub.cli.output import interactive, say, say_json
 from hub.cli.progress import progress_bar
@@ -19,6 +20,7 @@ from hub.home.projects import Place, locate
 from hub.inbox.capture import origin_from_environment
 from hub.matching.scope_kinds import SCOPE_NAMES
 from hub.pipeline.intake.note import reworded_note
+from hub.pipeline.proposals.actions import ADD
 from hub.pipeline.proposals.activity import local_actor
 from hub.pipeline.proposals.lifecycle import APPLIED, OPEN, PENDING
 from hub.pipeline.review.views import ProposalView
@@ -46,6 +48,8 @@ def run(home: Home, args: Namespace) -> None:
             say_json(asdict(view))
             return
         say_proposal(view, diff=False, hints=not interactive())  # there, the review is one key away
+        if view.status in OPEN and _only_advises(view):
+            say("\nIt has no check, so it advises agents and stops nothing. K in the review adds one.")
         if view.status == APPLIED:
             say(f"\nThis lesson was written before and is no longer in force: see `chain show {view.learning_id}`.")
         elif view.status not in OPEN:
@@ -54,6 +58,10 @@ def run(home: Home, args: Namespace) -> None:
             say(f"\n✓ {view.id} is pending. `chain review` shows it.")
             if agent:
                 say(f"  {TELL_THE_USER}")
+
+
+def _only_advises(view: ProposalView) -> bool:
+    return view.action == ADD and not (view.check or view.suggested_check or stops(view.enforce))
 
 
 def _offer_review(store: Store, place: Place, view: ProposalView) -> bool:
