@@ -77,6 +77,11 @@ def test_joined_projects_go_and_come_back_together(chain, project, user_home):
     assert chain.json("memory", "init", cwd=user_home / "fork")["ids"] == joined["ids"]
 
 
+def test_the_api_unlinks_once(chain, project, api):  # noqa: F811
+    replies = [api.post("/api/projects/unlink", json={"project": "shop"}) for _ in range(2)]
+    assert ([reply.status_code for reply in replies], names(chain)) == ([200, 404], [])
+
+
 def test_the_settings_page_unlinks_after_asking(chain, project, page, server):  # noqa: F811
     page.goto(f"{server}/settings")
     page.get_by_role("button", name="Unlink shop").click()

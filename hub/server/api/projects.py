@@ -9,7 +9,7 @@ from litestar.params import JSONBody
 from hub.home.paths import Home
 from hub.home.projects import Place, Project, linked_checkout, list_projects
 from hub.home.text import storable
-from hub.pipeline.destinations.linking import join_records
+from hub.pipeline.destinations.linking import join_records, unlink
 from hub.server.bodies import Count
 from hub.server.linking import link_project
 
@@ -45,6 +45,11 @@ class Join:
     other: str
 
 
+@dataclass(frozen=True)
+class Unlink:
+    project: str
+
+
 @get("/api/projects", tags=["Projects"], sync_to_thread=True)
 def get_projects(
     home: NamedDependency[Home], place: NamedDependency[Place], limit: Count = 200, offset: Count = 0
@@ -67,9 +72,15 @@ def join(home: NamedDependency[Home], data: JSONBody[Join]) -> ProjectRow:
     return _row(home, join_records(home, storable(data.project), storable(data.other)))
 
 
+@post("/api/projects/unlink", tags=["Projects"], opt={"role": "admin"}, status_code=200, sync_to_thread=True)
+def unlink_project(home: NamedDependency[Home], data: JSONBody[Unlink]) -> ProjectRow:
+    """Stop delivering a project's rules, until it is linked again. No file is removed."""
+    return _row(home, unlink(home, storable(data.project)))
+
+
 def _row(home: Home, project: Project) -> ProjectRow:
     checkout = linked_checkout(home, project)
     return ProjectRow(project.id, project.name, project.keys, project.destination, checkout, project.ids)
 
 
-routes = [get_projects, link, join]
+routes = [get_projects, link, join, unlink_project]
