@@ -4,7 +4,8 @@
 
 Example:
   echo '{"hook_event_name": "PreToolUse", "tool_name": "Bash",
-    "tool_input": {"command": "npm install"}}' | chain hook claude
+    "tool_input": {"command": "npm install"}}' |
+    chain hook claude
 """
 
 from __future__ import annotations
