@@ -214,7 +214,9 @@ def _prompt_matches(table: Table, event: HookEvent, session: SessionMemory) -> t
         if not any_left(table, session, Loaded(table, session, event)):
             return {}, []
     from hub.delivery.prompts import prompt_matches
+    from hub.knowledge import lean_imports
 
+    lean_imports.is_allowed = True
     return prompt_matches(table, event.prompt, event.cwd)
 
 

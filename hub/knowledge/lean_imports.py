@@ -1,4 +1,8 @@
-"""Imports the model's libraries without parts that embedding never uses, which take a third of their time to load."""
+"""Imports the model's libraries without parts that embedding never uses, which take a third of their time to load.
+
+That leans on how they are laid out inside, so it is only for a hook, which embeds a prompt and exits. A process that
+lives on, such as the hub, gets the libraries whole.
+"""
 
 import importlib
 import os
@@ -13,6 +17,7 @@ UNUSED = {
     "tokenizers": ("tokenizers.implementations",),
 }
 _THREADS = "OPENBLAS_NUM_THREADS"
+is_allowed = False  # the hook sets it
 
 
 class _Deferred(ModuleType):
@@ -31,6 +36,8 @@ class _Deferred(ModuleType):
 
 def import_lean() -> None:
     """Import each library that is not yet loaded. One that fails so is left to the ordinary import that follows."""
+    if not is_allowed:
+        return
     is_chosen = _THREADS in os.environ
     os.environ.setdefault(_THREADS, "1")  # else numpy starts a thread for each core, and they spin without work
     for library, parts in UNUSED.items():

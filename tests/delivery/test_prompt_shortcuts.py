@@ -209,6 +209,7 @@ def test_numpy_works_after_a_lean_import_even_if_it_needed_what_was_left_out(nee
 import json, os, sys
 from hub.knowledge import lean_imports
 lean_imports.UNUSED["numpy"] += tuple({needed})
+lean_imports.is_allowed = True
 lean_imports.import_lean()
 was_lean = "numpy" in sys.modules and "numpy.linalg" not in sys.modules
 import numpy as np
@@ -218,3 +219,8 @@ print(json.dumps([was_lean, round(slope), np.linalg.norm([3, 4]), "OPENBLAS_NUM_
     environment = {name: value for name, value in os.environ.items() if name != "OPENBLAS_NUM_THREADS"}
     output = subprocess.check_output([sys.executable, "-c", script], env=environment)
     assert json.loads(output) == [not needed, 2, 5, False]
+
+
+def test_a_process_that_is_no_hook_gets_numpy_whole():
+    script = "from hub.knowledge.lean_imports import import_lean; import_lean(); import numpy; print(numpy.linalg)"
+    assert b"linalg/__init__.py" in subprocess.check_output([sys.executable, "-c", script])
