@@ -10,6 +10,7 @@ from hub.checks.levels import LEVELS, stops
 from hub.cli.checks import check_lines
 from hub.cli.display import say_diff, say_table, say_wrapped
 from hub.cli.output import say, say_json, warn
+from hub.home.destinations import HUB, MEMORY
 from hub.home.paths import with_tilde
 from hub.home.projects import locate
 from hub.home.text import counted, one_line, shorten
@@ -115,6 +116,8 @@ def _say_on_file(view: ProposalView, *, hints: bool) -> None:
 def _say_origin(view: ProposalView) -> None:
     """Print where the rule goes and where it comes from."""
     checkout = f" in {with_tilde(view.checkout)}" if view.checkout else ""
+    if view.destination in (HUB.name, MEMORY.name) and not view.hand_written:
+        checkout = " in Chain's home"  # a bare relative path would be taken for one in the repository
     if view.hand_written:
         _say_fact("Changes", f"{view.target_path}{checkout}")
     else:

@@ -72,6 +72,18 @@ def test_a_note_says_when_it_would_stop_nothing(chain, project):
     assert "stops nothing" not in chain.run("note", PNPM, cwd=project).stdout
 
 
+def test_a_note_stays_private_where_that_was_chosen(chain, project):
+    chain.run("memory", "init", "--destination", "memory", cwd=project)
+    assert ".md in Chain's home" in chain.run("note", PNPM, cwd=project).stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "is_raw"), [("From now on run `make lint` before committing.", False), ("Next time it failed", True)]
+)
+def test_an_order_for_the_future_needs_no_comma(chain, words, is_raw):
+    assert chain.json("note", words)["needs_rewording"] == is_raw
+
+
 def test_a_review_explains_its_keys(chain, project, terminal):
     chain.run("note", PNPM, cwd=project)
     child = terminal("review", cwd=project)

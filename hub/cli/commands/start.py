@@ -54,7 +54,7 @@ _JOB = "findLessons"
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--with", dest="model", metavar="MODEL", help=f"the model that reads the sessions, such as {EXAMPLE}")
-    add("--yes", action="store_true", help="ask nothing: rules stay private, and no model is used unless named")
+    add("--yes", action="store_true", help="ask nothing, and use no model unless one is named")
     add_identity_flags(parser)
 
 

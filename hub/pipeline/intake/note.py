@@ -29,8 +29,14 @@ def reworded_note(
 
 
 def _propose(store: Store, text: str, place: Place | None, fields: dict[str, Any]) -> str:
-    given = {"event": "correction", "destination": None if store.is_team else destinations.REPO.name, "story": True}
+    given = {"event": "correction", "destination": _destination(store, place), "story": True}
     capture = make_capture(store.home, given | fields | {"summary": text}, place)
     generate(store, only=archive_at_once(store.home, [capture]), place=place)
     with store.reading() as session:
         return session.get_one(Evidence, capture["id"]).proposal_id
+
+
+def _destination(store: Store, place: Place | None) -> str | None:
+    """Return the repository, unless a person has said that the project's rules stay private."""
+    is_private = place is not None and place.project and place.project.destination == destinations.MEMORY.name
+    return None if store.is_team or is_private else destinations.REPO.name
