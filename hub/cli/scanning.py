@@ -58,7 +58,6 @@ def say_what_a_model_adds(home: Home, found: Scan) -> None:
             return
         ledger.remark(_TOLD)
     client = client_to_offer(finding.client for finding in found.findings) or "MODEL"
-    say(
-        "\nWithout a language model, Chain takes only rules that you stated as such. A model also finds those that you"
-        f"\nonly implied, words them, and groups repeats: chain scan --with {client}"
-    )
+    say("\nWithout a language model, Chain takes only rules that you stated as such.")
+    say("A model also finds those that you only implied, words them, and groups repeats:")
+    say(f"  chain scan --with {client}")

@@ -75,6 +75,7 @@ _DUTIES = (
 
 _CLAUSE_BREAK = r"(?<=[.!?;:])(?<!\be\.g\.)(?<!\bi\.e\.) | [—–-] |, so |(?:,| so) (?=always|never|do not|don't)"
 _CONDITION = r"^(?:when(?:ever)?|before|after|if|in|on|for|while|unless|to|from now|going forward|next time)\b[^,]*, "
+_HENCEFORTH = r"^(?:from now on|going forward|next time|in (?:the )?future) (?=[^,]*$)"  # people leave out its comma
 _OBLIGING = (
     r"\b(?:must(?! have)|should(?!(?:n't| not| never)? have|'ve)(?:n't)?|mustn't|ha(?:s|ve) to|needs? to"
     r"|(?:is|are) (?:(?:always|never) \w+(?:ed|en)|required|forbidden|banned|not allowed|off[- ]limits))\b"
@@ -120,7 +121,7 @@ def _is_order(clause: str) -> bool:
         return False
     if re.search(_OBLIGING, clause):
         return True
-    clause = re.sub(_CONDITION, "", clause).removeprefix("we ")
+    clause = re.sub(_CONDITION, "", re.sub(_HENCEFORTH, "", clause)).removeprefix("we ")
     if opening := re.match(r"(?:always|never|do not|don'?t) (\S+)", clause):
         verb = opening[1]
         return is_plain(verb) or not (from_past(verb) or re.fullmatch(r"know|have|had|was|\w+(?:ed|[^s]s)", verb))

@@ -44,7 +44,7 @@ def run(home: Home, args: Namespace) -> None:
         say_proposals(views)
         say(f"\n{counted(len(views), 'proposal')}. `chain show ID` gives the diff; `chain review` goes through them.")
     else:
-        say("No proposals. `chain reflect --improve` makes them from the inbox.")
+        say("No proposals. `chain note` makes one, and `chain review` makes them from the inbox.")
 
 
 def _projects_at(place: Place) -> list[str]:
