@@ -22,7 +22,7 @@ from tests.support.fresh import fresh_chain
 Steps = dict[str, tuple[str, str]]  # by name: what is typed, and the text that shows it to be done
 
 _ROUNDS = 5
-_LAPS = 2  # of the keys in each round; they end where they began
+_LAPS = 3  # of the keys in each round; they end where they began
 _PAUSE_SECONDS = 0.1  # between keys
 _FIRST_SCREEN = "First screen"
 _IN_LISTS: Steps = {

@@ -5,6 +5,7 @@ Examples:
   chain browse why do the tests hang      start in Search
 """
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -40,6 +41,9 @@ def _browse(home: Home, query: str) -> int:
         library = Library(home, locate(home), progress)
     from hub.cli.browse.app import Browser
 
+    # `main` looks for cycles seldom, and then for long enough to stall a key. Look often, and not among the modules.
+    gc.freeze()
+    gc.set_threshold(5_000)
     browser = Browser(library, query)
     try:
         browser.run()
