@@ -24,6 +24,7 @@ class CommunitiesView(GraphView):
         super().__init__(library)
         self._rows: Rows[Community] = Rows(_community)
         self._came_with: str | None = None  # the entity whose community the cursor was put on
+        self._ahead: dict[tuple[str, str], list[int]] = {}  # one community's notes, by its id and the index's version
 
     def compose_body(self) -> ComposeResult:
         yield self.heading
@@ -40,6 +41,7 @@ class CommunitiesView(GraphView):
             members = ", ".join(member.label for member in community.members[:_MEMBERS_PREVIEWED])
             origin = f"From the reports of {community.source}" if community.source else "Found by its links"
             text = Text("\n").join([line(origin, "dim"), line(community.summary or members)])
+            self.start("notes", partial(self._read_ahead, community))
         self.preview.update(text, layout=False)
 
     def moving(self) -> Rows[Community]:
@@ -59,7 +61,15 @@ class CommunitiesView(GraphView):
 
     async def action_notes(self) -> None:
         if community := self._rows.selected:
-            await open_notes(self, community.title, partial(notes_of, community=community))
+            found = self._ahead.get((community.id, self.library.index.version))
+            await open_notes(self, community.title, partial(notes_of, community=community), found)
+
+    async def _read_ahead(self, community: Community) -> None:
+        """Rank its notes before `o` is pressed. A large community has tens of thousands."""
+        key = (community.id, self.library.index.version)
+        if key not in self._ahead:
+            find = partial(notes_of, community=community)
+            self._ahead = {key: await self.library.read("graph", lambda index: read_graph(index, find))}
 
     async def _to_map(self, member: Member) -> None:
         if not member.in_graph:

@@ -118,10 +118,10 @@ class NotesBehind(NoteList):
         return listed(index, index.load(self._numbers[offset : offset + limit]))
 
 
-async def open_notes(view: View, subject: str, find: _Find) -> None:
-    """Open the note behind something in the graph, or a list of them if there are several."""
+async def open_notes(view: View, subject: str, find: _Find, found: list[int] | None = None) -> None:
+    """Open the note behind something in the graph, or a list of several. `found` is what `find` gives, if known."""
     library = view.library
-    numbers = library.graph(find)
+    numbers = found or library.graph(find)
     notes = library.index.load(numbers[:2])
     if not notes:
         view.say(f"No note names {subject}: it comes from a source's graph cache.")
