@@ -15,9 +15,9 @@ _MOST_BYTES = 1024 * 1024
 _PATIENCE = 0.3  # seconds
 
 
-def wait_for_id(path: str, find: Callable[[Iterator[dict[str, object]]], str]) -> str:
+def wait_for_id(path: str, find: Callable[[Iterator[dict[str, object]]], str], patience: float = _PATIENCE) -> str:
     """Return what `find` finds in the last records. A client may write a call a moment after it has run the hook."""
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.monotonic() + patience
     found = find(last_records(path))
     while not found and os.path.isfile(path) and time.monotonic() < deadline:
         time.sleep(0.02)

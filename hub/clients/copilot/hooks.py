@@ -61,7 +61,8 @@ class Event(HookEvent):
     def batch(self) -> str:
         from hub.clients.tail import wait_for_id
 
-        return wait_for_id(CLIENTS[self.client].path("session-state", self.session, "events.jsonl"), self._reply_id)
+        file = CLIENTS[self.client].path("session-state", self.session, "events.jsonl")
+        return wait_for_id(file, self._reply_id, patience=1.0)  # on a busy machine it is later still
 
     def context_reply(self, context: str) -> Reply:
         # VS Code runs the same hooks, and reads only the common form.
@@ -77,14 +78,16 @@ class Event(HookEvent):
         return "\n".join(json.dumps(line, ensure_ascii=False) for line in (progress, rest) if line)
 
     def _reply_id(self, records: Iterable[Payload]) -> str:
-        """Return the id of this agent's last reply, unless its calls have all ended: then the next is not yet saved."""
+        """Return the id of this agent's last reply, once the file has caught up with the start of this hook.
+
+        It is written a tenth of a second late, and until then it ends with the reply before.
+        """
+        started = str(self._payload.get("timestamp", ""))
+        has_caught_up = False
         for record in records:
-            if record.get("agentId", "") != self.agent:
-                continue
-            if record.get("type") == "assistant.message":
-                return str(record.get("id", ""))
-            if record.get("type") == "assistant.turn_end":
-                break
+            has_caught_up = has_caught_up or str(record.get("timestamp", "")) >= started
+            if record.get("agentId", "") == self.agent and record.get("type") == "assistant.message":
+                return str(record.get("id", "")) if has_caught_up else ""
         return ""
 
 
