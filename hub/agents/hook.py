@@ -168,6 +168,10 @@ def _on_start(home: Home, place: Place, table: Table | None, event: HookEvent, s
 
 
 def _on_prompt(home: Home, place: Place, table: Table | None, event: HookEvent, session: SessionMemory) -> Reply:
+    if event.starts_beside_prompt and not event.is_subagent:
+        with session:
+            if not session.started:
+                session.begin(afresh=False)
     reply = _prompt_context(home, table, event, session)
     if not _reaches_user(event):
         return reply

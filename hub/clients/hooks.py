@@ -51,6 +51,7 @@ class HookEvent:
     mute_moments: tuple[str, ...] = ()  # at which it drops text for the user
     doubtful_moments: tuple[str, ...] = ()  # at which it may drop text for the model, so none counts as shown
     resumes_without_files = False  # a resumed session has lost the rule files that its calls had loaded
+    starts_beside_prompt = False  # it does not wait for the start's hook, so the first prompt's may be the earlier
     opens_late = False  # a subagent, or a session just compacted, takes no text before the result of a tool
     memory_seconds: int | None = None  # how long the model can be trusted to remember what it was shown
     reading_seconds = 0  # where `batch` cannot tell: a repeat this soon was written before the refusal was read

@@ -36,6 +36,13 @@ def test_the_opening_comes_where_a_resumed_session_keeps_it_and_again_after_comp
     assert agent.shell("ls") == opening
 
 
+def test_the_opening_comes_once_with_a_first_prompt_that_overtakes_the_start(chain, agent):
+    learning = add_note(chain, "Be brief", folder=memory_of(chain))
+
+    assert ids_in(agent.prompt("Go on.")) == [learning]
+    assert agent.start() + agent.shell("ls") + agent.prompt("Go on.") == ""
+
+
 def test_a_notice_is_a_line_of_progress_before_the_reply(chain, agent):
     chain.capture("Something waits")
 

@@ -33,6 +33,7 @@ class Event(HookEvent):
     other_tools = tuple(_OTHER_TOOLS.split())
     mcp_prefix = "chain-"
     deaf_moments = (START, BEFORE_TOOL)  # it takes text at both, but a resumed session has lost it
+    starts_beside_prompt = True
     opens_late = True
     resumes_without_files = True
     can_ask = True  # with nobody to ask, it refuses
