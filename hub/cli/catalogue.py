@@ -24,6 +24,7 @@ GROUPS = {
         "hub": "Open the review pages in the browser, and run the schedule",
         "undo": "Take back what a proposal wrote",
         "search": "Find a learning",
+        "learnings": "List learnings, with their ids",
         "browse": "Browse, search and map the learnings in the terminal",
         "check": "Hold a diff to the rules' checks, by hand or in CI",
         "mute": "Lift a learning on this machine for a while",
@@ -61,7 +62,6 @@ GROUPS = {
         "apply": "Write approved proposals",
     },
     "Knowledge": {
-        "learnings": "List learnings",
         "graph": "Show what an entity is connected to",
         "vote": "Say that a learning helped",
         "retire": "Take a learning out of use",
