@@ -20,6 +20,9 @@ def told_apart(labels: Iterable[str], most_cells: int) -> dict[str, str]:
         alike.setdefault(fitted(label, most_cells), []).append(label)
     texts = {}
     for cut, group in alike.items():
+        if len(group) == 1:
+            texts[group[0]] = cut
+            continue
         shared = set.intersection(*(set(_PIECE.findall(label)) for label in group))
         for label in group:
             own = _own_words(label, shared)
@@ -29,6 +32,8 @@ def told_apart(labels: Iterable[str], most_cells: int) -> dict[str, str]:
 
 def fitted(label: str, most_cells: int) -> str:
     """Return the label, or as much as fits and an ellipsis."""
+    if label.isascii() and label.isprintable():  # a cell for each character
+        return label if len(label) <= most_cells else f"{label[: max(0, most_cells)]}…"
     text = ""
     cells = 0
     for character in printable(label):
