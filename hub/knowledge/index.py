@@ -85,6 +85,10 @@ class Index:
         """An SQL condition on a `shelf` column. It leaves out other checkouts' notes."""
         return f"+shelf IN ({', '.join(map(str, self._numbers.values()))})"
 
+    def edition(self) -> object:
+        """Return a value that changes whenever a listing from here could."""
+        return self.version, self.visible, self.stale()
+
     @mending
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         return self.connection.execute(sql, parameters).fetchall()

@@ -35,7 +35,7 @@ class Library:
         self.index = opening.enter_context(open_index(self.home, place=self.place, refresh=False, progress=progress))
         self._open.close()
         self._open = opening
-        self._edition = self._edition_of(self.index)
+        self._edition = self.index.edition()
         self.is_graph_current = False
 
     async def in_lane(self, lane: Lane, work: Callable[[], _Result]) -> _Result:
@@ -61,7 +61,7 @@ class Library:
 
     async def catch_up(self) -> bool:
         """Take in what other processes have written to the index, and return whether there was anything."""
-        if self.index.in_memory or await self.read("index", self._edition_of) == self._edition:
+        if self.index.in_memory or await self.read("index", Index.edition) == self._edition:
             return False
         self.reopen()
         return True
@@ -71,7 +71,3 @@ class Library:
         for lane, threads in self._lanes.items():
             threads.shutdown(wait=lane == "database", cancel_futures=True)
         self._open.close()
-
-    @staticmethod
-    def _edition_of(index: Index) -> object:
-        return index.version, index.visible, index.stale()
