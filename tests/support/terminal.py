@@ -14,7 +14,8 @@ def terminal(chain):
     started = []
 
     def start(*args, cwd=None):
-        environment = os.environ | chain.env | {"TERM": "xterm", "NO_COLOR": "1"}
+        inherited = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
+        environment = inherited | chain.env | {"TERM": "xterm", "NO_COLOR": "1"}
         child = pexpect.spawn(EXECUTABLE, list(args), cwd=cwd, env=environment, encoding="utf-8", dimensions=(50, 200))
         child.timeout, child.delaybeforesend, child.logfile_read = 90, None, io.StringIO()
         started.append(child)
