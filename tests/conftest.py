@@ -29,6 +29,7 @@ SAMPLES = Path(__file__).parent / "samples"
 MODEL_CACHE = Path(__file__).parents[1] / ".tools" / "huggingface"
 _OF_CLIENTS = [start for name, client in CLIENTS.items() for start in (f"{name.upper()}_", *client.shell_variables)]
 _CLIENT_PREFIXES = ("CHAIN_", "AI_AGENT", "XDG_", "GIT_", "GLOBAL_LEARNINGS", *_OF_CLIENTS)
+_COSTLY = {"browser", "terminal", "team", "killer"}
 
 
 def need(present, reason):
@@ -127,7 +128,7 @@ def original_home(user_home):
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
 def pytest_collection_modifyitems(items):
-    """Count a browser test as slow, but for those of the main loop, so that `make test` stays near five minutes."""
+    """Count the tests with a costly fixture as slow, so that `make test` stays near five minutes."""
     for item in items:
-        if "browser" in item.fixturenames and item.path.name != "test_browser.py":
+        if _COSTLY.intersection(item.fixturenames) and not item.get_closest_marker("main_loop"):
             item.add_marker(pytest.mark.slow)

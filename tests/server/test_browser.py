@@ -22,6 +22,7 @@ def general(chain):
     return file.read_text() if file.exists() else ""
 
 
+@pytest.mark.main_loop
 def test_a_newcomer_goes_round_the_loop_by_mouse(chain, page):
     page.goto("/#brain")
     expect(page.get_by_text("Nothing waits for you")).to_be_visible()
