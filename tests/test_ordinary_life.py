@@ -379,6 +379,7 @@ def killer():
         yield process
 
 
+@pytest.mark.slow
 def test_one_life_with_every_kind_of_step(tmp_path, killer, monkeypatch):
     """A few random lives may leave out a kind of step, or the pairs in which a safeguard acts."""
     life = Life(tmp_path / "user", killer, monkeypatch)

@@ -40,6 +40,7 @@ def test_the_sdks_own_client_captures_before_init(user_home):
 
 
 @pytest.mark.parametrize("version", ["2025-06-18", MODERN])
+@pytest.mark.slow
 def test_a_later_start_gives_the_sdks_answers_without_loading_it(chain, version):
     with connect(chain, version=version) as first:
         tools = first.ask("tools/list")["result"]

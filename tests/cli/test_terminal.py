@@ -4,6 +4,7 @@ import os
 import subprocess
 
 import pexpect
+import pytest
 
 from tests.support.chain import EXECUTABLE, make_repo
 from tests.support.found import QUOTES, RULES, propose_grouped
@@ -11,6 +12,7 @@ from tests.support.loop import SKILL, bullets
 from tests.support.terminal import answer, finish
 
 
+@pytest.mark.main_loop
 def test_one_key_makes_each_decision(chain, skill, terminal):
     for summary in ("Freeze the clock", "Name each fixture after its state", "Keep tests free of the network"):
         chain.capture(summary, "--skill", "testing")

@@ -188,6 +188,7 @@ def test_check_with_a_home_proposes_nothing_and_keeps_to_its_project(chain, shop
 
 
 @pytest.mark.parametrize("engine", ["true", "false"])
+@pytest.mark.slow
 def test_the_schedule_flags_and_with_the_engine_on_proposes(chain, shop, engine):
     learning = write_note(memory_of(chain), "Round amounts to cents.", paths=["gone/**"])
     chain.run("config", "set", "brainPipeline.reflectEveryMinutes", "0.005")

@@ -114,6 +114,7 @@ def test_losing_the_database_loses_no_learning_and_doctor_leads_back(chain, skil
     assert bullets(skill) == []
 
 
+@pytest.mark.slow
 def test_a_write_error_leaves_the_file_whole_and_can_be_retried(chain, skill):
     skill.write_text(original := SKILL + "Long.\n" * 400_000)
     proposal = chain.propose("Freeze the clock", "--skill", "testing")

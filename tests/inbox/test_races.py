@@ -85,6 +85,7 @@ def test_a_kill_at_any_step_of_apply_or_undo_is_finished_by_the_next(chain, skil
         assert os.listdir(skill.parent) == ["SKILL.md"]
 
 
+@pytest.mark.slow
 def test_a_hundred_approvals_from_four_processes_give_a_hundred_lines(chain, repo):
     chain.queue(*(line(f"Keep module m{n} under review", repo_hint="api") for n in range(100)))
     chain.run("reflect", "--improve")

@@ -59,6 +59,7 @@ def taught(team):
 
 
 @pytest.mark.both_databases
+@pytest.mark.main_loop
 def test_one_correction_reaches_another_laptop_and_only_its_project(chain, team):
     one = team.laptop("one", share=["shop"])
     two = team.laptop("two", clone="storefront", remote="https://user@git.example.com/acme/shop")

@@ -129,6 +129,7 @@ def digest_for_bullet(chain, repo):
 
 
 @pytest.mark.parametrize("destination", PLACES)
+@pytest.mark.slow
 def test_digests_are_those_of_the_release(chain, repo, destination):
     assert digests_in(destination, chain, repo) == RELEASED[destination]
 
