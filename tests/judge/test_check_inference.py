@@ -548,3 +548,24 @@ def test_a_story_of_one_tool_in_place_of_another_bans_neither(story):
 )
 def test_an_order_of_one_tool_in_place_of_another_is_against_the_other(rule):
     assert commands_by_stance(rule) == (["npm"], ["pnpm"])
+
+
+@pytest.mark.parametrize(
+    ("typed", "tidy"),
+    [
+        ("never edit the .env file", "Never edit `.env`"),
+        ("Don't touch the `package-lock.json` file.", "Never edit `package-lock.json`"),
+        ("Never edit the migrations/ folder", "Never edit `migrations/`"),
+        ("Don't use print()", "Never call `print()`"),
+        ("no console.log", "Never call `console.log()`"),
+    ],
+)
+def test_a_ban_as_people_type_it_gets_the_check_of_its_tidy_form(typed, tidy):
+    assert infer_checks(typed, typed, [], [], "/") == infer_checks(tidy, tidy, [], [], "/") != []
+
+
+@pytest.mark.parametrize(
+    "rule", ["Never edit the .env file in CI", "No console.log in src", "Use print() for the report", "No debug.log"]
+)
+def test_a_narrowed_or_unclear_ban_gets_no_check(rule):
+    assert infer_checks(rule, rule, [], [], "/") == []

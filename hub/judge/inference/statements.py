@@ -17,7 +17,8 @@ _RESERVATION = re.compile(r"(?i)\b(?:if|when\w*|while|unless|except|outside|only
 _NO_EDITS = re.compile(rf"{NEGATION} (?:ever |hand.)?{EDITING} (?:(?:any\w*|the|files?|in|under|inside|to) )*`?$")
 _AFTER_A_CHANGE = re.compile(rf"(?i)\b(?:after|when|whenever) (?:you )?{EDITING}")
 _BEFORE_ANY = re.compile(r"(?i)\bbefore (?:you |every |each |any |a )?`?(?:git )?(?:commit|push)\w*`?\W*$")
-_CALLED = re.compile(r"`([A-Za-z_][\w.]*)\(\)`")
+_CALLED = re.compile(r"`?(?<![\w.])([A-Za-z_][\w.]*(?=\(\))|console\.[a-z]+\b)(?:\(\))?`?")
+_ITS_KIND = re.compile(r"`? (?:file|folder|directory)\b")  # in "the .env file", which narrows nothing
 
 
 def stated_clauses(rule: str) -> list[ClauseData]:
@@ -50,7 +51,9 @@ def _is_outright(rule: str, place: Span) -> bool:
 def _untouchable(rule: str) -> list[str]:
     globs: list[str] = []
     for path in named_paths(rule):
-        for place in places_of(rule, path.rstrip("/")):
+        for start, end in places_of(rule, path.rstrip("/")):
+            kind = _ITS_KIND.match(rule, end + rule.startswith("/", end))
+            place = (start, kind.end() if kind else end)
             if _NO_EDITS.search(clause_around(rule, place)[0]) and _is_outright(rule, place):
                 globs += suggest_scope(f"`{path}`").paths
     return globs
