@@ -557,7 +557,7 @@ def test_an_order_of_one_tool_in_place_of_another_is_against_the_other(rule):
         ("Don't touch the `package-lock.json` file.", "Never edit `package-lock.json`"),
         ("Never edit the migrations/ folder", "Never edit `migrations/`"),
         ("Don't use print()", "Never call `print()`"),
-        ("no console.log", "Never call `console.log()`"),
+        ("no console.log", "Never use `console.log`"),
     ],
 )
 def test_a_ban_as_people_type_it_gets_the_check_of_its_tidy_form(typed, tidy):

@@ -31,7 +31,8 @@ def stated_clauses(rule: str) -> list[ClauseData]:
     clauses += [against_command(command) for command in unwanted if _is_banned_outright(rule, command)]
     for call in _CALLED.finditer(rule):
         if speaks_against(rule, *call.span()) and _is_outright(rule, call.span()):
-            clauses.append({"kind": CONTENT, "text": [code_expression(call[1], after="(")], "except": ["**/*.md"]})
+            expression = code_expression(call[1], after="(" if "()" in call[0] else "")
+            clauses.append({"kind": CONTENT, "text": [expression], "except": ["**/*.md"]})
     return clauses
 
 
