@@ -4,7 +4,7 @@ import codecs
 import io
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, cast
 
 import msgspec
@@ -34,8 +34,8 @@ class BadLine:
 
 @dataclass
 class Lines:
-    captures: list[Capture] = field(default_factory=list)
-    bad: list[BadLine] = field(default_factory=list)
+    captures: list[Capture]
+    bad: list[BadLine]
 
     @property
     def ids(self) -> set[str]:

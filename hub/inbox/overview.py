@@ -9,7 +9,7 @@ from hub.inbox.record import Capture
 
 
 def overview_sections(captures: list[Capture]) -> Iterator[str]:
-    """Yield the overview in pieces, so that a large one is never held whole."""
+    """Yield the overview in pieces, which spares joining and encoding a large one at once."""
     yield f"# Learnings distill (draft)\n\nGenerated: `{iso()}`\nEvents: **{len(captures)}**\n\n"
     yield "Nothing here is in force yet. `chain review` or `chain hub` shows the proposals.\n\n---\n"
     for (slug, target), by_project in sorted(_bullets(captures).items()):
