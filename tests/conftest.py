@@ -1,19 +1,14 @@
 import os
 import shutil
 import signal
-import sqlite3
 import subprocess
 import sys
-import threading
-from contextlib import closing
 from pathlib import Path
-from unittest import mock
 
 import pytest
 from hypothesis import settings
 
 from hub.clients.registry import CLIENTS
-from hub.store import migrate
 from tests.support.chain import Chain, make_repo
 from tests.support.transcripts import Session
 
@@ -53,30 +48,6 @@ def user_home(tmp_path, monkeypatch):
     monkeypatch.setenv("CHAIN_NO_REFRESH", "1")  # so that a hook leaves no process behind
     monkeypatch.chdir(folder)
     return folder
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _quick_new_databases():
-    """Run the migrations on the first new SQLite database of this process, and copy it for the others."""
-    upgrade = migrate._upgrade_sqlite
-    migrated = sqlite3.connect(":memory:")
-
-    def is_empty(database):
-        return not database.execute("SELECT 1 FROM sqlite_master").fetchone()
-
-    def upgrade_or_copy(home, engine):
-        with closing(sqlite3.connect(engine.url.database)) as database:
-            if threading.current_thread() is not threading.main_thread() or not is_empty(database):
-                upgrade(home, engine)
-            elif is_empty(migrated):
-                upgrade(home, engine)
-                database.backup(migrated)
-            else:
-                migrated.backup(database)
-                database.execute("PRAGMA journal_mode = WAL")
-
-    with closing(migrated), mock.patch.object(migrate, "_upgrade_sqlite", upgrade_or_copy):
-        yield
 
 
 @pytest.fixture
