@@ -42,6 +42,7 @@ class Learning:
     line_in: str | None = None
     adopted_from: str | None = None  # the file in which a person wrote it, and where it stays
     adopted_text: str | None = None  # its words there, when it was approved
+    adopted_paths: tuple[str, ...] = ()  # that file's scope then, which tells its change from an edit of `applies_to`
     lesson_key: str | None = None
     applies_to: Scope = _NO_SCOPE
     enforce: str = REMIND.name

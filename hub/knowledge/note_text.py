@@ -37,6 +37,7 @@ def render_note(learning: Learning) -> str:
         "line_in": learning.line_in,
         "adopted_from": learning.adopted_from,
         "adopted_text": learning.adopted_text,
+        "adopted_paths": list(learning.adopted_paths) or None,
         "lesson_key": learning.lesson_key,
         "applies_to": scope or None,
         "enforce": learning.enforce,

@@ -111,6 +111,7 @@ def _markdown_note(text: str, path: str, source: str, in_project: bool) -> Note:
         line_in=fields.text("line_in") if is_own else None,
         adopted_from=adopted_from,
         adopted_text=(fields.text("adopted_text") or insight) if adopted_from else None,
+        adopted_paths=fields.texts("adopted_paths"),
         lesson_key=fields.text("lesson_key"),
         applies_to=_scope(fields.mapping("applies_to")),
         enforce=_enforce(fields),

@@ -16,9 +16,8 @@ def dump_learning(learning: Learning) -> str:
 def load_learning(text: str) -> Learning:
     try:
         values = json.loads(text)
-        values["tags"] = tuple(values["tags"])
-        values["check"] = tuple(values["check"])
-        values["check_problems"] = tuple(values["check_problems"])
+        for name in ("tags", "adopted_paths", "check", "check_problems"):
+            values[name] = tuple(values[name])
         values["applies_to"] = Scope(*map(tuple, values["applies_to"].values()))
         values["evidence"] = tuple(Citation(**row | {"refs": tuple(row["refs"])}) for row in values["evidence"])
         return Learning(**values)

@@ -1,7 +1,7 @@
 """The index's tables. A prompt hook loads this for the version, so it imports nothing."""
 
 # Raise it whenever the tables, or the way in which notes are read into them, change. The index is then rebuilt.
-VERSION = 8
+VERSION = 9
 
 SCHEMA = """
 -- `epoch` tells one build from another; `changes` counts the writes to this one.

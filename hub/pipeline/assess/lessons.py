@@ -224,7 +224,12 @@ def restate(proposal: Proposal, learning: Learning) -> None:
     set_scope(proposal, learning.applies_to.lists())
     proposal.adopts = {}
     if learning.adopted_from:
-        proposal.adopts = {"file": learning.adopted_from, "line": 0, "text": learning.adopted_text or ""}
+        proposal.adopts = {
+            "file": learning.adopted_from,
+            "line": 0,
+            "text": learning.adopted_text or "",
+            "paths": list(learning.adopted_paths),
+        }
 
 
 def _destination_of(now: Snapshot, learning: Learning, project: Project | None) -> str:

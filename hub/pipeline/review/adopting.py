@@ -34,7 +34,13 @@ def take_over(proposal: Proposal, rule: WrittenRule) -> None:
         raise Refused("holds_secret", f"{rule.id} seems to hold a secret.", "Take that out of the file first.")
     proposal.summary = summary
     proposal.needs_rewording = False
-    proposal.adopts = {"file": rule.file, "line": rule.line, "text": rule.text, "private": rule.is_private}
+    proposal.adopts = {
+        "file": rule.file,
+        "line": rule.line,
+        "text": rule.text,
+        "paths": list(rule.paths),
+        "private": rule.is_private,
+    }
     if rule.is_private:
         proposal.destination = MEMORY.name
 

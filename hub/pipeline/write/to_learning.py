@@ -39,6 +39,7 @@ def learning_for(
         line_in=where.line_in,
         adopted_from=proposal.adopts.get("file"),
         adopted_text=proposal.adopts.get("text"),
+        adopted_paths=tuple(proposal.adopts.get("paths", ())),
         lesson_key=proposal.lesson_key or None,
         applies_to=scope_of(proposal),
         enforce=proposal.enforce,

@@ -293,6 +293,61 @@ def test_a_check_that_no_longer_fits_its_line_is_replaced_or_dropped(chain, shop
     assert proposal["enforce"] == ("pause" if stopped else "remind")
 
 
+PRINT = "Never call `print()`."
+CURSOR_RULE = ".cursor/rules/python.mdc"
+
+
+def cursor_rule(globs, rule=PRINT):
+    head = f"globs: {globs}\nalwaysApply: false" if globs else "alwaysApply: true"
+    return f"---\n{head}\n---\n- {rule}\n"
+
+
+def followed(chain, root):
+    """Approve the one proposal that follows a hand edit, and return the learning."""
+    (proposal,) = chain.json("review", cwd=root)
+    chain.run("approve", proposal["id"], "--confirm", "--apply", cwd=root)
+    assert chain.json("review", cwd=root) == []
+    (learning,) = chain.json("learnings", cwd=root)
+    return learning
+
+
+@pytest.mark.parametrize(("old", "new"), [("src/**", "app/**"), ("src/**", None), (None, "app/**,lib/**")])
+@pytest.mark.parametrize("words", [PRINT, "Never call `print()`, please."])
+def test_a_rule_and_its_check_follow_the_globs_of_its_file(chain, project, old, new, words):
+    write(project, CURSOR_RULE, cursor_rule(old), commit=True)
+    adopted(chain, project, PRINT)
+    assert chain.json("review", cwd=project) == []
+    write(project, CURSOR_RULE, cursor_rule(new, words))
+    learning = followed(chain, project)
+    wanted = new.split(",") if new else []
+    assert (learning["summary"], learning["applies_to"]["paths"], learning["enforce"]) == (words, wanted, "pause")
+    assert [clause.get("paths", []) for clause in learning["check"]] == [wanted]
+
+
+def test_a_rule_and_its_check_follow_a_renamed_folder(chain, project):
+    write(project, "api/CLAUDE.md", f"- {DIST}\n", commit=True)
+    adopted(chain, project, DIST)
+    git(project, "mv", "api", "server")
+    learning = followed(chain, project)
+    assert (learning["applies_to"]["paths"], learning["check"][0]["paths"]) == (["server/**"], ["server/dist/**"])
+
+
+def test_what_a_person_changed_in_the_note_is_no_change_of_the_file_and_outlasts_one(chain, project):
+    write(project, CURSOR_RULE, cursor_rule("src/**"), commit=True)
+    write(project, ".cursor/rules/tools.mdc", cursor_rule("tools/**"), commit=True)
+    learning_id = adopted(chain, project, PRINT)["learning_id"]
+    assert chain.json("review", cwd=project) == []
+    paths = ("--path", "src/**", "--path", "tools/**", "--path", "bin/**")
+    edit = chain.json("edit", learning_id, *paths, "--summary", "Log, and never call `print()`.", cwd=project)
+    chain.run("approve", edit["id"], "--confirm", "--apply", cwd=project)
+    assert chain.json("review", cwd=project) == []
+    write(project, CURSOR_RULE, cursor_rule("app/**"))
+    learning = followed(chain, project)
+    assert learning["summary"] == "Log, and never call `print()`."
+    assert learning["applies_to"]["paths"] == ["tools/**", "bin/**", "app/**"]
+    assert learning["check"][0]["paths"] == ["tools/**", "app/**"]
+
+
 def test_moving_wrapping_merging_and_an_older_branch_change_nothing(chain, shop):
     adopted(chain, shop)
     wrapped = PNPM.replace("; ", ";\n   ")

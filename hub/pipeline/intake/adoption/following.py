@@ -1,4 +1,4 @@
-"""When an adopted rule's line is changed or removed by hand, Chain proposes to follow."""
+"""When an adopted rule's line is changed or removed by hand, or its file's scope is, Chain proposes to follow."""
 
 import functools
 import os
@@ -23,6 +23,7 @@ from hub.knowledge.on_file.rule import WrittenRule
 from hub.language.words import content_words
 from hub.pipeline.assess.lessons import about_learning
 from hub.pipeline.intake.adoption.past_wording import FileHistory
+from hub.pipeline.intake.adoption.scoping import in_new_scope, with_new_globs
 from hub.pipeline.intake.adoption.suggesting import inferred_check
 from hub.pipeline.intake.trial.verdict import Clauses
 from hub.pipeline.proposals import lifecycle
@@ -43,12 +44,12 @@ _RANK = 4  # that of a single correction
 
 @dataclass(frozen=True)
 class _Edit:
-    """A line is gone from its file. `successor` is the rule that took its place."""
+    """A line is gone from its file, or holds for other paths. `successor` is the rule that took its place."""
 
     successor: WrittenRule | None
 
     def origin(self, learning: Learning) -> str:
-        words = folded(self.successor.text) if self.successor else ""
+        words = "\n".join([folded(self.successor.text), *self.successor.paths]) if self.successor else ""
         return f"{FOLLOWING}{learning.id}:{derived_id('W', words.encode(errors='replace'))}"
 
 
@@ -59,9 +60,14 @@ class _Checkout:
         self._taken = {folded(learning.adopted_text or "") for learning in adopted}
         self._history = functools.cache(functools.partial(FileHistory, root))
 
-    def has(self, file: str, text: str) -> bool:
-        """Return whether the rule is written, in its own file or moved to another."""
-        return written_now(self._now, self._root, file, text) is not None
+    def find(self, file: str, text: str) -> WrittenRule | None:
+        """Return the rule if it is written, in its own file or moved to another."""
+        return written_now(self._now, self._root, file, text)
+
+    def new_scope_of(self, learning: Learning, rule: WrittenRule) -> _Edit | None:
+        """Return the edit by which a rule that is still written came to hold for other paths, if there was one."""
+        is_changed = set(rule.paths) != set(learning.adopted_paths)
+        return _Edit(rule) if is_changed and self._is_settled(learning.adopted_from or "") else None
 
     def edit_of(self, file: str, text: str) -> _Edit | None:
         """Return what became of a rule that is not written here, or None if that was nobody's edit."""
@@ -127,11 +133,11 @@ def _follow(now: Snapshot, checkout: _Checkout, learnings: list[Learning], waiti
     undecidable = set()
     for learning in learnings:
         file, text = learning.adopted_from or "", learning.adopted_text or ""
-        if checkout.has(file, text):
-            continue
-        if edit := checkout.edit_of(file, text):
+        written = checkout.find(file, text)
+        edit = checkout.new_scope_of(learning, written) if written else checkout.edit_of(file, text)
+        if edit:
             edits[edit.origin(learning)] = (learning, edit)
-        else:
+        elif not written:
             undecidable.add(learning.id)
     standing = [each for each in waiting if each.origin in edits or each.subject_id in undecidable]
     passed = [each.id for each in waiting if each not in standing and _has_passed(checkout, each)]
@@ -149,7 +155,7 @@ def _has_passed(checkout: _Checkout, proposal: Proposal) -> bool:
     if proposal.origin != ADOPTION:
         return True
     file, text = proposal.adopts["file"], proposal.adopts["text"]
-    return not checkout.has(file, text) and checkout.edit_of(file, text) is not None
+    return not checkout.find(file, text) and checkout.edit_of(file, text) is not None
 
 
 def _withdraw(session: Session, proposal_ids: list[str]) -> None:
@@ -174,16 +180,41 @@ def _propose(now: Snapshot, session: Session, learning: Learning, edit: _Edit) -
 def _update(now: Snapshot, learning: Learning, rule: WrittenRule) -> Proposal:
     proposal = about_learning(now, learning, UPDATE)
     take_over(proposal, rule)
+    old_text = learning.adopted_text or ""
+    reasons = []
+    if set(rule.paths) != set(learning.adopted_paths):
+        reasons.append(_follow_scope(proposal, learning.adopted_paths, rule))
+    if folded(rule.text) == folded(old_text):
+        proposal.summary = learning.summary  # which a person may have reworded
+    else:
+        reasons.append(_follow_words(proposal, old_text, rule))
     proposal.own_words = proposal.summary
-    proposal.rationale = f"Its line was changed by hand. It read: “{shorten(learning.adopted_text or '', 300)}”"
-    if proposal.check and _is_outdated(proposal.check, learning.adopted_text or "", rule.text):
-        proposal.check = inferred_check(rule)
-        if proposal.check:
-            proposal.rationale += " Its check no longer fits, so it gets one for the new words."
-        else:
-            proposal.enforce = REMIND.name
-            proposal.rationale += " Its check no longer fits, so that goes."
+    proposal.rationale = " ".join(reasons)
     return proposal
+
+
+def _follow_scope(proposal: Proposal, old: tuple[str, ...], rule: WrittenRule) -> str:
+    """Give the proposal its file's new globs in place of the old ones, and say what changed."""
+    proposal.paths = with_new_globs(proposal.paths, old, rule)
+    if proposal.check:
+        proposal.check = in_new_scope(proposal.check, old, rule)
+    return f"In {rule.file} it now holds for {_in_words(rule.paths)}. It held for {_in_words(old)}."
+
+
+def _in_words(paths: tuple[str, ...]) -> str:
+    return ", ".join(f"`{glob}`" for glob in paths) or "the whole project"
+
+
+def _follow_words(proposal: Proposal, old: str, rule: WrittenRule) -> str:
+    """Replace or drop a check that the new words have outdated, and say what changed."""
+    changed = f"Its line was changed by hand. It read: “{shorten(old, 300)}”"
+    if not (proposal.check and _is_outdated(proposal.check, old, rule.text)):
+        return changed
+    proposal.check = inferred_check(rule)
+    if proposal.check:
+        return f"{changed} Its check no longer fits, so it gets one for the new words."
+    proposal.enforce = REMIND.name
+    return f"{changed} Its check no longer fits, so that goes."
 
 
 def _is_outdated(check: Clauses, old: str, new: str) -> bool:

@@ -87,7 +87,8 @@ class Adoption:
 
 @dataclass
 class _Candidate:
-    rule: WrittenRule
+    rule: WrittenRule  # with the scopes of all its copies
+    own_paths: tuple[str, ...]  # the scope of its own file
     reach: list[str]  # the clients that load no copy of it
     proof: dict[str, Any] = field(default_factory=dict)  # of its check, if it has one
 
@@ -207,10 +208,11 @@ def _candidates(root: str, rules: Sequence[WrittenRule]) -> list[_Candidate]:
         best = min(same, key=lambda rule: (*_narrowness(rule), len(lacking[rule])))
         alike = [rule for rule in same if rule.paths == best.paths]
         reach = [client for client in lacking[best] if all(client in lacking[rule] for rule in alike)]
-        if best.paths:
+        own_paths = best.paths
+        if own_paths:
             globs = dict.fromkeys(glob for rule in same if rule.is_private == best.is_private for glob in rule.paths)
             best = replace(best, paths=tuple(globs))
-        candidates.append(_Candidate(best, reach))
+        candidates.append(_Candidate(best, own_paths, reach))
     return candidates
 
 
@@ -287,7 +289,7 @@ def _proposal(project: Project, candidate: _Candidate, number: int, problems: li
         rank=candidate.rank,
     )
     try:
-        take_over(proposal, candidate.rule)
+        take_over(proposal, replace(candidate.rule, paths=candidate.own_paths))
     except HubError as error:
         problems.append(f"{candidate.rule.id} was left out. {error.cause}")
         return None

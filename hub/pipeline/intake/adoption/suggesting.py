@@ -1,12 +1,9 @@
 """Checks for hand-written rules. A model or Chain's own inference suggests them, and each is tried on the past."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from hub.checks.check import COMMAND
-from hub.checks.clauses import read_clauses
 from hub.home.ids import derived_id
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
@@ -17,6 +14,7 @@ from hub.language.stance import has_negation
 from hub.llm.asking import ask
 from hub.llm.check_writing import CHECK_GUIDE, check_schema, offered_clauses, strict_object
 from hub.llm.models import Model, ModelFailed, configured_model
+from hub.pipeline.intake.adoption.scoping import within_scope
 from hub.pipeline.intake.trial.revision import Attempt, revise
 from hub.pipeline.intake.trial.verdict import Clauses, Trial
 from hub.transcripts.ledger import open_ledger
@@ -104,7 +102,7 @@ def _ask_in_batches(
         revise(home, model, failed)
     for rule, attempt in attempts.items():
         if not attempt.verdict.fault:
-            result.checks[rule] = (_within_scope(attempt.verdict.clauses, rule), "model")
+            result.checks[rule] = (within_scope(attempt.verdict.clauses, rule), "model")
     with open_ledger(home) as ledger:
         for rule in set(waiting[: result.asked]) - result.checks.keys():
             ledger.remark(_remark(model, rule))
@@ -136,25 +134,4 @@ def _shown(number: int, rule: WrittenRule) -> dict[str, Any]:
 def inferred_check(rule: WrittenRule) -> Clauses | None:
     """Return the check that a rule's own words leave no doubt about, if any."""
     verdict = Trial(rule.text, None).of_suggestion(written_clauses(as_a_sentence(rule)))
-    return None if verdict.fault else _within_scope(verdict.clauses, rule)
-
-
-def _from_own_folder(clause: dict[str, Any], rule: WrittenRule) -> dict[str, Any]:
-    """Read the paths that a nested instruction file names from the folder that it is about."""
-    folder = os.path.dirname(rule.file)
-    if rule.paths != (f"{folder}/**",) or not clause.get("paths"):
-        return clause
-    keys = [key for key in ("paths", "except") if key in clause]
-    return clause | {key: [f"{folder}/{glob.removeprefix(f'{folder}/')}" for glob in clause[key]] for key in keys}
-
-
-def _within_scope(clauses: Clauses, rule: WrittenRule) -> Clauses:
-    """Keep each clause on files to the scope of the rule's file."""
-    scoped = []
-    for clause in clauses:
-        is_open = clause["kind"] != COMMAND and not clause.get("paths")
-        scoped.append(
-            clause | {"paths": list(rule.paths)} if is_open and rule.paths else _from_own_folder(clause, rule)
-        )
-    canonical, problems = read_clauses(scoped)
-    return clauses if problems else canonical
+    return None if verdict.fault else within_scope(verdict.clauses, rule)
