@@ -33,13 +33,25 @@ def find_senses(stems: Sequence[str]) -> Iterator[tuple[range, Sense]]:
 
 def rivals_with(one: str, other: str) -> list[str]:
     """Return the first name of everything that does the job of two rivals, or nothing if they are none."""
-    lines = _lines()
-    for line in lines[lines.index("[rivals]") : lines.index("[opposites]")]:
-        options = [option.split(", ") for option in line.split(" | ")]
+    for options in _rivalries():
         holding = [names for names in options if one in names or other in names]
         if len(holding) == 2:
             return [names[0] for names in options]
     return []
+
+
+@functools.cache
+def rivals_of(name: str) -> frozenset[str]:
+    """Return every name of everything that does the same job."""
+    families = [options for options in _rivalries() if any(name in names for names in options)]
+    return frozenset(other for options in families for names in options if name not in names for other in names)
+
+
+@functools.cache
+def _rivalries() -> list[list[list[str]]]:
+    lines = _lines()
+    families = lines[lines.index("[rivals]") : lines.index("[opposites]")]
+    return [[option.split(", ") for option in family.split(" | ")] for family in families]
 
 
 @functools.cache

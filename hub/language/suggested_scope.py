@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from hub.language.lexicon import rivals_of
 from hub.language.mentions import named_paths
 from hub.language.stance import Span, speaks_against_each
 from hub.matching.commands import command_matches
@@ -33,7 +34,7 @@ _SUBCOMMANDS = {
     **dict.fromkeys(("rm", "sudo", "curl", "wget", "chmod", "pkill", "killall", "rsync", "psql", "grep", "sed"), ""),
     **dict.fromkeys(("docker-compose", "python", "python3", "node", "kill", "find", "cat", "prettier", "black"), ""),
 }
-# As one bare word these are English, or a subject rather than a command.
+# As one bare word these are English, or a subject rather than a command, unless a rival is named too.
 _NOT_ALONE = frozenset(
     ("git", "gh", "go", "make", "docker", "python", "python3", "node", "kill", "find", "cat", "black", "bundle")
 ) | {"gem", "prettier", "prisma", "dotnet", "apt", "brew"}
@@ -113,7 +114,11 @@ def _prose_command(text: str, token: re.Match[str]) -> str | None:
             break
         end = word.end()
     command = text[token.start() : end]
-    return None if command in _NOT_ALONE else command
+    return None if command in _NOT_ALONE and not _names_a_rival(text, command) else command
+
+
+def _names_a_rival(text: str, program: str) -> bool:
+    return any(re.search(rf"(?i)\b{re.escape(rival)}\b", text) for rival in rivals_of(program))
 
 
 def _code_command(code: str) -> str | None:

@@ -558,6 +558,10 @@ def test_an_order_of_one_tool_in_place_of_another_is_against_the_other(rule):
         ("Never edit the migrations/ folder", "Never edit `migrations/`"),
         ("Don't use print()", "Never call `print()`"),
         ("no console.log", "Never use `console.log`"),
+        ("never force push", "Never run `git push --force`"),
+        ("Don't force-push!", "Never run `git push --force`"),
+        ("we use ruff not black", "Never run `black`"),
+        ("Use Biome instead of prettier", "Never run `prettier`"),
     ],
 )
 def test_a_ban_as_people_type_it_gets_the_check_of_its_tidy_form(typed, tidy):
@@ -565,7 +569,16 @@ def test_a_ban_as_people_type_it_gets_the_check_of_its_tidy_form(typed, tidy):
 
 
 @pytest.mark.parametrize(
-    "rule", ["Never edit the .env file in CI", "No console.log in src", "Use print() for the report", "No debug.log"]
+    "rule",
+    [
+        "Never edit the .env file in CI",
+        "No console.log in src",
+        "Use print() for the report",
+        "No debug.log",
+        "Never force push to a shared branch",
+        "Never force push, except on your own branch",
+        "Make the text grey, not black",
+    ],
 )
 def test_a_narrowed_or_unclear_ban_gets_no_check(rule):
     assert infer_checks(rule, rule, [], [], "/") == []

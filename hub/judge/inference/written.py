@@ -1,4 +1,4 @@
-"""Clauses for a rule in an instruction file, where an order comes with shouting, a title and its reasons."""
+"""Clauses for a rule as people write it, where an order comes with shouting, a title and its reasons."""
 
 import re
 from typing import Any
