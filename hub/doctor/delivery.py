@@ -40,8 +40,8 @@ def _table_diagnoses(home: Home) -> list[Diagnosis]:
             with spare:
                 return [unbuilt, *_grown_guards(spare)]
         with table:
-            rules, guards = table.counts()
-            detail = f"{counted(rules, 'learning')} can be pushed, with {counted(guards, 'guard')}."
+            rules, checked = table.counts()
+            detail = f"{counted(rules, 'learning')} can be pushed, {checked:,} with a check."
             return [Diagnosis("Delivery", "ok", detail), *_grown_guards(table)]
     except (sqlite3.Error, OSError) as error:
         detail = f"Hooks cannot read the delivery table: {error}."
