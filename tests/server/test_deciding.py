@@ -123,6 +123,21 @@ def test_saving_a_capture_that_conflicts_leads_to_the_choice(chain, project, api
     assert list(in_force(chain)) == [TABS]
 
 
+def test_retiring_shows_the_exports_that_go(chain, project, api):
+    for summary in ("Never edit an applied migration", "Name each index after its table"):
+        rule = chain.learn(summary, "--path", "db/**", edit=("--destination", "repo"), cwd=project)["learning_id"]
+    for client in ("cursor", "claude"):
+        chain.run("export", client, cwd=project)
+    exports = set(project.glob(".c*/rules/chain-*"))
+
+    drawer = parsed(api.get(f"/knowledge/learnings/{rule}")).find(id=f"{rule}-t")
+    submit(api, drawer)
+
+    shown = {file for file in exports if str(file.relative_to(project)) in drawer.text}
+    assert len(shown) == 2
+    assert shown == {file for file in exports if not file.exists()}
+
+
 def test_a_rule_that_comes_back_beside_its_opposite_says_so(chain, api):
     learning_id = chain.learn(TABS)["learning_id"]
     retirement = chain.json("retire", learning_id)

@@ -12,6 +12,7 @@ from hub.pipeline.destinations.routing import route
 from hub.pipeline.proposals.actions import RETIRE
 from hub.pipeline.proposals.snapshot import Snapshot, snapshot
 from hub.pipeline.review.replacing import own_learning
+from hub.pipeline.write.exports import plan_own_exports_to_go
 from hub.pipeline.write.plan import plan_without_exports
 from hub.pipeline.write.shown import plan_digest
 from hub.store.database import Store
@@ -45,6 +46,7 @@ def _preview(now: Snapshot, learning: Learning) -> Retirement:
     where = route(now, proposal)
     try:
         plan = plan_without_exports(now, proposal, where, [])
+        plan_own_exports_to_go(plan, learning.id)
     except Refused:
         return Retirement("", digest(proposal, where))
     return Retirement(plan.diff(), plan_digest(proposal, where, plan))

@@ -1,8 +1,10 @@
 """Keeps a repository's exports current as a part of each apply and undo. Plans; never writes."""
 
+from hub.clients.exports import export_stem
 from hub.errors import HubError
 from hub.pipeline.destinations.repo import checkout_of
 from hub.pipeline.write.export_survey import Notes, Survey, clients_exported, export_file, read_notes, survey
+from hub.pipeline.write.export_text import is_export
 from hub.pipeline.write.steps import Put
 from hub.pipeline.write.write_plan import WritePlan
 
@@ -16,6 +18,18 @@ def plan_exports(plan: WritePlan, *, force: bool = False) -> None:
     for root in dict.fromkeys([plan.checkout, *map(checkout_of, plan.notes())]):  # a rule may move out of its checkout
         if root and (clients := clients_exported(root)):
             _plan_checkout(plan, root, clients, force)
+
+
+def plan_own_exports_to_go(plan: WritePlan, learning_id: str) -> None:
+    """Add what `plan_exports` would for the exports of a rule that ends. This reads no other note, so a list can."""
+    if plan.checkout is None:
+        return
+    stem = export_stem(learning_id)
+    for client in clients_exported(plan.checkout):
+        file = export_file(plan.checkout, client, stem)
+        text = plan.text(file)
+        if text and is_export(text, stem):
+            plan.add(Put(file, None, was=text))
 
 
 def _plan_checkout(plan: WritePlan, root: str, clients: list[str], force: bool) -> None:
