@@ -79,6 +79,7 @@ def statements_in(text: str, source: RuleFile) -> tuple[WrittenRule, ...]:
             loaded_through=source.loaded_through,
             lead=said.lead,
             context=_context(block),
+            code=block.code.strip() if _introduces(block) else "",
         )
         statements.append(statement)
     return tuple(statements)

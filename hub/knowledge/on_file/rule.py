@@ -24,6 +24,7 @@ class WrittenRule:
     loaded_through: tuple[str, ...] = ()  # the files that clients look for and that are, link to or import its file
     lead: str = ""  # the words that `text` takes from above it
     context: tuple[str, ...] = ()  # all the headings and items that it stands under, outermost first
+    code: str = ""  # the block of code that it introduces
 
     @property
     def id(self) -> str:

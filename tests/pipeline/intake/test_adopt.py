@@ -226,6 +226,26 @@ def test_a_model_adds_to_chains_own_checks_and_keeps_to_the_files_folder(chain, 
     assert clauses["chain"]["commands"] == ["npm install"]
 
 
+@pytest.mark.parametrize("decision", [None, ["reject"], ["approve", "--with-check", "--confirm", "--apply"]])
+def test_a_check_is_proposed_once_however_many_lines_ask_for_it(chain, project, endpoint, decision):  # noqa: F811
+    lead_in = "You must push to the remote like this:\n\n```sh\ngit pull --rebase\ngit push\n```\n\n"
+    write(project, "CLAUDE.md", f"{lead_in}- Never stop before pushing.\n- Always push when you finish.\n")
+    push = {
+        "checks": [{"number": number, "check": [{"kind": "step", "commands": ["git push"]}]} for number in (1, 2, 3)]
+    }
+    endpoint.replies = [push, push]
+    (proposal,) = chain.json("adopt", "--with", endpoint.url, cwd=project)
+    assert proposal["summary"] == "Never stop before pushing."
+    assert "git pull --rebase" in json.dumps(endpoint.requests[0])
+    if decision:
+        chain.run(*decision, proposal["id"], cwd=project)
+    assert chain.json("adopt", "--with", endpoint.url, cwd=project) == []
+    assert len(endpoint.requests) == 1
+    write(project, "CLAUDE.md", (project / "CLAUDE.md").read_text() + "- Never leave work unpushed.\n")
+    assert chain.json("adopt", "--with", endpoint.url, cwd=project) == []
+    assert len(endpoint.requests) == 2
+
+
 def test_a_model_that_fails_leaves_chains_own_checks(chain, shop, endpoint):  # noqa: F811
     endpoint.replies = [(401, "{}")]
     done = chain.run("adopt", "--with", endpoint.url, cwd=shop)

@@ -29,6 +29,7 @@ from hub.pipeline.intake.check_trial import prove_standing
 from hub.pipeline.intake.teamwork import serves_a_team
 from hub.pipeline.intake.trial.history import History
 from hub.pipeline.intake.trial.past import Past
+from hub.pipeline.intake.trial.verdict import Clauses
 from hub.pipeline.proposals import lifecycle
 from hub.pipeline.proposals.activity import log
 from hub.pipeline.proposals.records import next_number, tell_hooks, wording_key
@@ -153,7 +154,7 @@ def adopt(
             rules = [rule for rule in rules if rule not in occasional]
         candidates = _candidates(root, rules)
         to_check = [each.rule for each in candidates if each.rule not in occasional]
-        suggestions = suggest_for_rules(store.home, to_check, model, most_calls, progress)
+        suggestions = suggest_for_rules(store.home, to_check, _known_clauses(now, project), model, most_calls, progress)
         _prove(History(Past(store), project.name, project.id, root), candidates, suggestions)
         result.asked, result.unasked = suggestions.asked, suggestions.unasked
         result.problems = [*found.problems, *suggestions.problems]
@@ -180,6 +181,17 @@ def open_rules(now: Snapshot, project: Project, rules: Sequence[WrittenRule]) ->
             if not _wants_a_check(proposal):
                 settled.add(text)
     return [rule for rule in rules if folded(rule.text) not in settled]
+
+
+def _known_clauses(now: Snapshot, project: Project) -> Clauses:
+    """Return the clauses that are in force in the project, and those of adoptions that wait or were rejected."""
+    learnings = now.index.learnings(project=project.id, source=OWN_SOURCE)
+    clauses = [clause for learning in learnings if learning.status == "active" for clause in learning.check]
+    with now.store.reading() as session:
+        for proposal in _earlier(session, project).values():
+            if proposal.status in (*lifecycle.OPEN, lifecycle.REJECTED):
+                clauses += proposal.check or proposal.suggested_check or []
+    return clauses
 
 
 def _earlier(session: Session, project: Project) -> dict[str, Proposal]:

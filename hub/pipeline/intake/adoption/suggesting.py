@@ -7,7 +7,9 @@ from typing import Any
 from hub.home.ids import derived_id
 from hub.home.paths import Home
 from hub.home.progress import Progress, silently
+from hub.home.text import shorten
 from hub.judge.inference.written import written_clauses
+from hub.knowledge.on_file.cues import is_firm
 from hub.knowledge.on_file.rule import WrittenRule
 from hub.knowledge.on_file.standing_alone import as_a_sentence
 from hub.language.stance import has_negation
@@ -20,10 +22,11 @@ from hub.pipeline.intake.trial.verdict import Clauses, Trial
 from hub.transcripts.ledger import open_ledger
 
 RULES_IN_A_CALL = 25
+_MOST_CODE = 600  # characters
 _INSTRUCTIONS = f"""\
 These rules stand in a project's instruction files for coding agents, who sometimes ignore them. Write a check for \
-each rule that can have one. Most cannot. "under" is the heading above a rule. A rule with "paths" holds only for \
-those files, and the paths that it names may be relative to its "file".
+each rule that can have one. Most cannot. "under" is the heading above a rule, and "code" the block that it \
+introduces. A rule with "paths" holds only for those files, and the paths that it names may be relative to its "file".
 
 {CHECK_GUIDE}
 
@@ -41,23 +44,58 @@ class Suggestions:
     unasked: int = 0  # rules that it is still to see
     problems: list[str] = field(default_factory=list)
 
+    def is_by_a_model(self, rule: WrittenRule) -> bool:
+        return rule in self.checks and self.checks[rule][1] == "model"
+
 
 def model_for_rules(home: Home) -> Model | None:
     return configured_model(home, "findLessons") or configured_model(home, "draftRule")
 
 
 def suggest_for_rules(
-    home: Home, rules: Sequence[WrittenRule], model: Model | None, most_calls: int | None, progress: Progress = silently
+    home: Home,
+    rules: Sequence[WrittenRule],
+    known: Clauses,
+    model: Model | None,
+    most_calls: int | None,
+    progress: Progress = silently,
 ) -> Suggestions:
-    """Return a valid check for each rule that gets one. A model's comes first, and its silence takes none away."""
+    """Return a valid check for each rule that gets one. A model's comes first, and its silence takes none away.
+
+    `known` are the clauses on which the project has decided, or is about to.
+    """
     result = Suggestions()
-    if model:
-        _ask_in_batches(home, rules, model, most_calls, result, progress)
+    asked = _ask_in_batches(home, rules, model, most_calls, result, progress) if model else []
     for rule in rules:
         clauses = None if rule in result.checks else inferred_check(rule)
         if clauses:
             result.checks[rule] = (clauses, "chain")
+    _drop_repeats(result, known)
+    if model:
+        _remember(home, model, [rule for rule in asked if not result.is_by_a_model(rule)])
     return result
+
+
+def _drop_repeats(result: Suggestions, known: Clauses) -> None:
+    """Leave each check with one rule: a file that insists says the same thing in five ways."""
+    seen = list(known)
+    for rule in sorted(result.checks, key=_unfitness):
+        clauses, _ = result.checks[rule]
+        if all(clause in seen for clause in clauses):
+            del result.checks[rule]
+        seen += clauses
+
+
+def _unfitness(rule: WrittenRule) -> tuple[bool, bool, bool, str, int]:
+    """Sort first the rule that colleagues get too, and that says most plainly why an agent is stopped."""
+    return rule.is_private, rule.text.endswith(":"), not is_firm(rule.text), rule.file, rule.line
+
+
+def _remember(home: Home, model: Model, rules: Sequence[WrittenRule]) -> None:
+    """Note that the model has nothing to add to these, so that it is not asked again."""
+    with open_ledger(home) as ledger:
+        for rule in rules:
+            ledger.remark(_remark(model, rule))
 
 
 def _to_be_sent(home: Home, rules: Sequence[WrittenRule], model: Model) -> list[WrittenRule]:
@@ -84,8 +122,8 @@ def _ask_in_batches(
     most_calls: int | None,
     result: Suggestions,
     progress: Progress,
-) -> None:
-    """Add the model's checks to the result, and remember the rules to which it gave none."""
+) -> list[WrittenRule]:
+    """Add the model's checks to the result, and return the rules on which it answered."""
     waiting = _to_be_sent(home, rules, model)
     attempts: dict[WrittenRule, Attempt] = {}
     for start in range(0, len(waiting), RULES_IN_A_CALL)[:most_calls]:
@@ -103,9 +141,7 @@ def _ask_in_batches(
     for rule, attempt in attempts.items():
         if not attempt.verdict.fault:
             result.checks[rule] = (within_scope(attempt.verdict.clauses, rule), "model")
-    with open_ledger(home) as ledger:
-        for rule in set(waiting[: result.asked]) - result.checks.keys():
-            ledger.remark(_remark(model, rule))
+    return waiting[: result.asked]
 
 
 def _ask(home: Home, model: Model, batch: Sequence[WrittenRule]) -> dict[WrittenRule, Attempt]:
@@ -126,6 +162,8 @@ def _shown(number: int, rule: WrittenRule) -> dict[str, Any]:
     shown: dict[str, Any] = {"number": number, "rule": rule.text}
     if rule.heading:
         shown["under"] = rule.heading
+    if rule.code:
+        shown["code"] = shorten(rule.code, _MOST_CODE)
     if rule.paths:
         shown |= {"file": rule.file, "paths": list(rule.paths)}
     return shown
