@@ -16,7 +16,7 @@ from hub.judge.inference.commands import command_clauses
 from hub.judge.inference.content import content_clauses
 from hub.judge.inference.episode import ClauseData, Episode, read_work
 from hub.judge.inference.files import file_clauses
-from hub.judge.inference.statements import stated_clauses
+from hub.judge.inference.statements import has_reservation, stated_clauses
 from hub.judge.inference.steps import step_clauses
 from hub.judge.inference.written import written_clauses
 from hub.language.orders import topic_of
@@ -39,7 +39,7 @@ def infer_checks(
     rule = rule[:_MOST_CHARACTERS]
     topic = topic_of(rule, said)[:_MOST_CHARACTERS]
     words = topic if rule.rstrip(".").lower() in topic.lower() else f"{topic}\n{rule}"
-    stated, _ = read_clauses(stated_clauses(rule) or written_clauses(rule))
+    stated, _ = read_clauses(_outright_clauses(rule))
     # "No git stash and no git clean" bans both, though the mistake ran only one.
     banned = [clause for clause in stated if clause["kind"] == COMMAND]
     also_banned = [clause for clause in banned if not _breaches(clause, mistake, fix, root)]
@@ -49,6 +49,11 @@ def infer_checks(
         if check and check not in found and not contradicts_rule(check, rule):
             found.append(check)
     return found[:_MOST_CHECKS]
+
+
+def _outright_clauses(rule: str) -> list[ClauseData]:
+    clauses = stated_clauses(rule)
+    return clauses if clauses or has_reservation(rule) else written_clauses(rule)
 
 
 def _fitting_checks(

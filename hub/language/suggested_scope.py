@@ -34,11 +34,12 @@ _SUBCOMMANDS = {
     **dict.fromkeys(("rm", "sudo", "curl", "wget", "chmod", "pkill", "killall", "rsync", "psql", "grep", "sed"), ""),
     **dict.fromkeys(("docker-compose", "python", "python3", "node", "kill", "find", "cat", "prettier", "black"), ""),
 }
-# As one bare word these are English, or a subject rather than a command, unless a rival is named too.
+# As one bare word these are English, or a subject rather than a command, unless a rival is chosen over them.
 _NOT_ALONE = frozenset(
     ("git", "gh", "go", "make", "docker", "python", "python3", "node", "kill", "find", "cat", "black", "bundle")
 ) | {"gem", "prettier", "prisma", "dotnet", "apt", "brew"}
 _TOKEN = re.compile(r"`(?P<code>[^`\n]{1,200})`|[.-]{0,2}\w(?:[\w.-]*\w)?")
+_CHOICE = re.compile(r"(\w+)`?,? (?:and )?(?:not|never|instead of|rather than|over) $")
 _MOMENT = re.compile(r"\b(?:before|after|when|whenever)\b", re.IGNORECASE)
 _SYMBOL = re.compile(r"[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*")
 _SHAPE_IN_CODE = re.compile(r"[^\W_]_[^\W_]|::|[a-z][A-Z]|\w\.\w")
@@ -114,11 +115,13 @@ def _prose_command(text: str, token: re.Match[str]) -> str | None:
             break
         end = word.end()
     command = text[token.start() : end]
-    return None if command in _NOT_ALONE and not _names_a_rival(text, command) else command
+    return None if command in _NOT_ALONE and not _is_set_against_a_rival(text, token) else command
 
 
-def _names_a_rival(text: str, program: str) -> bool:
-    return any(re.search(rf"(?i)\b{re.escape(rival)}\b", text) for rival in rivals_of(program))
+def _is_set_against_a_rival(text: str, word: re.Match[str]) -> bool:
+    """Recognise "ruff, not black"."""
+    chosen = _CHOICE.search(text, max(0, word.start() - 60), word.start())
+    return chosen is not None and chosen[1].lower() in rivals_of(word[0])
 
 
 def _code_command(code: str) -> str | None:

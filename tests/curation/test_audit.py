@@ -50,12 +50,15 @@ def test_repeats_are_split_by_delivery(chain, shop, clock):
 
 
 def test_the_fix_fits_the_failure(chain, shop, clock):
+    patterns = ("git commit --no-verify|-n", "git push --no-verify")
+    no_verify = [{"kind": "command", "commands": [pattern]} for pattern in patterns]
     cases = [
         ("Use pnpm here.", ["--command", "npm install"], True, {"enforce": "block", "commands": ["npm install"]}),
         ("Run the tests before git push.", ["--command", "git push"], True, {"needs_rewording": True}),
         ("Never skip cargo clippy.", [], True, {"needs_rewording": True}),
         ("Don't forget to run make lint.", [], True, {"needs_rewording": True}),
-        ("Never pass --no-verify.", ["--command", "git commit"], True, {"needs_rewording": True}),
+        ("Never pass --amend.", ["--command", "git commit"], True, {"needs_rewording": True}),
+        ("Never pass --no-verify.", ["--command", "git commit"], True, {"suggested_check": no_verify}),
         ("Log each charge.", ["--path", "billing/charge.py"], False, {"paths": ["billing/**"]}),
         ("Keep headings short.", ["--path", "docs/**"], False, {"paths": []}),
         ("Answer in British English.", [], False, {"priority": 10}),

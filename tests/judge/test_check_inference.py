@@ -7,6 +7,7 @@ from hub.checks.clauses import parse_clauses
 from hub.checks.playing import play
 from hub.checks.steps import PASSED
 from hub.judge.check_inference import contradicts_rule, infer_checks
+from hub.judge.inference.written import written_clauses
 from hub.language.suggested_scope import commands_by_stance
 from hub.matching.changes import Edit
 from hub.matching.effects import edit_call, shell_call, write_call
@@ -578,7 +579,18 @@ def test_a_ban_as_people_type_it_gets_the_check_of_its_tidy_form(typed, tidy):
         "Never force push to a shared branch",
         "Never force push, except on your own branch",
         "Make the text grey, not black",
+        "Don't make it prettier, just fix the biome errors",
+        "Never run `terraform apply`. This is only for prod; in dev go ahead",
+        "Never use `time.sleep` - in tests only",
+        "Never use `git checkout`. Use `git switch` for branches, keep `git checkout --` for files",
     ],
 )
 def test_a_narrowed_or_unclear_ban_gets_no_check(rule):
     assert infer_checks(rule, rule, [], [], "/") == []
+    assert written_clauses(rule) == []
+
+
+@pytest.mark.parametrize("rule", ["Never write `use client`", "Never use `await import`", "Never add `skip me`"])
+def test_code_of_two_words_is_no_command(rule):
+    ((clause,),) = infer_checks(rule, rule, [], [], "/")
+    assert clause["kind"] == "content"

@@ -24,7 +24,7 @@ _ITS_KIND = re.compile(r"`? (?:file|folder|directory)\b")  # in "the .env file",
 def stated_clauses(rule: str) -> list[ClauseData]:
     if steps := _stated_steps(rule):
         return steps
-    if _RESERVATION.search(rule):
+    if has_reservation(rule):
         return []
     unwanted, _ = commands_by_stance(rule)
     clauses = [protecting(glob) for glob in _untouchable(rule)]
@@ -34,6 +34,10 @@ def stated_clauses(rule: str) -> list[ClauseData]:
             expression = code_expression(call[1], after="(" if "()" in call[0] else "")
             clauses.append({"kind": CONTENT, "text": [expression], "except": ["**/*.md"]})
     return clauses
+
+
+def has_reservation(rule: str) -> bool:
+    return _RESERVATION.search(rule) is not None
 
 
 def _is_banned_outright(rule: str, command: str) -> bool:
@@ -65,7 +69,7 @@ def _stated_steps(rule: str) -> list[ClauseData]:
     paths: tuple[str, ...] = ()
     if change := _AFTER_A_CHANGE.search(rule):
         paths = suggest_scope(clause_around(rule, change.span())[1]).paths
-    if not paths and (change or _RESERVATION.search(rule) or not _BEFORE_ANY.search(rule)):
+    if not paths and (change or has_reservation(rule) or not _BEFORE_ANY.search(rule)):
         return []
     _, advised = commands_by_stance(rule)
     quoted = [command for command in advised if f"`{command}`" in rule and not command.startswith("git ")]

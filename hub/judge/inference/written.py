@@ -15,6 +15,7 @@ from hub.language.suggested_scope import suggest_scope
 _MOST_CHARACTERS = 2000
 _LONGEST_TITLE = 6  # words
 _EXCEPTION = re.compile(r"(?i)\b(?:except\w*|unless|allow\w+|permitted|acceptable|fine|ok|okay|may)\b")
+_LIMIT = re.compile(r"(?i)\b(?:only\b|go ahead\b|keep (?:using )?`)")
 _CODE = re.compile(r"`([^`]+)`")
 _END_OF_A_THOUGHT = re.compile(r"`[^`]+`|(?P<end>[.!;](?:\s+|$)|\s[-–—]+\s|—)")
 # A paused call goes through when the user has asked for it, so these take nothing from a ban.
@@ -36,22 +37,25 @@ _PLAINER = [
 ]
 _SPANS = r"`[^`]+`(?:(?:,? (?:or|and)|,| /) `[^`]+`)*"
 _BAN = re.compile(
-    rf"(?i)(?:never|no) (?:(?P<run>run(?:ning)?) |(?:us|add|call|writ|leav)\w* )?(?:new )?(?P<spans>{_SPANS})"
-    r"(?: (?:comments?|calls?|statements?))?"
+    r"(?i)(?:never|no) (?:(?P<run>run(?:ning)?) |(?P<write>add|writ|leav)\w* |(?:us|call)\w* )?"
+    rf"(?:new )?(?P<spans>{_SPANS})(?: (?:comments?|calls?|statements?))?"
 )
 _PUSH = re.compile(r"(?i)never (?P<force>force[- ])?push(?: directly)? to `?(?P<branch>main|master)`?(?: directly)?")
 _OLD_FILES = re.compile(
     r"(?i)never (?:edit|modify|change) (?:an? )?(?:existing|applied|old) \w+ (?:in|under) (`[^`]+`)"
 )
 _DIRECTIVE = re.compile(r"#\s*\w|//|@ts-|eslint-disable")
-_SOURCE_CODE = re.compile(r"[A-Za-z_]\w*(?:\.\w+)+|\w+!|as \w+|(?:import|from|except|export) .+")
+_SOURCE_CODE = re.compile(
+    r"[A-Za-z_]\w*(?:\.\w+)+|\w+!|as \w+"
+    r"|(?:import|from|except|export|use|await|async|new|throw|raise|return|yield) .+"
+)
 _SUBCOMMAND = re.compile(r"[a-z][\w-]+(?: -{0,2}[a-z][\w-]*)+")
 
 
 def written_clauses(rule: str) -> list[ClauseData]:
     """Return the clauses of the order that opens a rule. One that makes exceptions gets none."""
     rule = _UNLESS_ASKED.sub("", rule[:_MOST_CHARACTERS])
-    if _EXCEPTION.search(_CODE.sub("", rule)):
+    if makes_exception(rule):
         return []
     clauses: list[ClauseData] = []
     for thought in _thoughts(rule):
@@ -60,6 +64,13 @@ def written_clauses(rule: str) -> list[ClauseData]:
         if len(thought.split()) > _LONGEST_TITLE or not (clauses or _is_title(order)):
             break  # what follows may hold only in the case that this describes
     return clauses
+
+
+def makes_exception(rule: str) -> bool:
+    """Return whether a rule allows something, or goes on to limit its order."""
+    rule = _UNLESS_ASKED.sub("", rule[:_MOST_CHARACTERS])
+    afterthoughts = (_CODE.sub("``", _plainer(thought)) for thought in _thoughts(rule)[1:])
+    return bool(_EXCEPTION.search(_CODE.sub("", rule))) or any(map(_LIMIT.search, afterthoughts))
 
 
 def _is_title(order: str) -> bool:
@@ -92,11 +103,12 @@ def _clauses_of(order: str) -> list[ClauseData]:
     ban = _BAN.fullmatch(order)
     if clauses or ban is None:
         return clauses
-    banned = (_against(code, is_run=bool(ban["run"])) for code in _CODE.findall(ban["spans"]))
+    codes = _CODE.findall(ban["spans"])
+    banned = (_against(code, is_run=bool(ban["run"]), is_written=bool(ban["write"])) for code in codes)
     return [clause for clause in banned if clause]
 
 
-def _against(code: str, *, is_run: bool) -> ClauseData | None:
+def _against(code: str, *, is_run: bool, is_written: bool) -> ClauseData | None:
     """Return a clause against what stands in backticks, if its shape shows whether it is a command or code."""
     if is_run:
         return against_command(code) if re.fullmatch(r"[\w./ :=-]+", code) else None
@@ -105,6 +117,6 @@ def _against(code: str, *, is_run: bool) -> ClauseData | None:
     in_code: dict[str, Any] = {"kind": CONTENT, "text": [code_expression(code)], "except": ["**/*.md"]}
     if _DIRECTIVE.match(code):
         return in_code | {"comments": True}
-    if _SOURCE_CODE.fullmatch(code):
+    if _SOURCE_CODE.fullmatch(code) or (is_written and _SUBCOMMAND.fullmatch(code)):
         return in_code
     return against_command(code) if _SUBCOMMAND.fullmatch(code) else None
