@@ -2,8 +2,10 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from hub.clients.rule_files import ALWAYS, BY_PATH, Header, is_generated
 from hub.clients.rule_formats import FORMATS, PLAIN_FILES, notes_of_agents
@@ -45,6 +47,19 @@ class OnFile:
         wanted = folded(text)
         in_file = (rule for rule in self.statements if rule.file == file)
         return next((rule for rule in in_file if wanted in (folded(rule.text), folded(rule.source))), None)
+
+    def with_copies(self, rule: WrittenRule) -> WrittenRule:
+        """Return a scoped rule with the globs of every file that says the same, since one note stands for all."""
+        copies = [each for each in self._copies[folded(rule.text)] if each.is_private == rule.is_private]
+        globs = dict.fromkeys(glob for each in (rule, *copies) for glob in each.paths)
+        return replace(rule, paths=tuple(globs)) if rule.paths else rule
+
+    @cached_property
+    def _copies(self) -> defaultdict[str, list[WrittenRule]]:
+        copies = defaultdict(list)
+        for rule in self.statements:
+            copies[folded(rule.text)].append(rule)
+        return copies
 
 
 def rules_on_file(root: str, files: Sequence[str] = ()) -> OnFile:

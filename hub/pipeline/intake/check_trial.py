@@ -8,6 +8,7 @@ from typing import Any, cast
 from sqlmodel import col, select
 
 from hub.checks.levels import stops
+from hub.checks.scoping import kept_to
 from hub.home import clock
 from hub.home.projects import Place, known_checkouts
 from hub.inbox.finders import AGENT, MODEL, finder_of
@@ -45,6 +46,7 @@ class _Lesson:
     captures: list[Capture]
     past: Past
     history: History
+    paths: Sequence[str] = ()  # its scope
     drafted: object = None  # the check that the rewording model offered
     had_second_try: bool = False
     attempts: list[tuple[str, Attempt]] = field(default_factory=list)  # each with who suggested it
@@ -132,6 +134,7 @@ class _Bench:
             captures = [cast(Capture, row.capture) for row in session.exec(newest.limit(50))]
         tag = (proposal.project_id, proposal.project_name, proposal.project_key)
         lesson = self.lesson(proposal.summary, captures, *tag)
+        lesson.paths = proposal.paths
         lesson.drafted = proposal.drafting.get("check")
         lesson.had_second_try = bool(proposal.check_proof.get("dropped"))
         return lesson
@@ -235,7 +238,7 @@ def _inferred(lesson: _Lesson) -> list[tuple[str, Attempt]]:
     """Return Chain's own candidates that stand the test. Nobody needs to hear of the others."""
     trial = lesson.trial()
     said = next((capture["said"] for capture in lesson.captures if "said" in capture), lesson.rule)
-    attempts = [Attempt.of(trial, candidate) for candidate in trial.inferred(said)]
+    attempts = [Attempt.of(trial, kept_to(candidate, lesson.paths)) for candidate in trial.inferred(said)]
     return [(_BY_CHAIN, attempt) for attempt in attempts if not attempt.verdict.fault]
 
 

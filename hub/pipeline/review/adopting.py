@@ -10,7 +10,7 @@ from hub.home.text import folded, one_line
 from hub.inbox.fields import clean_summary
 from hub.judge.check_inference import contradicts_rule
 from hub.knowledge.learning import Learning
-from hub.knowledge.on_file.finding import path_of, still_written
+from hub.knowledge.on_file.finding import OnFile, path_of, still_written
 from hub.knowledge.on_file.rule import WrittenRule, is_private
 from hub.pipeline.assess.relations import Related
 from hub.pipeline.assess.written import checkout_of
@@ -56,7 +56,8 @@ def make_adoption(now: Snapshot, proposal: Proposal, where: Route, related: list
     if not can_adopt(proposal, where):
         cause = f"Proposal {proposal.id} is no new lesson of a linked project, so it has no rule to adopt."
         raise Refused("cannot_adopt", cause, "Approve it as it is.")
-    rule = _chosen(_statements(now, proposal, where), related, named)
+    statements = _statements(now, proposal, where)
+    rule = OnFile(statements).with_copies(_chosen(statements, related, named))
     if proposal.check and contradicts_rule(proposal.check, rule.text):
         cause = f"The check of {proposal.id} would stop what {rule.id} asks for."
         raise Refused("check_opposes_rule", cause, "Change the check, or replace that rule.")

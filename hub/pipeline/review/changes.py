@@ -6,6 +6,7 @@ from typing import Any
 
 from hub.checks.clauses import parse_clauses
 from hub.checks.levels import FOR_ACCEPTED_CHECK, LEVELS, REMIND, stops
+from hub.checks.scoping import following_scope
 from hub.errors import Invalid
 from hub.home.assets import KINDS, Asset
 from hub.home.destinations import BY_FILE, BY_PROJECT, DESTINATIONS, GLOBAL, IN_PROJECT, Destination
@@ -49,6 +50,7 @@ class Changes:
 
 def change_fields(now: Snapshot, proposal: Proposal, changes: Changes) -> None:
     project_before = _project_tag(proposal)
+    paths_before = proposal.paths
     if changes.summary is not None:
         proposal.summary = one_line(clean_summary(changes.summary))
     set_scope(proposal, {name: _clean_lines(name, patterns) for name, patterns in changes.scope.items()})
@@ -66,9 +68,20 @@ def change_fields(now: Snapshot, proposal: Proposal, changes: Changes) -> None:
         forget_suggestion(proposal)  # it was tested on another project's history
     if changes.scope.get("paths"):
         proposal.paths = from_root(proposal.paths, _checkout(now, proposal))
+        _move_checks(proposal, paths_before)
     if changes.check is not None:
         _change_check(proposal, _clean_check(changes.check, _checkout(now, proposal)))
     _change_level(proposal, changes)
+
+
+def _move_checks(proposal: Proposal, old_paths: list[str]) -> None:
+    """Have the clauses that held for just the old scope hold for the new one."""
+    if not old_paths or set(old_paths) == set(proposal.paths):
+        return
+    if proposal.check:
+        proposal.check = parse_clauses(following_scope(proposal.check, old_paths, proposal.paths))
+    if proposal.suggested_check:
+        proposal.suggested_check = parse_clauses(following_scope(proposal.suggested_check, old_paths, proposal.paths))
 
 
 def _project_tag(proposal: Proposal) -> tuple[str | None, ...]:

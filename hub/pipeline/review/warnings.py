@@ -4,6 +4,7 @@ import os
 
 from hub.checks.check import COMMAND
 from hub.checks.levels import stops
+from hub.checks.scoping import is_on_any_file
 from hub.inbox.suggested_check import holds_secret
 from hub.judge.check_inference import contradicts_rule
 from hub.knowledge.learning import Learning
@@ -50,12 +51,14 @@ def local_path(proposal: Proposal, where: Route) -> list[str]:
 
 
 def about_check(proposal: Proposal, replaced: Learning | None) -> list[str]:
-    """Warn of a check that opposes its rule or holds a secret, and of clauses that would be lost."""
+    """Warn of a check that opposes its rule, holds a secret or exceeds its scope, and of lost clauses."""
     found = []
     if proposal.check and contradicts_rule(proposal.check, proposal.summary):
         found.append("Its check seems to stop what the rule asks for. Change the check, or remove it.")
     if proposal.check and holds_secret(proposal.check):
         found.append("Its check seems to hold a secret, which the note would show. Match its form instead.")
+    if proposal.paths and any(map(is_on_any_file, proposal.check or proposal.suggested_check or ())):
+        found.append(f"The rule is for {', '.join(proposal.paths)}, but its check holds for any file.")
     if replaced and replaced.check_problems:
         found.append(f"A clause of {replaced.id} cannot be read, and is not carried over. {replaced.check_problems[0]}")
     return found

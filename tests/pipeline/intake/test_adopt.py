@@ -302,6 +302,9 @@ def test_a_removed_line_is_followed_until_it_comes_back(chain, shop):
         (PNPM, "Never run `pnpm install`; use `npm install`.", ["pnpm install"]),
         (DIST, "Never edit files in `build/`.", ["build/**"]),
         (DIST, "Never edit files in a hurry.", None),
+        (DIST, "Never edit files in `dist/vendor/`.", ["dist/vendor/**"]),
+        (DIST, "Never edit files in `dist/`, except for the map.", None),
+        (DIST, "Edit files in `dist/` as you like.", None),
     ],
 )
 def test_a_check_that_no_longer_fits_its_line_is_replaced_or_dropped(chain, shop, old, new, stopped):
@@ -344,12 +347,35 @@ def test_a_rule_and_its_check_follow_the_globs_of_its_file(chain, project, old, 
     assert [clause.get("paths", []) for clause in learning["check"]] == [wanted]
 
 
-def test_a_rule_and_its_check_follow_a_renamed_folder(chain, project):
+@pytest.mark.parametrize(("folder", "paths"), [("server/", ["server/**"]), ("", [])])
+@pytest.mark.parametrize("words", [DIST, "Never edit files in `dist/`. They are built."])
+def test_a_rule_and_its_check_follow_a_nested_file_that_moves(chain, project, folder, paths, words):
     write(project, "api/CLAUDE.md", f"- {DIST}\n", commit=True)
     adopted(chain, project, DIST)
-    git(project, "mv", "api", "server")
+    git(project, "rm", "api/CLAUDE.md")
+    write(project, f"{folder}CLAUDE.md", f"- {words}\n", commit=True)
     learning = followed(chain, project)
-    assert (learning["applies_to"]["paths"], learning["check"][0]["paths"]) == (["server/**"], ["server/dist/**"])
+    assert (learning["summary"], learning["applies_to"]["paths"]) == (words, paths)
+    assert learning["check"][0]["paths"] == [f"{folder}dist/**"]
+
+
+def test_a_rule_in_two_files_follows_the_globs_of_both(chain, project):
+    write(project, CURSOR_RULE, cursor_rule("src/**"))
+    write(project, ".cursor/rules/tools.mdc", cursor_rule("tools/**"), commit=True)
+    adopted(chain, project, PRINT)
+    write(project, ".cursor/rules/tools.mdc", cursor_rule("lib/**"))
+    assert followed(chain, project)["check"][0]["paths"] == ["src/**", "lib/**"]
+    (project / CURSOR_RULE).unlink()
+    assert followed(chain, project)["check"][0]["paths"] == ["lib/**"]
+
+
+def test_a_waiting_adoption_goes_with_its_globs(chain, project):
+    write(project, CURSOR_RULE, cursor_rule("src/**"), commit=True)
+    chain.run("adopt", cwd=project)
+    write(project, CURSOR_RULE, cursor_rule("lib/**"))
+    chain.run("adopt", cwd=project)
+    (proposal,) = chain.json("proposals", cwd=project)
+    assert proposal["suggested_check"][0]["paths"] == ["lib/**"]
 
 
 def test_what_a_person_changed_in_the_note_is_no_change_of_the_file_and_outlasts_one(chain, project):
@@ -364,8 +390,8 @@ def test_what_a_person_changed_in_the_note_is_no_change_of_the_file_and_outlasts
     write(project, CURSOR_RULE, cursor_rule("app/**"))
     learning = followed(chain, project)
     assert learning["summary"] == "Log, and never call `print()`."
-    assert learning["applies_to"]["paths"] == ["tools/**", "bin/**", "app/**"]
-    assert learning["check"][0]["paths"] == ["tools/**", "app/**"]
+    assert learning["applies_to"]["paths"] == ["bin/**", "app/**", "tools/**"]
+    assert learning["check"][0]["paths"] == ["bin/**", "app/**", "tools/**"]
 
 
 def test_moving_wrapping_merging_and_an_older_branch_change_nothing(chain, shop):

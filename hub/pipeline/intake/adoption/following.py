@@ -16,10 +16,12 @@ from hub.home.ids import derived_id
 from hub.home.projects import Project
 from hub.home.text import folded, shorten
 from hub.judge.check_inference import contradicts_rule
+from hub.judge.inference.written import makes_exception, written_clauses
 from hub.knowledge.bullets import in_mid_merge
 from hub.knowledge.learning import Learning
 from hub.knowledge.on_file.finding import path_of, rules_on_file
-from hub.knowledge.on_file.rule import WrittenRule
+from hub.knowledge.on_file.rule import WrittenRule, is_private
+from hub.language.stance import has_negation
 from hub.language.words import content_words
 from hub.pipeline.assess.lessons import about_learning
 from hub.pipeline.intake.adoption.past_wording import FileHistory
@@ -57,17 +59,18 @@ class _Checkout:
     def __init__(self, now: Snapshot, root: str, adopted: Sequence[Learning]) -> None:
         self._now = now
         self._root = root
+        self._on_file = now.on_file(root)
         self._taken = {folded(learning.adopted_text or "") for learning in adopted}
         self._history = functools.cache(functools.partial(FileHistory, root))
 
     def find(self, file: str, text: str) -> WrittenRule | None:
         """Return the rule if it is written, in its own file or moved to another."""
-        return written_now(self._now, self._root, file, text)
+        rule = written_now(self._now, self._root, file, text)
+        return rule and self._on_file.with_copies(rule)
 
     def new_scope_of(self, learning: Learning, rule: WrittenRule) -> _Edit | None:
         """Return the edit by which a rule that is still written came to hold for other paths, if there was one."""
-        is_changed = set(rule.paths) != set(learning.adopted_paths)
-        return _Edit(rule) if is_changed and self._is_settled(learning.adopted_from or "") else None
+        return _Edit(rule) if _has_new_scope(learning, rule) and self._is_settled(learning.adopted_from or "") else None
 
     def edit_of(self, file: str, text: str) -> _Edit | None:
         """Return what became of a rule that is not written here, or None if that was nobody's edit."""
@@ -81,7 +84,7 @@ class _Checkout:
 
     def _is_settled(self, file: str) -> bool:
         """Return whether the file can be read and is in no merge, so that what it lacks is really gone."""
-        if file in self._now.on_file(self._root).unread:
+        if file in self._on_file.unread:
             return False
         try:
             return not in_mid_merge(self._now.text(path_of(self._root, file)) or "")
@@ -89,14 +92,21 @@ class _Checkout:
             return False
 
     def _successor(self, file: str, text: str, earlier: set[str] | None) -> WrittenRule | None:
-        if not os.path.isfile(path_of(self._root, file)):
-            return None
+        if os.path.isfile(path_of(self._root, file)):
+            rules = rules_on_file(self._root, [file]).statements
+            least = _LIKE_OTHERWISE if earlier is None else _LIKE_IF_NEW
+        else:  # it may have been renamed
+            rules = [rule for rule in self._on_file.statements if rule.is_private == is_private(file)]
+            least = _LIKE_OTHERWISE
         known = self._taken | (earlier or set())
-        rules = rules_on_file(self._root, [file]).statements
         likeness = {rule: _likeness(text, rule.text) for rule in rules if folded(rule.text) not in known}
         best = max(likeness, key=likeness.__getitem__, default=None)
-        least = _LIKE_OTHERWISE if earlier is None else _LIKE_IF_NEW
-        return best if best and likeness[best] >= least else None
+        return self._on_file.with_copies(best) if best and likeness[best] >= least else None
+
+
+def _has_new_scope(learning: Learning, rule: WrittenRule) -> bool:
+    """Return whether its file's scope has changed, to one that the note has not been given already."""
+    return set(rule.paths) not in (set(learning.adopted_paths), set(learning.applies_to.paths))
 
 
 def _likeness(old: str, new: str) -> float:
@@ -155,7 +165,9 @@ def _has_passed(checkout: _Checkout, proposal: Proposal) -> bool:
     if proposal.origin != ADOPTION:
         return True
     file, text = proposal.adopts["file"], proposal.adopts["text"]
-    return not checkout.find(file, text) and checkout.edit_of(file, text) is not None
+    if written := checkout.find(file, text):
+        return set(written.paths) != set(proposal.adopts.get("paths", ()))
+    return checkout.edit_of(file, text) is not None
 
 
 def _withdraw(session: Session, proposal_ids: list[str]) -> None:
@@ -182,8 +194,8 @@ def _update(now: Snapshot, learning: Learning, rule: WrittenRule) -> Proposal:
     take_over(proposal, rule)
     old_text = learning.adopted_text or ""
     reasons = []
-    if set(rule.paths) != set(learning.adopted_paths):
-        reasons.append(_follow_scope(proposal, learning.adopted_paths, rule))
+    if _has_new_scope(learning, rule):
+        reasons.append(_follow_scope(proposal, learning, rule))
     if folded(rule.text) == folded(old_text):
         proposal.summary = learning.summary  # which a person may have reworded
     else:
@@ -193,11 +205,11 @@ def _update(now: Snapshot, learning: Learning, rule: WrittenRule) -> Proposal:
     return proposal
 
 
-def _follow_scope(proposal: Proposal, old: tuple[str, ...], rule: WrittenRule) -> str:
+def _follow_scope(proposal: Proposal, learning: Learning, rule: WrittenRule) -> str:
     """Give the proposal its file's new globs in place of the old ones, and say what changed."""
+    old = learning.adopted_paths
     proposal.paths = with_new_globs(proposal.paths, old, rule)
-    if proposal.check:
-        proposal.check = in_new_scope(proposal.check, old, rule)
+    proposal.check = in_new_scope(learning, rule) or None
     return f"In {rule.file} it now holds for {_in_words(rule.paths)}. It held for {_in_words(old)}."
 
 
@@ -218,7 +230,12 @@ def _follow_words(proposal: Proposal, old: str, rule: WrittenRule) -> str:
 
 
 def _is_outdated(check: Clauses, old: str, new: str) -> bool:
-    """Return whether a check stops what the new words ask for, or names something that only the old ones did."""
+    """Return whether the new words lift, limit or change what a check stops, or no longer name it."""
+    was_stated, is_stated = written_clauses(old), written_clauses(new)
+    if is_stated and was_stated not in ([], is_stated):
+        return True
+    if (makes_exception(new) and not makes_exception(old)) or (has_negation(old) and not has_negation(new)):
+        return True
     patterns = " ".join(pattern for clause in check for key in _WHAT_IT_NAMES for pattern in clause.get(key, ()))
     named = _stems(re.sub(r"\\[A-Za-z]", " ", patterns))  # the `b` of a regular expression's `\b` is no word
     lost = _stems(old) - _stems(new)

@@ -3,7 +3,7 @@
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from sqlmodel import Session, col, select
@@ -89,7 +89,6 @@ class Adoption:
 @dataclass
 class _Candidate:
     rule: WrittenRule  # with the scopes of all its copies
-    own_paths: tuple[str, ...]  # the scope of its own file
     reach: list[str]  # the clients that load no copy of it
     proof: dict[str, Any] = field(default_factory=dict)  # of its check, if it has one
 
@@ -152,7 +151,7 @@ def adopt(
         if not every:
             result.on_request = sorted({rule.file for rule in occasional})
             rules = [rule for rule in rules if rule not in occasional]
-        candidates = _candidates(root, rules)
+        candidates = _candidates(root, now.on_file(root), rules)
         to_check = [each.rule for each in candidates if each.rule not in occasional]
         suggestions = suggest_for_rules(store.home, to_check, _known_clauses(now, project), model, most_calls, progress)
         _prove(History(Past(store), project.name, project.id, root), candidates, suggestions)
@@ -208,7 +207,7 @@ def _wants_a_check(proposal: Proposal) -> bool:
     return _is_waiting(proposal) and not (proposal.check or proposal.suggested_check)
 
 
-def _candidates(root: str, rules: Sequence[WrittenRule]) -> list[_Candidate]:
+def _candidates(root: str, on_file: OnFile, rules: Sequence[WrittenRule]) -> list[_Candidate]:
     """Return one for each wording. Of several copies, the one that most clients load stands for all."""
     copies: defaultdict[str, list[WrittenRule]] = defaultdict(list)
     clients = ClientsInUse(root)
@@ -220,11 +219,7 @@ def _candidates(root: str, rules: Sequence[WrittenRule]) -> list[_Candidate]:
         best = min(same, key=lambda rule: (*_narrowness(rule), len(lacking[rule])))
         alike = [rule for rule in same if rule.paths == best.paths]
         reach = [client for client in lacking[best] if all(client in lacking[rule] for rule in alike)]
-        own_paths = best.paths
-        if own_paths:
-            globs = dict.fromkeys(glob for rule in same if rule.is_private == best.is_private for glob in rule.paths)
-            best = replace(best, paths=tuple(globs))
-        candidates.append(_Candidate(best, own_paths, reach))
+        candidates.append(_Candidate(on_file.with_copies(best), reach))
     return candidates
 
 
@@ -301,7 +296,7 @@ def _proposal(project: Project, candidate: _Candidate, number: int, problems: li
         rank=candidate.rank,
     )
     try:
-        take_over(proposal, replace(candidate.rule, paths=candidate.own_paths))
+        take_over(proposal, candidate.rule)
     except HubError as error:
         problems.append(f"{candidate.rule.id} was left out. {error.cause}")
         return None

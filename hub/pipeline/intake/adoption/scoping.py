@@ -1,11 +1,12 @@
 """Keeps an adopted rule's check to the scope of the rule's file, also when that scope changes."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from hub.checks.check import COMMAND
 from hub.checks.clauses import read_clauses
+from hub.checks.scoping import kept_to, with_each_glob
+from hub.knowledge.learning import Learning
 from hub.knowledge.on_file.rule import WrittenRule
 from hub.pipeline.intake.trial.verdict import Clauses
 
@@ -18,10 +19,10 @@ def within_scope(clauses: Clauses, rule: WrittenRule) -> Clauses:
     return clauses if problems else canonical
 
 
-def in_new_scope(clauses: Clauses, old: Sequence[str], rule: WrittenRule) -> Clauses:
-    """Return a check that was kept to the scope `old`, kept to the scope that the rule's file has now."""
-    canonical, problems = read_clauses([_moved(clause, old, rule) for clause in clauses])
-    return clauses if problems else canonical
+def in_new_scope(learning: Learning, rule: WrittenRule) -> Clauses:
+    """Return an adopted rule's check, kept to the scope that its file has now."""
+    canonical, problems = read_clauses([_moved(clause, learning, rule) for clause in learning.check])
+    return list(learning.check) if problems else canonical
 
 
 def with_new_globs(globs: Sequence[str], old: Sequence[str], rule: WrittenRule) -> list[str]:
@@ -31,23 +32,22 @@ def with_new_globs(globs: Sequence[str], old: Sequence[str], rule: WrittenRule) 
 
 
 def _scoped(clause: _Clause, rule: WrittenRule) -> _Clause:
-    if not clause.get("paths"):
-        return clause | {"paths": list(rule.paths)} if rule.paths and clause["kind"] != COMMAND else clause
-    # The paths that a nested instruction file names start from the folder that it is about.
-    folder = f"{os.path.dirname(rule.file)}/"
-    if rule.paths == (f"{folder}**",):
-        return _with_each_glob(clause, lambda glob: folder + glob.removeprefix(folder))
-    return clause
+    folder = _own_folder(rule.file, rule.paths)
+    if folder and clause.get("paths"):
+        return with_each_glob(clause, lambda glob: [folder + glob.removeprefix(folder)])
+    return kept_to([clause], rule.paths)[0]
 
 
-def _moved(clause: _Clause, old: Sequence[str], rule: WrittenRule) -> _Clause:
+def _moved(clause: _Clause, learning: Learning, rule: WrittenRule) -> _Clause:
+    old = learning.adopted_paths
     paths = clause.get("paths", [])
     if old and set(old) <= set(paths):
         return clause | {"paths": with_new_globs(paths, old, rule)}
-    if len(old) == 1 and old[0].endswith("/**") and rule.paths == (f"{os.path.dirname(rule.file)}/**",):
-        clause = _with_each_glob(clause, lambda glob: glob.removeprefix(old[0].removesuffix("**")))
-    return _scoped(clause, rule)
+    folder = _own_folder(learning.adopted_from or "", old)
+    return _scoped(with_each_glob(clause, lambda glob: [glob.removeprefix(folder)]), rule)
 
 
-def _with_each_glob(clause: _Clause, change: Callable[[str], str]) -> _Clause:
-    return clause | {key: list(map(change, clause[key])) for key in ("paths", "except") if key in clause}
+def _own_folder(file: str, scope: tuple[str, ...]) -> str:
+    """Return the folder that a nested instruction file is about, from which the paths that it names start."""
+    folder = f"{os.path.dirname(file)}/"
+    return folder if scope == (f"{folder}**",) else ""
