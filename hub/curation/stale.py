@@ -1,11 +1,12 @@
 """What to do about a stale learning: follow a rename, drop what is gone, retire it, or wait for another branch."""
 
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, partial
 
+from hub.checks.scoping import with_each_glob
 from hub.curation.finding import AuditFinding, Fix
 from hub.curation.reach import exclusions
-from hub.delivery.staleness import Gone, listed, symbol_words
+from hub.delivery.staleness import Gone, listed, symbol_words, with_contents
 from hub.delivery.tree import Paths, Tree
 from hub.knowledge.learning import Learning
 from hub.language.stance import has_negation
@@ -27,19 +28,23 @@ def stale_findings(tree: Tree, stale: list[tuple[Learning, Gone]]) -> list[Audit
 
 
 def _finding(tree: Tree, branches: "Branches", learning: Learning, gone: Gone) -> AuditFinding:
-    globs = [*gone.paths, *(f"{file}/**" for file in gone.files)]
+    globs = [*gone.paths, *gone.checked, *(f"{file}/**" for file in gone.files)]
     was_here = any(map(tree.lost.has, globs))
     if branch := branches.holding(globs, gone.symbols, trunk_only=was_here):
         return AuditFinding("stale", learning, f"{gone} The branch {branch} still has it, so nothing is proposed.")
     if not (was_here or gone.symbols) and (has_negation(learning.summary) or not gone.paths):
         return AuditFinding("stale", learning, f"{gone} Git does not show that it ever had, so nothing is proposed.")
+    if gone == Gone(checked=gone.checked) and not _follow_rename(tree, learning, gone):
+        return AuditFinding("stale", learning, f"{gone} They are scattered, so give the check its new paths yourself.")
     return AuditFinding("stale", learning, str(gone), (_fix(tree, learning, gone),))
 
 
 def _fix(tree: Tree, learning: Learning, gone: Gone) -> Fix:
     scope = learning.applies_to
+    if fix := _follow_rename(tree, learning, gone):
+        return fix
     if gone.paths or gone.symbols:
-        fix = _mend_scope(tree, learning, gone)
+        fix = _mend_scope(learning, gone)
     elif scope.paths or scope.symbols or all(file in tree.moved for file in gone.files):
         fix = Fix(learning, "confirm", "Confirm that it still holds without that evidence.")
     else:
@@ -47,17 +52,31 @@ def _fix(tree: Tree, learning: Learning, gone: Gone) -> Fix:
     return fix or Fix(learning, "retire", "Retire it.")
 
 
-def _mend_scope(tree: Tree, learning: Learning, gone: Gone) -> Fix | None:
+def _follow_rename(tree: Tree, learning: Learning, gone: Gone) -> Fix | None:
+    """Move its scope and its check to where git shows their files to be."""
+    paths = list(dict.fromkeys(new for glob in gone.paths for new in _followed(tree, glob)))
+    check = [with_each_glob(clause, partial(_followed_in_check, tree)) for clause in learning.check]
+    moves_check = bool(gone.checked) and check != list(learning.check)
+    steps = []
+    scope = {}
+    if paths:
+        steps.append(f"its scope to {listed(paths)}")
+        scope = {"paths": paths + list(exclusions(learning.applies_to.paths)), "symbols": _symbols_left(learning, gone)}
+    if moves_check:
+        steps.append(f"its check to {listed([new for glob in gone.checked for new in _followed(tree, glob)])}")
+    if not steps:
+        return None
+    advice = f"Git shows a rename: move {' and '.join(steps)}."
+    return Fix(learning, "move", advice, Changes(scope=scope, check=check if moves_check else None))
+
+
+def _symbols_left(learning: Learning, gone: Gone) -> list[str]:
+    return [symbol for symbol in learning.applies_to.symbols if symbol not in gone.symbols]
+
+
+def _mend_scope(learning: Learning, gone: Gone) -> Fix | None:
     scope = learning.applies_to
-    symbols = [symbol for symbol in scope.symbols if symbol not in gone.symbols]
-    moved: list[str] = []
-    for glob in gone.paths:
-        moved += _moved_glob(tree, glob)
-    if moved:
-        moved = list(dict.fromkeys(moved))
-        advice = f"Git shows a rename: move its scope to {listed(moved)}."
-        moved += exclusions(scope.paths)
-        return Fix(learning, "move", advice, Changes(scope={"paths": moved, "symbols": symbols}))
+    symbols = _symbols_left(learning, gone)
     paths = [] if gone.paths else list(scope.paths)
     # A rule that names its symbol is about that symbol, whichever file it was delivered for.
     about_it = any(symbol_words(symbol)[-1] in learning.summary for symbol in gone.symbols)
@@ -67,13 +86,34 @@ def _mend_scope(tree: Tree, learning: Learning, gone: Gone) -> Fix | None:
     return None
 
 
+def _followed_in_check(tree: Tree, glob: str) -> list[str]:
+    spelt = with_contents(glob)
+    return [glob] if tree.files.has(spelt) else _followed(tree, spelt) or [glob]
+
+
+def _followed(tree: Tree, glob: str) -> list[str]:
+    """Return what a glob has become. One that had no files yet goes with its folder."""
+    if moved := _moved_glob(tree, glob):
+        return moved
+    glob = clean_glob(glob)
+    folder = _folder_of(glob)
+    if not folder or tree.lost.has(glob) or tree.files.has(f"{folder}**"):
+        return []
+    folders = [new.removesuffix("**") for new in _moved_glob(tree, f"{folder}**") if new.endswith("/**")]
+    return [new + glob.removeprefix(folder) for new in folders]
+
+
+def _folder_of(glob: str) -> str:
+    return "".join(glob.replace("?", "*").partition("*")[0].rpartition("/")[:2])
+
+
 def _moved_glob(tree: Tree, glob: str) -> list[str]:
     """Return the glob in its new folder if most of its files moved together, or else a few new names."""
     glob = clean_glob(glob)
     moves = {old: tree.moved[old] for old in tree.lost.matching(glob) if old in tree.moved}
     if not moves or glob in moves:
         return list(moves.values())
-    folder = "".join(glob.replace("?", "*").partition("*")[0].rpartition("/")[:2])
+    folder = _folder_of(glob)
     tails = ((f"/{new}", "/" + old.removeprefix(folder)) for old, new in moves.items())
     folders = Counter(new.removesuffix(tail) for new, tail in tails if new.endswith(tail))
     for new_folder, count in folders.most_common(1):

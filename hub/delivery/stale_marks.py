@@ -95,7 +95,21 @@ def check_checkout(index: Index, root: str, learnings: Sequence[Learning]) -> tu
     with suppress(OSError), layout.STALE_LOCK.lock(index.home):
         _put(index.home, layout.STALE_MARKS, root, marks)
         _put(index.home, layout.STALE_CHECKS, root, run)
+        _record_moved_checks(index.home, root, learnings, gone)
     return tree, gone
+
+
+def _record_moved_checks(home: Home, root: str, learnings: Sequence[Learning], gone: Sequence[Gone]) -> None:
+    """Leave word of the checks that a rename has put out of force, for the user's next session and for `doctor`."""
+    from hub.delivery.in_force.lapses import Lapse, read_lapses, write_lapses
+
+    here = ascii(root)
+    remedy = "Run `chain audit`, which proposes to follow them."
+    lapses = [lapse for lapse in read_lapses(home, layout.MOVED_CHECKS) if lapse.checkout != here]
+    for learning, lost in zip(learnings, gone, strict=True):
+        if lost.checked:
+            lapses.append(Lapse(lost.about_check(), remedy, id=learning.id, summary=learning.summary, checkout=here))
+    write_lapses(home, lapses, layout.MOVED_CHECKS)
 
 
 def _stamp(file: str | None) -> str:

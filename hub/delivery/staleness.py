@@ -5,12 +5,13 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from hub.checks.check import NEW
 from hub.delivery.tree import Tree
 from hub.home.text import one_line, shorten
 from hub.knowledge.learning import Learning
 from hub.language.mentions import named_paths
 from hub.language.stance import NEGATION, has_condition, speaks_against
-from hub.matching.globs import clean_glob, clean_path, split_exclusions
+from hub.matching.globs import clean_glob, clean_path, is_plain, split_exclusions
 
 _IT = "\0"  # stands for the file or symbol in a lesson's words
 _MAKE = r"(?:re-?)?(?:creat|add|commit|check(?:ing)? in|introduc|restor|generat|bring(?:ing)? back)\w*"
@@ -29,9 +30,10 @@ class Gone:
     paths: tuple[str, ...] = ()  # all of its globs, or none
     symbols: tuple[str, ...] = ()
     files: tuple[str, ...] = ()  # of its evidence
+    checked: tuple[str, ...] = ()  # the globs of its check whose files were all renamed
 
     def __bool__(self) -> bool:
-        return bool(self.paths or self.symbols or self.files)
+        return bool(self.paths or self.symbols or self.files or self.checked)
 
     def __str__(self) -> str:
         sentences = (
@@ -39,7 +41,11 @@ class Gone:
             ("The code no longer has {}.", self.symbols),
             ("Its evidence cites {}, which the project no longer has.", self.files),
         )
-        return " ".join(sentence.format(listed(names)) for sentence, names in sentences if names)
+        said = [sentence.format(listed(names)) for sentence, names in sentences if names]
+        return " ".join([*said, self.about_check()]).strip()
+
+    def about_check(self) -> str:
+        return f"Its check is on {listed(self.checked)}, whose files have moved." if self.checked else ""
 
 
 def find_gone(tree: Tree, learnings: Sequence[Learning], witnesses: dict[str, str]) -> list[Gone]:
@@ -47,7 +53,7 @@ def find_gone(tree: Tree, learnings: Sequence[Learning], witnesses: dict[str, st
     globs: set[str] = set()
     words: set[str] = set()
     for learning in learnings:
-        globs.update(_included_globs(learning))
+        globs.update(_included_globs(learning), _checked_globs(learning))
         globs.update(f"{path}/**" for path in cited_paths(learning, tree.root))
         for symbol in learning.applies_to.symbols:
             words.update(symbol_words(symbol))
@@ -90,6 +96,22 @@ def _included_globs(learning: Learning) -> tuple[str, ...]:
     return tuple(included)
 
 
+def with_contents(glob: str) -> str:
+    """Return a check's glob as a scope would spell it, where a folder's plain name does not cover its contents."""
+    glob = clean_glob(glob)
+    return f"{glob}/**" if is_plain(glob) else glob
+
+
+def _checked_globs(learning: Learning) -> list[str]:
+    clauses = [clause for clause in learning.check if clause.get("only") != NEW]
+    return list(dict.fromkeys(with_contents(glob) for clause in clauses for glob in clause.get("paths", ())))
+
+
+def _was_renamed(tree: Tree, learning: Learning, glob: str) -> bool:
+    is_moved = any(file in tree.moved for file in tree.lost.matching(glob))
+    return is_moved and not _must_not_exist(tree, learning, glob)
+
+
 def _gone(tree: Tree, learning: Learning, dead: set[str], missing: set[str]) -> Gone:
     paths = _included_globs(learning)
     if not dead.issuperset(paths) or any(_must_not_exist(tree, learning, glob) for glob in paths):
@@ -100,7 +122,8 @@ def _gone(tree: Tree, learning: Learning, dead: set[str], missing: set[str]) -> 
             continue
         if _was_a_project_file(tree, path) and not _must_not_exist(tree, learning, path):
             files.append(path)
-    return Gone(paths, tuple(_gone_symbols(tree, learning, missing)), tuple(files))
+    checked = [glob for glob in _checked_globs(learning) if glob in dead and _was_renamed(tree, learning, glob)]
+    return Gone(paths, tuple(_gone_symbols(tree, learning, missing)), tuple(files), tuple(checked))
 
 
 def _gone_symbols(tree: Tree, learning: Learning, missing: set[str]) -> Iterator[str]:

@@ -1,14 +1,16 @@
-"""What `doctor` says about rules that are out of force. Each is an error until it is mended or accepted."""
+"""What `doctor` says about rules that are out of force."""
 
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from hub.delivery.in_force.crashes import HOOK, REFRESH, crash_lapses, forget_crash
-from hub.delivery.in_force.lapses import Lapse, by_cause, remedy_of, rules_named
+from hub.delivery.in_force.lapses import Lapse, by_cause, read_lapses, remedy_of, rules_named
 from hub.delivery.in_force.watching import review
 from hub.delivery.refresh import follow_files
+from hub.delivery.stale_marks import checkouts, mark_stale
 from hub.errors import NotFound
+from hub.home import layout
 from hub.home.diagnosis import Diagnosis
 from hub.home.ids import pick_id
 from hub.home.paths import Home
@@ -20,6 +22,7 @@ _MOST_RULES = 20
 
 
 def lapse_diagnoses(home: Home) -> Iterator[Diagnosis]:
+    """A lapse is an error until it is mended or accepted."""
     if not os.path.isdir(home.root):
         return
     if REFRESH in crash_lapses(home):
@@ -32,6 +35,15 @@ def lapse_diagnoses(home: Home) -> Iterator[Diagnosis]:
         rules = rules_named(group, _MOST_RULES)
         detail = f"Not in force as before: {rules}. {lapse.cause}" if rules else lapse.cause
         yield Diagnosis(_SUBJECT, "error", detail, remedy_of(group))
+    for group in by_cause(_moved_checks(home)):  # a warning, since the old place may still be worth guarding
+        yield Diagnosis(_SUBJECT, "warning", f"{rules_named(group, _MOST_RULES)}. {group[0].cause}", group[0].remedy)
+
+
+def _moved_checks(home: Home) -> list[Lapse]:
+    with open_index(home, place=locate(home), sidecars=False) as index:
+        mark_stale(index)
+        roots = set(map(ascii, checkouts(index).values()))
+    return [lapse for lapse in read_lapses(home, layout.MOVED_CHECKS) if lapse.checkout in roots]
 
 
 def present_lapses(home: Home) -> list[Lapse]:

@@ -132,6 +132,7 @@ WAITING_COUNT = Entry(f"{_STATE}/waiting.json", MEMORY)
 NOTICES = Entry(f"{_STATE}/notices.json", MEMORY)
 STALE_MARKS = Entry(f"{_STATE}/stale.json", MEMORY)
 STALE_CHECKS = Entry(f"{_STATE}/stale-checks.json", MEMORY)
+MOVED_CHECKS = Entry(f"{_STATE}/moved-checks.json", MEMORY)
 HOOK_FAILURE = Entry(f"{_STATE}/hook-failure.json", MEMORY)
 MODEL_FAILURE = Entry(f"{_STATE}/*-failure.json", MEMORY)  # by the model's job
 JOB_STAMP = Entry(f"{_STATE}/schedule/*", MEMORY)

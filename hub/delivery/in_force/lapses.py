@@ -55,24 +55,24 @@ class Lapse:
         return self.project_id in ("", project_id) and self.checkout in ("", ascii(root))
 
 
-def read_lapses(home: Home) -> list[Lapse]:
+def read_lapses(home: Home, file: layout.Entry = layout.LAPSES) -> list[Lapse]:
     try:
-        return [Lapse(**row) for row in read_disposable(layout.LAPSES.path(home)).get("lapses", ())]
+        return [Lapse(**row) for row in read_disposable(file.path(home)).get("lapses", ())]
     except (TypeError, AttributeError):
         return []  # damaged; the next refresh writes it again
 
 
-def write_lapses(home: Home, lapses: list[Lapse]) -> None:
+def write_lapses(home: Home, lapses: list[Lapse], file: layout.Entry = layout.LAPSES) -> None:
     """Replace the list. A lapse that goes on keeps its mark, and one that has come back gets a new one."""
-    before = read_lapses(home)
+    before = read_lapses(home, file)
     marks = {_likeness(lapse): lapse.mark for lapse in before}
     for lapse in lapses:
         lapse.mark = lapse.mark or marks.get(_likeness(lapse)) or os.urandom(8).hex()
     rows = [vars(lapse) for lapse in lapses]
     if not rows:
-        remove(layout.LAPSES.path(home))
+        remove(file.path(home))
     elif rows != [vars(lapse) for lapse in before]:
-        write_json(layout.LAPSES.path(home), {"lapses": rows})
+        write_json(file.path(home), {"lapses": rows})
 
 
 def by_cause(lapses: list[Lapse]) -> list[list[Lapse]]:

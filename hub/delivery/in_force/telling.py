@@ -9,6 +9,7 @@ from hub.delivery.in_force.crashes import crash_lapses
 from hub.delivery.in_force.lapses import Lapse, by_cause, read_lapses, remedy_of, rules_named
 from hub.delivery.sessions import short_hash
 from hub.errors import HubError
+from hub.home import layout
 from hub.home.doubts import doubt_at, sharing_doubt
 from hub.home.files import names_in
 from hub.home.paths import Home, with_tilde
@@ -22,7 +23,8 @@ def due_lapse_notice(home: Home, place: Place, session: str) -> str:
     """Return what the user has not been told about the rules that should hold here."""
     if is_blank(home):
         return missing_home_notice(home, session)
-    lapses = [lapse for lapse in read_lapses(home) if lapse.concerns(place)]
+    known = read_lapses(home) + read_lapses(home, layout.MOVED_CHECKS)
+    lapses = [lapse for lapse in known if lapse.concerns(place)]
     return tell_once(home, session, [*_doubts(home, place), *lapses, *crash_lapses(home).values()])
 
 

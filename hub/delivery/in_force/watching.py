@@ -11,6 +11,7 @@ from hub.delivery.in_force.holds import hold_of
 from hub.delivery.in_force.lapses import Lapse, read_lapses, write_lapses
 from hub.delivery.in_force.supply import home_lapses, source_lapses, sync_lapses
 from hub.errors import HubError
+from hub.home import layout
 from hub.home.paths import Home
 from hub.knowledge import queries
 from hub.knowledge.index import Index, mending
@@ -51,6 +52,8 @@ def forget_withdrawn(home: Home, files: list[str]) -> None:
         for file in withdrawn:
             ids |= _forget(home, baseline, file)
         write_lapses(home, [lapse for lapse in read_lapses(home) if lapse.id not in ids])
+        if moved := read_lapses(home, layout.MOVED_CHECKS):
+            write_lapses(home, [lapse for lapse in moved if lapse.id not in ids], layout.MOVED_CHECKS)
 
 
 def _forget(home: Home, baseline: Baseline, file: str) -> set[str]:
