@@ -1,21 +1,18 @@
 """What to do about a stale learning: follow a rename, drop what is gone, retire it, or wait for another branch."""
 
-from collections import Counter
-from functools import cached_property, partial
+from functools import cached_property
 
 from hub.checks.scoping import with_each_glob
 from hub.curation.finding import AuditFinding, Fix
-from hub.curation.reach import exclusions
-from hub.delivery.staleness import Gone, listed, symbol_words, with_contents
-from hub.delivery.tree import Paths, Tree
+from hub.curation.renames import Renames, folder_of
+from hub.delivery.staleness import Gone, listed, symbol_words
+from hub.delivery.tree import Tree
 from hub.knowledge.learning import Learning
 from hub.language.stance import has_negation
-from hub.matching.globs import clean_glob
 from hub.pipeline.review.changes import Changes
 
 _TRUNKS = ("main", "master", "trunk")
 _MOST_BRANCHES = 10
-_MOST_FILES_NAMED = 5
 
 
 def stale_findings(tree: Tree, stale: list[tuple[Learning, Gone]]) -> list[AuditFinding]:
@@ -34,15 +31,17 @@ def _finding(tree: Tree, branches: "Branches", learning: Learning, gone: Gone) -
         return AuditFinding("stale", learning, f"{gone} The branch {branch} still has it, so nothing is proposed.")
     if not (was_here or gone.symbols) and (has_negation(learning.summary) or not gone.paths):
         return AuditFinding("stale", learning, f"{gone} Git does not show that it ever had, so nothing is proposed.")
-    if gone == Gone(checked=gone.checked) and not _follow_rename(tree, learning, gone):
-        return AuditFinding("stale", learning, f"{gone} They are scattered, so give the check its new paths yourself.")
-    return AuditFinding("stale", learning, str(gone), (_fix(tree, learning, gone),))
+    if not set(learning.adopted_paths).isdisjoint([*gone.paths, *gone.checked]):
+        advice = f"Its paths come from {learning.adopted_from}. Chain follows when they change there."
+        return AuditFinding("stale", learning, f"{gone} {advice}")
+    move = _follow_rename(tree, learning, gone)
+    if not move and gone == Gone(checked=gone.checked):
+        return AuditFinding("stale", learning, f"{gone} They lie among others now, so give the check new paths.")
+    return AuditFinding("stale", learning, str(gone), (move or _fix(tree, learning, gone),))
 
 
 def _fix(tree: Tree, learning: Learning, gone: Gone) -> Fix:
     scope = learning.applies_to
-    if fix := _follow_rename(tree, learning, gone):
-        return fix
     if gone.paths or gone.symbols:
         fix = _mend_scope(learning, gone)
     elif scope.paths or scope.symbols or all(file in tree.moved for file in gone.files):
@@ -54,20 +53,23 @@ def _fix(tree: Tree, learning: Learning, gone: Gone) -> Fix:
 
 def _follow_rename(tree: Tree, learning: Learning, gone: Gone) -> Fix | None:
     """Move its scope and its check to where git shows their files to be."""
-    paths = list(dict.fromkeys(new for glob in gone.paths for new in _followed(tree, glob)))
-    check = [with_each_glob(clause, partial(_followed_in_check, tree)) for clause in learning.check]
-    moves_check = bool(gone.checked) and check != list(learning.check)
-    steps = []
-    scope = {}
-    if paths:
-        steps.append(f"its scope to {listed(paths)}")
-        scope = {"paths": paths + list(exclusions(learning.applies_to.paths)), "symbols": _symbols_left(learning, gone)}
-    if moves_check:
-        steps.append(f"its check to {listed([new for glob in gone.checked for new in _followed(tree, glob)])}")
+    if not (gone.paths or gone.checked):
+        return None
+    renames = Renames(tree, is_exact=bool(learning.check))
+    old_paths = learning.applies_to.paths
+    paths = list(dict.fromkeys(new for glob in old_paths for new in renames.follow(glob) if new not in gone.paths))
+    new_paths = [glob for glob in paths if glob not in old_paths and not glob.startswith("!")]
+    new_checked = [new for glob in gone.checked for new in renames.follow(glob) if new != glob]
+    steps = [f"its {part} to {listed(new)}" for part, new in (("scope", new_paths), ("check", new_checked)) if new]
     if not steps:
         return None
     advice = f"Git shows a rename: move {' and '.join(steps)}."
-    return Fix(learning, "move", advice, Changes(scope=scope, check=check if moves_check else None))
+    if names_old := any(folder in learning.summary for folder in map(folder_of, gone.checked) if folder):
+        advice += " Its words still name the old place."
+    scope = {"paths": paths, "symbols": _symbols_left(learning, gone)} if new_paths else {}
+    check = [with_each_glob(clause, renames.follow) for clause in learning.check]
+    changes = Changes(scope=scope, check=check or None)
+    return Fix(learning, "move", advice, changes, needs_rewording=names_old and not learning.adopted_from)
 
 
 def _symbols_left(learning: Learning, gone: Gone) -> list[str]:
@@ -86,56 +88,19 @@ def _mend_scope(learning: Learning, gone: Gone) -> Fix | None:
     return None
 
 
-def _followed_in_check(tree: Tree, glob: str) -> list[str]:
-    spelt = with_contents(glob)
-    return [glob] if tree.files.has(spelt) else _followed(tree, spelt) or [glob]
-
-
-def _followed(tree: Tree, glob: str) -> list[str]:
-    """Return what a glob has become. One that had no files yet goes with its folder."""
-    if moved := _moved_glob(tree, glob):
-        return moved
-    glob = clean_glob(glob)
-    folder = _folder_of(glob)
-    if not folder or tree.lost.has(glob) or tree.files.has(f"{folder}**"):
-        return []
-    folders = [new.removesuffix("**") for new in _moved_glob(tree, f"{folder}**") if new.endswith("/**")]
-    return [new + glob.removeprefix(folder) for new in folders]
-
-
-def _folder_of(glob: str) -> str:
-    return "".join(glob.replace("?", "*").partition("*")[0].rpartition("/")[:2])
-
-
-def _moved_glob(tree: Tree, glob: str) -> list[str]:
-    """Return the glob in its new folder if most of its files moved together, or else a few new names."""
-    glob = clean_glob(glob)
-    moves = {old: tree.moved[old] for old in tree.lost.matching(glob) if old in tree.moved}
-    if not moves or glob in moves:
-        return list(moves.values())
-    folder = _folder_of(glob)
-    tails = ((f"/{new}", "/" + old.removeprefix(folder)) for old, new in moves.items())
-    folders = Counter(new.removesuffix(tail) for new, tail in tails if new.endswith(tail))
-    for new_folder, count in folders.most_common(1):
-        if new_folder and 2 * count >= len(moves):
-            return [f"{new_folder[1:]}/{glob.removeprefix(folder)}"]
-    return sorted(set(moves.values())) if len(moves) <= _MOST_FILES_NAMED else []
-
-
 class Branches:
     """The other branches. Code that the trunk has is not gone; nor is code that this branch has yet to merge."""
 
     def __init__(self, tree: Tree, words: list[str]) -> None:
         self._tree = tree
         self._words = sorted(set(words))
-        self._files: dict[str, Paths] = {}
         self._found: dict[str, dict[str, str]] = {}
 
     def holding(self, globs: list[str], symbols: tuple[str, ...], *, trunk_only: bool) -> str | None:
         """Return the name of a branch that has any of the files or symbols."""
         refs = self._trunk if trunk_only else self._trunk + self._unmerged
         for ref in dict.fromkeys(refs):
-            if any(self._files_of(ref).has(glob) for glob in globs) or any(self._has(ref, each) for each in symbols):
+            if any(map(self._tree.files_of(ref).has, globs)) or any(self._has(ref, each) for each in symbols):
                 return ref.split("/", 2)[2]
         return None
 
@@ -147,12 +112,6 @@ class Branches:
         return all(word in self._found[ref] for word in words) and (
             ref in self._trunk or not self._tree.once_said(words[-1])
         )
-
-    def _files_of(self, ref: str) -> Paths:
-        if ref not in self._files:
-            listing = self._tree.ask("ls-tree", "-r", "-z", "--name-only", ref) or ""
-            self._files[ref] = Paths(listing.split("\0")[:-1])
-        return self._files[ref]
 
     @cached_property
     def _trunk(self) -> list[str]:

@@ -102,13 +102,16 @@ def check_checkout(index: Index, root: str, learnings: Sequence[Learning]) -> tu
 def _record_moved_checks(home: Home, root: str, learnings: Sequence[Learning], gone: Sequence[Gone]) -> None:
     """Leave word of the checks that a rename has put out of force, for the user's next session and for `doctor`."""
     from hub.delivery.in_force.lapses import Lapse, read_lapses, write_lapses
+    from hub.delivery.sessions import short_hash
 
     here = ascii(root)
-    remedy = "Run `chain audit`, which proposes to follow them."
+    remedy = "Run `chain audit` to follow them, or change the check with `chain edit ID --check JSON`."
     lapses = [lapse for lapse in read_lapses(home, layout.MOVED_CHECKS) if lapse.checkout != here]
     for learning, lost in zip(learnings, gone, strict=True):
         if lost.checked:
-            lapses.append(Lapse(lost.about_check(), remedy, id=learning.id, summary=learning.summary, checkout=here))
+            cause = lost.about_check()
+            mark = short_hash(ascii((root, learning.id, cause)))  # the same after a visit to another branch
+            lapses.append(Lapse(cause, remedy, id=learning.id, summary=learning.summary, checkout=here, mark=mark))
     write_lapses(home, lapses, layout.MOVED_CHECKS)
 
 

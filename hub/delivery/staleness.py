@@ -11,7 +11,7 @@ from hub.home.text import one_line, shorten
 from hub.knowledge.learning import Learning
 from hub.language.mentions import named_paths
 from hub.language.stance import NEGATION, has_condition, speaks_against
-from hub.matching.globs import clean_glob, clean_path, is_plain, split_exclusions
+from hub.matching.globs import clean_glob, clean_path, expand_braces, is_plain, matching_paths, split_exclusions
 
 _IT = "\0"  # stands for the file or symbol in a lesson's words
 _MAKE = r"(?:re-?)?(?:creat|add|commit|check(?:ing)? in|introduc|restor|generat|bring(?:ing)? back)\w*"
@@ -104,12 +104,15 @@ def with_contents(glob: str) -> str:
 
 def _checked_globs(learning: Learning) -> list[str]:
     clauses = [clause for clause in learning.check if clause.get("only") != NEW]
-    return list(dict.fromkeys(with_contents(glob) for clause in clauses for glob in clause.get("paths", ())))
+    included = [glob for clause in clauses for glob in split_exclusions(clause.get("paths", ()))[0]]
+    return list(dict.fromkeys(with_contents(part) for glob in included for part in expand_braces(glob)))
 
 
 def _was_renamed(tree: Tree, learning: Learning, glob: str) -> bool:
-    is_moved = any(file in tree.moved for file in tree.lost.matching(glob))
-    return is_moved and not _must_not_exist(tree, learning, glob)
+    """Return whether a file has moved from this glob to where the check is not."""
+    new_names = [tree.moved[file] for file in tree.lost.matching(glob) if file in tree.moved]
+    still_checked = matching_paths(_checked_globs(learning), new_names)
+    return len(still_checked) < len(new_names) and not _must_not_exist(tree, learning, glob)
 
 
 def _gone(tree: Tree, learning: Learning, dead: set[str], missing: set[str]) -> Gone:

@@ -80,6 +80,7 @@ class Tree:
 
     def __init__(self, root: str, entries: list[str], note_folders: Iterable[str]) -> None:
         self.root = root
+        self._listings: dict[str, Paths] = {}
         self._deleted = {entry[2:] for entry in entries if entry[0] == "R"}
         self._is_sparse = any(entry[0] == "S" for entry in entries)
         names = (entry[2:] for entry in entries)
@@ -140,6 +141,20 @@ class Tree:
         oldest = (self.ask("rev-list", "-1", f"--skip={_COMMITS_READ}", "HEAD") or "").split()
         span = ("HEAD", *(f"^{commit}" for commit in oldest))
         return bool(self.ask("log", "-1", "--format=%h", "--no-textconv", f"-S{word}", *span, "--", *self._code))
+
+    def when_it_had(self, lost_file: str) -> Paths:
+        """Return the files of the last commit that had one which is now lost."""
+        commit = "HEAD"
+        if self.ask("cat-file", "-t", f"HEAD:{lost_file}") is None:
+            last = self.ask("--literal-pathspecs", "rev-list", "-1", "HEAD", "--", lost_file) or ""
+            commit = f"{last.strip()}^"
+        return self.files_of(commit)
+
+    def files_of(self, commit: str) -> Paths:
+        if commit not in self._listings:
+            listing = self.ask("ls-tree", "-r", "-z", "--name-only", commit) or ""
+            self._listings[commit] = Paths(listing.split("\0")[:-1])
+        return self._listings[commit]
 
     @cached_property
     def lost(self) -> Paths:

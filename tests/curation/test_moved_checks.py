@@ -20,6 +20,9 @@ def checked_note(chain, clause, summary="Leave the billing code alone.", **field
         (["billing"], ["money/**"], False),
         (["billing/charge.py", "web/**"], ["money/charge.py", "web/**"], False),
         (["billing/**/*.py", "billing/**/*.pyi"], ["money/**/*.py", "money/**/*.pyi"], True),
+        (["billing/**", "web/**"], ["money/**", "web/**"], True),
+        (["billing/**", "!billing/old/**"], ["money/**", "!money/old/**"], True),
+        (["{billing,web}/**/*.py"], ["money/**/*.py", "web/**/*.py"], True),
     ],
 )
 def test_a_rename_under_a_check_is_told_once_and_the_audit_follows_it(chain, shop, old, new, is_scoped):
@@ -48,6 +51,37 @@ def test_what_was_mended_before_any_session_is_not_told(chain, shop):
     chain.run("audit")
     chain.run("approve", audit_proposals(chain)[learning_id]["id"], "--confirm", "--apply")
     assert "have moved" not in told(chain, shop)
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_check_follows_only_its_own_files_into_a_folder_that_had_others(chain, shop, committed):
+    learning_id = checked_note(chain, {"kind": "file", "paths": ["billing/**"]}, "Never edit `billing/`.")
+    git(shop, "mv", "billing/charge.py", "billing/refund.py", "web")
+    if committed:
+        commit(shop, {})
+    chain.run("audit")
+    proposal = audit_proposals(chain)[learning_id]
+    assert proposal["check"][0]["paths"] == ["web/charge.py", "web/refund.py"]
+    assert proposal["needs_rewording"]
+
+
+def test_a_rename_within_the_check_changes_nothing(chain, shop):
+    checked_note(chain, {"kind": "content", "text": ["eval"], "paths": ["**/*.{js,ts}"]})
+    git(shop, "mv", "web/app.js", "web/app.ts")
+    assert findings(chain) == []
+
+
+def test_an_adopted_rule_moves_when_its_own_file_says_so(chain, shop):
+    rule_file = f"---\nglobs: billing/**\n---\n- {PRINT}\n"
+    commit(shop, {".cursor/rules/a.mdc": rule_file})
+    (adoption,) = chain.json("adopt", cwd=shop)
+    chain.run("approve", adoption["id"], "--with-check", "--confirm", "--apply", cwd=shop)
+    git(shop, "mv", "billing", "money")
+    assert "Its paths come from .cursor/rules/a.mdc" in " ".join(chain.run("audit").stdout.split())
+    assert adoption["learning_id"] not in [row["replaces"] for row in chain.json("proposals")]
+    commit(shop, {".cursor/rules/a.mdc": rule_file.replace("billing/**", "money/**,web/**")})
+    (update,) = [row for row in chain.json("review", cwd=shop) if row["replaces"] == adoption["learning_id"]]
+    assert update["check"][0]["paths"] == ["money/**", "web/**"]
 
 
 def test_a_check_against_bringing_files_back_stays_where_it_is(chain, shop):

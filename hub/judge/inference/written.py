@@ -30,6 +30,7 @@ _PLAINER = [
         (r"^(?:forbidden|banned|prohibited):? ", "Never use "),
         (r"^(?:you )?(?:must not|must never|do not|don['’]t|avoid)(?: ever)? ", "Never "),
         (r"^only use |^use only ", "Use "),
+        (r"^(use .+) only$", r"\1"),
         (r"^(before [\w ]+), (.+)", r"\2 \1"),
         (r"\bforce[- ]push(?:ing)?$", "`git push --force`"),
         (r"\b(?:use|pass|commit with) `?--no-verify`?$", "`git commit --no-verify` or `git push --no-verify`"),
@@ -55,7 +56,7 @@ _SUBCOMMAND = re.compile(r"[a-z][\w-]+(?: -{0,2}[a-z][\w-]*)+")
 def written_clauses(rule: str) -> list[ClauseData]:
     """Return the clauses of the order that opens a rule. One that makes exceptions gets none."""
     rule = _UNLESS_ASKED.sub("", rule[:_MOST_CHARACTERS])
-    if makes_exception(rule):
+    if _makes_exception(rule):
         return []
     clauses: list[ClauseData] = []
     for thought in _thoughts(rule):
@@ -66,9 +67,8 @@ def written_clauses(rule: str) -> list[ClauseData]:
     return clauses
 
 
-def makes_exception(rule: str) -> bool:
+def _makes_exception(rule: str) -> bool:
     """Return whether a rule allows something, or goes on to limit its order."""
-    rule = _UNLESS_ASKED.sub("", rule[:_MOST_CHARACTERS])
     afterthoughts = (_CODE.sub("``", _plainer(thought)) for thought in _thoughts(rule)[1:])
     return bool(_EXCEPTION.search(_CODE.sub("", rule))) or any(map(_LIMIT.search, afterthoughts))
 

@@ -76,7 +76,7 @@ def change_fields(now: Snapshot, proposal: Proposal, changes: Changes) -> None:
 
 def _move_checks(proposal: Proposal, old_paths: list[str]) -> None:
     """Have the clauses that held for just the old scope hold for the new one."""
-    if not old_paths or set(old_paths) == set(proposal.paths):
+    if not (old_paths and proposal.paths) or set(old_paths) == set(proposal.paths):
         return
     if proposal.check:
         proposal.check = parse_clauses(following_scope(proposal.check, old_paths, proposal.paths))

@@ -86,7 +86,7 @@ def _change(request: WebRequest, store: Store, actor: str, place: Place, form: F
         retire(store, learning_id, actor=actor, seen=seen, place=place, **consent)
         return back(request, "Retired. Its entry in Activity can undo that.")
     made = edit_rule(store, learning_id, read_changes(form), actor=actor, seen=seen, place=place, **consent)
-    notice = "Saved. The earlier wording is kept as superseded."
+    notice = "Saved. The earlier version is kept, and its entry in Activity can undo this."
     if "own_page" in form:
         return redirect(note_address(get_proposal(store, made, place=place).learning_id), notice)
     return back(request, notice)

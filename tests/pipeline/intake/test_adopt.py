@@ -305,6 +305,10 @@ def test_a_removed_line_is_followed_until_it_comes_back(chain, shop):
         (DIST, "Never edit files in `dist/vendor/`.", ["dist/vendor/**"]),
         (DIST, "Never edit files in `dist/`, except for the map.", None),
         (DIST, "Edit files in `dist/` as you like.", None),
+        (DIST, "Never edit files in `dist/` outside a release.", None),
+        (DIST, "Never edit files in `dist/`, as it may be built again.", ["dist/**"]),
+        (DIST, "Never edit files in `dist/`. Use the build only.", ["dist/**"]),
+        (PNPM, "Avoid `npm install`; this is a pnpm workspace with a lock file.", ["npm install"]),
     ],
 )
 def test_a_check_that_no_longer_fits_its_line_is_replaced_or_dropped(chain, shop, old, new, stopped):

@@ -16,7 +16,7 @@ from hub.home.ids import derived_id
 from hub.home.projects import Project
 from hub.home.text import folded, shorten
 from hub.judge.check_inference import contradicts_rule
-from hub.judge.inference.written import makes_exception, written_clauses
+from hub.judge.inference.written import written_clauses
 from hub.knowledge.bullets import in_mid_merge
 from hub.knowledge.learning import Learning
 from hub.knowledge.on_file.finding import path_of, rules_on_file
@@ -41,6 +41,7 @@ from hub.store.tables import Proposal
 _LIKE_IF_NEW = 0.4
 _LIKE_OTHERWISE = 0.65
 _WHAT_IT_NAMES = ("commands", "paths", "text", "before")  # the keys of a clause
+_ALLOWING = re.compile(r"(?i)\b(?:except\w*|unless|outside|(?:is|are)(?: now)? (?:fine|ok|okay|allowed))\b")
 _RANK = 4  # that of a single correction
 
 
@@ -100,6 +101,8 @@ class _Checkout:
             least = _LIKE_OTHERWISE
         known = self._taken | (earlier or set())
         likeness = {rule: _likeness(text, rule.text) for rule in rules if folded(rule.text) not in known}
+        if least == _LIKE_IF_NEW:
+            likeness |= {rule: 1.0 for rule in likeness if _bans_the_same(text, rule.text)}
         best = max(likeness, key=likeness.__getitem__, default=None)
         return self._on_file.with_copies(best) if best and likeness[best] >= least else None
 
@@ -220,8 +223,10 @@ def _in_words(paths: tuple[str, ...]) -> str:
 def _follow_words(proposal: Proposal, old: str, rule: WrittenRule) -> str:
     """Replace or drop a check that the new words have outdated, and say what changed."""
     changed = f"Its line was changed by hand. It read: “{shorten(old, 300)}”"
-    if not (proposal.check and _is_outdated(proposal.check, old, rule.text)):
+    if not proposal.check:
         return changed
+    if not _is_outdated(proposal.check, old, rule.text):
+        return changed if _bans_the_same(old, rule.text) else f"{changed} Its check stays, so see that it still fits."
     proposal.check = inferred_check(rule)
     if proposal.check:
         return f"{changed} Its check no longer fits, so it gets one for the new words."
@@ -234,12 +239,17 @@ def _is_outdated(check: Clauses, old: str, new: str) -> bool:
     was_stated, is_stated = written_clauses(old), written_clauses(new)
     if is_stated and was_stated not in ([], is_stated):
         return True
-    if (makes_exception(new) and not makes_exception(old)) or (has_negation(old) and not has_negation(new)):
+    if (_ALLOWING.search(new) and not _ALLOWING.search(old)) or (has_negation(old) and not has_negation(new)):
         return True
     patterns = " ".join(pattern for clause in check for key in _WHAT_IT_NAMES for pattern in clause.get(key, ()))
     named = _stems(re.sub(r"\\[A-Za-z]", " ", patterns))  # the `b` of a regular expression's `\b` is no word
     lost = _stems(old) - _stems(new)
     return bool(lost & named) or contradicts_rule(check, new)
+
+
+def _bans_the_same(old: str, new: str) -> bool:
+    was_stated = written_clauses(old)
+    return bool(was_stated) and was_stated == written_clauses(new)
 
 
 def _stems(text: str) -> set[str]:
