@@ -108,11 +108,14 @@ def _checked_globs(learning: Learning) -> list[str]:
     return list(dict.fromkeys(with_contents(part) for glob in included for part in expand_braces(glob)))
 
 
-def _was_renamed(tree: Tree, learning: Learning, glob: str) -> bool:
-    """Return whether a file has moved from this glob to where the check is not."""
-    new_names = [tree.moved[file] for file in tree.lost.matching(glob) if file in tree.moved]
-    still_checked = matching_paths(_checked_globs(learning), new_names)
-    return len(still_checked) < len(new_names) and not _must_not_exist(tree, learning, glob)
+def _renamed_globs(tree: Tree, learning: Learning, dead: set[str]) -> Iterator[str]:
+    """Yield the dead globs of its check from which a file has moved to where the check is not."""
+    globs = _checked_globs(learning)
+    for glob in filter(dead.__contains__, globs):
+        new_names = [tree.moved[file] for file in tree.lost.matching(glob) if file in tree.moved]
+        has_escaped = len(matching_paths(globs, new_names)) < len(new_names)
+        if has_escaped and not _must_not_exist(tree, learning, glob):
+            yield glob
 
 
 def _gone(tree: Tree, learning: Learning, dead: set[str], missing: set[str]) -> Gone:
@@ -125,8 +128,8 @@ def _gone(tree: Tree, learning: Learning, dead: set[str], missing: set[str]) -> 
             continue
         if _was_a_project_file(tree, path) and not _must_not_exist(tree, learning, path):
             files.append(path)
-    checked = [glob for glob in _checked_globs(learning) if glob in dead and _was_renamed(tree, learning, glob)]
-    return Gone(paths, tuple(_gone_symbols(tree, learning, missing)), tuple(files), tuple(checked))
+    checked = tuple(_renamed_globs(tree, learning, dead))
+    return Gone(paths, tuple(_gone_symbols(tree, learning, missing)), tuple(files), checked)
 
 
 def _gone_symbols(tree: Tree, learning: Learning, missing: set[str]) -> Iterator[str]:

@@ -15,7 +15,7 @@ from hub.home.diagnosis import Diagnosis
 from hub.home.ids import pick_id
 from hub.home.paths import Home
 from hub.home.projects import locate
-from hub.knowledge.index import open_index
+from hub.knowledge.index import Index, open_index
 
 _SUBJECT = "Rules in force"
 _MOST_RULES = 20
@@ -30,25 +30,22 @@ def lapse_diagnoses(home: Home) -> Iterator[Diagnosis]:
             follow_files(home, None)
     for lapse in crash_lapses(home).values():
         yield Diagnosis(_SUBJECT, "error", lapse.cause, lapse.remedy)
-    for group in by_cause(present_lapses(home)):
+    with open_index(home, place=locate(home), sidecars=False) as index:
+        lapses = review(index)
+        moved = _moved_checks(index)
+    for group in by_cause(lapses):
         lapse = group[0]
         rules = rules_named(group, _MOST_RULES)
         detail = f"Not in force as before: {rules}. {lapse.cause}" if rules else lapse.cause
         yield Diagnosis(_SUBJECT, "error", detail, remedy_of(group))
-    for group in by_cause(_moved_checks(home)):  # a warning, since the old place may still be worth guarding
+    for group in by_cause(moved):  # a warning, since the old place may still be worth guarding
         yield Diagnosis(_SUBJECT, "warning", f"{rules_named(group, _MOST_RULES)}. {group[0].cause}", group[0].remedy)
 
 
-def _moved_checks(home: Home) -> list[Lapse]:
-    with open_index(home, place=locate(home), sidecars=False) as index:
-        mark_stale(index)
-        roots = set(map(ascii, checkouts(index).values()))
-    return [lapse for lapse in read_lapses(home, layout.MOVED_CHECKS) if lapse.checkout in roots]
-
-
-def present_lapses(home: Home) -> list[Lapse]:
-    with open_index(home, place=locate(home), sidecars=False) as index:
-        return review(index)
+def _moved_checks(index: Index) -> list[Lapse]:
+    mark_stale(index)
+    roots = set(map(ascii, checkouts(index).values()))
+    return [lapse for lapse in read_lapses(index.home, layout.MOVED_CHECKS) if lapse.checkout in roots]
 
 
 def accept_lapses(home: Home, typed: Sequence[str]) -> list[Lapse]:

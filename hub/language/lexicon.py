@@ -41,13 +41,6 @@ def rivals_with(one: str, other: str) -> list[str]:
 
 
 @functools.cache
-def rivals_of(name: str) -> frozenset[str]:
-    """Return every name of everything that does the same job."""
-    families = [options for options in _rivalries() if any(name in names for names in options)]
-    return frozenset(other for options in families for names in options if name not in names for other in names)
-
-
-@functools.cache
 def _rivalries() -> list[list[list[str]]]:
     lines = _lines()
     families = lines[lines.index("[rivals]") : lines.index("[opposites]")]

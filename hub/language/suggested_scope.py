@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from hub.language.lexicon import rivals_of
+from hub.language.lexicon import rivals_with
 from hub.language.mentions import named_paths
 from hub.language.stance import Span, speaks_against_each
 from hub.matching.commands import command_matches
@@ -121,7 +121,7 @@ def _prose_command(text: str, token: re.Match[str]) -> str | None:
 def _is_set_against_a_rival(text: str, word: re.Match[str]) -> bool:
     """Recognise "ruff, not black"."""
     chosen = _CHOICE.search(text, max(0, word.start() - 60), word.start())
-    return chosen is not None and chosen[1].lower() in rivals_of(word[0])
+    return chosen is not None and bool(rivals_with(word[0], chosen[1].lower()))
 
 
 def _code_command(code: str) -> str | None:

@@ -51,9 +51,8 @@ def forget_withdrawn(home: Home, files: list[str]) -> None:
         ids = set()
         for file in withdrawn:
             ids |= _forget(home, baseline, file)
-        write_lapses(home, [lapse for lapse in read_lapses(home) if lapse.id not in ids])
-        if moved := read_lapses(home, layout.MOVED_CHECKS):
-            write_lapses(home, [lapse for lapse in moved if lapse.id not in ids], layout.MOVED_CHECKS)
+        for record in (layout.LAPSES, layout.MOVED_CHECKS):
+            write_lapses(home, [lapse for lapse in read_lapses(home, record) if lapse.id not in ids], record)
 
 
 def _forget(home: Home, baseline: Baseline, file: str) -> set[str]:

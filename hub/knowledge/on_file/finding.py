@@ -50,9 +50,11 @@ class OnFile:
 
     def with_copies(self, rule: WrittenRule) -> WrittenRule:
         """Return a scoped rule with the globs of every file that says the same, since one note stands for all."""
+        if not rule.paths:
+            return rule
         copies = [each for each in self._copies[folded(rule.text)] if each.is_private == rule.is_private]
         globs = dict.fromkeys(glob for each in (rule, *copies) for glob in each.paths)
-        return replace(rule, paths=tuple(globs)) if rule.paths else rule
+        return replace(rule, paths=tuple(globs))
 
     @cached_property
     def _copies(self) -> defaultdict[str, list[WrittenRule]]:

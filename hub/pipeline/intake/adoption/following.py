@@ -95,15 +95,16 @@ class _Checkout:
     def _successor(self, file: str, text: str, earlier: set[str] | None) -> WrittenRule | None:
         if os.path.isfile(path_of(self._root, file)):
             rules = rules_on_file(self._root, [file]).statements
-            least = _LIKE_OTHERWISE if earlier is None else _LIKE_IF_NEW
+            are_new = earlier is not None
         else:  # it may have been renamed
             rules = [rule for rule in self._on_file.statements if rule.is_private == is_private(file)]
-            least = _LIKE_OTHERWISE
+            are_new = False
         known = self._taken | (earlier or set())
         likeness = {rule: _likeness(text, rule.text) for rule in rules if folded(rule.text) not in known}
-        if least == _LIKE_IF_NEW:
+        if are_new:
             likeness |= {rule: 1.0 for rule in likeness if _bans_the_same(text, rule.text)}
         best = max(likeness, key=likeness.__getitem__, default=None)
+        least = _LIKE_IF_NEW if are_new else _LIKE_OTHERWISE
         return self._on_file.with_copies(best) if best and likeness[best] >= least else None
 
 

@@ -3,7 +3,7 @@
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sqlmodel import Session, col, select
@@ -121,10 +121,10 @@ def adoptable(now: Snapshot, project: Project, files: Sequence[str] = ()) -> tup
     if root is None:
         cause = f"No checkout of {project.name} is known on this machine."
         raise Refused("no_checkout", cause, "Run `chain adopt` in one.")
-    found = rules_on_file(root, files)
+    found = rules_on_file(root, files) if files else now.on_file(root)
     if serves_a_team(now.home):
-        found.statements = [rule for rule in found.statements if not rule.is_private]
-        found.files = [file for file in found.files if not file.is_private]
+        statements = [rule for rule in found.statements if not rule.is_private]
+        found = replace(found, statements=statements, files=[file for file in found.files if not file.is_private])
     return root, found
 
 
@@ -184,8 +184,8 @@ def open_rules(now: Snapshot, project: Project, rules: Sequence[WrittenRule]) ->
 
 def _known_clauses(now: Snapshot, project: Project) -> Clauses:
     """Return the clauses that are in force in the project, and those of adoptions that wait or were rejected."""
-    learnings = now.index.learnings(project=project.id, source=OWN_SOURCE)
-    clauses = [clause for learning in learnings if learning.status == "active" for clause in learning.check]
+    learnings = now.index.learnings(status="active", project=project.id, source=OWN_SOURCE)
+    clauses = [clause for learning in learnings for clause in learning.check]
     with now.store.reading() as session:
         for proposal in _earlier(session, project).values():
             if proposal.status in (*lifecycle.OPEN, lifecycle.REJECTED):
