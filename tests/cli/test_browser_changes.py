@@ -94,6 +94,18 @@ async def test_retiring_asks_and_can_be_taken_back(chain, rule):
 
 @slow
 @piloted
+async def test_retiring_names_each_export_and_still_fits_the_screen(chain, project):
+    chain.learn("Name each index after its table", "--path", "db/**", edit=("--destination", "repo"), cwd=project)
+    for client in ("cursor", "copilot", "claude"):
+        chain.run("export", client, cwd=project)
+    async with browsing(chain) as reader:
+        shown = await reader.press("enter", "t", until="y retire")
+    for folder in (".cursor/rules", ".github/instructions", ".claude/rules"):
+        assert f"This goes: {folder}/chain-" in shown
+
+
+@slow
+@piloted
 async def test_a_rule_that_comes_back_beside_its_opposite_warns(chain, rule):
     async with browsing(chain, size=(120, 24)) as reader:
         await reader.press("enter", "t", until="y retire")

@@ -1,5 +1,6 @@
 """Detail: one learning, and the keys that vote for it, mute, edit and retire it."""
 
+import os
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
@@ -16,6 +17,7 @@ from hub.cli.browse.note_sheet import Note, minute, note_sheet, read_note
 from hub.cli.browse.picker import Picker
 from hub.cli.browse.rows import Sheet
 from hub.cli.browse.view import Keys, View, key
+from hub.clients.exports import FILE_PREFIX
 from hub.clients.registry import agent_from_environment
 from hub.curation.muting import mute_learning, muted_until
 from hub.delivery.mutes import parse_duration
@@ -229,7 +231,10 @@ class NoteView(View):
 def _lines_of(leaving: "Leaving", lead: str) -> str:
     lines = []
     for path, texts in leaving.lines.items():
-        lines += [f"{lead}, in {path}:", shorten("\n".join(texts), 400)]
+        if os.path.basename(path).startswith(FILE_PREFIX):  # an export; the text of three would fill the screen
+            lines.append(f"{lead}: {path}")
+        else:
+            lines += [f"{lead}, in {path}:", shorten("\n".join(texts), 400)]
     return "\n".join(lines)
 
 
