@@ -12,14 +12,18 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
 _MOST_BYTES = 1024 * 1024
-_PATIENCE = 0.3  # seconds
+_PATIENCE = 1.0  # seconds; a tenth of it is usual, unless the machine is busy
 
 
-def wait_for_id(path: str, find: Callable[[Iterator[dict[str, object]]], str], patience: float = _PATIENCE) -> str:
-    """Return what `find` finds in the last records. A client may write a call a moment after it has run the hook."""
-    deadline = time.monotonic() + patience
+def wait_for_id(path: str, find: Callable[[Iterator[dict[str, object]]], str], parent: str = "") -> str:
+    """Return what `find` finds in the last records. A client may write a call a moment after it has run the hook.
+
+    A subagent's file may not even be begun by then. `parent` is the session's, which shows that the client keeps any.
+    """
+    deadline = time.monotonic() + _PATIENCE
+    is_recorded = os.path.isfile(path) or os.path.isfile(parent)
     found = find(last_records(path))
-    while not found and os.path.isfile(path) and time.monotonic() < deadline:
+    while not found and is_recorded and time.monotonic() < deadline:
         time.sleep(0.02)
         found = find(last_records(path))
     return found

@@ -9,6 +9,7 @@ from unittest import mock
 import pytest
 
 from hub.home import layout
+from tests.support.chain import write_files
 from tests.support.delivery import CLIENTS, Agent, add_note, context_of, notice_of, stop_of
 
 STEP = "Run make gen after changing a schema"
@@ -253,6 +254,21 @@ def test_calls_of_one_reply_are_no_repeat_of_each_other(chain, project, tmp_path
 
     assert attempts("first", "a", "b") == [True, True]
     assert attempts("second", "c") == [False]
+
+
+def test_a_subagents_first_reply_is_awaited_though_its_transcript_is_not_there_yet(chain, project, tmp_path):
+    add_note(chain, "Use pnpm", enforce="pause", check=({"kind": "command", "commands": ["npm"]},))
+    agent = Agent(chain, project, "claude")
+    transcript = tmp_path / "session.jsonl"
+    transcript.touch()
+    records = reply_records("claude", "first", "ab") + reply_records("claude", "second", "c")
+    files = {"session/subagents/agent-a1.jsonl": "".join(f"{json.dumps(record)}\n" for record in records)}
+    fields = {"transcript_path": str(transcript), "agent_id": "a1"}
+
+    with mock.patch("time.sleep", lambda _: write_files(tmp_path, files)):  # it is written while the hook waits
+        stopped = [bool(agent.attempt("npm test", tool_use_id=call, **fields)) for call in "abc"]
+
+    assert stopped == [True, True, False]
 
 
 def test_doctor_names_the_missing_hooks_and_what_codex_cannot_do(chain, user_home):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.clients.rig import having
 from tests.support.delivery import add_note
 
 pytestmark = [pytest.mark.clients, pytest.mark.slow]
@@ -65,6 +66,18 @@ def test_a_breach_is_refused_before_it_happens_and_a_pause_yields_to_a_knowing_r
     assert not (project / "scratch").exists() and not (project / "new.py").exists()
     assert (project / "CHANGES").read_text() == "entry\n"
     assert (project / "docs/a.md").exists() and (project / "db/0002.sql").exists()
+
+
+@pytest.mark.parametrize("rig", having("delegate"), indirect=True)
+def test_calls_of_a_subagents_first_reply_are_no_repeat_of_each_other(rig, chain, project):
+    add_check(chain, PAUSED, "pause", kind="file", paths=["CHANGES"])
+    together = [rig.shell("echo one >> CHANGES"), rig.shell("echo two >> CHANGES")]
+    repeat = rig.shell("echo three >> CHANGES")
+    wait = rig.shell("sleep 1")  # no real model answers before the session's transcript is begun
+
+    rig.turn("Delegate.", wait, rig.delegate("Note it."), together, repeat, DONE, DONE)
+
+    assert (project / "CHANGES").read_text() == "three\n"
 
 
 def test_a_step_holds_a_command_until_it_has_passed_and_the_finish_once(rig, chain, project):

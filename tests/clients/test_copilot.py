@@ -161,14 +161,10 @@ def test_a_subagents_claim_is_judged_by_all_that_it_did(user_home):
     assert [each.text for each in turns(events, Watch())] == ["All tests pass in api."]
 
 
-def test_a_pause_yields_to_a_later_reply_though_the_session_file_is_late(chain, agent, user_home):
+def test_a_pause_yields_only_to_a_later_reply_though_no_session_file_is_written_yet(chain, agent):
     add_note(chain, "Use mktemp", enforce="pause", check=({"kind": "command", "commands": ["touch"]},))
-    file = user_home / ".copilot/session-state" / agent.session / "events.jsonl"
-    file.parent.mkdir(parents=True)
     first, second = "2026-03-02T09:14:00.000Z", "2026-03-02T09:14:00.090Z"
-    saved = [{"type": "assistant.message", "id": "one", "timestamp": first}, {"type": "hook.start", "timestamp": first}]
-    file.write_text("".join(json.dumps(record) + "\n" for record in saved))
 
-    assert agent.attempt("touch a", timestamp=first)
-    assert agent.attempt("touch a", timestamp=first)  # one reply made both calls
-    assert agent.attempt("touch a", timestamp=second) is None
+    stopped = [bool(agent.attempt("touch a", timestamp=sent)) for sent in (first, first, second)]
+
+    assert stopped == [True, True, False]

@@ -44,7 +44,7 @@ class Event(HookEvent):
     def batch(self) -> str:
         from hub.clients.tail import wait_for_id
 
-        return wait_for_id(self._own_transcript(), self._reply_id)
+        return wait_for_id(self._own_transcript(), self._reply_id, parent=self.transcript)
 
     def _reply_id(self, records: Iterable[Payload]) -> str:
         for record in records:

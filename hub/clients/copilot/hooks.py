@@ -4,13 +4,8 @@ from __future__ import annotations
 
 from hub.clients.calls import Dialect
 from hub.clients.hooks import BEFORE_TOOL, FINISH, START, HookEvent, Payload, Reply
-from hub.clients.registry import CLIENTS
 from hub.home.light import json
 from hub.matching.outcomes import FAILED, PASSED, UNKNOWN
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 RULES_FOLDER = ".github/instructions"
 RULES_ENDING = ".instructions.md"
@@ -60,10 +55,8 @@ class Event(HookEvent):
         return shell_outcome(str(result.get("text_result_for_llm")))
 
     def batch(self) -> str:
-        from hub.clients.tail import wait_for_id
-
-        file = CLIENTS[self.client].path("session-state", self.session, "events.jsonl")
-        return wait_for_id(file, self._reply_id, patience=1.0)  # on a busy machine it is later still
+        """Return the time at which it took up the reply's calls. It stamps them all alike, however long hooks take."""
+        return str(self._payload.get("timestamp") or "")[:200]
 
     def context_reply(self, context: str) -> Reply:
         # VS Code runs the same hooks, and reads only the common form.
@@ -77,19 +70,6 @@ class Event(HookEvent):
         rest = {key: value for key, value in reply.items() if key != _NOTICE}
         progress: Reply = {"type": "progress", "message": reply[_NOTICE]} if _NOTICE in reply else {}
         return "\n".join(json.dumps(line, ensure_ascii=False) for line in (progress, rest) if line)
-
-    def _reply_id(self, records: Iterable[Payload]) -> str:
-        """Return the id of this agent's last reply, once the file has caught up with the start of this hook.
-
-        It is written a tenth of a second late, and until then it ends with the reply before.
-        """
-        started = str(self._payload.get("timestamp", ""))
-        has_caught_up = False
-        for record in records:
-            has_caught_up = has_caught_up or str(record.get("timestamp", "")) >= started
-            if record.get("agentId", "") == self.agent and record.get("type") == "assistant.message":
-                return str(record.get("id", "")) if has_caught_up else ""
-        return ""
 
 
 def shell_outcome(report: str) -> str:

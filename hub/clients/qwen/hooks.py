@@ -57,7 +57,7 @@ class Event(HookEvent):
     def batch(self) -> str:
         from hub.clients.tail import wait_for_id
 
-        return wait_for_id(self._own_transcript(), self._reply_id)
+        return wait_for_id(self._own_transcript(), self._reply_id, parent=self.transcript)
 
     def _only_carries_results(self) -> bool:
         """Return whether this is no prompt. It also calls the prompt's hook each time that it sends tools' results."""
