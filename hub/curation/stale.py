@@ -100,7 +100,8 @@ class Branches:
         """Return the name of a branch that has any of the files or symbols."""
         refs = self._trunk if trunk_only else self._trunk + self._unmerged
         for ref in dict.fromkeys(refs):
-            if any(map(self._tree.files_of(ref).has, globs)) or any(self._has(ref, each) for each in symbols):
+            has_file = any(self._tree.files_of(ref).has(glob) for glob in globs)
+            if has_file or any(self._has(ref, each) for each in symbols):
                 return ref.split("/", 2)[2]
         return None
 
